@@ -1,0 +1,3 @@
+from screenlore.cli.app import main
+
+main()

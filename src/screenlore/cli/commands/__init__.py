@@ -1,0 +1,1 @@
+"""One module a command. Each imports the library inside its function, so that `--help` stays quick."""

@@ -1,0 +1,29 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ImageArgument = Annotated[Path, typer.Argument(metavar="IMAGE", help="A screenshot or any other image.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+DebugOption = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="builtin (the default), tree, ID@URL, hf:ID, mlx:ID, replay:FILE or a configured name.",
+    ),
+]
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="The configuration, in place of ./screenlore.toml."),
+]
+TreeOption = Annotated[
+    Path | None,
+    typer.Option("--tree", metavar="FILE", help="The image's accessibility tree, for models that use one."),
+]

@@ -1,0 +1,194 @@
+"""What models answer. Absent is an answer; a failure is an error, and never arrives as one of these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.actions import Action
+from screenlore.core.files import Record
+from screenlore.core.geometry import Box, Point, coordinates_json
+
+
+def _score_json(score: float | None) -> float | None:
+    return None if score is None else round(float(score), 4)
+
+
+@dataclass(frozen=True)
+class Match:
+    """One thing found. `point` is where to click; some models give no box and no score."""
+
+    point: Point
+    box: Box | None = None
+    label: str = ""
+    score: float | None = None
+
+    def __str__(self) -> str:
+        where = f"({self.point.x:.0f}, {self.point.y:.0f})"
+        return f"{self.label!r} at {where}" if self.label else where
+
+    def shifted(self, dx: float, dy: float) -> Match:
+        return replace(self, point=self.point.shifted(dx, dy), box=self.box and self.box.shifted(dx, dy))
+
+    def to_json(self) -> Record:
+        return {
+            "box": coordinates_json(self.box),
+            "point": coordinates_json(self.point),
+            "label": self.label,
+            "score": _score_json(self.score),
+        }
+
+
+@dataclass(frozen=True)
+class Span:
+    """A run of text on one line. `words` are its parts, where the model gives their boxes."""
+
+    text: str
+    box: Box
+    score: float | None = None
+    words: tuple[Span, ...] = field(default=(), repr=False)
+
+    def shifted(self, dx: float, dy: float) -> Span:
+        words = tuple(word.shifted(dx, dy) for word in self.words)
+        return replace(self, box=self.box.shifted(dx, dy), words=words)
+
+    def to_json(self) -> Record:
+        return {"text": self.text, "box": coordinates_json(self.box), "score": _score_json(self.score)}
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a call cost, as far as the runtime says."""
+
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    first_token_seconds: float | None = None
+    cost: float | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One model that a route tried, and how that went."""
+
+    model: str
+    outcome: str
+    detail: str = ""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What every answer carries: who gave it, how long that took, and the reply it was read from."""
+
+    model: str = ""
+    seconds: float = 0.0
+    raw: str | None = field(default=None, repr=False)
+    usage: Usage | None = field(default=None, repr=False)
+    attempts: tuple[Attempt, ...] = field(default=(), repr=False)
+
+    def to_json(self) -> Record:
+        record: Record = {"model": self.model, "seconds": round(self.seconds, 4)}
+        if self.usage:
+            record["usage"] = dict(vars(self.usage))
+        if self.attempts:
+            record["attempts"] = [dict(vars(attempt)) for attempt in self.attempts]
+        return record
+
+
+@dataclass(frozen=True)
+class LocateAnswer(Answer):
+    """Matches, best first. False when absent, and then `nearest` holds what came closest."""
+
+    matches: tuple[Match, ...] = ()
+    ambiguous: bool = False
+    nearest: tuple[Match, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.matches)
+
+    @property
+    def status(self) -> Literal["found", "absent"]:
+        return "found" if self.matches else "absent"
+
+    @property
+    def point(self) -> Point | None:
+        return self.matches[0].point if self.matches else None
+
+    def shifted(self, dx: float, dy: float) -> LocateAnswer:
+        """An answer about a crop whose corner is at (dx, dy), as an answer about the whole image."""
+        return replace(
+            self,
+            matches=tuple(match.shifted(dx, dy) for match in self.matches),
+            nearest=tuple(match.shifted(dx, dy) for match in self.nearest),
+        )
+
+    def to_json(self) -> Record:
+        return {
+            "status": self.status,
+            "ambiguous": self.ambiguous,
+            "matches": [match.to_json() for match in self.matches],
+            "nearest": [match.to_json() for match in self.nearest],
+            **super().to_json(),
+        }
+
+
+@dataclass(frozen=True)
+class ReadAnswer(Answer):
+    """Spans in reading order."""
+
+    spans: tuple[Span, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """The spans of a row joined by spaces, and the rows by newlines."""
+        parts: list[str] = []
+        previous: Box | None = None
+        for span in self.spans:
+            if previous:
+                same_row = previous.y1 <= span.box.center.y <= previous.y2 and span.box.x1 > previous.x1
+                parts.append(" " if same_row else "\n")
+            parts.append(span.text)
+            previous = span.box
+        return "".join(parts)
+
+    def to_json(self) -> Record:
+        return {"spans": [span.to_json() for span in self.spans], **super().to_json()}
+
+
+@dataclass(frozen=True)
+class CountAnswer(Answer):
+    """`matches` may be fewer than `count`, where a model states a total without pointing at each."""
+
+    count: int = 0
+    matches: tuple[Match, ...] = ()
+
+    def to_json(self) -> Record:
+        matches = [match.to_json() for match in self.matches]
+        return {"count": self.count, "matches": matches, **super().to_json()}
+
+
+@dataclass(frozen=True)
+class SegmentAnswer(Answer):
+    """`alpha` is 0..1 at the size of the image, or None when the thing is absent."""
+
+    alpha: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
+    matches: tuple[Match, ...] = ()
+
+
+@dataclass(frozen=True)
+class TextAnswer(Answer):
+    text: str = ""
+
+    def to_json(self) -> Record:
+        return {"text": self.text, **super().to_json()}
+
+
+@dataclass(frozen=True)
+class ActionAnswer(Answer):
+    """One action or more, to be carried out in order."""
+
+    actions: tuple[Action, ...] = ()
+    reasoning: str = ""

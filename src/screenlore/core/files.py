@@ -1,0 +1,93 @@
+"""Reading people's text files, and writing ours so that a crash leaves the old one or the new one."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from screenlore.core.errors import InputError
+from screenlore.core.limits import MAX_TEXT_FILE_BYTES
+
+Record: TypeAlias = dict[str, Any]
+
+
+def unreadable(path: Path, what: str, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"There is no {what} at {path}. Check the path.")
+    return InputError(f"Cannot read the {what} at {path}: {error.strerror or error}.")
+
+
+def read_text(path: Path, what: str) -> str:
+    """The text of a UTF-8, UTF-16 or UTF-32 file. `what` names it in errors: "flow", say."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_TEXT_FILE_BYTES + 1)
+    except OSError as error:
+        raise unreadable(path, what, error) from error
+    if len(data) > MAX_TEXT_FILE_BYTES:
+        raise InputError(f"{path} is over {MAX_TEXT_FILE_BYTES // 2**20} MiB, too large for a {what}.")
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def write_atomic(path: Path, content: bytes | str) -> None:
+    """Replace `path` in one step, making its folder if need be."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as stream:
+                stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Free some space, or choose another place."
+        ) from error
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of stored file. `migrations[n]` turns a record of version n into one of n + 1."""
+
+    name: str
+    version: int
+    migrations: Mapping[int, Callable[[Record], Record]] = field(default_factory=dict)
+
+    def upgrade(self, record: Record, where: str) -> Record:
+        """Bring a record to the current version. One that states none, as people write them, is version 1."""
+        stated = record.get("version", 1)
+        if not (str(stated).isdecimal() and len(str(stated)) < 10 and int(stated) >= 1):
+            raise InputError(f"{where}: the version must be a whole number from 1, not {stated!r}.")
+        if int(stated) > self.version:
+            raise InputError(
+                f"{where}: this {self.name} is version {stated}, and this screenlore reads up to "
+                f"{self.version}. Upgrade screenlore."
+            )
+        for version in range(int(stated), self.version):
+            record = self.migrations[version](record)
+        return {**record, "version": self.version}
+
+    def save(self, path: Path, record: Record) -> None:
+        stamped = {"format": self.name, "version": self.version, **record}
+        write_atomic(path, json.dumps(stamped, ensure_ascii=False, indent=1) + "\n")
+
+    def load(self, path: Path) -> Record:
+        try:
+            record = json.loads(read_text(path, self.name))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not a screenlore {self.name}: {error}.") from error
+        if not isinstance(record, dict) or record.get("format") != self.name:
+            raise InputError(f"{path} is not a screenlore {self.name}.")
+        return self.upgrade(record, str(path))

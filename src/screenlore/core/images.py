@@ -1,0 +1,148 @@
+"""Images as a person sees them: upright, opaque, eight-bit RGB."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import threading
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from screenlore.core.errors import InputError
+from screenlore.core.files import unreadable
+from screenlore.core.geometry import Box, Size
+from screenlore.core.limits import MAX_IMAGE_PIXELS
+
+Pixels: TypeAlias = NDArray[np.uint8]
+T = TypeVar("T")
+
+# Pillow knows more, but some of those (EPS) run an outside program on the file.
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM", "ICO")
+
+
+class Picture:
+    """An RGB image that never changes, so whatever is worked out from it is worked out once."""
+
+    def __init__(self, pixels: Pixels) -> None:
+        self.pixels = pixels.view()
+        self.pixels.flags.writeable = False
+        self._derived: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def __repr__(self) -> str:
+        return f"Picture({self.size.width}x{self.size.height})"
+
+    def __reduce__(self) -> tuple[type[Picture], tuple[Pixels]]:
+        return Picture, (self.pixels,)
+
+    @property
+    def size(self) -> Size:
+        height, width = self.pixels.shape[:2]
+        return Size(width, height)
+
+    @property
+    def digest(self) -> str:
+        """Equal for equal pixels, whatever file they came from."""
+
+        def compute() -> str:
+            hashed = hashlib.sha256(repr(tuple(self.size)).encode())
+            hashed.update(np.ascontiguousarray(self.pixels).data)
+            return hashed.hexdigest()
+
+        return self.derived("digest", compute)
+
+    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Remember `compute()` under `key` for as long as this picture lives."""
+        with self._lock:
+            if key not in self._derived:
+                self._derived[key] = compute()
+            return cast(T, self._derived[key])
+
+    def crop(self, box: Box) -> Picture:
+        """A copy of the pixels `box.on_grid(self.size)`, which does not keep this picture alive."""
+        x1, y1, x2, y2 = box.on_grid(self.size)
+        return Picture(self.pixels[y1:y2, x1:x2].copy())
+
+    def to_pil(self) -> Image.Image:
+        return Image.fromarray(self.pixels)
+
+    def to_png(self) -> bytes:
+        def encode() -> bytes:
+            buffer = io.BytesIO()
+            self.to_pil().save(buffer, "PNG", compress_level=1)
+            return buffer.getvalue()
+
+        return self.derived("png", encode)
+
+
+ImageLike: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Picture
+
+
+def load_image(image: ImageLike) -> Picture:
+    """Take a path, encoded bytes, a Pillow image or an RGB array."""
+    if isinstance(image, Picture):
+        return image
+    if isinstance(image, Image.Image):
+        return _as_seen(image, "The image")
+    if isinstance(image, np.ndarray):
+        return _from_array(image)
+    if isinstance(image, bytes | bytearray | memoryview):
+        return _decode(io.BytesIO(image), "The image data")
+    if not isinstance(image, str | os.PathLike):
+        raise InputError(
+            f"An image is a path, bytes, a Pillow image or an RGB array, not {type(image).__name__}."
+        )
+    path = Path(image)
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise unreadable(path, "image", error) from error
+    with stream:
+        return _decode(stream, str(path))
+
+
+def _decode(stream: io.BufferedIOBase, name: str) -> Picture:
+    try:
+        with Image.open(cast(Any, stream), formats=_FORMATS) as opened:
+            return _as_seen(opened, name)
+    except Image.DecompressionBombError as error:
+        raise _too_large(name) from error
+    except UnidentifiedImageError as error:
+        raise InputError(
+            f"{name} is not an image that can be read. Save it as PNG, JPEG, WebP, BMP, TIFF or GIF."
+        ) from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise InputError(f"{name} is damaged ({error}). Save or copy it again.") from error
+
+
+def _from_array(array: NDArray[Any]) -> Picture:
+    has_channels = array.ndim == 3 and array.shape[2] in (3, 4)
+    if array.dtype != np.uint8 or not (has_channels or array.ndim == 2):
+        raise InputError(
+            f"An image array must be uint8 and shaped (height, width, 3), not {array.dtype} {array.shape}."
+        )
+    return _as_seen(Image.fromarray(array), "The image array")
+
+
+def _as_seen(image: Image.Image, name: str) -> Picture:
+    if image.width * image.height > MAX_IMAGE_PIXELS:
+        raise _too_large(name)
+    if not image.width or not image.height:
+        raise InputError(f"{name} has no pixels.")
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I"):
+        # Pillow would clip sixteen-bit grey to white rather than scale it.
+        image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return Picture(np.asarray(image.convert("RGB")))
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} has more than {MAX_IMAGE_PIXELS:,} pixels. Crop it or scale it down.")

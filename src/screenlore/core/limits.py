@@ -1,0 +1,9 @@
+"""Sizes past which input is refused, each well above what real use brings."""
+
+MAX_IMAGE_PIXELS = 80_000_000  # a full-page screenshot of 2560 x 31000
+MAX_TEXT_FILE_BYTES = 16 * 2**20  # flows, configuration and traces
+MAX_NESTING = 32
+MAX_TREE_NODES = 20_000
+MAX_QUERY_CHARS = 2_000
+MAX_REPLY_CHARS = 1_000_000
+MAX_ROUTE_DEPTH = 16

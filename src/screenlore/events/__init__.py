@@ -1,0 +1,1 @@
+"""Frames in, events out. Knows no screen and no model."""

@@ -1,0 +1,1 @@
+"""Everything that answers a request about an image."""

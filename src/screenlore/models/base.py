@@ -1,0 +1,22 @@
+"""The one interface of everything that answers."""
+
+from __future__ import annotations
+
+from typing import Protocol, runtime_checkable
+
+from screenlore.core.requests import AnswerT, Request
+
+
+@runtime_checkable
+class Model(Protocol):
+    """Stateless and thread-safe: an answer depends on the request alone."""
+
+    @property
+    def name(self) -> str:
+        """The model as the user spelled it."""
+
+    def answer(self, request: Request[AnswerT]) -> AnswerT:
+        """Answer, with `model` and `seconds` filled in.
+
+        Raises Unsupported for a request of a kind that this model cannot serve, and ModelError if it fails.
+        """

@@ -1,0 +1,61 @@
+"""One image, one question, one answer."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from screenlore.core.answers import CountAnswer, LocateAnswer, ReadAnswer, TextAnswer
+from screenlore.core.errors import InputError
+from screenlore.core.files import read_text
+from screenlore.core.images import ImageLike, load_image
+from screenlore.core.requests import Ask, Count, Locate, Read
+from screenlore.core.tree import Tree
+from screenlore.models.specs import ModelLike, load_model
+
+TreeLike: TypeAlias = Tree | Mapping[str, Any] | str | os.PathLike[str] | None
+
+
+def find(image: ImageLike, query: str, *, model: ModelLike = None, tree: TreeLike = None) -> LocateAnswer:
+    """Locate `query` in `image`. The answer is false when it is not there.
+
+    `tree` is the image's accessibility tree, for models that use one: from `session.tree()`, or its JSON.
+    """
+    request = Locate(load_image(image), query, tree=_load_tree(tree))
+    return load_model(model).answer(request)
+
+
+def read(image: ImageLike, *, model: ModelLike = None, tree: TreeLike = None) -> ReadAnswer:
+    """The text in `image`, in reading order."""
+    request = Read(load_image(image), tree=_load_tree(tree))
+    return load_model(model).answer(request)
+
+
+def count(image: ImageLike, query: str, *, model: ModelLike = None, tree: TreeLike = None) -> CountAnswer:
+    """How many things in `image` fit `query`."""
+    request = Count(load_image(image), query, tree=_load_tree(tree))
+    return load_model(model).answer(request)
+
+
+def ask(image: ImageLike, question: str, *, model: ModelLike = None, tree: TreeLike = None) -> TextAnswer:
+    """A model's answer, in words, to a question about `image`."""
+    request = Ask(load_image(image), question, tree=_load_tree(tree))
+    return load_model(model).answer(request)
+
+
+def _load_tree(tree: TreeLike) -> Tree | None:
+    if tree is None or isinstance(tree, Tree):
+        return tree
+    try:
+        if isinstance(tree, Mapping):
+            return Tree.from_json(dict(tree))
+        return Tree.from_json(json.loads(read_text(Path(tree), "tree")))
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        name = "The tree" if isinstance(tree, Mapping) else os.fspath(tree)
+        raise InputError(
+            f"{name} is not an accessibility tree ({type(error).__name__}: {error}).\n"
+            "Save one as the JSON of session.tree().to_json()."
+        ) from error

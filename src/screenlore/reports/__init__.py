@@ -1,0 +1,1 @@
+"""Self-contained files for people and CI, made from plain records."""

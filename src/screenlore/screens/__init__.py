@@ -1,0 +1,1 @@
+"""Things that can be watched and acted on."""

@@ -1,0 +1,34 @@
+"""The one interface of everything that can be watched and acted on. Provisional."""
+
+from __future__ import annotations
+
+from typing import Protocol, runtime_checkable
+
+from screenlore.core.actions import Action, Platform
+from screenlore.core.frames import Frame, FrameSource
+from screenlore.core.tree import Tree
+
+
+@runtime_checkable
+class Screen(FrameSource, Protocol):
+    """Frames, tree boxes and action points share one space: pixels of the frame.
+
+    One thread reads `next_frame` while another calls the rest. Any method may raise ScreenError.
+    """
+
+    @property
+    def platform(self) -> Platform: ...
+
+    def capture(self) -> Frame:
+        """What shows at this moment, with no lag; it does not disturb `next_frame`."""
+
+    def tree(self) -> Tree: ...
+
+    def perform(self, action: Action) -> None:
+        """Send the input and return, without waiting for its effect.
+
+        Raises Unsupported for an action that this screen has no means for.
+        """
+
+    def close(self) -> None:
+        """Release held keys and buttons, and end what this screen started. Safe to call twice."""

@@ -1,0 +1,1 @@
+"""Recordings and streams, as packets and frames."""

@@ -1,0 +1,1 @@
+"""What can be told from pixels alone: text, controls and regions."""

@@ -1,0 +1,10 @@
+"""What the tests need from the machine."""
+
+import os
+
+import pytest
+
+
+def missing(reason):
+    """Skip on a developer's machine; in CI a skip would hide that nothing was tested."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{reason}; `make test` installs it")
