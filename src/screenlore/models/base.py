@@ -20,3 +20,11 @@ class Model(Protocol):
 
         Raises Unsupported for a request of a kind that this model cannot serve, and ModelError if it fails.
         """
+
+
+def wants_tree(model: Model) -> bool:
+    """Whether requests to `model` should carry the accessibility tree, which is slow to fetch.
+
+    A model says so with a true `uses_tree` attribute.
+    """
+    return bool(getattr(model, "uses_tree", False))
