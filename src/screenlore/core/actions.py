@@ -117,6 +117,14 @@ class SystemButton:
 
 
 @dataclass(frozen=True)
+class Rotate:
+    """Turn a device to this many degrees from its natural way up."""
+
+    name: ClassVar[str] = "rotate"
+    degrees: Literal[0, 90, 180, 270]
+
+
+@dataclass(frozen=True)
 class Launch:
     name: ClassVar[str] = "launch"
     app: str
@@ -199,7 +207,7 @@ class Shell:
 
 PointerAction: TypeAlias = Click | LongPress | Hover | MouseDown | MouseUp | Drag | Swipe | Scroll
 KeyboardAction: TypeAlias = Type | Press | KeyDown | KeyUp
-AppAction: TypeAlias = SystemButton | Launch | Navigate | SelectOption | Upload
+AppAction: TypeAlias = SystemButton | Rotate | Launch | Navigate | SelectOption | Upload
 # These are addressed to whoever runs the model, and never reach a screen.
 AgentAction: TypeAlias = Wait | Screenshot | GetUrl | TakeNote | Tell | CallUser | Finish | Shell
 Action: TypeAlias = PointerAction | KeyboardAction | AppAction | AgentAction

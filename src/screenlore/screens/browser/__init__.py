@@ -1,0 +1,1 @@
+"""A Chromium tab as a screen."""

@@ -1,0 +1,103 @@
+"""Where each DOM node of a document shows, from a DevTools snapshot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from screenlore.core.geometry import Box, Point
+
+STYLES = (
+    "overflow-x",
+    "overflow-y",
+    "position",
+    "opacity",
+    "border-left-width",
+    "padding-left",
+    "border-top-width",
+    "padding-top",
+)
+_ELEMENT = 1
+
+
+@dataclass(frozen=True)
+class Placement:
+    """`visible` is what clipping leaves of the node. An iframe's content starts at `inner_corner`."""
+
+    visible: Box
+    inner_corner: Point
+    is_password: bool
+
+
+@dataclass(frozen=True)
+class _Clips:
+    """What cuts off a node's descendants, which depends on how they are positioned. None hides them."""
+
+    static: Box | None
+    absolute: Box | None
+    fixed: Box | None
+
+
+@dataclass(frozen=True)
+class View:
+    """How a document maps to the frame: its corner, what shows of it, and frame pixels per unit."""
+
+    corner: Point
+    clip: Box
+    per_layout_pixel: float
+    per_css_pixel: float
+
+
+def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dict[int, Placement]:
+    """The visible nodes, by backend id."""
+    nodes, layout = document["nodes"], document["layout"]
+    row_of = {node: row for row, node in reversed(list(enumerate(layout["nodeIndex"])))}
+    whole = _Clips(view.clip, view.clip, view.clip)
+    clips: list[_Clips] = []
+    placed = {}
+    for index, parent in enumerate(nodes["parentIndex"]):
+        inherited = clips[parent] if parent >= 0 else whole
+        row = row_of.get(index)
+        if row is None or parent < 0:
+            clips.append(inherited)
+            continue
+        box = (
+            Box.from_xywh(*layout["bounds"][row])
+            .shifted(-document.get("scrollOffsetX", 0), -document.get("scrollOffsetY", 0))
+            .scaled(view.per_layout_pixel, view.per_layout_pixel)
+            .shifted(*view.corner)
+        )
+        is_element = nodes["nodeType"][index] == _ELEMENT
+        values = [strings[value] for value in layout["styles"][row]] if is_element else []
+        style = dict(zip(STYLES, values, strict=False))
+        if strings[nodes["nodeName"][index]] in ("HTML", "BODY"):  # their overflow is the viewport's
+            style |= {"overflow-x": "visible", "overflow-y": "visible"}
+        clip, passed_on = _clip(box, style, inherited)
+        clips.append(passed_on)
+        if visible := clip and box.intersection(clip):
+            words = [strings[word].lower() if word >= 0 else "" for word in nodes["attributes"][index]]
+            is_password = ("type", "password") in zip(words[::2], words[1::2], strict=True)
+            inner_corner = Point(box.x1, box.y1).shifted(
+                _inset(style, "left") * view.per_css_pixel, _inset(style, "top") * view.per_css_pixel
+            )
+            placed[nodes["backendNodeId"][index]] = Placement(visible, inner_corner, is_password)
+    return placed
+
+
+def _clip(box: Box, style: dict[str, str], inherited: _Clips) -> tuple[Box | None, _Clips]:
+    """What cuts off this node, and what will cut off its descendants."""
+    if style.get("opacity") == "0":
+        return None, _Clips(None, None, None)
+    position = style.get("position", "static")
+    own = {"absolute": inherited.absolute, "fixed": inherited.fixed}.get(position, inherited.static)
+    inner = own
+    if inner and style.get("overflow-x", "visible") != "visible":
+        inner = inner.intersection(Box(box.x1, inner.y1, box.x2, inner.y2))
+    if inner and style.get("overflow-y", "visible") != "visible":
+        inner = inner.intersection(Box(inner.x1, box.y1, inner.x2, box.y2))
+    return own, _Clips(inner, inherited.absolute if position == "static" else inner, inherited.fixed)
+
+
+def _inset(style: dict[str, str], side: str) -> float:
+    lengths = (style.get(f"border-{side}-width", ""), style.get(f"padding-{side}", ""))
+    return sum(float(length[:-2]) for length in lengths if length.endswith("px") and "(" not in length)

@@ -1,0 +1,58 @@
+"""How a browser is set up."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from screenlore.core.errors import InputError, did_you_mean
+from screenlore.core.files import Record, read_text
+from screenlore.core.geometry import Size
+from screenlore.core.limits import MAX_IMAGE_PIXELS
+
+DialogPolicy: TypeAlias = Literal["show", "accept", "dismiss"]
+
+
+@dataclass(frozen=True)
+class BrowserOptions:
+    """`viewport` is in CSS pixels, and frames are `scale` times that. Only `dialogs` applies on attaching."""
+
+    headed: bool = False
+    viewport: tuple[int, int] = (1280, 800)
+    scale: float = 1.0
+    storage_state: Path | None = None
+    dialogs: DialogPolicy = "show"
+
+    def __post_init__(self) -> None:
+        width, height = self.viewport
+        if not 0.5 <= self.scale <= 4:
+            raise InputError(f"The scale must be from 0.5 to 4, not {self.scale}.")
+        if min(width, height) < 1 or width * height * self.scale**2 > MAX_IMAGE_PIXELS:
+            raise InputError(f"A viewport of {width}x{height} cannot be drawn. Try 1280x800.")
+        if self.dialogs not in get_args(DialogPolicy):
+            remedy = did_you_mean(self.dialogs, get_args(DialogPolicy))
+            raise InputError(f"Dialogs cannot be set to {self.dialogs!r}. {remedy}")
+
+    def saved_login(self) -> Record | None:
+        """Cookies and local storage, as Playwright saves them."""
+        if self.storage_state is None:
+            return None
+        try:
+            state = json.loads(read_text(self.storage_state, "saved login state"))
+        except ValueError:
+            state = None
+        if not (isinstance(state, dict) and state.keys() & {"cookies", "origins"}):
+            raise InputError(
+                f"{self.storage_state} is not a saved login state.\n"
+                "Make one with: playwright open --save-storage=FILE URL"
+            )
+        return state
+
+
+def parse_viewport(text: str) -> Size:
+    if found := re.fullmatch(r"\s*(\d{1,6})\s*[xX×,]\s*(\d{1,6})\s*", text):
+        return Size(int(found[1]), int(found[2]))
+    raise InputError(f"The viewport {text!r} is not WIDTHxHEIGHT. Write it as in 1280x800.")

@@ -1,0 +1,84 @@
+"""The Screen that the rest of screenlore sees."""
+
+from __future__ import annotations
+
+import atexit
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from screenlore.core.actions import Action, Platform
+from screenlore.core.errors import ScreenError
+from screenlore.core.frames import Frame
+from screenlore.core.tree import Tree
+from screenlore.screens.browser.connection import Connection
+from screenlore.screens.browser.controls import Controls
+from screenlore.screens.browser.feed import FrameFeed
+from screenlore.screens.browser.loop import LoopThread
+from screenlore.screens.browser.options import BrowserOptions
+from screenlore.screens.browser.tabs import Tabs
+from screenlore.screens.browser.tree import read_tree
+
+_TREE_ATTEMPTS = 3
+
+
+class BrowserScreen:
+    platform: Platform = "browser"
+
+    def __init__(self, reach_page: Callable[[Connection], Coroutine[Any, Any, Tabs]]) -> None:
+        self._feed = FrameFeed()
+        self._loop = LoopThread()
+        connection = Connection(self._feed)
+        with ExitStack() as opened:
+            opened.callback(self._loop.close)
+            opened.callback(_at_all_events, lambda: self._loop.call(connection.close()))
+            self._tabs = self._loop.call(reach_page(connection))
+            self._controls = Controls(self._loop, self._tabs)
+            opened.callback(_at_all_events, self._controls.held.release_all)
+            self.capture()
+            self._opened = opened.pop_all()
+        atexit.register(self.close)
+
+    @classmethod
+    def launch(cls, url: str, options: BrowserOptions) -> BrowserScreen:
+        return cls(lambda connection: connection.launch(url, options))
+
+    @classmethod
+    def attach(cls, address: str, options: BrowserOptions) -> BrowserScreen:
+        return cls(lambda connection: connection.attach(address, options))
+
+    @classmethod
+    def observe(cls, endpoint: str, target_id: str) -> BrowserScreen:
+        return cls(lambda connection: connection.observe(endpoint, target_id))
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        return self._feed.get(timeout)
+
+    def capture(self) -> Frame:
+        shown = self._loop.call(self._tabs.capture())
+        return Frame(time.monotonic(), shown.picture)
+
+    def tree(self) -> Tree:
+        for _ in range(_TREE_ATTEMPTS - 1):
+            with suppress(ScreenError):  # a navigation replaced a document while it was being read
+                return self._loop.call(self._read_tree())
+        return self._loop.call(self._read_tree())
+
+    def perform(self, action: Action) -> None:
+        self._controls.perform(action)
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._opened.close()
+
+    async def _read_tree(self) -> Tree:
+        while True:
+            tab = await self._tabs.front()
+            if tree := await self._tabs.unless_frozen(tab.page, read_tree(tab)):
+                return tree
+
+
+def _at_all_events(clean_up: Callable[[], object]) -> None:
+    with suppress(ScreenError):  # a browser that has died holds nothing
+        clean_up()

@@ -1,0 +1,144 @@
+"""Which tab is the screen: the newest one that is open, or the stand-in for its dialog."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import TypeVar
+
+from playwright.async_api import Browser, BrowserContext, Dialog, Page
+from playwright.async_api import Error as PlaywrightError
+
+from screenlore.core.frames import Frame
+from screenlore.screens.browser import dialogs
+from screenlore.screens.browser.feed import FrameFeed
+from screenlore.screens.browser.options import DialogPolicy
+from screenlore.screens.browser.selects import OPEN_IN_PAGE
+from screenlore.screens.browser.tab import Tab
+
+T = TypeVar("T")
+
+
+class Tabs:
+    """Lives on the browser's loop. Sends the frames of the tab in front to `feed`."""
+
+    def __init__(self, browser: Browser, feed: FrameFeed) -> None:
+        self._browser = browser
+        self._feed = feed
+        self._stack: list[Tab] = []
+        self._frozen: set[Page] = set()
+        self._stand_ins: dict[Dialog, Page] = {}
+        self._last_time = 0.0
+        self._switching = asyncio.Lock()
+        self._switched = asyncio.Event()
+        browser.on("disconnected", lambda _: feed.end("The browser closed or crashed. Start it again."))
+
+    async def take_charge(self, context: BrowserContext, policy: DialogPolicy) -> None:
+        """Follow new tabs, answer for dialogs, and open select lists where they can be seen."""
+        await context.add_init_script(OPEN_IN_PAGE)
+        context.on("page", self._follow)
+        context.on("dialog", lambda dialog: self._handle_dialog(dialog, policy))
+        context.on("dialogclosed", self._thaw)
+
+    async def bring_forward(self, page: Page) -> Tab:
+        async with self._switching:
+            return await self._push(page)
+
+    async def front(self) -> Tab:
+        async with self._switching:
+            self._feed.raise_if_ended()
+            return self._stack[-1]
+
+    async def capture(self) -> Frame:
+        while True:
+            tab = await self.front()
+            if frame := await self.unless_frozen(tab.page, tab.fresh_frame()):
+                return frame
+
+    async def unless_frozen(self, page: Page, work: Awaitable[T]) -> T | None:
+        """Wait for `work` in `page`. None if the page closes or a dialog freezes it first.
+
+        A click that opens a dialog does not return until that is answered, so it is left to finish later.
+        """
+        task = asyncio.ensure_future(work)
+        if await self._finishes(page, task):
+            return task.result()
+        await asyncio.sleep(0)  # lets the handler of the closing or the dialog take the lock first
+        await self.front()
+        return None
+
+    async def _finishes(self, page: Page, task: asyncio.Future[T]) -> bool:
+        while not (task.done() or page in self._frozen or page.is_closed()):
+            self._feed.raise_if_ended()
+            switched = asyncio.ensure_future(self._switched.wait())
+            try:
+                await asyncio.wait((task, switched), timeout=1, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                switched.cancel()
+        return task.done() and not (task.exception() and page.is_closed())
+
+    async def _follow(self, page: Page) -> None:
+        with suppress(PlaywrightError):  # it closed at once, as a tab that starts a download does
+            await self.bring_forward(page)
+
+    async def _push(self, page: Page) -> Tab:
+        if known := next((tab for tab in self._stack if tab.page is page), None):
+            return known
+        tab = await Tab.open(page, self._pass_on)
+        page.on("close", lambda _: self._drop(tab))
+        page.on("crash", lambda _: self._feed.end("The page crashed. It may have run out of memory."))
+        self._stack.append(tab)
+        await self._show_front()
+        return tab
+
+    async def _drop(self, tab: Tab) -> None:
+        self._announce_switch()
+        async with self._switching:
+            was_in_front = self._stack[-1] is tab
+            self._stack.remove(tab)
+            if not self._stack:
+                self._feed.end("The page was closed, or its browser crashed. Open it again.")
+            elif was_in_front:
+                await self._show_front()
+
+    async def _show_front(self) -> None:
+        tab = self._stack[-1]
+        is_switch = len(self._stack) > 1 or tab.last_frame is not None
+        # An error here means that the tab has closed already, and `_drop` is next.
+        await self._finishes(tab.page, asyncio.ensure_future(tab.show(raise_window=is_switch)))
+
+    def _pass_on(self, tab: Tab, frame: Frame) -> None:
+        if self._stack and tab is self._stack[-1]:
+            frame.time = self._last_time = max(frame.time, self._last_time)
+            self._feed.put(frame)
+
+    def _announce_switch(self) -> None:
+        self._switched.set()
+        self._switched = asyncio.Event()
+
+    async def _handle_dialog(self, dialog: Dialog, policy: DialogPolicy) -> None:
+        with suppress(PlaywrightError):  # the page has closed, or a person has answered in the real window
+            if policy == "accept" or dialog.type == "beforeunload":
+                await dialog.accept(dialog.default_value)
+            elif policy == "dismiss" or dialog.page is None:
+                await dialog.dismiss()
+            else:
+                await self._show_dialog(dialog, dialog.page)
+
+    async def _show_dialog(self, dialog: Dialog, page: Page) -> None:
+        self._frozen.add(page)
+        self._announce_switch()
+        async with self._switching:
+            blocked = await self._push(page)
+            stand_in = self._stand_ins[dialog] = await dialogs.open_stand_in(self._browser, dialog, blocked)
+            await self._push(stand_in)
+        answer = await dialogs.answer_given(stand_in)
+        await (dialog.dismiss() if answer is None else dialog.accept(answer))
+
+    async def _thaw(self, dialog: Dialog) -> None:
+        """The dialog has gone, whether it was answered in the stand-in or in the browser's own window."""
+        self._frozen.discard(dialog.page)
+        async with self._switching:
+            if stand_in := self._stand_ins.pop(dialog, None):
+                await stand_in.context.close()
