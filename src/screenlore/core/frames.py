@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Protocol
 
-from screenlore.core.images import Picture
+from screenlore.core.geometry import Box, Point, Size
+from screenlore.core.images import Picture, Pixels
 
 
 class Frame:
@@ -13,7 +14,12 @@ class Frame:
 
     `time` is in seconds: `time.monotonic()` on a live screen, from the start in a recording.
     `after_gap` says that frames were lost just before this one.
+
+    A frame of video overrides the rest, so that it can be compared without being converted to RGB.
     """
+
+    lossy = False  # its pixels carry a codec's noise
+    keyframe = False  # coded afresh, so that the noise is new everywhere
 
     def __init__(
         self, time: float, picture: Picture | Callable[[], Picture], *, after_gap: bool = False
@@ -28,6 +34,23 @@ class Frame:
         if not isinstance(picture, Picture):
             picture = self._picture = picture()
         return picture
+
+    @property
+    def planes(self) -> tuple[Pixels, ...]:
+        """The pixels as they are stored: one RGB array, or luma and then two chroma planes of half size."""
+        return (self.picture.pixels,)
+
+    @property
+    def size(self) -> Size:
+        height, width = self.planes[0].shape[:2]
+        return Size(width, height)
+
+    def crop(self, box: Box) -> Picture:
+        return self.picture.crop(box)
+
+    def coded_shift(self, box: Box) -> Point | None:
+        """How far the codec's motion vectors say that most of `box` moved, where it has any."""
+        return None
 
 
 class FrameSource(Protocol):

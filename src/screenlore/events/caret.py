@@ -1,0 +1,32 @@
+"""Telling a text caret from a change."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.events.ink import gray, scale_of
+
+
+def is_caret(box: Box, old: Frame, new: Frame) -> bool:
+    """Whether what changed in `box` is a bar or a block that stands alone.
+
+    The tip of a progress bar has the same shape, but has the bar on one side and the track on the other.
+    """
+    scale = scale_of(new.size)
+    if not 9 <= box.height <= 64 * scale:
+        return False
+    is_bar = box.width <= max(3 if new.lossy else 2, box.height / 6)
+    if not is_bar and not (box.width <= 0.65 * box.height and _is_solid(box, old, new)):
+        return False
+    around = Box(*Box(box.x1 - 2, box.y1, box.x2 + 2, box.y2).on_grid(new.size))
+    before, after = (gray(frame, around).astype(np.int16) for frame in (old, new))
+    step = np.median(np.abs(after - before).max(axis=1))
+    between_sides = np.quantile(np.abs(after[:, 0] - after[:, -1]), 0.15)
+    return bool(between_sides <= step / 2)
+
+
+def _is_solid(box: Box, old: Frame, new: Frame) -> bool:
+    difference = np.abs(gray(new, box).astype(np.int16) - gray(old, box))
+    return box.height >= 12 and np.count_nonzero(difference * 2 > difference.max()) >= 0.85 * difference.size

@@ -1,0 +1,230 @@
+"""The change gate: which parts of two frames differ by more than noise.
+
+It works on a grid of small cells, and looks closely only at rows and columns in which anything differs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Size
+from screenlore.core.images import Pixels
+
+CELL = 8
+Cells: TypeAlias = NDArray[np.uint8]  # how far each cell changed, in levels; 0 where it did not
+Planes: TypeAlias = Sequence[Pixels]
+
+FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
+_MOST_PIECES = 48
+_MOST_PIXELS_TO_TRIM = 250_000
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What a difference must exceed, in levels of 255, to be believed.
+
+    A codec's error rings around edges and sums to about nothing. So a cell has changed if one pixel moved by
+    `share` of the contrast around it (held between `floor` and `ceiling`), or if its mean moved by `drift`.
+    """
+
+    floor: int
+    ceiling: int = 0
+    share: float = 0.0
+    drift: int = 0
+
+
+EXACT = Noise(floor=3)
+CODED = Noise(floor=20, ceiling=80, share=0.42, drift=5)
+RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)
+
+
+def noise_of(frame: Frame, *, recoded: bool = False) -> Noise:
+    """`recoded` says that the other frame was coded apart from this one, and shares none of its noise."""
+    if not frame.lossy:
+        return EXACT
+    return RECODED if recoded or frame.keyframe else CODED
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A connected patch of change. `strength` is its largest difference, and `cells` how many it covers."""
+
+    box: Box
+    strength: int
+    cells: int
+
+    @property
+    def faint(self) -> bool:
+        return self.strength < FAINT
+
+
+def window(box: Box, step: int = 1) -> tuple[slice, slice]:
+    """The rows and columns that `box` touches in an array that holds one value for each `step` pixels."""
+    x1, y1, x2, y2 = (max(int(edge), 0) for edge in box)
+    return slice(y1 // step, -(-y2 // step)), slice(x1 // step, -(-x2 // step))
+
+
+def grid_shape(size: Size) -> tuple[int, int]:
+    return -(-size.height // CELL), -(-size.width // CELL)
+
+
+def changed_cells(old: Planes, new: Planes, noise: Noise, within: Box | None = None) -> Cells:
+    height, width = new[0].shape[:2]
+    cells = np.zeros(grid_shape(Size(width, height)), np.uint8)
+    rows, columns = window(within or Box(0, 0, width, height), CELL)
+    for index, (before, after) in enumerate(zip(old, new, strict=True)):
+        side = CELL // 2 if index else CELL
+        part = _scaled(rows, side), _scaled(columns, side)
+        if after[part].size:
+            _mark(cells[rows, columns], before[part], after[part], side, noise)
+    return cells
+
+
+def _mark(cells: Cells, old: Pixels, new: Pixels, side: int, noise: Noise) -> None:
+    difference = cast(Pixels, cv2.absdiff(old, new))
+    least = noise.drift or noise.floor
+    row_peaks = _fold_rows(difference.reshape(len(difference), -1), side, np.maximum)
+    dirty = np.flatnonzero(row_peaks.max(axis=1) >= least)
+    if not dirty.size:
+        return
+    top, bottom = int(dirty[0]), int(dirty[-1]) + 1
+    channels = new.shape[2] if new.ndim == 3 else 1
+    peaks = _fold_columns(row_peaks[top:bottom], side * channels, np.maximum)
+    believed = peaks >= max(noise.floor, noise.ceiling)
+    if noise.drift:
+        rows, columns = np.nonzero((peaks >= least) & ~believed & _beside_no(believed))
+        believed[rows, columns] = _above_noise(old, new, rows + top, columns, side, noise)
+    np.maximum(cells[top:bottom], peaks * believed, out=cells[top:bottom])
+
+
+def _beside_no(believed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Cells next to a certain change need no close look, which saves most of the work on a busy screen."""
+    return cast(NDArray[np.bool_], cv2.dilate(believed.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)
+
+
+def _above_noise(
+    old: Pixels, new: Pixels, rows: NDArray[np.intp], columns: NDArray[np.intp], side: int, noise: Noise
+) -> NDArray[np.bool_]:
+    """Judge each cell with a rim around it, since an edge just outside a cell rings into it."""
+    height, width = new.shape[:2]
+    span = side + side // 2
+    if not rows.size or min(height, width) < span:
+        return np.ones(rows.shape, np.bool_)
+    tops = np.clip(rows * side - side // 4, 0, height - span)
+    lefts = np.clip(columns * side - side // 4, 0, width - span)
+    before, after = (
+        np.lib.stride_tricks.sliding_window_view(plane, (span, span), axis=(0, 1))[tops, lefts].reshape(  # type: ignore[call-overload]
+            rows.size, -1
+        )
+        for plane in (old, new)
+    )
+    contrast = np.maximum(before, after).max(axis=1) - np.minimum(before, after).min(axis=1)
+    difference = cv2.subtract(after, before, dtype=cv2.CV_16S)
+    peak = np.abs(difference).max(axis=1)
+    drift = np.abs(cv2.reduce(difference, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel())
+    sharp = peak >= np.maximum(noise.floor, noise.share * contrast)
+    return cast(NDArray[np.bool_], sharp | (drift >= noise.drift + contrast / 24))
+
+
+def inked_cells(gray: Pixels, least: int) -> Cells:
+    """1 for each cell whose lightest and darkest pixels are `least` apart."""
+    lightest, darkest = (
+        _fold_columns(_fold_rows(gray, CELL, fold), CELL, fold) for fold in (np.maximum, np.minimum)
+    )
+    return (lightest - darkest >= least).view(np.uint8)
+
+
+def _fold_rows(values: Pixels, side: int, fold: np.ufunc) -> Pixels:
+    whole = len(values) // side * side
+    folded = fold.reduce(values[:whole].reshape(-1, side, values.shape[1]), axis=1)
+    if whole < len(values):
+        folded = np.vstack([folded, fold.reduce(values[whole:], axis=0)])
+    return cast(Pixels, folded)
+
+
+def _fold_columns(values: Pixels, side: int, fold: np.ufunc) -> Pixels:
+    # Folding rows is many times quicker than folding columns, even with the two transposes.
+    return np.ascontiguousarray(_fold_rows(cast(Pixels, cv2.transpose(values)), side, fold).T)
+
+
+def _scaled(span: slice, factor: int) -> slice:
+    return slice(span.start * factor, span.stop * factor)
+
+
+def find_blobs(cells: Cells, old: Planes, new: Planes, noise: Noise) -> list[Blob]:
+    """Join touching cells. A crowd of pieces is joined more loosely, to bound the work that follows."""
+    left, top, width, height = cv2.boundingRect(cells)
+    if not width:
+        return []
+    cells = cells[top : top + height, left : left + width]
+    mask = (cells > 0).view(np.uint8)
+    joined, reach = mask, 1
+    while True:
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=8)
+        if count <= _MOST_PIECES:
+            break
+        reach += 2
+        joined = cast(Cells, cv2.dilate(mask, np.ones((reach, reach * 2 - 1), np.uint8)))
+    blobs = []
+    frame = Box(0, 0, new[0].shape[1], new[0].shape[0])
+    for label, (x, y, w, h, _) in enumerate(stats.tolist()[1:], 1):
+        own = cells[y : y + h, x : x + w] * (labels[y : y + h, x : x + w] == label)
+        dx, dy, w, h = cv2.boundingRect(own)
+        box = Box.from_xywh((left + x + dx) * CELL, (top + y + dy) * CELL, w * CELL, h * CELL)
+        strength = int(own.max())
+        trimmed = _trimmed(box.intersection(frame) or frame, old[0], new[0], noise, strength)
+        blobs.append(Blob(trimmed, strength, cv2.countNonZero(own)))
+    return blobs
+
+
+def _trimmed(box: Box, old: Pixels, new: Pixels, noise: Noise, strength: int) -> Box:
+    """From whole cells to the pixels that differ."""
+    if box.area > _MOST_PIXELS_TO_TRIM:
+        return box
+    part = window(box)
+    difference = cv2.absdiff(old[part], new[part])
+    least = min(max(noise.drift, strength // 3), 48) if noise.drift else noise.floor
+    channels = new.shape[2] if new.ndim == 3 else 1
+    x, y, width, height = cv2.boundingRect((difference.reshape(len(difference), -1) >= least).view(np.uint8))
+    if not width:
+        return box
+    return Box(box.x1 + x // channels, box.y1 + y, box.x1 - (-(x + width) // channels), box.y1 + y + height)
+
+
+class Gate:
+    """Compares each frame with what was last believed, so that a slow fade adds up until it is seen."""
+
+    def __init__(self, first: Frame, region: Box | None = None, ignore: Sequence[Box] = ()) -> None:
+        self._believed = [plane.copy() for plane in first.planes]
+        self._region = region
+        self._ignore = ignore
+
+    def compare(self, old: Frame, new: Frame, within: Box) -> list[Blob]:
+        """How two frames, any time apart, differ inside `within`."""
+        noise = noise_of(new, recoded=True)
+        cells = self._watched(changed_cells(old.planes, new.planes, noise, within))
+        return find_blobs(cells, old.planes, new.planes, noise)
+
+    def advance(self, frame: Frame) -> tuple[Cells, list[Blob]]:
+        noise = noise_of(frame)
+        cells = self._watched(changed_cells(self._believed, frame.planes, noise, self._region))
+        blobs = find_blobs(cells, self._believed, frame.planes, noise)
+        # The rim takes in the cells that were spared a close look. A keyframe's new noise is taken in whole.
+        stale = [frame.size.box] if frame.keyframe else [blob.box.grown(2 * CELL) for blob in blobs]
+        for box in stale:
+            for index, (believed, plane) in enumerate(zip(self._believed, frame.planes, strict=True)):
+                part = window(box, 2 if index else 1)
+                believed[part] = plane[part]
+        return cells, blobs
+
+    def _watched(self, cells: Cells) -> Cells:
+        for box in self._ignore:
+            cells[window(box, CELL)] = 0
+        return cells

@@ -1,0 +1,124 @@
+"""Catching what shows for a moment in the midst of other change.
+
+Each cell of the screen remembers when it took on its look. When cells that no event has pictured yet change
+again after holding still, the frame before is kept as a glimpse.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Size
+from screenlore.events import ink
+from screenlore.events.gate import CELL, Blob, Cells, grid_shape, inked_cells, window
+
+_SHORTEST_LOOK = 0.055  # 100 ms, less what frame timing may take off it
+_MOST_HELD = 24
+_MOST_PIXELS_TO_SEARCH = 400_000
+
+
+@dataclass(frozen=True, eq=False)
+class Glimpse:
+    """`frame` shows what was in `box` from `start` to `end`."""
+
+    box: Box
+    start: float
+    end: float
+    frame: Frame
+    is_text: bool
+
+
+class Glimpses:
+    def __init__(self, size: Size) -> None:
+        self._size = size
+        self._born = np.full(grid_shape(size), np.inf)  # infinite once an event has pictured the cell
+        self._held: list[Glimpse] = []
+
+    def observe(
+        self, cells: Cells, blobs: Sequence[tuple[Blob, bool]], previous: Frame, frame: Frame
+    ) -> None:
+        """Each blob comes with whether it is part of a scroll or an animation, where no frame is news."""
+        for blob, restless in blobs:
+            part = window(blob.box, CELL)
+            born, changed = self._born[part], cells[part] > 0
+            latest = frame.time - _SHORTEST_LOOK
+            if restless:
+                latest = min(latest, float(born[born < np.inf].max(initial=-np.inf)) - 1e-6)
+            if not blob.faint:
+                rested = changed & (born <= latest)
+                if rested.any():
+                    self._keep(rested.view(np.uint8), part, restless, previous, frame)
+                born[changed] = frame.time
+
+    def _keep(
+        self, rested: Cells, part: tuple[slice, slice], restless: bool, previous: Frame, frame: Frame
+    ) -> None:
+        left, top = part[1].start * CELL, part[0].start * CELL
+        if restless:
+            _, _, stats, _ = cv2.connectedComponentsWithStats(rested, connectivity=8)
+            solid = stats[1:][(stats[1:, 2] >= 4) & (stats[1:, 4] >= 0.6 * stats[1:, 2] * stats[1:, 3])]
+            pieces = solid[np.argsort(-solid[:, 4])[:3], :4].tolist()
+        else:
+            pieces = [cv2.boundingRect(rested)]
+        for x, y, width, height in pieces:
+            piece = slice(y, y + height), slice(x, x + width)
+            area = Box.from_xywh(x, y, width, height).scaled(CELL, CELL).shifted(left, top)
+            # A plain panel that slides leaves most of its cells as they were, and says nothing by that.
+            inked = rested[piece] & inked_cells(ink.gray(previous, area), ink.INK)
+            dx, dy, width, height = cv2.boundingRect(inked)
+            if not width:
+                continue
+            start = float(self._born[part][piece][inked > 0].max())
+            drawn = Box.from_xywh(dx, dy, width, height).scaled(CELL, CELL).shifted(area.x1, area.y1)
+            box = Box(*drawn.on_grid(self._size))
+            is_text = ink.is_text(previous, box)
+            if is_text or not restless:
+                self._held.append(Glimpse(box, start, frame.time, previous, is_text))
+        if len(self._held) > _MOST_HELD:
+            self._held.remove(min(self._held, key=lambda glimpse: (glimpse.is_text, glimpse.end)))
+
+    def pictured(self, box: Box) -> None:
+        self._born[window(box, CELL)] = np.inf
+
+    def take(self, box: Box, ended_by: float = np.inf) -> list[Glimpse]:
+        """Hand over the glimpses in `box`."""
+        taken = [g for g in self._held if g.end <= ended_by and box.grown(CELL).contains(g.box.center)]
+        self._held = [glimpse for glimpse in self._held if glimpse not in taken]
+        return taken
+
+    def waiting_since(self, box: Box | None = None) -> float:
+        """When the oldest glimpse of text that is still held went away."""
+        ends = (g.end for g in self._held if g.is_text and (box is None or g.box.overlaps(box)))
+        return min(ends, default=np.inf)
+
+
+def distinct(glimpses: Sequence[Glimpse], before: Frame, after: Frame, around: Box) -> list[Glimpse]:
+    """One glimpse for each thing that is in neither `before` nor `after`: the clearest, with all its time."""
+    kept: list[Glimpse] = []
+    for glimpse in sorted(glimpses, key=lambda g: -ink.clarity(g.frame, before, g.box)):
+        if ink.is_between(glimpse.frame, before, after, glimpse.box):
+            continue
+        if any(_repeats(glimpse, frame, around) for frame in (after, before)):
+            continue
+        for index, other in enumerate(kept):
+            if _repeats(glimpse, other.frame, around):
+                start, end = min(other.start, glimpse.start), max(other.end, glimpse.end)
+                kept[index] = replace(other, start=start, end=end)
+                break
+        else:
+            kept.append(glimpse)
+    return sorted(kept, key=lambda glimpse: glimpse.start)
+
+
+def _repeats(glimpse: Glimpse, other: Frame, around: Box) -> bool:
+    if other is glimpse.frame and not glimpse.is_text:
+        return True
+    if other is not glimpse.frame and ink.shows_the_same(glimpse.frame, other, glimpse.box):
+        return True
+    searchable = glimpse.box.width > 3 * CELL and around.area <= _MOST_PIXELS_TO_SEARCH
+    return searchable and ink.shows_it_moved(glimpse.frame, glimpse.box, other, around.grown(CELL))

@@ -1,0 +1,123 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from screenlore.core.geometry import Box
+from tests.support.scenes import TOAST, caret, detect, film, kinds, page, shows, spinner, toast, write
+
+
+def with_toast(text, box=TOAST):
+    image = page()
+    toast(image, text, box=box)
+    return image
+
+
+def of_kind(events, kind):
+    return [event for event in events if event.kind == kind]
+
+
+@pytest.mark.parametrize("seconds", [0.1, 0.3, 2.0])
+def test_a_toast_is_one_transient(seconds):
+    events = detect(film(lambda im, t: toast(im, "Payment failed") if 1 <= t < 0.999 + seconds else None, 4))
+    assert kinds(events) == ["transient"]
+    assert (events[0].start, events[0].end) == pytest.approx((1, 1 + seconds))
+    assert events[0].box.iou(Box(*TOAST)) > 0.9
+    assert shows(events[0], with_toast("Payment failed"))
+
+
+@pytest.mark.parametrize("rate", [10, 30, 60])
+@pytest.mark.parametrize("hold", [0, 0.1, 1])
+def test_a_fading_toast_is_pictured_at_its_clearest(rate, hold):
+    def draw(image, time):
+        opacity = min((time - 1) / 0.3, 1, (1.6 + hold - time) / 0.3)
+        if opacity > 0:
+            toast(image, "Payment failed", round(opacity, 3))
+
+    events = detect(film(draw, 4, rate))
+    assert kinds(events) == ["transient"]
+    assert shows(events[0], with_toast("Payment failed"))
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_a_sliding_toast_is_one_transient(rate):
+    def draw(image, time):
+        risen = min((time - 1) / 0.3, 1, (1.75 - time) / 0.3)
+        if risen > 0:
+            toast(image, "Payment failed", box=Box(*TOAST).shifted(0, round(90 * (1 - risen))))
+
+    assert kinds(detect(film(draw, 3, rate))) == ["transient"]
+
+
+@pytest.mark.parametrize("texts", [["Saving...", "Saved"], ["Payment 4417 failed", "Payment 4418 failed"]])
+@pytest.mark.parametrize("seconds", [0.1, 0.5])
+def test_text_replaced_by_other_text_is_pictured(texts, seconds):
+    looks = [with_toast(text) for text in texts]
+    events = detect([(0, page()), (1, looks[0]), (1 + seconds, looks[1]), (1 + 2 * seconds, page())])
+    assert kinds(events) == ["transient", "transient"]
+    assert all(shows(event, look) for event, look in zip(events, looks, strict=True))
+
+
+def test_a_toast_that_shows_as_a_dialog_closes_under_it():
+    dialog = page()
+    ImageDraw.Draw(dialog).rectangle((100, 100, 540, 380), fill="#dde", outline="black")
+    write(dialog, (210, 330), "Do you want to pay this invoice?")
+    events = detect([(0, dialog), (1, with_toast("Payment failed")), (1.1, page())])
+    assert sorted(kinds(events)) == ["change", "transient"]
+    assert shows(of_kind(events, "transient")[0], with_toast("Payment failed"))
+
+
+@pytest.mark.parametrize("center", [(500, 120), (420, 340), (450, 350)])
+@pytest.mark.parametrize("at", [0.2, 2])
+def test_a_toast_beside_or_over_a_spinner(center, at):
+    def draw(image, time):
+        spinner(image, time, center)
+        if at <= time < at + 0.099:
+            toast(image, "Payment failed")
+
+    events = detect(film(draw, 4))
+    (flash,) = of_kind(events, "transient")
+    assert flash.start == pytest.approx(at, abs=0.04)
+    assert flash.box.iou(Box(*TOAST)) > 0.6
+    assert not of_kind(events, "change")
+
+
+def test_a_spinner_is_busy_at_onset_and_again_when_it_ends():
+    events = detect(film(lambda image, time: spinner(image, time) if 1 <= time < 3 else None, 5))
+    assert [(event.kind, event.start, event.end) for event in events] == [("busy", 1, None), ("busy", 1, 3)]
+
+
+@pytest.mark.parametrize("speed", [30, 200])
+def test_a_progress_bar_is_busy(speed):
+    def draw(image, time):
+        ImageDraw.Draw(image).rectangle((20, 250, 620, 266), fill="#ddd")
+        ImageDraw.Draw(image).rectangle((20, 250, 30 + speed * time, 266), fill="#2563eb")
+
+    assert kinds(detect(film(draw, 2.5))) == ["busy", "busy"]
+
+
+def test_a_caret_is_nothing():
+    assert detect(film(caret, 5)) == []
+
+
+def test_a_clock_is_nothing_after_three_ticks():
+    events = detect(
+        film(
+            lambda im, t: write(im, (500, 20), f"12:{(55 + int(t)) // 60:02}:{(55 + int(t)) % 60:02}"), 20, 10
+        )
+    )
+    assert [event.start for event in events] == [1, 2, 3]
+
+
+def test_one_changed_digit_is_a_change_pictured_with_its_whole_line():
+    events = detect(
+        film(lambda im, t: write(im, (300, 250), f"Total due {4413 if t < 1 else 4418} euros"), 2)
+    )
+    assert kinds(events) == ["change"]
+    assert events[0].box.width < 12
+    assert events[0].crop_box.x1 < 300
+    assert events[0].crop_box.x2 > 445
+
+
+def test_a_change_of_colour_alone_is_a_change():
+    red, green = (Image.new("RGB", (64, 64), colour) for colour in [(255, 0, 0), (0, 130, 0)])
+    assert red.convert("L").getpixel((0, 0)) == green.convert("L").getpixel((0, 0))
+    assert kinds(detect([(0, red), (1, green)])) == ["change"]
