@@ -9,6 +9,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote
 
+import psutil
+
 from screenlore.screens.chromium import find_chromium
 from tests.support.system import missing
 
@@ -46,6 +48,13 @@ def eventually(probe, seconds=20):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.02)
     return result
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def closed_port():

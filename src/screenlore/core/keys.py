@@ -69,4 +69,4 @@ def parse_chord(text: str) -> tuple[str, ...]:
     """Read "Enter", "ctrl+shift+s" or "Ctrl++"."""
     if not text:
         raise InputError("No key was named. Give one, as in Enter or Ctrl+S.")
-    return chord(re.split(r"(?<=[^+])\+(?=.)", text.strip() or text))
+    return chord(re.split(r"(?<=[^+])\s*\+\s*(?=.)", text.strip() or text))

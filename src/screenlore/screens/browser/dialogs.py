@@ -36,6 +36,7 @@ _PAGE = """<!doctype html><meta charset="utf-8">
   dialog.showModal();
   field?.select();
 </script>"""
+_PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 async def open_stand_in(browser: Browser, dialog: Dialog, blocked: Tab) -> Page:
@@ -57,6 +58,7 @@ async def open_stand_in(browser: Browser, dialog: Dialog, blocked: Tab) -> Page:
             cancel="" if dialog.type == "alert" else '<button value="cancel">Cancel</button>',
         )
     )
+    await page.evaluate(_PAINTED)
     return page
 
 

@@ -12,6 +12,7 @@ STYLES = (
     "overflow-y",
     "position",
     "opacity",
+    "overlay",
     "border-left-width",
     "padding-left",
     "border-top-width",
@@ -70,9 +71,12 @@ def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dic
         is_element = nodes["nodeType"][index] == _ELEMENT
         values = [strings[value] for value in layout["styles"][row]] if is_element else []
         style = dict(zip(STYLES, values, strict=False))
-        if strings[nodes["nodeName"][index]] in ("HTML", "BODY"):  # their overflow is the viewport's
+        tag = strings[nodes["nodeName"][index]]
+        # The root's overflow is the viewport's, and a drop-down's options show outside it.
+        if tag in ("HTML", "BODY") or (tag == "SELECT" and style.get("overflow-y") != "scroll"):
             style |= {"overflow-x": "visible", "overflow-y": "visible"}
-        clip, passed_on = _clip(box, style, inherited)
+        on_top = style.get("overlay") == "auto"  # a modal or a popover, which no ancestor clips
+        clip, passed_on = _clip(box, style, whole if on_top else inherited)
         clips.append(passed_on)
         if visible := clip and box.intersection(clip):
             words = [strings[word].lower() if word >= 0 else "" for word in nodes["attributes"][index]]

@@ -20,7 +20,7 @@ OPEN_IN_PAGE = """(() => {
         overflow: hidden; white-space: nowrap;
         width: ${select.offsetWidth}px; height: ${select.offsetHeight}px }
       [${mark}]::picker-icon, [${mark}] option::checkmark { display: none }
-      [${mark}]::picker(select) { color: CanvasText; background: Canvas }`);
+      [${mark}]::picker(select) { color: CanvasText; background: Canvas; overscroll-behavior: contain }`);
     const root = select.getRootNode();
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
     select.setAttribute(mark, "");

@@ -8,7 +8,7 @@ from pathlib import Path
 from screenlore.core.errors import InputError
 
 _URL = re.compile(r"https?://|file:|about:|data:", re.IGNORECASE)
-_HOST_AND_PORT = re.compile(r"(localhost(:\d+)?|([\w.-]+|\[[\da-f:]+\]):\d+)([/?#]|$)", re.IGNORECASE)
+_HOST_AND_PORT = re.compile(r"(localhost(:\d+)?|([\w-]+\.[\w.-]+|\[[\da-f:]+\]):\d+)([/?#]|$)", re.IGNORECASE)
 
 
 def is_url(text: str) -> bool:
