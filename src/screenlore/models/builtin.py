@@ -1,0 +1,33 @@
+"""The model that needs no server: it finds, reads and counts from pixels, on a CPU."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any, cast
+
+from screenlore.core.answers import Answer, ReadAnswer
+from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
+from screenlore.models.builtin_scene import scene_of
+from screenlore.models.query.answering import cannot_serve, count, locate
+from screenlore.vision.ocr import read_spans
+
+
+class BuiltinModel:
+    """It never looks at the tree. Weights load on first use, and all instances share them and the caches."""
+
+    name = "builtin"
+
+    def answer(self, request: Request[AnswerT]) -> AnswerT:
+        started = time.perf_counter()
+        answer = self._answer(request)
+        return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
+
+    def _answer(self, request: Request[Any]) -> Answer:
+        if isinstance(request, Read):
+            return ReadAnswer(tuple(read_spans(request.image)))
+        if isinstance(request, Count):
+            return count(request.query, scene_of(request.image))
+        if isinstance(request, Locate):
+            return locate(request.query, scene_of(request.image), wants_field=request.wants_field)[0]
+        raise cannot_serve(self.name, request.kind)

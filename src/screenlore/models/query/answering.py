@@ -1,0 +1,69 @@
+"""What a search found, as the answers that models give."""
+
+from __future__ import annotations
+
+from screenlore.core.answers import CountAnswer, LocateAnswer, Match
+from screenlore.core.errors import Unsupported
+from screenlore.models.query.elements import FIELDS, TOGGLES, Scene
+from screenlore.models.query.engine import Outcome, Search
+from screenlore.models.query.labels import Fit, Hit
+from screenlore.models.query.parse import labels_in
+from screenlore.models.query.text import nearest_text
+
+_SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5}
+_MOST_NEAREST = 3
+
+
+def locate(query: str, scene: Scene, *, wants_field: bool = False) -> tuple[LocateAnswer, bool]:
+    """The answer, and whether it rests on exact labels alone, so that no other text could change it."""
+    search = Search(scene, wants_field=wants_field)
+    outcome = search.run(query)
+    if not outcome.hits:
+        return LocateAnswer(nearest=_nearest(query, scene, search.passed_over)), False
+    is_final = outcome.fit == Fit.EXACT and bool(outcome.target and outcome.target.label)
+    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1), is_final
+
+
+def count(query: str, scene: Scene) -> CountAnswer:
+    matches = _matches(Search(scene, every=True).run(query))
+    return CountAnswer(len(matches), matches)
+
+
+def cannot_serve(model: str, kind: str) -> Unsupported:
+    return Unsupported(
+        f"The {model} model can find, read and count, but cannot serve {kind!r} requests.\n"
+        "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
+    )
+
+
+def _matches(outcome: Outcome) -> tuple[Match, ...]:
+    return tuple(_match(hit, _SCORES[outcome.fit]) for hit in outcome.hits)
+
+
+def _match(hit: Hit, score: float) -> Match:
+    element, span = hit.element, hit.span
+    # The middle of a label that wraps may lie between its lines, or beside both.
+    is_wrapped = span.words and span.words[0].box.y2 <= span.box.center.y + 1 and span.box == _extent(hit)
+    point = span.words[0].box.center if is_wrapped else span.box.center
+    is_control = element.kind == "button"
+    label = element.text if is_control else span.text
+    confidence = 1.0 if span.score is None else span.score
+    return Match(point, element.box if is_control else span.box, label, score * confidence)
+
+
+def _extent(hit: Hit) -> object:
+    return None if hit.element.kind in FIELDS | TOGGLES | {"row"} else hit.span.box
+
+
+def _nearest(query: str, scene: Scene, passed_over: list[Hit]) -> tuple[Match, ...]:
+    spans = [element.label for element in scene.elements if element.label and element.kind != "row"]
+    found = [_match(hit, 0) for hit in sorted(passed_over, key=lambda hit: -hit.fit)]
+    have = {hit.span.text.lower() for hit in passed_over}
+    missing = sorted(
+        (label for label in labels_in(query) if label.lower() not in have),
+        key=lambda label: (len(label), label),
+    )
+    alike = [span for label in missing[:3] for span in nearest_text(spans, label, _MOST_NEAREST)]
+    like = [Match(span.box.center, span.box, span.text, 0.0) for span in alike]
+    unique = {match.point: match for match in [*like[:1], *found, *like[1:]]}
+    return tuple(unique.values())[:_MOST_NEAREST]

@@ -1,0 +1,58 @@
+"""What is on a screen, in the terms that queries use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box, Size
+from screenlore.core.tree import State
+from screenlore.models.query.text import Passage
+
+Kind: TypeAlias = Literal[
+    "text", "heading", "link", "button", "field", "select", "checkbox", "radio", "switch",
+    "tab", "item", "row", "icon", "group",
+]  # fmt: skip
+
+FIELDS: frozenset[Kind] = frozenset({"field", "select"})
+TOGGLES: frozenset[Kind] = frozenset({"checkbox", "radio", "switch"})
+PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
+
+
+@dataclass(frozen=True, eq=False)
+class Element:
+    """`box` is the whole control, and `label` the text that names it, in it or beside it.
+
+    `dimmed` is for what lies behind a modal dialog.
+    """
+
+    kind: Kind
+    box: Box
+    label: Span | None = None
+    states: frozenset[State] = frozenset()
+    colours: frozenset[str] = frozenset()
+    dimmed: bool = False
+
+    @cached_property
+    def passage(self) -> Passage:
+        return Passage([self.label] if self.label else [])
+
+    @property
+    def text(self) -> str:
+        return self.passage.text
+
+    @property
+    def text_box(self) -> Box:
+        return self.label.box if self.label else self.box
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`panel_around` gives the card, dialog or row that a box is part of."""
+
+    size: Size
+    elements: Sequence[Element]
+    panel_around: Callable[[Box], Box | None]

@@ -1,0 +1,197 @@
+"""From a query and a scene to what the query names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from screenlore.core.answers import Span
+from screenlore.core.tree import State
+from screenlore.models.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
+from screenlore.models.query.fields import field_of
+from screenlore.models.query.labels import Fit, Hit, find_label
+from screenlore.models.query.parse import Target, readings
+from screenlore.models.query.relations import in_region, nearest, related
+from screenlore.vision.layout import in_reading_order, shared_width
+
+_DEEPEST_ANCHOR = 2
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The hits that fit equally well, in reading order. `fit` is the worst that they or an anchor had."""
+
+    hits: Sequence[Hit] = ()
+    fit: Fit = Fit.PARAPHRASE
+    target: Target | None = None
+
+
+class Search:
+    """One query on one scene. With `every`, a relation or a region keeps all that fit, not the nearest."""
+
+    def __init__(self, scene: Scene, *, wants_field: bool = False, every: bool = False) -> None:
+        self._scene, self._wants_field, self._every = scene, wants_field, every
+        self._labelled: dict[str, list[Hit]] = {}
+        self._anchors: dict[str, Outcome] = {}
+        self.passed_over: list[Hit] = []  # they bear the label, but fail the rest of the query
+
+    def run(self, query: str, depth: int = 0) -> Outcome:
+        best = Outcome()
+        for target in readings(query):
+            if self._wants_field and not depth and target.kind not in FIELDS:
+                target = replace(target, kind="field", needs_kind=False)
+            outcome = self._resolve(target, depth)
+            if outcome.hits and (not best.hits or outcome.fit > best.fit):
+                best = outcome
+                if best.fit == Fit.EXACT:
+                    break
+        return best
+
+    def _resolve(self, target: Target, depth: int) -> Outcome:
+        hits = self._candidates(target)
+        if not depth and target.label:
+            self.passed_over += hits
+        if target.needs_exact or target.is_doubtful:
+            hits = [hit for hit in hits if hit.fit >= Fit.NEAR]
+        hits = _of_kind(hits, target, self._scene)
+        if target.is_doubtful and len(hits) < 2:
+            return Outcome()
+        if target.colour:
+            hits = [hit for hit in hits if target.colour in hit.element.colours]
+        keeps_all = target.ordinal is not None or (self._every and not depth)
+        if not target.label:
+            hits = _in_state(hits, target)
+
+        fit = Fit.EXACT
+        for relation, anchor in target.relations:
+            if not hits or depth >= _DEEPEST_ANCHOR:
+                return Outcome()
+            if anchor not in self._anchors:
+                self._anchors[anchor] = self.run(anchor, depth + 1)
+            anchors = self._anchors[anchor]
+            fit = min(fit, anchors.fit)
+            measured = [related(hits, relation, one, self._scene) for one in anchors.hits]
+            hits = [
+                hit
+                for some in measured
+                for hit in _pick(some, target, keeps_all or len(target.relations) > 1)
+            ]
+        if target.region:
+            measured_once = in_region(hits, target.region, self._scene.size, anywhere=target.is_extreme)
+            hits = _pick(measured_once, target, keeps_all and not target.is_extreme)
+
+        hits = _in_state(_best(hits, target), target)
+        hits = in_reading_order(
+            {hit.element.box if target.kind else hit.box: hit for hit in hits}.values(), lambda hit: hit.box
+        )
+        if target.ordinal is not None:
+            hits = hits[target.ordinal :][:1] if -len(hits) <= target.ordinal else []
+        return Outcome(hits, min([fit, *(hit.fit for hit in hits)]), target)
+
+    def _candidates(self, target: Target) -> list[Hit]:
+        elements = self._scene.elements
+        if not target.label:
+            if not (target.kind or target.relations or target.states):
+                return []
+            return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind != "group"]
+        if target.label not in self._labelled:
+            self._labelled[target.label] = find_label(target.label, elements)
+        return self._labelled[target.label]
+
+
+def _pick(measured: Sequence[tuple[float, Hit]], target: Target, keeps_all: bool) -> list[Hit]:
+    best = _best([hit for _, hit in measured], target)
+    return best if keeps_all else nearest([(gap, hit) for gap, hit in measured if hit in best])
+
+
+def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
+    kind = target.kind
+    if not target.label:
+        if kind in (None, "text"):
+            return [hit for hit in hits if hit.element.kind != "row" and (hit.element.text or not kind)]
+        return [_whole(hit) for hit in hits if hit.element.kind in (FIELDS if kind == "field" else {kind})]
+    if kind in FIELDS:
+        return _fields(hits, scene)
+    if kind in TOGGLES:
+        return [_whole(hit) for hit in hits if hit.element.kind in TOGGLES]
+    if kind == "row":
+        rows = [element for element in scene.elements if element.kind == "row"]
+        return [
+            replace(hit, element=row, span=replace(hit.span, box=row.box))
+            for hit in hits
+            for row in rows
+            if row.box.contains(hit.box.center)
+        ]
+    if target.needs_kind:
+        return [hit for hit in hits if hit.element.kind == kind and hit.fit >= Fit.NEAR]
+    if kind in PRESSABLE and kind != "link":
+        # A word in a sentence is no button, though a flat button does look like plain text.
+        return [hit for hit in hits if hit.fit != Fit.PART or hit.element.kind in PRESSABLE]
+    return hits
+
+
+def _whole(hit: Hit) -> Hit:
+    """The control itself, and not the text beside it."""
+    return replace(hit, span=replace(hit.span, box=hit.element.box))
+
+
+def _fields(labels: Sequence[Hit], scene: Scene) -> list[Hit]:
+    found = [(pair[0], pair[1], label) for label in labels if (pair := field_of(label, scene.elements))]
+    hits = []
+    for cost, field, label in found:
+        rivals = [
+            other
+            for other, _, rival in found
+            if rival.fit == label.fit and rival.element.dimmed == label.element.dimmed
+        ]
+        if cost <= min(rivals) + 2.5:
+            hits.append(_whole(replace(label, element=field, is_verbatim=True)))
+    return hits
+
+
+def _in_state(hits: list[Hit], target: Target) -> list[Hit]:
+    return [hit for hit in hits if all(_is(hit.element, state) == wanted for state, wanted in target.states)]
+
+
+def _is(element: Element, state: State) -> bool | None:
+    """None where the state has no meaning: a heading is neither checked nor unchecked."""
+    if state in ("checked", "selected") and element.kind in TOGGLES:
+        return "checked" in element.states
+    if state == "checked" and "checked" not in element.states:
+        return None
+    return state in element.states
+
+
+def _best(hits: list[Hit], target: Target) -> list[Hit]:
+    """Narrow by one preference after another. What is left is a tie."""
+    hits = _top(hits, lambda hit: hit.fit)
+    hits = _top(hits, lambda hit: not hit.element.dimmed)
+    if not target.label:
+        return hits
+    preferred = _top(hits, lambda hit: _standing(hit.element.kind, target.kind))
+    preferred = _top(preferred, lambda hit: hit.is_verbatim)
+    return [hit for hit in hits if hit in preferred or any(_is_twin(hit, other) for other in preferred)]
+
+
+def _top(hits: list[Hit], merit: Callable[[Hit], int]) -> list[Hit]:
+    most = max(map(merit, hits), default=0)
+    return [hit for hit in hits if merit(hit) == most]
+
+
+def _standing(kind: Kind, wanted: Kind | None) -> int:
+    if kind == wanted:
+        return 4
+    return 3 if kind in PRESSABLE else 0 if kind in ("group", "row") else 1 if kind == "heading" else 2
+
+
+def _is_twin(hit: Hit, other: Hit) -> bool:
+    """One of a column of like buttons, whose outline was too faint to see, is still one of them."""
+    a, b = hit.box, other.box
+    return (
+        hit.element.kind == "text"
+        and hit.span.text == other.span.text
+        and hit.element.colours <= other.element.colours
+        and abs(a.width - b.width) <= 1 >= abs(a.height - b.height)
+        and shared_width(a, b) >= a.width - 2
+        and not a.overlaps(b)
+    )

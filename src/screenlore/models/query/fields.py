@@ -1,0 +1,73 @@
+"""Which field a label names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from screenlore.core.geometry import Box
+from screenlore.models.query.elements import FIELDS, Element
+from screenlore.models.query.labels import Hit
+from screenlore.vision.layout import holds, level, shared_width
+
+
+def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] | None:
+    """The field that holds the label, or stands to its right or under it, and how far-fetched that is."""
+    own = label.element
+    if own.kind in FIELDS and own.text_box == own.box:
+        return 0.0, own  # a tree has said so
+    costs = [
+        (cost + (0 if field.kind in FIELDS else 4), field)
+        for field in elements
+        if _may_take_input(field) and field.box != own.box and field.dimmed == own.dimmed
+        if (cost := _cost(own.text_box, field.box, elements)) is not None
+    ]
+    best = min(costs, key=lambda pair: pair[0], default=None)
+    if own.kind in FIELDS:
+        # Text in a box is its placeholder, unless the box is a mere prefix to the one that it touches.
+        is_prefix = best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3
+        return best if is_prefix else (_PLACEHOLDER, own)
+    if own.kind == "button":
+        is_prefix = best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3
+        return best if is_prefix else None
+    return best
+
+
+_PLACEHOLDER = 8.0
+
+
+def _may_take_input(element: Element) -> bool:
+    """A field whose value fills it looks like a plain button."""
+    return element.kind in FIELDS or (element.kind == "button" and "white" in element.colours)
+
+
+def _cost(label: Box, field: Box, elements: Sequence[Element]) -> float | None:
+    unit = max(label.height, 8)
+    if field.x1 <= label.x1 and label.x2 <= field.x2 and label.y1 - 2 <= field.y1 <= label.y2:
+        return 0.0  # it floats on the top border
+    if field.x1 >= label.x2 - 2 and (level(label, field) or abs(label.y1 - field.y1) < unit):
+        gap = Box(label.x2, label.y1, field.x1, label.y2)
+        if gap.width < 40 * unit and not _between(gap, unit, elements):
+            return 1 + gap.width / unit / 10
+    is_under = field.y1 >= label.y2 - 2 and shared_width(label, field) > 0.5 * min(label.width, field.width)
+    if is_under and not holds(field, label):
+        gap = Box(field.x1, label.y2, field.x2, field.y1)
+        between = _between(gap, unit, elements)
+        # A hint may stand between the two. Another label may not: then this one is a heading.
+        is_hint = all(
+            e.kind == "text" and e.text.count(" ") >= 2 and e.box.height <= 1.3 * unit for e in between
+        )
+        if gap.height <= (2.6 + 2 * len(between)) * unit and is_hint and len(between) <= 2:
+            return 0.5 + gap.height / unit + min(abs(field.x1 - label.x1) / unit, 3)
+    return None
+
+
+def _between(gap: Box, unit: float, elements: Sequence[Element]) -> list[Element]:
+    """What stands in the gap, asterisks and small icons apart."""
+    return [
+        element
+        for element in elements
+        if element.kind not in ("group", "row")
+        and element.box.width > 1.6 * unit
+        and gap.contains(element.box.center)
+        and not element.text.startswith("(")
+    ]

@@ -1,0 +1,133 @@
+"""Which elements bear a label, and how well."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from rapidfuzz.distance import Levenshtein
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
+from screenlore.models.query.elements import Element
+from screenlore.models.query.phrases import phrase
+from screenlore.models.query.text import Passage
+from screenlore.vision.layout import in_rows, paragraphs
+
+
+class Fit(IntEnum):
+    """A better fit always wins, however many there are of a worse one."""
+
+    PARAPHRASE = 1
+    PART = 2
+    NEAR = 3  # the whole label, but wrapped, or read with a slip
+    EXACT = 4
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`span` is the text that fitted, and `is_verbatim` whether it needed no trimming to."""
+
+    element: Element
+    fit: Fit
+    span: Span
+    is_verbatim: bool = True
+
+    @property
+    def box(self) -> Box:
+        """What relations are measured from."""
+        return self.span.box
+
+
+_SHORTCUT = r"\b(?:ctrl|alt|shift|cmd|meta|super) ?\+.*|[⌘⌥⇧⌃].{1,3}"
+_ASIDE = r"\((?:optional|required|[a-z]|\d+\+?|(?:ctrl|alt|shift|cmd) ?\+.*)\)"
+_TRIMMINGS = re.compile(
+    rf"^(?:[^\w\s$€£¥#@(\"'.+-]+ ?|[+-] (?=\D))|(?: ?(?:{_SHORTCUT}|{_ASIDE}|[.:*!?,;>·←-⯿×›»]))+$",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(r"(?:\b(?:not|no|never|non|without|cannot)|n't) $", re.IGNORECASE)
+_KEY_FACES = (
+    ("*", "×", "x", "multiply", "times"),
+    ("/", "÷", "divide"),
+    ("+", "plus"),
+    ("-", "minus"),
+    ("=", "equals"),
+    ("0", "o"),
+    ("1", "l", "|"),
+)
+
+
+def bare(text: str) -> str:
+    """A label without its colon, ellipsis, asterisk, arrow, bullet or shortcut."""
+    return (len(text) < 200 and _TRIMMINGS.sub("", text)) or text
+
+
+def find_label(label: str, elements: Sequence[Element]) -> list[Hit]:
+    hits = [hit for element in elements if element.text for hit in _in_element(label, element)]
+    if " " in label or not label.isascii():
+        whole = {hit.box for hit in hits}
+        hits += [hit for hit in _across_elements(bare(label), elements) if hit.box not in whole]
+    return hits
+
+
+def _in_element(label: str, element: Element) -> Iterator[Hit]:
+    text, passage = element.text, element.passage
+    whole = passage.part(0, len(text))
+    if phrase(label).is_all_of(text):
+        yield Hit(element, Fit.EXACT, whole, is_verbatim=len(text) < 3 or text.isupper() == label.isupper())
+    elif phrase(bare(label)).is_all_of(bare(text)):
+        yield Hit(element, Fit.EXACT, whole, is_verbatim=False)
+    elif _is_slip(bare(label), bare(text), whole) or _is_same_key(label, text):
+        yield Hit(element, Fit.NEAR, whole)
+    elif len(label) > 1 or label.isdigit():
+        for start, end in phrase(bare(label)).places(text):
+            if not _NEGATION.search(text[:start]):
+                yield Hit(element, Fit.PART, passage.part(start, end))
+
+
+def _is_same_key(label: str, text: str) -> bool:
+    return len(text) == 1 and any(label.lower() in faces and text.lower() in faces for faces in _KEY_FACES)
+
+
+def _is_slip(label: str, text: str, seen: Span) -> bool:
+    """One wrong letter in a long label, and only where the recogniser itself was unsure."""
+    if len(label) < 6 or seen.score is None or seen.score > 0.95:
+        return False
+    if re.findall(r"\d+", label) != re.findall(r"\d+", text):
+        return False
+    return (
+        Levenshtein.distance(label.lower().replace(" ", ""), text.lower().replace(" ", ""), score_cutoff=1)
+        <= 1
+    )
+
+
+def _across_elements(label: str, elements: Sequence[Element]) -> Iterator[Hit]:
+    """A label that wraps, or that a wide space or a change of style has cut in two."""
+    sought = phrase(label)
+    for run in _runs([element for element in elements if element.text]):
+        passage = Passage([element.label for element in run if element.label])
+        for start, end in sought.places(passage.text):
+            span = passage.part(start, end)
+            parts = [element for element in run if any(element.text_box.overlaps(w.box) for w in span.words)]
+            if len(parts) < 2 or len({part.box for part in parts if part.kind == "button"}) > 1:
+                continue
+            is_whole = sought.is_all_of(bare(" ".join(part.text for part in parts)))
+            if is_whole or label.count(" ") >= 2:
+                first = parts[0]
+                box = first.box if first.box != first.text_box else span.box
+                yield Hit(replace(first, box=box, label=span), Fit.NEAR if is_whole else Fit.PART, span)
+
+
+def _runs(elements: Sequence[Element]) -> Iterator[list[Element]]:
+    for row in in_rows(elements, lambda element: element.text_box):
+        run = [row[0]]
+        for element in row[1:]:
+            before, box = run[-1].text_box, element.text_box
+            if box.x1 - before.x2 > 0.9 * max(box.height, before.height):
+                yield run
+                run = []
+            run.append(element)
+        yield run
+    yield from paragraphs(elements, lambda element: element.text_box, leading=0.9)

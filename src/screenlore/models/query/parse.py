@@ -1,0 +1,192 @@
+"""Every way to read a query. Which one was meant is settled by what is on the screen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from screenlore.core.tree import State
+from screenlore.models.query import vocabulary as words
+from screenlore.models.query.elements import Kind
+from screenlore.models.query.phrases import tidy
+
+_MOST_READINGS = 120
+
+
+@dataclass(frozen=True)
+class Target:
+    """One reading. An empty `label` asks for anything of the kind.
+
+    `is_worded` is set once the query has shown itself to be a description ("the ...") and no bare label.
+    `is_doubtful` is set where the words taken off may well be part of the label, as in "Last Name".
+    """
+
+    label: str
+    kind: Kind | None = None
+    ordinal: int | None = None
+    states: frozenset[tuple[State, bool]] = frozenset()
+    colour: str | None = None
+    region: tuple[float | None, float | None] | None = None
+    is_extreme: bool = False
+    relations: tuple[tuple[words.Relation, str], ...] = ()
+    is_worded: bool = False
+    is_doubtful: bool = False
+    needs_exact: bool = False
+    needs_kind: bool = False
+    is_quoted: bool = False
+
+
+def _any_of(choices: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(choices, key=len, reverse=True)))
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_KIND = _any_of(words.KINDS)
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)')(?!\w)""")
+_LEAD_IN = _pattern(
+    r"(?:please )?(?:(?:double[- ]|right[- ])?click|tap|hover over|where is|where's|how many|number of)(?: on)? (.+)"
+)
+_VERB = _pattern(
+    r"(?:please )?(?:press|hit|find|locate|select|choose|pick|open|go to|show|use|check|tick) (.+)"
+)
+_ARTICLE = re.compile(r"(?:[Tt]he|an?|all(?: the)?|every|each) (.+)")
+_TAIL = _pattern(
+    rf"(.+?)(?:[?.]| please| are there| (?:in|on|from|of) the (?:{_any_of(words.PLACES.split(', '))}))"
+)
+_KIND_LAST = _pattern(rf"(?:(.+?) )??({_KIND})")
+_KIND_FIRST = _pattern(
+    rf"({_KIND}):? (?:(labell?ed|named|called|titled|for|that says|saying|that reads|containing"
+    r"|with(?: the)?(?: text| label)?) )?(.+)"
+)
+_ORDINAL = _pattern(rf"({_any_of(words.ORDINALS)}|[1-9]\d{{0,3}}(?:st|nd|rd|th)) (.+)")
+_STATE = _pattern(rf"({_any_of(words.STATES)}) (.+)")
+_STATE_LAST = _pattern(rf"(.+?) (?:that |which )?(?:is|are) ({_any_of(words.STATES)}|on|off)")
+_COLOUR = _pattern(rf"({_any_of(words.COLOURS)}) (.+)")
+_REGION = _pattern(rf"({_any_of([*words.REGIONS, *words.EXTREMES])}) (.+)")
+_REGION_LAST = _pattern(
+    rf"(.+?),? (?:(?:at|in|on|near|to) (?:the )?({_any_of(words.REGIONS)})(?: corner| side| edge)?"
+    r"|((?:top|bottom|upper|lower)[ -](?:left|right)))"
+)
+_RELATION = _pattern(
+    rf"(?:^| )(?:(?:that is|which is|directly|immediately|just) )*({_any_of(words.RELATIONS)})(?= (.+))"
+)
+
+
+@lru_cache(maxsize=256)
+def readings(query: str) -> tuple[Target, ...]:
+    """The literal reading first, then those that take ever more of the words as description."""
+    found = [Target(tidy(query))]
+    for target in found:
+        if len(found) < _MOST_READINGS and target.label and not target.is_quoted:
+            peelers = (_wording, _kind, _modifier, _region, _relation)
+            found.extend(new for peel in peelers for new in peel(target) if new not in found)
+    return tuple(found)
+
+
+def labels_in(query: str, depth: int = 2) -> set[str]:
+    """Every text that some reading would look for."""
+    labels = {target.label for target in readings(query)}
+    for anchor in {anchor for target in readings(query) for _, anchor in target.relations} if depth else ():
+        labels |= labels_in(anchor, depth - 1)
+    return labels - {""}
+
+
+def _wording(target: Target) -> Iterator[Target]:
+    text = target.label
+    if quoted := _QUOTED.fullmatch(text):
+        yield replace(
+            target, label=(quoted[1] or quoted[2]).strip() or text, is_quoted=True, is_doubtful=False
+        )
+    for pattern in (_LEAD_IN, _ARTICLE):
+        if found := pattern.fullmatch(text):
+            yield replace(target, label=found[1], is_worded=True)
+    # "Find Next" and "Select all" are labels. "find Next" and "Select the Save button" are not.
+    if (found := _VERB.fullmatch(text)) and (
+        re.match("the |[\"']", found[1]) or (text[0].islower() and not found[1][0].islower())
+    ):
+        yield replace(target, label=found[1], is_worded=True)
+    if found := _TAIL.fullmatch(text):
+        yield replace(target, label=found[1])
+
+
+def _kind(target: Target) -> Iterator[Target]:
+    if target.kind:
+        return
+    if found := _KIND_LAST.fullmatch(target.label):
+        label, noun = found[1] or "", found[2]
+        kind = words.KINDS.get(noun.lower())
+        is_command = label.lower() in words.COMMAND_VERBS and kind != "button" and noun != "menu"
+        is_plain = target.is_worded or label[:1] in ('"', "'") or (noun.islower() and not is_command)
+        if label:
+            yield replace(target, label=label, kind=kind, needs_kind=not is_plain)
+        elif noun.islower():
+            yield replace(target, label="", kind=kind)
+    if found := _KIND_FIRST.fullmatch(target.label):
+        is_plain = bool(found[2]) or found[3][0] in "\"'" or (found[1].islower() and not found[3].islower())
+        if is_plain:
+            yield replace(target, label=found[3], kind=words.KINDS.get(found[1].lower()))
+
+
+def _without(target: Target, found: re.Match[str]) -> Target:
+    """The target less its first words, which `found` took as a description of the rest."""
+    word, rest = found[1], found[2]
+    names_a_kind = rest in words.KINDS
+    is_clear = word.islower() and (not rest[0].islower() or names_a_kind)
+    return replace(target, label=rest, is_doubtful=target.is_doubtful or not is_clear)
+
+
+def _modifier(target: Target) -> Iterator[Target]:
+    text = target.label
+    if target.ordinal is None and (found := _ORDINAL.fullmatch(text)):
+        word = found[1].lower()
+        is_label = found[1][0].isupper() and found[2][0].islower() and not target.is_worded
+        if not is_label:
+            place = words.ORDINALS[word] if word in words.ORDINALS else int(word[:-2]) - 1
+            yield replace(_without(target, found), ordinal=place)
+    if found := _STATE.fullmatch(text):
+        yield replace(target, label=found[2], states=target.states | {words.STATES[found[1].lower()]})
+    if found := _STATE_LAST.fullmatch(text):
+        state = words.STATES.get(found[2].lower(), ("checked", found[2].lower() == "on"))
+        yield replace(target, label=found[1], states=target.states | {state})
+    if not target.colour and (found := _COLOUR.fullmatch(text)):
+        yield replace(target, label=found[2], colour=words.COLOURS[found[1].lower()])
+
+
+def _region(target: Target) -> Iterator[Target]:
+    if target.region:
+        return
+    if found := _REGION.fullmatch(target.label):
+        word = found[1].lower()
+        region = words.EXTREMES.get(word) or words.REGIONS[word]
+        yield replace(_without(target, found), region=region, is_extreme=word in words.EXTREMES)
+    if (found := _REGION_LAST.fullmatch(target.label)) and (found[2] or found[3]).islower():
+        yield replace(target, label=found[1], region=words.REGIONS[found[2] or found[3]])
+
+
+def _relation(target: Target) -> Iterator[Target]:
+    if len(target.relations) >= 2 or target.kind:
+        return
+    quotes = [found.span() for found in _QUOTED.finditer(target.label)]
+    for found in _RELATION.finditer(target.label):
+        word, anchor, head = found[1], found[2], target.label[: found.start()].removesuffix(" and")
+        if not word.islower() or any(start < found.end() < end for start, end in quotes):
+            continue
+        relation, is_common = words.RELATIONS[word], word in words.COMMON_RELATIONS
+        if is_common and not head:
+            continue
+        anchors = [(relation, anchor)]
+        if relation == "inside" and (place := re.fullmatch(r"(.+) (\w+)", anchor)):
+            if place[2] in ("row", "line", "column"):
+                anchors = [("column" if place[2] == "column" else "row", place[1])]
+            elif place[2] in words.PANELS.split(", "):
+                anchors.append((relation, place[1]))
+        for related in anchors:
+            relations = (*target.relations, related)
+            yield replace(
+                target, label=head, relations=relations, needs_exact=target.needs_exact or is_common
+            )

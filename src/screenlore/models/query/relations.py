@@ -1,0 +1,128 @@
+"""Where things stand: beside one another, and on the screen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from screenlore.core.geometry import Box, Size
+from screenlore.models.query.elements import Scene
+from screenlore.models.query.labels import Hit
+from screenlore.models.query.vocabulary import Relation
+from screenlore.vision.layout import distance, holds, level, shared_height, shared_width
+
+
+def related(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
+    """Those that stand so to `anchor`, each with its distance in lines of text."""
+    others = [hit for hit in hits if not hit.box.overlaps(anchor.box) or relation == "inside"]
+    others = [hit for hit in others if hit.box != anchor.box]
+    unit = max(anchor.box.height, 1)
+    if relation == "inside":
+        panel = (
+            anchor.element.box if anchor.element.kind in ("group", "row") else scene.panel_around(anchor.box)
+        )
+        if panel and not _heads(anchor, panel, scene):
+            return [(0, hit) for hit in others if holds(panel, hit.box) and level(hit.box, anchor.box)]
+        return [(0, hit) for hit in others if panel and panel.contains(hit.box.center)]
+    if relation in ("above", "below", "column"):
+        return [(gap / unit, hit) for gap, hit in _in_column(others, relation, anchor, scene)]
+    row = _in_row(others, anchor, scene)
+    if relation == "row":
+        return [(0, hit) for hit in row]
+    if relation == "beside":
+        near = row or [
+            hit
+            for hit in others
+            if distance(hit.box, anchor.box) <= 6 * unit and not _has_own_row(hit, anchor, scene)
+        ]
+        return [(distance(hit.element.box, anchor.box) / unit, hit) for hit in near]
+    sign = 1 if relation == "right" else -1
+    ahead = [hit for hit in row if sign * (hit.box.center.x - anchor.box.center.x) > 0]
+    return [
+        (-shared_width(hit.box, anchor.box) / unit, hit)
+        for hit in ahead
+        if shared_width(hit.box, anchor.box) < unit
+    ]
+
+
+def _heads(anchor: Hit, panel: Box, scene: Scene) -> bool:
+    """Whether the anchor is among the first lines of the panel, as a title is."""
+    over = {
+        round(element.box.center.y / max(anchor.box.height, 1))
+        for element in scene.elements
+        if element.text and holds(panel, element.box) and element.box.y2 <= anchor.box.y1
+    }
+    return len(over) <= 1
+
+
+def _in_row(hits: Sequence[Hit], anchor: Hit, scene: Scene) -> list[Hit]:
+    if row := [hit for hit in hits if level(hit.box, anchor.box) or level(hit.element.box, anchor.box)]:
+        return row
+    # A row may be several lines high, with its button level with none of them.
+    unit = anchor.box.height
+    near = [hit for hit in hits if -shared_height(hit.box, anchor.box) < 4 * unit]
+    panel = scene.panel_around(anchor.box) if near else None
+    if panel and panel.height <= 9 * unit:
+        return [
+            hit for hit in near if panel.contains(hit.box.center) and not _has_own_row(hit, anchor, scene)
+        ]
+    return [
+        hit
+        for hit in near
+        if -shared_height(hit.element.box, anchor.box) < 0.3 * unit and not _has_own_row(hit, anchor, scene)
+    ]
+
+
+def _has_own_row(hit: Hit, anchor: Hit, scene: Scene) -> bool:
+    """Whether something like the anchor, in its column, is level with the hit: then that row owns it."""
+    own = anchor.element.text_box
+    return any(
+        element is not hit.element
+        and not element.text_box.overlaps(own)
+        and abs(element.text_box.center.y - hit.box.center.y) < 0.4 * own.height
+        and shared_width(element.text_box, own) > 0
+        for element in scene.elements
+        if element.text and element.kind not in ("group", "row")
+    )
+
+
+def _in_column(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
+    sign = -1 if relation == "above" else 1
+    ahead = [
+        hit
+        for hit in hits
+        if sign * (hit.box.center.y - anchor.box.center.y) > 0 and not level(hit.box, anchor.box)
+    ]
+    in_line = [hit for hit in ahead if shared_width(hit.element.box, anchor.element.box) > 0]
+    if relation == "column":
+        return [(0, hit) for hit in in_line]
+    # "Edit below Billing" holds for the far corner of Billing's card, and not for the card beside it.
+    panel = scene.panel_around(anchor.box) if ahead else None
+    in_panel = [hit for hit in ahead if panel and panel.contains(hit.box.center)]
+    chosen = [hit for hit in in_panel if hit in in_line] or in_panel or in_line
+    if chosen:
+        return [(-shared_height(hit.box, anchor.box), hit) for hit in chosen]
+    return [(distance(hit.box, anchor.box), hit) for hit in ahead if not panel]
+
+
+def in_region(
+    hits: Sequence[Hit], region: tuple[float | None, float | None], size: Size, *, anywhere: bool
+) -> list[tuple[float, Hit]]:
+    """Those in that part of the screen (or `anywhere`), each with its distance from the edge or corner."""
+    found = []
+    for hit in hits:
+        offsets = [
+            (abs(place / length - share), length, 0.3 if share == 0.5 else 0.5)
+            for place, length, share in zip(hit.box.center, size, region, strict=True)
+            if share is not None
+        ]
+        if anywhere or all(offset <= reach for offset, _, reach in offsets):
+            found.append(
+                (sum(offset * length for offset, length, _ in offsets) / max(hit.box.height, 1), hit)
+            )
+    return found
+
+
+def nearest(measured: Sequence[tuple[float, Hit]]) -> list[Hit]:
+    """The closest, and any that are within half a line of being so."""
+    least = min((gap for gap, _ in measured), default=0)
+    return [hit for gap, hit in measured if gap <= least + 0.5]

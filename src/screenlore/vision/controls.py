@@ -1,0 +1,124 @@
+"""Buttons, fields and toggles, told by their shape and by where their text stands in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.vision.colours import Colour
+from screenlore.vision.ink import Ink
+from screenlore.vision.layout import holds
+from screenlore.vision.ocr import inks_of
+from screenlore.vision.shapes import Shape, shapes_of
+from screenlore.vision.toggles import as_toggle
+
+ControlKind: TypeAlias = Literal["button", "field", "select", "checkbox", "radio", "switch"]
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    kind: ControlKind
+    box: Box
+    fill: Colour
+    contents: tuple[Ink, ...] = ()
+    checked: bool = False
+
+
+def text_height(inks: Sequence[Ink]) -> float:
+    """The height of ordinary text on this screen, which stands in for its scale."""
+    heights = [ink.box.height for ink in inks if ink.box.width > 2 * ink.box.height >= 12]
+    return float(np.median(heights)) if heights else 14.0
+
+
+def controls_of(picture: Picture) -> list[Control]:
+    return picture.derived("controls", lambda: _find_controls(picture))
+
+
+def _find_controls(picture: Picture) -> list[Control]:
+    inks, shapes = inks_of(picture), shapes_of(picture)
+    unit = text_height(inks)
+    ink_boxes = np.array([ink.box for ink in inks]).reshape(-1, 4)
+    centres = (ink_boxes[:, :2] + ink_boxes[:, 2:]) / 2
+    is_line = ink_boxes[:, 2] - ink_boxes[:, 0] > 1.4 * (ink_boxes[:, 3] - ink_boxes[:, 1])
+    boxes = np.array([shape.box for shape in shapes]).reshape(-1, 4)
+    controls: list[Control] = []
+    for shape in shapes:
+        box = shape.box
+        around = ((ink_boxes[:, :2] <= np.add(box[:2], 2)) & (ink_boxes[:, 2:] >= np.add(box[2:], -2))).all(
+            axis=1
+        )
+        if (around & is_line & (ink_boxes[:, 2] - ink_boxes[:, 0] > box.width + 6)).any():
+            continue  # a letter
+        within = np.flatnonzero(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
+        contents = tuple(inks[index] for index in within)
+        parts = [control for control in controls if holds(box, control.box)]
+        if toggle := as_toggle(picture, shape, unit):
+            controls = [control for control in controls if control not in parts]
+            controls.append(Control(toggle[0], box, shape.fill, contents, checked=toggle[1]))
+        elif around.any() or any(part.box.width > 1.6 * part.box.height for part in parts):
+            continue
+        elif not _is_cell(box, boxes) and (kind := _kind(shape, contents, unit)):
+            controls.append(Control(kind, box, shape.fill, contents))
+    return controls
+
+
+def _is_cell(box: Box, boxes: np.ndarray) -> bool:
+    """Whether it shares a border with one like it above or below, and with one at its side."""
+    offsets = np.abs(boxes - box)
+    stacked = (offsets[:, [0, 2]].max(axis=1) <= 2) & (
+        np.minimum(np.abs(boxes[:, 1] - box.y2), np.abs(boxes[:, 3] - box.y1)) <= 3
+    )
+    abreast = (offsets[:, [1, 3]].max(axis=1) <= 2) & (
+        np.minimum(np.abs(boxes[:, 0] - box.x2), np.abs(boxes[:, 2] - box.x1)) <= 3
+    )
+    return bool(stacked.any() and abreast.any())
+
+
+def _kind(shape: Shape, contents: Sequence[Ink], unit: float) -> ControlKind | None:
+    box = shape.box
+    marks = [ink for ink in contents if ink.box.width > 2 or ink.box.height < unit]  # all but a caret
+    if box.height < 1.15 * unit or box.width < 0.6 * box.height:
+        return None
+    if not marks:
+        return "field" if box.width >= 1.3 * box.height and box.height <= 25 * unit else None
+    held = Box.around(ink.box for ink in marks)
+    tallest = max(unit, *(ink.box.height for ink in marks))
+    left, right = held.x1 - box.x1, box.x2 - held.x2
+    is_one_row = box.height <= 5.5 * tallest and len(marks) <= 4
+    last = max(marks, key=lambda ink: ink.box.x2)
+    has_end_mark = last.box.width <= 2.2 * tallest and right <= 2 * tallest and box.width > 2 * box.height
+    if is_one_row and has_end_mark and _is_arrow(last):
+        return "select"
+    rest = [ink.box.x2 for ink in marks if ink is not last]
+    if is_one_row and has_end_mark and last.box.x1 - max(rest, default=box.x1) > 2.5 * tallest:
+        return "field"
+    is_centred = abs(left - right) <= max(0.8 * tallest, 0.06 * box.width)
+    is_snug = box.height >= 1.15 * held.height
+    if is_one_row and is_centred and is_snug and box.width <= 24 * box.height:
+        return "button"
+    starts_at_corner = min(left, right) <= 3 * tallest and (is_one_row or held.y1 - box.y1 <= 1.8 * tallest)
+    is_one_column = is_one_row or all(
+        abs(ink.box.x1 - held.x1) < unit or ink.box.width < 1.5 * unit for ink in marks
+    )
+    if starts_at_corner and is_one_column and box.width >= 1.3 * box.height and box.height <= 25 * unit:
+        return "field"
+    return None
+
+
+def _is_arrow(ink: Ink) -> bool:
+    """A chevron or a triangle that points down: wide at the top, and only the middle at the bottom."""
+    solid = ink.coverage > 100
+    height, width = solid.shape
+    if not 1.15 * height <= width <= 2.6 * height or height < 3:
+        return False
+    top, bottom = (
+        np.flatnonzero(rows.any(axis=0)) for rows in (solid[: height // 3 + 1], solid[-(height // 4 + 1) :])
+    )
+    if not len(top) or not len(bottom):
+        return False
+    return bool(np.ptp(top) >= 0.7 * width - 1 and bottom[0] >= 0.15 * width and bottom[-1] < 0.85 * width)

@@ -1,0 +1,61 @@
+"""Where the colour changes. Text, borders and controls are all found from this."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.images import Picture, Pixels
+
+Rects: TypeAlias = NDArray[np.int32]  # one x1, y1, x2, y2 a row
+
+
+class Edges(NamedTuple):
+    """How much each pixel differs from the one to its left, and from the one above.
+
+    So the edges of a shape cover its own pixels, and one more column and row to the right and below.
+    """
+
+    across: Pixels
+    down: Pixels
+
+
+def edges_of(picture: Picture) -> Edges:
+    def compute() -> Edges:
+        padded = cv2.copyMakeBorder(picture.pixels, 1, 0, 1, 0, cv2.BORDER_REPLICATE)
+        across, down = (
+            as_pixels(cv2.cvtColor(cv2.absdiff(padded[1:, 1:], before), cv2.COLOR_RGB2GRAY))
+            for before in (padded[1:, :-1], padded[:-1, 1:])
+        )
+        return Edges(across, down)
+
+    return picture.derived("edges", compute)
+
+
+def as_pixels(image: Any) -> Pixels:
+    """OpenCV's annotations forget that eight bits in are eight bits out."""
+    return cast(Pixels, image)
+
+
+def above(image: Pixels, threshold: int) -> Pixels:
+    """1 where `image` is over `threshold`, else 0."""
+    return as_pixels(cv2.threshold(image, threshold, 1, cv2.THRESH_BINARY)[1])
+
+
+def runs(mask: Pixels, width: int, height: int) -> Pixels:
+    """The parts of `mask` that a solid block of this size fits in."""
+    block = np.ones((height | 1, width | 1), np.uint8)
+    return as_pixels(
+        cv2.morphologyEx(mask, cv2.MORPH_OPEN, block, borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    )
+
+
+def components(mask: Pixels) -> tuple[NDArray[np.int32], Rects, NDArray[np.int32]]:
+    """The label image, and each component's rectangle and area. Label `n + 1` is row `n`."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
+    rects = np.array(stats[1:, :4], np.int32)
+    rects[:, 2:] += rects[:, :2]
+    return np.asarray(labels, np.int32), rects, np.asarray(stats[1:, 4], np.int32)

@@ -1,0 +1,87 @@
+"""Rows, reading order and paragraphs, for anything that has a box."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from screenlore.core.geometry import Box
+
+T = TypeVar("T")
+
+
+def shared_height(a: Box, b: Box) -> float:
+    """Negative where there is a gap between them."""
+    return min(a.y2, b.y2) - max(a.y1, b.y1)
+
+
+def shared_width(a: Box, b: Box) -> float:
+    return min(a.x2, b.x2) - max(a.x1, b.x1)
+
+
+def level(a: Box, b: Box) -> bool:
+    """Whether they stand on one row."""
+    return shared_height(a, b) >= 0.5 * min(a.height, b.height)
+
+
+def holds(outer: Box, inner: Box, slack: float = 1.0) -> bool:
+    return (
+        outer.x1 - slack <= inner.x1
+        and outer.y1 - slack <= inner.y1
+        and inner.x2 <= outer.x2 + slack
+        and inner.y2 <= outer.y2 + slack
+    )
+
+
+def distance(a: Box, b: Box) -> float:
+    """Between the nearest edges."""
+    return float((min(shared_width(a, b), 0) ** 2 + min(shared_height(a, b), 0) ** 2) ** 0.5)
+
+
+def in_rows(things: Iterable[T], box_of: Callable[[T], Box]) -> list[list[T]]:
+    """Rows from the top, each from the left."""
+    rows: list[list[T]] = []
+    for thing in sorted(things, key=lambda thing: box_of(thing).center.y):
+        if rows and level(box_of(rows[-1][0]), box_of(thing)) and level(box_of(rows[-1][-1]), box_of(thing)):
+            rows[-1].append(thing)
+        else:
+            rows.append([thing])
+    return [sorted(row, key=lambda thing: box_of(thing).x1) for row in rows]
+
+
+def in_reading_order(things: Iterable[T], box_of: Callable[[T], Box]) -> list[T]:
+    return [thing for row in in_rows(things, box_of) for thing in row]
+
+
+def paragraphs(things: Iterable[T], box_of: Callable[[T], Box], leading: float = 1.5) -> Iterator[list[T]]:
+    """Runs of two lines or more, each at most `leading` line heights under the one before."""
+    growing: list[tuple[Box, list[T]]] = []
+    for row in in_rows(things, box_of):
+        top = min(box_of(thing).y1 for thing in row)
+        yield from (lines for last, lines in growing if top - last.y2 > 4 * last.height and len(lines) > 1)
+        growing = [(last, lines) for last, lines in growing if top - last.y2 <= 4 * last.height]
+        for box, line in _lines(row, box_of):
+            above = next((i for i, (last, _) in enumerate(growing) if _wraps(last, box, leading)), None)
+            growing.append((box, line if above is None else growing.pop(above)[1] + line))
+    yield from (lines for _, lines in growing if len(lines) > 1)
+
+
+def _lines(row: list[T], box_of: Callable[[T], Box]) -> list[tuple[Box, list[T]]]:
+    """Neighbours that only a space parts, such as a link and its sentence, are one line."""
+    lines: list[tuple[Box, list[T]]] = []
+    for thing in row:
+        box = box_of(thing)
+        if lines and box.x1 - lines[-1][0].x2 <= 0.6 * box.height:
+            lines[-1] = (Box.around([lines[-1][0], box]), [*lines[-1][1], thing])
+        else:
+            lines.append((box, [thing]))
+    return lines
+
+
+def _wraps(upper: Box, lower: Box, leading: float) -> bool:
+    height = max(upper.height, lower.height)
+    return (
+        not level(upper, lower)
+        and lower.y1 - upper.y2 <= leading * height
+        and shared_width(upper, lower) > 0.5 * min(upper.width, lower.width)
+    )

@@ -1,0 +1,196 @@
+"""Lines of text proposed from edges alone: screen text is level and sharp, so no network is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.images import Pixels
+from screenlore.vision.edges import Rects, components
+from screenlore.vision.marks import Marks
+
+Rect: TypeAlias = tuple[int, int, int, int]
+_Linker: TypeAlias = Callable[[Rects, Rects], NDArray[np.bool_]]
+
+
+def propose_lines(marks: Marks) -> list[Rect]:
+    """Rectangles of edges, each a line of text, a lone character or an icon."""
+    lines = []
+    for line in _group(marks.rects, marks.walls):
+        for single in _unstack(line, marks):
+            lines += _part_from_icons(single, marks.mask)
+    return lines
+
+
+def _group(rects: Rects, walls: Pixels) -> list[Rect]:
+    for linker in (_same_word, _same_glyph, _same_line, _same_glyph, _same_line):
+        rects = _merge(rects, linker, walls)
+    return [(x1, y1, x2, y2) for x1, y1, x2, y2 in rects.tolist()]
+
+
+def _measure(a: Rects, b: Rects) -> tuple[Rects, Rects, Rects, Rects]:
+    """The gap between each pair, the height they share, and the lesser and greater of their heights."""
+    gap = np.maximum(a[:, 0], b[:, 0]) - np.minimum(a[:, 2], b[:, 2])
+    shared = np.minimum(a[:, 3], b[:, 3]) - np.maximum(a[:, 1], b[:, 1])
+    heights = a[:, 3] - a[:, 1], b[:, 3] - b[:, 1]
+    return gap, shared, np.minimum(*heights), np.maximum(*heights)
+
+
+def _same_word(a: Rects, b: Rects) -> NDArray[np.bool_]:
+    gap, shared, short, tall = _measure(a, b)
+    return (shared >= 0.6 * short) & (gap <= 0.25 * short) & (tall <= 2.1 * short)
+
+
+def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
+    """Dots, accents, punctuation, the bars of = and the strokes of 三."""
+    gap, shared, short, tall = _measure(a, b)
+    a_is_short = a[:, 3] - a[:, 1] == short
+    widths = a[:, 2] - a[:, 0], b[:, 2] - b[:, 0]
+    small_width, large_width = np.where(a_is_short, *widths), np.where(a_is_short, *widths[::-1])
+    is_small = (short <= 0.5 * tall) & (small_width <= 1.3 * tall)
+    is_speck = is_small & (short <= 6 + 0.15 * tall)
+    beside = (shared >= np.minimum(0.3 * short, 2)) & (gap <= 0.35 * tall) & is_speck
+    inside = (shared >= short) & (gap <= -small_width) & (tall <= 4 * short + 20)
+    is_over = np.where(a_is_short, a[:, 1] < b[:, 1], b[:, 1] < a[:, 1])
+    reach = np.where(is_over, 0.2, 0.1) * tall
+    stacked = is_small & (short <= 0.4 * tall) & (gap <= -0.5 * small_width) & (-shared <= reach)
+    wide = np.maximum(small_width, large_width)
+    bars = (tall <= 0.45 * wide) & (wide <= 40) & (-gap >= 0.6 * wide) & (-shared <= 0.3 * wide) & (tall <= 7)
+    return beside | inside | stacked | bars
+
+
+def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
+    gap, shared, short, tall = _measure(a, b)
+    alike = (shared >= 0.65 * short) & (tall <= 1.9 * short) & (gap <= np.minimum(1.1 * tall, 1.4 * short))
+    narrow = np.minimum(a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
+    wide = np.maximum(a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
+    sign = (shared >= short) & (short <= 0.55 * tall) & (narrow <= 1.3 * tall) & (gap <= 0.8 * tall)
+    return alike | (sign & (wide > narrow) & (short <= 6 + 0.15 * tall) & ((tall < 24) | (wide > 1.5 * tall)))
+
+
+def _merge(rects: Rects, linker: _Linker, walls: Pixels) -> Rects:
+    if len(rects) < 2:
+        return rects
+    first, second = _neighbours(rects)
+    linked = linker(rects[first], rects[second])
+    parents = list(range(len(rects)))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = index = parents[parents[index]]
+        return index
+
+    plain = rects.tolist()
+    for i, j in zip(first[linked].tolist(), second[linked].tolist(), strict=True):
+        a, b = plain[i], plain[j]
+        left, right = min(a[2], b[2]), max(a[0], b[0])
+        if right - left < 2 or not walls[(max(a[1], b[1]) + min(a[3], b[3]) - 1) // 2, left:right].any():
+            low, high = sorted((root(i), root(j)))
+            parents[high] = low
+    roots = np.array([root(index) for index in range(len(rects))])
+    merged = rects.copy()
+    np.minimum.at(merged[:, :2], roots, rects[:, :2])
+    np.maximum.at(merged[:, 2:], roots, rects[:, 2:])
+    return merged[np.unique(roots)]
+
+
+def _neighbours(rects: Rects) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Pairs near enough to belong together, found band by band so that the work grows with their number."""
+    band = 16
+    heights = rects[:, 3] - rects[:, 1]
+    top, bottom = (
+        np.maximum(rects[:, 1] - 2 - heights // 5, 0) // band,
+        (rects[:, 3] + 2 + heights // 8) // band,
+    )
+    owners, steps = _spread(bottom - top + 1)
+    stride = int(rects[:, 2].max() + 3 * heights.max() + 8)
+    offsets = (top[owners] + steps).astype(np.int64) * stride
+    starts = offsets + rects[owners, 0] - heights[owners]
+    ends = offsets + rects[owners, 2] + heights[owners] // 2 + 2
+    order = np.argsort(starts, kind="stable")
+    owners, starts, ends = owners[order], starts[order], ends[order]
+    firsts, steps = _spread(np.searchsorted(starts, ends, side="right") - np.arange(len(starts)) - 1)
+    return owners[firsts], owners[firsts + steps + 1]
+
+
+def _spread(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For counts of 2, 1: owners 0, 0, 1 and steps 0, 1, 0."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
+    """Cut apart lines that were joined by a descender that touches, or by an icon beside both."""
+    x1, y1, x2, y2 = line
+    height = y2 - y1
+    if height >= 18 and x2 - x1 >= 1.5 * height:
+        profile = marks.mask[y1:y2, x1:x2].sum(axis=1)
+        cut = 7 + int(profile[7:-7].argmin())
+        if (
+            profile[cut] <= 0.15 * min(profile[:cut].max(), profile[cut:].max())
+            and min(cut, height - cut) > 0.2 * height
+        ):
+            for top, bottom in ((y1, y1 + cut), (y1 + cut + 1, y2)):
+                rects = components(marks.mask[top:bottom, x1:x2])[1] + np.array([x1, top, x1, top], np.int32)
+                for part in _group(rects, marks.walls):
+                    yield from _unstack(part, marks)
+            return
+    yield line
+
+
+def stretches(filled: NDArray[np.bool_], least_gap: float = 1) -> list[tuple[int, int]]:
+    """The start and end of each run of true values, with gaps under `least_gap` closed."""
+    places = np.flatnonzero(filled)
+    if not len(places):
+        return []
+    breaks = np.flatnonzero(np.diff(places) > least_gap)
+    starts, ends = [places[0], *places[breaks + 1]], [*places[breaks], places[-1]]
+    return [(int(start), int(end) + 1) for start, end in zip(starts, ends, strict=True)]
+
+
+def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
+    """An icon or a checkbox at either end would be read as a letter, and would shrink the real ones."""
+    x1, y1, x2, y2 = line
+    height = y2 - y1
+    if x2 - x1 < 1.4 * height or height < 8:
+        return [line]
+    window = mask[y1:y2, x1:x2]
+    words = stretches(window.any(axis=0), max(2, 0.16 * height))
+    for index, (start, end) in enumerate(words if len(words) > 1 else []):
+        if not 0.5 * height <= end - start <= 2.2 * height:
+            continue
+        rest = np.hstack([window[:, :start], window[:, end:]])
+        if _is_icon(window[:, start:end], rest):
+            parts = [(0, start), (start, end), (end, x2 - x1)]
+            tight = [_tighten((x1 + left, y1, x1 + right, y2), mask) for left, right in parts if right > left]
+            return [piece for part in tight for piece in _part_from_icons(part, mask)] if index >= 0 else []
+    return [line]
+
+
+def _is_icon(candidate: Pixels, rest: Pixels) -> bool:
+    """Letters keep to the baseline or to the height of capitals. An icon is one piece that oversteps both."""
+    rows = np.flatnonzero(candidate.any(axis=1))
+    top, bottom = int(rows[0]), int(rows[-1])
+    profile = rest.sum(axis=1)
+    text_top = int(np.flatnonzero(profile)[0])
+    baseline = int(np.flatnonzero(profile >= 0.4 * profile.max())[-1])
+    capitals = baseline - text_top + 1
+    overstep = max(1, 0.08 * capitals)
+    if bottom - baseline < overstep or top > text_top or bottom - top + 1 < 1.18 * capitals:
+        return False
+    width = candidate.shape[1]
+    if width > 1.35 * (bottom - top + 1):
+        return text_top - top >= 2 * overstep and bottom - baseline >= 2 * overstep
+    # In "by" or "(1)" too something is high and something low, but seldom in the same column.
+    spans_both = candidate[: text_top + 2].any(axis=0) & candidate[baseline + 1 :].any(axis=0)
+    return bool(spans_both.mean() >= 0.4 or (text_top - top >= overstep and spans_both.any()))
+
+
+def _tighten(rect: Rect, mask: Pixels) -> Rect:
+    x1, y1, x2, y2 = rect
+    window = mask[y1:y2, x1:x2]
+    rows, columns = np.flatnonzero(window.any(axis=1)), np.flatnonzero(window.any(axis=0))
+    return x1 + int(columns[0]), y1 + int(rows[0]), x1 + int(columns[-1]) + 1, y1 + int(rows[-1]) + 1

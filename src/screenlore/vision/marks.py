@@ -1,0 +1,119 @@
+"""Telling marks (glyphs, words, icons) from the borders, rules and photographs around them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture, Pixels
+from screenlore.vision.edges import Rects, above, as_pixels, components, edges_of, runs
+
+_FAINTEST_INK = 13  # of 255; greyed text behind a dialog's veil is just above it
+_TALLEST_GLYPH = 150
+_SHORTEST_RULE = 21
+
+
+@dataclass(frozen=True)
+class Marks:
+    """`mask` is 1 on the edges of marks, and `walls` on upright borders, which no line of text crosses."""
+
+    rects: Rects
+    mask: Pixels
+    walls: Pixels
+    textures: list[Box]
+
+
+def find_marks(picture: Picture) -> Marks:
+    across, down = edges_of(picture)
+    strength = as_pixels(cv2.max(across, down))
+    # Compression rings around strong edges, so an edge must stand out among its neighbours too.
+    floor = cv2.max(
+        cv2.convertScaleAbs(cv2.dilate(strength, np.ones((5, 5), np.uint8)), alpha=0.2), _FAINTEST_INK
+    )
+    mask = as_pixels(np.greater(strength, floor).view(np.uint8))
+    labels, rects, _ = components(mask)
+    widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
+    is_rule = ((heights <= 4) & (widths >= 28)) | ((widths <= 3) & (heights >= 30))
+    is_mark = ~is_rule
+    walls = np.zeros_like(mask)
+    freed, textures = [], []
+    for index in np.flatnonzero(is_rule | (np.maximum(widths, heights) >= _SHORTEST_RULE)).tolist():
+        x1, y1, x2, y2 = rects[index].tolist()
+        window = np.s_[y1:y2, x1:x2]
+        own = as_pixels((labels[window] == index + 1).view(np.uint8))
+        if is_rule[index]:
+            mask[window] -= own
+            if heights[index] > 4:
+                walls[window] |= own
+        elif _is_structure(own, mask[window]):
+            is_mark[index] = False
+            rest, upright = _without_rules(own, across[window], down[window])
+            walls[window] |= upright
+            mask[window] -= own
+            if rest.any():
+                glyphs, busy = _sort_remains(rest)
+                for left, top, right, bottom in glyphs.tolist():
+                    mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
+                freed.append(glyphs + np.array([x1, y1, x1, y1], np.int32))
+                textures += [Box(*rect).shifted(x1, y1) for rect in busy.tolist()]
+    return Marks(np.concatenate([rects[is_mark], *freed]), mask, walls, textures)
+
+
+def _is_structure(own: Pixels, everything: Pixels) -> bool:
+    height, width = own.shape
+    if height > _TALLEST_GLYPH:
+        return True
+    rule = max(_SHORTEST_RULE, round(1.3 * height))
+    if width >= rule:
+        full_rows = np.flatnonzero(own.sum(axis=1) >= max(rule, 0.5 * width))
+        # Small bold letters run together along their tops and feet, but they also fill what is between.
+        if len(full_rows) and own.mean() < 0.45 and runs(own[full_rows], rule, 1).any():
+            return True
+    if height < 16 or width < 16:
+        return False
+    if height >= 40 and own.sum() < 2.6 * (height + width):
+        return True  # a bare corner or curve: a glyph this large has two sides to each stroke
+    return _is_frame(own, everything)
+
+
+def _is_frame(own: Pixels, everything: Pixels) -> bool:
+    """A key or a round button has room around what it holds, which 0, B and 国 have not."""
+    height, width = own.shape
+    left, top, inner_width, inner_height = cv2.boundingRect(everything[3:-3, 3:-3] - own[3:-3, 3:-3])
+    middle = own[height // 4 : -(height // 4), width // 4 : -(width // 4)]
+    if middle.any():
+        return height >= 40 and runs(own, round(0.9 * width), 1).any() and own.mean() < 0.12
+    if not inner_width:
+        return height >= 40 or width > 1.25 * height
+    if width > 1.25 * height:
+        return True
+    roomy = min(left, top) + 3 >= 0.18 * height and inner_width * inner_height < 0.36 * width * height
+    return (width > 0.85 * height and roomy) or inner_height < 0.45 * height
+
+
+def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, Pixels]:
+    """What is left of a structure without its straight borders, and the upright ones among those."""
+    height, width = own.shape
+    across, down = above(across, _FAINTEST_INK // 2) & own, above(down, _FAINTEST_INK // 2) & own
+    flat = runs(down, min(max(_SHORTEST_RULE, height // 2), 41, round(0.6 * width)), 1)
+    is_underlined = height < 60 and not flat[: height // 2].any() and (across.any(axis=0).mean() > 0.25)
+    upright = np.zeros_like(own) if is_underlined else runs(across, 1, min(25, round(0.6 * height)))
+    rest = (across - upright) | (down - flat)
+    if not is_underlined:
+        rim = min(3, height // 4)
+        rest[:rim] = rest[height - rim :] = rest[:, :rim] = rest[:, width - rim :] = 0
+    return rest, upright
+
+
+def _sort_remains(rest: Pixels) -> tuple[Rects, Rects]:
+    """Text that touched a border, and stretches too busy for edges to tell anything. Corners are dropped."""
+    _, rects, areas = components(rest)
+    widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
+    is_curve = areas < 2.3 * np.maximum(widths, heights) + 0.9 * np.minimum(widths, heights)
+    is_stem = (widths <= 4) & (heights >= 7) & (areas >= 2 * heights)
+    is_busy = (heights > 60) & (widths > 40) & (areas > 6 * (widths + heights))
+    is_glyph = (~is_curve | is_stem) & (heights >= 5) & (heights <= 60) & (areas > 0.15 * widths * heights)
+    return rects[is_glyph], rects[is_busy]

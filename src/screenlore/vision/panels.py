@@ -1,0 +1,140 @@
+"""Cards, dialogs and table rows: the regions that a border or a background makes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.vision.edges import above, edges_of
+from screenlore.vision.ink import Ink
+from screenlore.vision.layout import holds, level
+from screenlore.vision.ocr import inks_of
+from screenlore.vision.shapes import shapes_of
+
+
+def enclosing_panel(picture: Picture, box: Box) -> Box | None:
+    """The smallest card, dialog, table row or fieldset that holds `box`, and more than that text alone."""
+    others = [ink.box for ink in inks_of(picture) if not ink.box.overlaps(box)]
+    shapes = [shape.box for shape in shapes_of(picture)]
+    candidates = [shape for shape in shapes if holds(shape, box, slack=0.6 * box.height)]
+    candidates += filter(None, [_between_rules(picture, box), _under_legend(picture, box)])
+    for panel in sorted((_whole_row(panel, shapes) for panel in candidates), key=lambda panel: panel.area):
+        if panel.area < 0.97 * picture.size.box.area and _holds_more(panel, box, others, shapes):
+            return Box.around([panel, box])
+    return None
+
+
+def _holds_more(panel: Box, box: Box, others: Sequence[Box], shapes: Sequence[Box]) -> bool:
+    inside = [other for other in others if holds(panel, other)]
+    if any(not level(other, box) and other.width > 1.5 * other.height for other in inside):
+        return True
+    controls = [
+        s for s in shapes if holds(panel, s, -2) and s.width > 2.5 * box.height and not s.overlaps(box)
+    ]
+    # An icon beside a button's label or a cross on a title strip does not make a row of it.
+    return bool(controls) or any(other.width > 1.6 * other.height for other in inside)
+
+
+def _whole_row(cell: Box, shapes: Sequence[Box]) -> Box:
+    """A table's cell stands for its row. Cards in a line have gaps between them, and stay apart."""
+    row = cell
+    peers = [shape for shape in shapes if abs(shape.y1 - cell.y1) <= 2 and abs(shape.y2 - cell.y2) <= 2]
+    is_in_grid = any(
+        abs(shape.x1 - cell.x1) <= 2
+        and abs(shape.x2 - cell.x2) <= 2
+        and min(abs(shape.y1 - cell.y2), abs(shape.y2 - cell.y1)) <= 5
+        for shape in shapes
+    )
+    if is_in_grid:
+        for peer in sorted(peers, key=lambda peer: abs(peer.x1 - cell.x1)):
+            if peer.x1 - row.x2 <= 5 and row.x1 - peer.x2 <= 5:
+                row = Box.around([row, peer])
+    return row
+
+
+def _rule_at(picture: Picture, x: int, y: int) -> tuple[int, int]:
+    """The ends of the level edge that passes through a point."""
+    row = edges_of(picture).down[y] > 3
+    gaps = np.flatnonzero(~row)
+    index = int(np.searchsorted(gaps, x))
+    return int(gaps[index - 1]) + 1 if index else 0, int(gaps[index]) if index < len(gaps) else len(row)
+
+
+def _between_rules(picture: Picture, box: Box) -> Box | None:
+    """A row of a table or a list that has lines between its rows and none at its sides."""
+    x1, y1, x2, y2 = box.on_grid(picture.size)
+    crossing = np.flatnonzero((edges_of(picture).down[:, x1:x2] > 3).all(axis=1)).tolist()
+    reach = 8 * box.height
+
+    def first_rule(rows: list[int]) -> Box | None:
+        for y in rows:
+            left, right = _rule_at(picture, x1, y)
+            if right - left > box.width + 8 * box.height:
+                return Box(left, y, right, y)
+        return None
+
+    over = first_rule([y for y in reversed(crossing) if y1 - reach <= y <= y1])
+    under = first_rule([y for y in crossing if y2 <= y <= y2 + reach])
+    if over and under and abs(over.x1 - under.x1) + abs(over.x2 - under.x2) <= 2 * box.height:
+        return Box.around([over, under])
+    rule = min(filter(None, [over, under]), key=lambda rule: abs(rule.y1 - box.center.y), default=None)
+    if rule and abs(rule.y1 - box.center.y) <= 3 * box.height and _repeats(picture, rule, box):
+        # The first or the last row, which has a rule on one side only.
+        return Box.around([rule, rule.shifted(0, 2 * (box.center.y - rule.y1))]).intersection(
+            picture.size.box
+        )
+    return None
+
+
+def _repeats(picture: Picture, rule: Box, box: Box) -> bool:
+    """Whether there is another such rule one row further from the text."""
+    y = round(rule.y1 + 2 * (rule.y1 - box.center.y))
+    slack = round(box.height)
+    band = edges_of(picture).down[max(y - slack, 0) : max(y + slack, 0), int(rule.x1) : int(rule.x2)]
+    return bool(band.size and ((band > 3).mean(axis=1) > 0.95).any())
+
+
+def _under_legend(picture: Picture, box: Box) -> Box | None:
+    """A fieldset's border is open where its legend stands, so it is followed from beside the legend."""
+    _, y1, x2, y2 = box.on_grid(picture.size)
+    beside = edges_of(picture).down[y1:y2, x2 + round(box.height) : x2 + round(3 * box.height)]
+    rows = np.flatnonzero((beside > 3).all(axis=1)) if beside.size else ()
+    if not len(rows):
+        return None
+    mask = above(np.maximum(*edges_of(picture)), 3)
+    found = cv2.floodFill(mask, None, (x2 + round(box.height), y1 + int(rows[0])), 2, flags=8)[3]
+    panel = Box.from_xywh(*found)
+    return panel if panel.x1 <= box.x1 and panel.height > 3 * box.height else None
+
+
+def dimmed_inks(picture: Picture) -> set[Ink]:
+    """What lies behind the veil that a modal dialog draws over the rest of the screen."""
+    inks = [ink for ink in inks_of(picture) if ink.box.width > 1.5 * ink.box.height >= 9]
+    if len(inks) < 2:
+        return set()
+    centres = np.array([ink.box.center for ink in inks])
+    contrast = np.array([ink.contrast for ink in inks])
+    light = np.array([max(*ink.colour, *ink.paper) for ink in inks])
+    for shape in shapes_of(picture):
+        panel = shape.box
+        if not 0.01 < panel.area / picture.size.box.area < 0.85:
+            continue
+        inside = ((centres >= panel[:2]) & (centres <= panel[2:])).all(axis=1)
+        if inside.sum() < 2 or inside.all() or np.ptp(centres[inside, 1]) < 12:
+            continue
+        veiled = (
+            ~inside
+            & ((light < 0.83 * light[inside].max()) | (contrast < 0.6 * contrast[inside].max()))
+            & (contrast < 0.9 * contrast[inside].max())
+        )
+        # A toast or the browser's own bars may stand above the veil, so not everything need be under it.
+        if veiled.sum() >= 0.8 * (~inside).sum():
+            clear = {ink for ink, hidden in zip(inks, veiled, strict=True) if not hidden}
+            return {
+                ink for ink in inks_of(picture) if ink not in clear and not panel.contains(ink.box.center)
+            }
+    return set()

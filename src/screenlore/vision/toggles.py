@@ -1,0 +1,75 @@
+"""Checkboxes, radio buttons and switches, and whether they are on."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture, Pixels
+from screenlore.vision.colours import Colour, difference, middle_colour
+from screenlore.vision.shapes import Shape
+
+Toggle: TypeAlias = tuple[Literal["checkbox", "radio", "switch"], bool]
+
+
+def as_toggle(picture: Picture, shape: Shape, text_height: float) -> Toggle | None:
+    width, height = shape.box.width, shape.box.height
+    if not 0.75 * text_height <= height <= 3 * text_height:
+        return None
+    if 1.45 <= width / height <= 2.6 and shape.fullness < 1 - 0.12 * height / width:
+        return _as_switch(picture, shape.box)
+    if abs(width - height) > 1 + 0.08 * height or height > 2.3 * text_height:
+        return None
+    middle = _part(picture, shape.box, 0.27, 0.27, 0.73, 0.73)
+    if shape.fullness < 0.86:
+        return _as_radio(picture, shape.box)
+    return "checkbox", int(np.ptp(middle.reshape(-1, 3), axis=0).max()) > 35
+
+
+def _as_radio(picture: Picture, box: Box) -> Toggle | None:
+    """Rings around one centre. A disc with a picture in it is an icon."""
+    core = _part(picture, box, 0.42, 0.42, 0.58, 0.58)
+    if np.ptp(core.reshape(-1, 3), axis=0).max() > 60:
+        return None
+    centre = middle_colour(core)
+    for radius in (0.2, 0.27, 0.33):
+        angles = np.arange(8) * np.pi / 4
+        ring = [_at(picture, box, 0.5 + radius * np.cos(a), 0.5 + radius * np.sin(a)) for a in angles]
+        if sum(difference(colour, centre) > 35 for colour in ring) >= 7:
+            return "radio", True
+    inner = _part(picture, box, 0.3, 0.3, 0.7, 0.7)
+    outside = _at(picture, box, 0.02, 0.02)
+    if np.ptp(inner.reshape(-1, 3), axis=0).max() > 35 or difference(centre, outside) > 70:
+        return None  # a solid dot is a bullet or a status light
+    return "radio", False
+
+
+def _as_switch(picture: Picture, box: Box) -> Toggle | None:
+    """One end holds a knob, and the other is the colour of the track."""
+    end = 0.5 * box.height / box.width
+    left, right = (
+        middle_colour(_part(picture, box, x - 0.4 * end, 0.3, x + 0.4 * end, 0.7)) for x in (end, 1 - end)
+    )
+    if difference(left, right) < 10:
+        return None
+    track = _at(picture, box, 0.5, 0.16)
+    is_on = difference(left, track) < difference(right, track)
+    bare = end if is_on else 1 - end
+    if (
+        np.ptp(_part(picture, box, bare - 0.4 * end, 0.3, bare + 0.4 * end, 0.7).reshape(-1, 3), axis=0).max()
+        > 40
+    ):
+        return None
+    return "switch", is_on
+
+
+def _part(picture: Picture, box: Box, left: float, top: float, right: float, bottom: float) -> Pixels:
+    part = Box(left, top, right, bottom).scaled(box.width, box.height).shifted(box.x1, box.y1)
+    x1, y1, x2, y2 = part.on_grid(picture.size)
+    return picture.pixels[y1:y2, x1:x2]
+
+
+def _at(picture: Picture, box: Box, x: float, y: float) -> Colour:
+    return middle_colour(_part(picture, box, x, y, x, y))
