@@ -1,1 +1,68 @@
-"""Eyes for screen automation."""
+"""Eyes for screen automation: watch a screen, find things on it, and act on it."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+from screenlore.core.errors import (
+    ExpectationUnmet,
+    InputError,
+    MissingExtra,
+    ModelError,
+    ScreenError,
+    ScreenloreError,
+    StepFailed,
+    TargetAbsent,
+    TargetAmbiguous,
+    UnreadableReply,
+    Unsupported,
+)
+
+if TYPE_CHECKING:
+    from screenlore.act.connect import connect
+    from screenlore.act.session import Session
+    from screenlore.perceive.verbs import ask, count, find, read
+    from screenlore.perceive.watch import watch
+
+__all__ = [
+    "ExpectationUnmet",
+    "InputError",
+    "MissingExtra",
+    "ModelError",
+    "ScreenError",
+    "ScreenloreError",
+    "Session",
+    "StepFailed",
+    "TargetAbsent",
+    "TargetAmbiguous",
+    "UnreadableReply",
+    "Unsupported",
+    "ask",
+    "connect",
+    "count",
+    "find",
+    "read",
+    "watch",
+]
+
+# Loaded on first use, so that importing the package loads no heavy library.
+_HOMES = {
+    "Session": "act.session",
+    "ask": "perceive.verbs",
+    "connect": "act.connect",
+    "count": "perceive.verbs",
+    "find": "perceive.verbs",
+    "read": "perceive.verbs",
+    "watch": "perceive.watch",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'screenlore' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"screenlore.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

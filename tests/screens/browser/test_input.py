@@ -74,8 +74,8 @@ def test_going_back(driver):
 
 def test_a_new_tab_is_followed_and_left(driver):
     driver.show("""<title>opener</title><button onclick="const w = window.open();
-        w.document.write('<body bgcolor=red><button onclick=window.close()>Close</button>'); w.document.close()
-        ">Open</button>""")
+        w.document.write('<body bgcolor=red><button onclick=window.close()>Close</button>');
+        w.document.close()">Open</button>""")
     driver.click("Open")
     driver.node("Close")
     eventually(lambda: driver.colour_at(Point(600, 400)) == (255, 0, 0))

@@ -21,7 +21,8 @@ def test_roles_values_and_states(driver):
 
 def test_what_cannot_be_seen_is_left_out(driver):
     driver.show("""<button>Shown</button><button hidden>None</button>
-        <button style="visibility:hidden">Invisible</button><div style="opacity:0"><button>Clear</button></div>
+        <button style="visibility:hidden">Invisible</button>
+        <div style="opacity:0"><button>Clear</button></div>
         <div style="height:40px;overflow:auto"><p style="margin-top:90px">Clipped</p>
           <button style="position:fixed;top:300px">Fixed</button></div>
         <button style="margin-top:2000px">Below</button>""")

@@ -1,0 +1,173 @@
+"""Taking aim: wait for a target, scroll to it if need be, and make sure that it is still there."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.differences import changed_regions
+from screenlore.act.regions import Region
+from screenlore.act.scrolling import sweep
+from screenlore.act.stage import Stage
+from screenlore.core.answers import LocateAnswer, Match
+from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.core.requests import Locate
+
+# How long a target is given to appear where we are before we scroll away to look for it.
+_FIRST_PAUSE_SECONDS = 1.0
+# A look this quick leaves the screen no more time to change than the click itself does.
+_QUICK_LOOK_SECONDS = 0.3
+_SAME_PLACE_PIXELS = 4
+_POINT_REACH_PIXELS = 16
+_LOOKS_AFTER_DEADLINE = 2
+_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Target:
+    """`avoid` is a place whose match loses a tie: the closed list that also shows the option wanted."""
+
+    query: str
+    region: Region
+    wants_field: bool = False
+    scroll: bool = True
+    avoid: Box | None = None
+
+    def __str__(self) -> str:
+        return f'{"the field " if self.wants_field else ""}"{self.query}"{self.region}'
+
+
+@dataclass(frozen=True)
+class Look:
+    """One question to the model. `trouble` is why it could not be put: its region was not to be found."""
+
+    frame: Frame
+    answer: LocateAnswer
+    seconds: float = 0.0
+    trouble: StepFailed | None = None
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.answer) and not self.answer.ambiguous
+
+    @property
+    def match(self) -> Match:
+        return self.answer.matches[0]
+
+    @property
+    def box(self) -> Box:
+        point = self.match.point
+        return self.match.box or Box(*point, *point).grown(_POINT_REACH_PIXELS)
+
+    def agrees_with(self, other: Look) -> bool:
+        return other.is_sure and math.dist(self.match.point, other.match.point) <= _SAME_PLACE_PIXELS
+
+
+def look(stage: Stage, target: Target, frame: Frame) -> Look:
+    began = time.monotonic()
+    try:
+        region = target.region.on(frame)
+    except StepFailed as trouble:
+        return Look(frame, LocateAnswer(), trouble=trouble)
+    answer = stage.ask_model(Locate(frame.picture, target.query, target.wants_field), region)
+    if region:
+        answer = answer.shifted(region.x1, region.y1)
+    if answer.ambiguous and target.avoid:
+        others = tuple(match for match in answer.matches if not target.avoid.contains(match.point))
+        answer = replace(answer, matches=others, ambiguous=len(others) > 1) if others else answer
+    stage.evidence.show(
+        frame, region, answer.matches[:_LISTED] or answer.nearest, is_hit=Look(frame, answer).is_sure
+    )
+    return Look(frame, answer, time.monotonic() - began)
+
+
+def aim(stage: Stage, target: Target, deadline: Deadline) -> Look:
+    """A look at the target that held a moment ago, so the action must follow at once."""
+    chances = _chances(stage, target, deadline)
+    misses: list[Look] = []
+    previous: Look | None = None
+    late_looks = 0
+    while True:
+        seen = look(stage, target, stage.ready(deadline).frame)
+        if seen.is_sure:
+            if _still_there(stage, target, seen, previous):
+                return seen
+            late_looks += deadline.passed
+            if late_looks > _LOOKS_AFTER_DEADLINE:
+                raise TargetAbsent(f"{target} would not keep still for {deadline.timeout:g} s.")
+            previous = seen
+        elif seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
+            # A tie on a settled screen is seldom broken by waiting, so it gets one short chance.
+            if deadline.passed or not stage.await_change(min(deadline.left, _FIRST_PAUSE_SECONDS)):
+                raise seen.trouble or _ambiguous(target, seen)
+        else:
+            misses = [max([seen, *misses], key=_closeness)]
+            if not next(chances, False):
+                raise seen.trouble or _absent(target, misses[0], deadline)
+
+
+def unmoved(stage: Stage, seen: Look) -> bool:
+    """Whether nothing but a known spinner has changed on the whole screen since `seen`."""
+    return _changes_since(stage, seen, stage.screen.capture()) == []
+
+
+def _changes_since(stage: Stage, seen: Look, fresh: Frame) -> list[Box]:
+    harmless = [box for box in stage.background if not box.overlaps(seen.box)]
+    return changed_regions(seen.frame.picture, fresh.picture, ignoring=harmless)
+
+
+def _still_there(stage: Stage, target: Target, seen: Look, previous: Look | None) -> bool:
+    """The target's own pixels prove nothing: when rows are reordered, every "Pay" looks as it did."""
+    with stage.timing("looking"):
+        fresh = stage.screen.capture()
+        changes = _changes_since(stage, seen, fresh)
+    if not changes:
+        return True
+    if not (previous and seen.agrees_with(previous)):
+        return False
+    # Twice in one place, on a screen where something never stops.
+    row = Box(0, seen.box.y1, fresh.picture.size.width, seen.box.y2)
+    if seen.seconds >= _QUICK_LOOK_SECONDS:
+        return not any(change.overlaps(row) for change in changes)
+    return seen.agrees_with(look(stage, target, fresh))
+
+
+def _chances(stage: Stage, target: Target, deadline: Deadline) -> Iterator[bool]:
+    """Yield each time that the screen shows something new, by itself or because we scrolled."""
+    for round_number in itertools.count():
+        pause = min(_FIRST_PAUSE_SECONDS * 2**round_number, deadline.timeout / 2)
+        until = Deadline(min(pause, deadline.left) if target.scroll else deadline.left)
+        while stage.await_change(until.left):
+            yield True
+            if until.passed:
+                break
+        if not target.scroll or not deadline.timeout or (deadline.passed and round_number):
+            return
+        area = target.region.last or stage.last_seen.picture.size.box
+        for _ in sweep(stage, area, deadline, round_number):
+            yield True
+
+
+def _closeness(miss: Look) -> float:
+    return max((match.score or 0.0 for match in miss.answer.nearest), default=-1.0)
+
+
+def _absent(target: Target, closest: Look, deadline: Deadline) -> TargetAbsent:
+    nearest = ", ".join(map(str, closest.answer.nearest[:_LISTED]))
+    hint = f"Nearest: {nearest}." if nearest else "Nothing like it showed."
+    return TargetAbsent(f"Could not find {target} in {deadline.timeout:g} s.\n{hint}")
+
+
+def _ambiguous(target: Target, seen: Look) -> TargetAmbiguous:
+    matches = seen.answer.matches
+    listed = ", ".join(map(str, matches[:_LISTED])) + (", …" if len(matches) > _LISTED else "")
+    return TargetAmbiguous(
+        f"{len(matches)} things fit {target}: {listed}.\n"
+        f'Say which, as in "first {target.query}" or "{target.query} right of …", or use within.'
+    )

@@ -1,0 +1,34 @@
+"""How long a step may wait."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from screenlore.core.errors import InputError
+
+DEFAULT_TIMEOUT = 15.0
+
+
+class Deadline:
+    def __init__(self, timeout: float) -> None:
+        if not (math.isfinite(timeout) and timeout >= 0):
+            raise InputError(f"A timeout is a number of seconds from 0, not {timeout}.")
+        self.timeout = timeout
+        self._at = time.monotonic() + timeout
+
+    @property
+    def left(self) -> float:
+        return max(self._at - time.monotonic(), 0.0)
+
+    @property
+    def passed(self) -> bool:
+        return self.left == 0
+
+    @property
+    def patience_left(self) -> float:
+        """A busy screen is waited for during the first half of the time; after that a step makes do."""
+        return max(self.left - self.timeout / 2, 0.0)
+
+    def extend(self, seconds: float) -> None:
+        self._at += seconds

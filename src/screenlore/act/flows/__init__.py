@@ -1,0 +1,1 @@
+"""Flows: steps written in YAML."""

@@ -1,0 +1,140 @@
+"""A flow joined to its variables and options, and checked as far as it can be without a screen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.flows import steps
+from screenlore.act.flows.launch import command_words
+from screenlore.act.flows.syntax import Flow
+from screenlore.act.flows.variables import Variables, names_in
+from screenlore.act.secrets import Secrets, sounds_secret
+from screenlore.act.stage import is_rule_based, read_spans
+from screenlore.core.errors import InputError, ScreenloreError, Unsupported
+from screenlore.core.yaml_text import Place
+from screenlore.models.base import Model
+from screenlore.screens.browser.options import BrowserOptions, parse_viewport
+from screenlore.screens.browser.urls import page_url
+from screenlore.screens.specs import driver_of
+
+_DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
+    steps.GoTo: ("browser", "cdp", "android"),
+    steps.Upload: ("browser", "cdp"),
+    steps.Rotate: ("android",),
+}
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What the command line may set. None leaves a setting to the flow."""
+
+    variables: Mapping[str, str] = field(default_factory=dict)
+    screen: str | None = None
+    viewport: str | None = None
+    scale: float | None = None
+    storage_state: Path | None = None
+    timeout: float | None = None
+    headed: bool = False
+    allow_launch: bool = False
+
+
+class Plan:
+    def __init__(self, flow: Flow, model: Model, options: RunOptions) -> None:
+        settings = flow.settings
+        self.flow = flow
+        self.model = model
+        self.variables = Variables({**settings.vars, **options.variables}, settings.secrets)
+        self.secrets = Secrets(read_spans)
+        self.timeout = Deadline(settings.timeout if options.timeout is None else options.timeout).timeout
+        self.screen = options.screen or self._screen_of_flow()
+        self.browser = self._browser(options)
+        self.launch = self._launch(options.allow_launch)
+        self._check_steps()
+
+    @contextmanager
+    def at(self, place: Place) -> Iterator[None]:
+        """Give an error the line of `place`, and keep secrets out of it."""
+        try:
+            yield
+        except ScreenloreError as error:
+            self._learn_secrets()
+            error.args = (self.secrets.scrub(str(self.flow.document.error(place, str(error)))),)
+            raise
+        self._learn_secrets()
+
+    def ready_to_run(self, step: steps.Step) -> steps.Step:
+        return step.filled(self.variables.fill).prepared(self.flow.folder)
+
+    def _learn_secrets(self) -> None:
+        while self.variables.secrets:
+            self.secrets.add(self.variables.secrets.pop())
+
+    def _screen_of_flow(self) -> str:
+        with self.at(("screen",)):
+            if self.flow.settings.screen is None:
+                raise InputError("The flow names no screen. Add 'screen: page.html', or pass --screen.")
+            screen = self.variables.fill(self.flow.settings.screen)
+            return page_url(screen, self.flow.folder) if driver_of(screen) == "browser" else screen
+
+    def _browser(self, options: RunOptions) -> BrowserOptions:
+        settings = self.flow.settings
+        with self.at(("viewport",)):
+            viewport = BrowserOptions(
+                viewport=parse_viewport(self.variables.fill(settings.viewport))
+            ).viewport
+        with self.at(("scale",)):
+            BrowserOptions(scale=settings.scale)
+        with self.at(("storage_state",)):
+            state = options.storage_state
+            if state is None and settings.storage_state:
+                state = self.flow.folder / self.variables.fill(settings.storage_state).replace("\\", "/")
+                BrowserOptions(storage_state=state).saved_login()
+        return BrowserOptions(
+            options.headed,
+            parse_viewport(options.viewport) if options.viewport else viewport,
+            settings.scale if options.scale is None else options.scale,
+            state,
+            settings.dialogs,
+        )
+
+    def _launch(self, allowed: bool) -> list[str] | None:
+        if self.flow.settings.launch is None:
+            return None
+        with self.at(("launch",)):
+            words = command_words(self.flow.settings.launch)
+            if not allowed:
+                raise InputError(
+                    f"This flow would start {' '.join(words)!r}. If you trust it, pass --allow-launch."
+                )
+            return list(map(self.variables.fill, words))
+
+    def _check_steps(self) -> None:
+        read_by_then: set[str] = set()
+        for place, step in self.flow.steps:
+            with self.at(place):
+                self._check_means(step)
+                used = {name for text in step.texts() for name in names_in(text)}
+                for name in sorted(used - read_by_then):
+                    self.variables.value(name)
+                if not used & read_by_then:
+                    ready = self.ready_to_run(step)
+                    if isinstance(ready, steps.Type) and (ready.secret or sounds_secret(ready.into or "")):
+                        self.secrets.add(ready.text)
+            if isinstance(step, steps.Read):
+                read_by_then.add(step.variable)
+
+    def _check_means(self, step: steps.Step) -> None:
+        driver = driver_of(self.screen)
+        if driver not in _DRIVERS_FOR.get(type(step), (driver,)):
+            raise Unsupported(
+                f"{step.name} cannot be done on this screen. Remove the step, or change the screen."
+            )
+        if isinstance(step, steps.Check) and is_rule_based(self.model):
+            raise Unsupported(
+                f"check needs a model that can answer questions, which {self.model.name} cannot.\n"
+                "Pass one, as in --model hf:Qwen/Qwen3-VL-2B-Instruct, or use expect."
+            )

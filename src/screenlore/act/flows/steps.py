@@ -1,0 +1,239 @@
+"""The steps of a flow. Each has the name of a Session method, and that method's arguments as its keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from screenlore.act.flows.variables import NAME
+from screenlore.act.gestures import existing_file, scroll_direction
+from screenlore.act.regions import box_of
+from screenlore.act.session import Session
+from screenlore.act.values import compile_pattern
+from screenlore.core.errors import ExpectationUnmet, InputError, Unsupported
+from screenlore.core.keys import parse_chord
+from screenlore.core.limits import MAX_QUERY_CHARS
+from screenlore.screens.browser.urls import page_url
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
+def _region(value: Any) -> str | tuple[float, ...]:
+    if isinstance(value, str):
+        return _not_blank(value)
+    try:
+        return box_of([float(number) for number in value])
+    except (TypeError, ValueError, InputError):
+        raise ValueError(
+            "it must be text, or a box [x1, y1, x2, y2] with the top left corner first"
+        ) from None
+
+
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Words = Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)]
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Within = Annotated[str | tuple[float, ...] | None, PlainValidator(_region)]
+
+
+class Step(BaseModel):
+    """`bare` is the key that `- name: value` fills."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    name: ClassVar[str]
+    bare: ClassVar[str | None] = None
+
+    timeout: Seconds | None = None
+
+    def texts(self) -> list[str]:
+        return [item for _, value in self for item in as_list(value) if isinstance(item, str)]
+
+    def filled(self, fill: Callable[[str], str]) -> Self:
+        """A copy with `fill` applied to each text."""
+
+        def apply(value: object) -> object:
+            if isinstance(value, list):
+                return list(map(apply, value))
+            return fill(value) if isinstance(value, str) else value
+
+        return self.model_copy(update={key: apply(value) for key, value in self})
+
+    def prepared(self, folder: Path) -> Self:
+        """With paths taken from the flow's folder. Raises whatever can be told without a screen."""
+        return self
+
+    def run(self, session: Session) -> object:
+        return getattr(session, self.name)(**vars(self))
+
+
+class _Narrowed(Step):
+    within: Within = None
+
+
+class _Aimed(_Narrowed):
+    bare = "target"
+    target: Words
+
+
+class _AboutText(_Narrowed):
+    bare = "text"
+    text: Words
+
+
+class Click(_Aimed):
+    name = "click"
+
+
+class DoubleClick(_Aimed):
+    name = "double_click"
+
+
+class RightClick(_Aimed):
+    name = "right_click"
+
+
+class Hover(_Aimed):
+    name = "hover"
+
+
+class ScrollTo(_Aimed):
+    name = "scroll_to"
+
+
+class Expect(_AboutText):
+    name = "expect"
+
+
+class ExpectAbsent(_AboutText):
+    name = "expect_absent"
+
+
+class WaitUntilGone(_AboutText):
+    name = "wait_until_gone"
+
+
+class Drag(_Narrowed):
+    name = "drag"
+    source: Words = Field(alias="from")
+    to: Words
+
+
+class Type(_Narrowed):
+    name = "type"
+    bare = "text"
+    text: str
+    into: Words | None = None
+    clear: bool = False
+    secret: bool = False
+
+
+class Press(Step):
+    name = "press"
+    bare = "keys"
+    keys: str
+    times: int = Field(default=1, ge=1, le=1000)
+
+    def prepared(self, folder: Path) -> Self:
+        parse_chord(self.keys)
+        return self
+
+
+class Select(_Narrowed):
+    name = "select"
+    option: Words
+    into: Words
+
+
+class Upload(_Narrowed):
+    name = "upload"
+    files: Annotated[list[Words], BeforeValidator(as_list), Field(min_length=1)]
+    into: Words
+
+    def prepared(self, folder: Path) -> Self:
+        files = [str(existing_file(folder / file.replace("\\", "/"))) for file in self.files]
+        return self.model_copy(update={"files": files})
+
+
+class Scroll(_Narrowed):
+    name = "scroll"
+    bare = "direction"
+    direction: str = "down"
+    pixels: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+
+    def prepared(self, folder: Path) -> Self:
+        scroll_direction(self.direction)
+        return self
+
+
+class GoTo(Step):
+    name = "go_to"
+    bare = "url"
+    url: str
+
+    def prepared(self, folder: Path) -> Self:
+        return self.model_copy(update={"url": page_url(self.url, folder)})
+
+
+class Rotate(Step):
+    name = "rotate"
+    bare = "degrees"
+    degrees: Annotated[Literal[0, 90, 180, 270], BeforeValidator(lambda value: int(str(value)))]
+
+
+class Wait(_Narrowed):
+    name = "wait"
+
+    def run(self, session: Session) -> object:
+        if (status := super().run(session)) == "busy":
+            raise ExpectationUnmet(
+                "The screen never stopped moving. Narrow the wait with within, or drop it."
+            )
+        return status
+
+
+class Check(_Narrowed):
+    name = "check"
+    bare = "question"
+    question: Words
+
+
+class Read(_Narrowed):
+    name = "read"
+    variable: str = Field(alias="as", pattern=f"^{NAME}$")
+    label: Words | None = None
+    pattern: str | None = None
+
+    def prepared(self, folder: Path) -> Self:
+        if self.pattern:
+            compile_pattern(self.pattern)
+        return self
+
+    def run(self, session: Session) -> str:
+        return session.read(self.label, pattern=self.pattern, within=self.within, timeout=self.timeout)
+
+
+class Do(Step):
+    name = "do"
+    bare = "task"
+    task: Words
+
+    def prepared(self, folder: Path) -> Self:
+        raise Unsupported("A do step needs the agent, which this version lacks. Write the task out as steps.")
+
+
+STEPS: dict[str, type[Step]] = {
+    step.name: step
+    for step in (
+        *(Click, DoubleClick, RightClick, Hover, Drag, Type, Press, Select, Upload, Scroll, ScrollTo, GoTo),
+        *(Rotate, Expect, ExpectAbsent, Wait, WaitUntilGone, Check, Read, Do),
+    )
+}

@@ -1,0 +1,57 @@
+"""`${name}` in a flow's text."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Mapping
+
+from screenlore.act.secrets import sounds_secret
+from screenlore.core.errors import InputError, did_you_mean
+
+NAME = r"[^\W\d]\w*"
+_REFERENCE = re.compile(rf"\$(?:(\$)(?=\{{)|\{{(?:({NAME})\}})?)")
+
+
+def names_in(text: str) -> list[str]:
+    """The variables that `text` uses. `$${` stands for a plain `${`."""
+    names = []
+    for escaped, name in _REFERENCE.findall(text):
+        if not (escaped or name):
+            raise InputError("A variable is written ${name}. For a plain ${, write $${.")
+        if name:
+            names.append(name)
+    return names
+
+
+class Variables:
+    """A value comes from a `read` step, else `--var`, else the flow's `vars`, else the environment.
+
+    Whatever comes from the environment is a secret, as that is where CI keeps them.
+    """
+
+    def __init__(self, values: Mapping[str, str], secret_names: Collection[str]) -> None:
+        self._values = dict(values)
+        self.secrets = {
+            value for name, value in values.items() if name in secret_names or sounds_secret(name)
+        }
+
+    def __setitem__(self, name: str, value: str) -> None:
+        self._values[name] = value
+
+    def value(self, name: str) -> str:
+        if name in self._values:
+            return self._values[name]
+        if name in os.environ:
+            self.secrets.add(os.environ[name])
+            return os.environ[name]
+        near = did_you_mean(name, self._values)
+        hint = f" {near}" if near.endswith("?") else ""
+        raise InputError(
+            f"${{{name}}} has no value.{hint}\nPass --var {name}=VALUE, or set it in the environment."
+        )
+
+    def fill(self, text: str) -> str:
+        """Once only: a value that holds `${…}` stays as it is."""
+        names_in(text)
+        return _REFERENCE.sub(lambda found: found[1] or self.value(found[2]), text)

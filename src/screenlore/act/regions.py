@@ -1,0 +1,96 @@
+"""What `within` means: a box, a named part of the screen, or the panel that holds some text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from screenlore.act.differences import changed_regions
+from screenlore.act.stage import Stage
+from screenlore.core.errors import InputError, TargetAbsent, TargetAmbiguous
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Size
+from screenlore.core.requests import Locate
+from screenlore.vision.panels import enclosing_panel
+
+Within: TypeAlias = str | Sequence[float] | None
+
+_PART = re.compile(r"(top|bottom)?[ -]?(left|right)?( half)?")
+_HALVES = {None: (0, 1), "top": (0, 0.5), "left": (0, 0.5), "bottom": (0.5, 1), "right": (0.5, 1)}
+
+
+def box_of(numbers: Sequence[float]) -> Box:
+    if len(numbers) != 4 or not (numbers[0] < numbers[2] and numbers[1] < numbers[3]):
+        raise InputError(f"{list(numbers)} is not a box. Give [x1, y1, x2, y2], the top left corner first.")
+    return Box(*numbers)
+
+
+class Region:
+    """Where a step looks, found anew in each frame. One with no `find` is the whole screen."""
+
+    def __init__(self, find: Callable[[Frame], Box] | None = None, words: str = "") -> None:
+        self._find = find
+        self._words = words
+        self.last: Box | None = None
+
+    def __str__(self) -> str:
+        return self._words
+
+    def on(self, frame: Frame) -> Box | None:
+        """In whole pixels, or None for the whole screen. Raises a StepFailed where it is not to be found."""
+        if self._find is None:
+            return None
+        size = frame.picture.size
+        box = self._find(frame)
+        if not box.overlaps(size.box):
+            raise InputError(f"The region {list(box)} lies outside the {size.width}x{size.height} screen.")
+        self.last = Box(*box.on_grid(size))
+        return self.last
+
+    @classmethod
+    def of(cls, stage: Stage, within: Within) -> Region:
+        if within is None:
+            return cls()
+        if not isinstance(within, str):
+            box = box_of(within)
+            return cls(lambda _: box, f" within {list(within)}")
+        words = f' within "{within}"'
+        if (part := _PART.fullmatch(within.strip().lower())) and (part[1] or part[2]):
+            return cls(lambda frame: _part(frame.picture.size, part[1], part[2]), words)
+        return cls(_Panel(stage, within).find, words)
+
+
+def _part(size: Size, vertical: str | None, horizontal: str | None) -> Box:
+    (x1, x2), (y1, y2) = _HALVES[horizontal], _HALVES[vertical]
+    return Box(x1, y1, x2, y2).scaled(*size)
+
+
+class _Panel:
+    def __init__(self, stage: Stage, text: str) -> None:
+        self._stage = stage
+        self._text = text
+        self._last: tuple[Frame, Box] | None = None
+
+    def find(self, frame: Frame) -> Box:
+        answer = self._stage.ask_model(Locate(frame.picture, self._text))
+        if not answer:
+            if self._last:
+                seen, known = self._last
+                outside = changed_regions(seen.picture, frame.picture, ignoring=[known.grown(2)])
+                if not outside:  # the panel has scrolled, and taken its heading out of sight
+                    return known
+            raise TargetAbsent(f'The region "{self._text}" is not on the screen.')
+        if answer.ambiguous:
+            places = ", ".join(map(str, answer.matches))
+            raise TargetAmbiguous(f'The region "{self._text}" could be any of: {places}.')
+        match = answer.matches[0]
+        anchor = match.box or Box(*match.point, *match.point).grown(4)
+        panel = enclosing_panel(frame.picture, anchor)
+        if panel is None:
+            raise TargetAbsent(
+                f'No border or background sets "{self._text}" apart as a region. '
+                f'Use a relation, as in "Save below {self._text}", or a box.'
+            )
+        self._last = frame, panel
+        return panel

@@ -1,0 +1,118 @@
+"""Keeping secrets out of whatever is stored, printed or sent to a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from urllib.parse import quote, quote_plus
+
+from rapidfuzz import fuzz
+
+from screenlore.core.answers import Span
+from screenlore.core.images import Picture
+from screenlore.core.tree import Node, Tree
+
+MASK = "•••"
+
+# Shorter secrets are matched only as whole words: a PIN of "12" must not blank every number.
+_DISTINCTIVE_LENGTH = 5
+# OCR misreads a character or two of a random string, so a near match counts.
+_LIKENESS = 80
+_COVER_COLOUR = (96, 96, 96)
+_SECRET_NAME = re.compile(
+    r"pass(word|wd|phrase|code)|secret|credential|\b(pass|pwd?|pin|otp|token|(api|access|private) ?key)\b",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
+
+
+def sounds_secret(name: str) -> bool:
+    """Whether a variable or a field of this name is likely to hold a secret."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name)
+    return bool(_SECRET_NAME.search(words))
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+class Secrets:
+    def __init__(self, read_spans: Callable[[Picture], Sequence[Span]], values: Iterable[str] = ()) -> None:
+        self._read_spans = read_spans
+        self._values: frozenset[str] = frozenset()
+        self._pattern: re.Pattern[str] | None = None
+        for value in values:
+            self.add(value)
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    def add(self, value: str) -> None:
+        self._values |= {line.strip() for line in value.splitlines() if line.strip()}
+        spellings = {
+            spelling
+            for secret in self._values
+            for spelling in (
+                secret,
+                repr(secret)[1:-1],
+                quote(secret),
+                quote(secret, safe=""),
+                quote_plus(secret),
+            )
+        }
+        choices = [
+            re.escape(spelling)
+            if len(spelling) >= _DISTINCTIVE_LENGTH
+            else rf"(?<!\w){re.escape(spelling)}(?!\w)"
+            for spelling in sorted(spellings, key=len, reverse=True)
+        ]
+        self._pattern = re.compile("|".join(choices), re.IGNORECASE) if choices else None
+
+    def scrub(self, text: str) -> str:
+        """Mask the secrets in text of our own making."""
+        return self._pattern.sub(MASK, text) if self._pattern else text
+
+    def scrub_seen(self, text: str) -> str:
+        """Mask the lines of screen text in which a secret shows, though misread or cut off."""
+        return "\n".join(MASK if self._shows_in(line) else line for line in text.split("\n"))
+
+    def scrub_message(self, text: str) -> str:
+        """Mask the secrets in an error, which quotes both what was asked for and what was seen."""
+        return _QUOTED.sub(
+            lambda quoted: f"{quoted[1]}{self.scrub_seen(quoted[2])}{quoted[1]}", self.scrub(text)
+        )
+
+    def cover(self, picture: Picture) -> Picture:
+        """The picture with a bar over each line in which a secret shows."""
+        if not self._values:
+            return picture
+
+        def covered() -> Picture | None:
+            boxes = [span.box.grown(3) for span in self._read_spans(picture) if self._shows_in(span.text)]
+            if not boxes:
+                return None
+            pixels = picture.pixels.copy()
+            for x1, y1, x2, y2 in (box.on_grid(picture.size) for box in boxes):
+                pixels[y1:y2, x1:x2] = _COVER_COLOUR
+            return Picture(pixels)
+
+        return picture.derived(("covered", self._values), covered) or picture
+
+    def scrub_tree(self, tree: Tree) -> Tree:
+        def scrubbed(node: Node) -> Node:
+            children = tuple(map(scrubbed, node.children))
+            return replace(node, name=self.scrub(node.name), value=self.scrub(node.value), children=children)
+
+        return replace(tree, roots=tuple(map(scrubbed, tree.roots)), title=self.scrub(tree.title))
+
+    def _shows_in(self, line: str) -> bool:
+        if self.scrub(line) != line:
+            return True
+        seen = _squeeze(line)
+        for secret in map(_squeeze, self._values):
+            # A narrow field shows only part of a secret, but "Password" is no part of "password-of-mine".
+            enough = max(_DISTINCTIVE_LENGTH, min(len(secret) * 2 // 3, 10))
+            if min(len(seen), len(secret)) >= enough and fuzz.partial_ratio(secret, seen) >= _LIKENESS:
+                return True
+        return False

@@ -1,0 +1,278 @@
+"""The session: steps that wait for the screen, and are written to a trace."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal, Self
+
+from PIL import Image
+
+from screenlore.act import gestures
+from screenlore.act.aim import Target, aim, look
+from screenlore.act.checks import check_answer
+from screenlore.act.deadline import Deadline
+from screenlore.act.evidence import Evidence
+from screenlore.act.expectations import Expectations
+from screenlore.act.regions import Region, Within
+from screenlore.act.secrets import MASK, sounds_secret
+from screenlore.act.stage import Stage
+from screenlore.act.trace import Trace
+from screenlore.act.values import read_value
+from screenlore.core import actions
+from screenlore.core.answers import LocateAnswer, Match
+from screenlore.core.errors import ScreenError, ScreenloreError, StepFailed
+from screenlore.core.keys import parse_chord
+from screenlore.core.tree import Tree
+from screenlore.events.event import Event
+from screenlore.events.live import Watcher
+from screenlore.screens.browser.urls import page_url
+
+# Closing at once would cut off whatever the last action set going.
+_PARTING_SECONDS = 2.0
+
+
+class Session:
+    """Steps on one screen, from one thread at a time. Get one from `connect`.
+
+    A step waits up to `timeout` seconds for what it needs, and raises a StepFailed if that does not come.
+    `within` narrows it to a box (x1, y1, x2, y2), a part such as "top right", or the panel that holds a text.
+    """
+
+    def __init__(
+        self, stage: Stage, trace: Trace, *, timeout: float, scroll: bool, writes_replay: bool = True
+    ) -> None:
+        self._stage = stage
+        self._trace = trace
+        self._timeout = timeout
+        self._scroll = scroll
+        self._writes_replay = writes_replay
+        self._expectations = Expectations(stage)
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the screen, and write the replay if there is a trace."""
+        if self._closed:
+            return
+        self._closed = True
+        try:
+            with suppress(ScreenError):  # the last action may well have closed it
+                self._stage.glance(_PARTING_SECONDS)
+            self._note_events()
+        finally:
+            self._stage.close()
+        if self._writes_replay:
+            self._trace.finish()
+
+    @property
+    def watcher(self) -> Watcher:
+        """For `watch(session)`; not public."""
+        return self._stage.watcher
+
+    def click(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        return self._click("click", target, within, timeout, "left", 1)
+
+    def double_click(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        return self._click("double_click", target, within, timeout, "left", 2)
+
+    def right_click(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        return self._click("right_click", target, within, timeout, "right", 1)
+
+    def hover(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        with self._step("hover", target, timeout) as deadline:
+            match = aim(self._stage, self._target(target, within), deadline).match
+            self._stage.act(actions.Hover(match.point))
+            return match
+
+    def drag(self, source: str, *, to: str, within: Within = None, timeout: float | None = None) -> None:
+        """Both ends must be on the screen together."""
+        with self._step("drag", f"{source} to {to}", timeout) as deadline:
+            gestures.drag(self._stage, self._target(source, within), to, deadline)
+
+    def type(
+        self,
+        text: str,
+        *,
+        into: str | None = None,
+        clear: bool = False,
+        secret: bool = False,
+        within: Within = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Type at the end of the field labelled `into`, or where the focus is. `clear` empties it first.
+
+        A `secret`, as is any text typed into a "Password", is from then on kept out of the trace, of errors
+        and of what models are shown.
+        """
+        if secret := secret or sounds_secret(into or ""):
+            self._stage.secrets.add(text)
+        detail = f'"{MASK if secret else text}"' + (f" into {into}" if into else "")
+        with self._step("type", detail, timeout) as deadline:
+            field = None if into is None else self._target(into, within, wants_field=True)
+            gestures.type_text(self._stage, text, field, clear, deadline)
+
+    def press(self, keys: str, *, times: int = 1, timeout: float | None = None) -> None:
+        """Press a key or a chord: "Enter", "Ctrl+Shift+S"."""
+        with self._step("press", keys + (f" {times} times" if times != 1 else ""), timeout) as deadline:
+            gestures.act_when_ready(self._stage, actions.Press(parse_chord(keys), times), deadline)
+
+    def select(self, option: str, *, into: str, within: Within = None, timeout: float | None = None) -> None:
+        """Open the list labelled `into`, and choose `option` from it."""
+        with self._step("select", f'"{option}" into {into}', timeout) as deadline:
+            gestures.select(self._stage, option, self._target(into, within, wants_field=True), deadline)
+
+    def upload(
+        self,
+        files: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+        *,
+        into: str,
+        within: Within = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Click `into`, and give `files` to the file chooser that opens. Browsers only."""
+        paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+        with self._step(
+            "upload", f"{', '.join(path.name for path in paths)} into {into}", timeout
+        ) as deadline:
+            gestures.upload(self._stage, paths, self._target(into, within), deadline)
+
+    def scroll(
+        self,
+        direction: str = "down",
+        *,
+        pixels: float | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Scroll "down", "up", "left" or "right", by most of a page unless `pixels` is given."""
+        with self._step("scroll", direction, timeout) as deadline:
+            gestures.scroll(self._stage, direction, pixels, Region.of(self._stage, within), deadline)
+
+    def scroll_to(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        with self._step("scroll_to", target, timeout) as deadline:
+            return aim(self._stage, Target(target, Region.of(self._stage, within)), deadline).match
+
+    def go_to(self, url: str | os.PathLike[str], *, timeout: float | None = None) -> None:
+        """Open a URL or an HTML file, once the last action has had its effect."""
+        with self._step("go_to", os.fspath(url), timeout) as deadline:
+            gestures.act_when_ready(self._stage, actions.Navigate(page_url(os.fspath(url))), deadline)
+
+    def rotate(self, degrees: Literal[0, 90, 180, 270], *, timeout: float | None = None) -> None:
+        """Turn an Android device."""
+        with self._step("rotate", str(degrees), timeout) as deadline:
+            gestures.act_when_ready(self._stage, actions.Rotate(degrees), deadline)
+
+    def expect(self, text: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        """Wait until `text` is on the screen, or has flashed since the last action."""
+        with self._step("expect", text, timeout) as deadline:
+            return self._expectations.present(text, Region.of(self._stage, within), deadline)
+
+    def expect_absent(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
+        """Wait for a settled screen that is not blank, and fail if `text` is on it or has flashed."""
+        with self._step("expect_absent", text, timeout) as deadline:
+            self._expectations.absent(text, Region.of(self._stage, within), deadline)
+
+    def wait_until_gone(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
+        with self._step("wait_until_gone", text, timeout) as deadline:
+            self._expectations.gone(text, Region.of(self._stage, within), deadline)
+
+    def wait(
+        self, *, within: Within = None, timeout: float | None = None
+    ) -> Literal["settled", "unchanged", "busy"]:
+        """Wait for stillness: "unchanged" if nothing has moved since the last action, "busy" at timeout."""
+        with self._step("wait", "", timeout) as deadline:
+            return gestures.wait(self._stage, Region.of(self._stage, within), deadline)
+
+    def check(self, question: str, *, within: Within = None, timeout: float | None = None) -> None:
+        """Put a yes-or-no question to the model, and fail unless it says yes."""
+        with self._step("check", question, timeout) as deadline:
+            check_answer(self._stage, question, Region.of(self._stage, within), deadline)
+
+    def read(
+        self,
+        label: str | None = None,
+        *,
+        pattern: str | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+    ) -> str:
+        """The value after or below `label`, else all the text. `pattern` picks a part: its group, if any."""
+        with self._step("read", label or pattern or "", timeout) as deadline:
+            value = read_value(self._stage, label, Region.of(self._stage, within), pattern, deadline)
+            self._stage.evidence.outcome = value
+            return value
+
+    def find(self, target: str, *, within: Within = None, timeout: float | None = None) -> LocateAnswer:
+        """One look at the ready screen. Absence is an answer here: it neither waits, scrolls nor raises."""
+        with self._step("find", target, timeout) as deadline:
+            answer = look(self._stage, self._target(target, within), self._stage.ready(deadline).frame).answer
+            self._stage.evidence.outcome = answer.status
+            return answer
+
+    def events(self, *, text: bool = True, timeout: float | None = None) -> Iterator[Event]:
+        """Events from now on, as `watch` gives them, until `timeout` or the session's end."""
+        from screenlore.perceive.watch import watch
+
+        return watch(self, text=text, timeout=timeout)
+
+    def screenshot(self) -> Image.Image:
+        return self._stage.screen.capture().picture.to_pil()
+
+    def tree(self) -> Tree:
+        return self._stage.screen.tree()
+
+    def _click(
+        self,
+        name: str,
+        target: str,
+        within: Within,
+        timeout: float | None,
+        button: actions.Button,
+        count: int,
+    ) -> Match:
+        with self._step(name, target, timeout) as deadline:
+            match = aim(self._stage, self._target(target, within), deadline).match
+            self._stage.act(actions.Click(match.point, button, count))
+            return match
+
+    def _target(self, query: str, within: Within, *, wants_field: bool = False) -> Target:
+        return Target(query, Region.of(self._stage, within), wants_field, self._scroll)
+
+    @contextmanager
+    def _step(self, action: str, detail: str, timeout: float | None) -> Iterator[Deadline]:
+        if self._closed:
+            raise ScreenError("This session is closed. Open a new one with connect().")
+        began, deadline = time.monotonic(), Deadline(self._timeout if timeout is None else timeout)
+        evidence = self._stage.evidence = Evidence()
+        try:
+            yield deadline
+        except BaseException as error:
+            evidence.frame = evidence.frame or self._stage.last_seen
+            described = self._trace.describe(error)
+            self._note_events()
+            self._trace.add_step(action, detail, began, evidence, described)
+            if isinstance(error, ScreenloreError):
+                self._reword(error, described["message"])
+            raise
+        self._note_events()
+        self._trace.add_step(action, detail, began, evidence, None)
+
+    def _reword(self, error: ScreenloreError, message: str) -> None:
+        if isinstance(error, StepFailed) and self._writes_replay and (report := self._trace.finish()):
+            message += f"\nReplay: {report}"
+        error.args = (message,)
+        if self._stage.secrets:  # a library's own message may quote one
+            error.__cause__, error.__suppress_context__ = None, True
+
+    def _note_events(self) -> None:
+        with suppress(ScreenError):  # the step that meets the dead screen reports it
+            self._trace.add_events(self._stage.watcher.events(0), self._stage.evidence.inputs)

@@ -1,0 +1,156 @@
+"""A screen, its watcher and a model, and what steps share: when we last acted, and what we saw."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.differences import changed_regions
+from screenlore.act.evidence import Evidence
+from screenlore.act.secrets import Secrets
+from screenlore.core.actions import Action
+from screenlore.core.answers import Span
+from screenlore.core.errors import InputError
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.requests import AnswerT, Ask, Locate, Read, Request
+from screenlore.events.live import Readiness, Watcher
+from screenlore.models.base import Model, wants_tree
+from screenlore.models.builtin import BuiltinModel
+from screenlore.models.tree import TreeModel
+from screenlore.screens.base import Screen
+
+# Time enough for the watcher to see that nothing more is coming, even when a step's patience is spent.
+_SHORTEST_SETTLE = 1.0
+# How often to look again while only a spinner that we have given up on is moving.
+_RELOOK_SECONDS = 1.0
+_SPINNER_MARGIN = 4
+
+
+def read_spans(picture: Picture) -> Sequence[Span]:
+    """Text is always read on this machine: a language model's reading cannot be trusted with digits."""
+    return picture.derived("spans", lambda: BuiltinModel().answer(Read(picture)).spans)
+
+
+def is_rule_based(model: Model) -> bool:
+    """Such a model has no prompt to leak a secret into, and answers no open question."""
+    return isinstance(model, BuiltinModel | TreeModel)
+
+
+class Stage:
+    def __init__(self, screen: Screen, model: Model, secrets: Secrets) -> None:
+        self.screen = screen
+        self.model = model
+        self.secrets = secrets
+        self.watcher = Watcher(screen)
+        self.evidence = Evidence()
+        self.acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
+        self.others_acted_at = 0.0
+        self.background: tuple[Box, ...] = ()
+        self.last_seen = self.watcher.latest()
+        self._input_at = time.monotonic()
+        self._relook = Deadline(0)
+        self._background_since: float | None = None
+
+    def close(self) -> None:
+        try:
+            self.watcher.close()
+        finally:
+            self.screen.close()
+
+    def act(self, action: Action) -> None:
+        """Send the first input of a step. What flashes from now on is that step's doing."""
+        self.acted_at = self.evidence.acted_at = time.monotonic()
+        self.send(action)
+
+    def send(self, action: Action) -> None:
+        began = time.monotonic()
+        with self.timing("acting"):
+            self.screen.perform(action)
+        self._input_at = time.monotonic()
+        self.evidence.inputs.append((began, self._input_at))
+
+    def note_others_action(self, at: float) -> None:
+        """Someone else drives this screen too, and last did at `at`. It may be about to react."""
+        self.others_acted_at = at
+        self._input_at = time.monotonic()
+
+    def settle(self, timeout: float, *, region: Box | None = None) -> Readiness:
+        """Wait for stillness, counting every spinner."""
+        return self._settle(timeout, region, None)
+
+    def ready(self, deadline: Deadline) -> Readiness:
+        """Wait until the screen is fit to look at. What outlasts our patience is not waited for again."""
+        readiness = self._settle(max(deadline.patience_left, _SHORTEST_SETTLE), None, self._background_since)
+        if readiness.status == "busy":
+            self._background_since = time.monotonic()
+            self.background += tuple(box.grown(_SPINNER_MARGIN) for box in readiness.moving)
+        return readiness
+
+    def glance(self, timeout: float) -> Frame:
+        """The screen once it is still, or as it is after `timeout`."""
+        return self._settle(timeout, None, self._background_since).frame
+
+    def await_change(self, timeout: float) -> bool:
+        """Whether the screen comes to differ from the one last seen within `timeout`."""
+        deadline, frame = Deadline(timeout), self.last_seen
+        with self.timing("waiting"):
+            while True:
+                frame = self.watcher.newer_frame(frame, min(deadline.left, _RELOOK_SECONDS)) or frame
+                ignored = () if self._relook.passed else self.background
+                if changed_regions(self.last_seen.picture, frame.picture, ignoring=ignored):
+                    return True
+                if deadline.passed:
+                    return False
+
+    def ask_model(self, request: Request[AnswerT], region: Box | None = None) -> AnswerT:
+        """Put a request about the current screen to the model, cut to `region` and cleared of secrets."""
+        with self.timing("looking"):
+            picture, tree = request.image, self.screen.tree() if wants_tree(self.model) else None
+            if self.secrets and not is_rule_based(self.model):
+                self._refuse_secret_words(request)
+                picture, tree = self.secrets.cover(picture), tree and self.secrets.scrub_tree(tree)
+            if region:
+                picture, tree = picture.crop(region), tree and tree.cropped(region)
+            return self.model.answer(replace(request, image=picture, tree=tree))
+
+    def text_on(self, frame: Frame) -> Sequence[Span]:
+        """The text of the current screen."""
+        if isinstance(self.model, TreeModel):
+            return self.ask_model(Read(frame.picture)).spans
+        with self.timing("looking"):
+            return read_spans(frame.picture)
+
+    @contextmanager
+    def timing(self, activity: str) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self.evidence.seconds[activity] += time.monotonic() - began
+
+    def _settle(self, timeout: float, region: Box | None, background_since: float | None) -> Readiness:
+        with self.timing("waiting"):
+            readiness = self.watcher.settle(
+                self._input_at, timeout, region=region, ignore_busy_before=background_since
+            )
+        self.last_seen, self._relook = readiness.frame, Deadline(_RELOOK_SECONDS)
+        return readiness
+
+    def _refuse_secret_words(self, request: Request[AnswerT]) -> None:
+        words = (
+            request.query
+            if isinstance(request, Locate)
+            else request.question
+            if isinstance(request, Ask)
+            else ""
+        )
+        if self.secrets.scrub(words) != words:
+            raise InputError(
+                f"This step would send a secret to the model {self.model.name}.\n"
+                "Describe the target another way, or pass a value that is no secret with --var."
+            )

@@ -1,0 +1,167 @@
+"""The trace: a folder that holds what a session did and saw, whole after every step."""
+
+from __future__ import annotations
+
+import re
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from screenlore.act.evidence import Evidence
+from screenlore.act.secrets import Secrets
+from screenlore.act.stage import read_spans
+from screenlore.core.answers import Match, ReadAnswer
+from screenlore.core.errors import ScreenloreError
+from screenlore.core.files import Format, Record, write_atomic
+from screenlore.core.geometry import coordinates_json
+from screenlore.core.images import Picture
+from screenlore.events.event import Event
+from screenlore.reports.replay import render_replay
+
+TRACE = Format("trace", version=1)
+RUNS_FOLDER = Path("screenlore-runs")
+
+# A screen that flickers must not fill the disk; the events past this are listed without a picture.
+_FLASHES_PICTURED_A_STEP = 12
+_INPUTS_REMEMBERED = 256
+_ECHO_SECONDS = 0.05
+
+
+def new_run_name(name: str) -> str:
+    """A folder name that no other run has, whatever `name` holds."""
+    plain = re.sub(r"[^\w-]+", "-", name).strip("-")[:60]
+    return f"{plain}-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}"
+
+
+class Trace:
+    """Steps are always kept in `record`. With a `folder` they are saved too, with their frames."""
+
+    def __init__(self, folder: Path | None, secrets: Secrets, *, name: str, screen: str, model: str) -> None:
+        self.folder = folder
+        self.next_line: int | None = None  # of the flow, for the step about to be taken
+        self.on_step: Callable[[Record], None] | None = None
+        self._secrets = secrets
+        self._began = time.monotonic()
+        self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
+        self._events_noted: set[tuple[object, ...]] = set()
+        self.record: Record = {
+            "name": name,
+            "screen": secrets.scrub(screen),
+            "model": secrets.scrub(model),
+            "started": datetime.now().astimezone().isoformat(timespec="seconds"),
+            "status": "running",
+            "seconds": 0.0,
+            "steps": [],
+            "events": [],
+        }
+        self._save()
+
+    def add_step(
+        self, action: str, detail: str, began: float, evidence: Evidence, error: Record | None
+    ) -> None:
+        frame = evidence.frame
+        step = {
+            "number": len(self.record["steps"]) + 1,
+            "line": self.next_line,
+            "action": action,
+            "detail": self._secrets.scrub(detail),
+            "status": "failed" if error else "passed",
+            "start": self._since_began(began),
+            "acted": None if evidence.acted_at is None else self._since_began(evidence.acted_at),
+            "seconds": round(time.monotonic() - began, 3),
+            "timings": {activity: round(seconds, 3) for activity, seconds in evidence.seconds.items()},
+            "outcome": self._secrets.scrub_seen(evidence.outcome),
+            "frame": frame and self._keep(frame.picture),
+            "region": coordinates_json(evidence.region),
+            "targets": self._matches(evidence.targets),
+            "candidates": self._matches(evidence.candidates),
+        }
+        if error:
+            step |= {"error": error, "seen": self._text_of(frame.picture) if frame else ""}
+        self.record["steps"].append(step)
+        self._save()
+        if self.on_step:
+            self.on_step(step)
+
+    def add_events(self, events: Sequence[Event], inputs: Sequence[tuple[float, float]]) -> None:
+        """Note those of `events` that are new. `inputs` are those sent since the last call."""
+        self._inputs.extend(inputs)
+        keyed = {(event.kind, event.start, event.end, event.box): event for event in events}
+        pictures_left = _FLASHES_PICTURED_A_STEP if self.folder else 0
+        for event in (event for key, event in keyed.items() if key not in self._events_noted):
+            entry: Record = {
+                "kind": event.kind,
+                "start": self._since_began(event.start),
+                "end": None if event.end is None else self._since_began(event.end),
+                "box": coordinates_json(event.box),
+                "text": None,
+                "crop": None,
+            }
+            if event.crop and pictures_left and self._left_by_itself(event):
+                pictures_left -= 1
+                entry |= {
+                    "text": self._secrets.scrub_seen(ReadAnswer(tuple(read_spans(event.crop))).text),
+                    "crop": self._keep(event.crop),
+                }
+            self.record["events"].append(entry)
+        self._events_noted = set(keyed)
+
+    def finish(self, error: Record | None = None) -> Path | None:
+        """Settle the status and write the replay. It may be called again after more steps."""
+        errors = (step["error"] for step in self.record["steps"] if "error" in step)
+        error = error or next(errors, None)
+        self.record["status"] = "failed" if error else "passed"
+        if error:
+            self.record["error"] = error
+        self._save()
+        if not self.folder:
+            return None
+        report = self.folder / "report.html"
+        write_atomic(report, render_replay(self.record, self.folder))
+        return report
+
+    def describe(self, error: BaseException) -> Record:
+        """An error as it is stored, with no secret in it."""
+        if isinstance(error, ScreenloreError):
+            kind, message = error.kind, str(error)
+        elif isinstance(error, KeyboardInterrupt):
+            kind, message = "interrupted", "Interrupted."
+        else:
+            kind, message = "bug", f"{type(error).__name__}: {error}"
+        return {"kind": kind, "message": self._secrets.scrub_message(message)}
+
+    def _left_by_itself(self, event: Event) -> bool:
+        """A form that our next step closed is no flash, and nor is a word (or a secret) half typed."""
+        if event.kind != "transient" or event.end is None:
+            return False
+        return not any(
+            began <= event.end and (event.start < began or event.end <= ended + _ECHO_SECONDS)
+            for began, ended in self._inputs
+        )
+
+    def _save(self) -> None:
+        self.record["seconds"] = self._since_began(time.monotonic())
+        if self.folder:
+            TRACE.save(self.folder / "trace.json", self.record)
+
+    def _keep(self, picture: Picture) -> Record | None:
+        """Frames are named by their content, so steps that saw the same share a file."""
+        if not self.folder:
+            return None
+        picture = self._secrets.cover(picture)
+        name = f"frames/{picture.digest[:16]}.png"
+        if not (self.folder / name).exists():
+            write_atomic(self.folder / name, picture.to_png())
+        return {"file": name, "size": list(picture.size)}
+
+    def _matches(self, matches: Sequence[Match]) -> list[Record]:
+        return [match.to_json() | {"label": self._secrets.scrub_seen(match.label)} for match in matches]
+
+    def _text_of(self, picture: Picture) -> str:
+        return self._secrets.scrub_seen(ReadAnswer(tuple(read_spans(picture))).text)
+
+    def _since_began(self, moment: float) -> float:
+        return round(moment - self._began, 3)

@@ -1,0 +1,54 @@
+"""A flow's result as JUnit XML: one test case a step."""
+
+from __future__ import annotations
+
+import re
+from xml.etree import ElementTree
+
+from screenlore.core.files import Record
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CLEAN_NOES = ("absent", "ambiguous", "unmet")
+
+
+def render_junit(result: Record) -> str:
+    """`result` is the JSON of `screenlore run`."""
+    root = ElementTree.Element("testsuites")
+    suite = _add(root, "testsuite", name=result["name"], time=result["seconds"])
+
+    def add_case(name: str, seconds: float = 0.0, error: Record | None = None) -> ElementTree.Element:
+        case = _add(suite, "testcase", classname=result["name"], name=name, time=seconds)
+        if error:
+            tag = "failure" if error["kind"] in _CLEAN_NOES else "error"
+            replay = f"\nReplay: {result['report']}" if result["report"] else ""
+            outcome = _add(case, tag, type=error["kind"], message=error["message"])
+            outcome.text = _legal(error["message"] + replay)
+        return case
+
+    for step in result["steps"]:
+        name = f"line {step['line']}: {step['action']} {step['detail']}".strip()
+        add_case(name, step["seconds"], step.get("error"))
+    if "error" in result and not any("error" in step for step in result["steps"]):
+        add_case("the flow", error=result["error"])
+    for step in result["not_run"]:
+        _add(
+            add_case(f"line {step['line']}: {step['action']}"), "skipped", message="The flow ended before it."
+        )
+    for total, tag in {
+        "tests": "testcase",
+        "failures": "failure",
+        "errors": "error",
+        "skipped": "skipped",
+    }.items():
+        for element in (root, suite):
+            element.set(total, str(len(suite.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _add(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
+    return ElementTree.SubElement(parent, tag, {key: _legal(str(value)) for key, value in attributes.items()})
+
+
+def _legal(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)

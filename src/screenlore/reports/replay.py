@@ -1,0 +1,40 @@
+"""The replay: a trace as one HTML page."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from pathlib import Path
+
+from screenlore.core.files import Record
+from screenlore.core.images import load_image
+from screenlore.reports.page import data_uri, render_page
+
+
+def render_replay(trace: Record, folder: Path) -> str:
+    """`folder` holds the trace's frames. Each is embedded once, however many steps saw it."""
+    steps, events = trace["steps"], _without_repeats(trace["events"])
+    kept = [step["frame"] for step in steps] + [event["crop"] for event in events]
+    pictures = {picture["file"]: picture["size"] for picture in kept if picture}
+    # An event is listed before the step that waited through it, and after the one whose action led to it.
+    acted = [step["acted"] or step["start"] + step["seconds"] for step in steps]
+    after: list[list[Record]] = [[] for _ in range(len(steps) + 1)]
+    for event in sorted(events, key=lambda event: event["start"]):
+        after[bisect_right(acted, event["start"])].append(event)
+    return render_page(
+        "replay.html",
+        trace=trace,
+        events_after=after,
+        pictures={
+            file: {"id": f"picture-{number}", "size": size, "uri": data_uri(load_image(folder / file))}
+            for number, (file, size) in enumerate(pictures.items())
+        },
+    )
+
+
+def _without_repeats(events: list[Record]) -> list[Record]:
+    """A busy spell is noted at its onset and at its end, and a toast as a change until it has gone."""
+    latest: dict[tuple[object, ...], Record] = {}
+    for event in events:
+        place = () if event["kind"] == "busy" else tuple(event["box"])
+        latest[event["start"], *place] = event
+    return list(latest.values())

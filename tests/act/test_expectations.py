@@ -1,0 +1,105 @@
+import time
+
+import pytest
+
+from screenlore import ExpectationUnmet, TargetAbsent, TargetAmbiguous, UnreadableReply
+from screenlore.core.answers import TextAnswer
+from screenlore.testing import ScriptedModel
+
+PAY = """<button onclick="toast('Payment 4417 failed', 200)">Pay</button> <button>Nothing</button>"""
+
+
+def test_a_flash_is_read_after_it_has_gone_and_only_once(on_page):
+    session = on_page(PAY)
+    session.click("Pay")
+    time.sleep(1)
+    assert session.expect("Payment 4417 failed").box.y1 > 600
+    with pytest.raises(ExpectationUnmet):
+        session.expect("Payment 4417 failed", timeout=0.3)
+    session.click("Pay")
+    session.expect("Payment 4417 failed")
+
+
+def test_digits_are_exact_and_the_failure_says_what_flashed(on_page):
+    session = on_page(PAY)
+    session.click("Pay")
+    for wrong in ("Payment 4418 failed", "Payment 441"):
+        with pytest.raises(ExpectationUnmet, match=r'Seen instead: "Payment 4417 failed" \(flashed\)'):
+            session.expect(wrong, timeout=1.5)
+
+
+def test_a_flash_from_before_the_last_action_does_not_count(on_page):
+    session = on_page(PAY)
+    session.click("Pay")
+    session.click("Nothing")
+    session.expect_absent("Payment 4417 failed")
+    with pytest.raises(ExpectationUnmet):
+        session.expect("Payment 4417 failed", timeout=0.3)
+
+
+def test_text_that_was_replaced_has_flashed_too(on_page):
+    session = on_page("""<button onclick="s.textContent = 'Uploading 3 files';
+        setTimeout(() => s.textContent = 'All done', 300)">Send</button><p id=s>Idle""")
+    session.click("Send")
+    session.expect("All done")
+    session.expect("Uploading 3 files")
+
+
+def test_absence_fails_on_what_shows_or_flashed(on_page):
+    session = on_page(PAY)
+    with pytest.raises(ExpectationUnmet, match="shows"):
+        session.expect_absent("Nothing")
+    session.click("Pay")
+    with pytest.raises(ExpectationUnmet, match="flashed"):
+        session.expect_absent("4417 failed")
+
+
+def test_what_fades_away_has_not_flashed(on_page):
+    session = on_page("""<button onclick="n.style.opacity = 0">Dismiss</button>
+        <p id=n style="transition:opacity .6s">Cookie notice""")
+    session.click("Dismiss")
+    assert session.expect_absent("Cookie notice") is None
+
+
+@pytest.mark.parametrize(("body", "state"), [("", "blank"), ("<p>Orders<div class=spinner></div>", "busy")])
+def test_absence_is_not_granted_on_an_unready_screen(on_page, body, state):
+    with pytest.raises(ExpectationUnmet, match=f"still {state}"):
+        on_page(body).expect_absent("Error", timeout=1)
+
+
+def test_waiting_until_gone(on_page):
+    session = on_page(
+        """<button onclick="toast('Saving draft', 1200); setTimeout(done, 1100, 'saved')">Save</button>"""
+    )
+    session.click("Save")
+    session.expect("Saving draft")
+    session.wait_until_gone("Saving draft")
+    assert session.tree().title == "saved"
+    with pytest.raises(ExpectationUnmet, match="still there"):
+        session.wait_until_gone("Save", timeout=0.2)
+
+
+def test_reading_values(on_page):
+    session = on_page("""<p>Order number: A-2291<p>Your code is 48213, keep it.
+        <table cellpadding=10><tr><td>Total before tax<td>$10.00<tr><td>Total<td>$12.50
+        <tr><td>Fee<td>$1.00<tr><td>Fee<td>$2.00</table>
+        <table width=700><tr><td>Visitors<td>Sales<tr><td>1,204<td>87</table>""")
+    assert session.read("Order number") == "A-2291"
+    assert session.read("Total") == "$12.50"
+    assert session.read("Total", pattern=r"\$([\d.]+)") == "12.50"
+    assert session.read("Visitors") == "1,204"
+    assert session.read(pattern=r"code is (\d+)") == "48213"
+    with pytest.raises(TargetAmbiguous, match=r"\$1.00.*\$2.00"):
+        session.read("Fee")
+    with pytest.raises(TargetAbsent, match="label"):
+        session.read("Discount", timeout=0.2)
+
+
+def test_a_check_passes_only_on_yes(on_page):
+    replies = ["Yes, it is.", "**No.** It is plain.", "Nobody can tell."]
+    session = on_page("<p>Row", model=ScriptedModel([TextAnswer(reply) for reply in replies]))
+    session.check("Is the row highlighted?")
+    with pytest.raises(ExpectationUnmet, match="It is plain"):
+        session.check("Is the row highlighted?")
+    with pytest.raises(UnreadableReply):
+        session.check("Is the row highlighted?")
