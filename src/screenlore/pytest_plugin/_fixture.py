@@ -1,0 +1,62 @@
+"""Choosing a test's screen, and keeping its trace only if a step failed."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from screenlore.act.connect import connect
+from screenlore.act.deadline import DEFAULT_TIMEOUT
+from screenlore.act.session import Session
+from screenlore.act.trace import RUNS_FOLDER, TRACE, new_run_name
+from screenlore.core.errors import ScreenloreError
+from screenlore.pytest_plugin._shared_page import session_beside
+from screenlore.screens.browser.urls import is_url
+from screenlore.screens.specs import driver_of
+
+
+@contextmanager
+def session_for(request: pytest.FixtureRequest) -> Iterator[Session]:
+    def setting(name: str) -> Any:
+        return request.config.getoption(f"screenlore_{name}") or request.config.getini(f"screenlore_{name}")
+
+    marker = request.node.get_closest_marker("screen")
+    options: dict[str, Any] = {
+        "model": setting("model") or None,
+        "timeout": float(setting("timeout") or DEFAULT_TIMEOUT),
+    }
+    options |= marker.kwargs if marker else {}
+    runs = request.config.rootpath / (setting("out") or RUNS_FOLDER)
+    folder = runs / new_run_name(request.node.name)
+    with ExitStack() as stack:
+        if "out" not in options:
+            options["out"] = folder
+            stack.callback(_discard_unless_failed, folder)
+        try:
+            if marker and marker.args:
+                opening: Any = connect(_from(request.path.parent, str(marker.args[0])), **options)
+            elif "page" in request.fixturenames:
+                opening = session_beside(request.getfixturevalue("page"), request.node.name, options)
+            else:
+                opening = connect(
+                    _from(request.config.rootpath, setting("screen") or "about:blank"), **options
+                )
+            session = stack.enter_context(opening)
+        except ScreenloreError as error:
+            raise pytest.fail.Exception(f"screenlore: {error}", pytrace=False) from None
+        yield session
+
+
+def _from(folder: Path, screen: str) -> str:
+    return str(folder / screen) if driver_of(screen) == "browser" and not is_url(screen) else screen
+
+
+def _discard_unless_failed(folder: Path) -> None:
+    with suppress(ScreenloreError):  # no trace was begun
+        if TRACE.load(folder / "trace.json")["status"] != "failed":
+            shutil.rmtree(folder)
