@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: demo test lint lock
+
+demo: .venv/has-base
+	@$(BIN)/python scripts/system_packages.py demo
+	@$(BIN)/python scripts/demo.py
+
+test: .venv/has-dev
+	@$(BIN)/python scripts/system_packages.py test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. Names and versions only, so that it installs from whichever index pip is set to use.
+lock:
+	uv pip compile pyproject.toml --extra dev --extra benchmarks --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "screenlore needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
+
+.venv/has-base: pyproject.toml requirements.lock | .venv/pyvenv.cfg
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/has-dev: pyproject.toml requirements.lock | .venv/pyvenv.cfg
+	$(INSTALL) --editable ".[dev]"
+	@touch $@ .venv/has-base
