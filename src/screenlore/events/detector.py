@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from screenlore.core.frames import Frame
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Point
 from screenlore.events.caret import is_caret
 from screenlore.events.event import Event
 from screenlore.events.gate import Blob, Gate
 from screenlore.events.glimpses import Glimpses, distinct
 from screenlore.events.ink import is_blank, scale_of
 from screenlore.events.outcomes import Moment, Outcomes, pictured
+from screenlore.events.pointer import Pointer
 from screenlore.events.rhythm import Rhythms
-from screenlore.events.tracks import Track, clusters, joined
+from screenlore.events.scrolling import Scroll, find_scroll
+from screenlore.events.tracks import Track, clusters, joined, merged
 
 QUIET = 0.16  # seconds without change after which ordinary motion has stopped
 _MOST_TRACKS = 32
@@ -42,8 +44,13 @@ class ScreenDetector:
         self._gate = Gate(frame, self._region, self._ignore)
         self._tracks: list[Track] = []
         self._glimpses = Glimpses(frame.size)
+        self._pointer = Pointer(frame.size)
         self._rhythms = Rhythms(self._scale)
         self._outcomes = Outcomes(self._differences)
+
+    @property
+    def undecided_since(self) -> float:
+        return min((track.start for track in self._tracks if not track.busy), default=math.inf)
 
     def feed(self, frame: Frame) -> list[Event]:
         previous = self._frame
@@ -54,10 +61,18 @@ class ScreenDetector:
             return events + self._resize(frame)
         cells, blobs = self._gate.advance(frame)
         self._frame = frame
+        if not blobs:
+            return events
+        pointer_before = self._pointer.box
         blobs = [blob for blob in blobs if not is_caret(blob.box, previous, frame)]
-        blobs = [b for b in joined(blobs, self._scale) if not self._is_clock_tick(b, frame.time)]
-        placed = [(blob, self._place(blob, previous, frame)) for blob in blobs]
-        restless = [(blob, track.busy or track.shift is not None) for blob, track in placed]
+        blobs = self._pointer.without(blobs, previous, frame)
+        if trail := self._pointer.take_recognised():
+            pointer_before = self._forget_trail(*trail)
+        blobs = [b for b in joined(blobs, self._scale) if not self._rhythms.is_clock_tick(b.box, frame.time)]
+        placed = self._place_all(blobs, Moment(previous, pointer_before), frame)
+        restless = [
+            (blob, track.busy or (track.shift is not None and track.steps > 2)) for blob, track in placed
+        ]
         self._glimpses.observe(cells, restless, previous, frame)
         for track in dict.fromkeys(track for _, track in placed):
             track.review(frame)
@@ -109,17 +124,44 @@ class ScreenDetector:
         change = Event("change", frame.time, frame.time, whole, crop=frame.picture, crop_box=whole)
         return [*events, replace(change, before=previous.picture)]
 
-    def _is_clock_tick(self, blob: Blob, time: float) -> bool:
-        return self._rhythms.is_clock_tick(blob.box, time)
+    def _forget_trail(self, since: float, swept: Box, origin: Box) -> Box:
+        """Take back what the pointer did before it was known to be the pointer."""
+        swept = swept.grown(24 * self._scale)
+        for track in list(self._tracks):
+            is_its_own = track.small_steps == track.steps and track.box.overlaps(swept) and not track.busy
+            if is_its_own and track.start >= since - 2 * self._quiet:
+                self._tracks.remove(track)
+                self._glimpses.take(track.box)
+                self._glimpses.pictured(track.box)
+        return origin
 
-    def _place(self, blob: Blob, previous: Frame, frame: Frame) -> Track:
+    def _place_all(self, blobs: list[Blob], before: Moment, frame: Frame) -> list[tuple[Blob, Track]]:
+        busy = [track for track in self._tracks if track.busy]
+        free = [blob for blob in blobs if not any(track.takes(blob, self._scale) for track in busy)]
+        scrolling = next((track for track in self._tracks if track.shift is not None), None)
+        scroll = find_scroll(free, before.frame, frame, scrolling and scrolling.last_shift)
+        if scroll is None:
+            return [(blob, self._place(blob, before, frame)) for blob in blobs]
+        moved = [blob for blob in free if _goes_with(blob.box, scroll, self._scale)]
+        whole = merged(moved)
+        if scrolling is None or not scrolling.box.overlaps(whole.box):
+            scrolling = Track(whole.box, frame.time, before.frame, frame.time, whole.box, shift=Point(0, 0))
+            scrolling.pointer_before = before.pointer
+            self._tracks.append(scrolling)
+        scrolling.extend(whole, frame, self._scale)
+        scrolling.scroll_by(scroll.shift)
+        return [(whole, scrolling), *((b, self._place(b, before, frame)) for b in blobs if b not in moved)]
+
+    def _place(self, blob: Blob, before: Moment, frame: Frame) -> Track:
         takers = [track for track in self._tracks if track.takes(blob, self._scale)]
         if not takers and len(self._tracks) >= _MOST_TRACKS:
             takers = [min(self._tracks, key=lambda t: Box.around([t.box, blob.box]).area - t.box.area)]
         if takers:
             track = min(takers, key=lambda track: (not track.busy, track.box.area))
         else:
-            track = Track(blob.box, frame.time, previous, frame.time, blob.box)
+            track = Track(
+                blob.box, frame.time, before.frame, frame.time, blob.box, pointer_before=before.pointer
+            )
             if beat := self._rhythms.indicator_beat(blob.box, frame.time):
                 track.start, track.longest_pause = beat
                 track.steps = track.small_steps = 2
@@ -178,11 +220,13 @@ class ScreenDetector:
             for glimpse in self._glimpses.take(box)
             if glimpse.is_text or not any(glimpse.box.overlaps(busy) for busy in indicators)
         ]
+        is_scroll = any(track.shift is not None for track in group)
+        overlays = self._glimpses.still_in(box, last, self._frame) if is_scroll else []
         self._glimpses.pictured(box)
-        return self._outcomes.of(group, glimpses, self._now())
+        return self._outcomes.of(group, glimpses, self._now(), overlays)
 
     def _now(self) -> Moment:
-        return Moment(self._frame, None)
+        return Moment(self._frame, self._pointer.box)
 
     def _differences(self, old: Moment, new: Moment, box: Box) -> list[Blob]:
         """How two moments differ in `box`, but for the pointer, carets and indicators that are running."""
@@ -195,3 +239,11 @@ class ScreenDetector:
             and not any(Box.around([blob.box, other.grown(4)]) == other.grown(4) for other in excused)
             and not is_caret(blob.box, old.frame, new.frame)
         ]
+
+
+def _goes_with(box: Box, scroll: Scroll, scale: float) -> bool:
+    """Content enters at the ends of what was matched, and a scroll bar moves beside it."""
+    x1, y1, x2, y2 = scroll.box
+    dx, dy = abs(scroll.shift.x), abs(scroll.shift.y)
+    thickness = box.width if dy else box.height
+    return thickness <= 20 * scale or Box(x1 - dx, y1 - dy, x2 + dx, y2 + dy).overlaps(box)

@@ -9,7 +9,7 @@ from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point, coordinates_json
 from screenlore.core.images import Picture
 
-EventKind: TypeAlias = Literal["change", "transient", "busy", "scroll", "motion", "gap"]
+EventKind: TypeAlias = Literal["change", "transient", "busy", "scroll", "motion", "gap", "summary"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Event:
     crop: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
     crop_box: Box | None = field(default=None, kw_only=True, repr=False, compare=False)
     before: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
+
+    @property
+    def moment(self) -> float:
+        """Its place in a list of events: its start, but for the end of a busy spell."""
+        return self.end if self.kind == "busy" and self.end is not None else self.start
 
     def supersedes(self, other: Event) -> bool:
         """Whether `other` is a change that has turned out to be this transient."""

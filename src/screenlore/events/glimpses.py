@@ -31,6 +31,7 @@ class Glimpse:
     end: float
     frame: Frame
     is_text: bool
+    amid_motion: bool
 
 
 class Glimpses:
@@ -52,12 +53,21 @@ class Glimpses:
             if not blob.faint:
                 rested = changed & (born <= latest)
                 if rested.any():
-                    self._keep(rested.view(np.uint8), part, restless, previous, frame)
+                    self._held += self._pieces(rested.view(np.uint8), part, restless, previous, frame.time)
                 born[changed] = frame.time
+        while len(self._held) > _MOST_HELD:
+            self._held.remove(min(self._held, key=lambda glimpse: (glimpse.is_text, glimpse.end)))
 
-    def _keep(
-        self, rested: Cells, part: tuple[slice, slice], restless: bool, previous: Frame, frame: Frame
-    ) -> None:
+    def still_in(self, box: Box, until: float, frame: Frame) -> list[Glimpse]:
+        """Text that came while all around it moved, and then kept still until that stopped."""
+        part = window(box, CELL)
+        rested = self._born[part] <= until - 2 * _SHORTEST_LOOK
+        return self._pieces(rested.view(np.uint8), part, True, frame, until)
+
+    def _pieces(
+        self, rested: Cells, part: tuple[slice, slice], restless: bool, previous: Frame, end: float
+    ) -> list[Glimpse]:
+        glimpses = []
         left, top = part[1].start * CELL, part[0].start * CELL
         if restless:
             _, _, stats, _ = cv2.connectedComponentsWithStats(rested, connectivity=8)
@@ -78,9 +88,8 @@ class Glimpses:
             box = Box(*drawn.on_grid(self._size))
             is_text = ink.is_text(previous, box)
             if is_text or not restless:
-                self._held.append(Glimpse(box, start, frame.time, previous, is_text))
-        if len(self._held) > _MOST_HELD:
-            self._held.remove(min(self._held, key=lambda glimpse: (glimpse.is_text, glimpse.end)))
+                glimpses.append(Glimpse(box, start, end, previous, is_text, restless))
+        return glimpses
 
     def pictured(self, box: Box) -> None:
         self._born[window(box, CELL)] = np.inf

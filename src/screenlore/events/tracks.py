@@ -37,6 +37,9 @@ class Track:
     busy: bool = False
     lingers: bool = False  # it looks like an indicator, and has not been seen to go
     shift: Point | None = None  # set if it is a scroll
+    last_shift: Point | None = None
+    scrolled_steps: int = 0
+    furthest: float = 0.0  # that it has been from where it began
     clearest: Frame | None = None
     pointer_before: Box | None = None
     _best_clarity: float = field(default=-1.0, repr=False)
@@ -48,6 +51,8 @@ class Track:
     def takes(self, blob: Blob, scale: float) -> bool:
         """Whether `blob` is more of the same, and not something else that happens in the same place."""
         box = blob.box
+        if self.shift is not None:
+            return self.box.overlaps(box) and 4 * box.area >= self.step.area  # too fast to be matched
         if blob.faint and self.faint:
             return self.box.grown(120 * scale).overlaps(box)  # a shimmer lights one bar after another
         if self.busy or self.lingers:
@@ -75,9 +80,16 @@ class Track:
         thin = blob.box.height <= 14 * scale
         self.small_steps += thin or max(blob.box.width, blob.box.height) <= _SPINNER_SIDE * scale
 
+    def scroll_by(self, shift: Point) -> None:
+        self.shift, self.last_shift = (self.shift or Point(0, 0)).shifted(*shift), shift
+        self.scrolled_steps += 1
+        self.furthest = max(self.furthest, *map(abs, self.shift))
+
     def review(self, frame: Frame) -> None:
         """Take stock after a frame that extended this track."""
         if self.shift is not None:
+            if self.furthest > self._best_clarity:  # a banner that pushed the page is widest then
+                self.clearest, self._best_clarity = frame, self.furthest
             return
         small = self.small_steps * 3 >= self.steps * 2
         if self.steps >= 3 and (self.busy or self.faint or small):
@@ -129,17 +141,16 @@ def clusters(items: Sequence[T], box_of: Callable[[T], Box], gap_x: float, gap_y
     return [members for _, members in groups]
 
 
+def merged(blobs: Sequence[Blob]) -> Blob:
+    box = Box.around(blob.box for blob in blobs)
+    return Blob(box, max(blob.strength for blob in blobs), sum(blob.cells for blob in blobs))
+
+
 def joined(blobs: Sequence[Blob], scale: float, most: int = 8) -> list[Blob]:
     """Join letters into lines and lines into panels, and go on until there are `most` at most."""
     gap = 12 * scale
     while True:
-        groups = clusters(blobs, lambda blob: blob.box, 1.5 * gap, gap)
-        blobs = [
-            Blob(
-                Box.around(b.box for b in group), max(b.strength for b in group), sum(b.cells for b in group)
-            )
-            for group in groups
-        ]
+        blobs = [merged(group) for group in clusters(blobs, lambda blob: blob.box, 1.5 * gap, gap)]
         if len(blobs) <= most:
             return blobs
         gap *= 2

@@ -1,0 +1,220 @@
+"""What happens on a screen, as it happens or from a recording."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import get_args
+
+from screenlore.core.errors import InputError, Unsupported, did_you_mean
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.events.event import Event
+from screenlore.events.gate import window
+from screenlore.events.ordering import Batch, in_order, promptly
+from screenlore.models.base import Model
+from screenlore.models.specs import ModelLike, load_model
+from screenlore.perceive.watch_narrator import Narrator, TokenUse
+from screenlore.perceive.watch_sources import Opened, Scene, Settings, Source, open_source
+from screenlore.perceive.watch_text import says, text_in, with_text
+from screenlore.screens.browser.options import BrowserOptions
+
+
+def watch(
+    source: Source,
+    *,
+    text: bool = True,
+    until: str | None = None,
+    timeout: float | None = None,
+    region: Sequence[float] | None = None,
+    ignore: Sequence[Sequence[float]] = (),
+    scene: Scene | None = None,
+    describe: bool = False,
+    when: str | None = None,
+    summary: bool = False,
+    model: ModelLike = None,
+    skip: bool = True,
+    browser: BrowserOptions | None = None,
+    on_progress: Callable[[float, float | None], None] | None = None,
+) -> Watching:
+    """The events of a recording, a screen, a session, `stream:URL`, `camera:N` or `-` (standard input).
+
+    Watching starts at once, and times count from then. It ends with the source, once the text `until` shows,
+    or after `timeout` seconds (of the recording, for a file). `region` and each of `ignore` are
+    (x1, y1, x2, y2). `model` wakes on events to `describe` them, to keep those for which `when` holds, or to
+    add `summary` events. `on_progress` is given the seconds watched, and a recording's length.
+    """
+    if scene not in (None, *get_args(Scene)):
+        raise InputError(f"There is no scene called {scene!r}. {did_you_mean(str(scene), get_args(Scene))}")
+    if timeout is not None and not timeout >= 0:
+        raise InputError(f"The timeout must be a number of seconds from 0, not {timeout}.")
+    if any(words is not None and not words.strip() for words in (until, when)):
+        raise InputError("The text or condition to watch for is empty. Say it in a few words.")
+    narrating = load_model(model) if describe or when or summary else None
+    if when and narrating and narrating.name in ("builtin", "tree"):
+        raise Unsupported(
+            f"{narrating.name} cannot judge a condition. Use a chat model, such as\n"
+            "--model hf:Qwen/Qwen3-VL-2B-Instruct, or wait for a text with --until."
+        )
+    settings = Settings(
+        scene,
+        None if region is None else _box(region),
+        tuple(map(_box, ignore)),
+        math.inf if timeout is None else timeout,
+        skip,
+        browser,
+    )
+    wishes = _Wishes(text, until, describe, when, summary, narrating, on_progress)
+    with ExitStack() as cleanup:
+        return Watching(open_source(source, settings, cleanup), settings, wishes, cleanup.pop_all())
+
+
+def _box(corners: Sequence[float]) -> Box:
+    try:
+        box = Box(*map(float, corners))
+    except (TypeError, ValueError):
+        box = None
+    if not box or not all(map(math.isfinite, box)) or box.area <= 0:
+        raise InputError(f"A region is x1, y1, x2, y2, with x1 < x2 and y1 < y2, not {corners!r}.")
+    return box
+
+
+@dataclass(frozen=True)
+class _Wishes:
+    text: bool
+    until: str | None
+    describe: bool
+    when: str | None
+    summary: bool
+    model: Model | None
+    on_progress: Callable[[float, float | None], None] | None
+
+
+class Watching(Iterator[Event]):
+    """An iterator of events. To stop early, close it or use it in a `with`."""
+
+    def __init__(self, opened: Opened, settings: Settings, wishes: _Wishes, cleanup: ExitStack) -> None:
+        self._run = _Run(opened, settings, wishes)
+        self._events = self._run.events()
+        self._cleanup = cleanup
+
+    @property
+    def found(self) -> bool:
+        """Whether the text of `until` has shown."""
+        return self._run.found
+
+    @property
+    def seconds(self) -> float:
+        """How much has been watched."""
+        return self._run.seconds
+
+    @property
+    def first_frame(self) -> Picture:
+        return self._run.opened.first.picture
+
+    @property
+    def frames(self) -> tuple[int, int] | None:
+        """How many of a recording's frames were decoded, and out of how many."""
+        decoder = self._run.opened.decoder
+        return decoder and (decoder.decoded, decoder.packets)
+
+    @property
+    def tokens(self) -> TokenUse | None:
+        narrator = self._run.narrator
+        return narrator and narrator.token_use(self.seconds)
+
+    def __next__(self) -> Event:
+        try:
+            return next(self._events)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._events.close()
+        self._cleanup.close()
+
+    def __enter__(self) -> Watching:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+
+class _Run:
+    """Apart from Watching, so that the generator does not keep that alive once the caller has let it go."""
+
+    def __init__(self, opened: Opened, settings: Settings, wishes: _Wishes) -> None:
+        self.opened, self._settings, self._wishes = opened, settings, wishes
+        self.found = False
+        self.seconds = 0.0
+        self.narrator = wishes.model and Narrator(wishes.model, self._reader, opened.first.picture)
+
+    @property
+    def _reader(self) -> Model:
+        return load_model("builtin")
+
+    def events(self) -> Generator[Event, None, None]:
+        self.found = self._shows_at_first()
+        try:
+            for event in () if self.found else self._decided():
+                yield from self._told(event)
+                if self.found:
+                    break
+        except InputError:
+            yield from self._last_summary()
+            raise
+        yield from self._last_summary()
+
+    def _decided(self) -> Iterator[Event]:
+        batches = self._counted()
+        if self.opened.decoder:
+            return in_order(batches)
+        if self._wishes.until:
+            return (event for events, _ in batches for event in events)
+        return promptly(batches, self.opened.first.size)
+
+    def _counted(self) -> Iterator[Batch]:
+        decoder, report = self.opened.decoder, self._wishes.on_progress
+        for batch in self.opened.batches:
+            self.seconds = max(self.seconds, decoder.time if decoder else batch[1])
+            if report:
+                report(self.seconds, decoder.duration if decoder else None)
+            yield batch
+
+    def _told(self, event: Event) -> Iterator[Event]:
+        wishes, narrator = self._wishes, self.narrator
+        if wishes.text:
+            event = with_text(event, self._reader)
+        if wishes.until and event.kind != "busy":
+            self.found = says(self._watched_text(event.crop, event.crop_box), wishes.until)
+        if not narrator:
+            yield event
+            return
+        if self.found or not wishes.when or narrator.matters(event, wishes.when):
+            if wishes.summary:
+                yield from narrator.add_to_digest(event)
+            yield narrator.describe(event) if wishes.describe else event
+        narrator.advance(event)
+
+    def _last_summary(self) -> list[Event]:
+        return self.narrator.end_chunk() if self.narrator else []
+
+    def _shows_at_first(self) -> bool:
+        until, first = self._wishes.until, self.opened.first
+        return until is not None and says(self._watched_text(first.picture, first.size.box), until)
+
+    def _watched_text(self, picture: Picture | None, at: Box | None) -> str:
+        """The text of a picture of the screen at `at`, less what is ignored or outside the region."""
+        region, ignore = self._settings.region, self._settings.ignore
+        if picture and at and (region or ignore):
+            pixels = picture.pixels.copy()
+            for box in ignore:
+                pixels[window(box.shifted(-at.x1, -at.y1))] = pixels[0, 0]
+            picture = Picture(pixels).crop((region or at).shifted(-at.x1, -at.y1))
+        return text_in(picture, self._reader)

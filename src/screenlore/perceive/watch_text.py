@@ -1,0 +1,104 @@
+"""Reading what an event showed."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+import cv2
+import numpy as np
+
+from screenlore.core.answers import ReadAnswer, Span
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.requests import Read
+from screenlore.events.event import Event
+from screenlore.models.base import Model
+
+_REDRAWN = 40  # levels by which a pixel of text differs, beyond a codec's noise
+_LONGEST_QUOTE = 160
+
+
+def with_text(event: Event, model: Model) -> Event:
+    """`event` with the lines of text that it brought, if it is a change or a transient that brought any."""
+    if event.kind not in ("change", "transient") or event.text is not None:
+        return event
+    return replace(event, text=_text(_lines_touched(event, event.crop, model)) or None)
+
+
+def text_in(picture: Picture | None, model: Model) -> str:
+    return model.answer(Read(picture)).text if picture else ""
+
+
+def says(text: str, wanted: str) -> bool:
+    """Case and spacing do not matter, and digits do: 441 is not in "4417"."""
+    letters = r"\s*".join(map(re.escape, "".join(wanted.casefold().split())))
+    starts, ends = (r"(?<!\d)" * wanted.strip()[0].isdigit(), r"(?!\d)" * wanted.strip()[-1].isdigit())
+    return re.search(starts + letters + ends, text.casefold()) is not None
+
+
+def account_of(event: Event, model: Model) -> str:
+    """What happened, as far as the text that appeared and went can tell."""
+    seconds = (event.end or event.start) - event.start
+    match event.kind:
+        case "transient":
+            shown = with_text(event, model).text
+            return f"{_quoted(shown) if shown else 'Something'} showed for {seconds:.1f} s."
+        case "change":
+            return _text_change(event, model)
+        case "busy":
+            return "Busy." if event.end is None else f"No longer busy, after {seconds:.1f} s."
+        case "scroll" if event.shift:
+            dx, dy = event.shift
+            way = ("left" if dx > 0 else "right") if abs(dx) > abs(dy) else ("up" if dy > 0 else "down")
+            return f"Scrolled {way} by {max(abs(dx), abs(dy)):.0f} px."
+        case "gap":
+            return f"Frames were lost for {seconds:.1f} s."
+        case _:
+            return f"Something moved for {seconds:.1f} s."
+
+
+def _text_change(event: Event, model: Model) -> str:
+    old, new = (_lines_touched(event, picture, model) for picture in (event.before, event.crop))
+    matcher = SequenceMatcher(None, [span.text for span in old], [span.text for span in new], autojunk=False)
+    edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+    went = _text([span for _, start, end, _, _ in edits for span in old[start:end]])
+    came = _text([span for _, _, _, start, end in edits for span in new[start:end]])
+    if came and went:
+        return f"{_quoted(came)} appeared, and {_quoted(went)} went."
+    if came or went:
+        return f"{_quoted(came or went)} {'appeared' if came else 'went'}."
+    return f"{_quoted(_text(new))} changed its look." if new else "Something without text changed."
+
+
+def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[Span]:
+    """A crop has a margin, and a box may span things that stayed as they were. Leave their text out."""
+    if picture is None or event.crop_box is None:
+        return []
+    box = event.box.shifted(-event.crop_box.x1, -event.crop_box.y1)
+    spans = [span for span in model.answer(Read(picture)).spans if _is_on_line(span.box, box)]
+    if not (event.crop and event.before) or event.crop.size != event.before.size:
+        return spans
+    difference = cv2.absdiff(event.crop.pixels, event.before.pixels).max(axis=2)
+    least = min(_REDRAWN, int(difference.max()) // 2)
+
+    def was_redrawn(span: Span) -> bool:
+        x1, y1, x2, y2 = span.box.on_grid(picture.size)
+        return np.count_nonzero(difference[y1:y2, x1:x2] > least) >= 3
+
+    return [span for span in spans if was_redrawn(span)]
+
+
+def _is_on_line(line: Box, box: Box) -> bool:
+    shared = line.intersection(box)
+    return shared is not None and shared.height >= min(line.height, box.height) / 2
+
+
+def _text(spans: list[Span]) -> str:
+    return ReadAnswer(tuple(spans)).text
+
+
+def _quoted(text: str) -> str:
+    line = " / ".join(text.splitlines())
+    return f'"{line}"' if len(line) <= _LONGEST_QUOTE else f'"{line[:_LONGEST_QUOTE].rstrip()}..."'

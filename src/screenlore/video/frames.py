@@ -1,0 +1,84 @@
+"""Decoded frames, compared as the codec left them and converted to RGB only where someone looks."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, cast
+
+import av
+import cv2
+import numpy as np
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Point
+from screenlore.core.images import Picture, Pixels
+
+_PLANAR = ("yuv420p", "yuvj420p")
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_FULL_RANGE = 2
+_RED_AND_BLUE_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}  # BT.709 and BT.2020, by FFmpeg's numbers
+_BT601 = (0.299, 0.114)
+
+
+class VideoFrame(Frame):
+    """Upright, whatever the display matrix says."""
+
+    lossy = True
+
+    def __init__(self, decoded: av.VideoFrame, time: float, *, after_gap: bool = False) -> None:
+        self.time, self.after_gap = time, after_gap
+        self.keyframe = bool(decoded.key_frame)
+        self._turn = round(decoded.rotation / 90) * 90 % 360
+        self._decoded = decoded if decoded.format.name in _PLANAR else decoded.reformat(format="yuv420p")
+        self._is_rgb = decoded.format.is_rgb or decoded.format.has_palette
+
+    @cached_property
+    def picture(self) -> Picture:
+        return self.crop(self.size.box)
+
+    @cached_property
+    def planes(self) -> tuple[Pixels, ...]:
+        planes = [
+            np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
+            for plane in cast(Any, self._decoded.planes)
+        ]
+        if self._turn:
+            return tuple(cast(Pixels, cv2.rotate(plane, _TURNS[self._turn])) for plane in planes)
+        return tuple(planes)
+
+    def crop(self, box: Box) -> Picture:
+        x1, y1, x2, y2 = box.on_grid(self.size)
+        luma, *chroma = self.planes
+        halves = (plane[y1 // 2 : (y2 + 1) // 2, x1 // 2 : (x2 + 1) // 2] for plane in chroma)
+        own = slice(y1 % 2, y1 % 2 + y2 - y1), slice(x1 % 2, x1 % 2 + x2 - x1)
+        blue, red = (cv2.resize(half, None, fx=2, fy=2)[own] for half in halves)
+        return Picture(
+            cast(Pixels, cv2.transform(cv2.merge([luma[y1:y2, x1:x2], blue, red]), self._to_rgb()))
+        )
+
+    def _to_rgb(self) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+        decoded = self._decoded
+        red, blue = _BT601 if self._is_rgb else _RED_AND_BLUE_WEIGHTS.get(decoded.colorspace, _BT601)
+        green = 1 - red - blue
+        from_blue, from_red = 2 * (1 - blue), 2 * (1 - red)
+        matrix = np.array(
+            [[1, 0, from_red], [1, -from_blue * blue / green, -from_red * red / green], [1, from_blue, 0]]
+        )
+        full = decoded.color_range == _FULL_RANGE or decoded.format.name == "yuvj420p"
+        if not full:
+            matrix *= [255 / 219, 255 / 224, 255 / 224]
+        return np.column_stack([matrix, -matrix @ [0 if full else 16, 128, 128]])
+
+    def coded_shift(self, box: Box) -> Point | None:
+        side_data = None if self._turn else self._decoded.side_data.get("MOTION_VECTORS")
+        if side_data is None:
+            return None
+        vectors = cast(Any, side_data).to_ndarray()
+        x, y, dx, dy = (vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y"))
+        inside = (x >= box.x1) & (x < box.x2) & (y >= box.y1) & (y < box.y2)
+        chosen = np.flatnonzero(inside & ((dx == 0) != (dy == 0)) & (vectors["source"] < 0))
+        if not chosen.size:
+            return None
+        moves, counts = np.unique(dx[chosen] + 1j * dy[chosen], return_counts=True)
+        commonest = -moves[counts.argmax()] / vectors["motion_scale"][chosen[0]]
+        return Point(round(commonest.real), round(commonest.imag))

@@ -1,0 +1,1 @@
+"""Reading just enough of H.264 to prove that a frame repeats the one before, without decoding it."""
