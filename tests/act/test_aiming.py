@@ -161,3 +161,20 @@ def test_the_tree_model_drives_a_session(on_page):
     session.click("Settings")
     session.expect("Opened")
     assert [type(action) for action in session.sent] == [Click]
+
+
+def test_a_whole_label_further_down_beats_a_part_in_view(on_page):
+    session = on_page("""<p onclick="done('hint')">Submit your claim below</p>
+        <button style="margin-top:1000px" onclick="done('button')">Submit</button>""")
+    session.click("Submit")
+    assert clicked(session, "button")
+    session.click("your claim")
+    assert clicked(session, "hint")
+
+
+def test_a_disabled_target_is_given_time(on_page):
+    session = on_page("""<button onclick="setTimeout(() => n.disabled = false, 1500)">Agree</button>
+        <button id=n disabled onclick="done('next')">Next</button>""")
+    session.click("Agree")
+    session.click("Next")
+    assert clicked(session, "next")

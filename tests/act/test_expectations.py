@@ -103,3 +103,13 @@ def test_a_check_passes_only_on_yes(on_page):
         session.check("Is the row highlighted?")
     with pytest.raises(UnreadableReply):
         session.check("Is the row highlighted?")
+
+
+@pytest.mark.parametrize("model", ["builtin", "tree"])
+def test_the_state_of_a_control(on_page, model):
+    session = on_page("<p><label><input type=checkbox> Remember me</label>", model=model)
+    session.expect_state("Remember me", "unchecked")
+    with pytest.raises(ExpectationUnmet, match="was not checked"):
+        session.expect_state("Remember me", "checked", timeout=0.3)
+    session.click("Remember me")
+    session.expect_state("Remember me", "checked")

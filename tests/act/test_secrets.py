@@ -35,8 +35,8 @@ def test_a_secret_in_plain_sight_reaches_no_trace_error_or_model(on_page, tmp_pa
 
 
 def test_secrets_are_masked_however_they_are_spelled_or_misread():
-    secrets = Secrets(None, ["p@ss word\\1", "12", "password-of-mine-2291"])
-    assert secrets.scrub("?key=p%40ss+word%5C1 and 'p@ss word\\\\1'") == f"?key={MASK} and '{MASK}'"
+    secrets = Secrets(None, ["k@y door\\1", "12", "password-of-mine-2291"])
+    assert secrets.scrub("?key=k%40y+door%5C1 and 'k@y door\\\\1'") == f"?key={MASK} and '{MASK}'"
     assert secrets.scrub("12 of 3120") == f"{MASK} of 3120"
     assert secrets.scrub_seen("Password\npassw0rd-of-mlne-2291\nof-mine-2291") == f"Password\n{MASK}\n{MASK}"
 

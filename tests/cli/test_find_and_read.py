@@ -31,7 +31,7 @@ def test_found(cli, screenshot):
         "builtin",
     )
     match = result.json["matches"][0]
-    assert match.keys() == {"box", "point", "label", "score"}
+    assert match.keys() >= {"box", "point", "label", "score"}
     assert match["point"] == pytest.approx([62, 42], abs=8)
     assert screenlore.find(screenshot, "Save").point == pytest.approx(match["point"], abs=0.01)
 

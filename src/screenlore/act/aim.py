@@ -12,7 +12,7 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.regions import Region
 from screenlore.act.scrolling import sweep
-from screenlore.act.stage import Stage
+from screenlore.act.stage import Stage, is_rule_based
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
@@ -27,6 +27,8 @@ _SAME_PLACE_PIXELS = 4
 _POINT_REACH_PIXELS = 16
 _LOOKS_AFTER_DEADLINE = 2
 _LISTED = 5
+_WHOLE_LABEL_SCORE = 0.8
+_ENABLING_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Target:
     region: Region
     wants_field: bool = False
     scroll: bool = True
+    to_operate: bool = True
     avoid: Box | None = None
 
     def __str__(self) -> str:
@@ -89,27 +92,17 @@ def look(stage: Stage, target: Target, frame: Frame) -> Look:
 
 def aim(stage: Stage, target: Target, deadline: Deadline) -> Look:
     """A look at the target that held a moment ago, so the action must follow at once."""
-    chances = _chances(stage, target, deadline)
-    misses: list[Look] = []
+    search = _Search(stage, target, deadline)
     previous: Look | None = None
     late_looks = 0
     while True:
-        seen = look(stage, target, stage.ready(deadline).frame)
-        if seen.is_sure:
-            if _still_there(stage, target, seen, previous):
-                return seen
-            late_looks += deadline.passed
-            if late_looks > _LOOKS_AFTER_DEADLINE:
-                raise TargetAbsent(f"{target} would not keep still for {deadline.timeout:g} s.")
-            previous = seen
-        elif seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
-            # A tie on a settled screen is seldom broken by waiting, so it gets one short chance.
-            if deadline.passed or not stage.await_change(min(deadline.left, _FIRST_PAUSE_SECONDS)):
-                raise seen.trouble or _ambiguous(target, seen)
-        else:
-            misses = [max([seen, *misses], key=_closeness)]
-            if not next(chances, False):
-                raise seen.trouble or _absent(target, misses[0], deadline)
+        seen = search.until_found()
+        if _still_there(stage, target, seen, previous):
+            return seen
+        late_looks += deadline.passed
+        if late_looks > _LOOKS_AFTER_DEADLINE:
+            raise TargetAbsent(f"{target} would not keep still for {deadline.timeout:g} s.")
+        previous = seen
 
 
 def unmoved(stage: Stage, seen: Look) -> bool:
@@ -138,20 +131,75 @@ def _still_there(stage: Stage, target: Target, seen: Look, previous: Look | None
     return seen.agrees_with(look(stage, target, fresh))
 
 
-def _chances(stage: Stage, target: Target, deadline: Deadline) -> Iterator[bool]:
-    """Yield each time that the screen shows something new, by itself or because we scrolled."""
-    for round_number in itertools.count():
-        pause = min(_FIRST_PAUSE_SECONDS * 2**round_number, deadline.timeout / 2)
-        until = Deadline(min(pause, deadline.left) if target.scroll else deadline.left)
-        while stage.await_change(until.left):
+class _Search:
+    """Looks each time that the screen shows something new, by itself or because we scrolled."""
+
+    def __init__(self, stage: Stage, target: Target, deadline: Deadline) -> None:
+        self._stage = stage
+        self._target = target
+        self._deadline = deadline
+        self._chances = self._rounds()
+        self._takes_makeshift = False
+        self._has_makeshift = False
+        self._enabling: Deadline | None = None
+        self._closest: Look | None = None
+
+    def until_found(self) -> Look:
+        while True:
+            seen = look(self._stage, self._target, self._stage.ready(self._deadline).frame)
+            if self._is_makeshift(seen) and not self._takes_makeshift:
+                if not self._has_makeshift:
+                    self._has_makeshift, self._chances = True, self._rounds_after_makeshift()
+                next(self._chances)
+            elif seen.is_sure:
+                if not self._await_enabling(seen):
+                    return seen
+            elif seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
+                # A tie on a settled screen is seldom broken by waiting, so it gets one short chance.
+                pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
+                if self._deadline.passed or not self._stage.await_change(pause):
+                    raise seen.trouble or _ambiguous(self._target, seen)
+            else:
+                self._closest = max(seen, self._closest or seen, key=_closeness)
+                if not next(self._chances, False):
+                    raise seen.trouble or _absent(self._target, self._closest, self._deadline)
+
+    def _is_makeshift(self, seen: Look) -> bool:
+        """A match in part, as "Pay" in "Pay by card", serves only if no whole one comes or lies further on."""
+        is_scored = bool(seen.answer) and is_rule_based(self._stage.model)
+        return is_scored and (seen.match.score or 1) < _WHOLE_LABEL_SCORE
+
+    def _await_enabling(self, seen: Look) -> bool:
+        """Only a short wait, and never a refusal: from pixels, "disabled" is a judgement of contrast."""
+        if "disabled" not in seen.match.states or not self._target.to_operate:
+            return False
+        self._enabling = self._enabling or Deadline(min(_ENABLING_SECONDS, self._deadline.left))
+        return not self._enabling.passed and self._stage.await_change(self._enabling.left)
+
+    def _rounds_after_makeshift(self) -> Iterator[bool]:
+        yield from self._round(0)
+        self._takes_makeshift = True
+        yield True
+        yield from self._rounds()  # the scrolling has left it behind
+
+    def _rounds(self) -> Iterator[bool]:
+        for number in itertools.count():
+            yield from self._round(number)
+            if self._deadline.passed:
+                return
+
+    def _round(self, number: int) -> Iterator[bool]:
+        """Wait where we are, for longer each time, then scroll through."""
+        stage, deadline = self._stage, self._deadline
+        pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, deadline.left))
+        while stage.await_change(pause.left):
             yield True
-            if until.passed:
+            if pause.passed:
                 break
-        if not target.scroll or not deadline.timeout or (deadline.passed and round_number):
-            return
-        area = target.region.last or stage.last_seen.picture.size.box
-        for _ in sweep(stage, area, deadline, round_number):
-            yield True
+        if self._target.scroll and deadline.timeout:
+            area = self._target.region.last or stage.last_seen.picture.size.box
+            for _ in sweep(stage, area, deadline, number):
+                yield True
 
 
 def _closeness(miss: Look) -> float:

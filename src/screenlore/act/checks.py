@@ -1,14 +1,20 @@
-"""Yes-or-no questions to a model."""
+"""Expectations that a model judges: a yes-or-no question, and the state of a control."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from typing import Literal, TypeAlias, get_args
 
+from screenlore.act.aim import Target, aim, look
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
-from screenlore.core.errors import ExpectationUnmet, UnreadableReply
+from screenlore.core.answers import Match
+from screenlore.core.errors import ExpectationUnmet, InputError, UnreadableReply, did_you_mean
 from screenlore.core.requests import Ask
+
+ControlState: TypeAlias = Literal["checked", "unchecked", "disabled", "enabled", "selected"]
 
 _VERDICT = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W*)?(yes|no)\b", re.IGNORECASE)
 _QUOTED_CHARS = 200
@@ -29,3 +35,14 @@ def check_answer(stage: Stage, question: str, region: Region, deadline: Deadline
         )
     if verdict[1].lower() == "no":
         raise ExpectationUnmet(f'To "{question}", {stage.model.name} said: "{said}"')
+
+
+def expect_state(stage: Stage, control: Target, state: ControlState, deadline: Deadline) -> Match:
+    if state not in get_args(ControlState):
+        raise InputError(f"{state!r} is not a state. {did_you_mean(state, get_args(ControlState))}")
+    found = aim(stage, replace(control, to_operate=False), deadline)
+    in_state = replace(control, query=f"{control.query} is {state}")
+    while not (seen := look(stage, in_state, stage.ready(deadline).frame)).is_sure:
+        if deadline.passed or not stage.await_change(deadline.left):
+            raise ExpectationUnmet(f"{found.match} was not {state} after {deadline.timeout:g} s.")
+    return seen.match

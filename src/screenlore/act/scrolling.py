@@ -18,7 +18,6 @@ PAGE_FRACTION = 0.7
 # The first stroke is short: until something has moved, we do not know how small the scrolling pane is.
 _PROBE_FRACTION = 0.12
 _MOST_PAGES = 60  # a feed may never end
-_LEAST_SCROLL_AREA = 600
 _SCROLL_BAR_FRACTION = 0.02
 # Where the wheel is turned, as fractions of the area, round by round: a pane only scrolls under the pointer.
 _SPOTS = (
@@ -67,8 +66,6 @@ def _pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Dead
             return
         yield
         moved = Box.around([*changes, moved] if moved else changes)
-        if max(box.area for box in changes) < _LEAST_SCROLL_AREA:  # only a clock
-            return
         edge, size = (moved.x2, after.size.width) if down else (moved.y2, after.size.height)
         has_page_scroll_bar = edge >= size * (1 - _SCROLL_BAR_FRACTION)
         pane = full if has_page_scroll_bar else min(moved.height if down else moved.width, full)

@@ -83,6 +83,12 @@ class Secrets:
             lambda quoted: f"{quoted[1]}{self.scrub_seen(quoted[2])}{quoted[1]}", self.scrub(text)
         )
 
+    def purge(self, error: Exception) -> None:
+        """Clear an error that is on its way out. Its cause goes too: a library's message may quote a secret."""
+        if self._values:
+            error.args = (self.scrub_message(str(error)),)
+            error.__cause__, error.__suppress_context__ = None, True
+
     def cover(self, picture: Picture) -> Picture:
         """The picture with a bar over each line in which a secret shows."""
         if not self._values:

@@ -13,7 +13,7 @@ from PIL import Image
 
 from screenlore.act import gestures
 from screenlore.act.aim import Target, aim, look
-from screenlore.act.checks import check_answer
+from screenlore.act.checks import ControlState, check_answer, expect_state
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
 from screenlore.act.expectations import Expectations
@@ -159,7 +159,9 @@ class Session:
 
     def scroll_to(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
         with self._step("scroll_to", target, timeout) as deadline:
-            return aim(self._stage, Target(target, Region.of(self._stage, within)), deadline).match
+            return aim(
+                self._stage, Target(target, Region.of(self._stage, within), to_operate=False), deadline
+            ).match
 
     def go_to(self, url: str | os.PathLike[str], *, timeout: float | None = None) -> None:
         """Open a URL or an HTML file, once the last action has had its effect."""
@@ -180,6 +182,13 @@ class Session:
         """Wait for a settled screen that is not blank, and fail if `text` is on it or has flashed."""
         with self._step("expect_absent", text, timeout) as deadline:
             self._expectations.absent(text, Region.of(self._stage, within), deadline)
+
+    def expect_state(
+        self, target: str, state: ControlState, *, within: Within = None, timeout: float | None = None
+    ) -> Match:
+        """Wait until a control is "checked", "unchecked", "disabled", "enabled" or "selected"."""
+        with self._step("expect_state", f"{target} is {state}", timeout) as deadline:
+            return expect_state(self._stage, self._target(target, within), state, deadline)
 
     def wait_until_gone(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
         with self._step("wait_until_gone", text, timeout) as deadline:
@@ -257,21 +266,15 @@ class Session:
             yield deadline
         except BaseException as error:
             evidence.frame = evidence.frame or self._stage.last_seen
-            described = self._trace.describe(error)
             self._note_events()
-            self._trace.add_step(action, detail, began, evidence, described)
+            self._trace.add_step(action, detail, began, evidence, self._trace.describe(error))
             if isinstance(error, ScreenloreError):
-                self._reword(error, described["message"])
+                self._stage.secrets.purge(error)
+            if isinstance(error, StepFailed) and self._writes_replay and (report := self._trace.finish()):
+                error.args = (f"{error}\nReplay: {report}",)
             raise
         self._note_events()
         self._trace.add_step(action, detail, began, evidence, None)
-
-    def _reword(self, error: ScreenloreError, message: str) -> None:
-        if isinstance(error, StepFailed) and self._writes_replay and (report := self._trace.finish()):
-            message += f"\nReplay: {report}"
-        error.args = (message,)
-        if self._stage.secrets:  # a library's own message may quote one
-            error.__cause__, error.__suppress_context__ = None, True
 
     def _note_events(self) -> None:
         with suppress(ScreenError):  # the step that meets the dead screen reports it

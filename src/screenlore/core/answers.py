@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from screenlore.core.actions import Action
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point, coordinates_json
+from screenlore.core.tree import State
 
 
 def _score_json(score: float | None) -> float | None:
@@ -19,16 +20,19 @@ def _score_json(score: float | None) -> float | None:
 
 @dataclass(frozen=True)
 class Match:
-    """One thing found. `point` is where to click; some models give no box and no score."""
+    """One thing found. `point` is where to click; some models give no box, score, kind or states."""
 
     point: Point
     box: Box | None = None
     label: str = ""
     score: float | None = None
+    kind: str = ""
+    states: frozenset[State] = frozenset()
 
     def __str__(self) -> str:
         where = f"({self.point.x:.0f}, {self.point.y:.0f})"
-        return f"{self.label!r} at {where}" if self.label else where
+        states = f" ({', '.join(sorted(self.states))})" if self.states else ""
+        return (f"{self.label!r} at {where}" if self.label else where) + states
 
     def shifted(self, dx: float, dy: float) -> Match:
         return replace(self, point=self.point.shifted(dx, dy), box=self.box and self.box.shifted(dx, dy))
@@ -39,6 +43,8 @@ class Match:
             "point": coordinates_json(self.point),
             "label": self.label,
             "score": _score_json(self.score),
+            **({"kind": self.kind} if self.kind else {}),
+            **({"states": sorted(self.states)} if self.states else {}),
         }
 
 

@@ -62,7 +62,8 @@ class Plan:
             yield
         except ScreenloreError as error:
             self._learn_secrets()
-            error.args = (self.secrets.scrub(str(self.flow.document.error(place, str(error)))),)
+            self.secrets.purge(error)
+            error.args = self.flow.document.error(place, str(error)).args
             raise
         self._learn_secrets()
 

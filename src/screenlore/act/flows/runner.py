@@ -72,7 +72,7 @@ def run_flow(
     try:
         _play(plan, trace)
     except ScreenloreError as failure:
-        failure.args = (trace.describe(failure)["message"],)
+        plan.secrets.purge(failure)
         error = failure
     except BaseException as interruption:
         trace.finish(trace.describe(interruption))

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
+from screenlore.act.checks import ControlState
 from screenlore.act.flows.variables import NAME
 from screenlore.act.gestures import existing_file, scroll_direction
 from screenlore.act.regions import box_of
@@ -80,7 +81,7 @@ class _Narrowed(Step):
 
 
 class _Aimed(_Narrowed):
-    bare = "target"
+    bare: ClassVar[str | None] = "target"
     target: Words
 
 
@@ -119,6 +120,12 @@ class ExpectAbsent(_AboutText):
 
 class WaitUntilGone(_AboutText):
     name = "wait_until_gone"
+
+
+class ExpectState(_Aimed):
+    name = "expect_state"
+    bare = None
+    state: ControlState
 
 
 class Drag(_Narrowed):
@@ -234,6 +241,6 @@ STEPS: dict[str, type[Step]] = {
     step.name: step
     for step in (
         *(Click, DoubleClick, RightClick, Hover, Drag, Type, Press, Select, Upload, Scroll, ScrollTo, GoTo),
-        *(Rotate, Expect, ExpectAbsent, Wait, WaitUntilGone, Check, Read, Do),
+        *(Rotate, Expect, ExpectAbsent, ExpectState, Wait, WaitUntilGone, Check, Read, Do),
     )
 }
