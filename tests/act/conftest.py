@@ -17,6 +17,10 @@ class Borrowed:
         self._first = screen.capture()
         self._began = self._first.time
 
+    @property
+    def is_loading(self):
+        return self._screen.is_loading
+
     def next_frame(self, timeout):
         frame, self._first = self._first or self._screen.next_frame(timeout), None
         if frame:

@@ -5,6 +5,7 @@ import pytest
 from screenlore import ExpectationUnmet, TargetAbsent, TargetAmbiguous, UnreadableReply
 from screenlore.core.answers import TextAnswer
 from screenlore.testing import ScriptedModel
+from tests.support.browser import document, serving
 
 PAY = """<button onclick="toast('Payment 4417 failed', 200)">Pay</button> <button>Nothing</button>"""
 
@@ -113,3 +114,16 @@ def test_the_state_of_a_control(on_page, model):
         session.expect_state("Remember me", "checked", timeout=0.3)
     session.click("Remember me")
     session.expect_state("Remember me", "checked")
+
+
+@pytest.mark.parametrize("target", ["_self", "_blank"])
+def test_the_old_page_is_not_judged_while_the_next_is_on_its_way(on_page, tmp_path, target):
+    (tmp_path / "index.html").write_text(document(f"<a href=slow.html target={target}>Continue</a>"))
+    (tmp_path / "slow.html").write_text(document("<p>Server error<script>onkeydown = () => close()</script>"))
+    with serving(tmp_path, delay=1.5) as port:
+        session = on_page("")
+        session.go_to(f"127.0.0.1:{port}")
+        session.click("Continue")
+        with pytest.raises(ExpectationUnmet, match="shows"):
+            session.expect_absent("Server error")
+        session.press("x")

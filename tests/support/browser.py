@@ -64,12 +64,16 @@ def closed_port():
 
 
 @contextmanager
-def serving(folder):
-    """Serve a folder on loopback, and yield the port."""
+def serving(folder, delay=0):
+    """Serve a folder on loopback, and yield the port. A path that holds "slow" takes `delay` seconds."""
 
     class Quiet(SimpleHTTPRequestHandler):
         def log_message(self, *_):
             pass
+
+        def do_GET(self):
+            time.sleep(delay if "slow" in self.path else 0)
+            super().do_GET()
 
     with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

@@ -12,7 +12,7 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.regions import Region
 from screenlore.act.scrolling import sweep
-from screenlore.act.stage import Stage, is_rule_based
+from screenlore.act.stage import Stage, is_rule_based, what_shows
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
@@ -165,7 +165,7 @@ class _Search:
                     raise seen.trouble or _absent(self._target, self._closest, self._deadline)
 
     def _is_makeshift(self, seen: Look) -> bool:
-        """A match in part, as "Pay" in "Pay by card", serves only if no whole one comes or lies further on."""
+        """A match in part, as "Pay" in "Pay by card", serves only if no whole one is to be had."""
         is_scored = bool(seen.answer) and is_rule_based(self._stage.model)
         return is_scored and (seen.match.score or 1) < _WHOLE_LABEL_SCORE
 
@@ -208,7 +208,7 @@ def _closeness(miss: Look) -> float:
 
 def _absent(target: Target, closest: Look, deadline: Deadline) -> TargetAbsent:
     nearest = ", ".join(map(str, closest.answer.nearest[:_LISTED]))
-    hint = f"Nearest: {nearest}." if nearest else "Nothing like it showed."
+    hint = f"Nearest: {nearest}." if nearest else what_shows(closest.frame)
     return TargetAbsent(f"Could not find {target} in {deadline.timeout:g} s.\n{hint}")
 
 

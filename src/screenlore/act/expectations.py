@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
-from screenlore.act.stage import Stage, read_spans
+from screenlore.act.stage import Stage, read_spans, what_shows
 from screenlore.core.answers import Match, Span
 from screenlore.core.errors import ExpectationUnmet, InputError, StepFailed
 from screenlore.core.frames import Frame
@@ -180,7 +180,7 @@ class Expectations:
         )
         return ExpectationUnmet(
             f'Expected "{text}"{region}, which did not show in {deadline.timeout:g} s.\n'
-            + (f"Seen instead: {listed}." if near else "Nothing like it showed.")
+            + (f"Seen instead: {listed}." if near else what_shows(frame))
         )
 
 

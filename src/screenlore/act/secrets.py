@@ -84,7 +84,7 @@ class Secrets:
         )
 
     def purge(self, error: Exception) -> None:
-        """Clear an error that is on its way out. Its cause goes too: a library's message may quote a secret."""
+        """Clear an error on its way out. Its cause goes too, as a library's message may quote a secret."""
         if self._values:
             error.args = (self.scrub_message(str(error)),)
             error.__cause__, error.__suppress_context__ = None, True

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import textwrap
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
@@ -22,18 +24,26 @@ from screenlore.events.live import Readiness, Watcher
 from screenlore.models.base import Model, wants_tree
 from screenlore.models.builtin import BuiltinModel
 from screenlore.models.tree import TreeModel
-from screenlore.screens.base import Screen
+from screenlore.screens.base import Screen, is_loading
 
 # Time enough for the watcher to see that nothing more is coming, even when a step's patience is spent.
 _SHORTEST_SETTLE = 1.0
 # How often to look again while only a spinner that we have given up on is moving.
 _RELOOK_SECONDS = 1.0
 _SPINNER_MARGIN = 4
+_TEXTS_LISTED = 5
 
 
 def read_spans(picture: Picture) -> Sequence[Span]:
     """Text is always read on this machine: a language model's reading cannot be trusted with digits."""
     return picture.derived("spans", lambda: BuiltinModel().answer(Read(picture)).spans)
+
+
+def what_shows(frame: Frame) -> str:
+    """For a failure that has no near miss to list."""
+    texts = [f'"{textwrap.shorten(span.text, 60, placeholder=" …")}"' for span in read_spans(frame.picture)]
+    listed = ", ".join(texts[:_TEXTS_LISTED]) + (", …" if len(texts) > _TEXTS_LISTED else ".")
+    return f"Nothing like it showed. The screen has {listed if texts else 'no text.'}"
 
 
 def is_rule_based(model: Model) -> bool:
@@ -134,10 +144,18 @@ class Stage:
             self.evidence.seconds[activity] += time.monotonic() - began
 
     def _settle(self, timeout: float, region: Box | None, background_since: float | None) -> Readiness:
+        deadline = Deadline(timeout)
+        settle = partial(self.watcher.settle, region=region, ignore_busy_before=background_since)
         with self.timing("waiting"):
-            readiness = self.watcher.settle(
-                self._input_at, timeout, region=region, ignore_busy_before=background_since
-            )
+            readiness = settle(self._input_at, deadline.left)
+            while is_loading(self.screen):
+                if deadline.passed:
+                    readiness = replace(readiness, status="busy")
+                    break
+                settle(time.monotonic(), deadline.left)
+                if not is_loading(self.screen):  # it has arrived: give it time to paint
+                    settle(time.monotonic(), deadline.left)
+                    readiness = settle(self._input_at, deadline.left)
         self.last_seen, self._relook = readiness.frame, Deadline(_RELOOK_SECONDS)
         return readiness
 

@@ -32,3 +32,8 @@ class Screen(FrameSource, Protocol):
 
     def close(self) -> None:
         """Release held keys and buttons, and end what this screen started. Safe to call twice."""
+
+
+def is_loading(screen: Screen) -> bool:
+    """Whether the screen knows of work that shows in no pixel. One that can know has an `is_loading`."""
+    return bool(getattr(screen, "is_loading", False))

@@ -34,6 +34,10 @@ class FrameFeed:
             self._failure = self._failure or reason
             self._changed.notify_all()
 
+    @property
+    def has_ended(self) -> bool:
+        return self._failure is not None
+
     def raise_if_ended(self) -> None:
         if self._failure:
             raise ScreenError(self._failure)

@@ -52,6 +52,10 @@ class BrowserScreen:
     def observe(cls, endpoint: str, target_id: str) -> BrowserScreen:
         return cls(lambda connection: connection.observe(endpoint, target_id))
 
+    @property
+    def is_loading(self) -> bool:
+        return self._tabs.is_loading
+
     def next_frame(self, timeout: float) -> Frame | None:
         return self._feed.get(timeout)
 

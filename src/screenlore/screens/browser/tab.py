@@ -7,6 +7,7 @@ import base64
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import cv2
@@ -47,9 +48,11 @@ class Tab:
         self.page = page
         self.cdp = cdp
         self.last_frame: Frame | None = None
+        self.is_loading = False
         self.window_size = (1280.0, 800.0)  # in the window's own points, as of the last frame
         self._on_frame = on_frame
         self._last_data: str | None = None
+        self._follows_loading = False
         self._arrived = asyncio.Event()
         self._restarting = asyncio.Lock()
         cdp.on("Page.screencastFrame", self._receive)
@@ -58,12 +61,28 @@ class Tab:
     async def open(cls, page: Page, on_frame: Callable[[Tab, Frame], None]) -> Tab:
         return cls(page, await page.context.new_cdp_session(page), on_frame)
 
+    async def _follow_loading(self) -> None:
+        """A page that is on its way shows in no frame: the old one stays, and looks ready."""
+        await self.cdp.send("Page.enable")
+        main_frame = (await self.cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+        def note(is_loading: bool, message: dict[str, Any]) -> None:
+            if message.get("frameId", main_frame) == main_frame:
+                self.is_loading = is_loading
+
+        self.cdp.on("Page.frameStartedLoading", partial(note, True))
+        for arrival in ("domContentEventFired", "navigatedWithinDocument", "frameStoppedLoading"):
+            self.cdp.on(f"Page.{arrival}", partial(note, False))
+
     async def show(self, *, raise_window: bool) -> None:
         """Start the stream anew, which makes even a still page send a frame."""
         if raise_window:
             await self.page.bring_to_front()
         self._last_data = None
         await self._restart()
+        if not self._follows_loading:
+            self._follows_loading = True
+            await self._follow_loading()
 
     async def fresh_frame(self) -> Frame:
         """A screenshot would be simpler, but under an emulated scale its size is not the stream's."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TypeVar
@@ -19,6 +20,9 @@ from screenlore.screens.browser.tab import Tab
 
 T = TypeVar("T")
 
+# A new tab is announced only once its server has answered, and never if the answer has no page.
+_NEW_TAB_SECONDS = 10
+
 
 class Tabs:
     """Lives on the browser's loop. Sends the frames of the tab in front to `feed`."""
@@ -30,6 +34,8 @@ class Tabs:
         self._frozen: set[Page] = set()
         self._stand_ins: dict[Dialog, Page] = {}
         self._last_time = 0.0
+        self._follows_tabs = False
+        self._tab_due_until = 0.0
         self._switching = asyncio.Lock()
         self._switched = asyncio.Event()
         browser.on("disconnected", lambda _: feed.end("The browser closed or crashed. Start it again."))
@@ -37,9 +43,16 @@ class Tabs:
     async def take_charge(self, context: BrowserContext, policy: DialogPolicy) -> None:
         """Follow new tabs, answer for dialogs, and open select lists where they can be seen."""
         await context.add_init_script(OPEN_IN_PAGE)
+        self._follows_tabs = True
         context.on("page", self._follow)
+        context.on("download", lambda _: self._expect_tab(seconds=0))
         context.on("dialog", lambda dialog: self._handle_dialog(dialog, policy))
         context.on("dialogclosed", self._thaw)
+
+    @property
+    def is_loading(self) -> bool:
+        """Whether another page is on its way, in the tab in front or in a new one."""
+        return time.monotonic() < self._tab_due_until or any(tab.is_loading for tab in self._stack[-1:])
 
     async def bring_forward(self, page: Page) -> Tab:
         async with self._switching:
@@ -70,7 +83,8 @@ class Tabs:
 
     async def _finishes(self, page: Page, task: asyncio.Future[T]) -> bool:
         while not (task.done() or page in self._frozen or page.is_closed()):
-            self._feed.raise_if_ended()
+            if self._feed.has_ended:
+                return False
             switched = asyncio.ensure_future(self._switched.wait())
             try:
                 await asyncio.wait((task, switched), timeout=1, return_when=asyncio.FIRST_COMPLETED)
@@ -81,6 +95,11 @@ class Tabs:
     async def _follow(self, page: Page) -> None:
         with suppress(PlaywrightError):  # it closed at once, as a tab that starts a download does
             await self.bring_forward(page)
+        self._expect_tab(seconds=0)
+
+    def _expect_tab(self, seconds: float) -> None:
+        if self._follows_tabs:
+            self._tab_due_until = time.monotonic() + seconds
 
     async def _push(self, page: Page) -> Tab:
         if known := next((tab for tab in self._stack if tab.page is page), None):
@@ -88,6 +107,7 @@ class Tabs:
         tab = await Tab.open(page, self._pass_on)
         page.on("close", lambda _: self._drop(tab))
         page.on("crash", lambda _: self._feed.end("The page crashed. It may have run out of memory."))
+        tab.cdp.on("Page.windowOpen", lambda _: self._expect_tab(_NEW_TAB_SECONDS))
         self._stack.append(tab)
         await self._show_front()
         return tab
