@@ -8,8 +8,9 @@ from typing import Any, cast
 
 from screenlore.core.answers import Answer, ReadAnswer
 from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
-from screenlore.models.builtin_scene import scene_of
-from screenlore.models.query.answering import cannot_serve, count, locate
+from screenlore.models.builtin_scene import full_scene, likely_scene
+from screenlore.models.query.answering import cannot_serve, count, locate, locate_exactly
+from screenlore.models.query.parse import labels_in
 from screenlore.vision.ocr import read_spans
 
 
@@ -27,7 +28,10 @@ class BuiltinModel:
         if isinstance(request, Read):
             return ReadAnswer(tuple(read_spans(request.image)))
         if isinstance(request, Count):
-            return count(request.query, scene_of(request.image))
+            return count(request.query, full_scene(request.image))
         if isinstance(request, Locate):
-            return locate(request.query, scene_of(request.image), wants_field=request.wants_field)[0]
+            # Most queries name a label outright, and then most of the screen need not be read.
+            likely = likely_scene(request.image, labels_in(request.query))
+            found = locate_exactly(request.query, likely, wants_field=request.wants_field)
+            return found or locate(request.query, full_scene(request.image), wants_field=request.wants_field)
         raise cannot_serve(self.name, request.kind)

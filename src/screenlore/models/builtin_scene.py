@@ -6,65 +6,152 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.tree import State
 from screenlore.models.query.elements import TOGGLES, Element, Kind, Scene
+from screenlore.vision.arrangements import highlighted_items, tab_strips, table_rows
 from screenlore.vision.colours import chroma, contrast_ratio, names_of
 from screenlore.vision.controls import Control, controls_of, text_height
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import level
-from screenlore.vision.ocr import Text, inks_of, read_inks
+from screenlore.vision.layout import distance, holds, level
+from screenlore.vision.ocr import Text, all_inks_of, inks_of, might_say, read_inks
 from screenlore.vision.panels import dimmed_inks, enclosing_panel
 
+_GREYED = 3.2  # a contrast ratio; guidelines ask 4.5 of text in use, and themes grey to 3 or less
 
-def scene_of(picture: Picture, labels: Collection[str] | None = None) -> Scene:
+
+def full_scene(picture: Picture) -> Scene:
+    def compute() -> list[Element]:
+        inks = all_inks_of(picture)
+        texts = read_inks(_appearance(picture).readable(inks))
+        return [*_elements(picture, inks, texts), *_rows(picture, texts)]
+
+    return Scene(picture.size, picture.derived("elements", compute), partial(enclosing_panel, picture))
+
+
+def likely_scene(picture: Picture, labels: Collection[str]) -> Scene:
+    """With only the text that could be one of `labels`. The rest is there, but blank."""
     inks = inks_of(picture)
-    controls = controls_of(picture)
-    owners = {ink: control for control in reversed(controls) for ink in control.contents}
-    texts = read_inks([ink for ink in inks if not (ink in owners and owners[ink].kind in TOGGLES)])
-    dimmed, unit = dimmed_inks(picture), text_height(inks)
-    named = dict(_toggle_labels(controls, texts))
-    elements = []
-    used = set()
+    likely = [
+        ink for ink in _appearance(picture).readable(inks) if any(might_say(ink, one) for one in labels)
+    ]
+    return Scene(
+        picture.size, list(_elements(picture, inks, read_inks(likely))), partial(enclosing_panel, picture)
+    )
+
+
+class _Appearance:
+    """All that can be told of each ink without reading it."""
+
+    def __init__(self, picture: Picture) -> None:
+        inks = inks_of(picture)
+        self.controls = controls_of(picture)
+        self.owners = {ink: control for control in reversed(self.controls) for ink in control.contents}
+        self.dimmed = dimmed_inks(picture)
+        self._unit = text_height(inks)
+        toggles = [control for control in self.controls if control.kind in TOGGLES]
+        self._in_toggles = {ink for ink in inks for toggle in toggles if holds(toggle.box, ink.box, 3)}
+        self.labelled = dict(_labels_of(toggles, self.readable(inks)))
+        self._tabs: set[Ink] = set()
+        self._selected = set(highlighted_items(inks))
+        for strip, chosen, has_bar in tab_strips(picture, inks):
+            self._selected.add(chosen)
+            self._tabs.update(strip if has_bar else ())
+
+    def readable(self, inks: Sequence[Ink]) -> list[Ink]:
+        return [ink for ink in inks if ink not in self._in_toggles]
+
+    def element(self, ink: Ink, span: Span | None, control: Control | None) -> Element:
+        box = control.box if control else span.box if span else ink.box
+        colours = names_of(ink.colour)
+        if control:
+            colours = names_of(control.fill) | (colours if chroma(ink.colour) > 60 else frozenset())
+        facts: dict[State, bool] = {
+            "checked": bool(control and control.checked),
+            "selected": ink in self._selected,
+            # White on a vivid orange or green is as faint as greyed text, but is how such buttons look.
+            "disabled": contrast_ratio(ink.colour, ink.paper) < _GREYED
+            and not _is_vivid(ink)
+            and ink not in self.dimmed
+            and not (control and control.kind == "field"),
+        }
+        states = frozenset(state for state, holds_true in facts.items() if holds_true)
+        return Element(self._kind(ink, span, control), box, span, states, colours, ink in self.dimmed)
+
+    def _kind(self, ink: Ink, span: Span | None, control: Control | None) -> Kind:
+        if ink in self._tabs:
+            return "tab"
+        if control:
+            return control.kind
+        if not span and not ink.is_line:
+            return "icon"
+        if ink.capital_height >= 1.08 * self._unit and ink.is_line:
+            return "heading"
+        return "link" if "blue" in names_of(ink.colour) and chroma(ink.colour) > 90 else "text"
+
+
+def _is_vivid(ink: Ink) -> bool:
+    return (chroma(ink.paper) > 0.62 * max(ink.paper) > 60 and ink.contrast > 150) or chroma(ink.colour) > 150
+
+
+def _appearance(picture: Picture) -> _Appearance:
+    return picture.derived("appearance", lambda: _Appearance(picture))
+
+
+def _labels_of(toggles: Sequence[Control], inks: Sequence[Ink]) -> Iterator[tuple[Ink, Control]]:
+    """A label follows its toggle closely, or else starts the row that the toggle ends."""
+    for toggle in toggles:
+        box = toggle.box
+        row = [ink for ink in inks if level(ink.box, box) and ink.box.height >= 6]
+        after = [ink for ink in row if -2 <= ink.box.x1 - box.x2 <= 1.8 * box.height]
+        before = [ink for ink in row if ink.is_line and -2 <= box.x1 - ink.box.x2 <= 40 * box.height]
+        if candidates := after or before:
+            label = min(candidates, key=lambda ink: distance(ink.box, box))
+            is_taken = any(
+                level(other.box, box) and 0 <= label.box.x1 - other.box.x2 <= 1.8 * box.height
+                for other in toggles
+            )
+            if after or not is_taken:
+                yield label, toggle
+
+
+def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> Iterator[Element]:
+    seen = _appearance(picture)
+    shown: set[Control | None] = set()
     for text in texts:
-        control = named.get(text.span) or owners.get(text.ink)
-        used.add(control)
-        elements.append(_element(text.span, text.ink, control, unit, text.ink in dimmed))
-    for control in controls:
-        if control not in used:
+        toggle = seen.labelled.get(text.ink)
+        control = toggle if toggle and toggle not in shown else seen.owners.get(text.ink)
+        if text.span.text != "." or (control and control.kind == "button"):
+            shown.add(control)
+            yield seen.element(text.ink, text.span, control)
+    read = {text.ink for text in texts}
+    for ink in seen.readable(inks):
+        if ink not in read and ink not in seen.owners and ink.box.height >= 6:
+            yield seen.element(ink, None, None)
+    veiled = [ink.box for ink in seen.dimmed]
+    clear = [ink.box for ink in inks if ink not in seen.dimmed]
+    for control in seen.controls:
+        if control not in shown:
             states: frozenset[State] = frozenset({"checked"} if control.checked else ())
-            elements.append(Element(control.kind, control.box, None, states, names_of(control.fill)))
-    return Scene(picture.size, elements, partial(enclosing_panel, picture))
+            dimmed = bool(veiled) and _gap(control.box, veiled) < _gap(control.box, clear)
+            yield Element(control.kind, control.box, None, states, names_of(control.fill), dimmed)
 
 
-def _toggle_labels(controls: Sequence[Control], texts: Sequence[Text]) -> Iterator[tuple[Span, Control]]:
-    for control in controls:
-        if control.kind in TOGGLES:
-            row = [
-                text.span for text in texts if level(text.span.box, control.box) and len(text.span.text) > 1
-            ]
-            box = control.box
-            after = [span for span in row if 0 <= span.box.x1 - box.x2 + 2 <= 2 * box.height]
-            before = [span for span in row if span.box.x2 <= box.x1]
-            if after:
-                yield min(after, key=lambda span: span.box.x1), control
-            elif before:
-                yield max(before, key=lambda span: span.box.x1), control
+def _gap(box: Box, others: Sequence[Box]) -> float:
+    return min((distance(box, other) for other in others), default=0)
 
 
-def _element(span: Span, ink: Ink, control: Control | None, unit: float, dimmed: bool) -> Element:
-    states: set[State] = set()
-    if contrast_ratio(ink.colour, ink.paper) < 3.2 and chroma(ink.paper) < 140:
-        states.add("disabled")
-    if control and control.checked:
-        states.add("checked")
-    kind: Kind = "text"
-    colours = names_of(ink.colour)
-    if control:
-        kind = control.kind
-        colours = names_of(control.fill) | (colours if chroma(ink.colour) > 60 else frozenset())
-    elif span.box.height >= 1.35 * unit:
-        kind = "heading"
-    elif "blue" in colours and chroma(ink.colour) > 90:
-        kind = "link"
-    return Element(kind, control.box if control else span.box, span, frozenset(states), colours, dimmed)
+def _rows(picture: Picture, texts: Sequence[Text]) -> Iterator[Element]:
+    """The rows of each table, less its header: a first row without the digits that the others have."""
+    with_digits = {text.ink for text in texts if any(map(str.isdigit, text.span.text))}
+    for table in table_rows(picture, list(dict.fromkeys(text.ink for text in texts))):
+        first, second, third = (row[0] for row in table[:3])
+        is_plain = not with_digits.intersection(table[0]) and bool(with_digits.intersection(table[1]))
+        is_styled = (first.colour, first.paper) not in (
+            (second.colour, second.paper),
+            (third.colour, third.paper),
+        )
+        extent = Box.around(ink.box for row in table for ink in row)
+        for row in table[1:] if is_plain or is_styled else table:
+            yield Element("row", Box.around(ink.box for ink in row)._replace(x1=extent.x1, x2=extent.x2))

@@ -59,7 +59,7 @@ class TreeModel:
         scene = _scene(request.tree, request.image.size)
         if isinstance(request, Count):
             return count(request.query, scene)
-        return locate(request.query, scene, wants_field=request.wants_field)[0]
+        return locate(request.query, scene, wants_field=request.wants_field)
 
 
 def _named(tree: Tree) -> Iterator[tuple[Node, Kind, str, bool]]:

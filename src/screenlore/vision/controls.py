@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.vision.colours import Colour
+from screenlore.vision.colours import Colour, middle_colour
+from screenlore.vision.edges import above, as_pixels, components, edges_of, runs
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import holds
 from screenlore.vision.ocr import inks_of
@@ -30,9 +33,9 @@ class Control:
 
 
 def text_height(inks: Sequence[Ink]) -> float:
-    """The height of ordinary text on this screen, which stands in for its scale."""
-    heights = [ink.box.height for ink in inks if ink.box.width > 2 * ink.box.height >= 12]
-    return float(np.median(heights)) if heights else 14.0
+    """The height of ordinary text on this screen, descenders included, which stands in for its scale."""
+    heights = [ink.capital_height for ink in inks if ink.is_line]
+    return 1.2 * float(np.median(heights)) if heights else 14.0
 
 
 def controls_of(picture: Picture) -> list[Control]:
@@ -60,14 +63,34 @@ def _find_controls(picture: Picture) -> list[Control]:
         if toggle := as_toggle(picture, shape, unit):
             controls = [control for control in controls if control not in parts]
             controls.append(Control(toggle[0], box, shape.fill, contents, checked=toggle[1]))
-        elif around.any() or any(part.box.width > 1.6 * part.box.height for part in parts):
+        elif around.any() or len(parts) > 2 or any(part.box.width > 1.6 * part.box.height for part in parts):
             continue
         elif not _is_cell(box, boxes) and (kind := _kind(shape, contents, unit)):
             controls.append(Control(kind, box, shape.fill, contents))
-    return controls
+    return controls + list(_underlined_fields(picture, boxes, unit))
 
 
-def _is_cell(box: Box, boxes: np.ndarray) -> bool:
+def _underlined_fields(picture: Picture, shapes: NDArray[np.float64], unit: float) -> Iterator[Control]:
+    """A line to write on: it is no side of a shape, and carries one piece of text at most, at its start."""
+    rules = runs(above(edges_of(picture).down, 10), round(6 * unit), 1)
+    for x1, y1, x2, _ in components(as_pixels(cv2.dilate(rules, np.ones((5, 1), np.uint8))))[1].tolist():
+        box = Box(x1, y1 + 2 - 2.2 * unit, x2, y1 + 2)
+        is_side = (
+            (np.abs(shapes[:, [1, 3]] - box.y2).min(axis=1) <= 5) & (shapes[:, 0] < x2) & (shapes[:, 2] > x1)
+        )
+        if box.y1 < 0 or box.width > 70 * unit or is_side.any():
+            continue
+        contents = tuple(ink for ink in inks_of(picture) if box.contains(ink.box.center))
+        lines = [ink for ink in contents if ink.is_line]
+        if len(lines) <= 1 and all(
+            -2 <= ink.box.x1 - x1 <= 1.5 * unit and ink.box.x2 < x2 - 2 * unit and ink.box.height < 1.5 * unit
+            for ink in lines
+        ):
+            x, y, _, _ = Box(x2 - 2, box.center.y, x2, box.y2).on_grid(picture.size)
+            yield Control("field", box, middle_colour(picture.pixels[y, x]), contents)
+
+
+def _is_cell(box: Box, boxes: NDArray[np.float64]) -> bool:
     """Whether it shares a border with one like it above or below, and with one at its side."""
     offsets = np.abs(boxes - box)
     stacked = (offsets[:, [0, 2]].max(axis=1) <= 2) & (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,22 +11,42 @@ import numpy as np
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.colours import Colour, difference, middle_colour
-from screenlore.vision.edges import as_pixels
-from screenlore.vision.lines import Rect
+from screenlore.vision.edges import above, as_pixels
+from screenlore.vision.lines import Rect, stretches
 
 
 @dataclass(frozen=True, eq=False)
 class Ink:
-    """`coverage` is 0 on paper and 255 where the ink is strongest, and fills `box`."""
+    """`coverage` fills `box`: 0 on paper, and 255 where the ink is strongest.
+
+    Ink on a photograph cannot be lifted cleanly, so it keeps its `photo` to be read from.
+    """
 
     box: Box
     coverage: Pixels = field(repr=False)
     colour: Colour
     paper: Colour
+    photo: Pixels | None = field(default=None, repr=False)
 
     @property
     def contrast(self) -> int:
         return difference(self.colour, self.paper)
+
+    @property
+    def is_line(self) -> bool:
+        """Too wide to be one character or an icon."""
+        return self.box.width > 1.5 * self.box.height >= 9
+
+    @cached_property
+    def blobs(self) -> list[tuple[int, int]]:
+        """The runs of columns that hold ink: a letter each, or a few that touch."""
+        return stretches(self.coverage.max(axis=0) > 40)
+
+    @cached_property
+    def capital_height(self) -> int:
+        """From the top to the baseline, which measures a font whether or not the text has descenders."""
+        profile = self.coverage.sum(axis=1, dtype=np.int32)
+        return int(np.flatnonzero(profile >= 0.4 * profile.max())[-1]) + 1
 
 
 def lift(picture: Picture, rect: Rect) -> Ink | None:
@@ -33,18 +54,25 @@ def lift(picture: Picture, rect: Rect) -> Ink | None:
     x1, y1, x2, y2 = rect
     x1, y1 = max(x1 - 1, 0), max(y1 - 1, 0)
     crop = picture.pixels[y1:y2, x1:x2]
-    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
-    paper = middle_colour(rim)
-    distance = as_pixels(cv2.cvtColor(cv2.absdiff(crop, (*paper, 0)), cv2.COLOR_RGB2GRAY))
-    _, strongest, _, (x, y) = cv2.minMaxLoc(distance)
-    if strongest < 10:
+    paper = middle_colour(np.concatenate([crop[0, ::2], crop[-1, ::2], crop[:, 0], crop[:, -1]]))
+    coverage, colour = _coverage(crop, paper)
+    if difference(colour, paper) < 12:
         return None
-    coverage = as_pixels(cv2.convertScaleAbs(distance, alpha=255 / strongest))
-    left, top, width, height = cv2.boundingRect(cv2.threshold(coverage, 40, 1, cv2.THRESH_BINARY)[1])
-    ink_red, ink_green, ink_blue = crop[y, x].tolist()
-    return Ink(
-        Box.from_xywh(x1 + left, y1 + top, width, height),
-        coverage[top : top + height, left : left + width],
-        (ink_red, ink_green, ink_blue),
-        paper,
-    )
+    left, top, width, height = cv2.boundingRect(above(coverage, 40))
+    box = Box.from_xywh(x1 + left, y1 + top, width, height)
+    return Ink(box, coverage[top : top + height, left : left + width], colour, paper) if width else None
+
+
+def lift_from_photo(picture: Picture, box: Box) -> Ink:
+    x1, y1, x2, y2 = box.on_grid(picture.size)
+    crop = picture.pixels[y1:y2, x1:x2]
+    paper = middle_colour(crop)
+    coverage, colour = _coverage(crop, paper)
+    return Ink(Box(x1, y1, x2, y2), coverage, colour, paper, photo=crop)
+
+
+def _coverage(crop: Pixels, paper: Colour) -> tuple[Pixels, Colour]:
+    distance = cv2.cvtColor(cv2.absdiff(crop, (*paper, 0)), cv2.COLOR_RGB2GRAY)  # type: ignore[call-overload]
+    _, strongest, _, (x, y) = cv2.minMaxLoc(distance)
+    red, green, blue = crop[y, x].tolist()
+    return as_pixels(cv2.convertScaleAbs(distance, alpha=255 / max(strongest, 1))), (red, green, blue)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -64,9 +65,11 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
 
 def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
     gap, shared, short, tall = _measure(a, b)
-    alike = (shared >= 0.65 * short) & (tall <= 1.9 * short) & (gap <= np.minimum(1.1 * tall, 1.4 * short))
     narrow = np.minimum(a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
     wide = np.maximum(a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
+    # Words reach further than icons do: a space in a fixed-width font is wider than its letters are tall.
+    reach = np.where(wide > 1.6 * tall, np.minimum(1.3 * tall, 1.6 * short), 0.7 * tall)
+    alike = (shared >= 0.65 * short) & (tall <= 1.9 * short) & (gap <= reach)
     sign = (shared >= short) & (short <= 0.55 * tall) & (narrow <= 1.3 * tall) & (gap <= 0.8 * tall)
     return alike | (sign & (wide > narrow) & (short <= 6 + 0.15 * tall) & ((tall < 24) | (wide > 1.5 * tall)))
 
@@ -94,7 +97,11 @@ def _merge(rects: Rects, linker: _Linker, walls: Pixels) -> Rects:
     merged = rects.copy()
     np.minimum.at(merged[:, :2], roots, rects[:, :2])
     np.maximum.at(merged[:, 2:], roots, rects[:, 2:])
-    return merged[np.unique(roots)]
+    # On a drawing, links can chain down the screen. No line is much taller than its tallest part.
+    tallest = np.zeros(len(rects), np.int32)
+    np.maximum.at(tallest, roots, rects[:, 3] - rects[:, 1])
+    is_line = (merged[:, 3] - merged[:, 1] <= 2.2 * tallest + 14)[roots]
+    return np.concatenate([merged[np.unique(roots[is_line])], rects[~is_line]])
 
 
 def _neighbours(rects: Rects) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -143,50 +150,51 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
 
 def stretches(filled: NDArray[np.bool_], least_gap: float = 1) -> list[tuple[int, int]]:
     """The start and end of each run of true values, with gaps under `least_gap` closed."""
-    places = np.flatnonzero(filled)
+    places = filled.nonzero()[0]
     if not len(places):
         return []
-    breaks = np.flatnonzero(np.diff(places) > least_gap)
-    starts, ends = [places[0], *places[breaks + 1]], [*places[breaks], places[-1]]
-    return [(int(start), int(end) + 1) for start, end in zip(starts, ends, strict=True)]
+    is_break = places[1:] - places[:-1] > least_gap
+    starts = [int(places[0]), *places[1:][is_break].tolist()]
+    return list(zip(starts, [*(places[:-1][is_break] + 1).tolist(), int(places[-1]) + 1], strict=True))
 
 
 def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
-    """An icon or a checkbox at either end would be read as a letter, and would shrink the real ones."""
+    """An icon or a checkbox in a line would be read as a letter, and would shrink the real ones."""
     x1, y1, x2, y2 = line
     height = y2 - y1
     if x2 - x1 < 1.4 * height or height < 8:
         return [line]
     window = mask[y1:y2, x1:x2]
-    words = stretches(window.any(axis=0), max(2, 0.16 * height))
-    for index, (start, end) in enumerate(words if len(words) > 1 else []):
-        if not 0.5 * height <= end - start <= 2.2 * height:
-            continue
-        rest = np.hstack([window[:, :start], window[:, end:]])
-        if _is_icon(window[:, start:end], rest):
-            parts = [(0, start), (start, end), (end, x2 - x1)]
-            tight = [_tighten((x1 + left, y1, x1 + right, y2), mask) for left, right in parts if right > left]
-            return [piece for part in tight for piece in _part_from_icons(part, mask)] if index >= 0 else []
+    words = stretches(window.any(axis=0), max(2, 0.2 * height))
+    for start, end in words if len(words) > 1 else []:
+        if 0.55 * height <= end - start <= 2.6 * height:
+            candidate = window[:, start:end]
+            if _is_icon(candidate, window.sum(axis=1) - candidate.sum(axis=1), is_first=start == 0):
+                parts = [(0, start), (start, end), (end, x2 - x1)]
+                tight = [_tighten((x1 + a, y1, x1 + b, y2), mask) for a, b in parts if b > a]
+                return [piece for part in tight for piece in _part_from_icons(part, mask)]
     return [line]
 
 
-def _is_icon(candidate: Pixels, rest: Pixels) -> bool:
+def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: bool) -> bool:
     """Letters keep to the baseline or to the height of capitals. An icon is one piece that oversteps both."""
-    rows = np.flatnonzero(candidate.any(axis=1))
-    top, bottom = int(rows[0]), int(rows[-1])
-    profile = rest.sum(axis=1)
-    text_top = int(np.flatnonzero(profile)[0])
-    baseline = int(np.flatnonzero(profile >= 0.4 * profile.max())[-1])
-    capitals = baseline - text_top + 1
-    overstep = max(1, 0.08 * capitals)
-    if bottom - baseline < overstep or top > text_top or bottom - top + 1 < 1.18 * capitals:
+    text_top = int(text_profile.nonzero()[0][0])
+    baseline = int((text_profile >= 0.4 * text_profile.max()).nonzero()[0][-1]) + 1
+    capitals = baseline - text_top
+    outline = max(
+        cv2.findContours(candidate, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea
+    )
+    _, top, width, height = cv2.boundingRect(outline)
+    if width < 0.7 * candidate.shape[1] or width < 0.7 * height or height < 0.85 * capitals:
         return False
-    width = candidate.shape[1]
-    if width > 1.35 * (bottom - top + 1):
-        return text_top - top >= 2 * overstep and bottom - baseline >= 2 * overstep
-    # In "by" or "(1)" too something is high and something low, but seldom in the same column.
-    spans_both = candidate[: text_top + 2].any(axis=0) & candidate[baseline + 1 :].any(axis=0)
-    return bool(spans_both.mean() >= 0.4 or (text_top - top >= overstep and spans_both.any()))
+    fullness = cv2.contourArea(outline) / max((width - 1) * (height - 1), 1)
+    is_convex = cv2.contourArea(outline) >= 0.93 * cv2.contourArea(cv2.convexHull(outline))
+    if is_first and is_convex and height >= 11 and abs(width - height) <= 1 and width == candidate.shape[1]:
+        return fullness > 0.7  # a checkbox or a radio button, however large the text beside it
+    oversteps = (
+        top <= text_top and top + height - baseline >= max(1, 0.08 * capitals) and height >= 1.18 * capitals
+    )
+    return oversteps and (width <= 1.3 * height or is_convex)
 
 
 def _tighten(rect: Rect, mask: Pixels) -> Rect:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.edges import Rects, above, as_pixels, components, edges_of, runs
+from screenlore.vision.photos import CELL, texture_of
 
 _FAINTEST_INK = 13  # of 255; greyed text behind a dialog's veil is just above it
 _TALLEST_GLYPH = 150
@@ -23,7 +23,6 @@ class Marks:
     rects: Rects
     mask: Pixels
     walls: Pixels
-    textures: list[Box]
 
 
 def find_marks(picture: Picture) -> Marks:
@@ -34,12 +33,15 @@ def find_marks(picture: Picture) -> Marks:
         cv2.convertScaleAbs(cv2.dilate(strength, np.ones((5, 5), np.uint8)), alpha=0.2), _FAINTEST_INK
     )
     mask = as_pixels(np.greater(strength, floor).view(np.uint8))
+    texture = texture_of(picture)
+    if texture.regions:
+        mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
     labels, rects, _ = components(mask)
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
     is_rule = ((heights <= 4) & (widths >= 28)) | ((widths <= 3) & (heights >= 30))
     is_mark = ~is_rule
     walls = np.zeros_like(mask)
-    freed, textures = [], []
+    freed = []
     for index in np.flatnonzero(is_rule | (np.maximum(widths, heights) >= _SHORTEST_RULE)).tolist():
         x1, y1, x2, y2 = rects[index].tolist()
         window = np.s_[y1:y2, x1:x2]
@@ -54,12 +56,11 @@ def find_marks(picture: Picture) -> Marks:
             walls[window] |= upright
             mask[window] -= own
             if rest.any():
-                glyphs, busy = _sort_remains(rest)
+                glyphs = _glyphs_among(rest)
                 for left, top, right, bottom in glyphs.tolist():
                     mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
                 freed.append(glyphs + np.array([x1, y1, x1, y1], np.int32))
-                textures += [Box(*rect).shifted(x1, y1) for rect in busy.tolist()]
-    return Marks(np.concatenate([rects[is_mark], *freed]), mask, walls, textures)
+    return Marks(np.concatenate([rects[is_mark], *freed]), mask, walls)
 
 
 def _is_structure(own: Pixels, everything: Pixels) -> bool:
@@ -108,12 +109,11 @@ def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, P
     return rest, upright
 
 
-def _sort_remains(rest: Pixels) -> tuple[Rects, Rects]:
-    """Text that touched a border, and stretches too busy for edges to tell anything. Corners are dropped."""
+def _glyphs_among(rest: Pixels) -> Rects:
+    """Text that touched a border, without the border's rounded corners."""
     _, rects, areas = components(rest)
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
     is_curve = areas < 2.3 * np.maximum(widths, heights) + 0.9 * np.minimum(widths, heights)
     is_stem = (widths <= 4) & (heights >= 7) & (areas >= 2 * heights)
-    is_busy = (heights > 60) & (widths > 40) & (areas > 6 * (widths + heights))
     is_glyph = (~is_curve | is_stem) & (heights >= 5) & (heights <= 60) & (areas > 0.15 * widths * heights)
-    return rects[is_glyph], rects[is_busy]
+    return rects[is_glyph]

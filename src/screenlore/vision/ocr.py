@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from screenlore.core.answers import Span
 from screenlore.core.images import Picture
-from screenlore.vision.ink import Ink, lift
-from screenlore.vision.layout import in_reading_order
+from screenlore.vision.ink import Ink, lift, lift_from_photo
+from screenlore.vision.layout import in_reading_order, level, shared_width
 from screenlore.vision.lines import propose_lines
 from screenlore.vision.marks import find_marks
-from screenlore.vision.recogniser import recogniser
+from screenlore.vision.photos import detect_lines
+from screenlore.vision.recogniser import recognise
+from screenlore.vision.signs import as_sign
 from screenlore.vision.words import to_spans
+
+_FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 
 
 @dataclass(frozen=True)
@@ -22,24 +27,58 @@ class Text:
 
 
 def inks_of(picture: Picture) -> list[Ink]:
-    """Every line, lone character and icon, unread."""
+    """Every line, lone character and icon that stands on plain paper, unread."""
 
     def compute() -> list[Ink]:
-        lifted = (lift(picture, rect) for rect in propose_lines(find_marks(picture)))
-        return [ink for ink in lifted if ink]
+        lifted = filter(None, (lift(picture, rect) for rect in propose_lines(find_marks(picture))))
+        return [ink for ink in lifted if ink.is_line or ink.contrast >= _FAINTEST_LONE_MARK]
 
     return picture.derived("inks", compute)
 
 
+def all_inks_of(picture: Picture) -> list[Ink]:
+    """With the lines on photographs too, which take the detector to find."""
+
+    def compute() -> list[Ink]:
+        inks = inks_of(picture)
+        for box in detect_lines(picture):
+            met = [ink for ink in inks if level(ink.box, box) and shared_width(ink.box, box) > 0]
+            if not any(shared_width(ink.box, box) >= box.width - 1.2 * box.height for ink in met):
+                inks = [*(ink for ink in inks if ink not in met), lift_from_photo(picture, box)]
+        return inks
+
+    return picture.derived("all inks", compute)
+
+
 def read_inks(inks: Sequence[Ink]) -> list[Text]:
-    inks = [ink for ink in inks if ink.box.height >= 5]
-    readings = recogniser.map([ink.coverage for ink in inks])
-    return [
-        Text(span, ink)
-        for ink, reading in zip(inks, readings, strict=True)
-        for span in to_spans(ink, reading)
-    ]
+    texts, lines = [], []
+    for ink in inks:
+        if ink.contrast >= _FAINTEST_LONE_MARK and (sign := as_sign(ink.coverage)):
+            texts.append(Text(Span(sign, ink.box, 0.9), ink))
+        elif 5 <= ink.box.height <= 4 * ink.box.width + 20:
+            lines.append(ink)
+    readings = recognise([ink.coverage if ink.photo is None else ink.photo for ink in lines])
+    for ink, reading in zip(lines, readings, strict=True):
+        texts += [Text(span, ink) for span in to_spans(ink, reading)]
+    return texts
 
 
 def read_spans(picture: Picture) -> list[Span]:
-    return in_reading_order((text.span for text in read_inks(inks_of(picture))), lambda span: span.box)
+    # A lone dot is a speck or a bullet, unless it is on a key.
+    spans = [text.span for text in read_inks(all_inks_of(picture)) if text.span.text != "."]
+    return in_reading_order(spans, lambda span: span.box)
+
+
+def might_say(ink: Ink, label: str) -> bool:
+    """Whether the ink, or a part that wide gaps set off, is of a length to be this label and no more."""
+    letters = len(label) + sum(ord(character) > 0x2E7F for character in label)
+    height, blobs = ink.box.height, ink.blobs
+    breaks = [index for index, (a, b) in enumerate(pairwise(blobs), 1) if b[0] - a[1] > 0.6 * height]
+    most_blobs = letters + 5 if label.isascii() else 2 * letters + 5
+    return any(
+        last - first <= most_blobs
+        and 0.27 * (letters - 3) <= (blobs[last - 1][1] - blobs[first][0]) / height <= 1.15 * letters + 2.5
+        for first in [0, *breaks]
+        for last in [*breaks, len(blobs)]
+        if first < last
+    )

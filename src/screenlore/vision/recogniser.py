@@ -1,23 +1,32 @@
-"""One line of ink to its characters, with PP-OCR's recogniser."""
+"""Lines of ink to their characters, with PP-OCR's recogniser."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from screenlore.core.images import Pixels
+from screenlore.vision.edges import above, as_pixels, components
+from screenlore.vision.lines import stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
 _STRIDE = 8  # input columns for each step of the output
-_INK_HEIGHT = 30
-_SQUEEZE = 0.8
-_MARGIN = 8
+_INK_HEIGHT = 34
+_MARGIN = 5
+# Time goes with width, so a line is first drawn narrow, and again in full only if that leaves a doubt.
+_SQUEEZE = 0.72
+_SURE = 0.8
+_LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
+_LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
 
 
 class Character(NamedTuple):
@@ -26,34 +35,106 @@ class Character(NamedTuple):
     score: float
 
 
+def recognise(lines: Sequence[Pixels]) -> list[list[Character]]:
+    """Each line is cut close, 0 on paper to 255 on ink, so the same word in any colours is the same crop."""
+    pieces = [(index, *piece) for index, line in enumerate(lines) for piece in _pieces(line)]
+    readings = recogniser.map([lines[index][:, start:end] for index, start, end, _ in pieces])
+    results: list[list[Character]] = [[] for _ in lines]
+    for (index, start, _, after_space), reading in zip(pieces, readings, strict=True):
+        if after_space:
+            results[index].append(Character(" ", start, 1.0))
+        results[index] += [Character(text, start + x, score) for text, x, score in reading]
+    return results
+
+
+def _pieces(line: Pixels) -> Iterator[tuple[int, int, bool]]:
+    """The start and end of each piece of a line, and whether a space comes before it."""
+    height, width = line.shape[:2]
+    longest = _LONGEST_PIECE * height
+    start, after_space = 0, False
+    if width > longest and line.ndim == 2:
+        gaps = [(end, begin) for (_, end), (begin, _) in pairwise(stretches((line > 90).any(axis=0)))]
+        space = max(0.25 * height, 1.6 * median([end - begin for begin, end in gaps] or [0]))
+        while width - start > longest:
+            last = min(start + longest, width - longest // 4)
+            near = [gap for gap in gaps if start + 0.4 * longest < gap[0] <= last]
+            begin, end = max(near, key=lambda gap: gap[1] - gap[0], default=(last, last))
+            yield start, min(begin + 1, end), after_space
+            start, after_space = max(end - 1, begin), end - begin >= space
+    yield start, width, after_space
+
+
 @cache
 def _alphabet() -> list[str]:
     return ["", *_NETWORK.metadata("character").removesuffix("\n").split("\n"), " "]
 
 
-def _recognise(ink: Pixels) -> tuple[Character, ...]:
-    height, width = ink.shape
-    scaled_width = max(round(width * _INK_HEIGHT / height * _SQUEEZE), 2)
-    smoothing = cv2.INTER_AREA if height > _INK_HEIGHT else cv2.INTER_CUBIC
-    scaled = cv2.resize(ink, (scaled_width, _INK_HEIGHT), interpolation=smoothing)
-    columns = -(-(scaled_width + 2 * _MARGIN) // _STRIDE) * _STRIDE
-    sheet = np.ones((1, 3, _HEIGHT, columns), np.float32)
-    top = (_HEIGHT - _INK_HEIGHT) // 2
-    sheet[:, :, top : top + _INK_HEIGHT, _MARGIN : _MARGIN + scaled_width] -= scaled / np.float32(127.5)
+@cache
+def _families() -> dict[int, list[int]]:
+    codes = {character: code for code, character in enumerate(_alphabet())}
+    families = [[codes[character] for character in family if character in codes] for family in _LOOK_ALIKES]
+    return {code: family for family in families for code in family}
 
-    steps = _NETWORK.run(sheet)[0]
-    best = steps.argmax(axis=1)
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    return tuple(
-        Character(
-            _alphabet()[best[start]],
-            ((start + end) / 2 * _STRIDE - _MARGIN) * width / scaled_width,
-            float(steps[start:end, best[start]].max()),
-        )
-        for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(best)], strict=True)
-        if best[start]
+
+def _recognise(crop: Pixels) -> tuple[Character, ...]:
+    height, width = crop.shape[:2]
+    if crop.ndim == 3:
+        return _look(crop, 1)[1]
+    crop = _without_underlines(crop)
+    if width <= 2 * height:
+        return _look(crop, 1)[1]
+    sureness, characters = _look(crop, _SQUEEZE)
+    # Seen this narrow, a row of icons scores low all along, and a second look would not mend that.
+    if sureness >= _SURE or not any(character.score > 0.95 for character in characters):
+        return characters
+    return _look(crop, 1)[1]
+
+
+def _without_underlines(ink: Pixels) -> Pixels:
+    """The line under a menu's access key turns O into Q and v into y."""
+    height = ink.shape[0]
+    labels, rects, _ = components(above(ink, 120))
+    widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
+    letters = rects[heights >= 0.4 * height]
+    if len(letters) < 2:
+        return ink
+    baseline = np.median(letters[:, 3])
+    cleaned = ink.copy()
+    for x1, y1, x2, y2 in rects[(widths >= 2.5 * heights) & (heights <= 0.2 * height)].tolist():
+        if (
+            y1 >= baseline and labels[:y1, x1:x2].any(axis=0).mean() > 0.5
+        ):  # an underscore has nothing over it
+            cleaned[max(y1 - 1, int(baseline)) : y2 + 1, max(x1 - 1, 0) : x2 + 1] = 0
+    return cleaned[: np.flatnonzero(cleaned.max(axis=1) > 40)[-1] + 1]
+
+
+def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
+    """The characters, after how sure the network was at its least sure step."""
+    height, width = crop.shape[:2]
+    is_photo = crop.ndim == 3
+    rows = _HEIGHT if is_photo else _INK_HEIGHT
+    columns = max(round(width * rows / height * squeeze), 2)
+    scaled = cv2.resize(
+        crop, (columns, rows), interpolation=cv2.INTER_AREA if height > rows else cv2.INTER_CUBIC
     )
+    top, right = (_HEIGHT - rows) // 2, _MARGIN + -(columns + 2 * _MARGIN) % _STRIDE
+    border = cv2.BORDER_REPLICATE if is_photo else cv2.BORDER_CONSTANT
+    sheet = as_pixels(cv2.copyMakeBorder(scaled, top, top, _MARGIN, right, border, value=0))
+    planes = sheet[:, :, ::-1].transpose(2, 0, 1) if is_photo else np.stack([255 - sheet] * 3)
+    steps = _NETWORK.run(np.ascontiguousarray(planes[None], np.float32) / np.float32(127.5) - 1)[0]
+
+    best = steps.argmax(axis=1).tolist()
+    # Doubt between 0 and O, or over a space, is no doubt about what is drawn.
+    alike = _families() | dict.fromkeys((0, len(_alphabet()) - 1), [0, len(_alphabet()) - 1])
+    scores = [float(step[alike.get(code, code)].sum()) for step, code in zip(steps, best, strict=True)]
+    characters = []
+    doubts = []
+    for start, end in pairwise([*np.flatnonzero(np.diff(best, prepend=-1)).tolist(), len(best)]):
+        if best[start]:
+            x = ((start + end) / 2 * _STRIDE - _MARGIN) * width / columns
+            characters.append(Character(_alphabet()[best[start]], x, min(max(scores[start:end]), 1)))
+        doubts.append((max if best[start] else min)(scores[start:end]))
+    return min(doubts), tuple(characters)
 
 
-# Takes ink, 0 for paper to 255, cut close. The same word in any colours is the same crop.
 recogniser = PixelMemo(_recognise, capacity=8192)

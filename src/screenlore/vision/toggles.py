@@ -16,7 +16,7 @@ Toggle: TypeAlias = tuple[Literal["checkbox", "radio", "switch"], bool]
 
 def as_toggle(picture: Picture, shape: Shape, text_height: float) -> Toggle | None:
     width, height = shape.box.width, shape.box.height
-    if not 0.75 * text_height <= height <= 3 * text_height:
+    if not 0.65 * text_height <= height <= 3 * text_height:
         return None
     if 1.45 <= width / height <= 2.6 and shape.fullness < 1 - 0.12 * height / width:
         return _as_switch(picture, shape.box)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
 
@@ -12,8 +14,9 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.vision.edges import above
 from screenlore.vision.ink import Ink
-from screenlore.vision.lines import stretches
 from screenlore.vision.recogniser import Character
+
+_LEAST_SCORE = 0.5
 
 
 def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
@@ -24,23 +27,59 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
     groups = [[words[0]]]
     for before, word in pairwise(words):
-        if word.box.x1 - before.box.x2 > max(1.75 * pitch, 0.6 * ink.box.height):
+        # Fixed-width fonts leave most of a cell empty after a comma, on top of the space.
+        widest_space = (2.1 if before.text[-1] in ".,:;" else 1.75) * pitch
+        if word.box.x1 - before.box.x2 > max(widest_space, 0.6 * ink.box.height):
             groups.append([])
         groups[-1].append(word)
-    spans = [join(group) for group in groups]
-    return [span for span in spans if (span.score or 0) >= 0.6]
+    spans = [_join(kept) for group in groups if (kept := _without_icons(group))]
+    return [span for span in spans if (span.score or 0) >= _LEAST_SCORE]
 
 
-def join(words: Sequence[Span]) -> Span:
+def _join(words: Sequence[Span]) -> Span:
     score = fmean([word.score or 0 for word in words], [len(word.text) for word in words])
     text = " ".join(word.text for word in words)
     return Span(text, Box.around(word.box for word in words), score, tuple(words))
 
 
+def _without_icons(words: list[Span]) -> list[Span]:
+    """The recogniser takes a chevron for V, a radio button for O and a menu icon for 三."""
+    if all(len(word.text) == 1 for word in words):
+        return [_zero_or_o(word) for word in words if _is_character(word)]
+    is_alphabetic = sum(word.text.isascii() for word in words) >= len(words) - 1 > 0
+    if not is_alphabetic:
+        return words
+    return [
+        word
+        for word in words
+        if len(word.text) > 1
+        or word not in (words[0], words[-1])
+        or word.box.width < 0.75 * word.box.height
+        or not word.text.isalpha()
+        or (word.text.isascii() and _is_character(word))
+    ]
+
+
+def _is_character(word: Span) -> bool:
+    text, aspect, score = word.text, word.box.width / word.box.height, word.score or 0
+    if not text.isascii():
+        return score >= 0.93 and text not in "□口〇○"
+    if text in "Oo0":
+        return aspect < 0.97 and score >= 0.7
+    return score >= 0.75 and (aspect <= 1.2 or text in "MWmw%@~<>^*")
+
+
+def _zero_or_o(word: Span) -> Span:
+    if word.text not in "Oo0":
+        return word
+    return replace(word, text="0" if word.box.width < 0.82 * word.box.height else word.text)
+
+
 def _words(ink: Ink, characters: Sequence[Character]) -> list[Span]:
+    """A word scores as its least sure character."""
     solid = above(ink.coverage, 40)
-    gaps = [(end, start) for (_, end), (start, _) in pairwise(stretches(solid.any(axis=0)))]
-    height = ink.box.height
+    gaps = [(end, start) for (_, end), (start, _) in pairwise(ink.blobs)]
+    middles = [(start + end) / 2 for start, end in gaps]
     groups: list[list[Character]] = []
     cuts = [0]
     spaced = False
@@ -48,23 +87,23 @@ def _words(ink: Ink, characters: Sequence[Character]) -> list[Span]:
         if character.text.isspace():
             spaced = True
             continue
-        if groups:
+        if not groups:
+            groups.append([])
+        else:
             left, right = groups[-1][-1].x, character.x
-            between = [gap for gap in gaps if left <= (gap[0] + gap[1]) / 2 <= right]
+            between = gaps[bisect_left(middles, left) : bisect_right(middles, right)]
             middle = round((left + right) / 2)
             start, end = max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
-            if spaced or end - start > 0.75 * height:
+            if spaced or end - start > 0.8 * ink.box.height:
                 groups.append([])
                 cuts += [start, end]
-        else:
-            groups.append([])
         groups[-1].append(character)
         spaced = False
     cuts.append(solid.shape[1])
     words = []
     for group, start, end in zip(groups, cuts[::2], cuts[1::2], strict=False):
         start = min(max(start, 0), solid.shape[1] - 1)
-        left, top, width, tall = cv2.boundingRect(solid[:, start : max(end, start + 1)])
-        box = Box.from_xywh(ink.box.x1 + start + left, ink.box.y1 + top, max(width, 1), max(tall, 1))
-        words.append(Span("".join(c.text for c in group), box, fmean(c.score for c in group)))
+        left, top, width, height = cv2.boundingRect(solid[:, start : max(end, start + 1)])
+        box = Box.from_xywh(ink.box.x1 + start + left, ink.box.y1 + top, max(width, 1), max(height, 1))
+        words.append(Span("".join(c.text for c in group), box, min(c.score for c in group)))
     return words

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from screenlore.core.answers import CountAnswer, LocateAnswer, Match
 from screenlore.core.errors import Unsupported
-from screenlore.models.query.elements import FIELDS, TOGGLES, Scene
+from screenlore.models.query.elements import Scene
 from screenlore.models.query.engine import Outcome, Search
 from screenlore.models.query.labels import Fit, Hit
 from screenlore.models.query.parse import labels_in
@@ -14,14 +14,20 @@ _SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5}
 _MOST_NEAREST = 3
 
 
-def locate(query: str, scene: Scene, *, wants_field: bool = False) -> tuple[LocateAnswer, bool]:
-    """The answer, and whether it rests on exact labels alone, so that no other text could change it."""
+def locate(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnswer:
     search = Search(scene, wants_field=wants_field)
     outcome = search.run(query)
     if not outcome.hits:
-        return LocateAnswer(nearest=_nearest(query, scene, search.passed_over)), False
-    is_final = outcome.fit == Fit.EXACT and bool(outcome.target and outcome.target.label)
-    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1), is_final
+        return LocateAnswer(nearest=_nearest(query, scene, search.passed_over))
+    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1)
+
+
+def locate_exactly(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnswer:
+    """Absent unless the answer rests on exact labels alone, which no other text on the screen could change."""
+    outcome = Search(scene, wants_field=wants_field).run(query)
+    if outcome.fit < Fit.EXACT or not outcome.is_labelled:
+        return LocateAnswer()
+    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1)
 
 
 def count(query: str, scene: Scene) -> CountAnswer:
@@ -42,17 +48,12 @@ def _matches(outcome: Outcome) -> tuple[Match, ...]:
 
 def _match(hit: Hit, score: float) -> Match:
     element, span = hit.element, hit.span
+    box, label = (element.box, element.text) if element.kind == "button" else (span.box, span.text)
     # The middle of a label that wraps may lie between its lines, or beside both.
-    is_wrapped = span.words and span.words[0].box.y2 <= span.box.center.y + 1 and span.box == _extent(hit)
+    is_wrapped = len(span.words) > 1 and span.words[0].box.y2 <= span.words[-1].box.y1
     point = span.words[0].box.center if is_wrapped else span.box.center
-    is_control = element.kind == "button"
-    label = element.text if is_control else span.text
-    confidence = 1.0 if span.score is None else span.score
-    return Match(point, element.box if is_control else span.box, label, score * confidence)
-
-
-def _extent(hit: Hit) -> object:
-    return None if hit.element.kind in FIELDS | TOGGLES | {"row"} else hit.span.box
+    sureness = 1.0 if span.score is None else span.score
+    return Match(point, box, label, score * (0.8 + 0.2 * sureness), kind=element.kind, states=element.states)
 
 
 def _nearest(query: str, scene: Scene, passed_over: list[Hit]) -> tuple[Match, ...]:

@@ -10,6 +10,7 @@ from screenlore.core.tree import State
 from screenlore.models.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
 from screenlore.models.query.fields import field_of
 from screenlore.models.query.labels import Fit, Hit, find_label
+from screenlore.models.query.paraphrase import find_paraphrase
 from screenlore.models.query.parse import Target, readings
 from screenlore.models.query.relations import in_region, nearest, related
 from screenlore.vision.layout import in_reading_order, shared_width
@@ -23,7 +24,7 @@ class Outcome:
 
     hits: Sequence[Hit] = ()
     fit: Fit = Fit.PARAPHRASE
-    target: Target | None = None
+    is_labelled: bool = False  # whether labels picked them and their anchors, and not kind or place alone
 
 
 class Search:
@@ -43,11 +44,38 @@ class Search:
             outcome = self._resolve(target, depth)
             if outcome.hits and (not best.hits or outcome.fit > best.fit):
                 best = outcome
-                if best.fit == Fit.EXACT:
-                    break
+            if best.fit == Fit.EXACT:
+                break
         return best
 
     def _resolve(self, target: Target, depth: int) -> Outcome:
+        hits = self._described(target, depth)
+        if not hits or (target.relations and depth >= _DEEPEST_ANCHOR):
+            return Outcome()
+        keeps_all = target.ordinal is not None or (self._every and not depth)
+        anchors = [self._anchor(anchor, depth + 1) for _, anchor in target.relations]
+        for (relation, _), anchor in zip(target.relations, anchors, strict=True):
+            measured = [related(hits, relation, one, self._scene) for one in anchor.hits]
+            hits = [hit for some in measured for hit in _pick(some, target, keeps_all or len(anchors) > 1)]
+        if target.region:
+            placed = in_region(hits, target.region, self._scene.size, anywhere=target.is_extreme)
+            hits = _pick(placed, target, keeps_all and not target.is_extreme)
+
+        # State comes after the best is chosen: the wrong state must not let a worse label through.
+        distinct = {hit.box: hit for hit in reversed(_in_state(_best(hits, target), target))}
+        hits = in_reading_order(distinct.values(), lambda hit: hit.box)
+        if target.ordinal is not None:
+            hits = hits[target.ordinal :][:1] if -len(hits) <= target.ordinal else []
+        fit = min([Fit.EXACT, *(hit.fit for hit in hits), *(_as_anchor(anchor.fit) for anchor in anchors)])
+        return Outcome(hits, fit, bool(target.label) and all(anchor.is_labelled for anchor in anchors))
+
+    def _anchor(self, query: str, depth: int) -> Outcome:
+        if query not in self._anchors:
+            self._anchors[query] = self.run(query, depth)
+        return self._anchors[query]
+
+    def _described(self, target: Target, depth: int) -> list[Hit]:
+        """What has the target's label, kind and colour, wherever it stands."""
         hits = self._candidates(target)
         if not depth and target.label:
             self.passed_over += hits
@@ -55,38 +83,10 @@ class Search:
             hits = [hit for hit in hits if hit.fit >= Fit.NEAR]
         hits = _of_kind(hits, target, self._scene)
         if target.is_doubtful and len(hits) < 2:
-            return Outcome()
+            return []
         if target.colour:
             hits = [hit for hit in hits if target.colour in hit.element.colours]
-        keeps_all = target.ordinal is not None or (self._every and not depth)
-        if not target.label:
-            hits = _in_state(hits, target)
-
-        fit = Fit.EXACT
-        for relation, anchor in target.relations:
-            if not hits or depth >= _DEEPEST_ANCHOR:
-                return Outcome()
-            if anchor not in self._anchors:
-                self._anchors[anchor] = self.run(anchor, depth + 1)
-            anchors = self._anchors[anchor]
-            fit = min(fit, anchors.fit)
-            measured = [related(hits, relation, one, self._scene) for one in anchors.hits]
-            hits = [
-                hit
-                for some in measured
-                for hit in _pick(some, target, keeps_all or len(target.relations) > 1)
-            ]
-        if target.region:
-            measured_once = in_region(hits, target.region, self._scene.size, anywhere=target.is_extreme)
-            hits = _pick(measured_once, target, keeps_all and not target.is_extreme)
-
-        hits = _in_state(_best(hits, target), target)
-        hits = in_reading_order(
-            {hit.element.box if target.kind else hit.box: hit for hit in hits}.values(), lambda hit: hit.box
-        )
-        if target.ordinal is not None:
-            hits = hits[target.ordinal :][:1] if -len(hits) <= target.ordinal else []
-        return Outcome(hits, min([fit, *(hit.fit for hit in hits)]), target)
+        return hits if target.label else _in_state(hits, target)
 
     def _candidates(self, target: Target) -> list[Hit]:
         elements = self._scene.elements
@@ -96,7 +96,14 @@ class Search:
             return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind != "group"]
         if target.label not in self._labelled:
             self._labelled[target.label] = find_label(target.label, elements)
-        return self._labelled[target.label]
+        if self._labelled[target.label] or target.is_quoted:
+            return self._labelled[target.label]
+        return find_paraphrase(target.label, elements)
+
+
+def _as_anchor(fit: Fit) -> Fit:
+    """ "INV-1014" is as good an anchor in "INV-1014 Acme" as alone."""
+    return Fit.NEAR if fit == Fit.PART else fit
 
 
 def _pick(measured: Sequence[tuple[float, Hit]], target: Target, keeps_all: bool) -> list[Hit]:
@@ -117,7 +124,7 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
     if kind == "row":
         rows = [element for element in scene.elements if element.kind == "row"]
         return [
-            replace(hit, element=row, span=replace(hit.span, box=row.box))
+            _whole(replace(hit, element=row))
             for hit in hits
             for row in rows
             if row.box.contains(hit.box.center)
@@ -132,7 +139,7 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
 
 def _whole(hit: Hit) -> Hit:
     """The control itself, and not the text beside it."""
-    return replace(hit, span=replace(hit.span, box=hit.element.box))
+    return replace(hit, span=replace(hit.span, box=hit.element.box, words=()))
 
 
 def _fields(labels: Sequence[Hit], scene: Scene) -> list[Hit]:
@@ -168,6 +175,9 @@ def _best(hits: list[Hit], target: Target) -> list[Hit]:
     hits = _top(hits, lambda hit: not hit.element.dimmed)
     if not target.label:
         return hits
+    hits = _top(
+        hits, lambda hit: 3 * len(hit.span.text) >= len(hit.element.text)
+    )  # a label before a sentence
     preferred = _top(hits, lambda hit: _standing(hit.element.kind, target.kind))
     preferred = _top(preferred, lambda hit: hit.is_verbatim)
     return [hit for hit in hits if hit in preferred or any(_is_twin(hit, other) for other in preferred)]

@@ -74,7 +74,9 @@ def find_label(label: str, elements: Sequence[Element]) -> list[Hit]:
 
 def _in_element(label: str, element: Element) -> Iterator[Hit]:
     text, passage = element.text, element.passage
-    whole = passage.part(0, len(text))
+    whole = element.label
+    if whole is None:
+        return
     if phrase(label).is_all_of(text):
         yield Hit(element, Fit.EXACT, whole, is_verbatim=len(text) < 3 or text.isupper() == label.isupper())
     elif phrase(bare(label)).is_all_of(bare(text)):
@@ -83,7 +85,9 @@ def _in_element(label: str, element: Element) -> Iterator[Hit]:
         yield Hit(element, Fit.NEAR, whole)
     elif len(label) > 1 or label.isdigit():
         for start, end in phrase(bare(label)).places(text):
-            if not _NEGATION.search(text[:start]):
+            # One word of a sentence is taken only as written: "Copy" is not in "keep a copy of this".
+            is_stray = label.isalpha() and text.count(" ") >= 3 and text[start] != label[0]
+            if not is_stray and not _NEGATION.search(text[:start]):
                 yield Hit(element, Fit.PART, passage.part(start, end))
 
 
@@ -93,7 +97,8 @@ def _is_same_key(label: str, text: str) -> bool:
 
 def _is_slip(label: str, text: str, seen: Span) -> bool:
     """One wrong letter in a long label, and only where the recogniser itself was unsure."""
-    if len(label) < 6 or seen.score is None or seen.score > 0.95:
+    doubts = [word.score for word in seen.words if word.score is not None and word.score < 0.85]
+    if len(label) < 5 or not doubts:
         return False
     if re.findall(r"\d+", label) != re.findall(r"\d+", text):
         return False

@@ -1,0 +1,81 @@
+"""A label that says what the query describes: "Open" for "open an existing file"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from screenlore.models.query.elements import Element
+from screenlore.models.query.labels import Fit, Hit, bare
+
+_GRAMMAR = "a an the this that these my your our its to of for in on at into from with and me i want would like please"
+# Words that narrow nothing. "All", "as" and "selected" do, so "save all" never becomes "Save".
+_VAGUE = (
+    "existing current currently file document item application app program section panel pane dialog screen "
+    "button option function feature tool area control change data content text"
+)
+# A description may open with one of these and still name the same thing.
+_APPROACHES = (
+    r"(?:enable or disable|navigate to|go to|switch to|open|access|show|display|view|select|choose|toggle) "
+)
+_SYNONYMS = {
+    "settings": "preferences, configuration, configure",
+    "quit": "exit",
+    "delete": "remove, erase",
+    "search": "find, look for, look up",
+    "login": "log in, sign in, log on, signin",
+    "logout": "log out, sign out, log off, signout",
+    "register": "sign up, signup",
+    "new": "create, create new, create a new, make a new, start a new",
+    "refresh": "reload",
+    "back": "go back",
+    "home": "homepage, home page",
+    "info": "information",
+    "folder": "directory",
+    "colour": "color",
+    "image": "picture, photo",
+    "cart": "basket",
+}
+_CANONICAL = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split(", ")}
+_SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True))})\b")
+
+
+def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
+    """Labels with the same telling words, whatever their order and endings. Title Case is taken as a label."""
+    is_prose = description.islower() or (" " in description and description.split(" ", 1)[1].islower())
+    if not is_prose or re.search(r"\d", description):
+        return []
+    wordings = [description]
+    if description.count(" ") >= 2:
+        wordings.append(re.sub(f"^{_APPROACHES}", "", description.lower()))
+    for wording in wordings:
+        telling, every = _stems(wording)
+        fitting = [
+            (len(every & said[1]) - len(said[1] - every), element)
+            for element in elements
+            if element.text and (said := _stems(bare(element.text)))[0] == telling
+            if telling or (said[1] and said[1] == every)
+        ]
+        if fitting:
+            most = max(shared for shared, _ in fitting)
+            return [Hit(e, Fit.PARAPHRASE, e.passage.part(0, len(e.text))) for n, e in fitting if n == most]
+    return []
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The telling words, and those with the vague ones."""
+    text = re.sub(r"\b(zoom|check|opt|turn) (in|on)\b", r"\1\2", text.lower())
+    words = re.findall(r"[^\W_]+", _SYNONYM.sub(lambda found: _CANONICAL[found.group()], text))
+    every = frozenset(_stem(word) for word in words if word not in _GRAMMAR.split())
+    return every - set(map(_stem, _VAGUE.split())), every
+
+
+def _stem(word: str) -> str:
+    """Plurals and -ing forms only: "Saved" and "Paid" report what "Save" and "Pay" would do."""
+    if word == "news":
+        return word
+    word = re.sub(r"(?<=..)ies$", "y", word)
+    word = re.sub(r"(?<=..[^s])s$", "", word)
+    return re.sub(r"(?<=...)(?:ing|e)$", "", word)

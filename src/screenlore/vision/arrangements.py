@@ -1,0 +1,105 @@
+"""What only a line of neighbours shows: which tab or item is selected, and where a table's rows are."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.vision.colours import Colour, difference, middle_colour
+from screenlore.vision.ink import Ink
+from screenlore.vision.layout import holds, in_rows
+from screenlore.vision.shapes import shapes_of
+
+T = TypeVar("T")
+
+
+def tab_strips(picture: Picture, inks: Sequence[Ink]) -> Iterator[tuple[list[Ink], Ink, bool]]:
+    """Labels side by side of which one stands out, that one, and whether a bar under it is what marks it."""
+    for row in in_rows([ink for ink in inks if ink.is_line], lambda ink: ink.box):
+        for strip in _split(
+            row, lambda a, b: b.box.x1 - a.box.x2 > 7 * a.capital_height or not _same_size(a, b)
+        ):
+            if len(strip) < 2:
+                continue
+            barred = [ink for ink in strip if _has_bar(picture, ink, strip)]
+            if len(barred) == 1:
+                yield strip, barred[0], True
+            elif odd := _odd_one(strip, lambda ink: ink.paper, 6) or _odd_one(
+                strip, lambda ink: ink.colour, 50
+            ):
+                yield strip, odd, False
+
+
+def highlighted_items(inks: Sequence[Ink]) -> Iterator[Ink]:
+    """In each list or menu, the one item whose background differs from the rest."""
+    columns = defaultdict(list)
+    for ink in sorted(inks, key=lambda ink: ink.box.y1):
+        if ink.is_line:
+            column = next((x for x in columns if abs(x - ink.box.x1) <= 2), ink.box.x1)
+            columns[column].append(ink)
+    for column_inks in columns.values():
+        for items in _split(column_inks, lambda a, b: b.box.y1 - a.box.y2 > 4 * a.capital_height):
+            if odd := _odd_one(items, lambda ink: ink.paper, 10):
+                yield odd
+
+
+def table_rows(picture: Picture, inks: Sequence[Ink]) -> Iterator[list[list[Ink]]]:
+    """Each table, as three rows or more whose cells line up. Tables in cards side by side stay apart."""
+    cards = defaultdict(list)
+    for ink in inks:
+        if ink.box.height >= 6:
+            tall = (shape for shape in shapes_of(picture) if shape.box.height > 6 * ink.box.height)
+            cards[next((shape for shape in tall if holds(shape.box, ink.box)), None)].append(ink)
+    for card in cards.values():
+        rows = [row for row in in_rows(card, lambda ink: ink.box) if len(row) >= 2]
+        yield from (table for table in _split(rows, lambda a, b: not _line_up(a, b)) if len(table) >= 3)
+
+
+def _line_up(upper: list[Ink], lower: list[Ink]) -> bool:
+    def in_line(a: Box, b: Box) -> bool:
+        return min(abs(a.x1 - b.x1), abs(a.x2 - b.x2), abs(a.center.x - b.center.x)) <= 0.3 * a.height
+
+    columns = sum(any(in_line(a.box, b.box) for b in lower) for a in upper)
+    is_near = lower[0].box.y1 - upper[0].box.y2 <= 6 * upper[0].box.height
+    return (
+        is_near and columns >= max(2, min(len(upper), len(lower)) / 2) and any(ink.is_line for ink in lower)
+    )
+
+
+def _split(things: Sequence[T], parts: Callable[[T, T], bool]) -> list[list[T]]:
+    groups = [list(things[:1])]
+    for before, thing in pairwise(things):
+        if parts(before, thing):
+            groups.append([])
+        groups[-1].append(thing)
+    return groups
+
+
+def _same_size(a: Ink, b: Ink) -> bool:
+    return abs(a.capital_height - b.capital_height) <= 1 + 0.25 * a.capital_height
+
+
+def _odd_one(inks: Sequence[Ink], colour_of: Callable[[Ink], Colour], least: int) -> Ink | None:
+    colours = [colour_of(ink) for ink in inks[:40]]
+    odd = [
+        i for i, a in enumerate(colours) if sum(difference(a, b) > least for b in colours) == len(colours) - 1
+    ]
+    return inks[odd[0]] if len(odd) == 1 and len(inks) >= 3 else None
+
+
+def _has_bar(picture: Picture, ink: Ink, strip: Sequence[Ink]) -> bool:
+    """A band of one colour under this label, that is not under its neighbour."""
+    neighbour = strip[1] if ink is strip[0] else strip[strip.index(ink) - 1]
+    x1, _, x2, top = ink.box.on_grid(picture.size)
+    rows = picture.pixels[top + 1 : top + 3 * ink.capital_height]
+    own, other = rows[:, x1:x2].astype(int), rows[:, int(neighbour.box.center.x)].astype(int)
+    is_even = (own.max(axis=1) - own.min(axis=1)).max(axis=1) <= 12
+    stands_out = (abs(own[:, 0] - other).max(axis=1) > 60) & (abs(own[:, 0] - ink.paper).max(axis=1) > 60)
+    bar = (is_even & stands_out).nonzero()[0]
+    if not 2 <= len(bar) <= 0.6 * ink.capital_height or not is_even[: bar[0]].all():
+        return False
+    return difference(middle_colour(rows[bar[0], x1:x2]), neighbour.paper) > 60
