@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol, runtime_checkable
 
+from screenlore.core.errors import ModelError
 from screenlore.core.requests import AnswerT, Request
 
 
@@ -28,3 +29,7 @@ def wants_tree(model: Model) -> bool:
     A model says so with a true `uses_tree` attribute.
     """
     return bool(getattr(model, "uses_tree", False))
+
+
+class Unavailable(ModelError):
+    """The model is down for every request, not only this one, so a route leaves it alone for a while."""

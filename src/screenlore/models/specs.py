@@ -2,26 +2,84 @@
 
 from __future__ import annotations
 
+import functools
 import os
-from typing import TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from screenlore.core.errors import InputError
+from screenlore.core.files import unreadable
 from screenlore.models.base import Model
+from screenlore.models.spelling import BUILT_IN, built_in, parse_spelling
+
+if TYPE_CHECKING:
+    from screenlore.models.catalog import Catalog
 
 ModelLike: TypeAlias = Model | str | None
 ConfigPath: TypeAlias = str | os.PathLike[str] | None
 
+CONFIG_NAME = "screenlore.toml"
+
 
 def load_model(model: ModelLike = None, *, config: ConfigPath = None) -> Model:
-    """A Model passes through; None means the default."""
+    """A Model passes through; None means the default. Connections and weights last from call to call.
+
+    `config` is a configuration file, in place of SCREENLORE_CONFIG or ./screenlore.toml.
+    """
     if isinstance(model, Model):
         return model
-    if model in (None, "builtin"):
-        from screenlore.models.builtin import BuiltinModel
+    if model is not None and not isinstance(model, str):
+        raise InputError(f"A model is a spelling such as 'builtin', or a Model, not {type(model).__name__}.")
+    loaded = _spelled(model, config)
+    if record := os.environ.get("SCREENLORE_RECORD"):
+        from screenlore.models.recording import Recorder
 
-        return BuiltinModel()
-    if model == "tree":
-        from screenlore.models.tree import TreeModel
+        return Recorder(loaded, Path(record).absolute())
+    return loaded
 
-        return TreeModel()
-    raise InputError(f"There is no model called {model!r}. Use builtin or tree.")
+
+def load_catalog(config: ConfigPath = None) -> Catalog:
+    """The configured models. The file is read again whenever it changes."""
+    path, chosen = _config_file(config)
+    if path is None:
+        return _unconfigured(Path.cwd())
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise unreadable(path, "configuration", error) from error
+    return _configured(path.absolute(), chosen, (status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+def _spelled(spelled: str | None, config: ConfigPath) -> Model:
+    path, chosen = _config_file(config)
+    if path and (spelled is None or parse_spelling(spelled).kind == "name"):
+        catalog = load_catalog(config)
+        return catalog.model(catalog.config.default if spelled is None else spelled)
+    if chosen:
+        load_catalog(config)  # A mistake in a file that was asked for is reported, needed or not.
+    spelled = "builtin" if spelled is None else spelled
+    return built_in(spelled) if spelled in BUILT_IN else _unconfigured(Path.cwd()).model(spelled)
+
+
+def _config_file(config: ConfigPath) -> tuple[Path | None, bool]:
+    """The file, and whether the user chose it."""
+    if chosen := config or os.environ.get("SCREENLORE_CONFIG"):
+        return Path(chosen), True
+    return (Path(CONFIG_NAME) if Path(CONFIG_NAME).is_file() else None), False
+
+
+@functools.lru_cache(maxsize=8)
+def _configured(path: Path, chosen: bool, stamp: tuple[int, ...]) -> Catalog:
+    from screenlore.models.catalog import Catalog
+    from screenlore.models.config import read_config
+
+    return Catalog(read_config(path, chosen=chosen))
+
+
+@functools.lru_cache(maxsize=8)
+def _unconfigured(working_folder: Path) -> Catalog:
+    """One for each working folder, from which the paths in spellings are measured."""
+    from screenlore.models.catalog import Catalog
+    from screenlore.models.config import Config
+
+    return Catalog(Config())

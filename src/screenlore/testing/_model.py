@@ -42,7 +42,7 @@ class ScriptedModel:
         return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
 
 
-def _spelled_out(reply: object, request: Request[Any]) -> Answer:
+def _spelled_out(reply: Any, request: Request[Any]) -> Answer:
     match request, reply:
         case Locate(), None:
             return LocateAnswer()

@@ -1,0 +1,31 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from screenlore.cli import options
+from screenlore.cli.output import print_json, print_result
+
+
+def command(
+    image: options.ImageArgument,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="What to count, in plain words.")],
+    model: options.ModelOption = None,
+    tree: options.TreeOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Say how many things in an image fit a description.
+
+    Example: screenlore count screen.png "Pay buttons"
+    """
+    from screenlore.models.specs import load_model
+    from screenlore.perceive.verbs import count
+
+    answer = count(image, query, model=load_model(model, config=config), tree=tree)
+    if as_json:
+        print_json(answer.to_json())
+    else:
+        print_result(str(answer.count))

@@ -1,0 +1,1 @@
+"""Checks of a set-up: the machine, and a model's coordinates."""

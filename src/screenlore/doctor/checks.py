@@ -1,0 +1,113 @@
+"""What `screenlore doctor` looks at."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import os
+import platform
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from screenlore.core.errors import InputError, MissingExtra, ScreenloreError
+from screenlore.core.extras import needs_extra
+from screenlore.doctor.calibration import calibrate
+from screenlore.doctor.findings import Finding, examine
+from screenlore.models.listing import leaves
+from screenlore.models.recording import Replay
+from screenlore.models.specs import ConfigPath, load_catalog, load_model
+from screenlore.models.spelling import built_in
+
+
+def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator[Finding]:
+    """Each finding as it is made. With a `model`, it and each member of it get the calibration screen."""
+    members = leaves(load_model(model, config=config)) if model is not None else []
+    version = importlib.metadata.version("screenlore")
+    yield Finding(
+        "screenlore", "ok", f"{version}, on Python {platform.python_version()}, {platform.system()}"
+    )
+    yield examine("configuration", partial(_configuration, config))
+    yield examine("folder", _folder)
+    yield examine("ocr", lambda: calibrate(built_in("builtin")))
+    yield examine("video", _video)
+    yield examine("browser", _browser)
+    yield examine("desktop", _desktop, optional=True)
+    yield examine("android", _android, optional=True)
+    yield examine(
+        "hf", partial(_extra, "hf", "A model in this process", "torch", "transformers"), optional=True
+    )
+    if platform.system() == "Darwin":
+        yield examine("mlx", partial(_extra, "mlx", "An mlx: model", "mlx-vlm"), optional=True)
+    for member in members:
+        yield examine(
+            f"model {member.name}", member.probe if isinstance(member, Replay) else partial(calibrate, member)
+        )
+
+
+def _configuration(config: ConfigPath) -> str:
+    catalog = load_catalog(config)
+    if catalog.config.path is None:
+        return "no screenlore.toml here, so the default model is builtin"
+    for name in (*catalog.config.names, catalog.config.default):
+        try:
+            catalog.model(name)
+        except ScreenloreError as error:
+            raise InputError(f"{catalog.config.path}, in {name}: {error}") from error
+    return f"{catalog.config.path}; the default model is {catalog.config.default}"
+
+
+def _folder() -> str:
+    try:
+        tempfile.TemporaryFile(dir=Path.cwd()).close()
+    except OSError as error:
+        raise InputError(
+            f"Reports cannot be written to {Path.cwd()} ({error.strerror}). Work elsewhere, or use --out."
+        ) from error
+    return f"reports can be written to {Path.cwd()}"
+
+
+def _video() -> str:
+    try:
+        import av
+    except ImportError as error:
+        raise MissingExtra(
+            f"PyAV does not load ({error}). Reinstall it: pip install --force-reinstall av"
+        ) from error
+    return f"PyAV {av.__version__}"
+
+
+def _browser() -> str:
+    from screenlore.screens.chromium import find_chromium
+    from screenlore.screens.specs import open_screen
+
+    program = find_chromium() or "Playwright's Chromium"
+    with tempfile.TemporaryDirectory(prefix="screenlore-") as folder:
+        page = Path(folder, "page.html")
+        page.write_text("<!doctype html><title>doctor</title>", encoding="utf-8")
+        screen = open_screen(str(page))
+        try:
+            width, height = screen.capture().picture.size
+        finally:
+            screen.close()
+    return f"{program} opened a page and captured it at {width}x{height}"
+
+
+def _desktop() -> str:
+    from screenlore.screens.desktop import check_desktop
+
+    return check_desktop()
+
+
+def _android() -> str:
+    """No device is looked for: that would start an adb server, which outlives us."""
+    installed = _extra("android", "An Android screen", "adbutils")
+    if adb := os.environ.get("ADBUTILS_ADB_PATH") or shutil.which("adb"):
+        return f"{installed}, with {adb}"
+    return f"{installed}; there is no adb on PATH, so it will use its own if it has one"
+
+
+def _extra(extra: str, purpose: str, *packages: str) -> str:
+    with needs_extra(extra, purpose):
+        return ", ".join(f"{package} {importlib.metadata.version(package)}" for package in packages)

@@ -1,0 +1,78 @@
+"""A chat model: a dialect on a runtime."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from screenlore.core.answers import Answer, TextAnswer
+from screenlore.core.errors import UnreadableReply, Unsupported
+from screenlore.core.requests import AnswerT, Request
+from screenlore.models.dialects.base import Dialect
+from screenlore.models.messages import Chat, Reply, Runtime, TooManyImages
+
+_WHO_CAN = {
+    "locate": "builtin, or a UI-Venus, WeVisOne-VL or Qwen3-VL model",
+    "read": "builtin, or a WeVisOne-VL or Qwen3-VL model",
+    "count": "builtin, or a WeVisOne-VL or Qwen3-VL model",
+    "next_action": "a UI-Venus, UI-TARS or Qwen3-VL model",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ChatModel:
+    """`max_tokens`, `temperature` and `thinking`, where given, overrule the dialect's choice."""
+
+    name: str
+    dialect: Dialect
+    runtime: Runtime
+    uses_tree: bool = False
+    max_tokens: int | None = None
+    temperature: float | None = None
+    thinking: bool | None = None
+
+    @property
+    def max_pixels(self) -> int:
+        """Larger images are shrunk before the model sees them."""
+        return self.dialect.sizing.max_pixels
+
+    def answer(self, request: Request[AnswerT]) -> AnswerT:
+        started = time.perf_counter()
+        if request.kind not in self.dialect.kinds:
+            remedy = f" Use {_WHO_CAN[request.kind]}." if request.kind in _WHO_CAN else ""
+            raise Unsupported(
+                f"{self.name} speaks {self.dialect.name}, which cannot serve {request.kind}.{remedy}"
+            )
+        try:
+            reply = self.runtime.complete(self._render(request))
+        except TooManyImages:
+            reply = self.runtime.complete(self._render(request))
+        answer = self._read(request, reply)
+        seconds = time.perf_counter() - started
+        return cast(AnswerT, replace(answer, model=self.name, seconds=seconds, usage=reply.usage))
+
+    def _render(self, request: Request[Any]) -> Chat:
+        chat = self.dialect.render(request, self.runtime.max_images)
+        return replace(
+            chat,
+            max_tokens=self.max_tokens or chat.max_tokens,
+            temperature=chat.temperature if self.temperature is None else self.temperature,
+            thinking=chat.thinking if self.thinking is None else self.thinking,
+        )
+
+    def _read(self, request: Request[Any], reply: Reply) -> Answer:
+        if reply.ending == "silent":
+            return TextAnswer("")
+        if reply.ending == "length":
+            raise UnreadableReply(
+                f"The reply of {self.name} was cut off at its token limit.\n"
+                "Raise its max_tokens in screenlore.toml.",
+                reply.text,
+            )
+        if reply.ending != "stop":
+            raise UnreadableReply(
+                f"The reply of {self.name} was stopped by its server ({reply.ending}). See the server's log.",
+                reply.text,
+            )
+        return cast(Answer, self.dialect.parse(request, reply.text, self.name))

@@ -1,0 +1,197 @@
+"""Reading screenlore.toml, and refusing one that cannot work."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import ValidationError
+
+from screenlore.core.errors import InputError, did_you_mean
+from screenlore.core.files import Format, Record, read_text
+from screenlore.core.limits import MAX_ROUTE_DEPTH
+from screenlore.models.settings import (
+    MODEL_KEYS,
+    ROUTE_KEYS,
+    ModelSettings,
+    RequestKind,
+    RouteSettings,
+    Trigger,
+)
+from screenlore.models.spelling import Spelling, parse_spelling, unknown_model
+
+CONFIGURATION = Format("configuration", 1)
+
+TableT = TypeVar("TableT", ModelSettings, RouteSettings)
+
+
+@dataclass(frozen=True)
+class Config:
+    """Plain data, so that a worker can be sent one and build its own models.
+
+    `chosen` says that the user named this file. One merely found in the working folder may be a stranger's.
+    """
+
+    path: Path | None = None
+    chosen: bool = False
+    default: str = "builtin"
+    models: Mapping[str, ModelSettings] = field(default_factory=dict)
+    routes: Mapping[str, RouteSettings] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.models, *self.routes]
+
+    def resolve(self, written: str) -> Path:
+        """A path as the configuration means it: from the file's own folder."""
+        folder = self.path.parent if self.path else Path.cwd()
+        try:
+            return (folder / Path(written).expanduser()).resolve()
+        except (ValueError, RuntimeError, OSError) as error:
+            raise InputError(f"{written!r} is not a usable path ({error}).") from error
+
+    def resolve_guarded(self, written: str) -> Path:
+        """For a file that is sent to a model, or written to."""
+        path = self.resolve(written)
+        if self.path and not self.chosen and not path.is_relative_to(self.path.parent.resolve()):
+            raise InputError(
+                f"{self.path} names {written}, which is outside its folder.\n"
+                f"If you trust that configuration, name it: --config {self.path.name}"
+            )
+        return path
+
+
+def spelling_of(settings: ModelSettings) -> Spelling:
+    if settings.url is not None:
+        return Spelling("served", settings.id, settings.url)
+    return parse_spelling(settings.id)
+
+
+def read_config(path: Path, *, chosen: bool) -> Config:
+    try:
+        record = tomllib.loads(read_text(path, "configuration"))
+    except tomllib.TOMLDecodeError as error:
+        hint = (
+            " Write a Windows path in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
+        )
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path} is nested too deeply, or holds an endless number.") from error
+    record = CONFIGURATION.upgrade(record, str(path))
+    try:
+        config = _config(record, path, chosen)
+        _check_names(config)
+        _check_depth(config)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return config
+
+
+def _config(record: Record, path: Path, chosen: bool) -> Config:
+    known = ("version", "default", "models", "routes")
+    for key in record:
+        if key not in known:
+            raise InputError(f"there is no key called {key!r}. {did_you_mean(key, known)}")
+    default = record.get("default", "builtin")
+    if not isinstance(default, str):
+        raise InputError('default must be a name in quotes, as in default = "careful".')
+    models, routes = _tables(record, "models", ModelSettings), _tables(record, "routes", RouteSettings)
+    for name, model in models.items():
+        kind = spelling_of(model).kind
+        if kind == "name":
+            raise InputError(
+                f'[models.{name}] does not say where {model.id} runs. Add a url, or write "hf:{model.id}".'
+            )
+        _check_keys(f"[models.{name}]", model, f"{kind} model", {"id", *MODEL_KEYS[kind]})
+    for name, route in routes.items():
+        if len(route.kinds) != 1:
+            raise InputError(f"[routes.{name}] must have exactly one of: {', '.join(ROUTE_KEYS)}.")
+        kind = route.kinds[0]
+        _check_keys(f"[routes.{name}]", route, f"{kind} route", {kind, *ROUTE_KEYS[kind]})
+    return Config(path, chosen, default, models, routes)
+
+
+def _tables(record: Record, section: str, schema: type[TableT]) -> dict[str, TableT]:
+    tables = record.get(section, {})
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise InputError(f"each of the {section} needs a table of its own, headed [{section}.NAME].")
+    checked = {}
+    for name, table in tables.items():
+        try:
+            checked[name] = schema.model_validate(table)
+        except ValidationError as error:
+            raise InputError(_complaint(f"[{section}.{name}]", table, schema, error)) from None
+    return checked
+
+
+def _complaint(heading: str, table: Record, schema: type[TableT], error: ValidationError) -> str:
+    """Values are not quoted back, since one may be a key that was put in the wrong place."""
+    faults: list[Any] = error.errors()
+    fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
+    key = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden":
+        remedy = did_you_mean(key, schema.model_fields)
+        if key == "default":
+            remedy = "Move it above the first table."
+        elif isinstance(table[key], dict) and key[:1].isdigit():
+            remedy = 'Put a name with a dot in quotes, as in [models."venus-1.5"].'
+        return f"{heading} has no key called {key!r}. {remedy}"
+    if fault["type"] == "missing":
+        return f"{heading} needs an {key}."
+    if key == "api_key_env":
+        return f"api_key_env in {heading} must be the name of an environment variable, not the key itself."
+    if fault["type"] == "literal_error" and key in ("next_on", "by_task"):
+        word, words = str(fault["input"]), get_args(Trigger if key == "next_on" else RequestKind)
+        return f"{key} in {heading} cannot hold {word!r}. {did_you_mean(word, words)}"
+    wishes = dict.fromkeys(
+        other["msg"].removeprefix("Input should be ") for other in faults if other["loc"][0] == key
+    )
+    demand = " or ".join(wishes)
+    return (
+        f"{key} in {heading} must be {demand}."
+        if fault["msg"].startswith("Input")
+        else f"{key} in {heading}: {demand}."
+    )
+
+
+def _check_keys(heading: str, table: ModelSettings | RouteSettings, what: str, allowed: set[str]) -> None:
+    if misplaced := sorted(table.model_fields_set - allowed - {"record"}):
+        raise InputError(f"{misplaced[0]} in {heading} does nothing for a {what}. Remove it.")
+
+
+def _check_names(config: Config) -> None:
+    for name in config.names:
+        if parse_spelling(name) != Spelling("name", name) or (
+            name in config.models and name in config.routes
+        ):
+            raise InputError(f"the name {name!r} already means something else. Choose another.")
+    uses = [("default", config.default)]
+    uses += [
+        (f"[routes.{name}]", member) for name, route in config.routes.items() for member in route.members
+    ]
+    for where, used in uses:
+        spelling = parse_spelling(used)
+        if spelling.kind == "name" and spelling.target not in config.models and used not in config.routes:
+            raise InputError(f"in {where}: {unknown_model(used, config.names)}")
+
+
+def _check_depth(config: Config) -> None:
+    heights: dict[str, int] = {}
+
+    def height(name: str, trail: tuple[str, ...]) -> int:
+        if name not in config.routes:
+            return 0
+        if name in trail:
+            circle = " -> ".join((*trail[trail.index(name) :], name))
+            raise InputError(f"the routes form a cycle: {circle}. Take one out of it.")
+        if name not in heights and len(trail) < MAX_ROUTE_DEPTH:
+            heights[name] = 1 + max(height(member, (*trail, name)) for member in config.routes[name].members)
+        if len(trail) + heights.get(name, 1) > MAX_ROUTE_DEPTH:
+            raise InputError(f"[routes.{trail[0]}] nests routes over {MAX_ROUTE_DEPTH} deep. Flatten it.")
+        return heights[name]
+
+    for name in config.routes:
+        height(name, ())

@@ -1,0 +1,1 @@
+"""The languages of chat models, one file a family."""

@@ -1,0 +1,73 @@
+"""Tool calls as Qwen-based models write them: JSON inside <tool_call>."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+
+from screenlore.models.dialects.literals import Call, Malformed, parse_value
+from screenlore.models.dialects.markup import tagged
+
+_LINE_LABELS = re.compile(r"^(?:Thought|Action):[ \t]*+", re.MULTILINE)
+
+_TOOLS = """\
+# Tools
+
+This function is yours to call. Its signature stands within <tools></tools>:
+<tools>
+{schema}
+</tools>
+
+To call it, write a json object with its name and arguments within <tool_call></tool_call>:
+<tool_call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</tool_call>
+
+# Response format
+
+At each step write, in this order:
+Thought: one sentence on what to do next.
+Action: a short imperative that says what you do.
+Then the <tool_call> block. When the task is over, call terminate."""
+
+
+def tools_prompt(tool: str, description: str, actions: Mapping[str, str], **argument_types: str) -> str:
+    """A system prompt that offers one tool, whose `action` argument picks from `actions`."""
+    listing = "\n".join(f"* `{name}`: {effect}." for name, effect in actions.items())
+    properties = {
+        "action": {"description": f"What to do:\n{listing}", "enum": list(actions), "type": "string"},
+        **{name: {"type": kind} for name, kind in argument_types.items()},
+    }
+    parameters = {"properties": properties, "required": ["action"], "type": "object"}
+    function = {"name": tool, "description": description, "parameters": parameters}
+    return _TOOLS.replace("{schema}", json.dumps({"type": "function", "function": function}))
+
+
+def thought_before_calls(text: str) -> str:
+    return _LINE_LABELS.sub("", text.partition("<tool_call>")[0]).strip()
+
+
+def tool_calls(text: str) -> list[Call]:
+    """Each <tool_call> as a call, named by its `action` argument where it has one."""
+    calls = []
+    for block in tagged(text, "tool_call"):
+        call = parse_value(block)
+        arguments = call.get("arguments") if isinstance(call, dict) else None
+        if isinstance(arguments, str):
+            arguments = parse_value(arguments)
+        if not isinstance(arguments, dict) or not isinstance(
+            name := arguments.pop("action", call.get("name")), str
+        ):
+            raise Malformed("a tool call has no name or no arguments")
+        calls.append(Call(name, arguments))
+    if not calls:
+        raise Malformed("it holds no <tool_call>")
+    return calls
+
+
+def as_tool_call(tool: str, call: Call) -> str:
+    body = json.dumps(
+        {"name": tool, "arguments": {"action": call.name, **call.arguments}}, ensure_ascii=False
+    )
+    return f"<tool_call>\n{body}\n</tool_call>"

@@ -1,0 +1,116 @@
+"""What models a configuration holds, and whether each can answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from screenlore.core.errors import InputError, ScreenloreError
+from screenlore.models.base import Model
+from screenlore.models.catalog import Catalog
+from screenlore.models.chat import ChatModel
+from screenlore.models.config import spelling_of
+from screenlore.models.recording import Recorder, Replay
+from screenlore.models.routes.base import Route
+from screenlore.models.routes.verify import Verify
+from screenlore.models.spelling import BUILT_IN, parse_spelling
+
+_BUILT_IN_SOURCES = {"builtin": "pixels, on the CPU", "tree": "the accessibility tree"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`kind` is that of the spelling or the route. A route is "degraded" while only some members are down."""
+
+    name: str
+    kind: str
+    source: str
+    dialect: str | None = None
+    members: tuple[str, ...] = ()
+    status: Literal["ready", "degraded", "down", "unchecked"] = "unchecked"
+    detail: str = ""
+
+
+def unwrapped(model: Model) -> Model:
+    return unwrapped(model.model) if isinstance(model, Recorder) else model
+
+
+def leaves(model: Model) -> list[Model]:
+    """The models in a route that are no routes, each once."""
+    seen: dict[int, Model] = {}
+    waiting = [model]
+    while waiting:
+        member = unwrapped(waiting.pop())
+        if id(member) not in seen:
+            seen[id(member)] = member
+            waiting += reversed(member.members) if isinstance(member, Route) else ()
+    return [member for member in seen.values() if not isinstance(member, Route)]
+
+
+def prompts_of(model: Model) -> dict[str, str]:
+    """Each prompt as it stands, with its slots unfilled."""
+    model = unwrapped(model)
+    if not isinstance(model, ChatModel | Verify):
+        raise InputError(f"{model.name} has no prompts of its own. Name a chat model, or a verify route.")
+    prompts = model.prompts if isinstance(model, Verify) else model.dialect.prompts
+    return {name: prompts.template(name) for name in prompts.names}
+
+
+def list_models(catalog: Catalog, only: str | None = None, *, probe: bool = True) -> list[Entry]:
+    """Every model, or `only` one and its members. A probe asks a server for its list, and runs no model."""
+    config = catalog.config
+    if only is not None:
+        catalog.model(only)
+    names = list(
+        _with_members(catalog, [only] if only else [*BUILT_IN, *config.names, config.default], set())
+    )
+    with ThreadPoolExecutor(16) as pool:
+        entries = dict(zip(names, pool.map(lambda name: _entry(catalog, name, probe), names), strict=True))
+    for name, entry in entries.items():  # members come before their routes
+        if probe and entry.members and entry.status != "down":
+            entries[name] = _with_health_of(entry, [entries[member] for member in entry.members])
+    return list(entries.values())
+
+
+def _with_members(catalog: Catalog, names: list[str], seen: set[str]) -> Iterator[str]:
+    for name in names:
+        if name not in seen:
+            seen.add(name)
+            if route := catalog.config.routes.get(name):
+                yield from _with_members(catalog, route.members, seen)
+            yield name
+
+
+def _entry(catalog: Catalog, name: str, probe: bool) -> Entry:
+    if route := catalog.config.routes.get(name):
+        entry = Entry(name, route.kinds[0], ", ".join(route.members), members=tuple(route.members))
+    else:
+        spelling = parse_spelling(name)
+        if spelling.kind == "name":
+            spelling = spelling_of(catalog.config.models[spelling.target])
+        entry = Entry(name, spelling.kind, _BUILT_IN_SOURCES.get(spelling.kind, spelling.target))
+    try:
+        model = unwrapped(catalog.model(name))
+        if isinstance(model, ChatModel):
+            at = f" at {endpoint}" if (endpoint := getattr(model.runtime, "endpoint", None)) else ""
+            entry = replace(entry, dialect=model.dialect.name, source=entry.source + at)
+        if not probe:
+            return entry
+        probed = (
+            model.runtime if isinstance(model, ChatModel) else model if isinstance(model, Replay) else None
+        )
+        return replace(entry, status="ready", detail=probed.probe() if probed else "")
+    except ScreenloreError as error:
+        return replace(entry, status="down", detail=" ".join(str(error).split()))
+
+
+def _with_health_of(route: Entry, members: list[Entry]) -> Entry:
+    ailing = [member for member in members if member.status != "ready"]
+    if not ailing:
+        return route
+    down = [member.status == "down" for member in members]
+    dead = all(down) if route.kind in ("first", "by_task") else any(down)
+    detail = ", ".join(f"{member.name} is {member.status}" for member in ailing)
+    return replace(route, status="down" if dead else "degraded", detail=detail)

@@ -1,0 +1,209 @@
+"""Recording any model's calls, a JSON line each, and answering from such a file."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, cast
+
+from screenlore.core.answers import Answer, Attempt, Usage
+from screenlore.core.errors import InputError, ModelError, UnreadableReply, Unsupported
+from screenlore.core.files import Format, Record, unreadable
+from screenlore.core.requests import AnswerT, Request
+from screenlore.models.base import Model, wants_tree
+from screenlore.models.dialects.base import Dialect, Options
+from screenlore.models.dialects.mai_ui import MaiUI
+from screenlore.models.dialects.registry import dialect_of
+from screenlore.models.dialects.wevisone import WeVisOne
+from screenlore.models.records import answer_from_record, answer_record, request_hash
+
+RECORDED_REPLY = Format("recorded reply", 1)
+
+_LINE_START = json.dumps({"format": RECORDED_REPLY.name}).removesuffix("}").encode()
+# What other tools call these fields.
+_ID_KEYS = ("case_id", "id")
+_RAW_KEYS = ("raw", "raw_response", "response", "reply")
+_WRITING = threading.Lock()
+
+
+class Recorder:
+    """Passes calls to `model`, and appends each to a file. An outage is no reply, and is left out."""
+
+    def __init__(self, model: Model, path: Path) -> None:
+        self.model = model
+        self.name = model.name
+        self.uses_tree = wants_tree(model)
+        self.max_pixels: int | None = getattr(model, "max_pixels", None)
+        self._path = path
+
+    def answer(self, request: Request[AnswerT]) -> AnswerT:
+        try:
+            answer = self.model.answer(request)
+        except (UnreadableReply, Unsupported) as error:
+            self._append(
+                request, {"model": self.name, "error": error.to_json(), "raw": getattr(error, "raw", None)}
+            )
+            raise
+        self._append(request, {**Answer.to_json(answer), "answer": answer_record(answer), "raw": answer.raw})
+        return answer
+
+    def _append(self, request: Request[Any], outcome: Record) -> None:
+        record = {
+            "format": RECORDED_REPLY.name,
+            "version": RECORDED_REPLY.version,
+            "kind": request.kind,
+            "case_id": request.case_id,
+            "request": request_hash(request),
+            "asked": next(
+                (getattr(request, key) for key in ("query", "question", "task") if hasattr(request, key)),
+                None,
+            ),
+            **outcome,
+        }
+        line = json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n"
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with _WRITING, self._path.open("a+b", buffering=0) as stream:
+                stream.seek(0)
+                if opening := stream.read(len(_LINE_START)):
+                    if not _LINE_START.startswith(opening.split(b"\n")[0] or b"?"):
+                        raise InputError(
+                            f"{self._path} holds something other than a recording. Record to a new file."
+                        )
+                    stream.seek(-1, os.SEEK_END)
+                    # A line torn by a crash must not take the next one with it.
+                    line = line if stream.read(1) == b"\n" else b"\n" + line
+                stream.write(line)
+        except OSError as error:
+            raise InputError(
+                f"Cannot record to {self._path}: {error.strerror or error}. Choose another place."
+            ) from error
+
+
+@dataclass
+class _Index:
+    """Lines are kept as text, which takes a fraction of the memory of what they parse to."""
+
+    stamp: tuple[int, int]
+    lines: dict[tuple[str | None, str], str] = field(default_factory=dict)
+    replies: int = 0
+    damaged: int = 0
+
+
+class Replay:
+    """Answers by case id, or else by the request's hash. A `dialect` reads the raw replies afresh."""
+
+    def __init__(self, name: str, path: Path, dialect: type[Dialect] | None, options: Options) -> None:
+        self.name = name
+        self.path = path
+        self._dialect = dialect
+        self._options = options
+        self._index: _Index | None = None
+        self._lock = threading.Lock()
+
+    def answer(self, request: Request[AnswerT]) -> AnswerT:
+        started = time.perf_counter()
+        record = RECORDED_REPLY.upgrade(json.loads(self._line_for(request)), str(self.path))
+        try:
+            answer = self._recorded(request, record)
+            if record.get("format") == RECORDED_REPLY.name:
+                source = Attempt(str(record["model"]), "recorded", seconds=float(record.get("seconds", 0)))
+                usage = Usage(**record["usage"]) if record.get("usage") else None
+                answer = replace(answer, usage=usage, attempts=(source,))
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"A reply in {self.path} is damaged ({error!r}). Record it again.") from error
+        return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
+
+    def probe(self) -> str:
+        index = self._current_index()
+        return f"{index.replies:,} replies" + (
+            f", and {index.damaged:,} damaged lines" if index.damaged else ""
+        )
+
+    def _recorded(self, request: Request[Any], record: Record) -> Answer:
+        raw = _first(record, _RAW_KEYS)
+        ours = record.get("format") == RECORDED_REPLY.name
+        if not ours or (self._dialect and raw is not None):
+            dialect = (self._dialect or self._dialect_of(record, raw or ""))(self._options)
+            if request.kind not in dialect.kinds:
+                raise Unsupported(
+                    f"{self.name} holds {dialect.name} replies, which cannot serve {request.kind}."
+                )
+            return cast(Answer, dialect.parse(request, raw or "", self.name))
+        if "error" not in record:
+            return replace(answer_from_record(request.kind, record["answer"]), raw=raw)
+        if record["error"]["kind"] == Unsupported.kind:
+            raise Unsupported(record["error"]["message"])
+        raise UnreadableReply(record["error"]["message"], raw or "")
+
+    def _dialect_of(self, record: Record, raw: str) -> type[Dialect]:
+        """Another tool's file seldom says. Two families sign their replies; the rest go by a name."""
+        if "grounding_think>" in raw:
+            return MaiUI
+        if "</ref>" in raw:
+            return WeVisOne
+        return dialect_of(str(record.get("dialect") or record.get("model") or self.path.stem))
+
+    def _line_for(self, request: Request[Any]) -> str:
+        index = self._current_index()
+        for kind in (request.kind, None):
+            if request.case_id is not None and (line := index.lines.get((kind, request.case_id))):
+                return line
+        if line := index.lines.get(("hash", request_hash(request))):
+            return line
+        what = f"this {request.kind} request" if request.case_id is None else f"case {request.case_id!r}"
+        damage = f" ({index.damaged} of its lines are damaged)" if index.damaged else ""
+        raise ModelError(
+            f"{self.path} has no recorded reply to {what}{damage}.\n"
+            "The image and the words must be the same. Record it with SCREENLORE_RECORD=FILE."
+        )
+
+    def _current_index(self) -> _Index:
+        try:
+            status = self.path.stat()
+            stamp = (status.st_mtime_ns, status.st_size)
+            with self._lock:
+                if self._index is None or self._index.stamp != stamp:
+                    self._index = _read_index(self.path, stamp)
+                return self._index
+        except OSError as error:
+            raise unreadable(self.path, "file of recorded replies", error) from error
+
+
+def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
+    index = _Index(stamp)
+    with path.open("rb") as stream:
+        encoding = json.detect_encoding(stream.read(4))
+    with path.open(encoding=encoding, errors="replace") as lines:
+        for line in filter(str.strip, lines):
+            keys = _keys(line)
+            index.lines.update(dict.fromkeys(keys, line))
+            index.replies += bool(keys)
+            index.damaged += not keys
+    if index.damaged and not index.replies:
+        raise InputError(
+            f"{path} holds no recorded replies.\n"
+            'Each line should be JSON such as {"id": "case-1", "raw": "[412,87]"}.'
+        )
+    return index
+
+
+def _keys(line: str) -> list[tuple[str | None, str]]:
+    try:
+        record = json.loads(line)
+        ours = record.get("format") == RECORDED_REPLY.name
+    except (ValueError, AttributeError, RecursionError):
+        return []
+    if not ours and not any(key in record for key in _RAW_KEYS):
+        return []
+    case_id = _first(record, _ID_KEYS)
+    by_case = [] if case_id is None else [(str(record.get("kind")) if ours else None, case_id)]
+    return [*by_case, ("hash", str(record.get("request")))] if ours else by_case
+
+
+def _first(record: Record, keys: tuple[str, ...]) -> str | None:
+    return next((str(record[key]) for key in keys if record.get(key) is not None), None)

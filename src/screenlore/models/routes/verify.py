@@ -1,0 +1,89 @@
+"""`verify`: a second look at each match on a crop, which turns a guess into absent."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from PIL import ImageDraw
+
+from screenlore.core.answers import Answer, Match
+from screenlore.core.errors import Unsupported
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.requests import Ask, Locate, Request
+from screenlore.models.base import Model
+from screenlore.models.prompts import Prompts
+from screenlore.models.routes.base import Route, Trail, about, region_around
+from screenlore.models.yes_no import yes_or_no
+
+_DEFAULT_CROP = 0.4
+_MAX_CHECKED = 5
+_REACH = 24  # pixels: the radius of the ring round a bare point, and how far a second point may fall from it
+_WORDING = {
+    "verify": "This is part of a screen, with one spot marked in red. Is the marked thing this: {query}? "
+    "Begin your answer with yes or no.",
+}
+
+
+class Verify(Route):
+    kind = "verify"
+
+    def __init__(
+        self,
+        name: str,
+        finder: Model,
+        checker: Model,
+        crop: float | None = None,
+        prompts: Mapping[str, Path] | None = None,
+    ) -> None:
+        super().__init__(name, [finder] if checker is finder else [finder, checker])
+        self.prompts = Prompts(_WORDING, prompts or {})
+        self._finder = finder
+        self._checker = checker
+        self._crop = crop or _DEFAULT_CROP
+
+    def resolve(self, request: Request[Any], trail: Trail) -> Answer:
+        if not isinstance(request, Locate):
+            return cast(Answer, trail.ask(self._finder, request))
+        answer = trail.ask(self._finder, request)
+        checked = answer.matches[:_MAX_CHECKED]
+        rejected = tuple(match for match in checked if not self._holds(match, request, trail))
+        kept = tuple(match for match in checked if match not in rejected)
+        # Where some were never checked, what is left is not known to be the only one.
+        ambiguous = answer.ambiguous and bool(kept) and len(answer.matches) - len(rejected) > 1
+        return replace(answer, matches=kept, ambiguous=ambiguous, nearest=rejected + answer.nearest)
+
+    def _holds(self, match: Match, request: Locate, trail: Trail) -> bool:
+        region = region_around(match, request.image.size, self._crop)
+        close, claim = cast(Locate, about(region, request)), match.shifted(-region.x1, -region.y1)
+        target = f"the input for {request.query}" if request.wants_field else request.query
+        question = Ask(_marked(close.image, claim), self.prompts.fill("verify", query=target))
+        try:
+            verdict = yes_or_no(trail.ask(self._checker, question, f"check of {match}").text)
+        except Unsupported:
+            verdict = None
+        if verdict is not None:
+            return verdict
+        # A model that can only point confirms by pointing at the same place.
+        second = trail.ask(self._checker, close, f"second look at {match}")
+        return any(_agree(claim, other) for other in second.matches)
+
+
+def _marked(picture: Picture, match: Match) -> Picture:
+    image = picture.to_pil()
+    pen = ImageDraw.Draw(image)
+    if match.box:
+        pen.rectangle(match.box.grown(5), outline="red", width=3)
+    else:
+        pen.ellipse(Box(*match.point, *match.point).grown(_REACH), outline="red", width=3)
+    return Picture(np.asarray(image))
+
+
+def _agree(one: Match, other: Match) -> bool:
+    inside = (one.box and one.box.contains(other.point)) or (other.box and other.box.contains(one.point))
+    return bool(inside) or math.dist(one.point, other.point) <= _REACH

@@ -1,0 +1,1 @@
+"""What carries messages to a chat model: an HTTP server, Transformers or MLX."""

@@ -1,0 +1,72 @@
+"""How OpenAI-compatible servers differ, in what goes beyond the portable request."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from screenlore.core.errors import InputError, did_you_mean
+from screenlore.core.files import Record
+
+
+def _in_template(thinking: bool) -> Record:
+    return {"chat_template_kwargs": {"enable_thinking": thinking}}
+
+
+def _at_top_level(thinking: bool) -> Record:
+    return {"enable_thinking": thinking}
+
+
+def _by_effort(thinking: bool) -> Record:
+    return {} if thinking else {"reasoning_effort": "none"}
+
+
+def _no_switch(thinking: bool) -> Record:
+    return {}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`thinking` and `special_tokens` give the keys that switch reasoning and keep special tokens."""
+
+    thinking: Callable[[bool], Record] = _no_switch
+    special_tokens: Record = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    max_images: int | None = None
+    max_pixels: int | None = None
+
+
+_VLLM = Profile(_in_template, {"skip_special_tokens": False, "spaces_between_special_tokens": False})
+
+PROFILES = {
+    # Spoken to as vLLM: most servers ignore keys they do not know, and the rest say which to drop.
+    "auto": _VLLM,
+    "vllm": _VLLM,
+    "sglang": Profile(_in_template, {"skip_special_tokens": False}),
+    "llama.cpp": Profile(_in_template),
+    # Its default context is 4,096 tokens, and it drops what does not fit without a word.
+    "ollama": Profile(_by_effort, max_images=1, max_pixels=2_088_960),
+    "lm-studio": Profile(),
+    # It moves every image to the last turn, which would scramble a history of screenshots.
+    "mlx-vlm": Profile(_at_top_level, max_images=1),
+    "transformers": Profile(_in_template),
+    "hosted": Profile(),
+    "orcarouter": Profile(headers={"X-OrcaRouter-Include-Cost": "true"}),
+}
+_ALIASES = {
+    "transformersserve": "transformers",
+    "openai": "hosted",
+    "openrouter": "hosted",
+    "gateway": "hosted",
+}
+
+
+def profile_named(name: str) -> Profile:
+    def squeezed(text: str) -> str:
+        return re.sub(r"[\W_]", "", text).lower()
+
+    known = {squeezed(known): known for known in PROFILES} | _ALIASES
+    if squeezed(name) not in known:
+        raise InputError(f"There is no server called {name!r}. {did_you_mean(name, PROFILES)}")
+    return PROFILES[known[squeezed(name)]]

@@ -1,0 +1,170 @@
+"""The JSON of /v1/chat/completions: messages going out, and replies and errors coming back."""
+
+from __future__ import annotations
+
+import base64
+import json
+import math
+import time
+from collections import defaultdict
+from typing import Any
+
+import httpx2
+
+from screenlore.core.answers import Usage
+from screenlore.core.files import Record
+from screenlore.core.images import Picture
+from screenlore.core.limits import MAX_REPLY_CHARS
+from screenlore.models.messages import Message, Reply
+
+_FINISHED = frozenset(
+    {"stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence"}
+)
+_MAX_BODY_BYTES = 8 * MAX_REPLY_CHARS
+
+
+class BrokenReply(Exception):
+    """The server said 200, and then did not deliver a reply. The message is a predicate."""
+
+
+def message_json(message: Message) -> Record:
+    if all(isinstance(part, str) for part in message.parts):
+        return {"role": message.role, "content": "\n".join(map(str, message.parts))}
+    return {"role": message.role, "content": [_part_json(part) for part in message.parts]}
+
+
+def _part_json(part: str | Picture) -> Record:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "image_url", "image_url": {"url": data_url(part)}}
+
+
+def data_url(picture: Picture) -> str:
+    return picture.derived(
+        "data_url", lambda: "data:image/png;base64," + base64.b64encode(picture.to_png()).decode("ascii")
+    )
+
+
+def read_body(response: httpx2.Response) -> bytes:
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > _MAX_BODY_BYTES:
+            raise BrokenReply("sent a reply without end")
+    return bytes(body)
+
+
+def error_text(body: bytes) -> str:
+    """What a server says is wrong, in any of the shapes that servers use."""
+    try:
+        return _explanation(json.loads(body))
+    except (ValueError, RecursionError):
+        return " ".join(body.decode(errors="replace").split())
+
+
+def _explanation(error: Any) -> str:
+    while isinstance(error, dict) and (
+        inner := error.get("error") or error.get("message") or error.get("detail")
+    ):
+        error = inner
+    if isinstance(error, list):
+        # FastAPI's list of faults, less the copy of the request that each one holds.
+        error = "; ".join(
+            f"{fault.get('loc')} {fault.get('msg')}" for fault in error if isinstance(fault, dict)
+        )
+    return " ".join(str(error).split())
+
+
+def read_reply(response: httpx2.Response, started: float) -> Reply:
+    """Servers do not all stream when asked to, so the response says how it is read."""
+    pieces = _Pieces()
+    if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+        pieces.add(read_body(response), "message")
+        return pieces.reply(pieces.ending or "stop", None)
+    first_token, done = None, False
+    for event in httpx2.EventSource(response):
+        if event.data.strip() == "[DONE]":
+            done = True  # Reading on to the end of the body lets the connection go back to the pool.
+        elif event.event == "error":
+            raise BrokenReply(f"reported an error: {error_text(event.data.encode())}")
+        elif event.data and event.event == "message":
+            pieces.add(event.data, "delta")
+            if first_token is None and pieces.length:
+                first_token = time.perf_counter() - started
+    if not (done or pieces.ending):
+        raise BrokenReply("ended its stream before the reply was complete")
+    return pieces.reply(pieces.ending or "stop", first_token)
+
+
+class _Pieces:
+    """A reply put together from chunks, or from one whole message."""
+
+    def __init__(self) -> None:
+        self.ending: str | None = None
+        self.length = 0
+        self._texts: defaultdict[str | tuple[int, str], list[str]] = defaultdict(list)
+        self._usage: Record = {}
+
+    def add(self, data: str | bytes, holder: str) -> None:
+        try:
+            chunk = json.loads(data)
+            if chunk.get("error") or chunk.get("object") == "error":
+                raise BrokenReply(f"reported an error: {_explanation(chunk)}")
+            self._usage = dict(chunk.get("usage") or self._usage)
+            if holder == "message" or chunk.get("choices"):
+                self._add_choice(chunk["choices"][0], holder)
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+            raise BrokenReply("sent something that is not a chat completion") from error
+
+    def _add_choice(self, choice: Record, holder: str) -> None:
+        message = choice.get(holder) or {}
+        content = message.get("content")
+        if isinstance(content, list):
+            content = "".join(part.get("text", "") for part in content)
+        self._keep("content", content)
+        self._keep("reasoning", message.get("reasoning") or message.get("reasoning_content"))
+        for position, call in enumerate(message.get("tool_calls") or ()):
+            for key in ("name", "arguments"):
+                value = (call.get("function") or {}).get(key)
+                self._keep(
+                    (int(call.get("index", position)), key),
+                    json.dumps(value) if isinstance(value, dict) else value,
+                )
+        if reason := choice.get("finish_reason"):
+            self.ending = "stop" if reason.lower() in _FINISHED else reason.lower()[:40]
+
+    def _keep(self, key: str | tuple[int, str], text: object) -> None:
+        if text is None:
+            return
+        if not isinstance(text, str):
+            raise TypeError
+        self._texts[key].append(text)
+        self.length += len(text)
+        if self.length > MAX_REPLY_CHARS:
+            raise BrokenReply(f"sent a reply of over {MAX_REPLY_CHARS:,} characters")
+
+    def reply(self, ending: str, first_token: float | None) -> Reply:
+        texts = {key: "".join(parts) for key, parts in self._texts.items()}
+        text = texts.get("content", "")
+        if reasoning := texts.get("reasoning", "").replace("</think>", ""):
+            text = f"<think>{reasoning}</think>{text}"
+        for index in sorted({key[0] for key in texts if isinstance(key, tuple)}):
+            name, arguments = (
+                json.dumps(texts.get((index, "name"), "")),
+                texts.get((index, "arguments")) or "{}",
+            )
+            text += f'\n<tool_call>\n{{"name": {name}, "arguments": {arguments}}}\n</tool_call>'
+        prompt, completion = self._figure("prompt_tokens"), self._figure("completion_tokens")
+        usage = Usage(
+            None if prompt is None else int(prompt),
+            None if completion is None else int(completion),
+            first_token,
+            self._figure("cost_usd", "cost"),
+        )
+        return Reply(text, ending, usage)
+
+    def _figure(self, *keys: str) -> float | None:
+        figures = (self._usage.get(key) for key in keys)
+        return next(
+            (figure for figure in figures if isinstance(figure, int | float) and 0 <= figure < math.inf), None
+        )

@@ -1,0 +1,63 @@
+"""The ways to write a model: builtin, tree, ID@URL, hf:ID, mlx:ID or replay:FILE, and then #DIALECT."""
+
+from __future__ import annotations
+
+import functools
+import re
+from dataclasses import dataclass
+
+from screenlore.core.errors import InputError, did_you_mean
+from screenlore.models.base import Model
+
+BUILT_IN = ("builtin", "tree")
+
+_DIALECT_SUFFIX = re.compile(r"#([\w.-]+)\Z")
+_SERVED = re.compile(r"(.+?)@(https?://.*)", re.IGNORECASE | re.DOTALL)
+_PREFIXED = re.compile(r"(hf|mlx|replay):(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """`kind` is builtin, tree, served, hf, mlx, replay, or "name" for anything else."""
+
+    kind: str
+    target: str
+    url: str | None = None
+    dialect: str | None = None
+
+
+def parse_spelling(text: str) -> Spelling:
+    text, dialect = text.strip(), None
+    suffix = _DIALECT_SUFFIX.search(text)
+    if suffix and not suffix[1].endswith((".jsonl", ".json")):
+        text, dialect = text[: suffix.start()], suffix[1]
+    if served := _SERVED.fullmatch(text):
+        return Spelling("served", served[1], served[2], dialect)
+    if prefixed := _PREFIXED.fullmatch(text):
+        if not prefixed[2]:
+            raise InputError(f"{text!r} names no model. Put an id or a path after the colon.")
+        return Spelling(prefixed[1], prefixed[2], dialect=dialect)
+    return Spelling(text if text in BUILT_IN else "name", text, dialect=dialect)
+
+
+def unknown_model(name: str, configured: list[str]) -> str:
+    if "://" in name or "@" in name:
+        return "A served model is written ID@URL, as in Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
+    if "/" in name or "\\" in name:
+        return f"Where does {name} run? Write hf:{name} to load it here, or {name}@URL for a server."
+    remedy = did_you_mean(name, [*BUILT_IN, *configured])
+    if not remedy.endswith("?"):
+        remedy = f"{remedy[:-1]}, ID@URL, hf:ID, mlx:ID, replay:FILE."
+    return f"There is no model called {name!r}. {remedy}"
+
+
+@functools.cache
+def built_in(name: str) -> Model:
+    """The one instance of `builtin` or of `tree`."""
+    if name == "tree":
+        from screenlore.models.tree import TreeModel
+
+        return TreeModel()
+    from screenlore.models.builtin import BuiltinModel
+
+    return BuiltinModel()
