@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.regions import Region
-from screenlore.act.scrolling import sweep
+from screenlore.act.scrolling import pages, sweep
 from screenlore.act.stage import Stage, is_rule_based, what_shows
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous
@@ -27,6 +27,7 @@ _SAME_PLACE_PIXELS = 4
 _POINT_REACH_PIXELS = 16
 _LOOKS_AFTER_DEADLINE = 2
 _LISTED = 5
+_PAGES_AHEAD = 3
 _WHOLE_LABEL_SCORE = 0.8
 _ENABLING_SECONDS = 3.0
 
@@ -177,29 +178,42 @@ class _Search:
         return not self._enabling.passed and self._stage.await_change(self._enabling.left)
 
     def _rounds_after_makeshift(self) -> Iterator[bool]:
-        yield from self._round(0)
+        """A short look ahead and back again: on a long page, a full sweep would cost too much."""
+        yield from self._pause(0)
+        yield from itertools.islice(self._scroll("down"), _PAGES_AHEAD)
         self._takes_makeshift = True
         yield True
-        yield from self._rounds()  # the scrolling has left it behind
+        yield from self._scroll("up")
+        yield from self._rounds()
 
     def _rounds(self) -> Iterator[bool]:
         for number in itertools.count():
-            yield from self._round(number)
+            yield from self._pause(number)
+            if self._may_scroll:
+                yield from sweep(self._stage, self._area, self._deadline, number)
             if self._deadline.passed:
                 return
 
-    def _round(self, number: int) -> Iterator[bool]:
-        """Wait where we are, for longer each time, then scroll through."""
-        stage, deadline = self._stage, self._deadline
-        pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, deadline.left))
-        while stage.await_change(pause.left):
+    def _pause(self, round_number: int) -> Iterator[bool]:
+        """Wait where we are, for longer in each round."""
+        deadline = self._deadline
+        pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**round_number, deadline.timeout / 2, deadline.left))
+        while self._stage.await_change(pause.left):
             yield True
             if pause.passed:
-                break
-        if self._target.scroll and deadline.timeout:
-            area = self._target.region.last or stage.last_seen.picture.size.box
-            for _ in sweep(stage, area, deadline, number):
-                yield True
+                return
+
+    def _scroll(self, direction: str) -> Iterator[bool]:
+        if self._may_scroll:
+            yield from pages(self._stage, self._area, self._area.center, direction, self._deadline)
+
+    @property
+    def _may_scroll(self) -> bool:
+        return self._target.scroll and self._deadline.timeout > 0
+
+    @property
+    def _area(self) -> Box:
+        return self._target.region.last or self._stage.last_seen.picture.size.box
 
 
 def _closeness(miss: Look) -> float:

@@ -132,8 +132,9 @@ class Expectations:
         event = sighting.event
         self._stage.evidence.show(_with_flash(frame, event), area, [sighting.match], is_hit=is_hit)
         if event:
-            lasted = f" for {1000 * (event.end - event.start):.0f} ms" if event.end else ""
-            self._stage.evidence.outcome = f"flashed{lasted if event.kind == 'transient' else ''}"
+            milliseconds = round(1000 * ((event.end or event.start) - event.start))
+            is_timed = event.kind == "transient" and milliseconds > 0
+            self._stage.evidence.outcome = f"flashed for {milliseconds} ms" if is_timed else "flashed"
 
     def _await_news(self, events_seen: int, deadline: Deadline) -> bool:
         """Whether there is a new frame or flash to read, and time to read it."""

@@ -27,7 +27,7 @@ _SPOTS = (
 )
 
 
-def sweep(stage: Stage, area: Box, deadline: Deadline, round_number: int) -> Iterator[None]:
+def sweep(stage: Stage, area: Box, deadline: Deadline, round_number: int) -> Iterator[bool]:
     """Scroll through `area`, and yield at each new view.
 
     The first round takes what time it needs: a timeout is for waiting, not for the length of a page.
@@ -42,16 +42,17 @@ def sweep(stage: Stage, area: Box, deadline: Deadline, round_number: int) -> Ite
         for direction in ("down", "up", *sideways):
             if deadline.passed and not is_first:
                 return
-            for _ in _pages(stage, area, point, direction, deadline):
+            for _ in pages(stage, area, point, direction, deadline):
                 began = time.monotonic()
-                yield
+                yield True
                 if is_first:
                     deadline.extend(time.monotonic() - began)
                 elif deadline.passed:
                     return
 
 
-def _pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Deadline) -> Iterator[None]:
+def pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Deadline) -> Iterator[bool]:
+    """Scroll one way from `point` until nothing moves, and yield at each new view."""
     across, down = DIRECTIONS[direction]
     full = area.height if down else area.width
     stride, moved = full * _PROBE_FRACTION, None
@@ -64,7 +65,7 @@ def _pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Dead
         ]
         if not changes:
             return
-        yield
+        yield True
         moved = Box.around([*changes, moved] if moved else changes)
         edge, size = (moved.x2, after.size.width) if down else (moved.y2, after.size.height)
         has_page_scroll_bar = edge >= size * (1 - _SCROLL_BAR_FRACTION)

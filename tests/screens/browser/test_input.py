@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from screenlore.core import actions
@@ -63,6 +65,14 @@ def test_scroll(driver):
     driver.show("<body style='height:4000px' onscroll='document.title = scrollY'>")
     driver.perform(actions.Scroll(dy=300, point=Point(200, 200)))
     driver.await_title("300")
+
+
+def test_scrolling_past_the_left_edge_is_no_swipe_back(driver):
+    driver.show("<title>first</title>")
+    driver.show("<title>second</title>")
+    driver.perform(actions.Scroll(dx=-1500, point=Point(600, 400)))
+    time.sleep(1.5)  # nothing should happen, so there is nothing to wait for
+    assert driver.screen.tree().title == "second"
 
 
 def test_going_back(driver):

@@ -24,6 +24,13 @@ from screenlore.screens.held import Held
 
 T = TypeVar("T")
 
+# Chromium takes a sideways scroll past the page's edge for a swipe to the previous or the next page.
+_NO_SWIPE_NAVIGATION = """() => {
+  const style = document.documentElement.style;
+  if (style.overscrollBehaviorX === "none") return;
+  style.overscrollBehaviorX = "none";
+  return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
 _DRAG_STEPS = 12
 _CHOOSER_MILLISECONDS = 10_000
 
@@ -135,6 +142,8 @@ class Controls:
     def _scroll(self, point: Point | None, dx: float, dy: float) -> None:
         self._move(point or self._pointer or self._loop.call(self._tabs.capture()).picture.size.box.center)
         scale = self._scale()
+        if dx:
+            self._send(self._tab.page.evaluate, _NO_SWIPE_NAVIGATION)
         self._send(self._tab.page.mouse.wheel, dx / scale, dy / scale)
 
     def _button_down(self, button: Button, click_count: int = 1) -> AbstractContextManager[None]:
