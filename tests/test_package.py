@@ -16,6 +16,7 @@ ERRORS = [
     "UnreadableReply",
     "Unsupported",
 ]
+VERBS = ["ask", "connect", "count", "find", "load_model", "read", "watch"]
 HEAVY = {"av", "cv2", "httpx2", "numpy", "onnxruntime", "PIL", "playwright", "pydantic", "torch"}
 
 
@@ -29,7 +30,7 @@ def modules_loaded_by(code):
 
 
 def test_the_exports_are_these():
-    assert set(screenlore.__all__) == {*ERRORS, "Session", "ask", "connect", "count", "find", "read", "watch"}
+    assert set(screenlore.__all__) == {*ERRORS, "Model", "Session", *VERBS}
     assert all(callable(getattr(screenlore, name)) for name in screenlore.__all__)
     assert all(issubclass(getattr(screenlore, name), screenlore.ScreenloreError) for name in ERRORS)
 

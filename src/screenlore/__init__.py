@@ -22,6 +22,8 @@ from screenlore.core.errors import (
 if TYPE_CHECKING:
     from screenlore.act.connect import connect
     from screenlore.act.session import Session
+    from screenlore.models.base import Model
+    from screenlore.models.specs import load_model
     from screenlore.perceive.verbs import ask, count, find, read
     from screenlore.perceive.watch import watch
 
@@ -29,6 +31,7 @@ __all__ = [
     "ExpectationUnmet",
     "InputError",
     "MissingExtra",
+    "Model",
     "ModelError",
     "ScreenError",
     "ScreenloreError",
@@ -42,17 +45,20 @@ __all__ = [
     "connect",
     "count",
     "find",
+    "load_model",
     "read",
     "watch",
 ]
 
 # Loaded on first use, so that importing the package loads no heavy library.
 _HOMES = {
+    "Model": "models.base",
     "Session": "act.session",
     "ask": "perceive.verbs",
     "connect": "act.connect",
     "count": "perceive.verbs",
     "find": "perceive.verbs",
+    "load_model": "models.specs",
     "read": "perceive.verbs",
     "watch": "perceive.watch",
 }

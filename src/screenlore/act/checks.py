@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import Literal, TypeAlias, get_args
 
@@ -13,10 +12,10 @@ from screenlore.act.stage import Stage
 from screenlore.core.answers import Match
 from screenlore.core.errors import ExpectationUnmet, InputError, UnreadableReply, did_you_mean
 from screenlore.core.requests import Ask
+from screenlore.models.yes_no import yes_or_no
 
 ControlState: TypeAlias = Literal["checked", "unchecked", "disabled", "enabled", "selected"]
 
-_VERDICT = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W*)?(yes|no)\b", re.IGNORECASE)
 _QUOTED_CHARS = 200
 
 
@@ -27,13 +26,13 @@ def check_answer(stage: Stage, question: str, region: Region, deadline: Deadline
     stage.evidence.show(frame, area, (), is_hit=True)
     reply = stage.ask_model(Ask(frame.picture, f"{question}\nBegin your answer with yes or no."), area).text
     said = stage.evidence.outcome = " ".join(reply.split())[:_QUOTED_CHARS]
-    verdict = _VERDICT.match(said)
-    if not verdict:
+    verdict = yes_or_no(said)
+    if verdict is None:
         raise UnreadableReply(
             f'{stage.model.name} said neither yes nor no: "{said}"\nAsk a question that has such an answer.',
             reply,
         )
-    if verdict[1].lower() == "no":
+    if not verdict:
         raise ExpectationUnmet(f'To "{question}", {stage.model.name} said: "{said}"')
 
 
