@@ -12,12 +12,13 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.regions import Region
 from screenlore.act.scrolling import pages, sweep
-from screenlore.act.stage import Stage, is_rule_based, what_shows
+from screenlore.act.stage import Stage, what_shows
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.requests import Locate
+from screenlore.models.spelling import BUILT_IN
 
 # How long a target is given to appear where we are before we scroll away to look for it.
 _FIRST_PAUSE_SECONDS = 1.0
@@ -167,7 +168,7 @@ class _Search:
 
     def _is_makeshift(self, seen: Look) -> bool:
         """A match in part, as "Pay" in "Pay by card", serves only if no whole one is to be had."""
-        is_scored = bool(seen.answer) and is_rule_based(self._stage.model)
+        is_scored = bool(seen.answer) and seen.answer.model in BUILT_IN
         return is_scored and (seen.match.score or 1) < _WHOLE_LABEL_SCORE
 
     def _await_enabling(self, seen: Look) -> bool:

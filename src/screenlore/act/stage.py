@@ -22,8 +22,7 @@ from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Locate, Read, Request
 from screenlore.events.live import Readiness, Watcher
 from screenlore.models.base import Model, wants_tree
-from screenlore.models.builtin import BuiltinModel
-from screenlore.models.tree import TreeModel
+from screenlore.models.spelling import BUILT_IN, built_in
 from screenlore.screens.base import Screen, is_loading
 
 # Time enough for the watcher to see that nothing more is coming, even when a step's patience is spent.
@@ -36,7 +35,7 @@ _TEXTS_LISTED = 5
 
 def read_spans(picture: Picture) -> Sequence[Span]:
     """Text is always read on this machine: a language model's reading cannot be trusted with digits."""
-    return picture.derived("spans", lambda: BuiltinModel().answer(Read(picture)).spans)
+    return picture.derived("spans", lambda: built_in("builtin").answer(Read(picture)).spans)
 
 
 def what_shows(frame: Frame) -> str:
@@ -48,7 +47,7 @@ def what_shows(frame: Frame) -> str:
 
 def is_rule_based(model: Model) -> bool:
     """Such a model has no prompt to leak a secret into, and answers no open question."""
-    return isinstance(model, BuiltinModel | TreeModel)
+    return model.name in BUILT_IN
 
 
 class Stage:
@@ -130,7 +129,7 @@ class Stage:
 
     def text_on(self, frame: Frame) -> Sequence[Span]:
         """The text of the current screen."""
-        if isinstance(self.model, TreeModel):
+        if self.model.name == "tree":
             return self.ask_model(Read(frame.picture)).spans
         with self.timing("looking"):
             return read_spans(frame.picture)

@@ -19,7 +19,7 @@ from screenlore.core.files import Format, Record, write_atomic
 from screenlore.core.geometry import coordinates_json
 from screenlore.core.images import Picture
 from screenlore.events.event import Event
-from screenlore.models.builtin import BuiltinModel
+from screenlore.models.spelling import built_in
 from screenlore.perceive.watch_text import with_text
 from screenlore.reports.replay import render_replay
 
@@ -105,7 +105,7 @@ class Trace:
             if event.crop and pictures_left and self._left_by_itself(event):
                 pictures_left -= 1
                 entry |= {
-                    "text": self._secrets.scrub_seen(with_text(event, BuiltinModel()).text or ""),
+                    "text": self._secrets.scrub_seen(with_text(event, built_in("builtin")).text or ""),
                     "crop": self._keep(event.crop),
                 }
             self.record["events"].append(entry)
