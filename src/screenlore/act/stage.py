@@ -46,8 +46,8 @@ def what_shows(frame: Frame) -> str:
 
 
 def is_rule_based(model: Model) -> bool:
-    """Such a model has no prompt to leak a secret into, and answers no open question."""
-    return model.name in BUILT_IN
+    """Such a model has no prompt or recording to leak a secret into, and answers no open question."""
+    return model.name in BUILT_IN and type(model) is type(built_in(model.name))
 
 
 class Stage:
