@@ -50,6 +50,7 @@ class _Appearance:
         self.owners = {ink: control for control in reversed(self.controls) for ink in control.contents}
         self.dimmed = dimmed_inks(picture)
         self._unit = text_height(inks)
+        self._full_contrast = max((ink.contrast for ink in inks if ink.is_line), default=0)
         toggles = [control for control in self.controls if control.kind in TOGGLES]
         self._in_toggles = {ink for ink in inks for toggle in toggles if holds(toggle.box, ink.box, 3)}
         self.labelled = dict(_labels_of(toggles, self.readable(inks)))
@@ -57,12 +58,14 @@ class _Appearance:
         self._selected = set(highlighted_items(inks))
         for strip, chosen, has_bar in tab_strips(picture, inks):
             self._selected.add(chosen)
-            self._tabs.update(strip if has_bar else ())
+            if has_bar and not (chosen in self.owners and self.owners[chosen].kind == "button"):
+                self._tabs.update(strip)
 
     def readable(self, inks: Sequence[Ink]) -> list[Ink]:
         return [ink for ink in inks if ink not in self._in_toggles]
 
     def element(self, ink: Ink, span: Span | None, control: Control | None) -> Element:
+        control = None if ink in self._tabs else control
         box = control.box if control else span.box if span else ink.box
         colours = names_of(ink.colour)
         if control:
@@ -70,14 +73,21 @@ class _Appearance:
         facts: dict[State, bool] = {
             "checked": bool(control and control.checked),
             "selected": ink in self._selected,
-            # White on a vivid orange or green is as faint as greyed text, but is how such buttons look.
-            "disabled": contrast_ratio(ink.colour, ink.paper) < _GREYED
-            and not _is_vivid(ink)
-            and ink not in self.dimmed
-            and not (control and control.kind == "field"),
+            "disabled": self._is_greyed(ink) and not (control and control.kind == "field"),
         }
         states = frozenset(state for state, holds_true in facts.items() if holds_true)
         return Element(self._kind(ink, span, control), box, span, states, colours, ink in self.dimmed)
+
+    def _is_greyed(self, ink: Ink) -> bool:
+        # White on a vivid orange or green is as faint as greyed text, but is how such buttons look.
+        is_vivid = (chroma(ink.paper) > 0.62 * max(ink.paper) and max(ink.colour) > 230) or chroma(
+            ink.colour
+        ) > 150
+        if is_vivid or ink in self.dimmed:
+            return False
+        ratio = contrast_ratio(ink.colour, ink.paper)
+        # On black, half the contrast of the other text still makes a fair ratio.
+        return ratio < _GREYED or (ratio < 4.5 and ink.contrast < 0.5 * self._full_contrast)
 
     def _kind(self, ink: Ink, span: Span | None, control: Control | None) -> Kind:
         if ink in self._tabs:
@@ -89,10 +99,6 @@ class _Appearance:
         if ink.capital_height >= 1.08 * self._unit and ink.is_line:
             return "heading"
         return "link" if "blue" in names_of(ink.colour) and chroma(ink.colour) > 90 else "text"
-
-
-def _is_vivid(ink: Ink) -> bool:
-    return (chroma(ink.paper) > 0.62 * max(ink.paper) > 60 and ink.contrast > 150) or chroma(ink.colour) > 150
 
 
 def _appearance(picture: Picture) -> _Appearance:

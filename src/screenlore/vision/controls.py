@@ -15,7 +15,7 @@ from screenlore.core.images import Picture
 from screenlore.vision.colours import Colour, middle_colour
 from screenlore.vision.edges import above, as_pixels, components, edges_of, runs
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import holds
+from screenlore.vision.layout import holds, level
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import Shape, shapes_of
 from screenlore.vision.toggles import as_toggle
@@ -47,7 +47,8 @@ def _find_controls(picture: Picture) -> list[Control]:
     unit = text_height(inks)
     ink_boxes = np.array([ink.box for ink in inks]).reshape(-1, 4)
     centres = (ink_boxes[:, :2] + ink_boxes[:, 2:]) / 2
-    is_line = ink_boxes[:, 2] - ink_boxes[:, 0] > 1.4 * (ink_boxes[:, 3] - ink_boxes[:, 1])
+    widths = ink_boxes[:, 2] - ink_boxes[:, 0]
+    is_narrow = widths < 0.86 * (ink_boxes[:, 3] - ink_boxes[:, 1])
     boxes = np.array([shape.box for shape in shapes]).reshape(-1, 4)
     controls: list[Control] = []
     for shape in shapes:
@@ -55,14 +56,16 @@ def _find_controls(picture: Picture) -> list[Control]:
         around = ((ink_boxes[:, :2] <= np.add(box[:2], 2)) & (ink_boxes[:, 2:] >= np.add(box[2:], -2))).all(
             axis=1
         )
-        if (around & is_line & (ink_boxes[:, 2] - ink_boxes[:, 0] > box.width + 6)).any():
-            continue  # a letter
+        if (around & (widths > box.width + 3)).any():
+            continue  # a letter of a word
         within = np.flatnonzero(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
         contents = tuple(inks[index] for index in within)
         parts = [control for control in controls if holds(box, control.box)]
-        if toggle := as_toggle(picture, shape, unit):
+        if not (around & is_narrow).any() and (toggle := as_toggle(picture, shape, unit)):
             controls = [control for control in controls if control not in parts]
             controls.append(Control(toggle[0], box, shape.fill, contents, checked=toggle[1]))
+        elif around.any() and shape.fullness > 0.97 and box.width > 2 * box.height >= 2.6 * unit:
+            controls.append(Control("button", box, shape.fill, contents))  # its text touches its border
         elif around.any() or len(parts) > 2 or any(part.box.width > 1.6 * part.box.height for part in parts):
             continue
         elif not _is_cell(box, boxes) and (kind := _kind(shape, contents, unit)):
@@ -72,13 +75,17 @@ def _find_controls(picture: Picture) -> list[Control]:
 
 def _underlined_fields(picture: Picture, shapes: NDArray[np.float64], unit: float) -> Iterator[Control]:
     """A line to write on: it is no side of a shape, and carries one piece of text at most, at its start."""
-    rules = runs(above(edges_of(picture).down, 10), round(6 * unit), 1)
-    for x1, y1, x2, _ in components(as_pixels(cv2.dilate(rules, np.ones((5, 1), np.uint8))))[1].tolist():
+    across, down = edges_of(picture)
+    rules = runs(above(down, 10), round(6 * unit), 1)
+    for x1, y1, x2, y2 in components(as_pixels(cv2.dilate(rules, np.ones((5, 1), np.uint8))))[1].tolist():
         box = Box(x1, y1 + 2 - 2.2 * unit, x2, y1 + 2)
+        if box.y1 < 0 or box.width > 70 * unit or y2 - y1 > 6 + 0.15 * unit:
+            continue
         is_side = (
             (np.abs(shapes[:, [1, 3]] - box.y2).min(axis=1) <= 5) & (shapes[:, 0] < x2) & (shapes[:, 2] > x1)
         )
-        if box.y1 < 0 or box.width > 70 * unit or is_side.any():
+        ends = [across[max(y1 - 4, 0) : y2 + 4, max(x - 2, 0) : x + 3] > 20 for x in (x1, x2)]
+        if is_side.any() or all(end[:4].any() or end[-4:].any() for end in ends):
             continue
         contents = tuple(ink for ink in inks_of(picture) if box.contains(ink.box.center))
         lines = [ink for ink in contents if ink.is_line]
@@ -112,7 +119,10 @@ def _kind(shape: Shape, contents: Sequence[Ink], unit: float) -> ControlKind | N
     held = Box.around(ink.box for ink in marks)
     tallest = max(unit, *(ink.box.height for ink in marks))
     left, right = held.x1 - box.x1, box.x2 - held.x2
-    is_one_row = box.height <= 5.5 * tallest and len(marks) <= 4
+    is_tall_key = box.width <= box.height <= 8 * unit and abs(held.center.y - box.center.y) < unit
+    is_one_row = (box.height <= 5.5 * tallest or is_tall_key) and len(marks) <= 4
+    if sum(ink.is_line and level(ink.box, marks[0].box) for ink in marks) > 2:
+        return None  # a bar of menus or tabs, or a table's row
     last = max(marks, key=lambda ink: ink.box.x2)
     has_end_mark = last.box.width <= 2.2 * tallest and right <= 2 * tallest and box.width > 2 * box.height
     if is_one_row and has_end_mark and _is_arrow(last):

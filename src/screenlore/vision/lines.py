@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -15,19 +16,32 @@ from screenlore.vision.marks import Marks
 
 Rect: TypeAlias = tuple[int, int, int, int]
 _Linker: TypeAlias = Callable[[Rects, Rects], NDArray[np.bool_]]
+_MOST_SPECKS = 150
 
 
 def propose_lines(marks: Marks) -> list[Rect]:
     """Rectangles of edges, each a line of text, a lone character or an icon."""
     lines = []
-    for line in _group(marks.rects, marks.walls):
+    for line in _without_patterns(_group(marks.rects, marks.walls)):
         for single in _unstack(line, marks):
             lines += _part_from_icons(single, marks.mask)
-    return lines
+    rects = _merge(np.array(lines, np.int32).reshape(-1, 4), _same_place, marks.walls)
+    return [(x1, y1, x2, y2) for x1, y1, x2, y2 in rects.tolist()]
+
+
+def _without_patterns(rects: list[Rect]) -> list[Rect]:
+    """A few dots and dashes are text. Hundreds are a grid, a dotted border or noise."""
+
+    def size(rect: Rect) -> int:
+        width, height = rect[2] - rect[0], rect[3] - rect[1]
+        return 2 if height > 6 else int(width > 1.5 * height)
+
+    counts = Counter(map(size, rects))
+    return [rect for rect in rects if size(rect) == 2 or counts[size(rect)] <= _MOST_SPECKS]
 
 
 def _group(rects: Rects, walls: Pixels) -> list[Rect]:
-    for linker in (_same_word, _same_glyph, _same_line, _same_glyph, _same_line):
+    for linker in (_same_word, _same_line, _same_glyph, _same_line, _same_glyph):
         rects = _merge(rects, linker, walls)
     return [(x1, y1, x2, y2) for x1, y1, x2, y2 in rects.tolist()]
 
@@ -38,6 +52,11 @@ def _measure(a: Rects, b: Rects) -> tuple[Rects, Rects, Rects, Rects]:
     shared = np.minimum(a[:, 3], b[:, 3]) - np.maximum(a[:, 1], b[:, 1])
     heights = a[:, 3] - a[:, 1], b[:, 3] - b[:, 1]
     return gap, shared, np.minimum(*heights), np.maximum(*heights)
+
+
+def _same_place(a: Rects, b: Rects) -> NDArray[np.bool_]:
+    gap, shared, short, tall = _measure(a, b)
+    return (gap < -0.5 * short) & (shared >= 0.8 * short) & (tall <= 1.4 * short)
 
 
 def _same_word(a: Rects, b: Rects) -> NDArray[np.bool_]:
@@ -51,10 +70,12 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
     a_is_short = a[:, 3] - a[:, 1] == short
     widths = a[:, 2] - a[:, 0], b[:, 2] - b[:, 0]
     small_width, large_width = np.where(a_is_short, *widths), np.where(a_is_short, *widths[::-1])
-    is_small = (short <= 0.5 * tall) & (small_width <= 1.3 * tall)
-    is_speck = is_small & (short <= 6 + 0.15 * tall)
+    # A thumbnail or a large icon must not swallow the words beside it as if they were its accents.
+    is_text = (short >= 8) & (small_width > 1.5 * short)
+    is_small = (short <= 0.5 * tall) & (small_width <= 1.3 * tall) & ~is_text
+    is_speck = is_small & (short <= np.maximum(7, 0.3 * tall))
     beside = (shared >= np.minimum(0.3 * short, 2)) & (gap <= 0.35 * tall) & is_speck
-    inside = (shared >= short) & (gap <= -small_width) & (tall <= 4 * short + 20)
+    inside = (shared >= short) & (gap <= -small_width) & np.where(is_text, tall < 1.6 * short, tall < 60)
     is_over = np.where(a_is_short, a[:, 1] < b[:, 1], b[:, 1] < a[:, 1])
     reach = np.where(is_over, 0.2, 0.1) * tall
     stacked = is_small & (short <= 0.4 * tall) & (gap <= -0.5 * small_width) & (-shared <= reach)
@@ -165,11 +186,14 @@ def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
     if x2 - x1 < 1.4 * height or height < 8:
         return [line]
     window = mask[y1:y2, x1:x2]
-    words = stretches(window.any(axis=0), max(2, 0.2 * height))
+    profile = window.sum(axis=1)
+    words = stretches(window.any(axis=0), max(2, 0.15 * height))
     for start, end in words if len(words) > 1 else []:
         if 0.55 * height <= end - start <= 2.6 * height:
             candidate = window[:, start:end]
-            if _is_icon(candidate, window.sum(axis=1) - candidate.sum(axis=1), is_first=start == 0):
+            # Two characters are too few to tell where the baseline is.
+            has_text = max(start, x2 - x1 - end) >= 1.4 * height or start == 0
+            if has_text and _is_icon(candidate, profile - candidate.sum(axis=1), is_first=start == 0):
                 parts = [(0, start), (start, end), (end, x2 - x1)]
                 tight = [_tighten((x1 + a, y1, x1 + b, y2), mask) for a, b in parts if b > a]
                 return [piece for part in tight for piece in _part_from_icons(part, mask)]
@@ -194,7 +218,10 @@ def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: 
     oversteps = (
         top <= text_top and top + height - baseline >= max(1, 0.08 * capitals) and height >= 1.18 * capitals
     )
-    return oversteps and (width <= 1.3 * height or is_convex)
+    # In "by" too something is high and something low, but seldom in the same column.
+    both = candidate[: text_top + 2].any(axis=0) & candidate[baseline:].any(axis=0)
+    is_raised = text_top - top >= max(2, 0.12 * capitals)
+    return bool(oversteps and (is_convex or (width <= 1.3 * height and (is_raised or both.mean() >= 0.45))))
 
 
 def _tighten(rect: Rect, mask: Pixels) -> Rect:

@@ -12,6 +12,7 @@ from screenlore.vision.edges import Rects, above, as_pixels, components, edges_o
 from screenlore.vision.photos import CELL, texture_of
 
 _FAINTEST_INK = 13  # of 255; greyed text behind a dialog's veil is just above it
+_FAINTEST_BORDER = 8
 _TALLEST_GLYPH = 150
 _SHORTEST_RULE = 21
 
@@ -33,6 +34,8 @@ def find_marks(picture: Picture) -> Marks:
         cv2.convertScaleAbs(cv2.dilate(strength, np.ones((5, 5), np.uint8)), alpha=0.2), _FAINTEST_INK
     )
     mask = as_pixels(np.greater(strength, floor).view(np.uint8))
+    # A pale border that faded out here and there would leave pieces that pass for letters.
+    mask |= runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)
     texture = texture_of(picture)
     if texture.regions:
         mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
@@ -91,6 +94,11 @@ def _is_frame(own: Pixels, everything: Pixels) -> bool:
         return height >= 40 or width > 1.25 * height
     if width > 1.25 * height:
         return True
+    if (
+        abs(inner_width - inner_height) <= 1
+        and not everything[height // 2, width // 2 - 1 : width // 2 + 2].any()
+    ):
+        return height >= 48  # a radio button, which must stay whole or its dot joins the label
     roomy = min(left, top) + 3 >= 0.18 * height and inner_width * inner_height < 0.36 * width * height
     return (width > 0.85 * height and roomy) or inner_height < 0.45 * height
 
@@ -116,4 +124,6 @@ def _glyphs_among(rest: Pixels) -> Rects:
     is_curve = areas < 2.3 * np.maximum(widths, heights) + 0.9 * np.minimum(widths, heights)
     is_stem = (widths <= 4) & (heights >= 7) & (areas >= 2 * heights)
     is_glyph = (~is_curve | is_stem) & (heights >= 5) & (heights <= 60) & (areas > 0.15 * widths * heights)
-    return rects[is_glyph]
+    # A thick border's corners have as many edges as a letter, but no letter sits right in a corner.
+    margins = np.minimum(rects[:, :2], rest.shape[::-1] - rects[:, 2:])
+    return rects[is_glyph & ((margins.max(axis=1) > 4) | (widths > 2 * heights))]

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.vision.colours import middle_colour
 from screenlore.vision.edges import above, edges_of
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import holds, level
@@ -20,8 +22,15 @@ def enclosing_panel(picture: Picture, box: Box) -> Box | None:
     """The smallest card, dialog, table row or fieldset that holds `box`, and more than that text alone."""
     others = [ink.box for ink in inks_of(picture) if not ink.box.overlaps(box)]
     shapes = [shape.box for shape in shapes_of(picture)]
-    candidates = [shape for shape in shapes if holds(shape, box, slack=0.6 * box.height)]
+    stacks = _stacks(shapes)
+    candidates = [
+        one for one in [*shapes, *map(Box.around, stacks)] if holds(one, box, slack=0.6 * box.height)
+    ]
     candidates += filter(None, [_between_rules(picture, box), _under_legend(picture, box)])
+    titles = [
+        top for top, body, *_ in stacks if top.height < 5 * box.height and body.height > 1.5 * top.height
+    ]
+    candidates = [panel for panel in candidates if not any(panel.iou(title) > 0.8 for title in titles)]
     for panel in sorted((_whole_row(panel, shapes) for panel in candidates), key=lambda panel: panel.area):
         if panel.area < 0.97 * picture.size.box.area and _holds_more(panel, box, others, shapes):
             return Box.around([panel, box])
@@ -113,28 +122,48 @@ def _under_legend(picture: Picture, box: Box) -> Box | None:
 
 def dimmed_inks(picture: Picture) -> set[Ink]:
     """What lies behind the veil that a modal dialog draws over the rest of the screen."""
-    inks = [ink for ink in inks_of(picture) if ink.box.width > 1.5 * ink.box.height >= 9]
-    if len(inks) < 2:
+    inks = [ink for ink in inks_of(picture) if ink.is_line]
+    if len(inks) < 3:
         return set()
     centres = np.array([ink.box.center for ink in inks])
+    papers = np.array([ink.paper for ink in inks])
     contrast = np.array([ink.contrast for ink in inks])
     light = np.array([max(*ink.colour, *ink.paper) for ink in inks])
-    for shape in shapes_of(picture):
-        panel = shape.box
+    shapes = [shape.box for shape in shapes_of(picture)]
+    for panel in sorted([*shapes, *map(Box.around, _stacks(shapes))], key=lambda panel: -panel.area):
         if not 0.01 < panel.area / picture.size.box.area < 0.85:
             continue
         inside = ((centres >= panel[:2]) & (centres <= panel[2:])).all(axis=1)
         if inside.sum() < 2 or inside.all() or np.ptp(centres[inside, 1]) < 12:
             continue
-        veiled = (
-            ~inside
-            & ((light < 0.83 * light[inside].max()) | (contrast < 0.6 * contrast[inside].max()))
-            & (contrast < 0.9 * contrast[inside].max())
-        )
-        # A toast or the browser's own bars may stand above the veil, so not everything need be under it.
-        if veiled.sum() >= 0.8 * (~inside).sum():
-            clear = {ink for ink, hidden in zip(inks, veiled, strict=True) if not hidden}
-            return {
-                ink for ink in inks_of(picture) if ink not in clear and not panel.contains(ink.box.center)
-            }
+        # The dialog's own text is the measure. White on a button is brighter than any page's text.
+        x1, y1, x2, y2 = panel.on_grid(picture.size)
+        own = inside & (np.abs(papers - middle_colour(picture.pixels[y1:y2:9, x1:x2:9])).max(axis=1) < 12)
+        if not own.any():
+            continue
+        veiled = ~inside & (contrast < 0.88 * contrast[own].max())
+        veiled &= (light < 0.83 * light[own].max()) | (contrast < 0.62 * contrast[own].max())
+        # A toast or the browser's own bars may stand above the veil, but not on the paper that is under it.
+        clear = ~inside & ~veiled
+        if veiled.sum() >= 3 * clear.sum() and not _share_paper(papers[clear], papers[veiled]):
+            lit = {ink for ink, is_clear in zip(inks, clear, strict=True) if is_clear}
+            return {ink for ink in inks_of(picture) if ink not in lit and not panel.contains(ink.box.center)}
     return set()
+
+
+def _share_paper(some: NDArray[np.integer], others: NDArray[np.integer]) -> bool:
+    return bool(set(map(tuple, some.tolist())) & set(map(tuple, others.tolist())))
+
+
+def _stacks(shapes: Sequence[Box]) -> list[list[Box]]:
+    """Sections of one width that touch, as a dialog's title, body and buttons do."""
+    stacks: list[list[Box]] = []
+    for shape in sorted((shape for shape in shapes if shape.width >= 120), key=lambda shape: shape.y1):
+        for stack in stacks:
+            last = stack[-1]
+            if max(abs(last.x1 - shape.x1), abs(last.x2 - shape.x2), abs(last.y2 - shape.y1)) <= 6:
+                stack.append(shape)
+                break
+        else:
+            stacks.append([shape])
+    return [stack for stack in stacks if len(stack) > 1]

@@ -73,6 +73,7 @@ def _alphabet() -> list[str]:
 def _families() -> dict[int, list[int]]:
     codes = {character: code for code, character in enumerate(_alphabet())}
     families = [[codes[character] for character in family if character in codes] for family in _LOOK_ALIKES]
+    families.append([0, codes[" "]])  # nothing, or a space
     return {code: family for family in families for code in family}
 
 
@@ -80,6 +81,8 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
     height, width = crop.shape[:2]
     if crop.ndim == 3:
         return _look(crop, 1)[1]
+    if width <= 0.85 * height:
+        return _lone_character(crop)
     crop = _without_underlines(crop)
     if width <= 2 * height:
         return _look(crop, 1)[1]
@@ -90,21 +93,32 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
     return _look(crop, 1)[1]
 
 
+def _lone_character(ink: Pixels) -> tuple[Character, ...]:
+    """Alone, a slashed zero looks like 日. Three in a row look like a number."""
+    sureness, alone = _look(ink, 1)
+    if sureness < _SURE and ink.shape[1] >= 0.4 * ink.shape[0]:
+        space = np.zeros((ink.shape[0], ink.shape[0] // 6 + 1), np.uint8)
+        sureness, thrice = _look(np.hstack([ink, space, ink, space, ink]), 1)
+        if len(thrice) == 3 and thrice[1].text in "0123456789%" and len({one.text for one in thrice}) == 1:
+            return (Character(thrice[1].text, ink.shape[1] / 2, sureness),)
+    return alone
+
+
 def _without_underlines(ink: Pixels) -> Pixels:
     """The line under a menu's access key turns O into Q and v into y."""
     height = ink.shape[0]
-    labels, rects, _ = components(above(ink, 120))
-    widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
-    letters = rects[heights >= 0.4 * height]
-    if len(letters) < 2:
+    rects = components(above(ink, 120))[1]
+    letters = rects[rects[:, 3] - rects[:, 1] >= 0.4 * height]
+    baseline = int(np.median(letters[:, 3])) if len(letters) >= 2 else height
+    if baseline >= height:
         return ink
-    baseline = np.median(letters[:, 3])
     cleaned = ink.copy()
-    for x1, y1, x2, y2 in rects[(widths >= 2.5 * heights) & (heights <= 0.2 * height)].tolist():
-        if (
-            y1 >= baseline and labels[:y1, x1:x2].any(axis=0).mean() > 0.5
-        ):  # an underscore has nothing over it
-            cleaned[max(y1 - 1, int(baseline)) : y2 + 1, max(x1 - 1, 0) : x2 + 1] = 0
+    _, rects, areas = components(above(ink[baseline:], 40))
+    for (x1, y1, x2, y2), area in zip(rects.tolist(), areas.tolist(), strict=True):
+        is_flat = x2 - x1 >= max(4, 2.2 * (y2 - y1)) and area >= 0.85 * (x2 - x1) * (y2 - y1)
+        is_under_letter = (ink[: baseline - 2, x1:x2] > 120).any(axis=0).mean() > 0.4  # unlike an underscore
+        if is_flat and is_under_letter and (y1 > 0 or y2 > 1 or x2 - x1 > 0.65 * baseline):
+            cleaned[baseline + y1 : baseline + y2, x1:x2] = 0
     return cleaned[: np.flatnonzero(cleaned.max(axis=1) > 40)[-1] + 1]
 
 
@@ -125,7 +139,7 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
 
     best = steps.argmax(axis=1).tolist()
     # Doubt between 0 and O, or over a space, is no doubt about what is drawn.
-    alike = _families() | dict.fromkeys((0, len(_alphabet()) - 1), [0, len(_alphabet()) - 1])
+    alike = _families()
     scores = [float(step[alike.get(code, code)].sum()) for step, code in zip(steps, best, strict=True)]
     characters = []
     doubts = []

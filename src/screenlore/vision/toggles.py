@@ -23,8 +23,10 @@ def as_toggle(picture: Picture, shape: Shape, text_height: float) -> Toggle | No
     if abs(width - height) > 1 + 0.08 * height or height > 2.3 * text_height:
         return None
     middle = _part(picture, shape.box, 0.27, 0.27, 0.73, 0.73)
-    if shape.fullness < 0.86:
-        return _as_radio(picture, shape.box)
+    # A dozen pixels make a rough disc, so between the two a dot in the middle decides.
+    radio = _as_radio(picture, shape.box) if shape.fullness < 0.93 else None
+    if shape.fullness < 0.86 or (radio and radio[1]):
+        return radio
     return "checkbox", int(np.ptp(middle.reshape(-1, 3), axis=0).max()) > 35
 
 

@@ -17,23 +17,30 @@ from screenlore.vision.ink import Ink
 from screenlore.vision.recogniser import Character
 
 _LEAST_SCORE = 0.5
+_THIN = ".,:;!'|()-1ijl"
+_NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width forms belong in CJK text only
 
 
 def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     """One span, or several where the line turns out to be labels side by side."""
+    if all(character.text.translate(_NARROWED).isascii() for character in characters):
+        characters = [
+            character._replace(text=character.text.translate(_NARROWED)) for character in characters
+        ]
     words = _words(ink, characters)
     if not words:
         return []
     pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
+    # A space in a fixed-width font takes a whole cell, and such fonts are wide for their height.
+    space = (1.3 if pitch < 0.7 * ink.capital_height else 1.5) * pitch
     groups = [[words[0]]]
     for before, word in pairwise(words):
-        # Fixed-width fonts leave most of a cell empty after a comma, on top of the space.
-        widest_space = (2.1 if before.text[-1] in ".,:;" else 1.75) * pitch
-        if word.box.x1 - before.box.x2 > max(widest_space, 0.6 * ink.box.height):
+        widest = space * (1 + 0.35 * (before.text[-1] in _THIN) + 0.2 * (word.text[0] in _THIN))
+        if word.box.x1 - before.box.x2 > max(widest, 0.6 * ink.box.height) or "|" in (before.text, word.text):
             groups.append([])
         groups[-1].append(word)
     spans = [_join(kept) for group in groups if (kept := _without_icons(group))]
-    return [span for span in spans if (span.score or 0) >= _LEAST_SCORE]
+    return [span for span in spans if (span.score or 0) >= _LEAST_SCORE or span.text == "*"]
 
 
 def _join(words: Sequence[Span]) -> Span:
@@ -64,6 +71,10 @@ def _is_character(word: Span) -> bool:
     text, aspect, score = word.text, word.box.width / word.box.height, word.score or 0
     if not text.isascii():
         return score >= 0.93 and text not in "□口〇○"
+    if text in "()[]":
+        return score >= 0.5 and aspect < 0.5
+    if text == "*":
+        return score >= 0.3
     if text in "Oo0":
         return aspect < 0.97 and score >= 0.7
     return score >= 0.75 and (aspect <= 1.2 or text in "MWmw%@~<>^*")

@@ -86,7 +86,9 @@ def _in_element(label: str, element: Element) -> Iterator[Hit]:
     elif len(label) > 1 or label.isdigit():
         for start, end in phrase(bare(label)).places(text):
             # One word of a sentence is taken only as written: "Copy" is not in "keep a copy of this".
-            is_stray = label.isalpha() and text.count(" ") >= 3 and text[start] != label[0]
+            is_stray = (
+                label.isalpha() and text.count(" ") >= 3 and text[start].islower() and label[0].isupper()
+            )
             if not is_stray and not _NEGATION.search(text[:start]):
                 yield Hit(element, Fit.PART, passage.part(start, end))
 

@@ -43,7 +43,7 @@ _SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True
 
 def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
     """Labels with the same telling words, whatever their order and endings. Title Case is taken as a label."""
-    is_prose = description.islower() or (" " in description and description.split(" ", 1)[1].islower())
+    is_prose = description[0].islower() or (" " in description and description.split(" ", 1)[1].islower())
     if not is_prose or re.search(r"\d", description):
         return []
     wordings = [description]

@@ -70,6 +70,10 @@ def phrase(text: str) -> Phrase:
 
 def _may_stand_for(meant: str, word: str, index: int) -> bool:
     character, others = word[index], word[:index] + word[index + 1 :]
+    if len(word) >= 6 and {character, meant.lower()} == {"i", "l"}:
+        return True  # a bold i's dot runs into its stem, and words this long do not differ by that alone
+    if character == "i":
+        return False
     if character == "l" and meant in "iI":
         return index == 0 or not any(other.islower() and other != "l" for other in others)
     if character == "I" and meant in "lL":
@@ -88,6 +92,8 @@ def _body(text: str) -> str:
         for family in (_STROKES, _RINGS):
             if forms & set(family):
                 forms |= set(family)
+        if character in "lL":
+            forms.add("i")
         parts.append(f"[{re.escape(''.join(sorted(form for form in forms if len(form) == 1)))}]")
     return "".join(parts)
 
