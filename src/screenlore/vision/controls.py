@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.colours import Colour, middle_colour
-from screenlore.vision.edges import above, as_pixels, components, edges_of, runs
+from screenlore.vision.edges import above, as_pixels, edges_of, outlines, runs
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import holds, level
 from screenlore.vision.ocr import inks_of
@@ -77,7 +77,7 @@ def _underlined_fields(picture: Picture, shapes: NDArray[np.float64], unit: floa
     """A line to write on: it is no side of a shape, and carries one piece of text at most, at its start."""
     across, down = edges_of(picture)
     rules = runs(above(down, 10), round(6 * unit), 1)
-    for x1, y1, x2, y2 in components(as_pixels(cv2.dilate(rules, np.ones((5, 1), np.uint8))))[1].tolist():
+    for x1, y1, x2, y2 in outlines(as_pixels(cv2.dilate(rules, np.ones((5, 1), np.uint8))))[0].tolist():
         box = Box(x1, y1 + 2 - 2.2 * unit, x2, y1 + 2)
         if box.y1 < 0 or box.width > 70 * unit or y2 - y1 > 6 + 0.15 * unit:
             continue

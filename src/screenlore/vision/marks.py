@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.edges import Rects, above, as_pixels, components, edges_of, runs
+from screenlore.vision.edges import Rects, above, as_pixels, edges_of, outlines, runs
 from screenlore.vision.photos import CELL, texture_of
 
 _FAINTEST_INK = 13  # of 255; greyed text behind a dialog's veil is just above it
@@ -31,15 +31,18 @@ def find_marks(picture: Picture) -> Marks:
     strength = as_pixels(cv2.max(across, down))
     # Compression rings around strong edges, so an edge must stand out among its neighbours too.
     floor = cv2.max(
-        cv2.convertScaleAbs(cv2.dilate(strength, np.ones((5, 5), np.uint8)), alpha=0.2), _FAINTEST_INK
+        cv2.convertScaleAbs(cv2.dilate(strength, np.ones((7, 7), np.uint8)), alpha=0.2), _FAINTEST_INK
     )
     mask = as_pixels(np.greater(strength, floor).view(np.uint8))
     # A pale border that faded out here and there would leave pieces that pass for letters.
-    mask |= runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)
+    pale = runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)
+    # Not where it runs into ink, though: that is something showing through a translucent toast.
+    mask |= pale & (1 - cv2.dilate(above(strength, 70) & (1 - pale), np.ones((3, 3), np.uint8)))
     texture = texture_of(picture)
     if texture.regions:
         mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
-    labels, rects, _ = components(mask)
+    rects, seeds = outlines(mask)
+    unclaimed = mask.copy()
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
     is_rule = ((heights <= 4) & (widths >= 28)) | ((widths <= 3) & (heights >= 30))
     is_mark = ~is_rule
@@ -48,7 +51,9 @@ def find_marks(picture: Picture) -> Marks:
     for index in np.flatnonzero(is_rule | (np.maximum(widths, heights) >= _SHORTEST_RULE)).tolist():
         x1, y1, x2, y2 = rects[index].tolist()
         window = np.s_[y1:y2, x1:x2]
-        own = as_pixels((labels[window] == index + 1).view(np.uint8))
+        cv2.floodFill(unclaimed[window], None, (seeds[index][0] - x1, seeds[index][1] - y1), 2, flags=8)
+        own = unclaimed[window] >> 1
+        unclaimed[window] &= 1
         if is_rule[index]:
             mask[window] -= own
             if heights[index] > 4:
@@ -119,11 +124,13 @@ def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, P
 
 def _glyphs_among(rest: Pixels) -> Rects:
     """Text that touched a border, without the border's rounded corners."""
-    _, rects, areas = components(rest)
+    rects = outlines(rest)[0]
+    rects = rects[(rects[:, 3] - rects[:, 1] >= 5) & (rects[:, 3] - rects[:, 1] <= 60)]
+    areas = np.array([cv2.countNonZero(rest[y1:y2, x1:x2]) for x1, y1, x2, y2 in rects.tolist()])
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
     is_curve = areas < 2.3 * np.maximum(widths, heights) + 0.9 * np.minimum(widths, heights)
     is_stem = (widths <= 4) & (heights >= 7) & (areas >= 2 * heights)
-    is_glyph = (~is_curve | is_stem) & (heights >= 5) & (heights <= 60) & (areas > 0.15 * widths * heights)
+    is_glyph = (~is_curve | is_stem) & (areas > 0.15 * widths * heights)
     # A thick border's corners have as many edges as a letter, but no letter sits right in a corner.
     margins = np.minimum(rects[:, :2], rest.shape[::-1] - rects[:, 2:])
     return rects[is_glyph & ((margins.max(axis=1) > 4) | (widths > 2 * heights))]

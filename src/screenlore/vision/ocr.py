@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from screenlore.core.answers import Span
 from screenlore.core.images import Picture
@@ -69,16 +68,3 @@ def read_spans(picture: Picture) -> list[Span]:
     return in_reading_order(spans, lambda span: span.box)
 
 
-def might_say(ink: Ink, label: str) -> bool:
-    """Whether the ink, or a part that wide gaps set off, is of a length to be this label and no more."""
-    letters = len(label) + sum(ord(character) > 0x2E7F for character in label)
-    height, blobs = ink.box.height, ink.blobs
-    breaks = [index for index, (a, b) in enumerate(pairwise(blobs), 1) if b[0] - a[1] > 0.6 * height]
-    most_blobs = letters + 5 if label.isascii() else 2 * letters + 5
-    return any(
-        last - first <= most_blobs
-        and 0.27 * (letters - 3) <= (blobs[last - 1][1] - blobs[first][0]) / height <= 1.15 * letters + 2.5
-        for first in [0, *breaks]
-        for last in [*breaks, len(blobs)]
-        if first < last
-    )

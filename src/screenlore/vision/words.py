@@ -30,17 +30,23 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     words = _words(ink, characters)
     if not words:
         return []
-    pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
-    # A space in a fixed-width font takes a whole cell, and such fonts are wide for their height.
-    space = (1.3 if pitch < 0.7 * ink.capital_height else 1.5) * pitch
+    space = _widest_space(words, ink.capital_height)
     groups = [[words[0]]]
     for before, word in pairwise(words):
         widest = space * (1 + 0.35 * (before.text[-1] in _THIN) + 0.2 * (word.text[0] in _THIN))
-        if word.box.x1 - before.box.x2 > max(widest, 0.6 * ink.box.height) or "|" in (before.text, word.text):
+        if word.box.x1 - before.box.x2 > widest or "|" in (before.text, word.text):
             groups.append([])
         groups[-1].append(word)
     spans = [_join(kept) for group in groups if (kept := _without_icons(group))]
     return [span for span in spans if (span.score or 0) >= _LEAST_SCORE or span.text == "*"]
+
+
+def _widest_space(words: Sequence[Span], capital_height: int) -> float:
+    """A space in a fixed-width font is as wide as the gap between two labels in any other."""
+    pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
+    cells = [word.box.width / (len(word.text) - 0.2) for word in words if word.text[2:] and word.text[-1] not in _THIN]
+    is_fixed = pitch >= 0.66 * capital_height and max(cells, default=1) <= 1.13 * min(cells, default=1)
+    return 1.5 * pitch if is_fixed else max(0.95 * capital_height, 1.2 * pitch)
 
 
 def _join(words: Sequence[Span]) -> Span:

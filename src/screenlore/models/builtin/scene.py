@@ -15,7 +15,8 @@ from screenlore.vision.colours import chroma, contrast_ratio, names_of
 from screenlore.vision.controls import Control, controls_of, text_height
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import distance, holds, level
-from screenlore.vision.ocr import Text, all_inks_of, inks_of, might_say, read_inks
+from screenlore.vision.lengths import might_say
+from screenlore.vision.ocr import Text, all_inks_of, inks_of, read_inks
 from screenlore.vision.panels import dimmed_inks, enclosing_panel
 
 _GREYED = 3.2  # a contrast ratio; guidelines ask 4.5 of text in use, and themes grey to 3 or less
@@ -34,7 +35,7 @@ def likely_scene(picture: Picture, labels: Collection[str]) -> Scene:
     """With only the text that could be one of `labels`. The rest is there, but blank."""
     inks = inks_of(picture)
     likely = [
-        ink for ink in _appearance(picture).readable(inks) if any(might_say(ink, one) for one in labels)
+        ink for ink in _appearance(picture).readable(inks) if might_say(ink, labels)
     ]
     return Scene(
         picture.size, list(_elements(picture, inks, read_inks(likely))), partial(enclosing_panel, picture)
