@@ -1,0 +1,147 @@
+"""The Screen that the rest of screenlore sees."""
+
+from __future__ import annotations
+
+import atexit
+import re
+import struct
+import time
+from contextlib import suppress
+from functools import partial
+
+from screenlore.core import actions
+from screenlore.core.actions import Action, Platform
+from screenlore.core.errors import InputError, ScreenError, Unsupported
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Size
+from screenlore.core.images import Picture, load_image
+from screenlore.core.tree import Tree
+from screenlore.screens.android import apps, keyboard
+from screenlore.screens.android.device import Device
+from screenlore.screens.android.touch import Display, Touch
+from screenlore.screens.android.tree import read_tree
+
+_POLL_SECONDS = 0.1
+_PNG_HEADER = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_ROTATION_SETTINGS = ("accelerometer_rotation", "user_rotation")
+_INSTEAD = {
+    "select_option": "Tap the list, then the option.",
+    "upload": "Copy the file over with `adb push`, and pick it in the app.",
+}
+
+
+class AndroidScreen:
+    platform: Platform = "mobile"
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._touch = Touch(device)
+        self._display = Display(Size(0, 0), 1)
+        self._streamed = b""
+        self._polled_at = 0.0
+        self._rotation_before: dict[str, str] = {}
+        self._closed = False
+        self._screenshot()
+        atexit.register(self.close)
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        """A screenshot under way is waited for, even past `timeout`: None must mean that nothing changed."""
+        deadline = time.monotonic() + timeout
+        while True:
+            due = self._polled_at + _POLL_SECONDS
+            time.sleep(max(min(due, deadline) - time.monotonic(), 0))
+            if deadline < due:
+                self._require_open()
+                return None
+            self._polled_at = time.monotonic()
+            if (png := self._screenshot()) != self._streamed:
+                self._streamed = png
+                return Frame(self._polled_at, partial(self._decode, png))
+            if time.monotonic() >= deadline:
+                return None
+
+    def capture(self) -> Frame:
+        return Frame(time.monotonic(), self._decode(self._screenshot()))
+
+    def tree(self) -> Tree:
+        self._screenshot()  # the device may have turned since the last
+        return read_tree(self._device, self._display)
+
+    def perform(self, action: Action) -> None:
+        self._require_open()
+        try:
+            self._perform(action)
+        except BaseException:
+            self._let_go()
+            raise
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._closed = True
+        self._let_go()
+        with suppress(ScreenError):
+            while self._rotation_before:
+                name, value = self._rotation_before.popitem()
+                change = ("delete", "system", name) if value == "null" else ("put", "system", name, value)
+                self._device.ask("settings", *change)
+
+    def _perform(self, action: Action) -> None:
+        if isinstance(action, actions.PointerAction):
+            self._touch.perform(action, self._display)
+        elif isinstance(action, actions.KeyboardAction | actions.SystemButton):
+            keyboard.perform(self._device, action)
+        elif isinstance(action, actions.Launch):
+            apps.launch(self._device, action.app)
+        elif isinstance(action, actions.Navigate):
+            apps.open_link(self._device, action.url)
+        elif isinstance(action, actions.Rotate):
+            self._rotate(action.degrees)
+        else:
+            instead = _INSTEAD.get(action.name, "")
+            raise Unsupported(f"An Android device has no means for {action.name!r}. {instead}".strip())
+
+    def _rotate(self, degrees: int) -> None:
+        if degrees not in (0, 90, 180, 270):
+            raise InputError(f"A device turns to 0, 90, 180 or 270 degrees, not {degrees}.")
+        for name, value in zip(_ROTATION_SETTINGS, (0, degrees // 90), strict=True):
+            if name not in self._rotation_before:
+                self._rotation_before[name] = self._device.ask("settings", "get", "system", name)
+            self._device.ask("settings", "put", "system", name, value)
+
+    def _screenshot(self) -> bytes:
+        self._require_open()
+        reply = self._device.run("screencap", "-p")
+        # A device with several displays prints a warning first.
+        _, header, rest = reply.output.partition(_PNG_HEADER)
+        if len(rest) < 8:
+            raise ScreenError(
+                f"The Android device {self._device.serial} gave no screenshot. "
+                "Unlock it, and leave any screen that forbids screenshots."
+            )
+        size = Size(*struct.unpack_from(">II", rest))
+        if size != self._display.frame:
+            self._display = Display(size, max(size) / self._longer_side())
+        return header + rest
+
+    def _longer_side(self) -> int:
+        """In the units of touches and of the tree. `wm size` lists an override, if any, last."""
+        said = self._device.ask("wm", "size")
+        if not (sizes := re.findall(r"size: ([1-9]\d*)x(\d+)", said)):
+            raise self._device.refused("wm size", said[:100])
+        return max(map(int, sizes[-1]))
+
+    def _decode(self, png: bytes) -> Picture:
+        try:
+            return load_image(png)
+        except InputError as error:
+            raise ScreenError(
+                f"The Android device {self._device.serial} sent a damaged screenshot. Check its cable."
+            ) from error
+
+    def _let_go(self) -> None:
+        with suppress(ScreenError):  # a device that has gone holds nothing
+            self._touch.held.release_all()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise ScreenError("This Android screen is closed. Open it again.")

@@ -1,0 +1,141 @@
+"""Frames of a view: on demand, and as a stream of those that differ."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+
+from screenlore.core.errors import ScreenError
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Size
+from screenlore.core.images import Picture, Pixels
+from screenlore.screens.desktop.displays import Displays
+from screenlore.screens.desktop.layout import Layout, Placement, uncovered
+from screenlore.screens.desktop.system import POLL_SECONDS, Change, System
+from screenlore.screens.desktop.views import View
+
+BLANK = 128
+_FRAME_SECONDS = 1 / 40
+# Some compositors draw without the X server's knowledge, so its reports are checked against the pixels.
+_AUDIT_SECONDS = 1.0
+
+
+class Camera:
+    def __init__(self, system: System, displays: Displays, view: View) -> None:
+        self._system = system
+        self._displays = displays
+        self._view = view
+        self._placement: Placement | None = None
+        self._streamed: tuple[Layout, Pixels] | None = None
+        self._looked_at = self._whole_look_due = 0.0
+        self._whole_look_seconds = _AUDIT_SECONDS
+
+    def capture(self) -> Frame:
+        now = time.monotonic()
+        return Frame(now, Picture(self._shoot(self._view.layout())[1]))
+
+    def placement(self, layout: Layout) -> Placement:
+        """Where the latest frame's pixels are now. They move with a window, but do not stretch with it."""
+        seen = self._placement or self.measure(layout)
+        if (seen.area.width, seen.area.height) == (layout.area.width, layout.area.height):
+            return replace(seen, area=layout.area)
+        return seen
+
+    def measure(self, layout: Layout) -> Placement:
+        layout, pixels = self._shoot(layout)
+        return Placement(layout.area, _size(pixels))
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        deadline = time.monotonic() + timeout
+        while True:
+            due = self._looked_at + _FRAME_SECONDS
+            time.sleep(max(min(due, deadline) - time.monotonic(), 0))
+            if deadline < due:
+                return None
+            patience = min(deadline, self._whole_look_due) - time.monotonic()
+            change = self._system.wait_for_change(max(patience, 0))
+            now = time.monotonic()
+            if change or now >= self._whole_look_due:
+                self._looked_at = now
+                if (pixels := self._look(change)) is not None:
+                    return Frame(now, Picture(pixels))
+            if now >= deadline:
+                return None
+
+    def _look(self, change: Change | None) -> Pixels | None:
+        """The view's pixels, unless they are those of the last frame."""
+        last_layout, last = self._streamed or (None, None)
+        layout = last_layout if last_layout and change and not change.rearranged else self._view.layout()
+        regions = change.regions if change and self._looked_at < self._whole_look_due else None
+        if last is not None and regions is not None and layout == last_layout and _is_unscaled(layout, last):
+            pixels = self._patched(layout, last, regions)
+        else:
+            layout, pixels = self._shoot(layout)
+            self._whole_look_due = self._looked_at + self._whole_look_seconds
+            if last is not None and _equal(pixels, last):
+                pixels = last
+            elif last is not None and not change:
+                self._distrust_reports()
+        self._streamed = layout, pixels
+        return None if pixels is last else pixels
+
+    def _distrust_reports(self) -> None:
+        """Pixels changed unannounced. Unless the report was only late, look for ourselves from now on."""
+        if self._system.wait_for_change(0):
+            self._whole_look_due = 0.0
+        else:
+            self._whole_look_seconds = POLL_SECONDS
+            self._whole_look_due = self._looked_at + POLL_SECONDS
+
+    def _patched(self, layout: Layout, last: Pixels, regions: Sequence[Box]) -> Pixels:
+        """`last` itself if the regions look as they did; otherwise a copy with their new pixels."""
+        inside = (part for region in regions if (part := region.intersection(layout.area)))
+        if not (parts := uncovered(inside, layout.blank)):
+            return last
+        region = Box.around(parts)
+        patch = self._grab(Layout(region, layout.blank))
+        if patch is None:
+            self._whole_look_due = 0.0
+            return last
+        x1, y1, x2, y2 = map(round, region.shifted(-layout.area.x1, -layout.area.y1))
+        if _equal(patch, last[y1:y2, x1:x2]):
+            return last
+        if patch.shape == last.shape:
+            return patch
+        pixels = last.copy()
+        pixels[y1:y2, x1:x2] = patch
+        return pixels
+
+    def _shoot(self, layout: Layout) -> tuple[Layout, Pixels]:
+        pixels = self._grab(layout)
+        if pixels is None:
+            layout = self._view.layout()
+            pixels = self._grab(layout)
+        if pixels is None:
+            raise ScreenError("The monitors keep changing. Try again once they have settled.")
+        self._placement = Placement(layout.area, _size(pixels))
+        return layout, pixels
+
+    def _grab(self, layout: Layout) -> Pixels | None:
+        pixels = self._displays.grab(layout.area)
+        if pixels is not None:
+            placement = Placement(layout.area, _size(pixels))
+            for part in filter(None, map(layout.area.intersection, layout.blank)):
+                x1, y1, x2, y2 = placement.to_frame(part).on_grid(placement.size)
+                pixels[y1:y2, x1:x2] = BLANK
+        return pixels
+
+
+def _size(pixels: Pixels) -> Size:
+    return Size(pixels.shape[1], pixels.shape[0])
+
+
+def _is_unscaled(layout: Layout, pixels: Pixels) -> bool:
+    return _size(pixels) == (layout.area.width, layout.area.height)
+
+
+def _equal(one: Pixels, other: Pixels) -> bool:
+    return one.shape == other.shape and not cv2.norm(one, other, cv2.NORM_INF)

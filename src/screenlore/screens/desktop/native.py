@@ -1,0 +1,203 @@
+"""macOS and Windows, through xa11y. Its bounds and input use the same units as mss's monitors."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol
+
+import xa11y
+
+from screenlore.core.actions import Button
+from screenlore.core.errors import ScreenError, Unsupported
+from screenlore.core.geometry import Box
+from screenlore.screens.desktop.roles import top_elements
+from screenlore.screens.desktop.system import POLL_SECONDS, Accessible, Change, Spot, Window, WindowKind
+from screenlore.screens.held import Held
+
+_RELIST_SECONDS = 0.5  # listing asks every program, which is far dearer than a frame
+_KEYS = {"Control": "Ctrl"}
+_NO_KEY = frozenset(
+    {"AudioVolumeDown", "AudioVolumeMute", "AudioVolumeUp", "CapsLock", "ContextMenu", "PrintScreen"}
+)
+# xa11y knows keys by their unshifted legends on a US keyboard.
+_UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./", strict=True))
+_LEGENDS = frozenset("abcdefghijklmnopqrstuvwxyz") | frozenset(_UNSHIFTED.values())
+_KINDS: dict[str, WindowKind] = {"dialog": "dialog", "alert": "dialog", "menu": "popup", "tooltip": "tooltip"}
+_SHELL_BARS = frozenset({"dock", "flyout", "menu_bar", "status_items", "taskbar"})
+
+
+class Platform(Protocol):
+    """What xa11y leaves out, or does differently on each system."""
+
+    name: str
+    wheel_step: float
+    wheel_signs: tuple[int, int]  # what xa11y must be given to scroll right, and down
+    text_chunk: int
+
+    def position(self) -> Spot: ...
+
+    def move(self, sim: xa11y.InputSim, spot: Spot) -> None: ...
+
+    def button(self, sim: xa11y.InputSim, button: Button, down: bool, keys: Held) -> None: ...
+
+
+def open_native(platform: str) -> Native:
+    from screenlore.screens.desktop.platforms import MacOS, Windows
+
+    with _translated():
+        return Native(MacOS() if platform == "darwin" else Windows(), xa11y.input_sim())
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except xa11y.PermissionDeniedError as error:
+        raise ScreenError(" ".join(str(error).split())) from error
+    except xa11y.XA11yError as error:
+        raise ScreenError(
+            f"The desktop refused: {str(error).splitlines()[0]}\n"
+            "Check that it is unlocked, and that the app does not run with more rights than screenlore."
+        ) from error
+
+
+class NativeInput:
+    def __init__(self, platform: Platform, sim: xa11y.InputSim) -> None:
+        self.wheel_step = platform.wheel_step
+        self.held = Held()
+        self._platform = platform
+        self._sim = sim
+
+    def position(self) -> Spot:
+        return self._platform.position()
+
+    @_translated()
+    def move(self, spot: Spot) -> None:
+        self._platform.move(self._sim, spot)
+
+    @_translated()
+    def button(self, button: Button, down: bool) -> None:
+        self._platform.button(self._sim, button, down, self.held)
+
+    @_translated()
+    def click(self, spot: Spot, button: Button, count: int) -> None:
+        self._sim.click(spot, button=button, count=count)
+
+    @_translated()
+    def scroll(self, spot: Spot, right: int, down: int) -> None:
+        x_sign, y_sign = self._platform.wheel_signs
+        self._sim.scroll(spot, right * x_sign, down * y_sign)
+
+    @contextmanager
+    def pressed(self, key: str) -> Iterator[None]:
+        with _translated(), ExitStack() as stack:
+            if names := self._key_names(key):
+                for name in names:
+                    down, up = partial(self._sim.key_down, name), partial(self._sim.key_up, name)
+                    stack.enter_context(self.held.holding(name, down, up))
+            else:
+                self.write(key)
+            yield
+
+    @_translated()
+    def write(self, text: str) -> None:
+        step = self._platform.text_chunk
+        for start in range(0, len(text), step):
+            self._sim.type_text(text[start : start + step])
+
+    def _key_names(self, key: str) -> tuple[str, ...]:
+        """No names for a character that is better typed: only a shortcut or a game needs its key."""
+        if key in _NO_KEY:
+            raise Unsupported(f"The {key} key cannot be pressed on {self._platform.name}.")
+        if len(key) > 1:
+            return (_KEYS.get(key, key),)
+        legend = _UNSHIFTED.get(key, key.lower())
+        in_shortcut = any(name in self.held for name in ("Ctrl", "Alt", "Meta", "Shift"))
+        if legend in _LEGENDS and (in_shortcut or key.isalnum()):
+            return (legend,) if legend == key else ("Shift", legend)
+        if in_shortcut:
+            raise Unsupported(f"A shortcut on {self._platform.name} can only use the keys of a US keyboard.")
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _NativeWindow(Window):
+    element: xa11y.Element = field(compare=False)
+
+
+class Native:
+    def __init__(self, platform: Platform, sim: xa11y.InputSim) -> None:
+        self.name = platform.name
+        self.input = NativeInput(platform, sim)
+        self._polled_at = self._listed_at = 0.0
+
+    def wait_for_change(self, timeout: float) -> Change | None:
+        """Neither system reports what is drawn, so anything may have been, once a poll."""
+        wait = self._polled_at + POLL_SECONDS - time.monotonic()
+        time.sleep(max(min(wait, timeout), 0))
+        if wait > timeout:
+            return None
+        self._polled_at = now = time.monotonic()
+        if rearranged := now - self._listed_at >= _RELIST_SECONDS:
+            self._listed_at = now
+        return Change(None, rearranged)
+
+    @_translated()
+    def windows(self) -> Sequence[Window]:
+        windows: list[Window] = []
+        for app in xa11y.App.list():
+            with suppress(xa11y.PlatformError, xa11y.TimeoutError, xa11y.ActionNotSupportedError):
+                windows += filter(None, (_describe(app, top) for top in top_elements(app)))
+        return sorted(windows, key=lambda window: window.level)
+
+    @_translated()
+    def activate(self, window: Window) -> None:
+        assert isinstance(window, _NativeWindow)
+        if window.element.minimized:
+            window.element.restore()
+        window.element.activate()
+
+    def accessible(self, windows: Sequence[Window], *, shell: bool) -> Iterator[Accessible]:
+        for window in windows:
+            assert isinstance(window, _NativeWindow)
+            yield Accessible(window, window.element, menus_float=True)
+        with _translated():
+            bars = [each for each in xa11y.ShellSurface.list() if each.kind in _SHELL_BARS] if shell else []
+        for bar in bars:
+            if box := _box(element := bar.as_element()):
+                yield Accessible(Window(bar.name, box, kind="panel", level=2), element, menus_float=True)
+
+    def close(self) -> None:
+        with suppress(xa11y.XA11yError):
+            self.input.held.release_all()
+
+
+def _describe(app: xa11y.App, top: xa11y.Element) -> Window | None:
+    box = _box(top)
+    if box is None or top.role not in ("window", *_KINDS):
+        return None
+    kind = _KINDS.get(top.role, "dialog" if top.modal else "normal")
+    focused = app.is_foreground and top.active
+    return _NativeWindow(
+        # Windows gives a handle. On macOS the id is shared by all of a program's documents.
+        id=(app.pid, top.stable_id if str(top.stable_id).startswith("hwnd:") else top.name),
+        box=box,
+        title=top.name or "",
+        app=app.name,
+        kind=kind,
+        owner=app.pid,
+        # Of the order, xa11y tells only which window is in front.
+        level=3 if kind in ("popup", "tooltip") else int(focused),
+        showing=top.visible and not top.minimized,
+        focused=focused,
+        element=top,
+    )
+
+
+def _box(element: xa11y.Element) -> Box | None:
+    bounds = element.bounds
+    return Box.from_xywh(bounds.x, bounds.y, bounds.width, bounds.height) if bounds else None

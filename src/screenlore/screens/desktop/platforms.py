@@ -1,0 +1,124 @@
+"""The few calls on macOS and Windows that xa11y has no sound way to make."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import TYPE_CHECKING, Any
+
+from screenlore.core.actions import Button
+from screenlore.core.errors import ScreenError
+from screenlore.screens.desktop.system import Spot
+from screenlore.screens.held import Held
+
+if TYPE_CHECKING:
+    from xa11y import InputSim
+
+_APPLICATION_SERVICES = "/System/Library/Frameworks/ApplicationServices.framework/ApplicationServices"
+# Quartz's number for each button, and its event types for down, up and dragged.
+_QUARTZ_BUTTONS = {"left": (0, 1, 2, 6), "right": (1, 3, 4, 7), "middle": (2, 25, 26, 27)}
+_QUARTZ_FLAGS = {"Shift": 1 << 17, "Ctrl": 1 << 18, "Alt": 1 << 19, "Meta": 1 << 20}
+_HID_EVENT_TAP = 0
+
+
+class _CGPoint(ctypes.Structure):
+    _fields_ = (("x", ctypes.c_double), ("y", ctypes.c_double))
+
+
+class _WindowsPoint(ctypes.Structure):
+    _fields_ = (("x", ctypes.c_int32), ("y", ctypes.c_int32))
+
+
+_POINTER, _WORD = ctypes.c_void_p, ctypes.c_uint32
+_QUARTZ_SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
+    "AXIsProcessTrusted": (ctypes.c_bool, []),
+    "CFRelease": (None, [_POINTER]),
+    "CGEventCreate": (_POINTER, [_POINTER]),
+    "CGEventCreateMouseEvent": (_POINTER, [_POINTER, _WORD, _CGPoint, _WORD]),
+    "CGEventGetLocation": (_CGPoint, [_POINTER]),
+    "CGEventPost": (None, [_WORD, _POINTER]),
+    "CGEventSetFlags": (None, [_POINTER, ctypes.c_uint64]),
+    "CGPreflightScreenCaptureAccess": (ctypes.c_bool, []),
+}
+
+
+def load_library(name: str) -> Any:
+    return ctypes.CDLL(name)
+
+
+class MacOS:
+    """xa11y 0.15 posts a lone button press at (0, 0), and a move with a button down as no drag."""
+
+    name = "macOS"
+    wheel_step = 40.0
+    wheel_signs = (-1, -1)
+    text_chunk = 10  # an event carries 20 UTF-16 units, and an emoji takes two
+
+    def __init__(self) -> None:
+        self._quartz = load_library(_APPLICATION_SERVICES)
+        for name, (result, arguments) in _QUARTZ_SIGNATURES.items():
+            function = getattr(self._quartz, name)
+            function.restype, function.argtypes = result, arguments
+        self._spot: Spot | None = None
+        self._down: list[Button] = []
+        self._flags = 0
+        self._require_permissions()
+
+    def position(self) -> Spot:
+        event = self._quartz.CGEventCreate(None)
+        location = self._quartz.CGEventGetLocation(event)
+        self._quartz.CFRelease(event)
+        return int(location.x), int(location.y)
+
+    def move(self, sim: InputSim, spot: Spot) -> None:
+        self._spot = spot
+        if self._down:
+            number, _, _, dragged = _QUARTZ_BUTTONS[self._down[0]]
+            self._post(dragged, spot, number)
+        else:
+            sim.move_to(spot)
+
+    def button(self, sim: InputSim, button: Button, down: bool, keys: Held) -> None:
+        self._flags = sum(flag for key, flag in _QUARTZ_FLAGS.items() if key in keys)
+        self._down = [each for each in self._down if each != button] + [button] * down
+        number, pressed, released, _ = _QUARTZ_BUTTONS[button]
+        # The system takes a moment to move the pointer, so our last move knows better than it does.
+        self._post(pressed if down else released, self._spot or self.position(), number)
+
+    def _post(self, kind: int, spot: Spot, button: int) -> None:
+        event = self._quartz.CGEventCreateMouseEvent(None, kind, _CGPoint(*spot), button)
+        self._quartz.CGEventSetFlags(event, self._flags)
+        self._quartz.CGEventPost(_HID_EVENT_TAP, event)
+        self._quartz.CFRelease(event)
+
+    def _require_permissions(self) -> None:
+        """Without them macOS raises nothing: it shows bare wallpaper, and drops the input."""
+        granted = {
+            "Screen Recording": self._quartz.CGPreflightScreenCaptureAccess(),
+            "Accessibility": self._quartz.AXIsProcessTrusted(),
+        }
+        if lacking := [name for name, is_granted in granted.items() if not is_granted]:
+            raise ScreenError(
+                f"macOS has not granted {' or '.join(lacking)} to the program that runs screenlore.\n"
+                "Allow your terminal or editor in System Settings > Privacy & Security, then restart it."
+            )
+
+
+class Windows:
+    name = "Windows"
+    wheel_step = 120.0
+    wheel_signs = (1, -1)
+    text_chunk = 100
+
+    def __init__(self) -> None:
+        self._user32 = load_library("user32")
+
+    def position(self) -> Spot:
+        point = _WindowsPoint()
+        self._user32.GetCursorPos(ctypes.pointer(point))
+        return point.x, point.y
+
+    def move(self, sim: InputSim, spot: Spot) -> None:
+        sim.move_to(spot)
+
+    def button(self, sim: InputSim, button: Button, down: bool, keys: Held) -> None:
+        (sim.mouse_down if down else sim.mouse_up)(button)

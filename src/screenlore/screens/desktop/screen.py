@@ -1,0 +1,118 @@
+"""The Screen that the rest of screenlore sees."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+from screenlore.core import actions
+from screenlore.core.actions import Action, Platform
+from screenlore.core.errors import ScreenError, Unsupported
+from screenlore.core.frames import Frame
+from screenlore.core.tree import Tree
+from screenlore.screens.desktop.camera import Camera
+from screenlore.screens.desktop.controls import Controls
+from screenlore.screens.desktop.displays import Displays
+from screenlore.screens.desktop.system import System
+from screenlore.screens.desktop.tree import read_tree
+from screenlore.screens.desktop.views import describe_monitors, open_view
+
+# `close` waits for the thread that reads frames, and this is the longest that it has to.
+_READ_SECONDS = 0.2
+_INSTEAD = {
+    "launch": "Start the program with a flow's `launch:`, or yourself.",
+    "navigate": "Type the address into the browser's bar, or use a browser screen.",
+    "select_option": "Click the list, then the option.",
+    "system_button": "Press the app's own shortcut, such as Alt+Left.",
+    "upload": "Click the button, then type the path into the dialog that opens.",
+}
+
+
+class DesktopScreen:
+    platform: Platform = "desktop"
+
+    def __init__(self, system: System, selector: str, timeout: float) -> None:
+        self._system = system
+        self._displays = Displays()
+        self._controls = Controls(system.input)
+        self._reading = threading.Lock()
+        self._closed = False
+        with ExitStack() as opened:
+            opened.callback(self._displays.close)
+            self._view = open_view(selector, system, self._displays, timeout)
+            self._camera = Camera(system, self._displays, self._view)
+            self.capture()
+            opened.callback(system.close)
+            opened.callback(self._let_go)
+            self._opened = opened.pop_all()
+        atexit.register(self.close)
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        deadline = time.monotonic() + timeout
+        while True:
+            self._require_open()
+            with self._reading:
+                self._require_open()
+                frame = self._camera.next_frame(min(deadline - time.monotonic(), _READ_SECONDS))
+            if frame or time.monotonic() >= deadline:
+                return frame
+
+    def capture(self) -> Frame:
+        self._require_open()
+        return self._camera.capture()
+
+    def tree(self) -> Tree:
+        self._require_open()
+        windows = [each for each in self._system.windows() if each.showing]
+        own = self._view.own(windows)
+        placement = self._camera.measure(self._view.layout())
+        return read_tree(self._system, own, windows, placement, shell=self._view.has_shell)
+
+    def perform(self, action: Action) -> None:
+        self._require_open()
+        try:
+            self._perform(action)
+        except BaseException:
+            self._let_go()
+            raise
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._closed = True
+        with self._reading:
+            self._opened.close()
+
+    def describe(self) -> str:
+        try:
+            windows = [each for each in self._system.windows() if each.showing]
+            trees = f"{len(list(self._system.accessible(windows, shell=False)))} of {len(windows)} windows"
+            trees += " have an accessibility tree"
+        except ScreenError as error:
+            trees = "pixels only: " + str(error).replace("\n", " ")
+        return f"{self._system.name}; monitor {describe_monitors(self._displays.monitors)}; {trees}"
+
+    def _perform(self, action: Action) -> None:
+        # A release must go out whatever has become of the window.
+        releasing = isinstance(action, actions.KeyUp | actions.MouseUp)
+        if isinstance(action, actions.KeyboardAction):
+            if not releasing:
+                self._view.prepare_for_input(keyboard=True)
+            self._controls.use_keyboard(action)
+        elif isinstance(action, actions.PointerAction):
+            if not releasing:
+                self._view.prepare_for_input(keyboard=False)
+            layout = self._view.layout()
+            self._controls.use_pointer(action, layout, self._camera.placement(layout))
+        else:
+            instead = _INSTEAD.get(action.name, "")
+            raise Unsupported(f"A desktop has no means for {action.name!r}. {instead}".strip())
+
+    def _let_go(self) -> None:
+        with suppress(ScreenError):  # a desktop that has gone holds nothing
+            self._controls.held.release_all()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise ScreenError("This desktop screen is closed. Open it again.")
