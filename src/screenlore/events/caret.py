@@ -15,10 +15,12 @@ def is_caret(box: Box, old: Frame, new: Frame) -> bool:
     The tip of a progress bar has the same shape, but has the bar on one side and the track on the other.
     """
     scale = scale_of(new.size)
+    if box.height <= 3 * scale and 7 <= box.width <= 12 * scale:
+        return _is_solid(box, old, new)  # a terminal's underscore; a minus sign is shorter
     if not 9 <= box.height <= 64 * scale:
         return False
-    is_bar = box.width <= max(3 if new.lossy else 2, box.height / 6)
-    if not is_bar and not (box.width <= 0.65 * box.height and _is_solid(box, old, new)):
+    is_bar = box.width <= max(3 if new.lossy else 2, box.height / 5)
+    if not is_bar and not (box.height >= 12 and box.width <= 0.65 * box.height and _is_solid(box, old, new)):
         return False
     around = Box(*Box(box.x1 - 2, box.y1, box.x2 + 2, box.y2).on_grid(new.size))
     before, after = (gray(frame, around).astype(np.int16) for frame in (old, new))
@@ -29,4 +31,4 @@ def is_caret(box: Box, old: Frame, new: Frame) -> bool:
 
 def _is_solid(box: Box, old: Frame, new: Frame) -> bool:
     difference = np.abs(gray(new, box).astype(np.int16) - gray(old, box))
-    return box.height >= 12 and np.count_nonzero(difference * 2 > difference.max()) >= 0.85 * difference.size
+    return bool(np.count_nonzero(difference * 2 > difference.max()) >= 0.85 * difference.size)

@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
 from screenlore.core.images import Pixels
+from screenlore.events.blobs import Blob
 
 CELL = 8
 Cells: TypeAlias = NDArray[np.uint8]  # how far each cell changed, in levels; 0 where it did not
 Planes: TypeAlias = Sequence[Pixels]
 
-FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
+_RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and mends it in the frames that follow
 _MOST_PIECES = 48
 _MOST_PIXELS_TO_TRIM = 250_000
 
@@ -43,26 +44,6 @@ class Noise:
 EXACT = Noise(floor=3)
 CODED = Noise(floor=20, ceiling=80, share=0.42, drift=5)
 RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)
-
-
-def noise_of(frame: Frame, *, recoded: bool = False) -> Noise:
-    """`recoded` says that the other frame was coded apart from this one, and shares none of its noise."""
-    if not frame.lossy:
-        return EXACT
-    return RECODED if recoded or frame.keyframe else CODED
-
-
-@dataclass(frozen=True)
-class Blob:
-    """A connected patch of change. `strength` is its largest difference, and `cells` how many it covers."""
-
-    box: Box
-    strength: int
-    cells: int
-
-    @property
-    def faint(self) -> bool:
-        return self.strength < FAINT
 
 
 def window(box: Box, step: int = 1) -> tuple[slice, slice]:
@@ -130,7 +111,7 @@ def _above_noise(
     peak = np.abs(difference).max(axis=1)
     drift = np.abs(cv2.reduce(difference, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel())
     sharp = peak >= np.maximum(noise.floor, noise.share * contrast)
-    return cast(NDArray[np.bool_], sharp | (drift >= noise.drift + contrast / 24))
+    return cast(NDArray[np.bool_], sharp | (drift >= noise.drift + contrast / 14))
 
 
 def inked_cells(gray: Pixels, least: int) -> Cells:
@@ -184,6 +165,13 @@ def find_blobs(cells: Cells, old: Planes, new: Planes, noise: Noise) -> list[Blo
     return blobs
 
 
+def _is_speck(blob: Blob) -> bool:
+    """What gets past the thresholds of a noisy source is weak or tiny. A letter is neither, and a tint is wide."""
+    if min(blob.box.width, blob.box.height) <= 2 and blob.box.area <= 16:
+        return blob.strength < 100 or blob.box.area < 4
+    return blob.cells <= (5 if blob.faint else 2) and blob.strength < 40
+
+
 def _trimmed(box: Box, old: Pixels, new: Pixels, noise: Noise, strength: int) -> Box:
     """From whole cells to the pixels that differ."""
     if box.area > _MOST_PIXELS_TO_TRIM:
@@ -203,26 +191,34 @@ class Gate:
 
     def __init__(self, first: Frame, region: Box | None = None, ignore: Sequence[Box] = ()) -> None:
         self._believed = [plane.copy() for plane in first.planes]
+        self._recovers_at = first.time + _RECOVERY if first.keyframe else None
         self._region = region
         self._ignore = ignore
 
     def compare(self, old: Frame, new: Frame, within: Box) -> list[Blob]:
         """How two frames, any time apart, differ inside `within`."""
-        noise = noise_of(new, recoded=True)
+        noise = RECODED if new.lossy else EXACT
         cells = self._watched(changed_cells(old.planes, new.planes, noise, within))
-        return find_blobs(cells, old.planes, new.planes, noise)
+        blobs = find_blobs(cells, old.planes, new.planes, noise)
+        return [blob for blob in blobs if not (new.lossy and _is_speck(blob))]
 
-    def advance(self, frame: Frame) -> tuple[Cells, list[Blob]]:
-        noise = noise_of(frame)
+    def advance(self, previous: Frame, frame: Frame) -> tuple[Cells, list[Blob]]:
+        if self._recovers_at is not None and frame.time > self._recovers_at:
+            self._believe(previous, previous.size.box)  # the new noise has settled
+            self._recovers_at = None
+        if frame.keyframe:
+            self._recovers_at = frame.time + _RECOVERY
+        noise = EXACT if not frame.lossy else CODED if self._recovers_at is None else RECODED
         cells = self._watched(changed_cells(self._believed, frame.planes, noise, self._region))
         blobs = find_blobs(cells, self._believed, frame.planes, noise)
-        # The rim takes in the cells that were spared a close look. A keyframe's new noise is taken in whole.
-        stale = [frame.size.box] if frame.keyframe else [blob.box.grown(2 * CELL) for blob in blobs]
-        for box in stale:
-            for index, (believed, plane) in enumerate(zip(self._believed, frame.planes, strict=True)):
-                part = window(box, 2 if index else 1)
-                believed[part] = plane[part]
-        return cells, blobs
+        for blob in blobs:
+            self._believe(frame, blob.box.grown(2 * CELL))  # the rim holds the cells spared a close look
+        return cells, [blob for blob in blobs if not (frame.lossy and _is_speck(blob))]
+
+    def _believe(self, frame: Frame, box: Box) -> None:
+        for index, (believed, plane) in enumerate(zip(self._believed, frame.planes, strict=True)):
+            part = window(box, 2 if index else 1)
+            believed[part] = plane[part]
 
     def _watched(self, cells: Cells) -> Cells:
         for box in self._ignore:

@@ -6,6 +6,7 @@ again after holding still, the frame before is kept as a glimpse.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,11 +16,20 @@ import numpy as np
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
 from screenlore.events import ink
-from screenlore.events.gate import CELL, Blob, Cells, grid_shape, inked_cells, window
+from screenlore.events.blobs import Blob, mostly_in
+from screenlore.events.gate import CELL, Cells, grid_shape, inked_cells, window
 
 _SHORTEST_LOOK = 0.055  # 100 ms, less what frame timing may take off it
 _MOST_HELD = 24
 _MOST_PIXELS_TO_SEARCH = 400_000
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A frame, and where the pointer was in it."""
+
+    frame: Frame
+    pointer: Box | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,7 @@ class Glimpse:
     start: float
     end: float
     frame: Frame
+    pointer: Box | None
     is_text: bool
     amid_motion: bool
 
@@ -39,9 +50,16 @@ class Glimpses:
         self._size = size
         self._born = np.full(grid_shape(size), np.inf)  # infinite once an event has pictured the cell
         self._held: list[Glimpse] = []
+        self._recent: deque[tuple[Frame, float]] = deque()
+
+    def remember(self, frame: Frame, until: float) -> None:
+        """Call it for each frame, as the next one arrives."""
+        self._recent.append((frame, until))
+        while self._recent[0][1] <= until - _SHORTEST_LOOK:
+            self._recent.popleft()
 
     def observe(
-        self, cells: Cells, blobs: Sequence[tuple[Blob, bool]], previous: Frame, frame: Frame
+        self, cells: Cells, blobs: Sequence[tuple[Blob, bool]], previous: Moment, frame: Frame
     ) -> None:
         """Each blob comes with whether it is part of a scroll or an animation, where no frame is news."""
         for blob, restless in blobs:
@@ -58,14 +76,14 @@ class Glimpses:
         while len(self._held) > _MOST_HELD:
             self._held.remove(min(self._held, key=lambda glimpse: (glimpse.is_text, glimpse.end)))
 
-    def still_in(self, box: Box, until: float, frame: Frame) -> list[Glimpse]:
+    def still_in(self, box: Box, until: float, now: Moment) -> list[Glimpse]:
         """Text that came while all around it moved, and then kept still until that stopped."""
         part = window(box, CELL)
         rested = self._born[part] <= until - 2 * _SHORTEST_LOOK
-        return self._pieces(rested.view(np.uint8), part, True, frame, until)
+        return self._pieces(rested.view(np.uint8), part, True, now, until)
 
     def _pieces(
-        self, rested: Cells, part: tuple[slice, slice], restless: bool, previous: Frame, end: float
+        self, rested: Cells, part: tuple[slice, slice], restless: bool, previous: Moment, end: float
     ) -> list[Glimpse]:
         glimpses = []
         left, top = part[1].start * CELL, part[0].start * CELL
@@ -79,37 +97,48 @@ class Glimpses:
             piece = slice(y, y + height), slice(x, x + width)
             area = Box.from_xywh(x, y, width, height).scaled(CELL, CELL).shifted(left, top)
             # A plain panel that slides leaves most of its cells as they were, and says nothing by that.
-            inked = rested[piece] & inked_cells(ink.gray(previous, area), ink.INK)
+            inked = rested[piece] & inked_cells(ink.gray(previous.frame, area), ink.INK)
             dx, dy, width, height = cv2.boundingRect(inked)
             if not width:
                 continue
             start = float(self._born[part][piece][inked > 0].max())
             drawn = Box.from_xywh(dx, dy, width, height).scaled(CELL, CELL).shifted(area.x1, area.y1)
             box = Box(*drawn.on_grid(self._size))
-            is_text = ink.is_text(previous, box)
-            if is_text or not restless:
-                glimpses.append(Glimpse(box, start, end, previous, is_text, restless))
+            is_text = ink.is_text(previous.frame, box)
+            # In a transition some cells seem to rest, because they change too slowly or slide along an edge.
+            surroundings = box if is_text else box.grown(2 * CELL)
+            if (is_text or not restless) and ink.held_still(self._recent[0][0], previous.frame, surroundings):
+                glimpses.append(Glimpse(box, start, end, previous.frame, previous.pointer, is_text, restless))
         return glimpses
 
     def pictured(self, box: Box) -> None:
         self._born[window(box, CELL)] = np.inf
 
-    def take(self, box: Box, ended_by: float = np.inf) -> list[Glimpse]:
+    def take(
+        self,
+        box: Box,
+    ) -> list[Glimpse]:
         """Hand over the glimpses in `box`."""
-        taken = [g for g in self._held if g.end <= ended_by and box.grown(CELL).contains(g.box.center)]
+        taken = [g for g in self._held if box.grown(CELL).contains(g.box.center)]
         self._held = [glimpse for glimpse in self._held if glimpse not in taken]
         return taken
 
-    def waiting_since(self, box: Box | None = None) -> float:
-        """When the oldest glimpse of text that is still held went away."""
-        ends = (g.end for g in self._held if g.is_text and (box is None or g.box.overlaps(box)))
-        return min(ends, default=np.inf)
+    def overdue(self, ended_by: float) -> list[Box]:
+        """Where text went a while ago, and has not been handed over because something there still moves."""
+        return [glimpse.box for glimpse in self._held if glimpse.is_text and glimpse.end <= ended_by]
 
 
 def distinct(glimpses: Sequence[Glimpse], before: Frame, after: Frame, around: Box) -> list[Glimpse]:
     """One glimpse for each thing that is in neither `before` nor `after`: the clearest, with all its time."""
     kept: list[Glimpse] = []
+    # One changed digit is news, but a frame of a short-lived spinner is not.
+    glimpses = [g for g in glimpses if g.is_text or ink.is_text(g.frame, ink.line_through(g.frame, g.box))]
+    glimpses = [
+        replace(g, box=box) for g in glimpses if (box := ink.own_part(g.frame, (before, after), g.box))
+    ]
     for glimpse in sorted(glimpses, key=lambda g: -ink.clarity(g.frame, before, g.box)):
+        if glimpse.pointer and mostly_in(glimpse.box, glimpse.pointer.grown(CELL)):
+            continue
         if ink.is_between(glimpse.frame, before, after, glimpse.box):
             continue
         if any(_repeats(glimpse, frame, around) for frame in (after, before)):
@@ -121,13 +150,18 @@ def distinct(glimpses: Sequence[Glimpse], before: Frame, after: Frame, around: B
                 break
         else:
             kept.append(glimpse)
-    return sorted(kept, key=lambda glimpse: glimpse.start)
+    by_frame: dict[Frame, Glimpse] = {}
+    for glimpse in kept:  # the parts of a page that was redrawn as one
+        other = by_frame.get(glimpse.frame, glimpse)
+        box = Box.around([other.box, glimpse.box])
+        by_frame[glimpse.frame] = replace(other, box=box, start=max(other.start, glimpse.start))
+    return sorted(by_frame.values(), key=lambda glimpse: glimpse.start)
 
 
 def _repeats(glimpse: Glimpse, other: Frame, around: Box) -> bool:
-    if other is glimpse.frame and not glimpse.is_text:
-        return True
-    if other is not glimpse.frame and ink.shows_the_same(glimpse.frame, other, glimpse.box):
+    if other is glimpse.frame:
+        return False
+    if ink.shows_the_same(glimpse.frame, other, glimpse.box, glimpse.pointer):
         return True
     searchable = glimpse.box.width > 3 * CELL and around.area <= _MOST_PIXELS_TO_SEARCH
     return searchable and ink.shows_it_moved(glimpse.frame, glimpse.box, other, around.grown(CELL))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
@@ -14,6 +16,7 @@ from screenlore.events.gate import window
 
 INK = 24  # the least step between neighbouring pixels that is a drawn edge
 _STROKES_IN_A_WORD = 8  # edges met on one row through about three letters
+_LONGEST_STROKE = 17
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -37,17 +40,48 @@ def is_blank(frame: Frame, box: Box) -> bool:
     return highest - lowest < (10 if frame.lossy else 4)
 
 
+def _strokes(pixels: Pixels) -> tuple[NDArray[np.intp], Pixels]:
+    """How many edges each row crosses, and the steps from pixel to pixel."""
+    steps = cast(Pixels, cv2.absdiff(pixels[:, 1:], pixels[:, :-1]))
+    strong = steps >= max(INK, int(steps.max()) // 4)
+    return np.count_nonzero(strong[:, 1:] & ~strong[:, :-1], axis=1), steps
+
+
+def most_strokes(frame: Frame, box: Box) -> int:
+    return int(_strokes(gray(frame, box))[0].max()) if box.width >= 3 else 0
+
+
 def is_text(frame: Frame, box: Box) -> bool:
     """Whether `box` holds a word or more: a row of many strokes, mostly on a plain ground."""
     if box.width < 18 or box.height < 6:
         return False
-    pixels = gray(frame, box)
-    steps = cv2.absdiff(pixels[:, 1:], pixels[:, :-1])
-    strong = steps >= max(INK, int(steps.max()) // 4)
-    strokes = np.count_nonzero(strong[:, 1:] & ~strong[:, :-1], axis=1)
+    skipped = 1 + int(box.height // 300)
+    strokes, steps = _strokes(gray(frame, box)[::skipped])
     # A spinner's spokes are as many, but its box is square and small.
     needed = _STROKES_IN_A_WORD * (1 if box.width >= 1.7 * box.height else 2)
-    return np.count_nonzero(strokes >= needed) >= 3 and np.count_nonzero(steps <= 4) >= 0.3 * steps.size
+    return bool(np.count_nonzero(strokes >= needed) >= 3 and np.count_nonzero(steps <= 4) >= 0.3 * steps.size)
+
+
+def looks_unfinished(frame: Frame, box: Box) -> bool:
+    """Whether all that `box` holds is a skeleton of pale bars, or a few words that trail off in a dot.
+
+    Both move so slowly at first that only their look says that more is coming.
+    """
+    scale = scale_of(frame.size)
+    if box.width < 40 * scale or box.height < 8:
+        return False
+    pixels = gray(frame, box.grown(3))
+    ground = int(np.median(pixels[::3, ::7]))
+    contrast = cv2.absdiff(pixels, np.full_like(pixels, ground))[3:-3, 3:-3]
+    _, strongest, _, _ = cv2.minMaxLoc(contrast)
+    if strongest < 2.5 * INK:
+        return strongest >= 6 and box.height >= 30 * scale and not is_text(frame, box)
+    drawn = (contrast >= strongest / 3).view(np.uint8)
+    x, y, width, height = cv2.boundingRect(drawn)
+    if not (8 <= height <= 28 * scale and width <= 20 * height):
+        return False
+    ending = drawn[y : y + height, x + width - 2 : x + width].any(axis=1)
+    return bool(np.count_nonzero(ending) <= height / 4 and not ending[: height // 2].any())
 
 
 def clarity(frame: Frame, before: Frame, box: Box) -> float:
@@ -58,21 +92,51 @@ def clarity(frame: Frame, before: Frame, box: Box) -> float:
     )
 
 
-def shows_the_same(look: Frame, other: Frame, box: Box) -> bool:
-    """Whether all that `look` draws in `box` is also drawn in `other`, in whatever colour."""
-    return _missing_edges(gray(look, box), gray(other, box)) < (8 if look.lossy else 4)
+def shows_the_same(look: Frame, other: Frame, box: Box, but_for: Box | None = None) -> bool:
+    """Whether all the lettering that `look` has in `box` is also in `other`, in whatever colour."""
+    pixels, others = gray(look, box), gray(other, box)
+    if but_for and but_for.overlaps(box):
+        pixels, hidden = pixels.copy(), window(but_for.grown(3).shifted(-box.x1, -box.y1))
+        pixels[hidden] = others[hidden]
+    return _missing_edges(pixels, others) < (8 if look.lossy else 4)
 
 
 def shows_it_moved(look: Frame, box: Box, other: Frame, around: Box) -> bool:
     """Whether `other` draws, somewhere else in `around`, what `look` draws in `box`."""
     searched = Box(*Box.around([box, around]).on_grid(other.size))
-    wanted, scene = gray(look, box), gray(other, searched)
+    inside = box.grown(-min(4, box.height // 4))  # a panel's rim and corners show what is behind it
+    wanted, scene = gray(look, inside), gray(other, searched)
     _, score, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, wanted, cv2.TM_CCOEFF_NORMED))
-    if score < 0.6 or (searched.x1 + x, searched.y1 + y) == (box.x1, box.y1):
+    if score < 0.6 or (searched.x1 + x, searched.y1 + y) == (inside.x1, inside.y1):
         return False
     found = scene[y : y + wanted.shape[0], x : x + wanted.shape[1]]
     # Things in flight are drawn between pixels, so an edge may be one pixel off.
-    return _missing_edges(wanted, found, slack=1) < (8 if look.lossy else 4)
+    return _missing_edges(wanted, found, slack=1) < (16 if look.lossy else 4)
+
+
+def held_still(old: Frame, new: Frame, box: Box) -> bool:
+    """Whether most of what `new` draws in `box` was just so in `old`."""
+    if old is new:
+        return True
+    pixels = gray(new, box)
+    contrast = edges(pixels)
+    drawn = contrast >= INK
+    moved = cv2.absdiff(pixels, gray(old, box)) >= np.maximum(contrast // 12, 7 if new.lossy else 3)
+    return bool(np.count_nonzero(drawn & moved) <= 0.2 * np.count_nonzero(drawn))
+
+
+def own_part(look: Frame, others: Sequence[Frame], box: Box) -> Box | None:
+    """The part of `box` in which `look` differs from each of `others`."""
+    pixels, part = gray(look, box), box
+    for other in others:
+        difference = cv2.absdiff(pixels, gray(other, box))
+        x, y, width, height = cv2.boundingRect(
+            (difference >= max(INK, int(difference.max()) // 4)).view(np.uint8)
+        )
+        if not (shared := part.intersection(Box.from_xywh(box.x1 + x, box.y1 + y, width, height))):
+            return None
+        part = shared
+    return part
 
 
 def is_between(look: Frame, first: Frame, last: Frame, box: Box) -> bool:
@@ -91,29 +155,37 @@ def _missing_edges(pixels: Pixels, other: Pixels, slack: int = 0) -> int:
             theirs = np.abs(np.diff(there.astype(np.int16)))
             if slack:
                 theirs = cv2.dilate(theirs, np.ones((1, 1 + 2 * slack), np.uint8))
-            missing += np.count_nonzero((own >= max(INK, int(own.max()) // 3)) & (theirs * 4 < own))
-    return int(missing)
+            new = ((own >= max(INK, int(own.max()) // 3)) & (theirs * 4 < own)).view(np.uint8)
+            # The sides of a highlight or a panel are longer than any stroke of a letter.
+            sides = cv2.morphologyEx(
+                new, cv2.MORPH_OPEN, np.ones((_LONGEST_STROKE, 1), np.uint8), borderValue=0
+            )
+            missing += cv2.countNonZero(new) - cv2.countNonZero(sides)
+    return missing
+
+
+def line_through(frame: Frame, box: Box) -> Box:
+    """`box`, widened to the ends of the lines of text that it cuts."""
+    size = frame.size
+    scale = scale_of(size)
+    if size.width < 2:
+        return box
+    pixels = gray(frame, Box(*Box(0, box.y1 - 2, size.width, box.y2 + 2).on_grid(size)))
+    inked = np.flatnonzero(cv2.absdiff(pixels[:, 1:], pixels[:, :-1]).max(axis=0) >= INK)
+    word_gap = max(18 * scale, min(box.height, 40 * scale))
+    left = -_run_end(-inked[inked < box.x1][::-1], -box.x1, word_gap)
+    return Box(left, box.y1, _run_end(inked[inked >= box.x2], box.x2, word_gap), box.y2)
 
 
 def with_whole_lines(frame: Frame, box: Box) -> Box:
-    """`box` with a margin, and widened to the ends of the lines of text that it cuts."""
-    size = frame.size
-    scale = scale_of(size)
-    margin = round(10 * scale)
-    band = Box(*Box(0, box.y1 - 2, size.width, box.y2 + 2).on_grid(size))
-    pixels = gray(frame, band)
-    left, right = box.x1, box.x2
-    if size.width > 1:
-        inked = np.flatnonzero(cv2.absdiff(pixels[:, 1:], pixels[:, :-1]).max(axis=0) >= INK)
-        word_gap = max(18 * scale, min(box.height, 40 * scale))
-        left = -_run_end(-inked[inked < box.x1][::-1], -box.x1, word_gap)
-        right = _run_end(inked[inked >= box.x2], box.x2, word_gap)
-    # Part of a letter may be all that changed.
-    rise = max(margin, round(min(box.height, 24 * scale)))
-    return Box(*Box(left - margin, box.y1 - rise, right + margin, box.y2 + rise).on_grid(size))
+    """`box` with all the room that reading it needs."""
+    scale = scale_of(frame.size)
+    line, margin = line_through(frame, box), round(10 * scale)
+    rise = max(margin, round(min(box.height, 24 * scale)))  # part of a letter may be all that changed
+    return Box(*Box(line.x1 - margin, box.y1 - rise, line.x2 + margin, box.y2 + rise).on_grid(frame.size))
 
 
-def _run_end(positions: np.ndarray[tuple[int, ...], np.dtype[np.intp]], start: float, gap: float) -> float:
+def _run_end(positions: NDArray[np.intp], start: float, gap: float) -> float:
     """The last of the rising `positions` that is reached from `start` with no step longer than `gap`."""
     path = np.concatenate([[start], positions])
     breaks = np.flatnonzero(np.diff(path) > gap)

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.events import ink
+from screenlore.events.blobs import Blob, joined, mostly_in
 from screenlore.events.event import Event, EventKind
-from screenlore.events.gate import Blob
-from screenlore.events.glimpses import Glimpse, distinct
+from screenlore.events.gate import CELL
+from screenlore.events.glimpses import Glimpse, Moment, distinct
 from screenlore.events.tracks import Track
 
 LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
@@ -27,20 +28,13 @@ def pictured(kind: EventKind, start: float, end: float | None, box: Box, look: F
     )
 
 
-@dataclass(frozen=True)
-class Moment:
-    """A frame, and where the pointer was in it."""
-
-    frame: Frame
-    pointer: Box | None
-
-
 @dataclass(frozen=True, eq=False)
 class _Standing:
     """A change that may yet be undone."""
 
     event: Event
     before: Moment
+    part_of: _Standing | None = None
 
 
 class Outcomes:
@@ -48,9 +42,6 @@ class Outcomes:
         self._differences = differences
         self._standing: list[_Standing] = []
         self._scrolled_at = -math.inf
-
-    def expire(self, time: float) -> None:
-        self._standing = [s for s in self._standing if time - s.event.start <= LONGEST_TRANSIENT]
 
     def of(
         self,
@@ -61,7 +52,7 @@ class Outcomes:
     ) -> list[Event]:
         """`overlays` are what came during a scroll, did not move with it, and still shows."""
         first = min(tracks, key=lambda track: track.start)
-        before = Moment(first.before, first.pointer_before)
+        before = first.before
         box, end = Box.around(track.box for track in tracks), max(track.last for track in tracks)
         shift = self._scroll_in(tracks, now)
         if shift is not None:
@@ -70,9 +61,13 @@ class Outcomes:
         flashes = [pictured("transient", g.start, g.end, g.box, g.frame, before.frame) for g in seen]
         left = self._differences(before, now, box)
         if not left and shift is None:
-            return flashes if len(flashes) > 1 else self._flash(tracks, seen, before, now)
+            is_alone = (
+                len(seen) == 1 and 2 * seen[0].box.width >= box.width and not any(t.shape for t in tracks)
+            )
+            return flashes if flashes and not is_alone else self._flash(tracks, seen, before, now)
         undone = self._undone(box, end, now)
-        left = [blob for blob in left if not any(_mostly_in(blob.box, event.box) for event in undone)]
+        if undone:
+            left = [blob for blob in left if not mostly_in(blob.box, Box.around(e.box for e in undone))]
         if undone and not left:
             return undone + flashes
         if shift is not None:
@@ -82,22 +77,29 @@ class Outcomes:
             return [scroll, *flashes, *fixed]
         changed = Box.around(blob.box for blob in left)
         change = pictured("change", first.start, end, changed, now.frame, before.frame)
-        self._standing = [*self._standing[-_MOST_STANDING + 1 :], _Standing(change, before)]
+        # A toast that comes with other changes may go without them.
+        pieces = [blob.box for blob in joined(left, first.scale)]
+        small = [box for box in pieces if box != changed and box.area < now.frame.size.box.area / 8]
+        parts = [
+            pictured("change", first.start, end, box, now.frame, before.frame)
+            for box in small
+            if ink.is_text(now.frame, box) and _is_panel(left, box)
+        ]
+        whole = _Standing(change, before)
+        self._standing += [whole, *(_Standing(part, before, whole) for part in parts)]
+        del self._standing[:-_MOST_STANDING]
         return [*undone, *flashes, change]
 
     def _scroll_in(self, tracks: Sequence[Track], now: Moment) -> Point | None:
-        scrolls = [track for track in tracks if track.shift is not None]
-        if not scrolls:
+        scroll = max(tracks, key=lambda track: track.steps * bool(track.scrolled))
+        if not scroll.scrolled:
             return None
-        scroll = max(scrolls, key=lambda track: track.scrolled_steps)
-        assert scroll.shift
+        shift = scroll.scrolled.total
         if scroll.box.area < max(track.box.area for track in tracks) / 2:
             return None  # something slid as part of a larger change
         # A banner that pushes the page down moves it just as a short scroll up does, but needs no scroll down first.
-        pushed = scroll.shift.x == 0 <= scroll.shift.y and scroll.furthest <= _TALLEST_BANNER * ink.scale_of(
-            now.frame.size
-        )
-        return None if pushed and scroll.start - self._scrolled_at > _SCROLL_MEMORY else scroll.shift
+        pushed = shift.x == 0 <= shift.y and scroll.scrolled.furthest <= _TALLEST_BANNER * scroll.scale
+        return None if pushed and scroll.start - self._scrolled_at > _SCROLL_MEMORY else shift
 
     def _flash(
         self, tracks: Sequence[Track], seen: Sequence[Glimpse], before: Moment, now: Moment
@@ -116,21 +118,28 @@ class Outcomes:
 
     def _undone(self, box: Box, end: float, now: Moment) -> list[Event]:
         """The standing changes in `box` that have gone without a trace, as the transients that they were."""
+        self._standing = [s for s in self._standing if end - s.event.start <= LONGEST_TRANSIENT]
         here = [standing for standing in self._standing if standing.event.box.overlaps(box)]
-        for index, standing in enumerate(here):
-            if not self._differences(standing.before, now, standing.event.box):
-                # Whatever replaced it in the meantime has gone too, and each ended as the next began.
-                gone = [s for s in here[index:] if _mostly_in(s.event.box, standing.event.box, 0.3)]
-                self._standing = [s for s in self._standing if s not in gone]
-                return [replace(s.event, kind="transient", end=_replaced_at(s, gone, end)) for s in gone]
-        return []
+        # What it replaced may have gone with it, and then the screen is as it was before that.
+        gone = [
+            standing
+            for index, standing in enumerate(here)
+            if any(
+                not self._differences(s.before, now, standing.event.box)
+                for s in here[max(index - 3, 0) : index + 1]
+            )
+        ]
+        self._standing = [standing for standing in self._standing if standing not in gone]
+        wholes = [standing for standing in gone if standing.part_of not in gone]
+        return [replace(s.event, kind="transient", end=_replaced_at(s, wholes, end)) for s in wholes]
+
+
+def _is_panel(blobs: Sequence[Blob], box: Box) -> bool:
+    """Whether `box` changed all over, as it does under a toast, and not only where there are letters."""
+    cells = sum(blob.cells for blob in blobs if blob.box.overlaps(box))
+    return box.height >= 3 * CELL and cells * CELL**2 >= 0.8 * box.area
 
 
 def _replaced_at(standing: _Standing, series: Sequence[_Standing], end: float) -> float:
     later = (s.event for s in series[series.index(standing) + 1 :])
-    return next((event.start for event in later if _mostly_in(standing.event.box, event.box)), end)
-
-
-def _mostly_in(inner: Box, outer: Box, share: float = 0.7) -> bool:
-    shared = inner.intersection(outer.grown(4))
-    return shared is not None and shared.area >= share * inner.area
+    return next((event.start for event in later if mostly_in(standing.event.box, event.box)), end)

@@ -12,16 +12,16 @@ from itertools import permutations
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
-from screenlore.events.gate import Blob
+from screenlore.events.blobs import Blob, clusters, holds, merged
 from screenlore.events.ink import gray, scale_of
-from screenlore.events.tracks import clusters, merged
 
 _LARGEST, _SMALLEST = 52, 9  # points
 _MOST_CANDIDATES = 6
-_MOMENTUM = 0.25  # seconds for which a pointer that was seen to move is trusted to be still moving
+_MOMENTUM = 0.15  # seconds for which a pointer that was seen to move is trusted to be still moving
 _SURE, _LIKELY = 0.72, 0.5
 
 
@@ -29,13 +29,13 @@ _SURE, _LIKELY = 0.72, 0.5
 class _Move:
     origin: Box
     target: Box
-    blobs: tuple[Blob, ...]
+    swept: tuple[Box, ...]
     likeness: float = 0.0
 
 
 @dataclass
-class _Trail:
-    """Something that may be the pointer, but has not gone far enough to be told from a spinner's dot."""
+class Trail:
+    """The way of something that may be the pointer. It must go far to be told from a spinner's dot."""
 
     start: float
     last: float
@@ -49,73 +49,92 @@ class Pointer:
     def __init__(self, size: Size) -> None:
         self.box: Box | None = None
         self._size, self._scale = size, scale_of(size)
+        self._extent = Size(0, 0)  # of the largest shape that it has been seen in
         self._moved_at = -math.inf
-        self._trail: _Trail | None = None
-        self._recognised: _Trail | None = None
+        self._candidate: Trail | None = None
+        self._trail: Trail | None = None
 
     def without(self, blobs: Sequence[Blob], old: Frame, new: Frame) -> list[Blob]:
         """The blobs that the pointer does not account for."""
         reach = 2 * _LARGEST * self._scale
         small = [blob for blob in blobs if max(blob.box.width, blob.box.height) <= reach]
-        groups = clusters(small, lambda blob: blob.box, 5 * self._scale, 5 * self._scale)
-        parts = {merged(group): group for group in groups}
-        candidates = [
-            blob for blob in parts if not blob.faint and max(blob.box.width, blob.box.height) <= reach
-        ]
-        move = self._follow(candidates, old, new) or self._discover(candidates, old, new)
+        groups = clusters(small, lambda blob: blob.box, 6 * self._scale, 12 * self._scale)
+        things = [b for b in map(merged, groups) if not b.faint and max(b.box.width, b.box.height) <= reach]
+        move = self._follow(small, things, old, new) or self._discover(things, old, new)
         if move is None:
             return list(blobs)
         self.box = move.target
-        own = [part for blob in move.blobs for part in parts[blob]]
         # A codec leaves crumbs around a thing that moves.
-        halos = [box.grown(8 * self._scale) for box in (move.origin, move.target)] if new.lossy else []
-        crumbs = [b for b in small if any(Box.around([halo, b.box]) == halo for halo in halos)]
-        return [blob for blob in blobs if blob not in own and blob not in crumbs]
+        margin = (8 if new.lossy else 2) * self._scale
+        own = [*move.swept, move.origin.grown(margin), move.target.grown(margin)]
+        return [blob for blob in blobs if not any(holds(box, blob.box) for box in own)]
 
-    def take_recognised(self) -> tuple[float, Box, Box] | None:
-        """Since when, and over what, something moved that has only now proved to be the pointer; and from where."""
-        trail, self._recognised = self._recognised, None
-        return trail and (trail.start, trail.swept, trail.first)
+    def take_trail(self) -> Trail | None:
+        """The way that the pointer has come, if it has only now been seen for sure to be moving."""
+        trail, self._trail = self._trail, None
+        return trail
 
-    def _follow(self, candidates: Sequence[Blob], old: Frame, new: Frame) -> _Move | None:
-        if self.box is None:
+    def _follow(self, small: Sequence[Blob], things: Sequence[Blob], old: Frame, new: Frame) -> _Move | None:
+        known = self.box
+        here = [blob for blob in small if known and blob.box.overlaps(known.grown(3))]
+        if not known:
             return None
-        here = [blob for blob in candidates if blob.box.overlaps(self.box.grown(2))]
         if not here:
-            return None
-        leaving = max(here, key=lambda blob: blob.cells)
-        known = self.box.center
-        others = sorted(
-            (b for b in candidates if b is not leaving), key=lambda b: math.dist(b.box.center, known)
-        )
-        moves = [self._jump(leaving, other, old, new) for other in others[:_MOST_CANDIDATES]]
-        moves.append(self._slide(leaving, old, new))
+            return self._along_edge(known, small)
+        leaving = merged(here).box
+        others = [thing.box for thing in things if not thing.box.overlaps(leaving)]
+        others = sorted(others, key=lambda box: math.dist(box.center, known.center))[:_MOST_CANDIDATES]
+        whole = Box.around([leaving, *(thing.box for thing in things if thing.box.overlaps(leaving))])
+        moves = [self._slide(whole, old, new), *(self._jump(whole, other, old, new) for other in others)]
         best = max(filter(None, moves), key=lambda move: move.likeness, default=None)
         is_moving = new.time - self._moved_at <= _MOMENTUM
-        if best and best.likeness >= (_LIKELY if is_moving or len(best.blobs) == 2 else _SURE):
+        if best and best.likeness >= (_LIKELY if is_moving or len(best.swept) == 2 else _SURE):
+            if not is_moving:
+                self._trail = Trail(
+                    new.time, new.time, best.origin, best.target, Box.around([known, best.origin])
+                )
             self._moved_at = new.time
-            return best
-        return self._guess(leaving, others, new.time) if is_moving or self._at_edge(self.box) else None
+            return self._measured(best) if len(best.swept) == 2 else self._moved_within(whole)
+        is_nudge = holds(known.grown(3 * self._scale), whole)
+        if is_moving or self._at_edge(known):
+            # It changed its shape, crossed something that hides its likeness, or is partly off the screen.
+            arrived = next((box for box in others if self._fits(box) or self._is_sliver(box)), None)
+            if arrived and holds(known.grown(6 * self._scale), whole):
+                return _Move(known, arrived, (whole, arrived))
+        is_partly_hidden = self._at_edge(known) and self._at_edge(whole)
+        return self._moved_within(whole) if is_nudge or is_moving or is_partly_hidden else None
 
-    def _guess(self, leaving: Blob, others: Sequence[Blob], time: float) -> _Move | None:
-        """It changed its shape, crossed something that hides its likeness, or left the screen."""
-        assert self.box
-        slack = 10 * self._scale
-        if max(leaving.box.width - self.box.width, leaving.box.height - self.box.height) <= slack:
-            arrived = next((blob for blob in others if self._fits(blob.box)), None)
-            if arrived:
-                return _Move(self.box, arrived.box, (leaving, arrived))
-        side = _LARGEST * self._scale
-        if leaving.box.width > self.box.width + side or leaving.box.height > self.box.height + side:
+    def _along_edge(self, known: Box, small: Sequence[Blob]) -> _Move | None:
+        """So little of it shows there that it may have moved unseen."""
+        slivers = tuple(blob.box for blob in small if self._is_sliver(blob.box))
+        if not slivers or not self._at_edge(known):
             return None
-        return _Move(self.box, _far_end(leaving.box, self.box, slack), (leaving,))
+        return _Move(known, max(slivers, key=lambda box: math.dist(box.center, known.center)), slivers)
 
-    def _discover(self, candidates: Sequence[Blob], old: Frame, new: Frame) -> _Move | None:
-        if not 0 < len(candidates) <= _MOST_CANDIDATES or new.time - self._moved_at <= _MOMENTUM:
+    def _measured(self, move: _Move) -> _Move:
+        width, height = int(move.target.width), int(move.target.height)
+        self._extent = Size(max(self._extent.width, width), max(self._extent.height, height))
+        return move
+
+    def _moved_within(self, swept: Box) -> _Move:
+        """Not all of it need have changed, so it is taken to lie at the end of `swept` that is furthest on."""
+        known = self.box
+        assert known
+        x1, y1, x2, y2 = Box.around([known, swept])
+        width, height = (side + 2 for side in self._extent)
+        x1, x2 = (max(x1, x2 - width), x2) if x2 - known.x2 > known.x1 - x1 else (x1, min(x2, x1 + width))
+        y1, y2 = (max(y1, y2 - height), y2) if y2 - known.y2 > known.y1 - y1 else (y1, min(y2, y1 + height))
+        return _Move(known, Box(x1, y1, x2, y2), (swept,))
+
+    def _discover(self, things: Sequence[Blob], old: Frame, new: Frame) -> _Move | None:
+        if not 0 < len(things) <= _MOST_CANDIDATES:
             return None
-        moves = [self._slide(blob, old, new) for blob in candidates]
-        moves += [self._jump(one, other, old, new) for one, other in permutations(candidates, 2)]
-        trail = self._trail if self._trail and new.time - self._trail.last <= 2 * _MOMENTUM else None
+        boxes = [thing.box for thing in things]
+        moves = [self._slide(box, old, new) for box in boxes]
+        moves += [self._jump(one, other, old, new) for one, other in permutations(boxes, 2)]
+        trail = self._candidate
+        if trail and new.time - trail.last > 3 * _MOMENTUM:
+            trail = None
 
         def goes_on(move: _Move) -> bool:
             return trail is not None and move.origin.overlaps(trail.box)
@@ -123,37 +142,37 @@ class Pointer:
         likely = [move for move in moves if move and move.likeness >= (_LIKELY if goes_on(move) else _SURE)]
         if not likely:
             return None
-        move = max(likely, key=lambda m: (goes_on(m), _is_arrow(m.target, old, new), m.likeness))
+        move = max(likely, key=lambda m: (goes_on(m), _is_arrow(m.target, new), m.likeness))
         if trail and goes_on(move):
             trail.moves, trail.last, trail.box = trail.moves + 1, new.time, move.target
         else:
-            trail = self._trail = _Trail(new.time, new.time, move.origin, move.target, move.origin)
+            trail = self._candidate = Trail(new.time, new.time, move.origin, move.target, move.origin)
         trail.swept = Box.around([trail.swept, move.target])
-        travelled = math.dist(trail.first.center, move.target.center)
-        if not (trail.moves >= 3 and travelled > 64 * self._scale) and not _is_arrow(move.target, old, new):
+        went_far = trail.moves >= 3 and math.dist(trail.first.center, move.target.center) > 64 * self._scale
+        if not (went_far or _is_arrow(move.target, new)):
             return None
-        self._recognised, self._trail, self._moved_at = trail, None, new.time
-        return move
+        self._trail, self._candidate, self._moved_at = trail, None, new.time
+        return self._measured(move)
 
-    def _jump(self, leaving: Blob, arriving: Blob, old: Frame, new: Frame) -> _Move | None:
-        one, other = leaving.box, arriving.box
-        if not (self._fits(one) and self._fits(other)):
+    def _jump(self, origin: Box, target: Box, old: Frame, new: Frame) -> _Move | None:
+        if not (self._fits(origin) and self._fits(target)):
             return None
-        if max(abs(one.width - other.width), abs(one.height - other.height)) > 8 * self._scale:
+        if max(abs(origin.width - target.width), abs(origin.height - target.height)) > 8 * self._scale:
             return None
-        gone, _ = _drawn(old, new, self._padded(one, 1))
-        _, come = _drawn(old, new, self._padded(other, 1))
-        score, _, _ = _best_match(gone, come)
-        return _Move(one, other, (leaving, arriving), score)
+        gone, _ = _drawn(old, new, self._padded(origin, 1))
+        _, come = _drawn(old, new, self._padded(target, 1))
+        return _Move(origin, target, (origin, target), _best_match(gone, come)[0])
 
-    def _slide(self, blob: Blob, old: Frame, new: Frame) -> _Move | None:
+    def _slide(self, box: Box, old: Frame, new: Frame) -> _Move | None:
         """A short move, in which the old place and the new one touch: they lie in opposite corners."""
-        box = blob.box
-        if box.height < _SMALLEST:
+        if box.height < _SMALLEST or max(box.width, box.height) > 3 * _LARGEST * self._scale:
             return None
         score, dx, dy = _best_match(*_drawn(old, new, self._padded(box, 1)), must_move=True)
         origin = Box(box.x1 - min(dx, 0), box.y1 - min(dy, 0), box.x2 - max(dx, 0), box.y2 - max(dy, 0))
-        return _Move(origin, origin.shifted(dx, dy), (blob,), score) if self._fits(origin) else None
+        return _Move(origin, origin.shifted(dx, dy), (box,), score) if self._fits(origin) else None
+
+    def _is_sliver(self, box: Box) -> bool:
+        return self._at_edge(box) and max(box.width, box.height) <= _LARGEST * self._scale
 
     def _fits(self, box: Box) -> bool:
         return (
@@ -166,24 +185,11 @@ class Pointer:
         return Box(*box.grown(margin).on_grid(self._size))
 
     def _at_edge(self, box: Box) -> bool:
-        return self._padded(box, 4) != box.grown(4)
+        """Its tip stays on the screen, so it only hangs over the right and the bottom."""
+        return box.x2 >= self._size.width - 4 or box.y2 >= self._size.height - 4
 
 
-def _far_end(swept: Box, origin: Box, slack: float) -> Box:
-    """Where in `swept` a thing lies that set out from `origin`."""
-    x1, y1, x2, y2 = swept
-    if x2 - origin.x2 > slack:
-        x1 = x2 - origin.width - slack / 2
-    elif origin.x1 - x1 > slack:
-        x2 = x1 + origin.width + slack / 2
-    if y2 - origin.y2 > slack:
-        y1 = y2 - origin.height - slack / 2
-    elif origin.y1 - y1 > slack:
-        y2 = y1 + origin.height + slack / 2
-    return Box(int(x1), int(y1), int(x2), int(y2))
-
-
-Relief = np.ndarray[tuple[int, ...], np.dtype[np.float32]]
+Relief = NDArray[np.float32]
 
 
 def _drawn(old: Frame, new: Frame, box: Box) -> tuple[Relief, Relief]:
@@ -212,7 +218,7 @@ def _best_match(gone: Relief, come: Relief, *, must_move: bool = False) -> tuple
     return peak / energy, x - width, y - height
 
 
-def _is_arrow(box: Box, old: Frame, new: Frame) -> bool:
+def _is_arrow(box: Box, new: Frame) -> bool:
     """The usual pointer: a tall wedge with its tip at the top left. One move is proof enough of that."""
     if box.height < 12 or not 1.3 <= box.height / box.width <= 2.1:
         return False

@@ -1,4 +1,4 @@
-"""Small places that change on a beat: clocks, and indicators too slow to look like motion."""
+"""Small places that change on a beat: clocks, and lights that blink."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from itertools import pairwise
 from screenlore.core.geometry import Box
 
 _CLOCK_PERIODS = (1.0, 60.0)
+_BLINK_PERIOD = 0.55  # on or off
 _JITTER = 0.17
 _TICKS = 3
-_SLOWEST_INDICATOR = 0.8
 _MOST_PLACES = 64
 
 
@@ -20,6 +20,7 @@ class _Place:
     box: Box
     times: deque[float] = field(default_factory=lambda: deque(maxlen=_TICKS))
     clock_period: float | None = None
+    blinks: bool = False
 
 
 class Rhythms:
@@ -40,8 +41,8 @@ class Rhythms:
             place.times.append(time)
         return True
 
-    def note(self, box: Box, time: float) -> None:
-        """Record a lone, brief change."""
+    def note(self, box: Box, time: float, *, undid: bool) -> None:
+        """Record a lone, brief change, and whether it undid the one before."""
         if not self._is_small(box):
             return
         place = self._find(box)
@@ -54,21 +55,12 @@ class Rhythms:
             return
         if not place.box.grown(2).overlaps(box):
             place.times.clear()  # typing moves along; a clock's last digit stays put
-        place.box = box
+        place.box, place.blinks = box, place.blinks or (undid and box.width <= 2 * box.height)
         place.times.append(time)
         waits = _waits(place)
-        regular = (period for period in _CLOCK_PERIODS if all(abs(w - period) <= _JITTER for w in waits))
+        periods = (*_CLOCK_PERIODS, _BLINK_PERIOD) if place.blinks else _CLOCK_PERIODS
+        regular = (period for period in periods if all(abs(w - period) <= _JITTER for w in waits))
         place.clock_period = next(regular, None) if len(waits) == _TICKS - 1 else None
-
-    def indicator_beat(self, box: Box, time: float) -> tuple[float, float] | None:
-        """When the beat began and how long it is, if a change now is the third of a quick, regular series."""
-        place = self._find(box)
-        if not place or len(place.times) < _TICKS - 1:
-            return None
-        first, second = place.times[-2], place.times[-1]
-        beat = time - second
-        regular = beat <= _SLOWEST_INDICATOR and abs(second - first - beat) <= beat / 5
-        return (first, beat) if regular else None
 
     def _is_small(self, box: Box) -> bool:
         return box.height <= 72 * self._scale and box.width <= max(8 * box.height, 40 * self._scale)

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Pixels
-from screenlore.events.gate import Blob, window
+from screenlore.events.blobs import Blob
+from screenlore.events.gate import window
 from screenlore.events.ink import scale_of
 
 _LEAST_CELLS = 60
@@ -48,14 +49,30 @@ def find_scroll(blobs: Sequence[Blob], old: Frame, new: Frame, last_shift: Point
     best, best_share = None, _AGREEMENT
     for guess in _guesses(new, box, before, after, last_shift):
         share, agreeing = _agreement(before, after, xs, ys, int(guess.x), int(guess.y))
-        if share >= best_share:
+        # A straight line matches itself at any shift along it.
+        if share >= best_share and _agreement(before, after, xs, ys, *_overshot(guess))[0] < share - 0.2:
             moved = Box(
                 xs[agreeing].min(), ys[agreeing].min(), xs[agreeing].max() + 1, ys[agreeing].max() + 1
             )
             best, best_share = Scroll(guess, Box(*map(int, moved)).shifted(box.x1, box.y1)), share
-        if share >= 0.9:
-            break
-    return best
+            if share >= 0.9:
+                break
+    return best if best and _mostly_changed(before, after, best.box.shifted(-box.x1, -box.y1), step) else None
+
+
+def _overshot(shift: Point) -> tuple[int, int]:
+    return int(shift.x + 5 * np.sign(shift.x)), int(shift.y + 5 * np.sign(shift.y))
+
+
+def _mostly_changed(before: Pixels, after: Pixels, box: Box, step: int) -> bool:
+    """Cards that all take the same new value match at their pitch, but the rest of what they show stays."""
+    old, new = (pixels[window(box)][::step] for pixels in (before, after))
+    if new.shape[1] < 3:
+        return False
+    here, beside = new[:, :-2:step], new[:, 2::step]
+    drawn = cv2.absdiff(here, beside) >= 2 * _STRONG
+    changed = cv2.max(cv2.absdiff(here, old[:, :-2:step]), cv2.absdiff(beside, old[:, 2::step])) >= _STRONG
+    return bool(np.count_nonzero(drawn & changed) >= 0.4 * np.count_nonzero(drawn))
 
 
 def _one_channel(frame: Frame, box: Box) -> Pixels:

@@ -1,156 +1,172 @@
-"""Following a patch of change from frame to frame."""
+"""Following a patch of change from frame to frame, and telling whether it is a busy indicator."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeAlias
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
-from screenlore.events.gate import Blob
-from screenlore.events.ink import clarity, is_blank, is_text
+from screenlore.events import ink
+from screenlore.events.blobs import FAINT, Blob, holds
+from screenlore.events.glimpses import Glimpse, Moment
 
-T = TypeVar("T")
+# What a track may be: a spinner or dots, a progress bar, a shimmering skeleton, or any larger animation.
+Shape: TypeAlias = Literal["spinner", "bar", "shimmer", "animation"]
 
-_SPINNER_SECONDS, _ANIMATION_SECONDS = 0.45, 1.3  # how long each runs before it is called busy
-_SPINNER_SIDE = 110
-_STALL_SECONDS = 1.0
+_BUSY_AFTER: dict[Shape, float] = {"spinner": 0.45, "bar": 0.45, "shimmer": 0.8, "animation": 1.5}  # seconds
+_LONGEST_TRANSITION = 0.25  # of a hover or a focus ring
+_DOUBT, _STALL = 0.6, 1.0  # how long a likely indicator, and a known one, may rest and still be running
+_SPINNER_SIDE, _BAR_HEIGHT = 140, 36
 _SIMILAR_AREA = 6
-_MOST_PIXELS_TO_RANK = 600_000
+_MOST_PIXELS_TO_RANK = 400_000
+
+
+@dataclass
+class Scrolled:
+    total: Point = field(default=Point(0, 0))
+    last: Point | None = None
+    furthest: float = 0.0
 
 
 @dataclass(eq=False)
 class Track:
-    """One thing in motion. `step` is where it last changed, and `before` the frame before it began."""
+    """One thing in motion. `step` is where it last changed, and `before` is the moment before it began."""
 
     box: Box
     start: float
-    before: Frame
-    last: float
-    step: Box
-    steps: int = 0
-    faint_steps: int = 0
-    small_steps: int = 0
-    grew_at: float = 0.0
-    longest_pause: float = 0.0
+    before: Moment
+    scale: float
+    scrolled: Scrolled | None = None
     busy: bool = False
-    lingers: bool = False  # it looks like an indicator, and has not been seen to go
-    shift: Point | None = None  # set if it is a scroll
-    last_shift: Point | None = None
-    scrolled_steps: int = 0
-    furthest: float = 0.0  # that it has been from where it began
+    shape: Shape | None = None  # None if it does not look like an indicator, or has been seen to go
+    steps: int = 0
     clearest: Frame | None = None
-    pointer_before: Box | None = None
-    _best_clarity: float = field(default=-1.0, repr=False)
 
-    @property
-    def faint(self) -> bool:
-        return self.faint_steps * 3 >= self.steps * 2
+    def __post_init__(self) -> None:
+        self.last, self.step = self.start, self.box
+        self.longest_pause = 0.0
+        self._faint_steps = self._pointed_steps = self._backward_steps = 0
+        self._grew_at = self.start
+        self._more_to_come = False
+        self._best_clarity = -1.0
 
-    def takes(self, blob: Blob, scale: float) -> bool:
+    def takes(self, blob: Blob) -> bool:
         """Whether `blob` is more of the same, and not something else that happens in the same place."""
-        box = blob.box
-        if self.shift is not None:
+        box, scale = blob.box, self.scale
+        together = Box.around([self.box, box])
+        if self.scrolled:
             return self.box.overlaps(box) and 4 * box.area >= self.step.area  # too fast to be matched
-        if blob.faint and self.faint:
-            return self.box.grown(120 * scale).overlaps(box)  # a shimmer lights one bar after another
-        if self.busy or self.lingers:
-            if _holds(self.box.grown(8 * scale + min(self.box.width, self.box.height) / 2), box):
-                return True
-            in_line = self.box.y1 - 4 * scale <= box.y1 and box.y2 <= self.box.y2 + 4 * scale
-            if in_line and self.box.grown(max(96 * scale, self.box.width)).overlaps(box):
-                return True
-            if self.busy:
-                return self.step.iou(box) > 0.5
+        if self.shape == "shimmer" or (self._is_faint and blob.faint and not self.busy):
+            # A shimmer lights one bar after another.
+            return blob.strength < 2 * FAINT and self.box.grown(100 * scale).overlaps(box)
+        if self.shape == "bar":
+            in_line = together.height <= self.box.height + 6 * scale
+            return in_line and self.box.grown(max(96 * scale, self.box.width)).overlaps(box)
+        if self.shape == "spinner":
+            side = max(self.box.width, self.box.height)
+            return (
+                self._fits_spinner(together)
+                and holds(self.box.grown(side + 8 * scale), box)
+                and box.area <= 4 * side * side + 200
+            )
         areas = sorted(b.grown(4 * scale).area for b in (box, self.step))
+        if self.busy:
+            return holds(self.box.grown(32 * scale), box) and (
+                blob.faint or areas[1] <= _SIMILAR_AREA * areas[0]
+            )
         return areas[1] <= _SIMILAR_AREA * areas[0] and self.step.grown(20 * scale).overlaps(box)
 
-    def extend(self, blob: Blob, frame: Frame, scale: float) -> None:
-        if not _holds(self.box.grown(2), blob.box):
-            self.grew_at = frame.time
+    def extend(self, blob: Blob, time: float) -> None:
+        if not holds(self.box.grown(2), blob.box):
+            self._grew_at = time
         self.box = Box.around([self.box, blob.box])
-        if self.steps and frame.time == self.last:
+        if self.steps and time == self.last:
             self.step = Box.around([self.step, blob.box])
             return
-        self.longest_pause = max(self.longest_pause * 0.9, frame.time - self.last)
-        self.last, self.step = frame.time, blob.box
+        self.longest_pause = max(self.longest_pause * 0.9, time - self.last)
+        self._backward_steps += self.steps > 0 and blob.box.x2 <= self.step.x2
+        self.last, self.step = time, blob.box
         self.steps += 1
-        self.faint_steps += blob.faint
-        thin = blob.box.height <= 14 * scale
-        self.small_steps += thin or max(blob.box.width, blob.box.height) <= _SPINNER_SIDE * scale
+        self._faint_steps += blob.faint
 
-    def scroll_by(self, shift: Point) -> None:
-        self.shift, self.last_shift = (self.shift or Point(0, 0)).shifted(*shift), shift
-        self.scrolled_steps += 1
-        self.furthest = max(self.furthest, *map(abs, self.shift))
+    def scroll_by(self, shift: Point, frame: Frame) -> None:
+        scrolled = self.scrolled = self.scrolled or Scrolled()
+        scrolled.total, scrolled.last = scrolled.total.shifted(*shift), shift
+        if (distance := max(map(abs, scrolled.total))) > scrolled.furthest:
+            scrolled.furthest, self.clearest = distance, frame  # a banner that pushed the page is all in view
 
-    def review(self, frame: Frame) -> None:
+    def review(self, now: Moment) -> None:
         """Take stock after a frame that extended this track."""
-        if self.shift is not None:
-            if self.furthest > self._best_clarity:  # a banner that pushed the page is widest then
-                self.clearest, self._best_clarity = frame, self.furthest
+        if self.scrolled:
             return
-        small = self.small_steps * 3 >= self.steps * 2
-        if self.steps >= 3 and (self.busy or self.faint or small):
-            gone = is_blank(frame, self.box.grown(2))
-            self.lingers = not gone and (self.busy or self.faint or not is_text(frame, self.box))
-        elif self.faint:
-            self.lingers = self.steps >= 2
-        if not self.busy and self.box.area <= _MOST_PIXELS_TO_RANK:
-            score = clarity(frame, self.before, self.box)
+        frame = now.frame
+        if self.busy:
+            self._more_to_come = self.shape != "animation" and not ink.is_blank(frame, self.box.grown(2))
+            return
+        self._pointed_steps += bool(
+            now.pointer and now.pointer != self.before.pointer and now.pointer.overlaps(self.step)
+        )
+        self.shape = self._likely_shape(frame)
+        is_dots = self.box.height <= 5 * self.scale and self.box.width <= 24 * self.scale
+        outlasts_transition = self.last - self.start >= _LONGEST_TRANSITION or self.longest_pause >= 0.1
+        self._more_to_come = is_dots or (self.shape is not None and outlasts_transition)
+        if self.steps == 1 and not self._more_to_come:
+            self._more_to_come = ink.looks_unfinished(frame, self.box)
+        if self.box.area <= _MOST_PIXELS_TO_RANK * self.scale**2:
+            score = ink.clarity(frame, self.before.frame, self.box)
             if score > self._best_clarity:
                 self.clearest, self._best_clarity = frame, score
 
-    def has_become_busy(self, frame: Frame) -> bool:
-        age = self.last - self.start
-        if self.busy or self.shift is not None or self.steps < 4:
-            return False
-        if self.lingers:
-            return age >= _SPINNER_SECONDS * (2 if self.faint else 1)
-        still_writing = self.last - self.grew_at < _ANIMATION_SECONDS / 2 and is_text(frame, self.box)
-        return age >= _ANIMATION_SECONDS and not still_writing
+    def passing_text(self, now: Moment) -> Glimpse | None:
+        """Text that faded in and straight out again never held still, and is known only by its peak."""
+        look = self.clearest
+        if look is None or self.scrolled or self.steps < 4 or not ink.is_text(look, self.box):
+            return None
+        if 3 * ink.clarity(now.frame, self.before.frame, self.box) > self._best_clarity:
+            return None
+        return Glimpse(self.box, self.start, self.last, look, now.pointer, is_text=True, amid_motion=False)
 
-    def patience(self, quiet: float) -> float:
+    def turns_busy(self, frame: Frame) -> bool:
+        """True once, when it has gone on for long enough."""
+        shape = self.shape or "animation"
+        if self.busy or self.scrolled or self.steps < 4 or self.last - self.start < _BUSY_AFTER[shape]:
+            return False
+        if shape == "animation":
+            still_writing = self.last - self._grew_at < _BUSY_AFTER[shape] / 2 and ink.is_text(
+                frame, self.box
+            )
+            if still_writing or 2 * self._pointed_steps > self.steps:  # a hover or a drag is the user's doing
+                return False
+        self.busy, self.shape, self.clearest = True, shape, frame
+        return True
+
+    def patience(self, quiet: float, *, covered: bool = False) -> float:
         """How long it must rest to have stopped. An indicator that still shows may only have stalled."""
-        if self.lingers:
-            return max(quiet, _STALL_SECONDS if self.busy else 0.6, min(2.5 * self.longest_pause, 2.0))
+        if covered:
+            return quiet
+        if self._more_to_come:
+            return max(quiet, _STALL if self.busy else _DOUBT, min(2.5 * self.longest_pause, 2.0))
         return max(quiet, min(1.5 * self.longest_pause, 2 * quiet))
 
+    @property
+    def _is_faint(self) -> bool:
+        return self._faint_steps * 2 > self.steps
 
-def _holds(outer: Box, inner: Box) -> bool:
-    return outer.x1 <= inner.x1 and outer.y1 <= inner.y1 and inner.x2 <= outer.x2 and inner.y2 <= outer.y2
+    def _fits_spinner(self, box: Box) -> bool:
+        return max(box.width, box.height) <= _SPINNER_SIDE * self.scale
 
-
-def clusters(items: Sequence[T], box_of: Callable[[T], Box], gap_x: float, gap_y: float) -> list[list[T]]:
-    """Group the items whose boxes, or whose groups' boxes, come within a gap of each other."""
-    groups: list[tuple[Box, list[T]]] = []
-    for item in items:
-        (x1, y1, x2, y2), members = box_of(item), [item]
-        index = 0
-        while index < len(groups):
-            box, others = groups[index]
-            if x1 - gap_x < box.x2 and box.x1 < x2 + gap_x and y1 - gap_y < box.y2 and box.y1 < y2 + gap_y:
-                x1, y1, x2, y2 = min(x1, box.x1), min(y1, box.y1), max(x2, box.x2), max(y2, box.y2)
-                members = others + members
-                del groups[index]
-                index = 0
-            else:
-                index += 1
-        groups.append((Box(x1, y1, x2, y2), members))
-    return [members for _, members in groups]
-
-
-def merged(blobs: Sequence[Blob]) -> Blob:
-    box = Box.around(blob.box for blob in blobs)
-    return Blob(box, max(blob.strength for blob in blobs), sum(blob.cells for blob in blobs))
-
-
-def joined(blobs: Sequence[Blob], scale: float, most: int = 8) -> list[Blob]:
-    """Join letters into lines and lines into panels, and go on until there are `most` at most."""
-    gap = 12 * scale
-    while True:
-        blobs = [merged(group) for group in clusters(blobs, lambda blob: blob.box, 1.5 * gap, gap)]
-        if len(blobs) <= most:
-            return blobs
-        gap *= 2
+    def _likely_shape(self, frame: Frame) -> Shape | None:
+        box = self.box
+        is_thin = box.height <= _BAR_HEIGHT * self.scale
+        if self.steps < 2 or not (self._is_faint or is_thin or self._fits_spinner(box)):
+            return None
+        if ink.is_text(frame, box) or ink.is_blank(frame, box.grown(2)):
+            return None
+        if self._is_faint and not self._fits_spinner(box):
+            return "shimmer"
+        advances = self._backward_steps * 3 <= self.steps
+        if is_thin and (advances or not self._fits_spinner(box)):
+            # Typing advances as a bar does, but leaves strokes behind.
+            return "bar" if ink.most_strokes(frame, box) <= 2 else None if advances else "spinner"
+        return "spinner"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
 from screenlore.perceive.watch_narrator import Narrator, TokenUse
 from screenlore.perceive.watch_sources import Opened, Scene, Settings, Source, open_source
-from screenlore.perceive.watch_text import says, text_in, with_text
+from screenlore.perceive.watch_text import repeats, says, text_in, with_text
 from screenlore.screens.browser.options import BrowserOptions
 
 
@@ -153,6 +154,7 @@ class _Run:
         self.opened, self._settings, self._wishes = opened, settings, wishes
         self.found = False
         self.seconds = 0.0
+        self._flashes: deque[Event] = deque(maxlen=3)
         self.narrator = wishes.model and Narrator(wishes.model, self._reader, opened.first.picture)
 
     @property
@@ -191,6 +193,10 @@ class _Run:
         wishes, narrator = self._wishes, self.narrator
         if wishes.text:
             event = with_text(event, self._reader)
+            if any(repeats(event, earlier) for earlier in self._flashes):
+                return
+            if event.kind == "transient":
+                self._flashes.append(event)
         if wishes.until and event.kind != "busy":
             self.found = says(self._watched_text(event.crop, event.crop_box), wishes.until)
         if not narrator:

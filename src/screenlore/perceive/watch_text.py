@@ -38,6 +38,14 @@ def says(text: str, wanted: str) -> bool:
     return re.search(starts + letters + ends, text.casefold()) is not None
 
 
+def repeats(event: Event, earlier: Event) -> bool:
+    """Whether a transient only says again what `earlier` said, in the same place and with no break."""
+    if event.kind != "transient" or not event.text or not earlier.text or not event.box.overlaps(earlier.box):
+        return False
+    touches = event.start <= (earlier.end or 0) and earlier.start <= (event.end or 0)
+    return touches and set(event.text.splitlines()) <= set(earlier.text.splitlines())
+
+
 def account_of(event: Event, model: Model) -> str:
     """What happened, as far as the text that appeared and went can tell."""
     seconds = (event.end or event.start) - event.start
@@ -77,8 +85,11 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
     if picture is None or event.crop_box is None:
         return []
     box = event.box.shifted(-event.crop_box.x1, -event.crop_box.y1)
+    is_comparable = event.crop and event.before and event.crop.size == event.before.size
+    if is_comparable and event.before and picture is event.crop:
+        picture = _without_ghost(picture, event.before, box)
     spans = [span for span in model.answer(Read(picture)).spans if _is_on_line(span.box, box)]
-    if not (event.crop and event.before) or event.crop.size != event.before.size:
+    if not (is_comparable and event.crop and event.before):
         return spans
     difference = cv2.absdiff(event.crop.pixels, event.before.pixels).max(axis=2)
     least = min(_REDRAWN, int(difference.max()) // 2)
@@ -88,6 +99,28 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
         return np.count_nonzero(difference[y1:y2, x1:x2] > least) >= 3
 
     return [span for span in spans if was_redrawn(span)]
+
+
+def _without_ghost(picture: Picture, before: Picture, box: Box) -> Picture:
+    """Text under a translucent toast shows through and garbles the toast's own. We know it, so take it out."""
+    x1, y1, x2, y2 = box.on_grid(picture.size)
+    now, under = (p.pixels[y1:y2, x1:x2].astype(np.float32) for p in (picture, before))
+    steps_now, steps_under = (np.diff(pixels.mean(axis=2), axis=1) for pixels in (now, under))
+    edges = np.abs(steps_under) >= _REDRAWN
+    if not edges.any():
+        return picture
+    words = cv2.dilate(edges.view(np.uint8), np.ones((5, 7), np.uint8))
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(words)[2][1:].tolist():
+        word = slice(y, y + height), slice(x, x + width)
+        own = edges[word]
+        shares = steps_now[word][own] / steps_under[word][own]
+        share = float(np.median(shares))
+        # A ghost is the same share of the old word at most of its edges. New text in its place is not.
+        if 0.05 <= share <= 0.6 and own.sum() >= 20 and np.median(np.abs(shares - share)) <= 0.12:
+            now[word] -= share * (under[word] - np.median(under[word].reshape(-1, 3), axis=0))
+    pixels = picture.pixels.copy()
+    pixels[y1:y2, x1:x2] = now.clip(0, 255)
+    return Picture(pixels)
 
 
 def _is_on_line(line: Box, box: Box) -> bool:

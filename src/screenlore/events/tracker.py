@@ -1,0 +1,114 @@
+"""The things in motion on a screen: which patch of change belongs to which, and when they have stopped."""
+
+from __future__ import annotations
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.events.blobs import Blob, clusters, merged, mostly_in
+from screenlore.events.glimpses import Moment
+from screenlore.events.scrolling import Scroll, find_scroll
+from screenlore.events.tracks import Track
+
+_MOST_TRACKS = 32
+_NEAR = 24  # points: motion this close together is one affair
+_POINTER_WAKE = 10
+
+
+class Tracker:
+    def __init__(self, scale: float, quiet: float) -> None:
+        self.tracks: list[Track] = []
+        self._scale, self._quiet = scale, quiet
+
+    def place(self, blobs: list[Blob], before: Moment, now: Moment) -> list[tuple[Blob, Track]]:
+        """Give each blob to a track, old or new."""
+        time = now.frame.time
+        busy = [track for track in self.tracks if track.busy]
+        free = [blob for blob in blobs if not any(track.takes(blob) for track in busy)]
+        scrolling = next((track for track in self.tracks if track.scrolled), None)
+        last_shift = scrolling.scrolled.last if scrolling and scrolling.scrolled else None
+        placed = []
+        if scroll := find_scroll(free, before.frame, now.frame, last_shift):
+            moved = [blob for blob in free if self._goes_with(blob.box, scroll)]
+            blobs, whole = [blob for blob in blobs if blob not in moved], merged(moved)
+            if scrolling is None or not scrolling.box.overlaps(whole.box):
+                scrolling = self._start(whole, before, time)
+            scrolling.extend(whole, time)
+            scrolling.scroll_by(scroll.shift, now.frame)
+            placed.append((whole, scrolling))
+        for blob in blobs:
+            track = self._taker(blob) or self._start(blob, before, time)
+            track.extend(blob, time)
+            placed.append((blob, track))
+        for track in dict.fromkeys(track for _, track in placed):
+            track.review(now)
+        return placed
+
+    def turned_busy(self, frame: Frame) -> list[Track]:
+        onsets = []
+        for track in list(self.tracks):
+            if track in self.tracks and track.last == frame.time and track.turns_busy(frame):
+                onsets.append(track)
+                # The two ends of a large arc, or the bars of a skeleton, may have been followed apart.
+                for twin in [t for t in self.tracks if t.shape == track.shape and not t.busy]:
+                    if track.takes(Blob(twin.box, 0, 0)):
+                        track.box = Box.around([track.box, twin.box])
+                        self.tracks.remove(twin)
+        return onsets
+
+    def forget(self, swept: Box, since: float) -> list[Track]:
+        """Drop what the pointer did before it was known to be the pointer."""
+        wake = swept.grown(_POINTER_WAKE * self._scale)
+        own = [
+            track
+            for track in self.tracks
+            if not track.busy and track.start >= since - 2 * self._quiet and mostly_in(track.box, wake, 0.9)
+        ]
+        self.tracks = [track for track in self.tracks if track not in own]
+        return own
+
+    def take_stopped_indicators(self, time: float) -> list[tuple[Track, bool]]:
+        """Each with whether something else was drawn over it."""
+        stopped = [(t, self._is_covered(t)) for t in self.tracks if t.busy and self._has_stopped(t, time)]
+        for track, _ in stopped:
+            self.tracks.remove(track)
+        return stopped
+
+    def take_stopped_groups(self, time: float) -> list[list[Track]]:
+        gap = _NEAR * self._scale
+        groups = clusters([track for track in self.tracks if not track.busy], lambda t: t.box, gap, gap)
+        stopped = [group for group in groups if all(self._has_stopped(track, time) for track in group)]
+        self.tracks = [track for track in self.tracks if not any(track in group for group in stopped)]
+        return stopped
+
+    def _has_stopped(self, track: Track, time: float) -> bool:
+        rest = time - track.last
+        return rest >= self._quiet and rest >= track.patience(self._quiet, covered=self._is_covered(track))
+
+    def _is_covered(self, track: Track) -> bool:
+        """Whether something else has been drawn over it since it last moved."""
+        return any(
+            other is not track
+            and other.last >= track.last
+            and other.box.contains(track.step.center)
+            and (other.box.area >= track.box.area / 2 or track.shape == "shimmer")
+            and (other.start > track.start or other.last > track.last)
+            for other in self.tracks
+        )
+
+    def _taker(self, blob: Blob) -> Track | None:
+        if takers := [track for track in self.tracks if track.takes(blob)]:
+            return min(takers, key=lambda track: (not track.busy, track.box.area))
+        if len(self.tracks) < _MOST_TRACKS:
+            return None
+        return min(self.tracks, key=lambda track: Box.around([track.box, blob.box]).area - track.box.area)
+
+    def _start(self, blob: Blob, before: Moment, time: float) -> Track:
+        self.tracks.append(Track(blob.box, time, before, self._scale))
+        return self.tracks[-1]
+
+    def _goes_with(self, box: Box, scroll: Scroll) -> bool:
+        """Content enters at the ends of what was matched, and a scroll bar moves beside it."""
+        x1, y1, x2, y2 = scroll.box
+        dx, dy = abs(scroll.shift.x), abs(scroll.shift.y)
+        thickness = box.width if dy else box.height
+        return thickness <= 20 * self._scale or Box(x1 - dx, y1 - dy, x2 + dx, y2 + dy).overlaps(box)
