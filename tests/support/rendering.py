@@ -7,7 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, load_image
-from screenlore.screens.chromium import QUIET_SWITCHES, find_chromium
+from screenlore.screens.chromium import QUIET_SWITCHES
+from tests.support.browser import need_chromium
 
 _MEASURE = """() => {
   const box = r => [r.left + scrollX, r.top + scrollY, r.right + scrollX, r.bottom + scrollY];
@@ -35,7 +36,7 @@ class Rendered:
 @contextmanager
 def renderer():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=list(QUIET_SWITCHES))
+        browser = playwright.chromium.launch(executable_path=need_chromium(), args=list(QUIET_SWITCHES))
 
         def render(html, *, size=(800, 400), scale=1):
             page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)

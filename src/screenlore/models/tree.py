@@ -13,7 +13,7 @@ from screenlore.core.errors import Unsupported
 from screenlore.core.geometry import Box, Size
 from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
-from screenlore.models.query.answering import cannot_serve, count, locate
+from screenlore.models.query.answering import cannot_serve, count, hangs_on_colour, locate
 from screenlore.models.query.elements import FIELDS, Element, Kind, Scene
 from screenlore.vision.layout import holds, in_reading_order
 
@@ -57,6 +57,10 @@ class TreeModel:
         if isinstance(request, Read):
             return ReadAnswer(tuple(in_reading_order(_shown(request.tree), lambda span: span.box)))
         scene = _scene(request.tree, request.image.size)
+        if hangs_on_colour(request.query, scene):
+            raise Unsupported(
+                "The tree model knows no colours. Leave the colour out, or use --model builtin."
+            )
         if isinstance(request, Count):
             return count(request.query, scene)
         return locate(request.query, scene, wants_field=request.wants_field)
@@ -104,6 +108,8 @@ def _scene(tree: Tree, size: Size) -> Scene:
     in_front = {id(node) for node in Tree(tuple(dialogs[-1:])).walk()}
     elements = []
     for node, kind, name, _ in nodes:
+        if kind == "row" and any(child.role == "columnheader" for child in node.children):
+            continue  # "first row" means the first of the data
         dimmed = bool(dialogs) and id(node) not in in_front
         if name or kind not in ("text", "heading", "group", "icon"):
             elements.append(

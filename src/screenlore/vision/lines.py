@@ -92,6 +92,7 @@ def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
     reach = np.where(wide > 1.6 * tall, np.minimum(1.3 * tall, 1.6 * short), 0.7 * tall)
     alike = (shared >= 0.65 * short) & (tall <= 1.9 * short) & (gap <= reach)
     sign = (shared >= short) & (short <= 0.55 * tall) & (narrow <= 1.3 * tall) & (gap <= 0.8 * tall)
+    sign &= (short < 8) | (narrow <= 1.5 * short)
     return alike | (sign & (wide > narrow) & (short <= 6 + 0.15 * tall) & ((tall < 24) | (wide > 1.5 * tall)))
 
 

@@ -77,10 +77,14 @@ def _is_structure(own: Pixels, everything: Pixels) -> bool:
         return True
     rule = max(_SHORTEST_RULE, round(1.3 * height))
     if width >= rule:
-        full_rows = np.flatnonzero(own.sum(axis=1) >= max(rule, 0.5 * width))
-        # Small bold letters run together along their tops and feet, but they also fill what is between.
-        if len(full_rows) and own.mean() < 0.45 and runs(own[full_rows], rule, 1).any():
-            return True
+        full = np.flatnonzero(own.sum(axis=1) >= max(rule, 0.5 * width))
+        if len(full) and own.mean() < 0.45 and runs(own[full], rule, 1).any():
+            # The tops of "77" and the feet of serifs make a rule too, but with strokes all along it.
+            has_strokes = height < 60 and (own.sum(axis=0) >= max(4, 0.22 * height)).mean() > 0.5
+            is_boxed = full[0] < 3 and full[-1] >= height - 3 and own[full].mean() > 0.8
+            return bool(is_boxed or not has_strokes)
+    if height >= 40 and own.mean() < 0.15 and len(outlines(everything - own)[0]) > 3 + width // height:
+        return True  # a large letter has a hole or two, and no more
     if height < 16 or width < 16:
         return False
     if height >= 40 and own.sum() < 2.6 * (height + width):
@@ -93,6 +97,9 @@ def _is_frame(own: Pixels, everything: Pixels) -> bool:
     height, width = own.shape
     left, top, inner_width, inner_height = cv2.boundingRect(everything[3:-3, 3:-3] - own[3:-3, 3:-3])
     middle = own[height // 4 : -(height // 4), width // 4 : -(width // 4)]
+    is_closed = own[:2, width // 2].any() and own[-2:, width // 2].any()
+    if not (is_closed and own[height // 2, :2].any() and own[height // 2, -2:].any()):
+        return False
     if middle.any():
         return height >= 40 and runs(own, round(0.9 * width), 1).any() and own.mean() < 0.12
     if not inner_width:

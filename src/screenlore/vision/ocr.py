@@ -66,5 +66,3 @@ def read_spans(picture: Picture) -> list[Span]:
     # A lone dot is a speck or a bullet, unless it is on a key.
     spans = [text.span for text in read_inks(all_inks_of(picture)) if text.span.text != "."]
     return in_reading_order(spans, lambda span: span.box)
-
-

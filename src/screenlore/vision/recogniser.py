@@ -81,8 +81,6 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
     height, width = crop.shape[:2]
     if crop.ndim == 3:
         return _look(crop, 1)[1]
-    if width <= 0.85 * height:
-        return _lone_character(crop)
     crop = _without_underlines(crop)
     if width <= 2 * height:
         return _look(crop, 1)[1]
@@ -91,17 +89,6 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
     if sureness >= _SURE or not any(character.score > 0.95 for character in characters):
         return characters
     return _look(crop, 1)[1]
-
-
-def _lone_character(ink: Pixels) -> tuple[Character, ...]:
-    """Alone, a slashed zero looks like 日. Three in a row look like a number."""
-    sureness, alone = _look(ink, 1)
-    if sureness < _SURE and ink.shape[1] >= 0.4 * ink.shape[0]:
-        space = np.zeros((ink.shape[0], ink.shape[0] // 6 + 1), np.uint8)
-        sureness, thrice = _look(np.hstack([ink, space, ink, space, ink]), 1)
-        if len(thrice) == 3 and thrice[1].text in "0123456789%" and len({one.text for one in thrice}) == 1:
-            return (Character(thrice[1].text, ink.shape[1] / 2, sureness),)
-    return alone
 
 
 def _without_underlines(ink: Pixels) -> Pixels:

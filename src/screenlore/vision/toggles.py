@@ -42,8 +42,8 @@ def _as_radio(picture: Picture, box: Box) -> Toggle | None:
         if sum(difference(colour, centre) > 35 for colour in ring) >= 7:
             return "radio", True
     inner = _part(picture, box, 0.3, 0.3, 0.7, 0.7)
-    outside = _at(picture, box, 0.02, 0.02)
-    if np.ptp(inner.reshape(-1, 3), axis=0).max() > 35 or difference(centre, outside) > 70:
+    is_solid = difference(centre, _at(picture, box, 0.02, 0.02)) > 70 and min(centre) < 240
+    if np.ptp(inner.reshape(-1, 3), axis=0).max() > 35 or is_solid:
         return None  # a solid dot is a bullet or a status light
     return "radio", False
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 
 import cv2
+import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -23,6 +24,8 @@ _NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width for
 
 def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     """One span, or several where the line turns out to be labels side by side."""
+    if len(characters) == 1 and _is_marked_zero(ink, characters[0].text):
+        characters = [characters[0]._replace(text="0", score=0.9)]
     if all(character.text.translate(_NARROWED).isascii() for character in characters):
         characters = [
             character._replace(text=character.text.translate(_NARROWED)) for character in characters
@@ -30,7 +33,7 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     words = _words(ink, characters)
     if not words:
         return []
-    space = _widest_space(words, ink.capital_height)
+    space = _widest_space(words, ink)
     groups = [[words[0]]]
     for before, word in pairwise(words):
         widest = space * (1 + 0.35 * (before.text[-1] in _THIN) + 0.2 * (word.text[0] in _THIN))
@@ -41,12 +44,21 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     return [span for span in spans if (span.score or 0) >= _LEAST_SCORE or span.text == "*"]
 
 
-def _widest_space(words: Sequence[Span], capital_height: int) -> float:
+def _widest_space(words: Sequence[Span], ink: Ink) -> float:
     """A space in a fixed-width font is as wide as the gap between two labels in any other."""
     pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
-    cells = [word.box.width / (len(word.text) - 0.2) for word in words if word.text[2:] and word.text[-1] not in _THIN]
-    is_fixed = pitch >= 0.66 * capital_height and max(cells, default=1) <= 1.13 * min(cells, default=1)
-    return 1.5 * pitch if is_fixed else max(0.95 * capital_height, 1.2 * pitch)
+    usual = max(0.95 * ink.capital_height, 1.2 * pitch)
+    is_in_doubt = any(after.box.x1 - before.box.x2 > usual for before, after in pairwise(words))
+    return 1.6 * pitch if is_in_doubt and _is_on_grid(ink, pitch) else usual
+
+
+def _is_on_grid(ink: Ink, pitch: float) -> bool:
+    """Whether the letters of all the words keep one beat, a little slower than `pitch`."""
+    centres = np.array([(start + end) / 2 for start, end in ink.blobs if end - start <= 1.25 * pitch])
+    if len(centres) < 3 or pitch < 0.6 * ink.capital_height:
+        return False
+    cells = pitch * np.linspace(0.98, 1.22, 100)
+    return bool(np.abs(np.exp(2j * np.pi * centres / cells[:, None]).mean(axis=1)).max() > 0.85)
 
 
 def _join(words: Sequence[Span]) -> Span:
@@ -84,6 +96,12 @@ def _is_character(word: Span) -> bool:
     if text in "Oo0":
         return aspect < 0.97 and score >= 0.7
     return score >= 0.75 and (aspect <= 1.2 or text in "MWmw%@~<>^*")
+
+
+def _is_marked_zero(ink: Ink, text: str) -> bool:
+    """Alone, a zero with a dot or a slash is read as one of these. Unlike 日, it has round corners."""
+    corners = ink.coverage[[0, 0, -1, -1], [0, -1, 0, -1]]
+    return text in "日曰θΘØø⊙" and ink.box.width <= 0.85 * ink.box.height and corners.max() < 100
 
 
 def _zero_or_o(word: Span) -> Span:

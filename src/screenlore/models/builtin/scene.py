@@ -34,9 +34,7 @@ def full_scene(picture: Picture) -> Scene:
 def likely_scene(picture: Picture, labels: Collection[str]) -> Scene:
     """With only the text that could be one of `labels`. The rest is there, but blank."""
     inks = inks_of(picture)
-    likely = [
-        ink for ink in _appearance(picture).readable(inks) if might_say(ink, labels)
-    ]
+    likely = [ink for ink in _appearance(picture).readable(inks) if might_say(ink, labels)]
     return Scene(
         picture.size, list(_elements(picture, inks, read_inks(likely))), partial(enclosing_panel, picture)
     )

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from screenlore.core.answers import CountAnswer, LocateAnswer, Match
 from screenlore.core.errors import Unsupported
 from screenlore.models.query.elements import Scene
 from screenlore.models.query.engine import Outcome, Search
 from screenlore.models.query.labels import Fit, Hit
-from screenlore.models.query.parse import labels_in
+from screenlore.models.query.parse import labels_in, readings
 from screenlore.models.query.text import nearest_text
 
 _SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5}
@@ -33,6 +35,15 @@ def locate_exactly(query: str, scene: Scene, *, wants_field: bool = False) -> Lo
 def count(query: str, scene: Scene) -> CountAnswer:
     matches = _matches(Search(scene, every=True).run(query))
     return CountAnswer(len(matches), matches)
+
+
+def hangs_on_colour(query: str, scene: Scene) -> bool:
+    """Whether the query finds nothing in a scene without colours, and would if the colour were right."""
+    colours = frozenset(target.colour for target in readings(query) if target.colour)
+    if not colours or Search(scene).run(query).hits:
+        return False
+    painted = replace(scene, elements=[replace(element, colours=colours) for element in scene.elements])
+    return bool(Search(painted).run(query).hits)
 
 
 def cannot_serve(model: str, kind: str) -> Unsupported:

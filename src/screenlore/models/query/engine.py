@@ -82,7 +82,7 @@ class Search:
         if target.needs_exact or target.is_doubtful:
             hits = [hit for hit in hits if hit.fit >= Fit.NEAR]
         hits = _of_kind(hits, target, self._scene)
-        if target.is_doubtful and len(hits) < 2:
+        if target.is_doubtful and len(_best(hits, target)) < 2:
             return []
         if target.colour:
             hits = [hit for hit in hits if target.colour in hit.element.colours]

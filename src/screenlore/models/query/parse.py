@@ -13,6 +13,7 @@ from screenlore.models.query.elements import Kind
 from screenlore.models.query.phrases import tidy
 
 _MOST_READINGS = 120
+_LONGEST_DESCRIPTION = 200  # characters; anything longer is text to be found as it stands
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ _RELATION = _pattern(
 def readings(query: str) -> tuple[Target, ...]:
     """The literal reading first, then those that take ever more of the words as description."""
     found = [Target(tidy(query))]
+    if len(query) > _LONGEST_DESCRIPTION:
+        return (*found, *_wording(found[0]))
     for target in found:
         if len(found) < _MOST_READINGS and target.label and not target.is_quoted:
             peelers = (_wording, _kind, _modifier, _region, _relation)
@@ -142,12 +145,14 @@ def _without(target: Target, found: re.Match[str]) -> Target:
 
 def _modifier(target: Target) -> Iterator[Target]:
     text = target.label
+    # "Last name", "Red wine" and "Active users" are how labels are written, not descriptions.
+    first, _, rest = text.partition(" ")
+    if first.istitle() and rest[:1].islower() and rest not in words.KINDS and not target.is_worded:
+        text = text if _STATE_LAST.fullmatch(text) else ""
     if target.ordinal is None and (found := _ORDINAL.fullmatch(text)):
         word = found[1].lower()
-        is_label = found[1][0].isupper() and found[2][0].islower() and not target.is_worded
-        if not is_label:
-            place = words.ORDINALS[word] if word in words.ORDINALS else int(word[:-2]) - 1
-            yield replace(_without(target, found), ordinal=place)
+        place = words.ORDINALS[word] if word in words.ORDINALS else int(word[:-2]) - 1
+        yield replace(_without(target, found), ordinal=place)
     if found := _STATE.fullmatch(text):
         yield replace(target, label=found[2], states=target.states | {words.STATES[found[1].lower()]})
     if found := _STATE_LAST.fullmatch(text):
@@ -182,7 +187,7 @@ def _relation(target: Target) -> Iterator[Target]:
         anchors = [(relation, anchor)]
         if relation == "inside" and (place := re.fullmatch(r"(.+) (\w+)", anchor)):
             if place[2] in ("row", "line", "column"):
-                anchors = [("column" if place[2] == "column" else "row", place[1])]
+                anchors.insert(0, ("column" if place[2] == "column" else "row", place[1]))
             elif place[2] in words.PANELS.split(", "):
                 anchors.append((relation, place[1]))
         for related in anchors:

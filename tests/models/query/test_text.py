@@ -1,0 +1,100 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
+from screenlore.models.query.text import find_text, nearest_text
+
+
+def at(text, x=0, y=0):
+    return Span(text, Box.from_xywh(x, y, 8 * len(text), 14))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "seen"),
+    [
+        ("Payment 4417 failed", "Error: payment 4417 FAILED."),
+        ("Payment 4417", "Payment4417"),
+        ("log out", "Logout"),
+        ("Don't save...", "Don’t save…"),
+        ("-5", "Balance −5"),
+        ('say "hi"', "say “hi”"),
+        ("Invoice 101", "lnvoice 1O1"),
+        ("Cancel All", "CanceI AII"),
+        ("Invoice", "Involce"),
+        ("1014", "INV-1014"),
+        ("12", "It costs $12."),
+        ("1 000 €", "1000€"),
+        ("scho\u0308n", "Danke schön"),
+        ("保存", "文件已保存。"),
+        ("a+b (c)", "a + b (c)"),
+    ],
+)
+def test_text_is_found_whatever_its_case_spacing_and_typography(wanted, seen):
+    assert len(find_text([at(seen)], wanted)) == 1
+
+
+@pytest.mark.parametrize(
+    ("wanted", "seen"),
+    [
+        ("Payment 4417", "Payment 44170"),
+        ("Payment 4417", "Payment 4418"),
+        *(
+            ("12", seen)
+            for seen in ("12.50", "112", "0.12", "-12", "−$12", "1 2", "12,000", "2024-12-25", "12:30")
+        ),
+        ("$12", "-$12"),
+        ("-12", "12"),
+        ("-12", "10-12"),
+        ("1 2", "12"),
+        ("1", "I agree"),
+        ("failed", "filed"),
+        ("fail", "fall"),
+        ("fall", "FAIL"),
+        ("Fiat", "Flat"),
+        ("Paid", "Unpaid"),
+        ("refundable", "non-refundable"),
+        ("enabled", "disabled"),
+        ("can", "can't"),
+        ("modern", "modem"),
+        ("schon", "schön"),
+        ("a.c", "abc"),
+        (" ", "anything at all"),
+    ],
+)
+def test_other_words_numbers_and_signs_are_not(wanted, seen):
+    assert find_text([at(seen)], wanted) == []
+
+
+def test_text_runs_along_a_row_and_down_wrapped_lines():
+    spans = [
+        at("Total"),
+        at("12.50", x=300),
+        at("Your payment could", y=40),
+        at("Help", 400, 40),
+        at("not be made", y=58),
+    ]
+    assert [found.box for found in find_text(spans, "Total 12.50")] == [Box(0, 0, 340, 14)]
+    assert [found.text for found in find_text(spans, "could not be")] == ["could not be"]
+    assert find_text([at("Your payment could"), at("not be made", y=200)], "could not") == []
+
+
+def test_each_place_is_given_once_with_its_own_box():
+    found = find_text([at("Pay or Pay"), at("Pay", y=18)], "pay")
+    assert [place.box for place in found] == [Box(0, 0, 24, 14), Box(56, 0, 80, 14), Box(0, 18, 24, 32)]
+
+
+def test_the_nearest_text_leaves_out_what_is_nothing_like_it():
+    spans = [at("Invoices"), at("P", y=50), at("Payment 4418 failed", y=100)]
+    assert [span.text for span in nearest_text(spans, "Payment 4417 failed")] == ["Payment 4418 failed"]
+    assert nearest_text([], "anything") == []
+
+
+@given(st.text(min_size=1, max_size=30), st.text(max_size=30))
+def test_any_text_finds_itself_and_none_breaks_the_search(text, other):
+    spans = [at(text), at(other, y=100)]
+    nearest_text(spans, other)
+    find_text(spans, other)
+    if any(character.isalnum() for character in text):
+        assert find_text(spans, text)
