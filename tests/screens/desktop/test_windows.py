@@ -13,7 +13,7 @@ from screenlore.screens.desktop import check_desktop
 from screenlore.screens.desktop.camera import BLANK
 from screenlore.screens.desktop.x11.accessibility import measure
 from tests.support.browser import eventually
-from tests.support.desktop import Probe, node, x_resources
+from tests.support.desktop import Probe, end, node, x_resources
 
 ARCHIVE = "Archive everything that has been paid, and tell the accountant so"
 GO_BLUE = [0x00, 0x60, 0xDF]
@@ -104,6 +104,14 @@ def test_it_follows_the_program_to_its_next_window_and_says_when_there_is_none(m
     probe.tell("hide", "second")
     with pytest.raises(ScreenError, match="'Probe' was closed"):
         eventually(lambda: screen.next_frame(0.1) and None)
+
+
+def test_the_next_program_to_start_is_not_taken_for_one_that_quit(desktop, probe, screen):
+    end(probe.process)
+    with Probe(desktop, "Stranger") as stranger:
+        with pytest.raises(ScreenError, match="was closed"):
+            screen.perform(Type("secret"))
+        assert stranger.state["notes"] == ""
 
 
 def test_the_pointer_does_what_it_is_told(probe, opened):

@@ -117,7 +117,8 @@ class _Walk:
             nesting=place.nesting + (not is_structure),
             under_opener=place.under_opener or element.role in _OPENERS,
         )
-        children = () if node.role in _SELF_CONTAINED else self._children(element, inner)
+        is_leaf = node.role in _SELF_CONTAINED or (element.role == "menu_item" and self._no_menu_open(place))
+        children = () if is_leaf else self._children(element, inner)
         return children if is_structure else self._shown(node, children, place.window)
 
     def _shown(self, node: Node, children: tuple[Node, ...], window: Window) -> Sequence[Node]:
@@ -148,6 +149,10 @@ class _Walk:
                 if clip and popup.box.grown(1).intersection(box) == box:
                     return place if popup == place.window else replace(place, window=popup, clip=clip)
         return place
+
+    def _no_menu_open(self, place: _Place) -> bool:
+        """Closed menus hold most of an app's elements, and each costs a dozen calls to read."""
+        return not place.source.menus_float and all(each.kind != "popup" for each in self._windows)
 
     def _covers(self, window: Window) -> list[Box]:
         return [each.box for each in self._windows if each.level > window.level]

@@ -15,7 +15,8 @@ from screenlore.screens.desktop.system import System, Window
 
 _WINDOW_PREFIX = "window="
 _POLL_SECONDS = 0.02
-_FRONT_SECONDS = 3.0
+_FRONT_SECONDS = 5.0
+_FOCUS_SECONDS = 0.3  # the pointer can do without the focus, which some windows never take
 # A program may close its splash or login window a moment before it opens the next.
 _REOPEN_SECONDS = 5.0
 _LISTED_TITLES = 8
@@ -130,7 +131,7 @@ class WindowView:
 
     def prepare_for_input(self, *, keyboard: bool) -> None:
         """Come to the front, so that input never lands in another program."""
-        deadline = time.monotonic() + _FRONT_SECONDS
+        began = time.monotonic()
         asked = None
         while True:
             windows = self._system.windows()
@@ -138,10 +139,11 @@ class WindowView:
             managed = [each for each in own if each.kind not in ("popup", "tooltip")]
             if not managed:
                 raise self._closed()
-            focused = any(each.focused for each in own)
-            if focused and (asked or not _strangers(windows, own)):
+            waited = time.monotonic() - began
+            in_front = managed[-1].showing and not _strangers(windows, own)
+            if any(each.focused for each in own) and (asked or in_front):
                 return
-            if time.monotonic() > deadline:
+            if waited > (_FRONT_SECONDS if keyboard or not in_front else _FOCUS_SECONDS):
                 break
             if asked != managed[-1].id:
                 asked = managed[-1].id

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import select
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -74,6 +74,11 @@ class Connection:
     def numbers(self, window: int, name: str) -> tuple[int, ...]:
         data = self.data(window, name)
         return struct.unpack_from(f"={len(data) // 4}I", data)
+
+    def set_numbers(self, window: int, name: str, numbers: Sequence[int]) -> None:
+        data = struct.pack(f"={len(numbers)}I", *numbers)
+        replace, cardinal = xcffib.xproto.PropMode.Replace, xcffib.xproto.Atom.CARDINAL
+        self.core.ChangeProperty(replace, window, self.atom(name), cardinal, 32, len(numbers), data)
 
     def lineage(self, window: int) -> Iterator[int]:
         """The window and its ancestors, short of the root."""

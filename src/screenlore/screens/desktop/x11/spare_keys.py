@@ -11,7 +11,7 @@ import struct
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from xcffib import xkb, xproto
 
@@ -24,6 +24,19 @@ _GRACE_SECONDS = 0.5  # for a program that answers no pings
 # Each lent keycode and its first symbol. Kept on the server, so that a killed run's keys can be used again.
 _LENT = "_SCREENLORE_LENT_KEYS"
 _XTEST_KEYBOARD = 5  # X.Org makes it at start-up, as the last of its four virtual devices
+
+
+class _Key(NamedTuple):
+    """XKB's KeySymMap: a key type for each of four groups, and `width` symbols for each group in use."""
+
+    types: tuple[int, ...] = (0, 0, 0, 0)
+    groups: int = 0
+    width: int = 0
+    symbols: tuple[int, ...] = ()
+
+    def pack(self) -> bytes:
+        count = len(self.symbols)
+        return struct.pack(f"=4BBBH{count}I", *self.types, self.groups, self.width, count, *self.symbols)
 
 
 class SpareKeys:
@@ -57,7 +70,8 @@ class SpareKeys:
 
     def give_back(self, keymap: Keymap) -> None:
         self._wait_until_read()
-        self._bind(keymap, self._spare(keymap), [])
+        if spare := self._spare(keymap):
+            self._bind(keymap, spare, [])
         self._used_at = None
 
     @property
@@ -95,20 +109,17 @@ class SpareKeys:
         key_type, levels = keymap.roomiest_type()
         dealt = {keycode: list(symbols[n :: len(spare)]) for n, keycode in enumerate(spare)}
         keys = []
+        # One request takes one range of keys, so those in between are sent back as they are.
         for keycode in range(spare[0], spare[-1] + 1):
             key = keymap.keys[keycode]
             if keycode not in dealt:
-                keys.append((list(key.kt_index), key.groupInfo, key.width, list(key.syms)))
+                keys.append(_Key(tuple(key.kt_index), key.groupInfo, key.width, tuple(key.syms)))
             elif hand := dealt[keycode]:
-                keys.append(([key_type, 0, 0, 0], 1, levels, hand + hand[:1] * (levels - len(hand))))
+                keys.append(_Key((key_type, 0, 0, 0), 1, levels, (*hand, *hand[:1] * (levels - len(hand)))))
             else:
-                keys.append(([0, 0, 0, 0], 0, 0, []))
+                keys.append(_Key())
         noted = [word for keycode, hand in dealt.items() if hand for word in (keycode, hand[0])]
-        data = struct.pack(f"={len(noted)}I", *noted)
-        x = self._x
-        x.core.ChangeProperty(
-            xproto.PropMode.Replace, x.root, x.atom(_LENT), xproto.Atom.CARDINAL, 32, len(noted), data
-        )
+        self._x.set_numbers(self._x.root, _LENT, noted)
         # Ours alone if the server allows, so that the person's keyboard is left as it is.
         for device in (_XTEST_KEYBOARD, CORE_KEYBOARD):
             self._set_keys(device, spare[0], keys)
@@ -119,14 +130,9 @@ class SpareKeys:
                 return keymap
         raise ScreenError("The X server would not bind a key, so text outside the layout cannot be typed.")
 
-    def _set_keys(
-        self, device: int, first: int, keys: Sequence[tuple[list[int], int, int, list[int]]]
-    ) -> None:
-        packed = [
-            struct.pack(f"=4BBBH{len(syms)}I", *types, groups, width, len(syms), *syms)
-            for types, groups, width, syms in keys
-        ]
-        total = sum(len(syms) for *_, syms in keys)
+    def _set_keys(self, device: int, first: int, keys: Sequence[_Key]) -> None:
+        packed = [key.pack() for key in keys]
+        total = sum(len(key.symbols) for key in keys)
         keycodes = self._x.setup.min_keycode, self._x.setup.max_keycode
         self._xkb.SetMap(
             device, xkb.MapPart.KeySyms, 0, *keycodes, 0, 0, first, len(keys), total, *[0] * 16, [packed]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xcffib import xproto
 
@@ -34,14 +34,16 @@ def list_windows(x: Connection) -> list[XWindow]:
     managed = x.numbers(x.root, "_NET_CLIENT_LIST_STACKING") if _has_manager(x) else None
     clients = [window for window, unmanaged in tops if not unmanaged] if managed is None else managed
     # The window manager's frames and the compositor's overlay are unmanaged too, but are nobody's menus.
-    owners = {_owner(x, window) for window in clients}
-    popups = [window for window, unmanaged in tops if unmanaged and _owner(x, window) in owners]
+    owners = {_id_range(x, window) for window in clients}
+    popups = [window for window, unmanaged in tops if unmanaged and _id_range(x, window) in owners]
     focus = x.focus_lineage()
     windows = []
     for level, window in enumerate((*clients, *popups)):
         with suppress(WindowGone):
             windows.append(_describe(x, window, level, is_popup=window in popups, focused=window in focus))
-    return windows
+    # The next program to start gets the ids of one that has quit, and must not be taken for it.
+    pids = {window.owner: window.pid for window in windows if window.pid}
+    return [replace(window, owner=(window.owner, pids.get(window.owner))) for window in windows]
 
 
 def activate(x: Connection, window: int) -> None:
@@ -77,7 +79,7 @@ def _viewable_tops(x: Connection) -> Iterator[tuple[int, bool]]:
                 yield child, bool(attributes.override_redirect)
 
 
-def _owner(x: Connection, window: int) -> int:
+def _id_range(x: Connection, window: int) -> int:
     """The server gives each program a range of ids of its own."""
     return int(window & ~x.setup.resource_id_mask)
 
@@ -98,7 +100,7 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
         title=title or x.data(window, "WM_NAME").decode("latin-1"),
         app=x.data(window, "WM_CLASS").rstrip(b"\0").rpartition(b"\0")[2].decode(errors="replace"),
         kind=next(stated, usual),
-        owner=_owner(x, window),
+        owner=_id_range(x, window),
         parent=parent,
         level=level,
         showing=viewable and x.atom("_NET_WM_STATE_HIDDEN") not in x.numbers(window, "_NET_WM_STATE"),
