@@ -68,6 +68,8 @@ def calibrate(model: Model) -> str:
     if _hits(points) >= _ENOUGH:
         return f"{score}, in {min(seconds):.2f} s at best"
     diagnosis = _diagnose(model.dialect, requests, replies) if isinstance(model, ChatModel) else ""
+    if len(seconds) == len(BUTTONS) and not any(points):
+        diagnosis = "It says that the buttons are not there.\nCheck that it is given the image."
     raise ModelError(f"It {score}. {diagnosis}".strip())
 
 

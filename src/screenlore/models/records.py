@@ -92,7 +92,9 @@ def _matches(matches: tuple[Match, ...]) -> list[Record]:
 
 def _match(record: Record) -> Match:
     box = Box(*map(float, record["box"])) if record.get("box") else None
-    return Match(Point(*map(float, record["point"])), box, str(record.get("label", "")), record.get("score"))
+    point, label = Point(*map(float, record["point"])), str(record.get("label", ""))
+    states = frozenset(record.get("states", ()))
+    return Match(point, box, label, record.get("score"), kind=record.get("kind", ""), states=states)
 
 
 def _span_record(span: Span) -> Record:

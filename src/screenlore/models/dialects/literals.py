@@ -35,7 +35,9 @@ _NAME = re.compile(r"[A-Za-z_]\w*+")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]*+)?|\.[0-9]++)")
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _QUOTE_OR_ESCAPE = {quote: re.compile(rf"\\.|{quote}", re.DOTALL) for quote in "'\""}
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrtbf\\/'\"])")
+_ESCAPE = re.compile(
+    r"\\(U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrtbf\\/'\"])"
+)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 _END_OF_TEXT = re.compile(r"\s*+[)}][\s)}\]]*+\Z")
 _NEXT_ITEM = re.compile(

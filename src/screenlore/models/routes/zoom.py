@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, Match, ReadAnswer
 from screenlore.core.errors import UnreadableReply
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Size
 from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
 from screenlore.models.base import Model
 from screenlore.models.routes.base import Route, Trail, about, region_around
@@ -57,8 +57,11 @@ class Zoom(Route):
                 close = trail.ask(self._model, about(region, request), _named("crop", region))
             except UnreadableReply:
                 return coarse
-            if close:
-                return close.shifted(region.x1, region.y1)
+            whole = [match for match in close.shifted(*region[:2]).matches if not _cut(match, region, size)]
+            if whole:
+                # The crop may have lost what told look-alikes apart; the first look had it.
+                best = min(whole, key=lambda match: math.dist(match.point, coarse.matches[0].point))
+                return replace(close, matches=(best,), ambiguous=False, nearest=())
         # A crop can lose what the query refers to, so its "absent" counts only against a shrunken first look.
         return self._search(request, trail, limit) if limit else coarse
 
@@ -104,6 +107,12 @@ class Zoom(Route):
 
 def _named(what: str, region: Box) -> str:
     return f"{what} {','.join(f'{edge:g}' for edge in region)}"
+
+
+def _cut(match: Match, region: Box, size: Size) -> bool:
+    """Whether its box runs into an edge that the crop made, so that its centre is not the thing's."""
+    edges = zip(match.box or (), region, size.box, strict=False)
+    return any(abs(own - crop) < 1 and crop != screen for own, crop, screen in edges)
 
 
 def _same(one: Match, other: Match) -> bool:

@@ -136,8 +136,8 @@ def _processor(source: str, config: Any, trusted: bool) -> Any:
 
     try:
         return transformers.AutoProcessor.from_pretrained(source, trust_remote_code=trusted)
-    except ImportError:
-        if type(config) not in transformers.PROCESSOR_MAPPING:
+    except (ImportError, ValueError) as error:
+        if "torchvision" not in str(error).lower() or type(config) not in transformers.PROCESSOR_MAPPING:
             raise
     # Qwen's processors insist on a video processor, which needs torchvision. We send no video.
     family = transformers.PROCESSOR_MAPPING[type(config)]

@@ -1,0 +1,89 @@
+"""A real model, with its real weights (a download of 500 MB), in this process and behind a real server."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import screenlore
+from screenlore.core.errors import ModelError
+from screenlore.models.specs import load_model
+from tests.support.browser import closed_port
+from tests.support.system import missing
+
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+QUESTION = "What word is written on the button? Answer with one word."
+
+pytestmark = [pytest.mark.timeout(900), pytest.mark.xdist_group("real_model")]
+
+
+def button(word):
+    image = Image.new("RGB", (384, 192), "white")
+    pen = ImageDraw.Draw(image)
+    pen.rounded_rectangle((50, 50, 334, 142), 12, fill="#1d4ed8")
+    pen.text((192, 96), word, "white", ImageFont.load_default(52), anchor="mm")
+    return image
+
+
+@pytest.fixture(scope="module")
+def weights():
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "*.safetensors"]))
+    except OSError as error:
+        missing(f"{MODEL} did not download ({type(error).__name__})")
+
+
+@pytest.fixture
+def real_server(weights, tmp_path):
+    """`transformers serve`, on the same weights with tiling off, which makes a call ten times cheaper."""
+    folder = tmp_path / "SmolVLM-256M-Instruct"
+    folder.mkdir()
+    for file in filter(Path.is_file, weights.iterdir()):
+        (folder / file.name).symlink_to(file)
+    settings = folder / "preprocessor_config.json"
+    untiled = settings.read_text().replace('"do_image_splitting": true', '"do_image_splitting": false')
+    settings.unlink()
+    settings.write_text(untiled)
+    port = closed_port()
+    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--host", "127.0.0.1"]
+    command += ["--port", str(port), "--device", "cpu", "--dtype", "float32"]
+    quiet = {"HF_HUB_DISABLE_UPDATE_CHECK": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    with (log := tmp_path / "server.log").open("wb") as output:
+        server = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | quiet)
+    try:
+        model = load_model(f"{folder}@http://127.0.0.1:{port}/v1")
+        while not is_up(model):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.5)
+        yield model
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def is_up(model):
+    try:
+        return bool(model.runtime.probe())
+    except ModelError:
+        return False
+
+
+def test_a_real_model_reads_a_button_through_hf(weights):
+    answer = screenlore.ask(button("Export"), QUESTION, model=f"hf:{MODEL}")
+
+    assert "export" in answer.text.lower()
+    assert answer.usage.prompt_tokens > 64
+
+
+def test_a_real_model_reads_a_button_through_transformers_serve(real_server):
+    answer = screenlore.ask(button("Cancel"), QUESTION, model=real_server)
+
+    assert "cancel" in answer.text.lower()
+    assert answer.usage.prompt_tokens > 64
+    assert answer.usage.first_token_seconds > 0
