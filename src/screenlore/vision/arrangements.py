@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
+import numpy as np
+
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.vision.colours import Colour, difference, middle_colour
+from screenlore.vision.colours import Colour, difference
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import holds, in_rows
 from screenlore.vision.shapes import shapes_of
@@ -92,14 +94,18 @@ def _odd_one(inks: Sequence[Ink], colour_of: Callable[[Ink], Colour], least: int
 
 
 def _has_bar(picture: Picture, ink: Ink, strip: Sequence[Ink]) -> bool:
-    """A band of one colour under this label, that is not under its neighbour."""
-    neighbour = strip[1] if ink is strip[0] else strip[strip.index(ink) - 1]
-    x1, _, x2, top = ink.box.on_grid(picture.size)
-    rows = picture.pixels[top + 1 : top + 3 * ink.capital_height]
-    own, other = rows[:, x1:x2].astype(int), rows[:, int(neighbour.box.center.x)].astype(int)
-    is_even = (own.max(axis=1) - own.min(axis=1)).max(axis=1) <= 12
-    stands_out = (abs(own[:, 0] - other).max(axis=1) > 60) & (abs(own[:, 0] - ink.paper).max(axis=1) > 60)
-    bar = (is_even & stands_out).nonzero()[0]
+    """A short band of one colour under this label, with none over it as a border would have."""
+    x1, top, x2, bottom = ink.box.on_grid(picture.size)
+    reach = 3 * ink.capital_height
+    rows = picture.pixels[bottom + 1 : bottom + reach].astype(np.int16)
+    under = rows[:, x1:x2]
+    is_even = np.ptp(under, axis=1).max(axis=1) <= 12
+    neighbours = rows[:, [int(other.box.center.x) for other in strip[:40] if other is not ink]]
+    is_its_own = (np.abs(neighbours - under[:, :1]).max(axis=2) > 50).all(axis=1)
+    bar = (is_even & is_its_own & (np.abs(under[:, 0] - ink.paper).max(axis=1) > 60)).nonzero()[0]
     if not 2 <= len(bar) <= 0.6 * ink.capital_height or not is_even[: bar[0]].all():
         return False
-    return difference(middle_colour(rows[bar[0], x1:x2]), neighbour.paper) > 60
+    colour = under[bar[len(bar) // 2], 0]
+    length = (np.abs(rows[bar[0], max(x1 - 4 * reach, 0) : x2 + 4 * reach] - colour).max(axis=1) < 30).sum()
+    over = picture.pixels[max(top - reach, 0) : max(top - 1, 0), x1:x2]
+    return bool(length < x2 - x1 + 4 * reach and not (np.abs(over - colour).max(axis=(1, 2)) < 30).any())

@@ -41,12 +41,20 @@ def distance(a: Box, b: Box) -> float:
 def in_rows(things: Iterable[T], box_of: Callable[[T], Box]) -> list[list[T]]:
     """Rows from the top, each from the left."""
     rows: list[list[T]] = []
+    leader = Box(0, 0, 0, 0)  # the largest in the last row: a dash or an asterisk would be a poor guide
     for thing in sorted(things, key=lambda thing: box_of(thing).center.y):
-        if rows and level(box_of(rows[-1][0]), box_of(thing)) and level(box_of(rows[-1][-1]), box_of(thing)):
+        box = box_of(thing)
+        if rows and level(leader, box) and not any(_is_over(box_of(other), box) for other in rows[-1][-20:]):
             rows[-1].append(thing)
+            leader = max(leader, box, key=lambda one: one.area)
         else:
             rows.append([thing])
+            leader = box
     return [sorted(row, key=lambda thing: box_of(thing).x1) for row in rows]
+
+
+def _is_over(upper: Box, lower: Box) -> bool:
+    return shared_width(upper, lower) > 0 and not level(upper, lower)
 
 
 def in_reading_order(things: Iterable[T], box_of: Callable[[T], Box]) -> list[T]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import TypeAlias
 
 import cv2
@@ -75,7 +76,7 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
     is_small = (short <= 0.5 * tall) & (small_width <= 1.3 * tall) & ~is_text
     is_speck = is_small & (short <= np.maximum(7, 0.3 * tall))
     beside = (shared >= np.minimum(0.3 * short, 2)) & (gap <= 0.35 * tall) & is_speck
-    inside = (shared >= short) & (gap <= -small_width) & np.where(is_text, tall < 1.6 * short, tall < 60)
+    inside = (shared >= short) & (gap <= -small_width) & (~is_text | (tall < 1.6 * short))
     is_over = np.where(a_is_short, a[:, 1] < b[:, 1], b[:, 1] < a[:, 1])
     reach = np.where(is_over, 0.2, 0.1) * tall
     stacked = is_small & (short <= 0.4 * tall) & (gap <= -0.5 * small_width) & (-shared <= reach)
@@ -90,7 +91,9 @@ def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
     wide = np.maximum(a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
     # Words reach further than icons do: a space in a fixed-width font is wider than its letters are tall.
     reach = np.where(wide > 1.6 * tall, np.minimum(1.3 * tall, 1.6 * short), 0.7 * tall)
-    alike = (shared >= 0.65 * short) & (tall <= 1.9 * short) & (gap <= reach)
+    alike = (
+        (shared >= np.where(gap <= 0.3 * short, 0.5, 0.65) * short) & (tall <= 1.9 * short) & (gap <= reach)
+    )
     sign = (shared >= short) & (short <= 0.55 * tall) & (narrow <= 1.3 * tall) & (gap <= 0.8 * tall)
     sign &= (short < 8) | (narrow <= 1.5 * short)
     return alike | (sign & (wide > narrow) & (short <= 6 + 0.15 * tall) & ((tall < 24) | (wide > 1.5 * tall)))
@@ -158,10 +161,10 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
     if height >= 18 and x2 - x1 >= 1.5 * height:
         profile = marks.mask[y1:y2, x1:x2].sum(axis=1)
         cut = 7 + int(profile[7:-7].argmin())
-        if (
-            profile[cut] <= 0.15 * min(profile[:cut].max(), profile[cut:].max())
-            and min(cut, height - cut) > 0.2 * height
-        ):
+        is_valley = profile[cut] <= 0.15 * min(profile[:cut].max(), profile[cut:].max())
+        # Descenders and accents make a valley too, with little beyond it.
+        lesser = marks.mask[y1 : y1 + cut, x1:x2] if 2 * cut < height else marks.mask[y1 + cut : y2, x1:x2]
+        if is_valley and (len(lesser) > 0.3 * height or lesser.any(axis=0).mean() > 0.45):
             for top, bottom in ((y1, y1 + cut), (y1 + cut + 1, y2)):
                 rects = components(marks.mask[top:bottom, x1:x2])[1] + np.array([x1, top, x1, top], np.int32)
                 for part in _group(rects, marks.walls):
@@ -189,19 +192,21 @@ def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
     window = mask[y1:y2, x1:x2]
     profile = window.sum(axis=1)
     words = stretches(window.any(axis=0), max(2, 0.15 * height))
-    for start, end in words if len(words) > 1 else []:
-        if 0.55 * height <= end - start <= 2.6 * height:
+    for index, (start, end) in enumerate(words if len(words) > 1 else []):
+        gaps = [after[0] - before[1] for before, after in pairwise(words[max(index - 1, 0) : index + 2])]
+        stands_apart = min(gaps) >= 0.25 * height or (index == 0 and x2 - x1 - end >= height)
+        if stands_apart and 0.55 * height <= end - start <= 2.6 * height:
             candidate = window[:, start:end]
             # Two characters are too few to tell where the baseline is.
-            has_text = max(start, x2 - x1 - end) >= 1.4 * height or start == 0
-            if has_text and _is_icon(candidate, profile - candidate.sum(axis=1), is_first=start == 0):
+            has_text = max(start, x2 - x1 - end) >= 2 * height
+            if _is_icon(candidate, profile - candidate.sum(axis=1), is_first=start == 0, has_text=has_text):
                 parts = [(0, start), (start, end), (end, x2 - x1)]
                 tight = [_tighten((x1 + a, y1, x1 + b, y2), mask) for a, b in parts if b > a]
                 return [piece for part in tight for piece in _part_from_icons(part, mask)]
     return [line]
 
 
-def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: bool) -> bool:
+def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: bool, has_text: bool) -> bool:
     """Letters keep to the baseline or to the height of capitals. An icon is one piece that oversteps both."""
     text_top = int(text_profile.nonzero()[0][0])
     baseline = int((text_profile >= 0.4 * text_profile.max()).nonzero()[0][-1]) + 1
@@ -214,8 +219,16 @@ def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: 
         return False
     fullness = cv2.contourArea(outline) / max((width - 1) * (height - 1), 1)
     is_convex = cv2.contourArea(outline) >= 0.93 * cv2.contourArea(cv2.convexHull(outline))
-    if is_first and is_convex and height >= 11 and abs(width - height) <= 1 and width == candidate.shape[1]:
+    if (
+        is_first
+        and is_convex
+        and 11 <= height <= 44
+        and abs(width - height) <= 1
+        and width == candidate.shape[1]
+    ):
         return fullness > 0.7  # a checkbox or a radio button, however large the text beside it
+    if not (has_text or is_convex):
+        return False
     oversteps = (
         top <= text_top and top + height - baseline >= max(1, 0.08 * capitals) and height >= 1.18 * capitals
     )

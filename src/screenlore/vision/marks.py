@@ -42,7 +42,7 @@ def find_marks(picture: Picture) -> Marks:
     if texture.regions:
         mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
     rects, seeds = outlines(mask)
-    unclaimed = mask.copy()
+    everything, unclaimed = mask.copy(), mask.copy()
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
     is_rule = ((heights <= 4) & (widths >= 28)) | ((widths <= 3) & (heights >= 30))
     is_mark = ~is_rule
@@ -58,7 +58,7 @@ def find_marks(picture: Picture) -> Marks:
             mask[window] -= own
             if heights[index] > 4:
                 walls[window] |= own
-        elif _is_structure(own, mask[window]):
+        elif _is_structure(own, everything[window]):
             is_mark[index] = False
             rest, upright = _without_rules(own, across[window], down[window])
             walls[window] |= upright
@@ -87,9 +87,13 @@ def _is_structure(own: Pixels, everything: Pixels) -> bool:
         return True  # a large letter has a hole or two, and no more
     if height < 16 or width < 16:
         return False
-    if height >= 40 and own.sum() < 2.6 * (height + width):
-        return True  # a bare corner or curve: a glyph this large has two sides to each stroke
+    if height >= 40 and _enclosed_area(own) < own.sum() < 2.6 * (height + width):
+        return True  # a bare corner or curve: the outline of a glyph this large is closed
     return _is_frame(own, everything)
+
+
+def _enclosed_area(own: Pixels) -> float:
+    return cv2.contourArea(cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0])
 
 
 def _is_frame(own: Pixels, everything: Pixels) -> bool:
@@ -100,10 +104,10 @@ def _is_frame(own: Pixels, everything: Pixels) -> bool:
     is_closed = own[:2, width // 2].any() and own[-2:, width // 2].any()
     if not (is_closed and own[height // 2, :2].any() and own[height // 2, -2:].any()):
         return False
-    if middle.any():
-        return height >= 40 and runs(own, round(0.9 * width), 1).any() and own.mean() < 0.12
+    if middle.any() or width < 0.6 * height:
+        return False
     if not inner_width:
-        return height >= 40 or width > 1.25 * height
+        return height >= 48 or width > 1.25 * height
     if width > 1.25 * height:
         return True
     if (
@@ -112,7 +116,7 @@ def _is_frame(own: Pixels, everything: Pixels) -> bool:
     ):
         return height >= 48  # a radio button, which must stay whole or its dot joins the label
     roomy = min(left, top) + 3 >= 0.18 * height and inner_width * inner_height < 0.36 * width * height
-    return (width > 0.85 * height and roomy) or inner_height < 0.45 * height
+    return roomy and (width > 0.85 * height or inner_height < 0.45 * height)
 
 
 def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, Pixels]:

@@ -24,8 +24,8 @@ _NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width for
 
 def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     """One span, or several where the line turns out to be labels side by side."""
-    if len(characters) == 1 and _is_marked_zero(ink, characters[0].text):
-        characters = [characters[0]._replace(text="0", score=0.9)]
+    if len(characters) == 1:
+        characters = [_by_shape(characters[0], ink)]
     if all(character.text.translate(_NARROWED).isascii() for character in characters):
         characters = [
             character._replace(text=character.text.translate(_NARROWED)) for character in characters
@@ -89,8 +89,6 @@ def _is_character(word: Span) -> bool:
     text, aspect, score = word.text, word.box.width / word.box.height, word.score or 0
     if not text.isascii():
         return score >= 0.93 and text not in "□口〇○"
-    if text in "()[]":
-        return score >= 0.5 and aspect < 0.5
     if text == "*":
         return score >= 0.3
     if text in "Oo0":
@@ -98,10 +96,12 @@ def _is_character(word: Span) -> bool:
     return score >= 0.75 and (aspect <= 1.2 or text in "MWmw%@~<>^*")
 
 
-def _is_marked_zero(ink: Ink, text: str) -> bool:
-    """Alone, a zero with a dot or a slash is read as one of these. Unlike 日, it has round corners."""
-    corners = ink.coverage[[0, 0, -1, -1], [0, -1, 0, -1]]
-    return text in "日曰θΘØø⊙" and ink.box.width <= 0.85 * ink.box.height and corners.max() < 100
+def _by_shape(lone: Character, ink: Ink) -> Character:
+    """Alone, a dotted or slashed zero is read as 日, which has square corners, and an asterisk as ★."""
+    has_corners = ink.coverage[[0, 0, -1, -1], [0, -1, 0, -1]].max() >= 100
+    if lone.text in "日曰θΘØø⊙" and ink.box.width <= 0.85 * ink.box.height and not has_corners:
+        return lone._replace(text="0", score=0.9)
+    return lone._replace(text="*") if lone.text in "★X" and ink.box.height <= 6 else lone
 
 
 def _zero_or_o(word: Span) -> Span:

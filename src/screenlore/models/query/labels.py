@@ -66,7 +66,7 @@ def bare(text: str) -> str:
 
 def find_label(label: str, elements: Sequence[Element]) -> list[Hit]:
     hits = [hit for element in elements if element.text for hit in _in_element(label, element)]
-    if " " in label or not label.isascii():
+    if not (label.isalnum() and label.isascii()):
         whole = {hit.box for hit in hits}
         hits += [hit for hit in _across_elements(bare(label), elements) if hit.box not in whole]
     return hits
