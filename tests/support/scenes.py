@@ -28,7 +28,7 @@ def write(image, xy, text, fill="black", size=16):
 def _page(size, rows, offset):
     image = Image.new("RGB", size, "white")
     for row in range(rows):
-        line = f"INV-{1000 + row * 7}  {'Acme Globex Initech Umbrella Hooli'.split()[row * 3 % 5]}  {row * 137 % 900}.50"
+        line = f"INV-{1000 + row * 7}  {['Acme', 'Globex', 'Initech', 'Umbrella', 'Hooli'][row * 3 % 5]}  {row * 137 % 900}.50"
         write(image, (20, 20 + row * 28 - offset), line)
     return image
 

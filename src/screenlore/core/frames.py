@@ -20,6 +20,7 @@ class Frame:
 
     lossy = False  # its pixels carry a codec's noise
     keyframe = False  # coded afresh, so that the noise is new everywhere
+    replayed = False  # its `planes` are the very ones of an earlier frame, and may come again
 
     def __init__(
         self, time: float, picture: Picture | Callable[[], Picture], *, after_gap: bool = False

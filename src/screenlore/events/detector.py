@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
-from itertools import chain
+from dataclasses import replace
 from typing import NamedTuple
 
 from screenlore.core.frames import Frame
@@ -24,7 +24,6 @@ from screenlore.events.tracks import Track
 
 QUIET = 0.16  # seconds without change after which ordinary motion has stopped
 _LONGEST_SILENCE = 0.8  # for which text that has gone may wait on motion around it
-_PARTS_OF_A_REDRAW = 3
 
 
 class _Stopped(NamedTuple):
@@ -76,11 +75,12 @@ class ScreenDetector:
         blobs = self._pointer.without(blobs, previous, frame)
         if trail := self._pointer.take_trail():
             before = Moment(previous, trail.first)
-            for track in self._tracker.forget(trail.swept, trail.start):
+            for track in self._tracker.forget(trail):
                 self._glimpses.take(track.box)
                 self._glimpses.pictured(track.box)
         blobs = joined([blob for blob in blobs if not is_caret(blob.box, previous, frame)], self._scale)
         blobs = [blob for blob in blobs if not self._rhythms.is_clock_tick(blob.box, frame.time)]
+        before = replace(before, noisy=self._gate.is_recovering)
         placed = self._tracker.place(blobs, before, self._now)
         restless = [
             (blob, track.busy or (bool(track.scrolled) and track.steps > 2)) for blob, track in placed
@@ -94,10 +94,9 @@ class ScreenDetector:
         if not self._tracker.tracks:
             return []
         events: list[Event] = []
-        for track, covered in self._tracker.take_stopped_indicators(time):
-            events += self._end_busy(track, leaves_something=not covered and time < math.inf)
-        groups = self._tracker.take_stopped_groups(time)
-        for group in [list(chain(*groups))] if len(groups) >= _PARTS_OF_A_REDRAW else groups:
+        for track in self._tracker.take_stopped_indicators(time):
+            events += self._end_busy(track, is_last=time == math.inf)
+        for group in self._tracker.take_stopped_groups(time):
             events += self._close(group)
         return events + self._overdue(time)
 
@@ -152,17 +151,17 @@ class ScreenDetector:
         seen = distinct(glimpses, before, self._frame, Box.around([box, *(track.box for track in around)]))
         return [pictured("transient", g.start, g.end, g.box, g.frame, before) for g in seen]
 
-    def _end_busy(self, track: Track, *, leaves_something: bool) -> list[Event]:
+    def _end_busy(self, track: Track, *, is_last: bool) -> list[Event]:
         self._stopped.append(_Stopped(track.last, track.box, track.start))
         look = track.clearest or self._frame
         events = [pictured("busy", track.start, track.last, track.box, look, track.before.frame)]
-        if not any(other.box.overlaps(track.box) for other in self._tracker.tracks):
-            events += self._flashes(track.box, [track])
-            self._glimpses.pictured(track.box)
-        if leaves_something and not is_blank(self._frame, track.box):
-            events += self._outcomes.of(
-                [Track(track.box, track.last, track.before, self._scale)], [], self._now
-            )
+        if self._tracker.is_disturbed(track):
+            return events  # whatever took its place will tell of it
+        events += self._flashes(track.box, [track])
+        self._glimpses.pictured(track.box)
+        if not is_last and not is_blank(self._frame, track.box):  # a full bar, or a tick
+            remains = Track(track.box, track.last, track.before, self._scale)
+            events += self._outcomes.of([remains], [], self._now)
         return events
 
     def _close(self, group: Sequence[Track]) -> list[Event]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import cv2
 import numpy as np
@@ -23,8 +23,11 @@ Cells: TypeAlias = NDArray[np.uint8]  # how far each cell changed, in levels; 0 
 Planes: TypeAlias = Sequence[Pixels]
 
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and mends it in the frames that follow
-_MOST_PIECES = 48
-_MOST_PIXELS_TO_TRIM = 250_000
+_BAND, _STRIP = 8, 128  # in cells, and in pixels
+_CROWD = 1_000  # cells
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_MOST_PIECES = 24
+_MOST_PIXELS_TO_TRIM = 100_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)
 
 def window(box: Box, step: int = 1) -> tuple[slice, slice]:
     """The rows and columns that `box` touches in an array that holds one value for each `step` pixels."""
-    x1, y1, x2, y2 = (max(int(edge), 0) for edge in box)
+    x1, y1, x2, y2 = [int(edge) if edge > 0 else 0 for edge in box]
     return slice(y1 // step, -(-y2 // step)), slice(x1 // step, -(-x2 // step))
 
 
@@ -56,38 +59,63 @@ def grid_shape(size: Size) -> tuple[int, int]:
     return -(-size.height // CELL), -(-size.width // CELL)
 
 
-def changed_cells(old: Planes, new: Planes, noise: Noise, within: Box | None = None) -> Cells:
+def changed_cells(
+    old: Planes, new: Planes, noise: Noise, within: Box | None = None, previous: Planes | None = None
+) -> Cells:
+    """Rows that are just as in `previous` were judged then, and are not judged again."""
     height, width = new[0].shape[:2]
     cells = np.zeros(grid_shape(Size(width, height)), np.uint8)
-    rows, columns = window(within or Box(0, 0, width, height), CELL)
+    rows, columns = window((within or Box(0, 0, width, height)), CELL)
+    rows = slice(rows.start, min(rows.stop, len(cells)))
     for index, (before, after) in enumerate(zip(old, new, strict=True)):
         side = CELL // 2 if index else CELL
-        part = _scaled(rows, side), _scaled(columns, side)
-        if after[part].size:
-            _mark(cells[rows, columns], before[part], after[part], side, noise)
+        for band in _bands_that_differ(previous[index], after, rows, side) if previous else [rows]:
+            part = _scaled(band, side), _scaled(columns, side)
+            if after[part].size and not (index and _is_crowded(cells[band, columns])):
+                _mark(cells[band, columns], before[part], after[part], side, noise)
     return cells
 
 
+def _bands_that_differ(old: Pixels, new: Pixels, rows: slice, side: int) -> list[slice]:
+    bands: list[slice] = []
+    height = _BAND * CELL // side
+    for top in range(rows.start, rows.stop, height):
+        band = slice(top, min(top + height, rows.stop))
+        if cv2.norm(old[top * side : band.stop * side], new[top * side : band.stop * side], cv2.NORM_INF):
+            bands.append(slice(bands.pop().start, band.stop) if bands and bands[-1].stop == top else band)
+    return bands
+
+
+def _is_crowded(cells: NDArray[Any]) -> bool:
+    """So much has certainly changed that no doubtful cell in between would add anything."""
+    count = np.count_nonzero(cells)
+    if count < _CROWD:
+        return False
+    _, _, width, height = cv2.boundingRect(cells.view(np.uint8))
+    return 2 * width * height >= cells.size
+
+
 def _mark(cells: Cells, old: Pixels, new: Pixels, side: int, noise: Noise) -> None:
-    difference = cast(Pixels, cv2.absdiff(old, new))
     least = noise.drift or noise.floor
-    row_peaks = _fold_rows(difference.reshape(len(difference), -1), side, np.maximum)
-    dirty = np.flatnonzero(row_peaks.max(axis=1) >= least)
-    if not dirty.size:
+    row_peaks = np.concatenate(
+        [  # a strip at a time, which stays in the processor's cache
+            _fold_rows(cv2.absdiff(a, b).reshape(len(a), -1), side, np.maximum)
+            for a, b in (
+                (old[top : top + _STRIP], new[top : top + _STRIP]) for top in range(0, len(new), _STRIP)
+            )
+        ]
+    )
+    if row_peaks.max() < least:
         return
-    top, bottom = int(dirty[0]), int(dirty[-1]) + 1
-    channels = new.shape[2] if new.ndim == 3 else 1
-    peaks = _fold_columns(row_peaks[top:bottom], side * channels, np.maximum)
+    peaks = _fold_columns(row_peaks, side * (new.shape[2] if new.ndim == 3 else 1), np.maximum)
     believed = peaks >= max(noise.floor, noise.ceiling)
-    if noise.drift:
-        rows, columns = np.nonzero((peaks >= least) & ~believed & _beside_no(believed))
-        believed[rows, columns] = _above_noise(old, new, rows + top, columns, side, noise)
-    np.maximum(cells[top:bottom], peaks * believed, out=cells[top:bottom])
-
-
-def _beside_no(believed: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Cells next to a certain change need no close look, which saves most of the work on a busy screen."""
-    return cast(NDArray[np.bool_], cv2.dilate(believed.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)
+    if noise.drift and not _is_crowded(believed):
+        # Cells beside a certain change need no close look either.
+        spared = cv2.dilate((believed | (cells > 0)).view(np.uint8), _NEIGHBOURS)
+        rows, columns = np.divmod(np.flatnonzero((peaks >= least) & (spared == 0)), peaks.shape[1])
+        if rows.size:
+            believed[rows, columns] = _above_noise(old, new, rows, columns, side, noise)
+    np.maximum(cells, peaks * believed, out=cells)
 
 
 def _above_noise(
@@ -96,22 +124,26 @@ def _above_noise(
     """Judge each cell with a rim around it, since an edge just outside a cell rings into it."""
     height, width = new.shape[:2]
     span = side + side // 2
-    if not rows.size or min(height, width) < span:
+    if min(height, width) < span:
         return np.ones(rows.shape, np.bool_)
-    tops = np.clip(rows * side - side // 4, 0, height - span)
-    lefts = np.clip(columns * side - side // 4, 0, width - span)
-    before, after = (
-        np.lib.stride_tricks.sliding_window_view(plane, (span, span), axis=(0, 1))[tops, lefts].reshape(  # type: ignore[call-overload]
-            rows.size, -1
-        )
-        for plane in (old, new)
-    )
+    tops = np.minimum(np.maximum(rows * side - side // 4, 0), height - span)
+    lefts = np.minimum(np.maximum(columns * side - side // 4, 0), width - span)
+    before, after = (_squares(plane, span)[tops, lefts].reshape(rows.size, -1) for plane in (old, new))
     contrast = np.maximum(before, after).max(axis=1) - np.minimum(before, after).min(axis=1)
     difference = cv2.subtract(after, before, dtype=cv2.CV_16S)
     peak = np.abs(difference).max(axis=1)
     drift = np.abs(cv2.reduce(difference, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel())
     sharp = peak >= np.maximum(noise.floor, noise.share * contrast)
     return cast(NDArray[np.bool_], sharp | (drift >= noise.drift + contrast / 14))
+
+
+def _squares(plane: Pixels, span: int) -> Pixels:
+    """A view in which [y, x] is the square whose corner is there."""
+    height, width, *channels = plane.shape
+    shape = (height - span + 1, width - span + 1, span, span, *channels)
+    return np.lib.stride_tricks.as_strided(
+        plane, shape, (*plane.strides[:2], *plane.strides), writeable=False
+    )
 
 
 def inked_cells(gray: Pixels, least: int) -> Cells:
@@ -147,11 +179,13 @@ def find_blobs(cells: Cells, old: Planes, new: Planes, noise: Noise) -> list[Blo
     cells = cells[top : top + height, left : left + width]
     mask = (cells > 0).view(np.uint8)
     joined, reach = mask, 1
+    if cv2.countNonZero(mask) >= _CROWD:
+        joined, reach = cast(Cells, cv2.dilate(mask, np.ones((5, 9), np.uint8))), 5
     while True:
         count, labels, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=8)
         if count <= _MOST_PIECES:
             break
-        reach += 2
+        reach = 2 * reach + 1
         joined = cast(Cells, cv2.dilate(mask, np.ones((reach, reach * 2 - 1), np.uint8)))
     blobs = []
     frame = Box(0, 0, new[0].shape[1], new[0].shape[0])
@@ -192,8 +226,15 @@ class Gate:
     def __init__(self, first: Frame, region: Box | None = None, ignore: Sequence[Box] = ()) -> None:
         self._believed = [plane.copy() for plane in first.planes]
         self._recovers_at = first.time + _RECOVERY if first.keyframe else None
+        self._eventless: list[Planes] = []  # replayed frames known to match what is believed now
+        self._nothing = np.zeros(grid_shape(first.size), np.uint8)
         self._region = region
         self._ignore = ignore
+
+    @property
+    def is_recovering(self) -> bool:
+        """Whether the last frame came on, or just after, a keyframe."""
+        return self._recovers_at is not None
 
     def compare(self, old: Frame, new: Frame, within: Box) -> list[Blob]:
         """How two frames, any time apart, differ inside `within`."""
@@ -208,14 +249,20 @@ class Gate:
             self._recovers_at = None
         if frame.keyframe:
             self._recovers_at = frame.time + _RECOVERY
+        if frame.replayed and any(frame.planes is planes for planes in self._eventless):
+            return self._nothing, []
         noise = EXACT if not frame.lossy else CODED if self._recovers_at is None else RECODED
-        cells = self._watched(changed_cells(self._believed, frame.planes, noise, self._region))
+        cells = self._watched(
+            changed_cells(self._believed, frame.planes, noise, self._region, previous.planes)
+        )
         blobs = find_blobs(cells, self._believed, frame.planes, noise)
+        self._eventless = [*self._eventless, frame.planes] if frame.replayed else []
         for blob in blobs:
             self._believe(frame, blob.box.grown(2 * CELL))  # the rim holds the cells spared a close look
         return cells, [blob for blob in blobs if not (frame.lossy and _is_speck(blob))]
 
     def _believe(self, frame: Frame, box: Box) -> None:
+        self._eventless = []
         for index, (believed, plane) in enumerate(zip(self._believed, frame.planes, strict=True)):
             part = window(box, 2 if index else 1)
             believed[part] = plane[part]

@@ -20,16 +20,18 @@ from screenlore.events.blobs import Blob, mostly_in
 from screenlore.events.gate import CELL, Cells, grid_shape, inked_cells, window
 
 _SHORTEST_LOOK = 0.055  # 100 ms, less what frame timing may take off it
+_LOOK_BACK = 0.17  # a fade is noticed some frames after it has begun
 _MOST_HELD = 24
 _MOST_PIXELS_TO_SEARCH = 400_000
 
 
 @dataclass(frozen=True)
 class Moment:
-    """A frame, and where the pointer was in it."""
+    """A frame, and where the pointer was in it. `noisy` says that a keyframe came just then."""
 
     frame: Frame
     pointer: Box | None
+    noisy: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ class Glimpses:
     def remember(self, frame: Frame, until: float) -> None:
         """Call it for each frame, as the next one arrives."""
         self._recent.append((frame, until))
-        while self._recent[0][1] <= until - _SHORTEST_LOOK:
+        while self._recent[0][1] <= until - _LOOK_BACK:
             self._recent.popleft()
 
     def observe(
@@ -67,10 +69,14 @@ class Glimpses:
             born, changed = self._born[part], cells[part] > 0
             latest = frame.time - _SHORTEST_LOOK
             if restless:
-                latest = min(latest, float(born[born < np.inf].max(initial=-np.inf)) - 1e-6)
+                latest = min(latest, float(born.max(initial=-np.inf, where=born < np.inf)) - 1e-6)
             if not blob.faint:
                 rested = changed & (born <= latest)
-                if rested.any():
+                resting = np.count_nonzero(rested)
+                # When all of a scroll or an animation moves on after a pause, nothing was in front of it.
+                if resting and not (
+                    restless and resting > 0.8 * np.count_nonzero(changed) and blob.box.height > 150
+                ):
                     self._held += self._pieces(rested.view(np.uint8), part, restless, previous, frame.time)
                 born[changed] = frame.time
         while len(self._held) > _MOST_HELD:
@@ -105,11 +111,25 @@ class Glimpses:
             drawn = Box.from_xywh(dx, dy, width, height).scaled(CELL, CELL).shifted(area.x1, area.y1)
             box = Box(*drawn.on_grid(self._size))
             is_text = ink.is_text(previous.frame, box)
-            # In a transition some cells seem to rest, because they change too slowly or slide along an edge.
-            surroundings = box if is_text else box.grown(2 * CELL)
-            if (is_text or not restless) and ink.held_still(self._recent[0][0], previous.frame, surroundings):
-                glimpses.append(Glimpse(box, start, end, previous.frame, previous.pointer, is_text, restless))
+            if restless and not is_text:
+                continue
+            if look := self._still_look(box if is_text else box.grown(2 * CELL), start):
+                glimpses.append(Glimpse(box, start, end, look, previous.pointer, is_text, restless))
         return glimpses
+
+    def _still_look(self, box: Box, start: float) -> Frame | None:
+        """The latest frame since `start` in which `box` had been holding still.
+
+        In a transition some cells only seem to rest, because they change too slowly or slide along an edge.
+        """
+        for frame, until in reversed(self._recent):
+            if until <= start:
+                break
+            earlier = next((old for old, gone in self._recent if gone > until - _SHORTEST_LOOK), frame)
+            is_known = until - _SHORTEST_LOOK >= self._recent[-1][1] - _LOOK_BACK
+            if is_known and ink.held_still(earlier, frame, box):
+                return frame
+        return None
 
     def pictured(self, box: Box) -> None:
         self._born[window(box, CELL)] = np.inf

@@ -16,7 +16,7 @@ from screenlore.events.gate import window
 
 INK = 24  # the least step between neighbouring pixels that is a drawn edge
 _STROKES_IN_A_WORD = 8  # edges met on one row through about three letters
-_LONGEST_STROKE = 17
+_LONGEST_STROKE = 13
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 

@@ -17,6 +17,7 @@ from screenlore.events.tracks import Track
 
 LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
 _MOST_STANDING = 12
+_CELLS_OF_NOISE = 24
 _TALLEST_BANNER = 96
 _SCROLL_MEMORY = 60.0
 
@@ -111,7 +112,9 @@ class Outcomes:
             return []
         look = max(looks, key=lambda frame: ink.clarity(frame, before.frame, box))
         shown = self._differences(before, Moment(look, now.pointer), box)
-        if not shown:
+        if not shown or (
+            before.noisy and not ink.is_text(look, box) and sum(b.cells for b in shown) < _CELLS_OF_NOISE
+        ):
             return []
         start, end = min(track.start for track in tracks), max(track.last for track in tracks)
         return [pictured("transient", start, end, Box.around(b.box for b in shown), look, before.frame)]

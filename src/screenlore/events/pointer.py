@@ -42,6 +42,7 @@ class Trail:
     first: Box
     box: Box
     swept: Box
+    was_lost: bool = True
     moves: int = 1
 
 
@@ -62,6 +63,7 @@ class Pointer:
         things = [b for b in map(merged, groups) if not b.faint and max(b.box.width, b.box.height) <= reach]
         move = self._follow(small, things, old, new) or self._discover(things, old, new)
         if move is None:
+            self._search_under([blob for blob in blobs if blob not in small], old, new)
             return list(blobs)
         self.box = move.target
         # A codec leaves crumbs around a thing that moves.
@@ -88,11 +90,12 @@ class Pointer:
         moves = [self._slide(whole, old, new), *(self._jump(whole, other, old, new) for other in others)]
         best = max(filter(None, moves), key=lambda move: move.likeness, default=None)
         is_moving = new.time - self._moved_at <= _MOMENTUM
-        if best and best.likeness >= (_LIKELY if is_moving or len(best.swept) == 2 else _SURE):
+        if best and best.likeness >= (
+            _LIKELY if is_moving or len(best.swept) == 2 else (_LIKELY + _SURE) / 2
+        ):
             if not is_moving:
-                self._trail = Trail(
-                    new.time, new.time, best.origin, best.target, Box.around([known, best.origin])
-                )
+                swept = Box.around([known, best.origin])
+                self._trail = Trail(new.time, new.time, best.origin, best.target, swept, was_lost=False)
             self._moved_at = new.time
             return self._measured(best) if len(best.swept) == 2 else self._moved_within(whole)
         is_nudge = holds(known.grown(3 * self._scale), whole)
@@ -103,6 +106,22 @@ class Pointer:
                 return _Move(known, arrived, (whole, arrived))
         is_partly_hidden = self._at_edge(known) and self._at_edge(whole)
         return self._moved_within(whole) if is_nudge or is_moving or is_partly_hidden else None
+
+    def _search_under(self, large: Sequence[Blob], old: Frame, new: Frame) -> None:
+        """Keep up with it through a change that it set off, such as a row that lights up under it."""
+        known = self.box
+        if not known or not self._fits(known) or new.time - self._moved_at > _MOMENTUM:
+            return
+        if not any(blob.box.overlaps(known) for blob in large):
+            return
+        known, around = self._padded(known, 0), self._padded(known, round(_LARGEST * self._scale))
+        sprite, scene = (
+            cv2.Laplacian(gray(*part), cv2.CV_32F, ksize=3) for part in ((old, known), (new, around))
+        )
+        _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, sprite, cv2.TM_CCORR_NORMED))
+        found = Box.from_xywh(around.x1 + x, around.y1 + y, known.width, known.height)
+        if likeness >= _LIKELY and found != known:
+            self.box, self._moved_at = found, new.time
 
     def _along_edge(self, known: Box, small: Sequence[Blob]) -> _Move | None:
         """So little of it shows there that it may have moved unseen."""
@@ -131,7 +150,9 @@ class Pointer:
             return None
         boxes = [thing.box for thing in things]
         moves = [self._slide(box, old, new) for box in boxes]
-        moves += [self._jump(one, other, old, new) for one, other in permutations(boxes, 2)]
+        moves += [
+            self._jump(one, other, old, new) for one, other in permutations(filter(self._fits, boxes), 2)
+        ]
         trail = self._candidate
         if trail and new.time - trail.last > 3 * _MOMENTUM:
             trail = None

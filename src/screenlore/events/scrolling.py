@@ -18,8 +18,8 @@ from screenlore.events.gate import window
 from screenlore.events.ink import scale_of
 
 _LEAST_CELLS = 60
-_MOST_SAMPLES, _LEAST_SAMPLES = 600, 40
-_SAMPLED_PIXELS = 40_000
+_MOST_SAMPLES, _LEAST_SAMPLES = 400, 40
+_SAMPLED_PIXELS = 20_000
 _STRONG = 30
 _AGREEMENT = 0.7
 _BANDS = 24
@@ -50,14 +50,20 @@ def find_scroll(blobs: Sequence[Blob], old: Frame, new: Frame, last_shift: Point
     for guess in _guesses(new, box, before, after, last_shift):
         share, agreeing = _agreement(before, after, xs, ys, int(guess.x), int(guess.y))
         # A straight line matches itself at any shift along it.
-        if share >= best_share and _agreement(before, after, xs, ys, *_overshot(guess))[0] < share - 0.2:
+        if share >= best_share and (
+            last_shift or _agreement(before, after, xs, ys, *_overshot(guess))[0] < share - 0.2
+        ):
             moved = Box(
                 xs[agreeing].min(), ys[agreeing].min(), xs[agreeing].max() + 1, ys[agreeing].max() + 1
             )
             best, best_share = Scroll(guess, Box(*map(int, moved)).shifted(box.x1, box.y1)), share
-            if share >= 0.9:
+            if share >= (_AGREEMENT if last_shift else 0.9):
                 break
-    return best if best and _mostly_changed(before, after, best.box.shifted(-box.x1, -box.y1), step) else None
+    return (
+        best
+        if best and (last_shift or _mostly_changed(before, after, best.box.shifted(-box.x1, -box.y1), step))
+        else None
+    )
 
 
 def _overshot(shift: Point) -> tuple[int, int]:
@@ -81,10 +87,10 @@ def _one_channel(frame: Frame, box: Box) -> Pixels:
 
 
 def _guesses(new: Frame, box: Box, before: Pixels, after: Pixels, last: Point | None) -> Iterator[Point]:
-    if last:
-        yield last
     if (coded := new.coded_shift(box)) and any(coded):
         yield coded
+    if last and last != coded:
+        yield last
     yield from (Point(0, dy) for dy in _profile_shifts(before, after))
     yield from (Point(dx, 0) for dx in _profile_shifts(before.T, after.T))
 
@@ -118,7 +124,7 @@ def _agreement(
     for pixels, value, sign in ((before, now, -1), (after, was, 1)):
         x, y = xs + sign * dx, ys + sign * dy
         inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        agrees &= ~inside | (np.abs(pixels[y.clip(0, height - 1), x.clip(0, width - 1)] - value) < tolerance)
+        agrees &= ~inside | (np.abs(pixels[y * inside, x * inside] - value) < tolerance)
         tests += inside
     # Where only one test can be made, a pass counts for little.
     weight = np.array([0, 0.3, 1])[tests]

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.events.blobs import Blob, clusters, merged, mostly_in
 from screenlore.events.glimpses import Moment
+from screenlore.events.pointer import Trail
 from screenlore.events.scrolling import Scroll, find_scroll
 from screenlore.events.tracks import Track
 
 _MOST_TRACKS = 32
 _NEAR = 24  # points: motion this close together is one affair
 _POINTER_WAKE = 10
+_PARTS_OF_A_REDRAW = 3
 
 
 class Tracker:
@@ -55,30 +59,40 @@ class Tracker:
                         self.tracks.remove(twin)
         return onsets
 
-    def forget(self, swept: Box, since: float) -> list[Track]:
-        """Drop what the pointer did before it was known to be the pointer."""
-        wake = swept.grown(_POINTER_WAKE * self._scale)
-        own = [
-            track
-            for track in self.tracks
-            if not track.busy and track.start >= since - 2 * self._quiet and mostly_in(track.box, wake, 0.9)
-        ]
+    def forget(self, trail: Trail) -> list[Track]:
+        """Drop what the pointer did before it was seen for sure to be moving."""
+        wake = trail.swept.grown(_POINTER_WAKE * self._scale)
+
+        def is_its_own(track: Track) -> bool:
+            is_small = max(track.step.width, track.step.height) <= 10 * _POINTER_WAKE * self._scale
+            led_here = trail.was_lost and is_small and track.step.overlaps(wake)
+            return led_here or mostly_in(track.box, wake, 0.9)
+
+        recent = (
+            track for track in self.tracks if not track.busy and track.start >= trail.start - 2 * self._quiet
+        )
+        own = list(filter(is_its_own, recent))
         self.tracks = [track for track in self.tracks if track not in own]
         return own
 
-    def take_stopped_indicators(self, time: float) -> list[tuple[Track, bool]]:
-        """Each with whether something else was drawn over it."""
-        stopped = [(t, self._is_covered(t)) for t in self.tracks if t.busy and self._has_stopped(t, time)]
-        for track, _ in stopped:
-            self.tracks.remove(track)
+    def take_stopped_indicators(self, time: float) -> list[Track]:
+        stopped = [track for track in self.tracks if track.busy and self._has_stopped(track, time)]
+        self.tracks = [track for track in self.tracks if track not in stopped]
         return stopped
+
+    def is_disturbed(self, track: Track) -> bool:
+        """Whether something else is in motion on it or beside it."""
+        return any(other.box.overlaps(track.box.grown(_NEAR * self._scale)) for other in self.tracks)
 
     def take_stopped_groups(self, time: float) -> list[list[Track]]:
         gap = _NEAR * self._scale
         groups = clusters([track for track in self.tracks if not track.busy], lambda t: t.box, gap, gap)
         stopped = [group for group in groups if all(self._has_stopped(track, time) for track in group)]
         self.tracks = [track for track in self.tracks if not any(track in group for group in stopped)]
-        return stopped
+        if len(stopped) >= _PARTS_OF_A_REDRAW:
+            return [list(chain(*stopped))]
+        pairs = clusters(stopped, lambda group: Box.around(t.box for t in group), 3 * gap, 3 * gap)
+        return [list(chain(*pair)) for pair in pairs]
 
     def _has_stopped(self, track: Track, time: float) -> bool:
         rest = time - track.last

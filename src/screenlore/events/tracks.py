@@ -17,7 +17,7 @@ Shape: TypeAlias = Literal["spinner", "bar", "shimmer", "animation"]
 _BUSY_AFTER: dict[Shape, float] = {"spinner": 0.45, "bar": 0.45, "shimmer": 0.8, "animation": 1.5}  # seconds
 _LONGEST_TRANSITION = 0.25  # of a hover or a focus ring
 _DOUBT, _STALL = 0.6, 1.0  # how long a likely indicator, and a known one, may rest and still be running
-_SPINNER_SIDE, _BAR_HEIGHT = 140, 36
+_SPINNER_SIDE, _BAR_HEIGHT = 120, 36
 _SIMILAR_AREA = 6
 _MOST_PIXELS_TO_RANK = 400_000
 
@@ -48,7 +48,7 @@ class Track:
         self.longest_pause = 0.0
         self._faint_steps = self._pointed_steps = self._backward_steps = 0
         self._grew_at = self.start
-        self._more_to_come = False
+        self._more_to_come = self._held_text = False
         self._best_clarity = -1.0
 
     def takes(self, blob: Blob) -> bool:
@@ -132,6 +132,13 @@ class Track:
         shape = self.shape or "animation"
         if self.busy or self.scrolled or self.steps < 4 or self.last - self.start < _BUSY_AFTER[shape]:
             return False
+        if (
+            shape == "spinner"
+            and self.last == self._grew_at
+            and self.last - self.start < 2 * _BUSY_AFTER[shape]
+            and self.box.width > 64 * self.scale
+        ):
+            return False  # it may be on its way somewhere
         if shape == "animation":
             still_writing = self.last - self._grew_at < _BUSY_AFTER[shape] / 2 and ink.is_text(
                 frame, self.box
@@ -159,9 +166,10 @@ class Track:
     def _likely_shape(self, frame: Frame) -> Shape | None:
         box = self.box
         is_thin = box.height <= _BAR_HEIGHT * self.scale
-        if self.steps < 2 or not (self._is_faint or is_thin or self._fits_spinner(box)):
+        if not (self._is_faint or is_thin or self._fits_spinner(box)):
             return None
-        if ink.is_text(frame, box) or ink.is_blank(frame, box.grown(2)):
+        self._held_text = self._held_text or ink.is_text(frame, box)
+        if self.steps < 2 or self._held_text or ink.is_blank(frame, box.grown(2)):
             return None
         if self._is_faint and not self._fits_spinner(box):
             return "shimmer"

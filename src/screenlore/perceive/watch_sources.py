@@ -25,7 +25,7 @@ from screenlore.screens.specs import names_screen, open_screen
 from screenlore.video.addresses import without_login
 
 if TYPE_CHECKING:
-    from screenlore.video.decoding import Decoder, Shown
+    from screenlore.video.decoding import Decoder
 
 Scene: TypeAlias = Literal["screen", "camera"]
 
@@ -116,21 +116,19 @@ def _play(path: Path, settings: Settings, cleanup: ExitStack) -> Opened:
 
     recording = Recording(path, skip=settings.skip)
     cleanup.callback(recording.close)
-    shown = iter(recording)
-    first = next(item for item in shown if isinstance(item, Frame))
+    frames = iter(recording)
+    first = next(frames)
     quiet = max(_RECORDED_QUIET, min(1.2 * recording.decoder.frame_interval, 0.6))
     detector = settings.detector(first, quiet=quiet)
-    return Opened(first, _detected(shown, detector, settings.timeout), recording.decoder)
+    return Opened(first, _detected(frames, detector, settings.timeout), recording.decoder)
 
 
-def _detected(shown: Iterable[Shown], detector: Detector, timeout: float) -> Iterator[Batch]:
+def _detected(frames: Iterable[Frame], detector: Detector, timeout: float) -> Iterator[Batch]:
     try:
-        for item in shown:
-            now = item.time if isinstance(item, Frame) else item
-            if now > timeout:
+        for frame in frames:
+            if frame.time > timeout:
                 break
-            events = detector.feed(item) if isinstance(item, Frame) else detector.tick(now)
-            yield events, min(now, detector.undecided_since)
+            yield detector.feed(frame), min(frame.time, detector.undecided_since)
     except ScreenloreError:
         yield detector.flush(), -math.inf
         raise

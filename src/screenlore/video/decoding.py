@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import av.container
@@ -14,10 +15,7 @@ from screenlore.core.errors import InputError
 from screenlore.core.frames import Frame
 from screenlore.core.limits import MAX_IMAGE_PIXELS
 from screenlore.video.frames import VideoFrame
-from screenlore.video.h264.skipping import Skipper
-
-# A frame, or only the time of one that is known to equal the frame before it.
-Shown: TypeAlias = Frame | float
+from screenlore.video.h264.skipping import Replay, Skipper
 
 # FFmpeg knows more, but it renders text files as video, and follows playlists to other files and hosts.
 FILE_FORMATS = (
@@ -51,17 +49,17 @@ class Decoder:
         self.packets = self.decoded = 0
         self.damaged_at: float | None = None
         self._origin: float | None = None
-        self._repeats: list[int] = []  # a heap of timestamps
+        self._replays: list[tuple[int, int, VideoFrame]] = []  # a heap, by timestamp and then by packet
         self._lost = False
 
-    def __iter__(self) -> Iterator[Shown]:
+    def __iter__(self) -> Iterator[Frame]:
         packets = self._demuxed()
-        plan = self._skipper.plan(packets) if self._skipper else ((p, p.pts, False) for p in packets)
         waits_for_keyframe = False
-        for packet, timestamp, repeats in plan:
-            if repeats and timestamp is not None and not waits_for_keyframe:
-                heapq.heappush(self._repeats, timestamp)
-            if packet is None or (waits_for_keyframe and not packet.is_keyframe):
+        for number, packet in enumerate(self._skipper.plan(packets) if self._skipper else packets):
+            if waits_for_keyframe and (isinstance(packet, Replay) or not packet.is_keyframe):
+                continue
+            if isinstance(packet, Replay):
+                heapq.heappush(self._replays, (packet.timestamp, number, packet.frame))
                 continue
             frames = self._decode(packet)
             waits_for_keyframe = frames is None and self._origin is not None
@@ -89,11 +87,10 @@ class Decoder:
         except av.FFmpegError:
             return None
 
-    def _drained(self) -> Iterator[Shown]:
+    def _drained(self) -> Iterator[Frame]:
         for frame in self._decode(None) or ():
             yield from self._show(frame)
-        while self._repeats:
-            yield self._advance(heapq.heappop(self._repeats))
+        yield from self._replayed(math.inf)
         self._codec.flush_buffers()
 
     def _note_damage(self) -> None:
@@ -101,16 +98,21 @@ class Decoder:
         if self.damaged_at is None:
             self.damaged_at = self.time
 
-    def _show(self, frame: av.VideoFrame) -> Iterator[Shown]:
+    def _show(self, frame: av.VideoFrame) -> Iterator[Frame]:
         self.decoded += 1
         timestamp = frame.pts if frame.pts is not None else frame.dts
-        repeats = False
-        while self._repeats and timestamp is not None and self._repeats[0] <= timestamp:
-            repeats = self._repeats[0] == timestamp
-            yield self._advance(heapq.heappop(self._repeats))
-        if not repeats:
-            yield VideoFrame(frame, self._advance(timestamp), after_gap=self._lost)
-            self._lost = False
+        if timestamp is not None:
+            yield from self._replayed(timestamp)
+        shown = VideoFrame(frame, self._advance(timestamp), after_gap=self._lost)
+        self._lost = False
+        if self._skipper and frame.pts is not None:
+            self._skipper.saw(frame.pts, shown)
+        yield shown
+
+    def _replayed(self, before: float) -> Iterator[Frame]:
+        while self._replays and self._replays[0][0] < before:
+            timestamp, _, frame = heapq.heappop(self._replays)
+            yield frame.replayed_at(self._advance(timestamp))
 
     def _advance(self, timestamp: int | None) -> float:
         """Raw streams have no timestamps, and joined ones start theirs again: both go on at the usual rate."""

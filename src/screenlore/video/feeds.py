@@ -96,7 +96,7 @@ def open_pipe() -> Feed:
             raise nothing from error
         with container:
             decoder = Decoder(container, "Standard input")
-            yield from (frame for frame in decoder if isinstance(frame, Frame))
+            yield from decoder
         if not decoder.decoded:
             raise nothing
         if decoder.damaged_at is not None:
@@ -120,7 +120,7 @@ def open_stream(url: str) -> Feed:
             raise ScreenError(f"{name} cannot be opened: {error.strerror}. Check the address.") from error
         with container:
             decoder = Decoder(container, name)
-            yield from (frame for frame in decoder if isinstance(frame, Frame))
+            yield from decoder
         return decoder.duration is not None and decoder.time >= decoder.duration - 1
 
     return Feed(lambda closed: _reconnecting(connect, name, closed))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from functools import cached_property
 from typing import Any, cast
 
@@ -16,6 +17,7 @@ from screenlore.core.images import Picture, Pixels
 _PLANAR = ("yuv420p", "yuvj420p")
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _FULL_RANGE = 2
+_MOST_VECTORS = 1_000
 _RED_AND_BLUE_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}  # BT.709 and BT.2020, by FFmpeg's numbers
 _BT601 = (0.299, 0.114)
 
@@ -29,8 +31,20 @@ class VideoFrame(Frame):
         self.time, self.after_gap = time, after_gap
         self.keyframe = bool(decoded.key_frame)
         self._turn = round(decoded.rotation / 90) * 90 % 360
+        self._original = decoded
         self._decoded = decoded if decoded.format.name in _PLANAR else decoded.reformat(format="yuv420p")
         self._is_rgb = decoded.format.is_rgb or decoded.format.has_palette
+
+    def replayed_at(self, time: float) -> VideoFrame:
+        _ = self.planes  # worked out once, and shared
+        replay = copy.copy(self)
+        replay.time, replay.replayed, replay.after_gap = time, True, False
+        return replay
+
+    def equals(self, other: VideoFrame) -> bool:
+        """Bit for bit, as the decoder holds them."""
+        pairs = zip(_stored(self._original), _stored(other._original), strict=True)
+        return all(np.array_equal(one, another) for one, another in pairs)
 
     @cached_property
     def picture(self) -> Picture:
@@ -38,10 +52,7 @@ class VideoFrame(Frame):
 
     @cached_property
     def planes(self) -> tuple[Pixels, ...]:
-        planes = [
-            np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
-            for plane in cast(Any, self._decoded.planes)
-        ]
+        planes = _stored(self._decoded)
         if self._turn:
             return tuple(cast(Pixels, cv2.rotate(plane, _TURNS[self._turn])) for plane in planes)
         return tuple(planes)
@@ -74,6 +85,7 @@ class VideoFrame(Frame):
         if side_data is None:
             return None
         vectors = cast(Any, side_data).to_ndarray()
+        vectors = vectors[:: len(vectors) // _MOST_VECTORS | 1]
         x, y, dx, dy = (vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y"))
         inside = (x >= box.x1) & (x < box.x2) & (y >= box.y1) & (y < box.y2)
         chosen = np.flatnonzero(inside & ((dx == 0) != (dy == 0)) & (vectors["source"] < 0))
@@ -82,3 +94,12 @@ class VideoFrame(Frame):
         moves, counts = np.unique(dx[chosen] + 1j * dy[chosen], return_counts=True)
         commonest = -moves[counts.argmax()] / vectors["motion_scale"][chosen[0]]
         return Point(round(commonest.real), round(commonest.imag))
+
+
+def _stored(decoded: av.VideoFrame) -> list[Pixels]:
+    """The bytes of each plane of a planar frame, less the padding of its rows."""
+    depth = (decoded.format.components[0].bits + 7) // 8
+    return [
+        np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width * depth]
+        for plane in cast(Any, decoded.planes)
+    ]

@@ -9,7 +9,8 @@ import av
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import unreadable
-from screenlore.video.decoding import FILE_FORMATS, Decoder, Shown
+from screenlore.core.frames import Frame
+from screenlore.video.decoding import FILE_FORMATS, Decoder
 from screenlore.video.truncation import is_cut_short
 
 
@@ -37,7 +38,7 @@ class Recording:
     def close(self) -> None:
         self._container.close()
 
-    def __iter__(self) -> Iterator[Shown]:
+    def __iter__(self) -> Iterator[Frame]:
         yield from self.decoder
         decoder, path = self.decoder, self._path
         if not decoder.decoded:

@@ -1,1 +1,1 @@
-"""Reading just enough of H.264 to prove that a frame repeats the one before, without decoding it."""
+"""Reading just enough of H.264 to know what a frame will look like without decoding it."""

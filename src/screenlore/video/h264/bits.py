@@ -46,9 +46,6 @@ class Bits:
         code = self.unsigned()
         return (code + 1) // 2 if code % 2 else -(code // 2)
 
-    def at_stop_bit(self) -> bool:
-        return self._digits[self.position :].rstrip("0") == "1"
-
 
 def with_field(payload: bytes, position: int, width: int, value: int) -> bytes:
     """`payload` with the `width` bits at `position` set to the low bits of `value`."""

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from screenlore.video.h264.bits import Bits, Unreadable, unescaped
-from screenlore.video.h264.cabac import skips_all
+from screenlore.video.h264.bits import Bits, Unreadable, escaped, unescaped, with_field
 
 SLICE, IDR, SEQUENCE_SET, PICTURE_SET = 1, 5, 7, 8
 P, B, INTRA = 0, 1, 2
 
 _PROFILES_WITH_CHROMA_FORMAT = (44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244)
-_LONGEST_STILL_SLICE = 1024  # bytes; a still 8K frame takes about 900
+_LONGEST_HEADER = 200  # bytes
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,6 @@ class SequenceSet:
     number_bits: int
     order_bits: int  # 0 where frames show in the order that they are coded
     references: int
-    macroblocks: int
 
     @classmethod
     def read(cls, unit: bytes) -> SequenceSet:
@@ -38,9 +36,9 @@ class SequenceSet:
         order_bits = bits.unsigned() + 4 if order_type == 0 else 0
         _refuse(order_type not in (0, 2) or max(number_bits, order_bits) > 16, "this picture order")
         references, _ = bits.unsigned(), bits.flag()
-        macroblocks = (bits.unsigned() + 1) * (bits.unsigned() + 1)
+        _width, _height = bits.unsigned(), bits.unsigned()
         _refuse(not bits.flag(), "interlacing")
-        return cls(set_id, chroma_format != 0, number_bits, order_bits, max(references, 1), macroblocks)
+        return cls(set_id, chroma_format != 0, number_bits, order_bits, max(references, 1))
 
 
 def _pass_scaling_lists(bits: Bits, count: int) -> None:
@@ -56,13 +54,11 @@ def _pass_scaling_lists(bits: Bits, count: int) -> None:
 class PictureSet:
     id: int
     sequence_id: int
-    cabac: bool
+    is_arithmetic: bool
     has_bottom_order: bool
     list_lengths: tuple[int, int]
     weights_p: bool
     weights_b: bool
-    quantiser: int
-    has_filter_control: bool
 
     @classmethod
     def read(cls, unit: bytes) -> PictureSet:
@@ -70,100 +66,80 @@ class PictureSet:
         set_id, sequence_id, cabac, bottom = bits.unsigned(), bits.unsigned(), bits.flag(), bits.flag()
         _refuse(bits.unsigned() > 0, "slice groups")
         lengths = bits.unsigned() + 1, bits.unsigned() + 1
-        weights_p, weights_b, quantiser = bits.flag(), bits.fixed(2) == 1, 26 + bits.signed()
-        _ = bits.signed(), bits.signed()
-        filter_control, _ = bits.flag(), bits.flag()
+        weights_p, weights_b = bits.flag(), bits.fixed(2) == 1
+        _ = bits.signed(), bits.signed(), bits.signed(), bits.fixed(2)
         _refuse(bits.flag(), "redundant slices")
-        return cls(
-            set_id, sequence_id, cabac, bottom, lengths, weights_p, weights_b, quantiser, filter_control
-        )
+        return cls(set_id, sequence_id, cabac, bottom, lengths, weights_p, weights_b)
 
 
 class Slice:
-    """`first_choices` holds, for each reference list, how many frames back its head was moved to, if it was.
-
-    `releases` is how far back the references lie that it frees, or None where the oldest goes by itself.
-    """
+    """One slice of a frame, read as far as its frame number and its place in the order of showing."""
 
     def __init__(self, unit: bytes, sets: dict[int, tuple[PictureSet, SequenceSet]]) -> None:
         self.is_idr, self.is_reference = unit[0] & 31 == IDR, unit[0] >> 5 != 0
-        self._whole = len(unit) <= _LONGEST_STILL_SLICE
-        self._payload = unescaped(unit[:_LONGEST_STILL_SLICE])
-        bits = self._bits = Bits(self._payload)
-        _, self.first_macroblock, self.kind = bits.fixed(8), bits.unsigned(), bits.unsigned() % 5
+        self._unit = unit
+        bits = self._bits = Bits(unescaped(unit[:_LONGEST_HEADER]))
+        _, _first_macroblock, self._kind = bits.fixed(8), bits.unsigned(), bits.unsigned() % 5
         found = sets.get(bits.unsigned())
-        if found is None or self.kind > INTRA:
+        if found is None or self._kind > INTRA:
             raise Unreadable("an unknown parameter set or kind of slice")
         self._picture, self.sequence = found
-        self.number_position = bits.position
+        self._number_position = bits.position
         self.number = bits.fixed(self.sequence.number_bits)
         if self.is_idr:
             bits.unsigned()
-        self.order_position = bits.position
+        self._order_position = bits.position
         self.order = bits.fixed(self.sequence.order_bits)
 
-    def read_references(self) -> None:
-        """The rest of the header. It is read apart, so that a slice that we cannot follow is still renumbered."""
+    def renumbered(self, number: int, order: int) -> bytes:
+        payload = with_field(unescaped(self._unit), self._number_position, self.sequence.number_bits, number)
+        return escaped(with_field(payload, self._order_position, self.sequence.order_bits, order))
+
+    def content(self) -> bytes:
+        """Equal for slices that say the same, whenever they say it."""
+        unit = self.renumbered(0, 0)
+        # An arithmetic code's last bit is its stop bit or padding, which x264 fills with noise.
+        return unit[:-1] + bytes([unit[-1] | 1]) if self._picture.is_arithmetic else unit
+
+    def read_releases(self) -> list[int]:
+        """How many frames back the references lie that this one frees. Call it once."""
         bits = self._bits
         _refuse(bool(self.sequence.order_bits and self._picture.has_bottom_order and bits.signed()), "fields")
-        self._copies = self.kind == P or (self.kind == B and bits.flag())  # spatial prediction moves nothing
+        if self._kind == B:
+            bits.flag()
         lengths = self._list_lengths()
-        self.first_choices = [self._first_choice() for _ in lengths]
-        if lengths and (self._picture.weights_b if self.kind == B else self._picture.weights_p):
-            self._read_weights(lengths)
-        self.releases = self._releases() if self.is_reference else None
+        for _ in lengths:
+            self._pass_reordering()
+        if lengths and (self._picture.weights_b if self._kind == B else self._picture.weights_p):
+            self._pass_weights(sum(lengths))
+        distances: list[int] = []
+        if self.is_idr:
+            _refuse(bool(bits.fixed(2) & 1), "long-term references")
+        elif self.is_reference and bits.flag():
+            while operation := bits.unsigned():
+                _refuse(operation != 1, "long-term references")
+                distances.append(bits.unsigned() + 1)
+        return distances
 
     def _list_lengths(self) -> list[int]:
-        count = {P: 1, B: 2, INTRA: 0}[self.kind]
+        count = {P: 1, B: 2, INTRA: 0}[self._kind]
         if count and self._bits.flag():
             return [self._bits.unsigned() + 1 for _ in range(count)]
         return list(self._picture.list_lengths[:count])
 
-    def _first_choice(self) -> int | None:
-        steps = []
+    def _pass_reordering(self) -> None:
         if self._bits.flag():
-            while (operation := self._bits.unsigned()) != 3:
-                _refuse(operation > 1, "long-term references")
-                steps.append((self._bits.unsigned() + 1) * (-1 if operation else 1))
-        return steps[0] % (1 << self.sequence.number_bits) if steps else None
+            while self._bits.unsigned() != 3:
+                self._bits.unsigned()
 
-    def _read_weights(self, lengths: list[int]) -> None:
+    def _pass_weights(self, references: int) -> None:
         bits = self._bits
-        values = (2, 4) if self.sequence.has_chroma else (2,)
-        for _ in values:
+        counts = (2, 4) if self.sequence.has_chroma else (2,)
+        for _ in counts:
             bits.unsigned()
-        for index in (index for length in lengths for index in range(length)):
-            for count in values:
-                if bits.flag():
-                    self._copies = self._copies and index > 0  # a fade, coded as a weight
-                    for _ in range(count):
-                        bits.signed()
-
-    def _releases(self) -> list[int] | None:
-        bits = self._bits
-        if self.is_idr:
-            _refuse(bool(bits.fixed(2) & 1), "long-term references")
-        if self.is_idr or not bits.flag():
-            return None
-        distances = []
-        while operation := bits.unsigned():
-            _refuse(operation != 1, "long-term references")
-            distances.append(bits.unsigned() + 1)
-        return distances
-
-    def is_still(self, macroblocks: int) -> bool:
-        """Whether it only copies the heads of its reference lists, unmoved and unweighted. Call it once."""
-        if not (self._copies and self._whole):
-            return False
-        bits, picture = self._bits, self._picture
-        table = bits.unsigned() if picture.cabac else 0
-        quantiser = picture.quantiser + bits.signed()
-        if picture.has_filter_control and bits.unsigned() != 1:
-            _ = bits.signed(), bits.signed()
-        if not picture.cabac:
-            return bits.unsigned() == macroblocks and bits.at_stop_bit()
-        data = self._payload[(bits.position + 7) // 8 :]
-        return table <= 2 and skips_all(data, macroblocks, self.kind == B, table, quantiser)
+        for count in counts * references:
+            for _ in range(count if bits.flag() else 0):
+                bits.signed()
 
 
 def _refuse(condition: bool, feature: str) -> None:

@@ -1,93 +1,77 @@
-"""A decoder without pixels: it follows which frames are held for reference, and which of them look alike."""
+"""Following which frames a decoder holds for reference (H.264, 8.2.5)."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from screenlore.video.frames import VideoFrame
 from screenlore.video.h264.bits import Unreadable
-from screenlore.video.h264.headers import B, Slice
+from screenlore.video.h264.headers import Slice
 
 
-class Coded(NamedTuple):
-    """`number` and `order` count on from the last IDR frame. Frames with the same `look` have equal pixels."""
+@dataclass(eq=False)
+class Coded:
+    """`number` and `order` count on from the last IDR frame. `shown` is filled in once it has been decoded."""
 
     number: int
     order: int
-    look: int
-    is_still: bool
+    shown: VideoFrame | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    """All that later frames depend on: the last reference's number, the last order so far, and what is held."""
+
+    number: int
+    order: int
+    held: tuple[Coded, ...]
+
+    def is_laid_out_as(self, other: State) -> bool:
+        return self._layout() == other._layout()
+
+    def repeats(self, other: State) -> bool:
+        """Whether the two are known to hold the same pixels in the same places."""
+        pairs = zip(self.held, other.held, strict=True)
+        return self.is_laid_out_as(other) and all(
+            a.shown and b.shown and a.shown.equals(b.shown) for a, b in pairs
+        )
+
+    def _layout(self) -> list[tuple[int, int]]:
+        return [(frame.number - self.number, frame.order - self.order) for frame in self.held]
 
 
 class References:
+    """From one IDR frame to the next."""
+
     def __init__(self) -> None:
         self._held: list[Coded] = []  # in the order of coding
-        self._last = Coded(0, 0, 0, False)  # the last reference frame
-        self._looks = itertools.count(1)
-        self.furthest = self._last  # the last to show, of the frames so far
+        self._last = Coded(0, 0)
+        self._furthest = -1
 
     @property
-    def counters(self) -> tuple[int, int]:
-        return self._last.number, self.furthest.order
+    def state(self) -> State:
+        return State(self._last.number, self._furthest, tuple(self._held))
 
-    def state(self) -> tuple[Coded, ...]:
-        """All that later frames depend on. Equal states decode them alike, once they are renumbered."""
-        number, order = self.counters
-        frames = (*self._held, self._last, self.furthest)
-        return tuple(f._replace(number=f.number - number, order=f.order - order) for f in frames)
+    def shows_last(self, header: Slice) -> bool:
+        """Whether it shows after all frames so far, as no B-frame that fills in does."""
+        return header.is_idr or self._order_of(header) > self._furthest
 
-    def order_of(self, header: Slice) -> int:
-        if header.is_idr:
-            return header.order
-        if not header.sequence.order_bits:
-            return self.furthest.order + 1
-        period = 1 << header.sequence.order_bits
-        step = (header.order - self._last.order) % period
-        return self._last.order + (step - period if step > period // 2 else step)
-
-    def follow(self, slices: Sequence[Slice]) -> Coded:
-        for header in slices:
-            header.read_references()
-        header = slices[0]
+    def follow(self, header: Slice) -> Coded:
         number = 0 if header.is_idr else self._last.number + 1
         if number % (1 << header.sequence.number_bits) != header.number:
             raise Unreadable("frames are missing")
-        order = self.order_of(header)
-        look = self._copied_look(slices, number, order)
-        frame = Coded(number, order, look or next(self._looks), look is not None)
-        if header.is_idr:
-            self._held = []
-        if header.is_idr or order > self.furthest.order:
-            self.furthest = frame
+        frame, releases = Coded(number, self._order_of(header)), header.read_releases()
+        self._furthest = max(self._furthest, frame.order)
         if header.is_reference:
-            if header.releases is not None:
-                self._held = [held for held in self._held if number - held.number not in header.releases]
-            self._held = [*self._held, frame][-header.sequence.references :]
-            self._last = frame
+            kept = [held for held in self._held if number - held.number not in releases]
+            self._held, self._last = [*kept, frame][-header.sequence.references :], frame
         return frame
 
-    def _copied_look(self, slices: Sequence[Slice], number: int, order: int) -> int | None:
-        starts = [header.first_macroblock for header in slices]
-        ends = [*starts[1:], slices[0].sequence.macroblocks]
-        if starts[0] or not all(
-            s.is_still(end - s.first_macroblock) for s, end in zip(slices, ends, strict=True)
-        ):
-            return None
-        looks = {look for header in slices for look in self._heads(header, number, order)}
-        return looks.pop() if len(looks) == 1 else None
-
-    def _heads(self, header: Slice, number: int, order: int) -> list[int | None]:
-        """The look at the head of each reference list, or None where we cannot be sure of it."""
-        usual = self._held[-1:]
-        if header.kind == B:
-            by_order = sorted(self._held, key=lambda frame: frame.order)
-            usual = [f for f in by_order if f.order < order][-1:] + [f for f in by_order if f.order > order][
-                :1
-            ]
-        if len(usual) != len(header.first_choices):
-            return [None]
-        by_distance = {number - frame.number: frame.look for frame in self._held}
-        return [
-            frame.look if distance is None else by_distance.get(distance)
-            for frame, distance in zip(usual, header.first_choices, strict=True)
-        ]
+    def _order_of(self, header: Slice) -> int:
+        if header.is_idr:
+            return header.order
+        if not header.sequence.order_bits:
+            return self._furthest + 1
+        period = 1 << header.sequence.order_bits
+        step = (header.order - self._last.order) % period
+        return self._last.order + (step - period if step > period // 2 else step)

@@ -1,51 +1,69 @@
-"""Leaving out frames that provably repeat the one before, so that the rest decode bit for bit as they would.
+"""Leaving frames undecoded where it is certain what they would decode to.
 
-A packet's size only says which ones are worth a look: a tiny one can still carry a changed digit. The proof is
-that every macroblock is skipped. Such a frame is dropped if nothing refers to it. A run of them that others do
-refer to is cut out if it leaves the references as it found them, and later frames are renumbered to close the
-hole. Whatever is not understood is decoded.
+On a still screen an encoder soon writes the same few small packets over and over, but for their counters. A
+small packet proves nothing: it can carry a changed digit, and the same one can push a fade along. But once such
+a group of packets has been seen to leave the reference frames bit for bit as it found them, the same group will
+do so again, and show the same frames. So it is cut out, those frames are replayed, and later packets are
+renumbered to close the hole. The decoder gets a valid stream, and whatever is not understood is decoded.
 """
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
 
 import av
 
+from screenlore.video.frames import VideoFrame
 from screenlore.video.h264 import headers
-from screenlore.video.h264.bits import Unreadable, escaped, unescaped, with_field
+from screenlore.video.h264.bits import Unreadable
 from screenlore.video.h264.headers import PictureSet, SequenceSet, Slice
-from screenlore.video.h264.references import Coded, References
+from screenlore.video.h264.references import Coded, References, State
 
 Packet: TypeAlias = "av.Packet[Any]"
-# What to decode, if anything; its timestamp; and whether it is known to repeat the frame shown before it.
-Step: TypeAlias = "tuple[Packet | None, int | None, bool]"
 
-_LONGEST_CYCLE = 8  # groups
+_LARGEST_IDLE_PACKET = 4096  # bytes
 _LONGEST_GROUP = 32  # frames
 _HARMLESS_UNITS = (6, 9, 12)  # messages, delimiters and filler
+
+
+class Replay(NamedTuple):
+    """In place of a packet: `frame` shows again."""
+
+    timestamp: int
+    frame: VideoFrame
 
 
 @dataclass
 class _Parsed:
     packet: Packet
-    units: list[bytes]
-    slices: dict[int, Slice]  # by index in `units`
-    droppable: bool
-    coded: Coded | None = None
-    repeats: bool = False
+    units: list[bytes] = field(default_factory=list)
+    slices: dict[int, Slice] = field(default_factory=dict)  # by index in `units`
+    may_be_idle: bool = False
 
 
 @dataclass
 class _Group:
     """A frame that shows after all earlier ones, and the B-frames that fill in before it."""
 
-    state: tuple[Coded, ...]
-    counters: tuple[int, int]
-    look_before: int
-    frames: list[_Parsed] = field(default_factory=list)
+    before: State
+    after: State
+    frames: list[tuple[_Parsed, Coded]] = field(default_factory=list)
+
+    def content(self) -> list[tuple[int, bytes]] | None:
+        """Its slices without their counters; None if it cannot be one of a series."""
+        if not all(parsed.may_be_idle for parsed, _ in self.frames) or not self.after.is_laid_out_as(
+            self.before
+        ):
+            return None
+        return [
+            (coded.order - self.before.order, header.content())
+            for parsed, coded in self.frames
+            for header in parsed.slices.values()
+        ]
 
 
 class Skipper:
@@ -58,7 +76,10 @@ class Skipper:
             None  # None from anything not understood until the next IDR frame
         )
         self._group: _Group | None = None
-        self._still: list[_Group] = []
+        self._content: list[tuple[int, bytes]] | None = None
+        self._series: deque[_Group] = deque(maxlen=4)  # the latest groups with that content that were decoded
+        self._replayed: list[VideoFrame] = []  # what that content shows, once that is certain
+        self._awaited: WeakValueDictionary[int, Coded] = WeakValueDictionary()  # by timestamp
         self._cut = (0, 0)  # by how much frame numbers and orders are ahead of what the decoder has seen
         position = 5
         for count_mask in (31, 255):
@@ -75,17 +96,22 @@ class Skipper:
         except (Unreadable, IndexError):
             return None
 
-    def plan(self, packets: Iterable[Packet]) -> Iterator[Step]:
+    def plan(self, packets: Iterable[Packet]) -> Iterator[Packet | Replay]:
+        """What to do, in the order of coding. Pass each frame that comes of it to `saw`."""
         for packet in packets:
-            parsed = _Parsed(packet, [], {}, packet.pts is not None and not packet.is_discard)
+            parsed = _Parsed(packet)
             try:
                 self._parse(parsed)
                 yield from self._take(parsed)
             except Unreadable:
-                yield from self._release_all()
+                yield from self._end_group()
                 self._references = None
-                yield self._renumbered(parsed), packet.pts, False
-        yield from self._release_all()
+                yield self._renumbered(parsed)
+        yield from self._end_group()
+
+    def saw(self, timestamp: int, frame: VideoFrame) -> None:
+        if coded := self._awaited.pop(timestamp, None):
+            coded.shown = frame
 
     def _learn(self, unit: bytes) -> None:
         if unit[0] & 31 == headers.SEQUENCE_SET:
@@ -96,11 +122,15 @@ class Skipper:
             self._sets[picture.id] = picture, self._sequences[picture.sequence_id]
 
     def _parse(self, parsed: _Parsed) -> None:
-        data, position = bytes(parsed.packet), 0
+        packet = parsed.packet
+        parsed.may_be_idle = (
+            packet.size <= _LARGEST_IDLE_PACKET and packet.pts is not None and not packet.is_discard
+        )
+        data, position = bytes(packet), 0
         while position < len(data):
             start = position + self._length_bytes
             position = start + int.from_bytes(data[position:start])
-            if not start < position <= len(data) or parsed.packet.is_corrupt:
+            if not start < position <= len(data) or packet.is_corrupt:
                 raise Unreadable("a packet is damaged")
             parsed.units.append(data[start:position])
         for index, unit in enumerate(parsed.units):
@@ -108,72 +138,62 @@ class Skipper:
             if kind in (headers.SLICE, headers.IDR):
                 parsed.slices[index] = Slice(unit, self._sets)
             elif kind not in _HARMLESS_UNITS:
-                parsed.droppable = False
+                parsed.may_be_idle = False
                 if kind in (headers.SEQUENCE_SET, headers.PICTURE_SET):
                     self._learn(unit)
         if not parsed.slices:
             raise Unreadable("a packet holds no frame")
 
-    def _take(self, parsed: _Parsed) -> Iterator[Step]:
-        slices = list(parsed.slices.values())
-        if slices[0].is_idr:
-            yield from self._release_all(decode_references=False)
+    def _take(self, parsed: _Parsed) -> Iterator[Packet | Replay]:
+        header = next(iter(parsed.slices.values()))
+        if header.is_idr or (self._references and self._references.shows_last(header)):
+            yield from self._end_group()
+        if header.is_idr:
             self._references, self._cut = References(), (0, 0)
-        references = self._references
-        if references is None:
-            raise Unreadable("there has been no IDR frame")
-        if self._group is None or references.order_of(slices[0]) > references.furthest.order:
-            following = _Group(references.state(), references.counters, references.furthest.look)
-            yield from self._end_group(following)
-            self._group = following
-        if len(self._group.frames) >= _LONGEST_GROUP:
-            raise Unreadable("frames are out of order")
-        parsed.coded = references.follow(slices)
-        self._group.frames.append(parsed)
+        if self._references is None or (self._group and len(self._group.frames) >= _LONGEST_GROUP):
+            raise Unreadable("there is no telling what this frame refers to")
+        before = self._references.state
+        coded = self._references.follow(header)
+        self._group = self._group or _Group(before, before)
+        self._group.frames.append((parsed, coded))
+        self._group.after = self._references.state
 
-    def _end_group(self, following: _Group | None) -> Iterator[Step]:
+    def _end_group(self) -> Iterator[Packet | Replay]:
         group, self._group = self._group, None
         if group is None:
             return
-        look = group.look_before
-        for coded, frame in sorted(((f.coded, f) for f in group.frames if f.coded), key=lambda p: p[0].order):
-            frame.repeats, look = frame.droppable and coded.is_still and coded.look == look, coded.look
-        self._still.append(group)
-        if not all(frame.repeats for frame in group.frames):
-            yield from self._release(len(self._still))
+        content = group.content()
+        if content is None or content != self._content:
+            self._content, self._replayed = content, []
+            self._series.clear()
+        self._replayed = self._replayed or self._certain_frames()
+        if not self._replayed:
+            self._series.append(group)
+            self._awaited.update(
+                {p.packet.pts: coded for p, coded in group.frames if p.packet.pts is not None}
+            )
+            yield from (self._renumbered(parsed) for parsed, _ in group.frames)
             return
-        states = [still.state for still in self._still]
-        if following and following.state in states:
-            yield from self._release(states.index(following.state))
-            (number, order), (number_then, order_then) = following.counters, self._still[0].counters
-            yield from self._release(len(self._still), decode_references=False)
-            self._cut = self._cut[0] + number - number_then, self._cut[1] + order - order_then
-        yield from self._release(len(self._still) - _LONGEST_CYCLE)
+        before, after = group.before, group.after
+        self._cut = self._cut[0] + after.number - before.number, self._cut[1] + after.order - before.order
+        for (parsed, coded), frame in zip(group.frames, self._replayed, strict=True):
+            coded.shown = frame
+            yield Replay(parsed.packet.pts or 0, frame)
 
-    def _release_all(self, *, decode_references: bool = True) -> Iterator[Step]:
-        yield from self._end_group(None)
-        yield from self._release(len(self._still), decode_references=decode_references)
-
-    def _release(self, count: int, *, decode_references: bool = True) -> Iterator[Step]:
-        for _ in range(count):
-            for frame in self._still.pop(0).frames:
-                is_reference = any(header.is_reference for header in frame.slices.values())
-                needed = not frame.repeats or (is_reference and decode_references)
-                yield self._renumbered(frame) if needed else None, frame.packet.pts, frame.repeats
+    def _certain_frames(self) -> list[VideoFrame]:
+        """Not from the first of a series: the references before it hold other motion vectors."""
+        for group in list(self._series)[:0:-1]:
+            frames = [coded.shown for _, coded in group.frames if coded.shown]
+            if len(frames) == len(group.frames):
+                return frames if group.after.repeats(group.before) else []
+        return []
 
     def _renumbered(self, parsed: _Parsed) -> Packet:
         if self._cut == (0, 0) or not parsed.slices:
             return parsed.packet
         units = list(parsed.units)
         for index, header in parsed.slices.items():
-            sequence, payload = header.sequence, unescaped(units[index])
-            payload = with_field(
-                payload, header.number_position, sequence.number_bits, header.number - self._cut[0]
-            )
-            payload = with_field(
-                payload, header.order_position, sequence.order_bits, header.order - self._cut[1]
-            )
-            units[index] = escaped(payload)
+            units[index] = header.renumbered(header.number - self._cut[0], header.order - self._cut[1])
         old = parsed.packet
         packet: Packet = av.Packet(b"".join(len(unit).to_bytes(self._length_bytes) + unit for unit in units))
         packet.pts, packet.dts, packet.is_keyframe = old.pts, old.dts, old.is_keyframe

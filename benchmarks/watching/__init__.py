@@ -1,0 +1,1 @@
+"""The targets of `screenlore watch`, each beside its peers. See `python -m benchmarks.watching --help`."""

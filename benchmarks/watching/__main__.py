@@ -1,0 +1,31 @@
+"""Measure one row of the targets of `screenlore watch`, beside its peers."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.watching import live, recorded
+
+ROWS = {
+    "transients": recorded.transients,
+    "idle": recorded.idle,
+    "cpu": recorded.cpu,
+    "tokens": recorded.tokens,
+    "memory": recorded.memory,
+    "live-transients": live.transients,
+    "settling": live.settling,
+    "live-cpu": live.idle_cpu,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.watching", description=__doc__)
+parser.add_argument("rows", nargs="+", choices=ROWS)
+parser.add_argument("--first", type=int, default=0, help="the first seed")
+parser.add_argument("--count", type=int, help="how many pages")
+parser.add_argument("--no-peers", dest="peers", action="store_false")
+parser.add_argument(
+    "--cache", type=Path, default=Path(tempfile.gettempdir()) / "screenlore-recordings", help="for recordings"
+)
+options = parser.parse_args()
+for row in options.rows:
+    print(f"# {row}", flush=True)
+    ROWS[row](options)
