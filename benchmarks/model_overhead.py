@@ -2,13 +2,12 @@
 
     python -m benchmarks.model_overhead [SCREENSHOT ...]
 
-The server is a scripted one on loopback, in this process, and its time is counted as ours. Noise, which PNG
-cannot compress, is always measured too, as the worst case.
+The server is a scripted one on loopback, in this process, so wall times include its work. Noise, which
+PNG cannot compress, is always measured too, as the worst case.
 """
 
 import argparse
 import base64
-import statistics
 import time
 
 import numpy as np
@@ -21,13 +20,15 @@ from screenlore.models.runtimes.wire import data_url
 from screenlore.testing import ScriptedServer
 
 MODEL = "inclusionAI/UI-Venus-1.5-2B"
+ROW = "  {:11}median {:6.1f} ms, p95 {:6.1f} ms, CPU {:6.1f} ms"
 SIZE = (1920, 1080)
 
 
 def milliseconds(action):
-    started = time.perf_counter()
+    """By the wall clock, and of this thread's CPU time, which leaves out the server's."""
+    wall, cpu = time.perf_counter(), time.thread_time()
     action()
-    return (time.perf_counter() - started) * 1000
+    return (time.perf_counter() - wall) * 1000, (time.thread_time() - cpu) * 1000
 
 
 def measure(pixels, server, client, rounds):
@@ -42,9 +43,9 @@ def measure(pixels, server, client, rounds):
         url = "data:image/png;base64," + base64.b64encode(sizing.resized(picture).to_png()).decode()
         content = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": "Save button"}]
         messages = [{"role": "user", "content": content}]
-        started = time.perf_counter()
-        assert list(client.chat.completions.create(model=MODEL, messages=messages, stream=True))
-        return (time.perf_counter() - started) * 1000
+        return milliseconds(
+            lambda: list(client.chat.completions.create(model=MODEL, messages=messages, stream=True))
+        )
 
     times = {"resize": [], "encode": [], "screenlore": [], "openai": []}
     for round_ in range(rounds):
@@ -64,19 +65,18 @@ def main():
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
     images = {
-        path[-28:]: np.asarray(load_image(path).to_pil().resize(SIZE, Image.Resampling.LANCZOS))
+        path: np.asarray(load_image(path).to_pil().resize(SIZE, Image.Resampling.LANCZOS))
         for path in options.screenshots
     }
     images["noise"] = np.random.default_rng(0).integers(0, 256, (*SIZE[::-1], 3), np.uint8)
-    print(f"{'ms, median (p95)':30}{'PNG kB':>7}{'resize':>14}{'encode':>14}{'screenlore':>14}{'openai':>14}")
     with ScriptedServer(lambda request: "[412,87]") as server:
         client = openai.OpenAI(base_url=server.url, api_key="unused")
         for name, pixels in images.items():
             size, times = measure(pixels, server, client, options.rounds)
-            cells = [
-                f"{statistics.median(each):.1f} ({np.percentile(each, 95):.1f})" for each in times.values()
-            ]
-            print(f"{name:30}{size / 1000:7.0f}" + "".join(f"{cell:>14}" for cell in cells))
+            print(f"{name}, {size / 1000:.0f} kB as PNG")
+            for step, pairs in times.items():
+                wall, cpu = np.transpose(pairs)
+                print(ROW.format(step, np.median(wall), np.percentile(wall, 95), np.median(cpu)))
 
 
 if __name__ == "__main__":

@@ -11,18 +11,21 @@ from screenlore.models.dialects.acting import Arguments, Readers, direction_of, 
 from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call, Malformed
 
-_SHARED_1_5 = """\
-Click(box=(x, y))
-LongPress(box=(x, y))
+_COMMON = """\
 Drag(start=(x1, y1), end=(x2, y2))
 Type(content='')
 Wait()
 PressBack()
 PressHome()
 PressEnter()
-PressRecent()
 CallUser(content='')
 Finished(content='')"""
+
+_SHARED_1_5 = f"""\
+Click(box=(x, y))
+LongPress(box=(x, y))
+{_COMMON}
+PressRecent()"""
 
 MOBILE_1_5 = f"""{_SHARED_1_5}
 Scroll(start=(x1, y1), end=(x2, y2))
@@ -55,17 +58,10 @@ Wait()
 CallUser(content='')
 Finished(content='')"""
 
-_SHARED_2 = """\
+_SHARED_2 = f"""\
 Click(point=(x, y))
 DoubleClick(point=(x, y))
-Drag(start=(x1, y1), end=(x2, y2))
-Type(content='')
-Wait()
-PressBack()
-PressHome()
-PressEnter()
-CallUser(content='')
-Finished(content='')"""
+{_COMMON}"""
 
 MOBILE_2 = f"""{_SHARED_2}
 LongPress(point=(x, y))

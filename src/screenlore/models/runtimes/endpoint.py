@@ -35,10 +35,12 @@ class Endpoint:
         return text.replace(key, "[key]") if key else text
 
     @contextlib.contextmanager
-    def call(self, path: str, body: bytes | None, seconds: float) -> Iterator[httpx2.Response]:
+    def call(self, path: str, body: list[bytes] | None, seconds: float) -> Iterator[httpx2.Response]:
         """POST `body`, or GET if there is none. Reading the response fails once `seconds` have passed."""
         key = self._key()
         headers = {**self._headers, "Authorization": f"Bearer {key}"} if key else self._headers
+        if body is not None:  # or its pieces would be sent chunked, which some servers cannot read
+            headers = {**headers, "Content-Length": str(sum(map(len, body)))}
         url = self._url.copy_with(path=f"{self._url.path}/{path}")
         timeout = httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
         client = _client(url.scheme, url.host, url.port, os.getpid())

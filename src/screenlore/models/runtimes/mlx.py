@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import atexit
+import queue
+import sys
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future
 
 from screenlore.core.answers import Usage
 from screenlore.core.extras import needs_extra
@@ -17,6 +22,38 @@ from screenlore.models.runtimes.local import (
 )
 from screenlore.models.settings import ModelSettings
 
+_EXIT_SECONDS = 5.0
+
+
+class _Worker:
+    """One thread for all of MLX's work. Its streams belong to the thread that made them, which must release
+    them before Python exits, or the process aborts. An executor gives its thread no such last word.
+    """
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Reply], Future[Reply]] | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._work, name="screenlore-mlx", daemon=True)
+        self._thread.start()
+        atexit.register(self._stop)
+
+    def run(self, job: Callable[[], Reply]) -> Reply:
+        result: Future[Reply] = Future()
+        self._jobs.put((job, result))
+        return result.result()
+
+    def _work(self) -> None:
+        for job, result in iter(self._jobs.get, None):
+            try:
+                result.set_result(job())
+            except Exception as error:
+                result.set_exception(error)
+        if release := getattr(sys.modules.get("mlx.core"), "clear_streams", None):
+            release()
+
+    def _stop(self) -> None:
+        self._jobs.put(None)
+        self._thread.join(_EXIT_SECONDS)
+
 
 class MlxRuntime:
     def __init__(self, checkpoint: Checkpoint, settings: ModelSettings) -> None:
@@ -28,11 +65,13 @@ class MlxRuntime:
         return self.checkpoint.probe("mlx", "mlx_vlm")
 
     def complete(self, chat: Chat) -> Reply:
-        # MLX's streams belong to the thread that made them, so one thread does all of its work.
-        worker = load_once("mlx", lambda: ThreadPoolExecutor(1, "screenlore-mlx"))
-        return worker.submit(self._complete, chat).result()
+        abandoned = threading.Event()
+        try:
+            return load_once("mlx", _Worker).run(lambda: self._complete(chat, abandoned))
+        finally:
+            abandoned.set()  # after Ctrl-C, generation stops at the next token
 
-    def _complete(self, chat: Chat) -> Reply:
+    def _complete(self, chat: Chat, abandoned: threading.Event) -> Reply:
         with needs_extra("mlx", f"mlx:{self.checkpoint.name}, which is for Apple silicon,"):
             import mlx_vlm
             from mlx_vlm.prompt_utils import get_chat_template
@@ -56,7 +95,7 @@ class MlxRuntime:
                 temperature=chat.temperature,
             ):
                 elapsed = time.perf_counter() - started
-                if elapsed > self._timeout:
+                if elapsed > self._timeout or abandoned.is_set():
                     raise self.checkpoint.timed_out(self._timeout)
                 first_token = first_token or elapsed
                 pieces.append(step.text)

@@ -19,7 +19,14 @@ from screenlore.models.base import Unavailable
 from screenlore.models.messages import Chat, Reply, TooManyImages
 from screenlore.models.runtimes.endpoint import Endpoint
 from screenlore.models.runtimes.servers import profile_named
-from screenlore.models.runtimes.wire import BrokenReply, error_text, message_json, read_body, read_reply
+from screenlore.models.runtimes.wire import (
+    BrokenReply,
+    encode_body,
+    error_text,
+    message_json,
+    read_body,
+    read_reply,
+)
 from screenlore.models.settings import ModelSettings
 
 _DEFAULT_TIMEOUT = 120.0
@@ -110,7 +117,7 @@ class ServedRuntime:
         } | self._settings.extra_body
 
     def _post(self, body: Record, deadline: float) -> Reply | _Refusal:
-        content = json.dumps(body).encode()
+        content = encode_body(body)
         started, response = time.perf_counter(), None
         with self._translated(self._timeout):
             try:

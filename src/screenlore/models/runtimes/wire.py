@@ -5,8 +5,10 @@ from __future__ import annotations
 import base64
 import json
 import math
+import secrets
 import time
 from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import httpx2
@@ -36,13 +38,25 @@ def message_json(message: Message) -> Record:
 def _part_json(part: str | Picture) -> Record:
     if isinstance(part, str):
         return {"type": "text", "text": part}
-    return {"type": "image_url", "image_url": {"url": data_url(part)}}
+    return {"type": "image_url", "image_url": {"url": part}}
 
 
-def data_url(picture: Picture) -> str:
-    return picture.derived(
-        "data_url", lambda: "data:image/png;base64," + base64.b64encode(picture.to_png()).decode("ascii")
-    )
+def data_url(picture: Picture) -> bytes:
+    return picture.derived("data_url", lambda: b"data:image/png;base64," + base64.b64encode(picture.to_png()))
+
+
+def encode_body(body: Record) -> list[bytes]:
+    """JSON in pieces. Each picture's megabytes need no escaping, so they are neither scanned nor copied."""
+    mark, pictures = secrets.token_hex(16), []
+
+    def marked(value: object) -> str:
+        if not isinstance(value, Picture):
+            return str(value)  # a TOML date in extra_body
+        pictures.append(value)
+        return mark
+
+    first, *rest = json.dumps(body, default=marked).encode().split(mark.encode())
+    return [first, *chain.from_iterable(zip(map(data_url, pictures), rest, strict=True))]
 
 
 def read_body(response: httpx2.Response) -> bytes:
