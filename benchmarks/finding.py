@@ -32,14 +32,12 @@ def linux_apps(data):
             )
 
 
-def ui_vision(data, part):
+def ui_vision(data, kind):
     cases = json.loads((data / "ui-vision/annotations/element_grounding_basic.json").read_text())
-    images = sorted({case["image_path"] for case in cases})[part[0] - 1 :: part[1]]
-    for image in images:
-        picture = load(data / "ui-vision/images" / image)
-        for case in cases:
-            if case["image_path"] == image:
-                yield case["element_type"], picture, case["prompt_to_evaluate"], Box(*case["bbox"])
+    for case in sorted(cases, key=lambda case: case["image_path"]):
+        if kind in (None, case["element_type"]):
+            picture = load(data / "ui-vision/images" / case["image_path"])
+            yield case["element_type"], picture, case["prompt_to_evaluate"], Box(*case["bbox"])
 
 
 def made_pages(seeds):
@@ -103,7 +101,7 @@ def main():
     parser.add_argument("--only", choices=["linux-apps", "ui-vision", "web-pages", "made-pages"])
     parser.add_argument("--no-peer", action="store_true")
     parser.add_argument("--misses", action="store_true", help="list what builtin got wrong")
-    parser.add_argument("--part", type=int, nargs=2, default=(1, 1), metavar=("K", "OF"), help="of ui-vision")
+    parser.add_argument("--kind", choices=["text", "icon"], help="of ui-vision's targets")
     parser.add_argument(
         "--seeds", type=int, nargs=2, default=(0, 20), metavar=("FROM", "TO"), help="of made-pages"
     )
@@ -111,7 +109,7 @@ def main():
     models = [BuiltinModel()] + ([] if options.no_peer else [StockOcr()])
     suites = {
         "linux-apps": linux_apps(options.data),
-        "ui-vision": ui_vision(options.data, options.part),
+        "ui-vision": ui_vision(options.data, options.kind),
         "made-pages": made_pages(range(*options.seeds)),
     }
     for title, cases in suites.items():

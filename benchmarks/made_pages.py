@@ -104,10 +104,13 @@ def _style(rng):
     back, card, text, border, fill, accent = rng.choice(THEMES)
     radius, pad = rng.choice([0, 3, 6, 10, 30]), rng.choice([2, 5, 8, 11])
     drawn = f"""
-.form-check-input{{appearance:none;width:1.15em;height:1.15em;font:inherit;border:1px solid #888;border-radius:3px;
-  vertical-align:middle;display:inline-grid;place-content:center}} [type=radio].form-check-input{{border-radius:50%}}
+.form-check-input{{appearance:none;width:1.15em;height:1.15em;font:inherit;border:1px solid #888;
+  border-radius:3px;
+  vertical-align:middle;display:inline-grid;
+  place-content:center}} [type=radio].form-check-input{{border-radius:50%}}
 .form-check-input:checked{{background:{accent};border-color:{accent}}}
-[type=checkbox]:checked::after{{content:"";width:.25em;height:.55em;border:solid #fff;border-width:0 2px 2px 0;rotate:45deg}}
+[type=checkbox]:checked::after{{content:"";width:.25em;height:.55em;border:solid #fff;
+  border-width:0 2px 2px 0;rotate:45deg}}
 [type=radio]:checked::after{{content:"";width:.45em;height:.45em;border-radius:50%;background:#fff}}"""
     cells = rng.choice(
         [
@@ -128,19 +131,25 @@ body{{font:{rng.choice([12, 13, 14, 15, 16, 18])}px/1.4 "{rng.choice(FONTS)}";ba
   box-shadow:{rng.choice(["none", "0 2px 8px #0003"])}}}
 .form-control,.form-select{{font:inherit;color:inherit;background:{fill};border:1px solid {border};width:70%;
   padding:{pad}px {6 + min(radius, 10)}px;border-radius:{radius}px}}
-.btn{{font:inherit;{button};padding:{pad}px {8 + pad}px;border-radius:{radius}px}} .btn:disabled{{opacity:.45}}
+.btn{{font:inherit;{button};padding:{pad}px {8 + pad}px;
+  border-radius:{radius}px}} .btn:disabled{{opacity:.45}}
 .floating{{position:relative;margin:18px 0}} .floating input{{padding:14px;background:none;border-radius:4px}}
 .floating label{{position:absolute;left:10px;top:-.7em;padding:0 4px;font-size:.85em;background:{card}}}
-.underlined label{{display:block}} .underlined input{{border-width:0 0 1px;border-radius:0;background:none;padding:6px 0}}
+.underlined label{{display:block}} .underlined input{{border-width:0 0 1px;border-radius:0;
+  background:none;padding:6px 0}}
 table{{border-collapse:collapse}} td,th{{padding:{pad // 2 + 2}px 8px;text-align:left}} {cells}
 .nav-link{{display:inline-block;padding:8px 14px}}
-.active{{{rng.choice([f"border-bottom:3px solid {accent}", f"background:{accent};color:#fff;border-radius:6px"])}}}
+.active{{{rng.choice([f"border-bottom:3px solid {accent}", f"background:{accent};color:#fff;
+  border-radius:6px"])}}}
 {rng.choice([drawn, ""])}
-input[role=switch].form-check-input{{appearance:none;font:inherit;width:2.4em;height:1.3em;border:0;border-radius:1em;
+input[role=switch].form-check-input{{appearance:none;font:inherit;width:2.4em;height:1.3em;border:0;
+  border-radius:1em;
   background:#999;vertical-align:middle;display:inline-block;position:relative}}
 input[role=switch].form-check-input:checked{{background:{accent}}}
-input[role=switch].form-check-input::after{{content:"";position:absolute;left:.15em;top:.15em;width:1em;height:1em;
-  border:0;border-radius:50%;background:#fff}} input[role=switch].form-check-input:checked::after{{left:1.25em}}"""
+input[role=switch].form-check-input::after{{content:"";position:absolute;left:.15em;top:.15em;width:1em;
+  height:1em;
+  border:0;border-radius:50%;
+  background:#fff}} input[role=switch].form-check-input:checked::after{{left:1.25em}}"""
 
 
 def _tabs(rng, page):

@@ -24,11 +24,14 @@ body{font:15px sans-serif;margin:16px} button,input,select,textarea{font:inherit
 td{padding:6px 14px;border-bottom:1px solid #ccc} table{border-collapse:collapse} p{margin:12px 0}
 .card{border:1px solid #aaa;border-radius:8px;padding:12px;margin:12px 12px 0 0;width:220px;float:left}
 a{padding:8px 14px;display:inline-block} .on{border-bottom:3px solid #06c}
-.switch{display:inline-block;vertical-align:middle;width:40px;height:22px;border-radius:11px;background:#16a34a}
-.switch::after{content:"";display:block;margin:3px 0 0 21px;width:16px;height:16px;border-radius:8px;background:#fff}
+.switch{display:inline-block;vertical-align:middle;width:40px;height:22px;border-radius:11px;
+  background:#16a34a}
+.switch::after{content:"";display:block;margin:3px 0 0 21px;width:16px;height:16px;border-radius:8px;
+  background:#fff}
 </style>"""
 APP = """
-<a id=overview>Overview</a><a id=billing class=on>Billing</a><a>Team</a><button id=corner style="float:right">Help</button>
+<a id=overview>Overview</a><a id=billing class=on>Billing</a><a>Team</a>
+<button id=corner style="float:right">Help</button>
 <h2>Save</h2>
 <table><tr><td>Number<td>Amount<td>Payment
 <tr id=row1><td id=number>INV-1012<td id=amount>$38.77<td><button id=pay1>Pay</button>
@@ -205,6 +208,7 @@ def test_a_label_that_wraps_is_clicked_on_its_text(render):
         ("background:linear-gradient(90deg,#06c,#a0c);color:#fff", "Upgrade today"),
         ("color:#bbb", "Nothing to undo"),
         ("font-size:64px;font-weight:bold", "1024"),
+        ("font:bold 80px 'DejaVu Sans'", "BOLD Oddo, 8"),
         ("font-size:11px", "Último envío: größer"),
         ("font-family:monospace", "total = price * 12, done"),
         ("text-decoration:underline", "Forgot your password?"),

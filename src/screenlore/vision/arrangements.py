@@ -38,7 +38,7 @@ def tab_strips(picture: Picture, inks: Sequence[Ink]) -> Iterator[tuple[list[Ink
 
 def highlighted_items(inks: Sequence[Ink]) -> Iterator[Ink]:
     """In each list or menu, the one item whose background differs from the rest."""
-    columns = defaultdict(list)
+    columns: dict[float, list[Ink]] = defaultdict(list)
     for ink in sorted(inks, key=lambda ink: ink.box.y1):
         if ink.is_line:
             column = next((x for x in columns if abs(x - ink.box.x1) <= 2), ink.box.x1)

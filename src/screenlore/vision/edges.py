@@ -56,7 +56,7 @@ def runs(mask: Pixels, width: int, height: int) -> Pixels:
 def outlines(mask: Pixels) -> tuple[Rects, list[tuple[int, int]]]:
     """Each component's rectangle and one of its pixels. On a whole screen, far quicker than `components`."""
     contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    outer = [contours[index] for index in np.flatnonzero(hierarchy[0, :, 3] < 0)] if contours else []
+    outer = [contours[index] for index in np.flatnonzero(hierarchy[0, :, 3] < 0).tolist()] if contours else []
     rects = np.array([cv2.boundingRect(contour) for contour in outer], np.int32).reshape(-1, 4)
     rects[:, 2:] += rects[:, :2]
     return rects, [(contour.item(0), contour.item(1)) for contour in outer]

@@ -74,15 +74,20 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
     # A thumbnail or a large icon must not swallow the words beside it as if they were its accents.
     is_text = (short >= 8) & (small_width > 1.5 * short)
     is_small = (short <= 0.5 * tall) & (small_width <= 1.3 * tall) & ~is_text
-    is_speck = is_small & (short <= np.maximum(7, 0.3 * tall))
+    is_comma = (small_width <= 0.35 * tall) & (np.abs(a[:, 1] - b[:, 1]) >= 0.55 * tall) & (tall < 110)
+    is_speck = is_small & ((short <= np.maximum(7, 0.3 * tall)) | is_comma)
     beside = (shared >= np.minimum(0.3 * short, 2)) & (gap <= 0.35 * tall) & is_speck
-    inside = (shared >= short) & (gap <= -small_width) & (~is_text | (tall < 1.6 * short))
+    inside = (
+        (shared >= short)
+        & (gap <= -small_width)
+        & (~is_text | (tall < 1.6 * short) | (small_width <= 0.45 * tall))
+    )
     is_over = np.where(a_is_short, a[:, 1] < b[:, 1], b[:, 1] < a[:, 1])
     reach = np.where(is_over, 0.2, 0.1) * tall
     stacked = is_small & (short <= 0.4 * tall) & (gap <= -0.5 * small_width) & (-shared <= reach)
     wide = np.maximum(small_width, large_width)
     bars = (tall <= 0.45 * wide) & (wide <= 40) & (-gap >= 0.6 * wide) & (-shared <= 0.3 * wide) & (tall <= 7)
-    return beside | inside | stacked | bars
+    return np.asarray(beside | inside | stacked | bars)
 
 
 def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
@@ -96,7 +101,8 @@ def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
     )
     sign = (shared >= short) & (short <= 0.55 * tall) & (narrow <= 1.3 * tall) & (gap <= 0.8 * tall)
     sign &= (short < 8) | (narrow <= 1.5 * short)
-    return alike | (sign & (wide > narrow) & (short <= 6 + 0.15 * tall) & ((tall < 24) | (wide > 1.5 * tall)))
+    sign &= (wide > narrow) & (short <= 6 + 0.15 * tall) & ((tall < 24) | (wide > 1.5 * tall))
+    return np.asarray(alike | sign)
 
 
 def _merge(rects: Rects, linker: _Linker, walls: Pixels) -> Rects:
@@ -161,7 +167,7 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
     if height >= 18 and x2 - x1 >= 1.5 * height:
         profile = marks.mask[y1:y2, x1:x2].sum(axis=1)
         cut = 7 + int(profile[7:-7].argmin())
-        is_valley = profile[cut] <= 0.15 * min(profile[:cut].max(), profile[cut:].max())
+        is_valley = profile[cut] <= 0.35 * min(np.median(profile[:cut]), np.median(profile[cut:]))
         # Descenders and accents make a valley too, with little beyond it.
         lesser = marks.mask[y1 : y1 + cut, x1:x2] if 2 * cut < height else marks.mask[y1 + cut : y2, x1:x2]
         if is_valley and (len(lesser) > 0.3 * height or lesser.any(axis=0).mean() > 0.45):
@@ -173,7 +179,7 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
     yield line
 
 
-def stretches(filled: NDArray[np.bool_], least_gap: float = 1) -> list[tuple[int, int]]:
+def stretches(filled: NDArray[np.bool_] | np.bool_, least_gap: float = 1) -> list[tuple[int, int]]:
     """The start and end of each run of true values, with gaps under `least_gap` closed."""
     places = filled.nonzero()[0]
     if not len(places):

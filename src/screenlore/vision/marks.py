@@ -37,7 +37,7 @@ def find_marks(picture: Picture) -> Marks:
     # A pale border that faded out here and there would leave pieces that pass for letters.
     pale = runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)
     # Not where it runs into ink, though: that is something showing through a translucent toast.
-    mask |= pale & (1 - cv2.dilate(above(strength, 70) & (1 - pale), np.ones((3, 3), np.uint8)))
+    mask |= pale & (1 - as_pixels(cv2.dilate(above(strength, 70) & (1 - pale), np.ones((3, 3), np.uint8))))
     texture = texture_of(picture)
     if texture.regions:
         mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
@@ -52,13 +52,13 @@ def find_marks(picture: Picture) -> Marks:
         x1, y1, x2, y2 = rects[index].tolist()
         window = np.s_[y1:y2, x1:x2]
         cv2.floodFill(unclaimed[window], None, (seeds[index][0] - x1, seeds[index][1] - y1), 2, flags=8)
-        own = unclaimed[window] >> 1
+        own = as_pixels(unclaimed[window] >> 1)
         unclaimed[window] &= 1
         if is_rule[index]:
             mask[window] -= own
             if heights[index] > 4:
                 walls[window] |= own
-        elif _is_structure(own, everything[window]):
+        elif _is_structure(own, everything[window]) and not _is_in_word(rects[index], rects):
             is_mark[index] = False
             rest, upright = _without_rules(own, across[window], down[window])
             walls[window] |= upright
@@ -92,13 +92,25 @@ def _is_structure(own: Pixels, everything: Pixels) -> bool:
     return _is_frame(own, everything)
 
 
+def _is_in_word(rect: Rects, rects: Rects) -> bool:
+    """A bold o looks like a round button, but stands on one baseline with unlike neighbours."""
+    width, height = rect[2:] - rect[:2]
+    if width > 1.2 * height or height > _TALLEST_GLYPH:
+        return False
+    sizes = rects[:, 2:] - rects[:, :2]
+    gaps = np.maximum(rects[:, 0] - rect[2], rect[0] - rects[:, 2])
+    is_beside = (gaps >= -2) & (gaps <= 0.35 * height) & (np.abs(rects[:, 3] - rect[3]) <= 1 + 0.04 * height)
+    is_letter = (np.abs(np.log(sizes[:, 1] / height)) < 0.5) & (sizes[:, 0] <= 1.6 * sizes[:, 1])
+    return bool((is_beside & is_letter & (np.abs(sizes - (width, height)).max(axis=1) > 2)).any())
+
+
 def _enclosed_area(own: Pixels) -> float:
     return cv2.contourArea(cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0])
 
 
 def _is_frame(own: Pixels, everything: Pixels) -> bool:
     """A key or a round button has room around what it holds, which 0, B and 国 have not."""
-    height, width = own.shape
+    height, width = len(own), len(own[0])
     left, top, inner_width, inner_height = cv2.boundingRect(everything[3:-3, 3:-3] - own[3:-3, 3:-3])
     middle = own[height // 4 : -(height // 4), width // 4 : -(width // 4)]
     is_closed = own[:2, width // 2].any() and own[-2:, width // 2].any()
@@ -144,4 +156,4 @@ def _glyphs_among(rest: Pixels) -> Rects:
     is_glyph = (~is_curve | is_stem) & (areas > 0.15 * widths * heights)
     # A thick border's corners have as many edges as a letter, but no letter sits right in a corner.
     margins = np.minimum(rects[:, :2], rest.shape[::-1] - rects[:, 2:])
-    return rects[is_glyph & ((margins.max(axis=1) > 4) | (widths > 2 * heights))]
+    return rects.compress(is_glyph & ((margins.max(axis=1) > 4) | (widths > 2 * heights)), axis=0)

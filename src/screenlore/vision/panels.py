@@ -111,11 +111,11 @@ def _under_legend(picture: Picture, box: Box) -> Box | None:
     """A fieldset's border is open where its legend stands, so it is followed from beside the legend."""
     _, y1, x2, y2 = box.on_grid(picture.size)
     beside = edges_of(picture).down[y1:y2, x2 + round(box.height) : x2 + round(3 * box.height)]
-    rows = np.flatnonzero((beside > 3).all(axis=1)) if beside.size else ()
-    if not len(rows):
+    rows = np.flatnonzero((beside > 3).all(axis=1)).tolist() if beside.size else []
+    if not rows:
         return None
     mask = above(np.maximum(*edges_of(picture)), 3)
-    found = cv2.floodFill(mask, None, (x2 + round(box.height), y1 + int(rows[0])), 2, flags=8)[3]
+    found = cv2.floodFill(mask, None, (x2 + round(box.height), y1 + rows[0]), 2, flags=8)[3]
     panel = Box.from_xywh(*found)
     return panel if panel.x1 <= box.x1 and panel.height > 3 * box.height else None
 

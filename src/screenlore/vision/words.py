@@ -17,7 +17,7 @@ from screenlore.vision.edges import above
 from screenlore.vision.ink import Ink
 from screenlore.vision.recogniser import Character
 
-_LEAST_SCORE = 0.5
+_LEAST_SCORE = 0.65
 _THIN = ".,:;!'|()-1ijl"
 _NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width forms belong in CJK text only
 
@@ -40,7 +40,7 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
         if word.box.x1 - before.box.x2 > widest or "|" in (before.text, word.text):
             groups.append([])
         groups[-1].append(word)
-    spans = [_join(kept) for group in groups if (kept := _without_icons(group))]
+    spans = [_join(kept, characters, ink) for group in groups if (kept := _without_icons(group))]
     return [span for span in spans if (span.score or 0) >= _LEAST_SCORE or span.text == "*"]
 
 
@@ -61,10 +61,12 @@ def _is_on_grid(ink: Ink, pitch: float) -> bool:
     return bool(np.abs(np.exp(2j * np.pi * centres / cells[:, None]).mean(axis=1)).max() > 0.85)
 
 
-def _join(words: Sequence[Span]) -> Span:
-    score = fmean([word.score or 0 for word in words], [len(word.text) for word in words])
-    text = " ".join(word.text for word in words)
-    return Span(text, Box.around(word.box for word in words), score, tuple(words))
+def _join(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> Span:
+    box = Box.around(word.box for word in words)
+    near = box.grown(0.3 * box.height).shifted(-ink.box.x1, 0)
+    scores = [one.score for one in characters if near.x1 <= one.x <= near.x2 and not one.text.isspace()]
+    score = fmean(scores or [word.score or 0 for word in words])
+    return Span(" ".join(word.text for word in words), box, score, tuple(words))
 
 
 def _without_icons(words: list[Span]) -> list[Span]:

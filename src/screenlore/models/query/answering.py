@@ -25,7 +25,7 @@ def locate(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnsw
 
 
 def locate_exactly(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnswer:
-    """Absent unless the answer rests on exact labels alone, which no other text on the screen could change."""
+    """Absent unless the answer rests on exact labels alone, so that no other text could change it."""
     outcome = Search(scene, wants_field=wants_field).run(query)
     if outcome.fit < Fit.EXACT or not outcome.is_labelled:
         return LocateAnswer()

@@ -9,7 +9,7 @@ from functools import lru_cache
 from screenlore.models.query.elements import Element
 from screenlore.models.query.labels import Fit, Hit, bare
 
-_GRAMMAR = "a an the this that these my your our its to of for in on at into from with and me i want would like please"
+_GRAMMAR = "a an the this that these my your our its to of for in on at into from with and me i want please"
 # Words that narrow nothing. "All", "as" and "selected" do, so "save all" never becomes "Save".
 _VAGUE = (
     "existing current currently file document item application app program section panel pane dialog screen "
@@ -42,7 +42,7 @@ _SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True
 
 
 def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
-    """Labels with the same telling words, whatever their order and endings. Title Case is taken as a label."""
+    """Labels with the same telling words, in any order and with any ending. Title Case is no description."""
     is_prose = description[0].islower() or (" " in description and description.split(" ", 1)[1].islower())
     if not is_prose or re.search(r"\d", description):
         return []

@@ -50,15 +50,14 @@ def _pattern(source: str) -> re.Pattern[str]:
 _KIND = _any_of(words.KINDS)
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)')(?!\w)""")
 _LEAD_IN = _pattern(
-    r"(?:please )?(?:(?:double[- ]|right[- ])?click|tap|hover over|where is|where's|how many|number of)(?: on)? (.+)"
+    r"(?:please )?(?:(?:double[- ]|right[- ])?click|tap|hover over|where is|where's|how many|number of)"
+    r"(?: on)? (.+)"
 )
 _VERB = _pattern(
     r"(?:please )?(?:press|hit|find|locate|select|choose|pick|open|go to|show|use|check|tick) (.+)"
 )
 _ARTICLE = re.compile(r"(?:[Tt]he|an?|all(?: the)?|every|each) (.+)")
-_TAIL = _pattern(
-    rf"(.+?)(?:[?.]| please| are there| (?:in|on|from|of) the (?:{_any_of(words.PLACES.split(', '))}))"
-)
+_TAIL = _pattern(rf"(.+?)(?:[?.]| please| are there| (?:in|on|from|of) the (?:{_any_of(words.PLACES)}))")
 _KIND_LAST = _pattern(rf"(?:(.+?) )??({_KIND})")
 _KIND_FIRST = _pattern(
     rf"({_KIND}):? (?:(labell?ed|named|called|titled|for|that says|saying|that reads|containing"
@@ -66,7 +65,7 @@ _KIND_FIRST = _pattern(
 )
 _ORDINAL = _pattern(rf"({_any_of(words.ORDINALS)}|[1-9]\d{{0,3}}(?:st|nd|rd|th)) (.+)")
 _STATE = _pattern(rf"({_any_of(words.STATES)}) (.+)")
-_STATE_LAST = _pattern(rf"(.+?) (?:that |which )?(?:is|are) ({_any_of(words.STATES)}|on|off)")
+_STATE_LAST = _pattern(rf"(.+?) (?:that |which )?(?:is|are) ({_any_of(words.FINAL_STATES)})")
 _COLOUR = _pattern(rf"({_any_of(words.COLOURS)}) (.+)")
 _REGION = _pattern(rf"({_any_of([*words.REGIONS, *words.EXTREMES])}) (.+)")
 _REGION_LAST = _pattern(
@@ -156,7 +155,7 @@ def _modifier(target: Target) -> Iterator[Target]:
     if found := _STATE.fullmatch(text):
         yield replace(target, label=found[2], states=target.states | {words.STATES[found[1].lower()]})
     if found := _STATE_LAST.fullmatch(text):
-        state = words.STATES.get(found[2].lower(), ("checked", found[2].lower() == "on"))
+        state = words.FINAL_STATES[found[2].lower()]
         yield replace(target, label=found[1], states=target.states | {state})
     if not target.colour and (found := _COLOUR.fullmatch(text)):
         yield replace(target, label=found[2], colour=words.COLOURS[found[1].lower()])
@@ -188,7 +187,7 @@ def _relation(target: Target) -> Iterator[Target]:
         if relation == "inside" and (place := re.fullmatch(r"(.+) (\w+)", anchor)):
             if place[2] in ("row", "line", "column"):
                 anchors.insert(0, ("column" if place[2] == "column" else "row", place[1]))
-            elif place[2] in words.PANELS.split(", "):
+            elif place[2] in words.PANELS:
                 anchors.append((relation, place[1]))
         for related in anchors:
             relations = (*target.relations, related)

@@ -12,8 +12,12 @@ T = TypeVar("T")
 Relation: TypeAlias = Literal["right", "left", "above", "below", "beside", "row", "column", "inside"]
 
 
+def _list(words: str) -> list[str]:
+    return words.split(", ")
+
+
 def _spelled(meanings: dict[T, str]) -> dict[str, T]:
-    return {word: meaning for meaning, words in meanings.items() for word in words.split(", ")}
+    return {word: meaning for meaning, words in meanings.items() for word in _list(words)}
 
 
 _KINDS: dict[Kind | None, str] = {
@@ -52,6 +56,7 @@ _STATES: dict[tuple[State, bool], str] = {
     ("selected", False): "unselected",
 }
 STATES = _spelled(_STATES)
+FINAL_STATES = STATES | {"on": STATES["checked"], "off": STATES["unchecked"]}  # as in "Dark mode is on"
 
 COLOURS = {name: name for name in COLOUR_NAMES} | {"gray": "grey", "violet": "purple", "cyan": "teal"}
 
@@ -83,8 +88,8 @@ _RELATIONS: dict[Relation, str] = {
     "above": "above, over, on top of",
     "below": "below, under, beneath, underneath",
     "beside": "next to, beside, near, nearest, nearest to, closest to, close to, adjacent to",
-    "row": "in the row of, in the row with, in the row for, in the row containing, in row, in the same row as, "
-    "on the row of, on the same row as, in the line of, on the same line as, for, of",
+    "row": "in the row of, in the row with, in the row for, in the row containing, in row, on the row of, "
+    "in the same row as, on the same row as, in the line of, on the same line as, for, of",
     "column": "in the column of, in column, in the same column as",
     "inside": "in, inside, inside of, within, on, from",
 }
@@ -92,28 +97,17 @@ RELATIONS = _spelled(_RELATIONS)
 # These are as likely to be part of a label ("Open in Terminal") as to relate two things.
 COMMON_RELATIONS = frozenset({"after", "before", "over", "for", "of", "in", "on", "from"})
 
-PANELS = (
+PANELS = _list(
     "card, panel, section, dialog, form, group, box, fieldset, window, modal, pane, area, table, list, menu"
 )
-PLACES = (
-    "dialog, dialog box, modal, popup, pop-up, window, screen, page, toolbar, tool bar, menu, menu bar, menubar, "
-    "context menu, sidebar, side bar, navigation, navigation bar, navbar, status bar, form, list, table, keypad"
+PLACES = _list(
+    "dialog, dialog box, modal, popup, pop-up, window, screen, page, toolbar, tool bar, menu, menu bar, "
+    "menubar, context menu, sidebar, side bar, navigation, navigation bar, navbar, status bar, form, list, "
+    "table, keypad",
 )
 
 # "Insert link" and "Close tab" are commands of their own, not a link called Insert and a tab called Close.
-COMMAND_VERBS = frozenset(
-    [
-        "add",
-        "clear",
-        "close",
-        "copy",
-        "create",
-        "delete",
-        "duplicate",
-        "new",
-        "next",
-        "open",
-        "previous",
-        "remove",
-    ]
-) | {"insert", "paste", "move", "select"}
+COMMAND_VERBS = _list(
+    "add, clear, close, copy, create, delete, duplicate, insert, move, new, next, open, paste, previous, "
+    "remove, select"
+)
