@@ -125,6 +125,7 @@ def _style(rng):
             f"background:{fill};color:{text};border:1px solid {border}",
         ]
     )
+    active = rng.choice([f"border-bottom:3px solid {accent}", f"background:{accent};color:#fff"])
     return f"""
 body{{font:{rng.choice([12, 13, 14, 15, 16, 18])}px/1.4 "{rng.choice(FONTS)}";background:{back};color:{text}}}
 .card{{background:{card};border:1px solid {border};border-radius:{min(radius, 12)}px;
@@ -139,8 +140,7 @@ body{{font:{rng.choice([12, 13, 14, 15, 16, 18])}px/1.4 "{rng.choice(FONTS)}";ba
   background:none;padding:6px 0}}
 table{{border-collapse:collapse}} td,th{{padding:{pad // 2 + 2}px 8px;text-align:left}} {cells}
 .nav-link{{display:inline-block;padding:8px 14px}}
-.active{{{rng.choice([f"border-bottom:3px solid {accent}", f"background:{accent};color:#fff;
-  border-radius:6px"])}}}
+.active{{{active}}}
 {rng.choice([drawn, ""])}
 input[role=switch].form-check-input{{appearance:none;font:inherit;width:2.4em;height:1.3em;border:0;
   border-radius:1em;

@@ -220,6 +220,12 @@ def test_a_close_crop_is_read(render, style, text):
     assert read(page.picture.crop(page.boxes["it"])).text == text
 
 
+@pytest.mark.parametrize("text", ["Danke sehr", "4417", "happy"])
+def test_a_caret_is_not_read_as_a_letter(render, text):
+    page = render(f"{STYLE}<span style='border-right:1px solid'>{text}</span>", size=(200, 60))
+    assert read(page.picture).text == text
+
+
 def test_an_access_key_does_not_change_its_letter(render):
     page = render(f"{STYLE}<p>Zoom <u>O</u>ut<p>Pre<u>v</u>ious<p>snake_case", size=(200, 120))
     assert read(page.picture).text == "Zoom Out\nPrevious\nsnake_case"

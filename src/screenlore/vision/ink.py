@@ -58,9 +58,29 @@ def lift(picture: Picture, rect: Rect) -> Ink | None:
     coverage, colour = _coverage(crop, paper)
     if difference(colour, paper) < 12:
         return None
+    _erase_caret(coverage)
     left, top, width, height = cv2.boundingRect(above(coverage, 40))
     box = Box.from_xywh(x1 + left, y1 + top, width, height)
     return Ink(box, coverage[top : top + height, left : left + width], colour, paper) if width else None
+
+
+def _erase_caret(coverage: Pixels) -> None:
+    """A caret would be read as an l. It is a thin stroke that is taller than all the letters together."""
+    _, top, width, height = cv2.boundingRect(above(coverage, 90))
+    if height < 11 or width < 5:
+        return
+    is_full = coverage[top : top + height].min(axis=0) > 90
+    if 0 < np.count_nonzero(is_full) <= 1 + height // 12:
+        [(start, end), *others] = stretches(is_full)
+        rest = coverage.copy()
+        rest[:, start:end] = 0
+        profile = rest.sum(axis=1, dtype=np.int32)
+        baseline = int((profile >= 0.4 * profile.max()).nonzero()[0][-1]) + 1
+        # An l may be the tallest letter of its word, but it does not hang below the baseline.
+        hangs = top + height - baseline >= max(2, 0.12 * height)
+        _, _, rest_width, rest_height = cv2.boundingRect(above(rest, 90))
+        if not others and hangs and 0.45 * height <= rest_height < height and rest_width > 0.35 * height:
+            coverage[:] = rest
 
 
 def lift_from_photo(picture: Picture, box: Box) -> Ink:

@@ -10,6 +10,8 @@ from screenlore.models.query.labels import Hit
 from screenlore.models.query.vocabulary import Relation
 from screenlore.vision.layout import distance, holds, level, shared_height, shared_width
 
+_WORDLESS = ("group", "row", "icon")
+
 
 def related(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
     """Those that stand so to `anchor`, each with its distance in lines of text."""
@@ -49,7 +51,7 @@ def _heads(anchor: Hit, panel: Box, scene: Scene) -> bool:
     over = {
         round(element.box.center.y / max(anchor.box.height, 1))
         for element in scene.elements
-        if element.text and holds(panel, element.box) and element.box.y2 <= anchor.box.y1
+        if element.kind not in _WORDLESS and holds(panel, element.box) and element.box.y2 <= anchor.box.y1
     }
     return len(over) <= 1
 
@@ -81,7 +83,7 @@ def _has_own_row(hit: Hit, anchor: Hit, scene: Scene) -> bool:
         and abs(element.text_box.center.y - hit.box.center.y) < 0.4 * own.height
         and shared_width(element.text_box, own) > 0
         for element in scene.elements
-        if element.text and element.kind not in ("group", "row")
+        if element.kind not in _WORDLESS
     )
 
 
