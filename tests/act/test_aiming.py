@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from screenlore import TargetAbsent, TargetAmbiguous
+from screenlore import InputError, TargetAbsent, TargetAmbiguous
 from screenlore.core.actions import Click, Press, Scroll
 from screenlore.models.builtin import BuiltinModel
 from screenlore.testing import ScriptedModel
@@ -178,3 +178,38 @@ def test_a_disabled_target_is_given_time(on_page):
     session.click("Agree")
     session.click("Next")
     assert clicked(session, "next")
+
+
+def test_a_live_counter_is_not_taken_for_a_page_that_scrolls(on_page):
+    session = on_page("<h1 id=n></h1><script>setInterval(() => n.textContent = Date.now(), 350)</script>")
+    with pytest.raises(TargetAbsent):
+        session.click("Nonesuch", timeout=2)
+    assert len(session.sent) < 20
+
+
+def test_a_longer_label_on_another_button_is_held_off(on_page):
+    session = on_page("""<button onclick="done('account')">Delete account</button>
+        <p><button id=d hidden onclick="done('row')">Delete</button>
+        <script>setTimeout(() => d.hidden = false, 3500)</script>""")
+    session.click("Delete", timeout=30)
+    assert clicked(session, "row")
+
+
+def test_an_ordinal_is_not_counted_afresh_after_scrolling(on_page):
+    session = on_page("<div style='height:500px'>Bills</div>" + rows(*(f"Bill {n}" for n in range(1, 30))))
+    with pytest.raises(TargetAbsent, match="only what is in view"):
+        session.click("tenth Pay", timeout=1)
+    assert session.sent == []
+
+
+def test_a_point_or_an_answer_can_be_clicked(on_page):
+    session = on_page("<button>Go</button><script>onclick = e => done(e.target.tagName + e.x)</script>")
+    session.click((300, 500))
+    assert clicked(session, "HTML300")
+    session.click(session.find("Go"))
+    assert eventually(lambda: session.tree().title.startswith("BUTTON"))
+    with pytest.raises(TargetAbsent):
+        session.click(session.find("Stop"))
+    for bad in (lambda: session.click((9000, 1)), lambda: session.expect(4417), lambda: session.scroll(300)):
+        with pytest.raises(InputError):
+            bad()

@@ -127,3 +127,29 @@ def test_the_old_page_is_not_judged_while_the_next_is_on_its_way(on_page, tmp_pa
         with pytest.raises(ExpectationUnmet, match="shows"):
             session.expect_absent("Server error")
         session.press("x")
+
+
+def test_nothing_is_absent_for_being_worded_as_a_target_or_for_a_misspelt_region(on_page):
+    session = on_page(
+        "<p>INV-1014 <button>Delete</button><div class=spinner style='margin:500px 900px'></div>"
+    )
+    for wording in ("the Delete button", "Delete right of INV-1014"):
+        with pytest.raises(ExpectationUnmet, match="shows"):
+            session.expect_absent(wording, within="top left")
+    with pytest.raises(ExpectationUnmet, match="still there"):
+        session.wait_until_gone("Delete", within="Nonesuch", timeout=0.2)
+
+
+def test_a_state_is_that_of_the_control_named(on_page):
+    session = on_page(
+        "<p><label><input type=checkbox> One</label><p><label><input type=checkbox checked> Two"
+    )
+    with pytest.raises(ExpectationUnmet):
+        session.expect_state("first checkbox", "checked", timeout=0.2)
+    session.expect_state("second checkbox", "checked")
+
+
+def test_a_label_is_given_time_to_get_its_value(on_page):
+    session = on_page("""<p id=c>Coupon:<p>Shipping address
+        <script>setTimeout(() => c.append(" SPRING"), 2000)</script>""")
+    assert session.read("Coupon") == "SPRING"

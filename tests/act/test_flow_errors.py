@@ -26,7 +26,7 @@ def flow_file(tmp_path, monkeypatch):
         ("click Save", "a name, a colon"),
         ("click:", "click needs 'target'"),
         ("click: ' '", "it is empty"),
-        ("click: [a, b]", "must be text"),
+        ("click: [a, b]", "must be text, or a point"),
         ("{click: Save, expect: Saved}", "step of its own"),
         ("{click: Save, timeout: soon}", "must be a number"),
         ("{click: Save, timeout: -1}", "greater than or equal to 0"),
@@ -34,7 +34,7 @@ def flow_file(tmp_path, monkeypatch):
         ("type: {into: Note, txt: hi}", "Did you mean 'text'"),
         ("type: {into: Note, text: Hello, world}", "quote the text"),
         ("type: Hello ${nobody_set_this}", "--var nobody_set_this=VALUE"),
-        ("type: Hello ${", "write $${"),
+        ("type: Hello ${", "write ${$}{"),
         ("press: Entr", "Did you mean 'enter'"),
         ("select: Large", "select: {option: …, into: …}"),
         ("scroll: sideways", "not a direction"),
@@ -43,6 +43,10 @@ def flow_file(tmp_path, monkeypatch):
         ("go_to: gone.html", "no page at"),
         ("read: {pattern: '(', as: x}", "not a regular expression"),
         ("read: {label: Total, as: my total}", "letters, digits"),
+        ("{wait: , within: [0, 0, inf, inf]}", "top left corner first"),
+        ("read: {pattern: 'a{99999999999}', as: x}", "not a regular expression"),
+        (f"upload: {{file: {'x' * 300}, into: Attach}}", "no file to upload"),
+        ("rotate: x", "must be 0, 90, 180 or 270"),
         ("rotate: 90", "cannot be done on this screen"),
         ("check: Is it green?", "needs a model that can answer"),
         ("launch: mousepad", "at its start"),
@@ -64,6 +68,10 @@ def test_a_bad_last_step(cli, flow_file, tmp_path, step, cause):
         ("- click: Save", "not a flow"),
         ("screen: page.html\nsteps:", "line 2: the flow has no steps"),
         ("screen: page.html\nstep: [wait]", "line 2: a flow has no key 'step'. Did you mean 'steps'"),
+        ("screen: desktop\nsteps:\n- launch: app", "has no steps"),
+        ("screen: page.html\nvars: {a: ''}\nsteps:\n- click: ${a}", "line 4: ${a} is empty"),
+        ("screen: page.html\nvars:\n  a: ${unset_here}\nsteps: [wait]", "line 3: ${unset_here} has no value"),
+        ("screen: page.html\nvars: {card: 1}\nsecrets: crad\nsteps:\n- type: ${card}", "Did you mean 'card'"),
         ("steps: [wait]", "names no screen"),
         ("steps: [wait]\nscreen: gone.html", "line 2: There is no page at"),
         ("steps: [wait]\nversion: 2\nnew: thing", "line 2: this flow is version 2"),
@@ -97,5 +105,5 @@ def test_text_stays_as_typed(flow_file):
 def test_variables_fill_once_and_those_from_the_environment_are_secret(monkeypatch):
     monkeypatch.setenv("FROM_CI", "hush")
     variables = Variables({"a": "${b}", "b": "$5", "api_key": "k-1", "card": "4242"}, ["card"])
-    assert variables.fill("${a} $${a} ${b} $$ ${FROM_CI}") == "${b} ${a} $5 $$ hush"
+    assert variables.fill("${a} ${$}{a} $${b} $$ ${FROM_CI}") == "${b} ${a} $$5 $$ hush"
     assert variables.secrets == {"hush", "k-1", "4242"}

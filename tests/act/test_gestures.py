@@ -85,3 +85,26 @@ def test_events_end_and_a_closed_session_says_so(on_page):
     session.close()
     with pytest.raises(ScreenError, match="closed"):
         session.click("Quiet")
+
+
+def test_typing_into_several_lines_and_into_a_date(on_page):
+    session = on_page("""<p>Notes <textarea rows=5 id=n>a1\na2\na3\na4\na5</textarea>
+        <p>Due <input type=date id=d><script>oninput = () => done([n.value.slice(-3), d.value])</script>""")
+    session.type("!", into="Notes")
+    session.type("02022024", into="Due")
+    assert title_becomes(session, "a5!,2024-02-02")
+
+
+def test_an_option_is_never_chosen_for_part_of_its_name(on_page):
+    session = on_page("<label>City <select><option>Oslo<option>New York</select></label>")
+    with pytest.raises(TargetAbsent, match="York"):
+        session.select("York", into="City", timeout=1)
+
+
+def test_going_back_from_a_new_tab_closes_it(on_page):
+    session = on_page("<button onclick=\"window.open().document.write('<p>Help text')\">Open help</button>")
+    session.click("Open help")
+    session.expect("Help text")
+    session.go_back()
+    session.expect("Open help")
+    assert "Help text" not in session.read()

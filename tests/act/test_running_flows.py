@@ -94,3 +94,21 @@ def test_a_launched_program_gets_its_words_whole_and_is_ended(cli, tmp_path):
     pid, words = (tmp_path / "log").read_text().split(" ", 1)
     assert words == "['a b; $(c)']\n"
     assert not psutil.pid_exists(int(pid))
+
+
+def test_a_launched_server_is_waited_for_and_a_crash_is_named(cli, tmp_path):
+    port = closed_port()
+    (tmp_path / "next.html").write_text(document("<p>Second page"))
+    (tmp_path / "app.py").write_text(
+        "import sys, time, http.server as h\nif sys.argv[1] == 'crash': sys.exit('no database')\n"
+        "time.sleep(4)\n"
+        f"h.test(h.SimpleHTTPRequestHandler, h.ThreadingHTTPServer, port={port}, bind='127.0.0.1')"
+    )
+    (tmp_path / "flow.yaml").write_text(
+        f"screen: 127.0.0.1:{port}\nlaunch: ['{sys.executable}', app.py, '${{mode}}']\ntimeout: 60\n"
+        "steps: [go_to: /next.html, expect: Second page]"
+    )
+    assert cli("run", "flow.yaml", "--allow-launch", "--var", "mode=serve").code == 0
+    crashed = cli("run", "flow.yaml", "--allow-launch", "--var", "mode=crash")
+    assert crashed.code == 3
+    assert "exited with 1. no database" in crashed.err

@@ -5,6 +5,7 @@ from screenlore import ExpectationUnmet, InputError
 from screenlore.act.secrets import MASK, Secrets, sounds_secret
 from screenlore.models.builtin import BuiltinModel
 from screenlore.testing import ScriptedModel
+from tests.support.browser import closed_port
 
 SECRET = "Kx7-horse/staple9"
 
@@ -43,4 +44,19 @@ def test_secrets_are_masked_however_they_are_spelled_or_misread():
 
 def test_names_that_sound_secret():
     assert all(map(sounds_secret, ["Password", "db_pass", "apiKey", "GITHUB_TOKEN", "PIN code"]))
-    assert not any(map(sounds_secret, ["name", "Shipping", "passenger", "keyword", "tokens_used"]))
+    assert not any(
+        map(sounds_secret, ["name", "Shipping", "passenger", "Secretary", "keyword", "tokens_used"])
+    )
+
+
+def test_secrets_that_nobody_declared(on_page, tmp_path):
+    session = on_page(
+        "<p>API key: sk-48213-live<p><label>Password <input type=password></label>", out=tmp_path
+    )
+    assert session.read("API key") == "sk-48213-live"
+    session.click("Password")
+    session.type("hunter2hunter")
+    with pytest.raises(screenlore.ScreenError) as refused:
+        session.go_to(f"http://ada:Sw0rdfish@127.0.0.1:{closed_port()}/")
+    stored = str(refused.value) + (tmp_path / "trace.json").read_text(encoding="utf-8")
+    assert not [secret for secret in ("48213", "hunter2", "Sw0rdfish") if secret in stored]

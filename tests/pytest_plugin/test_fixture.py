@@ -62,6 +62,16 @@ def test_without_playwright(screen):
     screen.click("Pay")
     screen.expect("Payment 4417 failed")
 
+def test_what_came_before_the_last_click_does_not_count(app, page, screen):
+    page.click("#pay")
+    page.wait_for_timeout(1000)
+    page.mouse.click(600, 600)
+    with pytest.raises(AssertionError):
+        screen.expect("Payment 4417 failed", timeout=0.5)
+
+def test_own_assert(app, screen):
+    assert not screen.find("Pay")
+
 def test_unmet(app, page, screen):
     page.click("#pay")
     screen.expect("Payment 4418 failed", timeout=2)
@@ -80,9 +90,14 @@ def test_the_fixture_beside_pytest_playwright_under_xdist(tmp_path):
         capture_output=True,
         text=True,
     ).stdout
-    assert "1 failed, 4 passed" in output, output
+    assert "2 failed, 5 passed" in output, output
     assert "FAILED test_app.py::test_unmet" in output
     replay = Path(re.search(r"Replay: (\S+)", output)[1])
     assert "Payment 4417 failed" in replay.read_text(encoding="utf-8")
     kept = sorted(folder.name.partition("-")[0] for folder in (tmp_path / "screenlore-runs").iterdir())
-    assert kept == ["test_a_flash_counts_once", "test_unmet"]
+    assert kept == [
+        "test_a_flash_counts_once",
+        "test_own_assert",
+        "test_unmet",
+        "test_what_came_before_the_last_click_does_not_count",
+    ]

@@ -25,6 +25,8 @@ steps:
   - scroll: {direction: down, pixels: 200}
   - scroll_to: Appendix
   - go_to: other.html
+  - go_back
+  - click: [10, 20]
   - rotate: 90
   - expect: Saved
   - expect_absent: Error
@@ -32,5 +34,5 @@ steps:
   - wait
   - wait_until_gone: Loading
   - check: Is it green?
-  - read: {label: Total, pattern: '\d+', as: total}
+  - read: {label: Total, pattern: '\d+', as: total, secret: false}
   - do: archive every paid invoice

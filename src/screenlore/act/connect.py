@@ -13,7 +13,7 @@ from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
 from screenlore.models.specs import ModelLike, load_model
 from screenlore.screens.base import Screen
-from screenlore.screens.browser.options import BrowserOptions, DialogPolicy
+from screenlore.screens.browser.options import BrowserOptions, DialogPolicy, parse_viewport
 from screenlore.screens.specs import open_screen
 
 
@@ -25,7 +25,7 @@ def connect(
     scroll: bool = True,
     out: str | os.PathLike[str] | None = None,
     headed: bool = False,
-    viewport: tuple[int, int] = (1280, 800),
+    viewport: tuple[int, int] | str = (1280, 800),
     scale: float = 1.0,
     storage_state: str | os.PathLike[str] | None = None,
     dialogs: DialogPolicy = "show",
@@ -35,7 +35,8 @@ def connect(
     `timeout` is each step's, in seconds. With `scroll`, a step scrolls to look for a target that is not in
     view. `out` is a folder for the trace and its replay. The remaining options set up a browser.
     """
-    browser = BrowserOptions(headed, viewport, scale, Path(storage_state) if storage_state else None, dialogs)
+    size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
+    browser = BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None, dialogs)
     loaded, secrets = load_model(model), Secrets(read_spans)
     name = type(screen).__name__ if isinstance(screen, Screen) else os.fspath(screen)
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from screenlore.act.deadline import Deadline
+from screenlore.act.looks import Look
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage, read_spans, what_shows
 from screenlore.core.answers import Match, Span
-from screenlore.core.errors import ExpectationUnmet, InputError, StepFailed
+from screenlore.core.errors import ExpectationUnmet, StepFailed, TargetAbsent
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, load_image
+from screenlore.core.requests import Locate
 from screenlore.events.event import Event
+from screenlore.models.query.parse import readings
 from screenlore.models.query.text import find_text, likeness, nearest_text
+from screenlore.models.spelling import built_in
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
 _GLANCE_SECONDS = 1.0
@@ -42,10 +47,9 @@ class Expectations:
         self._spent: list[tuple[float, Span]] = []
 
     def present(self, text: str, region: Region, deadline: Deadline) -> Match:
-        _check(text)
         while True:
             frame = self._stage.glance(min(_GLANCE_SECONDS, deadline.left))
-            events = self._events(self._stage.acted_at)
+            events = self._events()
             trouble = None
             try:
                 area = region.on(frame)
@@ -59,11 +63,10 @@ class Expectations:
                 raise trouble or self._unmet(text, region, frame, events, deadline)
 
     def absent(self, text: str, region: Region, deadline: Deadline) -> None:
-        _check(text)
-        frame = self._settled_content(text, deadline)
+        frame = self._settled_content(text, region.once_there(self._stage, deadline), deadline)
         area = region.on(frame)
-        events = self._events(max(self._stage.acted_at, self._stage.others_acted_at))
-        for sighting in self._sightings(text, frame, events, area):
+        literal = self._sightings(text, frame, self._events(), area)
+        for sighting in chain(literal, self._described(text, frame, area)):
             event = sighting.event
             # What was there before the action and is only seen on its way out has not flashed.
             if event and event.before and find_text(read_spans(event.before), text):
@@ -72,16 +75,23 @@ class Expectations:
             how = "flashed" if event else "shows"
             raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {sighting.match} {how}.')
         self._stage.evidence.show(frame, area, (), is_hit=True)
+        if self._events(("gap",)):
+            raise ExpectationUnmet(
+                f'Cannot tell that "{text}" did not flash: frames were lost. Give the machine less to do.'
+            )
 
     def gone(self, text: str, region: Region, deadline: Deadline) -> None:
-        _check(text)
 
         def lingering(frame: Frame) -> Sighting | None:
             try:
                 area = region.on(frame)
-            except StepFailed:  # the region has gone, and the text with it
-                return None
-            sighting = next(self._sightings(text, frame, (), area), None)
+            except TargetAbsent:
+                if region.last:  # the region has gone, and the text with it
+                    return None
+                area = None  # one that never showed may be misspelt, so the whole screen must be clear
+            sighting = next(
+                chain(self._sightings(text, frame, (), area), self._described(text, frame, area)), None
+            )
             self._stage.evidence.show(frame, area, [sighting.match] if sighting else [], is_hit=False)
             return sighting
 
@@ -92,8 +102,17 @@ class Expectations:
             if deadline.passed or not self._stage.await_change(deadline.left):
                 raise ExpectationUnmet(f"{seen.match} is still there after {deadline.timeout:g} s.")
 
-    def _events(self, since: float) -> list[Event]:
-        return [event for event in self._stage.watcher.events(since) if event.kind in ("transient", "change")]
+    def _events(self, kinds: Container[str] = ("transient", "change")) -> list[Event]:
+        since = self._stage.last_action_at
+        return [event for event in self._stage.watcher.events(since) if event.kind in kinds]
+
+    def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Sighting]:
+        """What `text` names if it is worded as a target. "the Delete button" would else always be absent."""
+        if any(each.kind or each.relations or each.ordinal is not None for each in readings(text)):
+            answer = built_in("builtin").answer(Locate(frame.picture, text))
+            for match in () if Look(frame, answer).is_partial else answer.matches:
+                if match.box and match.label and (not area or area.contains(match.point)):
+                    yield Sighting(Span(match.label, match.box))
 
     def _sightings(
         self, text: str, frame: Frame, events: Sequence[Event], area: Box | None
@@ -123,7 +142,7 @@ class Expectations:
     def _spend(self, sighting: Sighting, frame: Frame, area: Box | None) -> Match:
         event = sighting.event
         just_after = math.nextafter(event.start if event else frame.time, math.inf)
-        self._spent = [(until, span) for until, span in self._spent if until >= self._stage.acted_at]
+        self._spent = [(until, span) for until, span in self._spent if until >= self._stage.last_action_at]
         self._spent.append((max(just_after, (event and event.end) or 0), sighting.span))
         self._show(sighting, frame, area, is_hit=True)
         return sighting.match
@@ -141,14 +160,14 @@ class Expectations:
         if deadline.passed:
             return False
         while not self._stage.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
-            if deadline.passed or len(self._events(self._stage.acted_at)) != events_seen:
+            if deadline.passed or len(self._events()) != events_seen:
                 break
         return True
 
-    def _settled_content(self, text: str, deadline: Deadline) -> Frame:
+    def _settled_content(self, text: str, area: Box | None, deadline: Deadline) -> Frame:
         """Absence proves nothing on a screen that is blank or still loading."""
         while True:
-            readiness = self._stage.settle(max(deadline.left, _GLANCE_SECONDS))
+            readiness = self._stage.settle(max(deadline.left, _GLANCE_SECONDS), region=area)
             self._stage.evidence.show(readiness.frame, None, (), is_hit=False)
             if readiness.status == "busy":
                 state = "was still busy"
@@ -183,11 +202,6 @@ class Expectations:
             f'Expected "{text}"{region}, which did not show in {deadline.timeout:g} s.\n'
             + (f"Seen instead: {listed}." if near else what_shows(frame))
         )
-
-
-def _check(text: str) -> None:
-    if not text.strip():
-        raise InputError("The text to look for is empty. Give the words that should show.")
 
 
 def _share_words(first: str, second: str) -> bool:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage
-from screenlore.core.errors import InputError, TargetAbsent, TargetAmbiguous
+from screenlore.core.errors import InputError, StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
 from screenlore.core.requests import Locate
@@ -17,13 +19,18 @@ from screenlore.vision.panels import enclosing_panel
 Within: TypeAlias = str | Sequence[float] | None
 
 _PART = re.compile(r"(top|bottom)?[ -]?(left|right)?( half)?")
+_CORNERS = re.compile(r"[\d. ]+(,[\d. ]+){3}")
 _HALVES = {None: (0, 1), "top": (0, 0.5), "left": (0, 0.5), "bottom": (0.5, 1), "right": (0.5, 1)}
 
 
-def box_of(numbers: Sequence[float]) -> Box:
-    if len(numbers) != 4 or not (numbers[0] < numbers[2] and numbers[1] < numbers[3]):
-        raise InputError(f"{list(numbers)} is not a box. Give [x1, y1, x2, y2], the top left corner first.")
-    return Box(*numbers)
+def box_of(numbers: Sequence[float | str]) -> Box:
+    try:
+        box = Box(*map(float, numbers))
+    except (TypeError, ValueError):
+        box = None
+    if not (box and all(map(math.isfinite, box)) and box.area > 0):
+        raise InputError(f"{numbers!r} is not a box. Give [x1, y1, x2, y2], the top left corner first.")
+    return box
 
 
 class Region:
@@ -48,13 +55,33 @@ class Region:
         self.last = Box(*box.on_grid(size))
         return self.last
 
+    def once_there(self, stage: Stage, deadline: Deadline) -> Box | None:
+        """Wait for a panel that has yet to show. A box or a part of the screen is there at once."""
+        frame = stage.watcher.latest()
+        while True:
+            try:
+                return self.on(frame)
+            except StepFailed:
+                stage.last_seen = frame
+                if deadline.passed or not stage.await_change(deadline.left):
+                    raise
+            frame = stage.ready(deadline).frame
+
+    def when_ready(self, stage: Stage, deadline: Deadline) -> tuple[Frame, Box | None]:
+        """The ready screen, and this region on it."""
+        self.once_there(stage, deadline)
+        frame = stage.ready(deadline).frame
+        area = self.on(frame)
+        stage.evidence.show(frame, area, (), is_hit=True)
+        return frame, area
+
     @classmethod
     def of(cls, stage: Stage, within: Within) -> Region:
         if within is None:
             return cls()
-        if not isinstance(within, str):
-            box = box_of(within)
-            return cls(lambda _: box, f" within {list(within)}")
+        if not isinstance(within, str) or _CORNERS.fullmatch(within):
+            box = box_of(within.split(",") if isinstance(within, str) else within)
+            return cls(lambda _: box, f" within [{', '.join(f'{edge:g}' for edge in box)}]")
         words = f' within "{within}"'
         if (part := _PART.fullmatch(within.strip().lower())) and (part[1] or part[2]):
             return cls(lambda frame: _part(frame.picture.size, part[1], part[2]), words)

@@ -18,6 +18,7 @@ PAGE_FRACTION = 0.7
 # The first stroke is short: until something has moved, we do not know how small the scrolling pane is.
 _PROBE_FRACTION = 0.12
 _MOST_PAGES = 60  # a feed may never end
+_LONGEST_FIRST_ROUND_SECONDS = 60
 _SCROLL_BAR_FRACTION = 0.02
 # Where the wheel is turned, as fractions of the area, round by round: a pane only scrolls under the pointer.
 _SPOTS = (
@@ -30,9 +31,10 @@ _SPOTS = (
 def sweep(stage: Stage, area: Box, deadline: Deadline, round_number: int) -> Iterator[bool]:
     """Scroll through `area`, and yield at each new view.
 
-    The first round takes what time it needs: a timeout is for waiting, not for the length of a page.
+    The first round may overrun the deadline: a timeout is for waiting, not for the length of a page.
     """
     is_first = round_number == 0
+    overtime = Deadline(_LONGEST_FIRST_ROUND_SECONDS if is_first else 0)
     spots = _SPOTS[round_number % len(_SPOTS)]
     if stage.screen.platform != "browser":  # the wheel changes the value of a native slider or spin button
         spots = _SPOTS[0]
@@ -40,12 +42,12 @@ def sweep(stage: Stage, area: Box, deadline: Deadline, round_number: int) -> Ite
         point = Point(area.x1 + x * area.width, area.y1 + y * area.height)
         sideways = ("right", "left") if (x, y) == (0.5, 0.5) and stage.screen.platform == "browser" else ()
         for direction in ("down", "up", *sideways):
-            if deadline.passed and not is_first:
+            if deadline.passed and overtime.passed:
                 return
             for _ in pages(stage, area, point, direction, deadline):
                 began = time.monotonic()
                 yield True
-                if is_first:
+                if not overtime.passed:
                     deadline.extend(time.monotonic() - began)
                 elif deadline.passed:
                     return
@@ -60,9 +62,8 @@ def pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Deadl
         before = stage.last_seen.picture
         stage.send(Scroll(across * stride, down * stride, point))
         after = stage.ready(deadline).frame.picture
-        changes = [
-            box for box in changed_regions(before, after, ignoring=stage.background) if box.overlaps(area)
-        ]
+        restless = (*stage.background, *stage.tickers)
+        changes = [box for box in changed_regions(before, after, ignoring=restless) if box.overlaps(area)]
         if not changes:
             return
         yield True

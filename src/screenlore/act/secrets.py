@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 from rapidfuzz import fuzz
 
@@ -21,9 +21,10 @@ _DISTINCTIVE_LENGTH = 5
 _LIKENESS = 80
 _COVER_COLOUR = (96, 96, 96)
 _SECRET_NAME = re.compile(
-    r"pass(word|wd|phrase|code)|secret|credential|\b(pass|pwd?|pin|otp|token|(api|access|private) ?key)\b",
+    r"pass(word|wd|phrase|code)|credential|\b(secrets?|pass|pwd?|pin|otp|token|(api|access|private) ?key)\b",
     re.IGNORECASE,
 )
+_URL_PASSWORD = re.compile(r"://[^/:@]*:([^/]+)@")
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
 
 
@@ -68,6 +69,12 @@ class Secrets:
             for spelling in sorted(spellings, key=len, reverse=True)
         ]
         self._pattern = re.compile("|".join(choices), re.IGNORECASE) if choices else None
+
+    def add_from_url(self, url: str) -> None:
+        """The password of `scheme://user:password@host`."""
+        if found := _URL_PASSWORD.search(url):
+            self.add(unquote(found[1]))
+            self.add(found[1])
 
     def scrub(self, text: str) -> str:
         """Mask the secrets in text of our own making."""

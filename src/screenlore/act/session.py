@@ -12,11 +12,13 @@ from typing import Literal, Self
 from PIL import Image
 
 from screenlore.act import gestures
-from screenlore.act.aim import Target, aim, look
+from screenlore.act.aim import aim
+from screenlore.act.arguments import Place, describe_place, match_of, text_of, words_of
 from screenlore.act.checks import ControlState, check_answer, expect_state
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
 from screenlore.act.expectations import Expectations
+from screenlore.act.looks import Target, look
 from screenlore.act.regions import Region, Within
 from screenlore.act.secrets import MASK, sounds_secret
 from screenlore.act.stage import Stage
@@ -40,6 +42,7 @@ class Session:
 
     A step waits up to `timeout` seconds for what it needs, and raises a StepFailed if that does not come.
     `within` narrows it to a box (x1, y1, x2, y2), a part such as "top right", or the panel that holds a text.
+    A click or a hover also takes a point, or what `find` returned.
     """
 
     def __init__(
@@ -51,16 +54,20 @@ class Session:
         self._scroll = scroll
         self._writes_replay = writes_replay
         self._expectations = Expectations(stage)
+        self._in_secret_field = False
         self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._close(error)
 
     def close(self) -> None:
         """Release the screen, and write the replay if there is a trace."""
+        self._close(None)
+
+    def _close(self, error: BaseException | None) -> None:
         if self._closed:
             return
         self._closed = True
@@ -71,25 +78,25 @@ class Session:
         finally:
             self._stage.close()
         if self._writes_replay:
-            self._trace.finish()
+            self._trace.finish(self._trace.describe(error) if error else None)
 
     @property
     def watcher(self) -> Watcher:
         """For `watch(session)`; not public."""
         return self._stage.watcher
 
-    def click(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+    def click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
         return self._click("click", target, within, timeout, "left", 1)
 
-    def double_click(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+    def double_click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
         return self._click("double_click", target, within, timeout, "left", 2)
 
-    def right_click(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+    def right_click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
         return self._click("right_click", target, within, timeout, "right", 1)
 
-    def hover(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
-        with self._step("hover", target, timeout) as deadline:
-            match = aim(self._stage, self._target(target, within), deadline).match
+    def hover(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
+        with self._step("hover", describe_place(target), timeout) as deadline:
+            match = self._point_at(target, within, deadline)
             self._stage.act(actions.Hover(match.point))
             return match
 
@@ -113,22 +120,28 @@ class Session:
         A `secret`, as is any text typed into a "Password", is from then on kept out of the trace, of errors
         and of what models are shown.
         """
-        if secret := secret or sounds_secret(into or ""):
-            self._stage.secrets.add(text)
+        if into is not None:
+            self._in_secret_field = sounds_secret(words_of(into))
+        if secret := secret or self._in_secret_field:
+            self._stage.secrets.add(text_of(text))
         detail = f'"{MASK if secret else text}"' + (f" into {into}" if into else "")
         with self._step("type", detail, timeout) as deadline:
             field = None if into is None else self._target(into, within, wants_field=True)
-            gestures.type_text(self._stage, text, field, clear, deadline)
+            gestures.type_text(self._stage, text_of(text), field, clear, deadline)
+            self._in_secret_field &= not text.endswith(("\n", "\t"))
 
     def press(self, keys: str, *, times: int = 1, timeout: float | None = None) -> None:
         """Press a key or a chord: "Enter", "Ctrl+Shift+S"."""
-        with self._step("press", keys + (f" {times} times" if times != 1 else ""), timeout) as deadline:
-            gestures.act_when_ready(self._stage, actions.Press(parse_chord(keys), times), deadline)
+        with self._step("press", f"{keys} {times} times" if times != 1 else keys, timeout) as deadline:
+            gestures.act_when_ready(self._stage, actions.Press(parse_chord(text_of(keys)), times), deadline)
+            self._in_secret_field = False
 
     def select(self, option: str, *, into: str, within: Within = None, timeout: float | None = None) -> None:
         """Open the list labelled `into`, and choose `option` from it."""
         with self._step("select", f'"{option}" into {into}', timeout) as deadline:
-            gestures.select(self._stage, option, self._target(into, within, wants_field=True), deadline)
+            gestures.select(
+                self._stage, words_of(option), self._target(into, within, wants_field=True), deadline
+            )
 
     def upload(
         self,
@@ -160,13 +173,21 @@ class Session:
     def scroll_to(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
         with self._step("scroll_to", target, timeout) as deadline:
             return aim(
-                self._stage, Target(target, Region.of(self._stage, within), to_operate=False), deadline
+                self._stage,
+                Target(words_of(target), Region.of(self._stage, within), to_operate=False),
+                deadline,
             ).match
 
     def go_to(self, url: str | os.PathLike[str], *, timeout: float | None = None) -> None:
         """Open a URL or an HTML file, once the last action has had its effect."""
+        self._stage.secrets.add_from_url(os.fspath(url))
         with self._step("go_to", os.fspath(url), timeout) as deadline:
             gestures.act_when_ready(self._stage, actions.Navigate(page_url(os.fspath(url))), deadline)
+
+    def go_back(self, *, timeout: float | None = None) -> None:
+        """The browser's or the phone's Back. A new tab with no earlier page closes."""
+        with self._step("go_back", "", timeout) as deadline:
+            gestures.act_when_ready(self._stage, actions.SystemButton("back"), deadline)
 
     def rotate(self, degrees: Literal[0, 90, 180, 270], *, timeout: float | None = None) -> None:
         """Turn an Android device."""
@@ -176,12 +197,12 @@ class Session:
     def expect(self, text: str, *, within: Within = None, timeout: float | None = None) -> Match:
         """Wait until `text` is on the screen, or has flashed since the last action."""
         with self._step("expect", text, timeout) as deadline:
-            return self._expectations.present(text, Region.of(self._stage, within), deadline)
+            return self._expectations.present(words_of(text), Region.of(self._stage, within), deadline)
 
     def expect_absent(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
         """Wait for a settled screen that is not blank, and fail if `text` is on it or has flashed."""
         with self._step("expect_absent", text, timeout) as deadline:
-            self._expectations.absent(text, Region.of(self._stage, within), deadline)
+            self._expectations.absent(words_of(text), Region.of(self._stage, within), deadline)
 
     def expect_state(
         self, target: str, state: ControlState, *, within: Within = None, timeout: float | None = None
@@ -192,7 +213,7 @@ class Session:
 
     def wait_until_gone(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
         with self._step("wait_until_gone", text, timeout) as deadline:
-            self._expectations.gone(text, Region.of(self._stage, within), deadline)
+            self._expectations.gone(words_of(text), Region.of(self._stage, within), deadline)
 
     def wait(
         self, *, within: Within = None, timeout: float | None = None
@@ -204,19 +225,22 @@ class Session:
     def check(self, question: str, *, within: Within = None, timeout: float | None = None) -> None:
         """Put a yes-or-no question to the model, and fail unless it says yes."""
         with self._step("check", question, timeout) as deadline:
-            check_answer(self._stage, question, Region.of(self._stage, within), deadline)
+            check_answer(self._stage, words_of(question), Region.of(self._stage, within), deadline)
 
     def read(
         self,
         label: str | None = None,
         *,
         pattern: str | None = None,
+        secret: bool = False,
         within: Within = None,
         timeout: float | None = None,
     ) -> str:
         """The value after or below `label`, else all the text. `pattern` picks a part: its group, if any."""
         with self._step("read", label or pattern or "", timeout) as deadline:
             value = read_value(self._stage, label, Region.of(self._stage, within), pattern, deadline)
+            if secret or sounds_secret(label or ""):
+                self._stage.secrets.add(value)
             self._stage.evidence.outcome = value
             return value
 
@@ -242,19 +266,26 @@ class Session:
     def _click(
         self,
         name: str,
-        target: str,
+        target: Place,
         within: Within,
         timeout: float | None,
         button: actions.Button,
         count: int,
     ) -> Match:
-        with self._step(name, target, timeout) as deadline:
-            match = aim(self._stage, self._target(target, within), deadline).match
+        with self._step(name, describe_place(target), timeout) as deadline:
+            match = self._point_at(target, within, deadline)
             self._stage.act(actions.Click(match.point, button, count))
+            self._in_secret_field = (
+                isinstance(target, str) and sounds_secret(target) and match.kind != "button"
+            )
             return match
 
+    def _point_at(self, target: Place, within: Within, deadline: Deadline) -> Match:
+        wanted = self._target(target, within) if isinstance(target, str) else match_of(target)
+        return gestures.point_at(self._stage, wanted, deadline)
+
     def _target(self, query: str, within: Within, *, wants_field: bool = False) -> Target:
-        return Target(query, Region.of(self._stage, within), wants_field, self._scroll)
+        return Target(words_of(query), Region.of(self._stage, within), wants_field, self._scroll)
 
     @contextmanager
     def _step(self, action: str, detail: str, timeout: float | None) -> Iterator[Deadline]:
@@ -267,14 +298,14 @@ class Session:
         except BaseException as error:
             evidence.frame = evidence.frame or self._stage.last_seen
             self._note_events()
-            self._trace.add_step(action, detail, began, evidence, self._trace.describe(error))
+            self._trace.add_step(action, str(detail), began, evidence, self._trace.describe(error))
             if isinstance(error, ScreenloreError):
                 self._stage.secrets.purge(error)
             if isinstance(error, StepFailed) and self._writes_replay and (report := self._trace.finish()):
                 error.args = (f"{error}\nReplay: {report}",)
             raise
         self._note_events()
-        self._trace.add_step(action, detail, began, evidence, None)
+        self._trace.add_step(action, str(detail), began, evidence, None)
 
     def _note_events(self) -> None:
         with suppress(ScreenError):  # the step that meets the dead screen reports it

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,6 +32,8 @@ _SHORTEST_SETTLE = 1.0
 _RELOOK_SECONDS = 1.0
 _SPINNER_MARGIN = 4
 _TEXTS_LISTED = 5
+_MOST_TICKERS = 32
+_TICKER_HEIGHT = 0.07  # of the screen
 
 
 def read_spans(picture: Picture) -> Sequence[Span]:
@@ -57,13 +60,24 @@ class Stage:
         self.secrets = secrets
         self.watcher = Watcher(screen)
         self.evidence = Evidence()
-        self.acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
-        self.others_acted_at = 0.0
-        self.background: tuple[Box, ...] = ()
+        self._acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
+        self._others_acted_at = 0.0
+        self.tickers: deque[Box] = deque(maxlen=_MOST_TICKERS)  # small things seen to change by themselves
         self.last_seen = self.watcher.latest()
         self._input_at = time.monotonic()
         self._relook = Deadline(0)
         self._background_since: float | None = None
+
+    @property
+    def background(self) -> tuple[Box, ...]:
+        """Where the spinners that we have given up on are, for as long as they spin."""
+        if self._background_since is None:
+            return ()
+        every, recent = (
+            self.watcher.settle(0, 0, ignore_busy_before=since) for since in (None, self._background_since)
+        )
+        old = (box for box in every.moving if not any(map(box.overlaps, recent.moving)))
+        return tuple(box.grown(_SPINNER_MARGIN) for box in old)
 
     def close(self) -> None:
         try:
@@ -73,7 +87,8 @@ class Stage:
 
     def act(self, action: Action) -> None:
         """Send the first input of a step. What flashes from now on is that step's doing."""
-        self.acted_at = self.evidence.acted_at = time.monotonic()
+        self.tickers.clear()
+        self._acted_at = self.evidence.acted_at = time.monotonic()
         self.send(action)
 
     def send(self, action: Action) -> None:
@@ -83,26 +98,33 @@ class Stage:
         self._input_at = time.monotonic()
         self.evidence.inputs.append((began, self._input_at))
 
+    @property
+    def last_action_at(self) -> float:
+        return max(self._acted_at, self._others_acted_at)
+
     def note_others_action(self, at: float) -> None:
         """Someone else drives this screen too, and last did at `at`. It may be about to react."""
-        self.others_acted_at = at
+        self._others_acted_at = at
         self._input_at = time.monotonic()
 
     def settle(self, timeout: float, *, region: Box | None = None) -> Readiness:
         """Wait for stillness, counting every spinner."""
-        return self._settle(timeout, region, None)
+        return self._settle(timeout, region, None, confirm=True)
 
-    def ready(self, deadline: Deadline) -> Readiness:
-        """Wait until the screen is fit to look at. What outlasts our patience is not waited for again."""
-        readiness = self._settle(max(deadline.patience_left, _SHORTEST_SETTLE), None, self._background_since)
+    def ready(self, deadline: Deadline, *, confirm: bool = True) -> Readiness:
+        """Wait until the screen is fit to look at. What outlasts our patience is not waited for again.
+
+        `confirm` costs a fresh frame, which a caller that takes its own can save.
+        """
+        patience = max(deadline.patience_left, _SHORTEST_SETTLE)
+        readiness = self._settle(patience, None, self._background_since, confirm=confirm)
         if readiness.status == "busy":
             self._background_since = time.monotonic()
-            self.background += tuple(box.grown(_SPINNER_MARGIN) for box in readiness.moving)
         return readiness
 
     def glance(self, timeout: float) -> Frame:
         """The screen once it is still, or as it is after `timeout`."""
-        return self._settle(timeout, None, self._background_since).frame
+        return self._settle(timeout, None, self._background_since, confirm=False).frame
 
     def await_change(self, timeout: float) -> bool:
         """Whether the screen comes to differ from the one last seen within `timeout`."""
@@ -111,7 +133,9 @@ class Stage:
             while True:
                 frame = self.watcher.newer_frame(frame, min(deadline.left, _RELOOK_SECONDS)) or frame
                 ignored = () if self._relook.passed else self.background
-                if changed_regions(self.last_seen.picture, frame.picture, ignoring=ignored):
+                if changes := changed_regions(self.last_seen.picture, frame.picture, ignoring=ignored):
+                    tallest = frame.picture.size.height * _TICKER_HEIGHT
+                    self.tickers += (box.grown(box.height) for box in changes if box.height <= tallest)
                     return True
                 if deadline.passed:
                     return False
@@ -142,21 +166,32 @@ class Stage:
         finally:
             self.evidence.seconds[activity] += time.monotonic() - began
 
-    def _settle(self, timeout: float, region: Box | None, background_since: float | None) -> Readiness:
+    def _settle(
+        self, timeout: float, region: Box | None, background_since: float | None, *, confirm: bool
+    ) -> Readiness:
         deadline = Deadline(timeout)
         settle = partial(self.watcher.settle, region=region, ignore_busy_before=background_since)
         with self.timing("waiting"):
             readiness = settle(self._input_at, deadline.left)
-            while is_loading(self.screen):
+            while readiness.status != "busy":
+                was_loading = is_loading(self.screen)
+                ignored = self.background if background_since else ()
+                if not (was_loading or (confirm and self._is_outdated(readiness.frame, region, ignored))):
+                    break
                 if deadline.passed:
                     readiness = replace(readiness, status="busy")
                     break
                 settle(time.monotonic(), deadline.left)
-                if not is_loading(self.screen):  # it has arrived: give it time to paint
+                if was_loading and not is_loading(self.screen):  # it has arrived: give it time to paint
                     settle(time.monotonic(), deadline.left)
-                    readiness = settle(self._input_at, deadline.left)
+                readiness = settle(self._input_at, deadline.left)
         self.last_seen, self._relook = readiness.frame, Deadline(_RELOOK_SECONDS)
         return readiness
+
+    def _is_outdated(self, frame: Frame, region: Box | None, ignored: Sequence[Box]) -> bool:
+        """On a starved machine a pause in the frames looks like stillness. A fresh frame tells them apart."""
+        changes = changed_regions(frame.picture, self.screen.capture().picture, ignoring=ignored)
+        return any(region is None or change.overlaps(region) for change in changes)
 
     def _refuse_secret_words(self, request: Request[AnswerT]) -> None:
         words = (

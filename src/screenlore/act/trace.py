@@ -20,7 +20,7 @@ from screenlore.core.geometry import coordinates_json
 from screenlore.core.images import Picture
 from screenlore.events.event import Event
 from screenlore.models.spelling import built_in
-from screenlore.perceive.watch_text import with_text
+from screenlore.perceive.watching.text import with_text
 from screenlore.reports.replay import render_replay
 
 TRACE = Format("trace", version=1)
@@ -49,6 +49,7 @@ class Trace:
         self._began = time.monotonic()
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._events_noted: set[tuple[object, ...]] = set()
+        secrets.add_from_url(screen)
         self.record: Record = {
             "name": name,
             "screen": secrets.scrub(screen),
@@ -132,7 +133,7 @@ class Trace:
         elif isinstance(error, KeyboardInterrupt):
             kind, message = "interrupted", "Interrupted."
         else:
-            kind, message = "bug", f"{type(error).__name__}: {error}"
+            kind, message = "exception", f"{type(error).__name__}: {error}"
         return {"kind": kind, "message": self._secrets.scrub_message(message)}
 
     def _left_by_itself(self, event: Event) -> bool:

@@ -9,20 +9,22 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
 from screenlore.core.answers import Match, ReadAnswer, Span
-from screenlore.core.errors import InputError, StepFailed, TargetAbsent, TargetAmbiguous
+from screenlore.core.errors import InputError, TargetAbsent, TargetAmbiguous
 from screenlore.core.geometry import Box
 from screenlore.models.query.text import find_text, nearest_text
 
+_LABELLED = re.compile(r"[^\d:]+:")
 _LABEL_PUNCTUATION = " :=#*"
 # In heights of the label: how far below it a value may stand, and how far right before below is preferred.
 _REACH_BELOW = 2.5
 _NEAR_RIGHT = 6
+_CLOSE_BELOW = 0.6
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"The pattern {pattern!r} is not a regular expression: {error}.") from error
 
 
@@ -32,23 +34,17 @@ def read_value(
     """What `label` names, or else all the text of the region; of that, the part that `pattern` picks."""
     wanted = compile_pattern(pattern) if pattern else None
     while True:
-        frame = stage.ready(deadline).frame
+        frame, area = region.when_ready(stage, deadline)
         try:
-            area = region.on(frame)
-            stage.evidence.show(frame, area, (), is_hit=False)
             spans = [span for span in stage.text_on(frame) if not area or area.contains(span.box.center)]
             value = _labelled(spans, label) if label else _whole(spans, area or frame.picture.size.box)
             text = _pick(value.text, wanted) if wanted else value.text
-        except (TargetAbsent, TargetAmbiguous) as trouble:
-            if _is_final(stage, trouble, deadline):
+        except TargetAbsent:
+            if deadline.passed or not stage.await_change(deadline.left):
                 raise
         else:
             stage.evidence.show(frame, area, [Match(value.box.center, value.box, text)], is_hit=True)
             return text
-
-
-def _is_final(stage: Stage, trouble: StepFailed, deadline: Deadline) -> bool:
-    return isinstance(trouble, TargetAmbiguous) or deadline.passed or not stage.await_change(deadline.left)
 
 
 def _whole(spans: Sequence[Span], box: Box) -> Span:
@@ -115,7 +111,11 @@ def _neighbour(label: Span, spans: Sequence[Span]) -> Span | None:
     )
     right = min(in_row, key=lambda span: span.box.x1, default=None)
     below = min(under, key=lambda span: span.box.y1, default=None)
-    if right and below and not label.text.endswith(":"):
+    if below and label.text.endswith(":"):
+        # Such a label may still be waiting for its value, with the next paragraph under it.
+        is_close = below.box.y1 - box.y2 < _CLOSE_BELOW * reach
+        below = below if not _LABELLED.match(below.text) and (is_close or _has_digit(below.text)) else None
+    elif right and below:
         is_far = right.box.x1 - box.x2 > _NEAR_RIGHT * reach
         if is_far and _has_digit(below.text) and not _has_digit(right.text):
             return below  # a row of headings, each above its figure

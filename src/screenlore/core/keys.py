@@ -66,7 +66,8 @@ def chord(spellings: list[str] | tuple[str, ...]) -> tuple[str, ...]:
 
 
 def parse_chord(text: str) -> tuple[str, ...]:
-    """Read "Enter", "ctrl+shift+s" or "Ctrl++"."""
+    """Read "Enter", "ctrl+shift+s", "Ctrl-S" or "Ctrl++"."""
     if not text:
         raise InputError("No key was named. Give one, as in Enter or Ctrl+S.")
+    text = re.sub(r"(?i)\b(ctrl|control|alt|shift|cmd|meta)-(?=.)", r"\1+", text)
     return chord(re.split(r"(?<=[^+])\s*\+\s*(?=.)", text.strip() or text))

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from screenlore.core.files import Record
+from screenlore.core.files import Format, Record
 from screenlore.core.geometry import Box, coordinates_json
 
 State: TypeAlias = Literal["checked", "disabled", "expanded", "focused", "password", "selected"]
+
+_FORMAT = Format("tree", version=1)
 
 FIELD_ROLES = frozenset({"combobox", "listbox", "searchbox", "slider", "spinbutton", "textbox"})
 
@@ -81,9 +83,11 @@ class Tree:
         return replace(self, roots=tuple(keep(self.roots)))
 
     def to_json(self) -> Record:
-        return {"title": self.title, "app": self.app, "roots": [root.to_json() for root in self.roots]}
+        roots = [root.to_json() for root in self.roots]
+        return {"version": _FORMAT.version, "title": self.title, "app": self.app, "roots": roots}
 
     @classmethod
     def from_json(cls, record: Record) -> Tree:
+        record = _FORMAT.upgrade({**record}, "The tree")
         roots = tuple(map(Node.from_json, record["roots"]))
         return cls(roots, title=str(record.get("title", "")), app=str(record.get("app", "")))

@@ -1,4 +1,4 @@
-"""Choosing a test's screen, and keeping its trace only if a step failed."""
+"""Choosing a test's screen, and keeping its trace only if it or a step failed."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def session_for(request: pytest.FixtureRequest) -> Iterator[Session]:
     marker = request.node.get_closest_marker("screen")
     options: dict[str, Any] = {
         "model": setting("model") or None,
-        "timeout": float(setting("timeout") or DEFAULT_TIMEOUT),
+        "timeout": _seconds(setting("timeout")),
     }
     options |= marker.kwargs if marker else {}
     runs = request.config.rootpath / (setting("out") or RUNS_FOLDER)
@@ -36,7 +36,7 @@ def session_for(request: pytest.FixtureRequest) -> Iterator[Session]:
     with ExitStack() as stack:
         if "out" not in options:
             options["out"] = folder
-            stack.callback(_discard_unless_failed, folder)
+            stack.callback(_discard_unless_failed, folder, request.session, request.session.testsfailed)
         try:
             if marker and marker.args:
                 opening: Any = connect(_from(request.path.parent, str(marker.args[0])), **options)
@@ -52,11 +52,18 @@ def session_for(request: pytest.FixtureRequest) -> Iterator[Session]:
         yield session
 
 
+def _seconds(text: str | None) -> float:
+    try:
+        return float(text or DEFAULT_TIMEOUT)
+    except ValueError:
+        pytest.fail(f"screenlore: the timeout is a number of seconds, not {text!r}.", pytrace=False)
+
+
 def _from(folder: Path, screen: str) -> str:
     return str(folder / screen) if driver_of(screen) == "browser" and not is_url(screen) else screen
 
 
-def _discard_unless_failed(folder: Path) -> None:
+def _discard_unless_failed(folder: Path, run: pytest.Session, failures_before: int) -> None:
     with suppress(ScreenloreError):  # no trace was begun
-        if TRACE.load(folder / "trace.json")["status"] != "failed":
+        if TRACE.load(folder / "trace.json")["status"] != "failed" and run.testsfailed == failures_before:
             shutil.rmtree(folder)

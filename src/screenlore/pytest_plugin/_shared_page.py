@@ -76,7 +76,7 @@ class _SharedSession:
         @wraps(step)
         def call(*arguments: object, **keywords: object) -> object:
             __tracebackhide__ = True
-            self._session._stage.note_others_action(time.monotonic() - self._seconds_since_input())
+            self._session._stage.note_others_action(self._last_input_at())
             running = self._worker.submit(step, *arguments, **keywords)
             with suppress(PlaywrightError):  # the page has closed, which the step will report
                 while not running.done():
@@ -88,8 +88,8 @@ class _SharedSession:
 
         return call
 
-    def _seconds_since_input(self) -> float:
-        try:
-            return float(self._page.evaluate(_SECONDS_SINCE_INPUT))
-        except PlaywrightError:  # a navigation is under way
-            return 0.0
+    def _last_input_at(self) -> float:
+        asked_at = time.monotonic()  # before the round trip, so that the answer errs on the early side
+        with suppress(PlaywrightError):  # a navigation is under way
+            return asked_at - float(self._page.evaluate(_SECONDS_SINCE_INPUT))
+        return asked_at

@@ -26,14 +26,13 @@ def render_junit(result: Record) -> str:
         return case
 
     for step in result["steps"]:
-        name = f"line {step['line']}: {step['action']} {step['detail']}".strip()
-        add_case(name, step["seconds"], step.get("error"))
+        # Named with no line and no value, so that CI can follow a step from run to run.
+        case = add_case(f"{step['number']}. {step['action']}", step["seconds"], step.get("error"))
+        _add(case, "system-out").text = _legal(f"line {step['line']}: {step['action']} {step['detail']}")
     if "error" in result and not any("error" in step for step in result["steps"]):
         add_case("the flow", error=result["error"])
-    for step in result["not_run"]:
-        _add(
-            add_case(f"line {step['line']}: {step['action']}"), "skipped", message="The flow ended before it."
-        )
+    for number, step in enumerate(result["not_run"], len(result["steps"]) + 1):
+        _add(add_case(f"{number}. {step['action']}"), "skipped", message="The flow ended before it.")
     for total, tag in {
         "tests": "testcase",
         "failures": "failure",

@@ -5,8 +5,13 @@ from __future__ import annotations
 from typing import Protocol, runtime_checkable
 
 from screenlore.core.actions import Action, Platform
+from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame, FrameSource
 from screenlore.core.tree import Tree
+
+
+class NotListening(ScreenError):
+    """Nothing answers at the address, or not yet."""
 
 
 @runtime_checkable

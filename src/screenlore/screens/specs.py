@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 
 from screenlore.core.errors import InputError
 from screenlore.screens.base import Screen
@@ -25,9 +24,9 @@ def driver_of(spec: str) -> str:
 
 
 def open_screen(
-    spec: str | os.PathLike[str], browser: BrowserOptions | None = None, *, folder: Path = Path()
+    spec: str | os.PathLike[str], browser: BrowserOptions | None = None
 ) -> Screen:
-    """Open a URL, an HTML file (from `folder`), `cdp:ADDRESS`, `desktop[:WHICH]` or `android[:SERIAL]`."""
+    """Open a URL, an HTML file, `cdp:ADDRESS`, `desktop[:WHICH]` or `android[:SERIAL]`."""
     spec = os.fspath(spec)
     selector = spec.partition(":")[2]
     match driver_of(spec):
@@ -46,7 +45,7 @@ def open_screen(
                 raise InputError("cdp: needs the browser's debugging address, as in cdp:localhost:9222.")
             return BrowserScreen.attach(selector, browser or BrowserOptions())
         case _:
-            url = page_url(spec, folder)
+            url = page_url(spec)
             from screenlore.screens.browser.screen import BrowserScreen
 
             return BrowserScreen.launch(url, browser or BrowserOptions())

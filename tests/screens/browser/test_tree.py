@@ -25,8 +25,10 @@ def test_what_cannot_be_seen_is_left_out(driver):
         <div style="opacity:0"><button>Clear</button></div>
         <div style="height:40px;overflow:auto"><p style="margin-top:90px">Clipped</p>
           <button style="position:fixed;top:300px">Fixed</button></div>
+        <button style="position:absolute;top:500px">Covered</button>
+        <div style="position:fixed;top:480px;height:80px;width:100%;background:#eee">Banner</div>
         <button style="margin-top:2000px">Below</button>""")
-    assert [node.name for node in driver.screen.tree().walk()] == ["Shown", "Fixed"]
+    assert [node.name for node in driver.screen.tree().walk()] == ["Shown", "Fixed", "Banner"]
 
 
 def test_deep_nesting_keeps_the_leaves(driver):

@@ -7,13 +7,15 @@ import shlex
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from screenlore.core.errors import InputError, ScreenError
+from screenlore.core.errors import InputError, ScreenError, StepFailed
 
 _GRACE_SECONDS = 3
+_TAIL_BYTES = 300
 
 
 def command_words(launch: str | Sequence[str]) -> list[str]:
@@ -28,25 +30,38 @@ def command_words(launch: str | Sequence[str]) -> list[str]:
 
 
 @contextmanager
-def running(command: Sequence[str], folder: Path) -> Iterator[None]:
-    """Run `command` in `folder` for the length of the block, then end it and whatever it started."""
-    try:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise ScreenError(
-            f"Cannot launch {command[0]}: {error.strerror or error}. Install it, or give its full path."
-        ) from error
-    try:
-        yield
-    finally:
-        _end(process)
+def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """Run `command` in `folder` for the length of the block, then end it and whatever it started.
+
+    Where the block fails and the program has crashed, the crash is the error.
+    """
+    with tempfile.TemporaryFile() as complaints:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=complaints,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise ScreenError(
+                f"Cannot launch {command[0]}: {error}. Install it, or give its path."
+            ) from error
+        try:
+            yield process
+        except (ScreenError, StepFailed) as failure:
+            if code := process.poll():
+                complaints.seek(max(complaints.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+                last_line = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise ScreenError(
+                    f"{command[0]}, which the flow launched, exited with {code}. {last_line}".strip()
+                    + "\nRun it by hand to see why."
+                ) from failure
+            raise
+        finally:
+            _end(process)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

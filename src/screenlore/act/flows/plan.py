@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import urljoin
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
@@ -14,7 +16,7 @@ from screenlore.act.flows.syntax import Flow
 from screenlore.act.flows.variables import Variables, names_in
 from screenlore.act.secrets import Secrets, sounds_secret
 from screenlore.act.stage import is_rule_based, read_spans
-from screenlore.core.errors import InputError, ScreenloreError, Unsupported
+from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did_you_mean
 from screenlore.core.yaml_text import Place
 from screenlore.models.base import Model
 from screenlore.screens.browser.options import BrowserOptions, parse_viewport
@@ -23,6 +25,7 @@ from screenlore.screens.specs import driver_of
 
 _DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
     steps.GoTo: ("browser", "cdp", "android"),
+    steps.GoBack: ("browser", "cdp", "android"),
     steps.Upload: ("browser", "cdp"),
     steps.Rotate: ("android",),
 }
@@ -47,13 +50,19 @@ class Plan:
         settings = flow.settings
         self.flow = flow
         self.model = model
-        self.variables = Variables({**settings.vars, **options.variables}, settings.secrets)
+        self.variables = Variables(options.variables, settings.secrets)
         self.secrets = Secrets(read_spans)
+        for name, default in settings.vars.items():
+            with self.at(("vars", name)):
+                if name not in self.variables:
+                    self.variables[name] = self.variables.fill(default)
         self.timeout = Deadline(settings.timeout if options.timeout is None else options.timeout).timeout
         self.screen = options.screen or self._screen_of_flow()
+        self.secrets.add_from_url(self.screen)
         self.browser = self._browser(options)
         self.launch = self._launch(options.allow_launch)
         self._check_steps()
+        self._check_secret_names()
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
@@ -68,7 +77,12 @@ class Plan:
         self._learn_secrets()
 
     def ready_to_run(self, step: steps.Step) -> steps.Step:
-        return step.filled(self.variables.fill).prepared(self.flow.folder)
+        step = step.filled(self.variables.fill)
+        if isinstance(step, steps.GoTo) and step.url.startswith("/") and self.screen.startswith("http"):
+            step = step.model_copy(update={"url": urljoin(self.screen, step.url)})
+        if isinstance(step, steps.Read) and self.variables.is_secret(step.variable):
+            step = step.model_copy(update={"secret": True})
+        return step.prepared(self.flow.folder)
 
     def _learn_secrets(self) -> None:
         while self.variables.secrets:
@@ -82,24 +96,22 @@ class Plan:
             return page_url(screen, self.flow.folder) if driver_of(screen) == "browser" else screen
 
     def _browser(self, options: RunOptions) -> BrowserOptions:
-        settings = self.flow.settings
+        settings, fill = self.flow.settings, self.variables.fill
+        browser = BrowserOptions(options.headed, dialogs=settings.dialogs)
         with self.at(("viewport",)):
-            viewport = BrowserOptions(
-                viewport=parse_viewport(self.variables.fill(settings.viewport))
-            ).viewport
+            browser = replace(browser, viewport=parse_viewport(fill(settings.viewport)))
         with self.at(("scale",)):
-            BrowserOptions(scale=settings.scale)
-        with self.at(("storage_state",)):
-            state = options.storage_state
-            if state is None and settings.storage_state:
-                state = self.flow.folder / self.variables.fill(settings.storage_state).replace("\\", "/")
-                BrowserOptions(storage_state=state).saved_login()
-        return BrowserOptions(
-            options.headed,
-            parse_viewport(options.viewport) if options.viewport else viewport,
-            settings.scale if options.scale is None else options.scale,
-            state,
-            settings.dialogs,
+            browser = replace(browser, scale=settings.scale)
+        if settings.storage_state and not options.storage_state:
+            with self.at(("storage_state",)):
+                state = self.flow.folder / fill(settings.storage_state).replace("\\", "/")
+                browser = replace(browser, storage_state=state)
+                browser.saved_login()
+        return replace(
+            browser,
+            viewport=parse_viewport(options.viewport) if options.viewport else browser.viewport,
+            scale=browser.scale if options.scale is None else options.scale,
+            storage_state=options.storage_state or browser.storage_state,
         )
 
     def _launch(self, allowed: bool) -> list[str] | None:
@@ -127,6 +139,15 @@ class Plan:
                         self.secrets.add(ready.text)
             if isinstance(step, steps.Read):
                 read_by_then.add(step.variable)
+
+    def _check_secret_names(self) -> None:
+        """A misspelt name would protect nothing."""
+        used = {step.variable for _, step in self.flow.steps if isinstance(step, steps.Read)}
+        used |= {name for _, step in self.flow.steps for text in step.texts() for name in names_in(text)}
+        for name in self.flow.settings.secrets:
+            if name not in used and name not in self.variables and name not in os.environ:
+                remedy = did_you_mean(name, sorted(used)) if used else "Remove it."
+                raise self.flow.document.error(("secrets",), f"no variable is called {name!r}. {remedy}")
 
     def _check_means(self, step: steps.Step) -> None:
         driver = driver_of(self.screen)

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import Popen
 
+from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
 from screenlore.act.flows.launch import running
 from screenlore.act.flows.plan import Plan, RunOptions
@@ -18,6 +20,7 @@ from screenlore.core.actions import Launch
 from screenlore.core.errors import ScreenloreError
 from screenlore.core.files import Record
 from screenlore.models.specs import ConfigPath, ModelLike, load_model
+from screenlore.screens.base import NotListening, Screen
 from screenlore.screens.specs import driver_of, open_screen
 
 
@@ -88,13 +91,25 @@ def run_flow(
     return FlowResult(name, ran, not_run, trace.record["seconds"], report, error)
 
 
+def _open(plan: Plan, program: Popen[bytes] | None) -> Screen:
+    """A server that the flow has just launched is given the timeout to start listening."""
+    deadline = Deadline(plan.timeout if program else 0)
+    while True:
+        try:
+            return open_screen(plan.screen, plan.browser)
+        except NotListening:
+            if deadline.passed or (program and program.poll()):
+                raise
+
+
 def _play(plan: Plan, trace: Trace) -> None:
     on_a_phone = driver_of(plan.screen) == "android"
     with ExitStack() as stack:
+        program = None
         if plan.launch and not on_a_phone:
             with plan.at(("launch",)):
-                stack.enter_context(running(plan.launch, plan.flow.folder))
-        screen = stack.enter_context(closing(open_screen(plan.screen, plan.browser)))
+                program = stack.enter_context(running(plan.launch, plan.flow.folder))
+        screen = stack.enter_context(closing(_open(plan, program)))
         stage = Stage(screen, plan.model, plan.secrets)
         session = Session(
             stage, trace, timeout=plan.timeout, scroll=plan.flow.settings.scroll, writes_replay=False

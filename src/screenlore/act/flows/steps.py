@@ -6,8 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+)
 
+from screenlore.act.arguments import match_of
 from screenlore.act.checks import ControlState
 from screenlore.act.flows.variables import NAME
 from screenlore.act.gestures import existing_file, scroll_direction
@@ -18,6 +27,8 @@ from screenlore.core.errors import ExpectationUnmet, InputError, Unsupported
 from screenlore.core.keys import parse_chord
 from screenlore.core.limits import MAX_QUERY_CHARS
 from screenlore.screens.browser.urls import page_url
+
+_DEGREES = {str(degrees): degrees for degrees in (0, 90, 180, 270)}
 
 
 def _not_blank(text: str) -> str:
@@ -30,11 +41,20 @@ def _region(value: Any) -> str | tuple[float, ...]:
     if isinstance(value, str):
         return _not_blank(value)
     try:
-        return box_of([float(number) for number in value])
-    except (TypeError, ValueError, InputError):
+        return box_of(value)
+    except InputError:
         raise ValueError(
             "it must be text, or a box [x1, y1, x2, y2] with the top left corner first"
         ) from None
+
+
+def _place(value: Any) -> str | tuple[float, ...]:
+    if isinstance(value, str):
+        return _not_blank(value)
+    try:
+        return match_of(value).point
+    except InputError:
+        raise ValueError("it must be text, or a point [x, y]; quote text that holds a colon") from None
 
 
 def as_list(value: Any) -> Any:
@@ -52,6 +72,7 @@ class Step(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     name: ClassVar[str]
     bare: ClassVar[str | None] = None
+    may_be_empty: ClassVar[tuple[str, ...]] = ("text", "keys", "pattern")
 
     timeout: Seconds | None = None
 
@@ -61,12 +82,16 @@ class Step(BaseModel):
     def filled(self, fill: Callable[[str], str]) -> Self:
         """A copy with `fill` applied to each text."""
 
-        def apply(value: object) -> object:
+        def apply(key: str, value: object) -> object:
             if isinstance(value, list):
-                return list(map(apply, value))
-            return fill(value) if isinstance(value, str) else value
+                return [apply(key, item) for item in value]
+            if not isinstance(value, str):
+                return value
+            if not (text := fill(value)).strip() and key not in self.may_be_empty:
+                raise InputError(f"{value} is empty, so {self.name} has no {key}. Give it a value.")
+            return text
 
-        return self.model_copy(update={key: apply(value) for key, value in self})
+        return self.model_copy(update={key: apply(key, value) for key, value in self})
 
     def prepared(self, folder: Path) -> Self:
         """With paths taken from the flow's folder. Raises whatever can be told without a screen."""
@@ -87,22 +112,28 @@ class _Aimed(_Narrowed):
 
 class _AboutText(_Narrowed):
     bare = "text"
+    may_be_empty = ()
     text: Words
 
 
-class Click(_Aimed):
+class _Pointed(_Narrowed):
+    bare = "target"
+    target: Annotated[str | tuple[float, ...], PlainValidator(_place)]
+
+
+class Click(_Pointed):
     name = "click"
 
 
-class DoubleClick(_Aimed):
+class DoubleClick(_Pointed):
     name = "double_click"
 
 
-class RightClick(_Aimed):
+class RightClick(_Pointed):
     name = "right_click"
 
 
-class Hover(_Aimed):
+class Hover(_Pointed):
     name = "hover"
 
 
@@ -157,12 +188,16 @@ class Press(Step):
 class Select(_Narrowed):
     name = "select"
     option: Words
-    into: Words
+    into: Words = Field(validation_alias=AliasChoices("into", "from"))
 
 
 class Upload(_Narrowed):
     name = "upload"
-    files: Annotated[list[Words], BeforeValidator(as_list), Field(min_length=1)]
+    files: Annotated[
+        list[Words],
+        BeforeValidator(as_list),
+        Field(min_length=1, validation_alias=AliasChoices("files", "file")),
+    ]
     into: Words
 
     def prepared(self, folder: Path) -> Self:
@@ -190,10 +225,14 @@ class GoTo(Step):
         return self.model_copy(update={"url": page_url(self.url, folder)})
 
 
+class GoBack(Step):
+    name = "go_back"
+
+
 class Rotate(Step):
     name = "rotate"
     bare = "degrees"
-    degrees: Annotated[Literal[0, 90, 180, 270], BeforeValidator(lambda value: int(str(value)))]
+    degrees: Annotated[Literal[0, 90, 180, 270], BeforeValidator(lambda text: _DEGREES.get(str(text), text))]
 
 
 class Wait(_Narrowed):
@@ -218,6 +257,7 @@ class Read(_Narrowed):
     variable: str = Field(alias="as", pattern=f"^{NAME}$")
     label: Words | None = None
     pattern: str | None = None
+    secret: bool = False
 
     def prepared(self, folder: Path) -> Self:
         if self.pattern:
@@ -225,7 +265,9 @@ class Read(_Narrowed):
         return self
 
     def run(self, session: Session) -> str:
-        return session.read(self.label, pattern=self.pattern, within=self.within, timeout=self.timeout)
+        return session.read(
+            self.label, pattern=self.pattern, secret=self.secret, within=self.within, timeout=self.timeout
+        )
 
 
 class Do(Step):
@@ -241,6 +283,6 @@ STEPS: dict[str, type[Step]] = {
     step.name: step
     for step in (
         *(Click, DoubleClick, RightClick, Hover, Drag, Type, Press, Select, Upload, Scroll, ScrollTo, GoTo),
-        *(Rotate, Expect, ExpectAbsent, ExpectState, Wait, WaitUntilGone, Check, Read, Do),
+        *(GoBack, Rotate, Expect, ExpectAbsent, ExpectState, Wait, WaitUntilGone, Check, Read, Do),
     )
 }

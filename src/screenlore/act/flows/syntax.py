@@ -20,7 +20,7 @@ FLOW = Format("flow", version=1)
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 _SHAPES = {
-    "string_type": "must be text; quote it if it holds a colon or brackets",
+    "string_type": "must be one text; quote it if it holds a colon or brackets",
     "list_type": "must be a list",
     "dict_type": "must be a mapping of names to values",
     "bool_parsing": "must be true or false",
@@ -36,7 +36,7 @@ class Settings(BaseModel):
     name: str | None = None
     screen: Words | None = None
     launch: Words | list[str] | None = None
-    viewport: str = "1280x800"
+    viewport: Annotated[str, BeforeValidator(lambda size: "x".join(map(str, as_list(size))))] = "1280x800"
     scale: float = 1.0
     storage_state: Words | None = None
     dialogs: DialogPolicy = "show"
@@ -69,9 +69,10 @@ def read_flow(path: Path) -> Flow:
     if entries and isinstance(first := entries[0][1], dict) and set(first) == {"launch"} - set(record):
         record |= entries.pop(0)[1]
         document.lines[("launch",)] = document.line(("steps", 0))
-    if not entries and record.get("steps") in ("", []):
+    if not entries and (record.get("steps") == "" or isinstance(record.get("steps"), list)):
         raise document.error(("steps",), "the flow has no steps. Add one, as in '- click: Save'.")
-    settings = _validated(Settings, record, document, [()], "a flow")
+    stated = {key: value for key, value in record.items() if value != "" or key not in ("vars", "secrets")}
+    settings = _validated(Settings, stated, document, [()], "a flow")
     steps = tuple((("steps", index), _step(entry, document, ("steps", index))) for index, entry in entries)
     return Flow(document, settings, steps)
 

@@ -10,18 +10,15 @@ from screenlore.act.secrets import sounds_secret
 from screenlore.core.errors import InputError, did_you_mean
 
 NAME = r"[^\W\d]\w*"
-_REFERENCE = re.compile(rf"\$(?:(\$)(?=\{{)|\{{(?:({NAME})\}})?)")
+_REFERENCE = re.compile(rf"\$\{{(?:(?:(\$)|({NAME}))\}})?")
 
 
 def names_in(text: str) -> list[str]:
-    """The variables that `text` uses. `$${` stands for a plain `${`."""
-    names = []
-    for escaped, name in _REFERENCE.findall(text):
-        if not (escaped or name):
-            raise InputError("A variable is written ${name}. For a plain ${, write $${.")
-        if name:
-            names.append(name)
-    return names
+    """The variables that `text` uses. `${$}` stands for a plain dollar sign."""
+    references = _REFERENCE.findall(text)
+    if ("", "") in references:
+        raise InputError("A variable is written ${name}. For a plain ${, write ${$}{.")
+    return [name for _, name in references if name]
 
 
 class Variables:
@@ -30,14 +27,23 @@ class Variables:
     Whatever comes from the environment is a secret, as that is where CI keeps them.
     """
 
-    def __init__(self, values: Mapping[str, str], secret_names: Collection[str]) -> None:
-        self._values = dict(values)
-        self.secrets = {
-            value for name, value in values.items() if name in secret_names or sounds_secret(name)
-        }
+    def __init__(self, given: Mapping[str, str], secret_names: Collection[str]) -> None:
+        self.secrets: set[str] = set()
+        self._secret_names = secret_names
+        self._values: dict[str, str] = {}
+        for name, value in given.items():
+            self[name] = value
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
 
     def __setitem__(self, name: str, value: str) -> None:
         self._values[name] = value
+        if self.is_secret(name):
+            self.secrets.add(value)
+
+    def is_secret(self, name: str) -> bool:
+        return name in self._secret_names or sounds_secret(name)
 
     def value(self, name: str) -> str:
         if name in self._values:

@@ -10,6 +10,7 @@ from playwright.async_api import BrowserType, Page, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from screenlore.core.errors import ScreenError
+from screenlore.screens.base import NotListening
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.loop import cause_of
 from screenlore.screens.browser.options import BrowserOptions
@@ -29,7 +30,7 @@ async def go_to(page: Page, url: str) -> None:
         if "interrupted by another navigation" in str(error):  # the page sent us on
             return
         cause = cause_of(error).partition(" at ")[0]
-        raise ScreenError(
+        raise (NotListening if "REFUSED" in cause else ScreenError)(
             f"Cannot open {url}: {cause}.\nCheck the address, and that its server is running."
         ) from error
 
@@ -90,7 +91,7 @@ class Connection:
                 debugging_url(address), no_defaults=True, timeout=_CONNECT_MILLISECONDS
             )
         except PlaywrightError as error:
-            raise ScreenError(
+            raise NotListening(
                 f"No browser answers at {address}: {cause_of(error)}.\n"
                 "Start one with --remote-debugging-port=PORT and a --user-data-dir of its own."
             ) from error

@@ -105,7 +105,7 @@ class Controls:
                     self._tab = self._loop.call(self._tabs.bring_forward(page))
                 self._send(go_to, page, url)
             case actions.SystemButton("back"):
-                self._send(page.go_back, wait_until="commit")
+                self._send(self._tabs.go_back, self._tab)
             case actions.SystemButton("home"):
                 self._press(("Home",))
             case actions.SelectOption(index):

@@ -13,6 +13,8 @@ STYLES = (
     "position",
     "opacity",
     "overlay",
+    "background-color",
+    "pointer-events",
     "border-left-width",
     "padding-left",
     "border-top-width",
@@ -55,7 +57,8 @@ def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dic
     row_of = {node: row for row, node in reversed(list(enumerate(layout["nodeIndex"])))}
     whole = _Clips(view.clip, view.clip, view.clip)
     clips: list[_Clips] = []
-    placed = {}
+    placed: dict[int, Placement] = {}
+    covers: list[int] = []
     for index, parent in enumerate(nodes["parentIndex"]):
         inherited = clips[parent] if parent >= 0 else whole
         row = row_of.get(index)
@@ -84,8 +87,31 @@ def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dic
             inner_corner = Point(box.x1, box.y1).shifted(
                 _inset(style, "left") * view.per_css_pixel, _inset(style, "top") * view.per_css_pixel
             )
-            placed[nodes["backendNodeId"][index]] = Placement(visible, inner_corner, is_password)
-    return placed
+            placed[index] = Placement(visible, inner_corner, is_password)
+            covers += [index] if _may_cover(style) else []
+
+    def is_covered(index: int) -> bool:
+        """By a banner, a backdrop or the like, which would take a click meant for it."""
+        order, centre = layout["paintOrders"][row_of[index]], placed[index].visible.center
+        return strings[nodes["nodeName"][index]] != "IFRAME" and any(
+            layout["paintOrders"][row_of[cover]] > order
+            and placed[cover].visible.contains(centre)
+            and not _descends(cover, index, nodes["parentIndex"])
+            for cover in covers
+        )
+
+    return {nodes["backendNodeId"][index]: place for index, place in placed.items() if not is_covered(index)}
+
+
+def _may_cover(style: dict[str, str]) -> bool:
+    is_lifted = style.get("position") in ("absolute", "fixed", "sticky")
+    return is_lifted and style["pointer-events"] != "none" and style["background-color"] != "rgba(0, 0, 0, 0)"
+
+
+def _descends(index: int, ancestor: int, parents: list[int]) -> bool:
+    while index > ancestor:  # a parent always comes before its children
+        index = parents[index]
+    return index == ancestor
 
 
 def _clip(box: Box, style: dict[str, str], inherited: _Clips) -> tuple[Box | None, _Clips]:

@@ -63,6 +63,14 @@ class Tabs:
             self._feed.raise_if_ended()
             return self._stack[-1]
 
+    async def go_back(self, tab: Tab) -> None:
+        history = await tab.cdp.send("Page.getNavigationHistory")
+        earlier = history["entries"][: history["currentIndex"]]
+        if len(self._stack) > 1 and all(entry["url"] == "about:blank" for entry in earlier):
+            await tab.page.close()
+        else:
+            await tab.page.go_back(wait_until="commit")
+
     async def capture(self) -> Frame:
         while True:
             tab = await self.front()

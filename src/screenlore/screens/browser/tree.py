@@ -42,7 +42,12 @@ class _Process:
 
     @classmethod
     async def read(cls, cdp: CDPSession) -> _Process:
-        return cls(cdp, await cdp.send("DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES)}))
+        return cls(
+            cdp,
+            await cdp.send(
+                "DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES), "includePaintOrder": True}
+            ),
+        )
 
 
 _Documents = dict[str, tuple[_Process, dict[str, Any]]]

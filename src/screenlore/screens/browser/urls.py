@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def page_url(text: str, folder: Path = Path()) -> str:
     name = re.split(r"[?#]", text, maxsplit=1)[0]
     # The whole text first: a file's own name may hold "?" or "#".
     for candidate, suffix in ((text, ""), (name, text[len(name) :])):
-        path = folder / candidate.replace("\\", "/")
+        path = folder / os.path.expanduser(candidate.replace("\\", "/"))  # noqa: PTH111 (which may raise)
         try:
             if path.is_file():
                 return path.resolve().as_uri() + suffix
