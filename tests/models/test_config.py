@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -190,4 +191,15 @@ def test_naming_a_model_loads_no_heavy_library():
         "load_model('hf:a/b'); load_model('mlx:a/b');"
         "assert not {'torch', 'transformers', 'httpx2', 'onnxruntime'} & set(sys.modules)"
     )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_examples_in_the_manual_work(configure):
+    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    screen_with((100, 50)).to_pil().save("screen.png")
+
+    defaults = [configure(text)().name for text in re.findall(r"```toml\n(.*?)```", page, re.DOTALL)]
+    (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+
+    assert defaults == ["pair", "careful"]
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -77,10 +77,15 @@ class Verify(Route):
 def _marked(picture: Picture, match: Match) -> Picture:
     image = picture.to_pil()
     pen = ImageDraw.Draw(image)
-    if match.box:
-        pen.rectangle(match.box.grown(5), outline="red", width=3)
-    else:
-        pen.ellipse(Box(*match.point, *match.point).grown(_REACH), outline="red", width=3)
+    # A white edge keeps the mark visible on red.
+    for colour, edge in (("white", 2), ("red", 0)):
+        if match.box:
+            pen.rectangle(match.box.grown(7 + edge), outline=colour, width=3 + 2 * edge)
+            continue
+        # Arcs above and below, since a whole ring would strike through the label.
+        ring = Box(*match.point, *match.point).grown(_REACH + edge)
+        for start in (40, 220):
+            pen.arc(ring, start, start + 100, colour, 3 + 2 * edge)
     return Picture(np.asarray(image))
 
 
