@@ -186,11 +186,11 @@ def test_a_field_is_found_by_its_label_in_any_style(render, form):
 
 @pytest.mark.parametrize("scale", [1, 2])
 def test_lone_characters_are_found_on_their_keys(render, scale):
-    keys = "0178+-*/=.C"
+    keys = "01478+-*/=.C"
     html = " ".join(
         f"<button id=k{index} style='width:44px'>{key}</button>" for index, key in enumerate(keys)
     )
-    page = render(f"{STYLE}{html}<p>A plain calculator", size=(620, 110), scale=scale)
+    page = render(f"{STYLE}{html}<p>A plain calculator", size=(660, 110), scale=scale)
     for index, key in enumerate(keys):
         assert_finds(page, key, f"k{index}")
 
@@ -212,7 +212,8 @@ def test_a_label_that_wraps_is_clicked_on_its_text(render):
         ("font-size:11px", "Último envío: größer"),
         ("font-family:monospace", "total = price * 12, done"),
         ("text-decoration:underline", "Forgot your password?"),
-        ("", "7"),
+        ("font-family:'DejaVu Sans'", "Jam"),
+        *(("", text) for text in ("7", "4", "$576", "pan")),
     ],
 )
 def test_a_close_crop_is_read(render, style, text):

@@ -67,20 +67,26 @@ def lift(picture: Picture, rect: Rect) -> Ink | None:
 def _erase_caret(coverage: Pixels) -> None:
     """A caret would be read as an l. It is a thin stroke that is taller than all the letters together."""
     _, top, width, height = cv2.boundingRect(above(coverage, 90))
-    if height < 11 or width < 5:
+    if height < 11 or width < 0.6 * height:
         return
-    is_full = coverage[top : top + height].min(axis=0) > 90
-    if 0 < np.count_nonzero(is_full) <= 1 + height // 12:
-        [(start, end), *others] = stretches(is_full)
-        rest = coverage.copy()
-        rest[:, start:end] = 0
-        profile = rest.sum(axis=1, dtype=np.int32)
-        baseline = int((profile >= 0.4 * profile.max()).nonzero()[0][-1]) + 1
-        # An l may be the tallest letter of its word, but it does not hang below the baseline.
-        hangs = top + height - baseline >= max(2, 0.12 * height)
-        _, _, rest_width, rest_height = cv2.boundingRect(above(rest, 90))
-        if not others and hangs and 0.45 * height <= rest_height < height and rest_width > 0.35 * height:
-            coverage[:] = rest
+    solid = coverage[top : top + height] > 90
+    strokes = stretches(solid.all(axis=0))
+    if len(strokes) != 1 or strokes[0][1] - strokes[0][0] > 1 + height // 12:
+        return
+    [(start, end)] = strokes
+    solid[:, start:end] = False
+    profile = solid.sum(axis=1)
+    baseline = int((profile >= 0.4 * profile.max()).nonzero()[0][-1]) + 1
+    sides = solid[:, max(start - 1, 0)], solid[:, min(end, solid.shape[1] - 1)]
+    # An l does not hang below the baseline. The stems of 4 and $ are crossed, and those of p and J are hooked.
+    hangs = height - baseline >= max(2, 0.12 * height)
+    is_free = not any(side.any() for side in sides) or (
+        not all(side.any() for side in sides)
+        and not solid[0].any()
+        and not any(side[baseline:].any() for side in sides)
+    )
+    if hangs and is_free and np.count_nonzero(profile) >= 0.45 * height and not profile.all():
+        coverage[:, start:end] = 0
 
 
 def lift_from_photo(picture: Picture, box: Box) -> Ink:

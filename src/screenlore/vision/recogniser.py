@@ -134,6 +134,9 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
         if best[start]:
             x = ((start + end) / 2 * _STRIDE - _MARGIN) * width / columns
             characters.append(Character(_alphabet()[best[start]], x, min(max(scores[start:end]), 1)))
+        # One stroke too many in "All" shows as l and I with no pause between them.
+        if start and best[start - 1] in alike.get(best[start], ()) and best[start] and best[start - 1]:
+            doubts.append(0.0)
         doubts.append((max if best[start] else min)(scores[start:end]))
     return min(doubts), tuple(characters)
 
