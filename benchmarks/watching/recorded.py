@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 
+import cv2
 import psutil
 
 from benchmarks.watching import corpus, peers, scoring, scripts
@@ -69,6 +70,7 @@ def _cpu_seconds(work, repeats=3):
 
 
 def cpu(options):
+    cv2.setNumThreads(1)  # as the command line sets it; PySceneDetect gains by it too
     print("recording | frames decoded | screenlore | --no-skip | bare decode | PySceneDetect | same events")
     for name, (script, encoding) in corpus.timed(options.first).items():
         _cpu_row(name, recorded(script, encoding, options.cache), options)

@@ -1,7 +1,5 @@
 """Matching what a watcher reported to what a script showed."""
 
-from screenlore.perceive.watch_text import says
-
 
 def has_line(text, wanted):
     return "".join(wanted.split()) in ("".join(line.split()) for line in (text or "").splitlines())
@@ -27,6 +25,6 @@ def noticed(cue, events):
     return any(
         event.kind == kind
         and event.start - 0.5 <= cue["start"] <= (event.end or event.start) + 0.5
-        and ("text" not in cue or says(event.text or "", cue["text"]))
+        and ("text" not in cue or cue["text"] in (event.text or ""))
         for event in events
     )

@@ -2,7 +2,20 @@ import pytest
 from PIL import Image, ImageDraw
 
 from screenlore.core.geometry import Box
-from tests.support.scenes import TOAST, caret, detect, film, kinds, page, shows, spinner, toast, write
+from tests.support.scenes import (
+    TOAST,
+    caret,
+    detect,
+    film,
+    kinds,
+    page,
+    pointer,
+    shows,
+    spinner,
+    toast,
+    wander,
+    write,
+)
 
 
 def with_toast(text, box=TOAST):
@@ -121,3 +134,67 @@ def test_a_change_of_colour_alone_is_a_change():
     red, green = (Image.new("RGB", (64, 64), colour) for colour in [(255, 0, 0), (0, 130, 0)])
     assert red.convert("L").getpixel((0, 0)) == green.convert("L").getpixel((0, 0))
     assert kinds(detect([(0, red), (1, green)])) == ["change"]
+
+
+@pytest.mark.parametrize("rate", [10, 60])
+def test_the_pointer_is_nothing(rate):
+    assert detect(film(lambda image, time: pointer(image, wander(time)), 7, rate)) == []
+
+
+def test_a_digit_changes_while_the_pointer_moves():
+    def draw(image, time):
+        write(image, (560, 10), "3" if time < 1.5 else "8")
+        pointer(image, wander(time))
+
+    assert [(event.kind, event.start) for event in detect(film(draw, 3))] == [("change", 1.5)]
+
+
+def test_a_spinner_under_the_resting_pointer_is_busy():
+    def draw(image, time):
+        if time >= 1:
+            spinner(image, time)
+        pointer(image, (200 + 300 * min(time, 1), 120))
+
+    assert kinds(detect(film(draw, 3))) == ["busy", "busy"]
+
+
+def test_typing_is_a_change_and_not_a_progress_bar():
+    events = detect(
+        film(lambda image, time: write(image, (300, 250), "Rechnungsnummer2024"[: int(time * 12)]), 3)
+    )
+    assert kinds(events) == ["change"]
+
+
+@pytest.mark.parametrize("steps", [1, 15])
+def test_scrolling_is_a_scroll(steps):
+    (event,) = detect((step / 30, page(rows=40, offset=150 * step // steps)) for step in range(steps + 1))
+    assert (event.kind, event.shift) == ("scroll", (0, -150))
+
+
+def test_a_toast_over_a_scroll():
+    def draw(_, time):
+        image = page(rows=60, offset=round(time * 300))
+        if 0.5 <= time < 0.59:
+            toast(image, "Payment failed", box=(20, 320, 260, 360))
+        return image
+
+    assert sorted(kinds(detect(film(draw, 1.5)))) == ["scroll", "transient"]
+
+
+def test_a_banner_that_pushes_the_page_down_is_a_transient():
+    pushed = page(rows=14, offset=-50)
+    write(pushed, (20, 20), "Payment failed", fill="red")
+    (event,) = detect([(0, page(rows=14)), (1, pushed), (1.1, page(rows=14))])
+    assert event.kind == "transient"
+    assert shows(event, pushed)
+
+
+def test_a_resize_is_a_change_of_everything():
+    (event,) = detect([(0, page()), (1, page((300, 200)))])
+    assert (event.kind, event.box) == ("change", (0, 0, 300, 200))
+
+
+def test_regions():
+    shots = [(0, page()), (1, with_toast("Saved"))]
+    assert detect(shots, region=Box(0, 0, 640, 300)) == detect(shots, ignore=[Box(*TOAST).grown(1)]) == []
+    assert kinds(detect(shots, region=Box(0, 300, 640, 400))) == ["change"]

@@ -10,18 +10,19 @@ from screenlore.events.ink import gray, scale_of
 
 
 def is_caret(box: Box, old: Frame, new: Frame) -> bool:
-    """Whether what changed in `box` is a bar or a block that stands alone.
-
-    The tip of a progress bar has the same shape, but has the bar on one side and the track on the other.
-    """
+    """Whether what changed in `box` is a bar, a block or an underscore."""
     scale = scale_of(new.size)
     if box.height <= 3 * scale and 7 <= box.width <= 12 * scale:
-        return _is_solid(box, old, new)  # a terminal's underscore; a minus sign is shorter
+        return _is_solid(box, old, new) and _stands_alone(box, old, new)  # an underscore; a minus is shorter
     if not 9 <= box.height <= 64 * scale:
         return False
     is_bar = box.width <= max(3 if new.lossy else 2, box.height / 5)
-    if not is_bar and not (box.height >= 12 and box.width <= 0.65 * box.height and _is_solid(box, old, new)):
-        return False
+    is_block = box.height >= 12 and box.width <= 0.65 * box.height
+    return (is_bar or (is_block and _is_solid(box, old, new))) and _stands_alone(box, old, new)
+
+
+def _stands_alone(box: Box, old: Frame, new: Frame) -> bool:
+    """The tip of a progress bar has a caret's shape, but has the bar on one side and the track on the other."""
     around = Box(*Box(box.x1 - 2, box.y1, box.x2 + 2, box.y2).on_grid(new.size))
     before, after = (gray(frame, around).astype(np.int16) for frame in (old, new))
     step = np.median(np.abs(after - before).max(axis=1))

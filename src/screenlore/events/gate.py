@@ -199,8 +199,10 @@ def find_blobs(cells: Cells, old: Planes, new: Planes, noise: Noise) -> list[Blo
     return blobs
 
 
-def _is_speck(blob: Blob) -> bool:
+def _is_speck(blob: Blob, frame: Frame) -> bool:
     """What gets past the thresholds of a noisy source is weak or tiny. A letter is neither, and a tint is wide."""
+    if not frame.lossy or blob.box == frame.size.box:
+        return False
     if min(blob.box.width, blob.box.height) <= 2 and blob.box.area <= 16:
         return blob.strength < 100 or blob.box.area < 4
     return blob.cells <= (5 if blob.faint else 2) and blob.strength < 40
@@ -241,7 +243,7 @@ class Gate:
         noise = RECODED if new.lossy else EXACT
         cells = self._watched(changed_cells(old.planes, new.planes, noise, within))
         blobs = find_blobs(cells, old.planes, new.planes, noise)
-        return [blob for blob in blobs if not (new.lossy and _is_speck(blob))]
+        return [blob for blob in blobs if not _is_speck(blob, new)]
 
     def advance(self, previous: Frame, frame: Frame) -> tuple[Cells, list[Blob]]:
         if self._recovers_at is not None and frame.time > self._recovers_at:
@@ -259,7 +261,7 @@ class Gate:
         self._eventless = [*self._eventless, frame.planes] if frame.replayed else []
         for blob in blobs:
             self._believe(frame, blob.box.grown(2 * CELL))  # the rim holds the cells spared a close look
-        return cells, [blob for blob in blobs if not (frame.lossy and _is_speck(blob))]
+        return cells, [blob for blob in blobs if not _is_speck(blob, frame)]
 
     def _believe(self, frame: Frame, box: Box) -> None:
         self._eventless = []

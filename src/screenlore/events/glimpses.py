@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -159,7 +160,8 @@ def distinct(glimpses: Sequence[Glimpse], before: Frame, after: Frame, around: B
     for glimpse in sorted(glimpses, key=lambda g: -ink.clarity(g.frame, before, g.box)):
         if glimpse.pointer and mostly_in(glimpse.box, glimpse.pointer.grown(CELL)):
             continue
-        if ink.is_between(glimpse.frame, before, after, glimpse.box):
+        fuller = (g.frame for g in glimpses if ink.is_fainter(glimpse.frame, g.frame, before, glimpse.box))
+        if any(ink.is_between(glimpse.frame, before, frame, glimpse.box) for frame in chain([after], fuller)):
             continue
         if any(_repeats(glimpse, frame, around) for frame in (after, before)):
             continue

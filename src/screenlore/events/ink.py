@@ -62,28 +62,6 @@ def is_text(frame: Frame, box: Box) -> bool:
     return bool(np.count_nonzero(strokes >= needed) >= 3 and np.count_nonzero(steps <= 4) >= 0.3 * steps.size)
 
 
-def looks_unfinished(frame: Frame, box: Box) -> bool:
-    """Whether all that `box` holds is a skeleton of pale bars, or a few words that trail off in a dot.
-
-    Both move so slowly at first that only their look says that more is coming.
-    """
-    scale = scale_of(frame.size)
-    if box.width < 40 * scale or box.height < 8:
-        return False
-    pixels = gray(frame, box.grown(3))
-    ground = int(np.median(pixels[::3, ::7]))
-    contrast = cv2.absdiff(pixels, np.full_like(pixels, ground))[3:-3, 3:-3]
-    _, strongest, _, _ = cv2.minMaxLoc(contrast)
-    if strongest < 2.5 * INK:
-        return strongest >= 6 and box.height >= 30 * scale and not is_text(frame, box)
-    drawn = (contrast >= strongest / 3).view(np.uint8)
-    x, y, width, height = cv2.boundingRect(drawn)
-    if not (8 <= height <= 28 * scale and width <= 20 * height):
-        return False
-    ending = drawn[y : y + height, x + width - 2 : x + width].any(axis=1)
-    return bool(np.count_nonzero(ending) <= height / 4 and not ending[: height // 2].any())
-
-
 def clarity(frame: Frame, before: Frame, box: Box) -> float:
     """How strongly things are drawn in `box` that were not there before."""
     now, then = gray(frame, box), gray(before, box)
@@ -137,6 +115,12 @@ def own_part(look: Frame, others: Sequence[Frame], box: Box) -> Box | None:
             return None
         part = shared
     return part
+
+
+def is_fainter(look: Frame, other: Frame, before: Frame, box: Box) -> bool:
+    """Whether `look` has moved clearly less far from `before` than `other` has."""
+    then = gray(before, box)
+    return cv2.norm(gray(look, box), then, cv2.NORM_L1) < 0.9 * cv2.norm(gray(other, box), then, cv2.NORM_L1)
 
 
 def is_between(look: Frame, first: Frame, last: Frame, box: Box) -> bool:

@@ -35,6 +35,7 @@ class _Standing:
 
     event: Event
     before: Moment
+    is_toast: bool  # by its look
     part_of: _Standing | None = None
 
 
@@ -69,6 +70,9 @@ class Outcomes:
         undone = self._undone(box, end, now)
         if undone:
             left = [blob for blob in left if not mostly_in(blob.box, Box.around(e.box for e in undone))]
+        if shift is None and (lifted := self._lifted(left, end)):
+            undone += lifted
+            left = [blob for blob in left if not ink.is_blank(now.frame, blob.box)]
         if undone and not left:
             return undone + flashes
         if shift is not None:
@@ -78,18 +82,18 @@ class Outcomes:
             return [scroll, *flashes, *fixed]
         changed = Box.around(blob.box for blob in left)
         change = pictured("change", first.start, end, changed, now.frame, before.frame)
-        # A toast that comes with other changes may go without them.
-        pieces = [blob.box for blob in joined(left, first.scale)]
-        small = [box for box in pieces if box != changed and box.area < now.frame.size.box.area / 8]
-        parts = [
-            pictured("change", first.start, end, box, now.frame, before.frame)
-            for box in small
-            if ink.is_text(now.frame, box) and _is_panel(left, box)
-        ]
-        whole = _Standing(change, before)
-        self._standing += [whole, *(_Standing(part, before, whole) for part in parts)]
-        del self._standing[:-_MOST_STANDING]
+        self._let_stand(change, left, before, now.frame)
         return [*undone, *flashes, change]
+
+    def _let_stand(self, change: Event, blobs: Sequence[Blob], before: Moment, frame: Frame) -> None:
+        whole = _Standing(change, before, _looks_like_a_toast(blobs, change.box, frame))
+        self._standing.append(whole)
+        # A toast that comes with other changes may go without them.
+        for piece in joined(blobs, ink.scale_of(frame.size)):
+            if piece.box != change.box and _looks_like_a_toast(blobs, piece.box, frame):
+                part = pictured("change", change.start, change.end, piece.box, frame, before.frame)
+                self._standing.append(_Standing(part, before, True, whole))
+        del self._standing[:-_MOST_STANDING]
 
     def _scroll_in(self, tracks: Sequence[Track], now: Moment) -> Point | None:
         scroll = max(tracks, key=lambda track: track.steps * bool(track.scrolled))
@@ -119,6 +123,17 @@ class Outcomes:
         start, end = min(track.start for track in tracks), max(track.last for track in tracks)
         return [pictured("transient", start, end, Box.around(b.box for b in shown), look, before.frame)]
 
+    def _lifted(self, blobs: Sequence[Blob], end: float) -> list[Event]:
+        """Toasts that have gone, and uncovered something other than what they first covered."""
+        gone = [
+            standing
+            for standing in self._standing
+            if standing.is_toast
+            and any(b.box.iou(standing.event.box) >= 0.7 and _is_panel([b], b.box) for b in blobs)
+        ]
+        self._standing = [standing for standing in self._standing if standing not in gone]
+        return [replace(standing.event, kind="transient", end=end) for standing in gone]
+
     def _undone(self, box: Box, end: float, now: Moment) -> list[Event]:
         """The standing changes in `box` that have gone without a trace, as the transients that they were."""
         self._standing = [s for s in self._standing if end - s.event.start <= LONGEST_TRANSIENT]
@@ -138,9 +153,14 @@ class Outcomes:
 
 
 def _is_panel(blobs: Sequence[Blob], box: Box) -> bool:
-    """Whether `box` changed all over, as it does under a toast, and not only where there are letters."""
-    cells = sum(blob.cells for blob in blobs if blob.box.overlaps(box))
+    """Whether `box` changed all over, and not only where there are letters."""
+    shared = ((blob, blob.box.intersection(box)) for blob in blobs)
+    cells = sum(blob.cells * part.area / blob.box.area for blob, part in shared if part)
     return box.height >= 3 * CELL and cells * CELL**2 >= 0.8 * box.area
+
+
+def _looks_like_a_toast(blobs: Sequence[Blob], box: Box, frame: Frame) -> bool:
+    return box.area < frame.size.box.area / 8 and _is_panel(blobs, box) and ink.is_text(frame, box)
 
 
 def _replaced_at(standing: _Standing, series: Sequence[_Standing], end: float) -> float:

@@ -117,7 +117,11 @@ class Tracker:
         return min(self.tracks, key=lambda track: Box.around([track.box, blob.box]).area - track.box.area)
 
     def _start(self, blob: Blob, before: Moment, time: float) -> Track:
-        self.tracks.append(Track(blob.box, time, before, self._scale))
+        is_detail = blob.faint or max(blob.box.width, blob.box.height) <= 48 * self._scale
+        in_placeholder = is_detail and any(
+            t.placeholder and t.box.grown(_NEAR).overlaps(blob.box) for t in self.tracks
+        )
+        self.tracks.append(Track(blob.box, time, before, self._scale, placeholder=in_placeholder))
         return self.tracks[-1]
 
     def _goes_with(self, box: Box, scroll: Scroll) -> bool:

@@ -10,15 +10,16 @@ from screenlore.core.geometry import Box, Point
 from screenlore.events import ink
 from screenlore.events.blobs import FAINT, Blob, holds
 from screenlore.events.glimpses import Glimpse, Moment
+from screenlore.events.placeholders import looks_unfinished
 
 # What a track may be: a spinner or dots, a progress bar, a shimmering skeleton, or any larger animation.
 Shape: TypeAlias = Literal["spinner", "bar", "shimmer", "animation"]
 
 _BUSY_AFTER: dict[Shape, float] = {"spinner": 0.45, "bar": 0.45, "shimmer": 0.8, "animation": 1.5}  # seconds
 _LONGEST_TRANSITION = 0.25  # of a hover or a focus ring
-_DOUBT, _STALL = 0.6, 1.0  # how long a likely indicator, and a known one, may rest and still be running
+_DOUBT, _STALL = 0.7, 1.0  # how long a likely indicator, and a known one, may rest and still be running
 _SPINNER_SIDE, _BAR_HEIGHT = 120, 36
-_SIMILAR_AREA = 6
+_SIMILAR_AREA = 5
 _MOST_PIXELS_TO_RANK = 400_000
 
 
@@ -40,6 +41,7 @@ class Track:
     scrolled: Scrolled | None = None
     busy: bool = False
     shape: Shape | None = None  # None if it does not look like an indicator, or has been seen to go
+    placeholder: bool = False  # it looks like one, or is a small part of one
     steps: int = 0
     clearest: Frame | None = None
 
@@ -75,6 +77,8 @@ class Track:
             return holds(self.box.grown(32 * scale), box) and (
                 blob.faint or areas[1] <= _SIMILAR_AREA * areas[0]
             )
+        if self.steps == 1 and not self._fits_spinner(self.box) and max(box.width, box.height) <= 48 * scale:
+            return False  # a spinner that came with its surroundings
         return areas[1] <= _SIMILAR_AREA * areas[0] and self.step.grown(20 * scale).overlaps(box)
 
     def extend(self, blob: Blob, time: float) -> None:
@@ -109,10 +113,13 @@ class Track:
         )
         self.shape = self._likely_shape(frame)
         is_dots = self.box.height <= 5 * self.scale and self.box.width <= 24 * self.scale
+        is_part = self._fits_spinner(self.box) or self._is_faint
+        if self.steps <= 2 and not (self.placeholder and is_part):
+            self.placeholder = looks_unfinished(frame, self.box)
+        self.placeholder = self.placeholder and (self.steps <= 2 or is_part)
         outlasts_transition = self.last - self.start >= _LONGEST_TRANSITION or self.longest_pause >= 0.1
-        self._more_to_come = is_dots or (self.shape is not None and outlasts_transition)
-        if self.steps == 1 and not self._more_to_come:
-            self._more_to_come = ink.looks_unfinished(frame, self.box)
+        is_indicator = self.shape == "bar" or (self.shape is not None and outlasts_transition)
+        self._more_to_come = is_dots or is_indicator or self.placeholder
         if self.box.area <= _MOST_PIXELS_TO_RANK * self.scale**2:
             score = ink.clarity(frame, self.before.frame, self.box)
             if score > self._best_clarity:
@@ -168,7 +175,7 @@ class Track:
         is_thin = box.height <= _BAR_HEIGHT * self.scale
         if not (self._is_faint or is_thin or self._fits_spinner(box)):
             return None
-        self._held_text = self._held_text or ink.is_text(frame, box)
+        self._held_text = self._held_text or (box.width > 48 * self.scale and ink.is_text(frame, box))
         if self.steps < 2 or self._held_text or ink.is_blank(frame, box.grown(2)):
             return None
         if self._is_faint and not self._fits_spinner(box):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import get_args
 
 from screenlore.core.errors import InputError, Unsupported, did_you_mean
@@ -17,10 +19,10 @@ from screenlore.events.gate import window
 from screenlore.events.ordering import Batch, in_order, promptly
 from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
-from screenlore.perceive.watch_narrator import Narrator, TokenUse
-from screenlore.perceive.watch_sources import Opened, Scene, Settings, Source, open_source
-from screenlore.perceive.watch_text import repeats, says, text_in, with_text
-from screenlore.screens.browser.options import BrowserOptions
+from screenlore.perceive.watching.narrator import Narrator, TokenUse
+from screenlore.perceive.watching.sources import Opened, Scene, Settings, Source, open_source
+from screenlore.perceive.watching.text import repeats, shows, with_text
+from screenlore.screens.browser.options import BrowserOptions, parse_viewport
 
 
 def watch(
@@ -37,15 +39,19 @@ def watch(
     summary: bool = False,
     model: ModelLike = None,
     skip: bool = True,
-    browser: BrowserOptions | None = None,
     on_progress: Callable[[float, float | None], None] | None = None,
+    headed: bool = False,
+    viewport: tuple[int, int] | str = (1280, 800),
+    scale: float = 1.0,
+    storage_state: str | os.PathLike[str] | None = None,
 ) -> Watching:
     """The events of a recording, a screen, a session, `stream:URL`, `camera:N` or `-` (standard input).
 
     Watching starts at once, and times count from then. It ends with the source, once the text `until` shows,
     or after `timeout` seconds (of the recording, for a file). `region` and each of `ignore` are
     (x1, y1, x2, y2). `model` wakes on events to `describe` them, to keep those for which `when` holds, or to
-    add `summary` events. `on_progress` is given the seconds watched, and a recording's length.
+    add `summary` events. `on_progress` is given the seconds watched, and a recording's length. The remaining
+    options set up a browser.
     """
     if scene not in (None, *get_args(Scene)):
         raise InputError(f"There is no scene called {scene!r}. {did_you_mean(str(scene), get_args(Scene))}")
@@ -59,13 +65,14 @@ def watch(
             f"{narrating.name} cannot judge a condition. Use a chat model, such as\n"
             "--model hf:Qwen/Qwen3-VL-2B-Instruct, or wait for a text with --until."
         )
+    size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
     settings = Settings(
         scene,
         None if region is None else _box(region),
         tuple(map(_box, ignore)),
         math.inf if timeout is None else timeout,
         skip,
-        browser,
+        BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None),
     )
     wishes = _Wishes(text, until, describe, when, summary, narrating, on_progress)
     with ExitStack() as cleanup:
@@ -162,7 +169,8 @@ class _Run:
         return load_model("builtin")
 
     def events(self) -> Generator[Event, None, None]:
-        self.found = self._shows_at_first()
+        first = self.opened.first
+        self.found = bool(self._wishes.until) and self._is_awaited_in(first.picture, first.size.box)
         try:
             for event in () if self.found else self._decided():
                 yield from self._told(event)
@@ -197,8 +205,8 @@ class _Run:
                 return
             if event.kind == "transient":
                 self._flashes.append(event)
-        if wishes.until and event.kind != "busy":
-            self.found = says(self._watched_text(event.crop, event.crop_box), wishes.until)
+        if event.crop and event.crop_box and event.kind != "busy":
+            self.found = self._is_awaited_in(event.crop, event.crop_box)
         if not narrator:
             yield event
             return
@@ -211,16 +219,12 @@ class _Run:
     def _last_summary(self) -> list[Event]:
         return self.narrator.end_chunk() if self.narrator else []
 
-    def _shows_at_first(self) -> bool:
-        until, first = self._wishes.until, self.opened.first
-        return until is not None and says(self._watched_text(first.picture, first.size.box), until)
-
-    def _watched_text(self, picture: Picture | None, at: Box | None) -> str:
-        """The text of a picture of the screen at `at`, less what is ignored or outside the region."""
-        region, ignore = self._settings.region, self._settings.ignore
-        if picture and at and (region or ignore):
+    def _is_awaited_in(self, picture: Picture, at: Box) -> bool:
+        """Whether a picture of the screen at `at` has the text of `until`, where it is being watched."""
+        until, region, ignore = self._wishes.until, self._settings.region, self._settings.ignore
+        if until and (region or ignore):
             pixels = picture.pixels.copy()
             for box in ignore:
                 pixels[window(box.shifted(-at.x1, -at.y1))] = pixels[0, 0]
             picture = Picture(pixels).crop((region or at).shifted(-at.x1, -at.y1))
-        return text_in(picture, self._reader)
+        return until is not None and shows(picture, until, self._reader)

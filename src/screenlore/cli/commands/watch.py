@@ -67,9 +67,11 @@ def command(
 
     Example: screenlore watch demo.mp4 --timeline demo.html
     """
-    from screenlore.perceive.watch import watch
-    from screenlore.screens.browser.options import BrowserOptions, parse_viewport
+    import cv2
 
+    from screenlore.perceive.watch import watch
+
+    cv2.setNumThreads(1)  # on pictures this small its threads double the CPU time and save none
     if timeline:
         _check_destination(timeline, source)
     narrator = None
@@ -93,7 +95,10 @@ def command(
         summary=summary,
         model=narrator,
         skip=skip,
-        browser=BrowserOptions(headed, parse_viewport(viewport), scale, storage_state),
+        headed=headed,
+        viewport=viewport,
+        scale=scale,
+        storage_state=storage_state,
         on_progress=progress.show,
     ) as watching:
 
@@ -117,7 +122,7 @@ def _follow(watching: Watching, show: Callable[[Event], None], destination: Path
         for event in watching:
             show(event)
         return
-    from screenlore.perceive.watch_sources import title_of
+    from screenlore.perceive.watching.sources import title_of
     from screenlore.reports.timeline import Timeline
 
     timeline = Timeline(title_of(source), watching.first_frame)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +15,8 @@ from screenlore.core.images import Picture
 from screenlore.core.requests import Describe, Patch
 from screenlore.events.event import Event
 from screenlore.models.base import Model
-from screenlore.perceive.watch_text import account_of
+from screenlore.models.yes_no import yes_or_no
+from screenlore.perceive.watching.text import account_of
 from screenlore.reports.timeline import clock_time
 
 _TOKEN_SIDE, _LEAST_TOKENS = 32, 64  # as Qwen3-VL counts them; other families are in proportion
@@ -24,7 +24,6 @@ _ANCHOR_TOKENS = 256  # the anchor only says where things are; text is read from
 _PATCH_TOKENS = 1024
 _CHUNK_TOKENS, _CHUNK_EVENTS = 3072, 12  # with the words, a chunk fits a context of 8,192
 _UNIFORM_RATE = 2
-_YES_OR_NO = re.compile(r"\W*(?:answer\W+)?(yes|no)\b", re.IGNORECASE)
 
 
 def visual_tokens(size: Size) -> int:
@@ -78,8 +77,8 @@ class Narrator:
             return True
         question = f"{_timing(event)} Does what happened meet this condition?\nCondition: {condition}\nAnswer yes or no."
         reply = self._ask(self._anchor(), _patches(event, of_any_kind=True), question)
-        if verdict := _YES_OR_NO.match(reply):
-            return verdict[1].lower() == "yes"
+        if (verdict := yes_or_no(reply)) is not None:
+            return verdict
         raise UnreadableReply(
             f"{self._model.name} answered {reply[:80]!r}, which is neither yes nor no.\n"
             "Word the condition as a statement, or try a larger model.",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -15,6 +14,7 @@ from screenlore.core.images import Picture
 from screenlore.core.requests import Read
 from screenlore.events.event import Event
 from screenlore.models.base import Model
+from screenlore.models.query.text import find_text
 
 _REDRAWN = 40  # levels by which a pixel of text differs, beyond a codec's noise
 _LONGEST_QUOTE = 160
@@ -27,15 +27,9 @@ def with_text(event: Event, model: Model) -> Event:
     return replace(event, text=_text(_lines_touched(event, event.crop, model)) or None)
 
 
-def text_in(picture: Picture | None, model: Model) -> str:
-    return model.answer(Read(picture)).text if picture else ""
-
-
-def says(text: str, wanted: str) -> bool:
-    """Case and spacing do not matter, and digits do: 441 is not in "4417"."""
-    letters = r"\s*".join(map(re.escape, "".join(wanted.casefold().split())))
-    starts, ends = (r"(?<!\d)" * wanted.strip()[0].isdigit(), r"(?!\d)" * wanted.strip()[-1].isdigit())
-    return re.search(starts + letters + ends, text.casefold()) is not None
+def shows(picture: Picture, wanted: str, model: Model) -> bool:
+    """As `expect` judges it: whole words, and exact about digits."""
+    return bool(find_text(model.answer(Read(picture)).spans, wanted))
 
 
 def repeats(event: Event, earlier: Event) -> bool:
@@ -87,7 +81,7 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
     box = event.box.shifted(-event.crop_box.x1, -event.crop_box.y1)
     is_comparable = event.crop and event.before and event.crop.size == event.before.size
     if is_comparable and event.before and picture is event.crop:
-        picture = _without_ghost(picture, event.before, box)
+        picture = _panel_alone(_without_ghost(picture, event.before, box), event.before, box)
     spans = [span for span in model.answer(Read(picture)).spans if _is_on_line(span.box, box)]
     if not (is_comparable and event.crop and event.before):
         return spans
@@ -99,6 +93,21 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
         return np.count_nonzero(difference[y1:y2, x1:x2] > least) >= 3
 
     return [span for span in spans if was_redrawn(span)]
+
+
+def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
+    """If a panel came, paint out all around it, or the words that it half covers are read as part of its own."""
+    x1, y1, x2, y2 = box.on_grid(picture.size)
+    difference = cv2.absdiff(picture.pixels[y1:y2, x1:x2], before.pixels[y1:y2, x1:x2]).max(axis=2)
+    changed = difference >= max(np.median(difference) / 2, 10)
+    rows, columns = (np.flatnonzero(changed.mean(axis=axis) >= 0.6) for axis in (1, 0))
+    if rows.size < max(20, 0.6 * (y2 - y1)) or columns.size < max(60, 0.8 * (x2 - x1)):
+        return picture
+    panel = slice(y1 + rows[0] + 1, y1 + rows[-1]), slice(x1 + columns[0] + 1, x1 + columns[-1])
+    pixels = np.empty_like(picture.pixels)
+    pixels[:] = np.median(picture.pixels[panel][::3, ::3].reshape(-1, 3), axis=0)
+    pixels[panel] = picture.pixels[panel]
+    return Picture(pixels)
 
 
 def _without_ghost(picture: Picture, before: Picture, box: Box) -> Picture:

@@ -1,0 +1,64 @@
+"""Placeholders that move so slowly at first that only their look says that more is coming."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.events.ink import INK, gray, scale_of
+
+_PALEST, _PALE = 5, 2.5 * INK
+_LARGEST = 500_000  # square points
+_MOST_ROWS = 12
+
+
+def looks_unfinished(frame: Frame, box: Box) -> bool:
+    """Whether `box` holds a skeleton of pale bars, a row of dots, or a few words that trail off in one."""
+    scale = scale_of(frame.size)
+    if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
+        return False
+    inset = 8 if min(box.width, box.height) > 100 else -3  # the rim of a large box may be a neighbour's
+    pixels = gray(frame, box.grown(-inset))
+    contrast = cv2.absdiff(pixels, np.full_like(pixels, int(np.median([pixels[0], pixels[-1]]))))
+    rows = _runs(contrast.max(axis=1) >= _PALEST * (2 if frame.lossy else 1))
+    if len(rows) > _MOST_ROWS:
+        return False
+    bars = 0
+    for top, bottom in rows:
+        strongest = int(contrast[top:bottom].max())
+        drawn = contrast[top:bottom] >= strongest / 3
+        x, y, width, height = cv2.boundingRect(drawn.view(np.uint8))
+        drawn = drawn[y : y + height, x : x + width]
+        if 4 <= height <= 28 * scale and (_is_dots(drawn) or _trails_off(drawn, alone=len(rows) == 1)):
+            return True
+        bars += strongest < _PALE and height >= 8 and width >= 60 * scale and drawn.mean() >= 0.6
+    return bars >= 2
+
+
+def _runs(flags: NDArray[np.bool_]) -> list[list[int]]:
+    """The start and end of each stretch that is true."""
+    runs: list[list[int]] = (
+        np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    )
+    return runs
+
+
+def _is_dots(drawn: NDArray[np.bool_]) -> bool:
+    height, width = drawn.shape
+    dots = [drawn[:, left:right] for left, right in _runs(np.any(drawn, axis=0))]
+    are_round = all(
+        dot.sum() >= 0.7 * dot.shape[1] * dot.any(axis=1).sum()
+        and 2 * dot.shape[1] >= dot.any(axis=1).sum() >= 2
+        for dot in dots
+    )
+    return 3 <= len(dots) <= 5 and width <= 9 * height and are_round
+
+
+def _trails_off(drawn: NDArray[np.bool_], *, alone: bool) -> bool:
+    height, width = drawn.shape
+    ending = np.flatnonzero(drawn[:, -2:].any(axis=1))
+    is_short = height >= 8 and 2 * height <= width <= (16 if alone else 9) * height
+    return is_short and ending.size <= height / 4 + 0.5 and bool(ending[0] >= height / 2)
