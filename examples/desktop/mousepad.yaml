@@ -11,4 +11,4 @@ steps:
   - type: {into: Name, text: "${file}", clear: true}
   - click: the Save button
   - wait_until_gone: Cancel
-  - expect_absent: Untitled 1
+  - wait_until_gone: Untitled 1
