@@ -39,7 +39,7 @@ def text_near(picture, toast):
 
 
 def thaws(path, seconds):
-    """How often FFmpeg's freezedetect says that a frozen picture has moved; it must first hold for `seconds`."""
+    """How often FFmpeg's freezedetect says that a picture that had held for `seconds` has moved."""
     count = 0
     with av.open(str(path)) as container:
         graph = av.filter.Graph()

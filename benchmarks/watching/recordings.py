@@ -1,4 +1,4 @@
-"""Recording a script from Chromium, frame by frame, so that the truth is exact however busy the machine is."""
+"""Recording a script from Chromium, frame by frame, so that the truth is exact on a busy machine too."""
 
 import base64
 import hashlib

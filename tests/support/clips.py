@@ -19,6 +19,10 @@ _FAST = {
 def encode(path, shots, codec="libx264", *, options=None, muxer=None, pix_fmt="yuv420p", rotation=0, rate=30):
     """Write (time, image) pairs, with timestamps in milliseconds."""
     shots = list(shots)
+    if codec == "gif":
+        first, *rest = (image for _, image in shots[::3])
+        first.save(path, save_all=True, append_images=rest, duration=3000 // rate)
+        return path
     with av.open(str(path), "w", options=muxer or {}) as output:
         stream = output.add_stream(codec, rate, {**_FAST.get(codec, {}), **(options or {})})
         (stream.width, stream.height), stream.pix_fmt = shots[0][1].size, pix_fmt

@@ -12,6 +12,7 @@ from screenlore.events.detector import ScreenDetector
 
 SIZE = (640, 400)
 TOAST = (200, 320, 440, 360)
+NAMES = ["Acme", "Globex", "Initech", "Umbrella", "Hooli"]
 ARROW = [(0, 0), (0, 17), (4, 13), (7, 19), (10, 18), (7, 12), (12, 12)]
 
 
@@ -28,7 +29,7 @@ def write(image, xy, text, fill="black", size=16):
 def _page(size, rows, offset):
     image = Image.new("RGB", size, "white")
     for row in range(rows):
-        line = f"INV-{1000 + row * 7}  {['Acme', 'Globex', 'Initech', 'Umbrella', 'Hooli'][row * 3 % 5]}  {row * 137 % 900}.50"
+        line = f"INV-{1000 + row * 7}  {NAMES[row * 3 % 5]}  {row * 137 % 900}.50"
         write(image, (20, 20 + row * 28 - offset), line)
     return image
 

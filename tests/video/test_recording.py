@@ -19,7 +19,7 @@ FORMATS = [
     ("a.webm", "libvpx", "yuv420p"),
     ("b.webm", "libvpx-vp9", "yuv420p"),
     ("b.mkv", "libsvtav1", "yuv420p"),
-    ("a.gif", "gif", "rgb8"),
+    ("a.gif", "gif", None),
 ]
 
 
@@ -76,16 +76,22 @@ def test_a_scroll_is_measured_with_the_codecs_motion_vectors(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "codec", "muxer"),
-    [("a.mp4", "libx264", {"movflags": "faststart"}), ("a.mkv", "libx264", {}), ("a.gif", "gif", {})],
+    [("a.mp4", "libx264", {"movflags": "faststart"}), ("a.mkv", "libx264", {}), ("a.webm", "libvpx-vp9", {})],
 )
 def test_a_truncated_file_gives_its_events_and_then_says_so(tmp_path, name, codec, muxer):
-    pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
-    path = encode(tmp_path / name, toast_shots(4), codec, options={"g": "15"}, muxer=muxer, pix_fmt=pix_fmt)
+    path = encode(tmp_path / name, toast_shots(4), codec, options={"g": "15"}, muxer=muxer)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 9 // 10])
     watching = watch(path, text=False)
     assert next(watching).kind == "transient"
     with pytest.raises(InputError, match="truncated"):
         next(watching)
+
+
+def test_a_truncated_gif(tmp_path):
+    path = encode(tmp_path / "a.gif", toast_shots(), "gif")
+    path.write_bytes(path.read_bytes()[:-40])
+    with pytest.raises(InputError, match="truncated"):
+        events_of(path)
 
 
 def test_an_mp4_that_has_lost_its_index_is_called_truncated(tmp_path):

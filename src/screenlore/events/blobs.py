@@ -15,7 +15,7 @@ FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible tex
 
 @dataclass(frozen=True)
 class Blob:
-    """`strength` is its largest difference, in levels of 255, and `cells` how many of the gate's it covers."""
+    """`strength` is its largest difference, in levels of 255, and `cells` is how many it covers."""
 
     box: Box
     strength: int

@@ -22,7 +22,7 @@ def is_caret(box: Box, old: Frame, new: Frame) -> bool:
 
 
 def _stands_alone(box: Box, old: Frame, new: Frame) -> bool:
-    """The tip of a progress bar has a caret's shape, but has the bar on one side and the track on the other."""
+    """The tip of a progress bar has a caret's shape, but the bar is on one side and not the other."""
     around = Box(*Box(box.x1 - 2, box.y1, box.x2 + 2, box.y2).on_grid(new.size))
     before, after = (gray(frame, around).astype(np.int16) for frame in (old, new))
     step = np.median(np.abs(after - before).max(axis=1))

@@ -99,7 +99,7 @@ def _mark(cells: Cells, old: Pixels, new: Pixels, side: int, noise: Noise) -> No
     least = noise.drift or noise.floor
     row_peaks = np.concatenate(
         [  # a strip at a time, which stays in the processor's cache
-            _fold_rows(cv2.absdiff(a, b).reshape(len(a), -1), side, np.maximum)
+            _fold_rows(cast(Pixels, cv2.absdiff(a, b)).reshape(len(a), -1), side, np.maximum)
             for a, b in (
                 (old[top : top + _STRIP], new[top : top + _STRIP]) for top in range(0, len(new), _STRIP)
             )
@@ -200,7 +200,7 @@ def find_blobs(cells: Cells, old: Planes, new: Planes, noise: Noise) -> list[Blo
 
 
 def _is_speck(blob: Blob, frame: Frame) -> bool:
-    """What gets past the thresholds of a noisy source is weak or tiny. A letter is neither, and a tint is wide."""
+    """Noise that gets past the thresholds is weak or tiny. A letter is neither, and a tint is wide."""
     if not frame.lossy or blob.box == frame.size.box:
         return False
     if min(blob.box.width, blob.box.height) <= 2 and blob.box.area <= 16:

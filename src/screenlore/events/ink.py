@@ -128,7 +128,7 @@ def is_between(look: Frame, first: Frame, last: Frame, box: Box) -> bool:
     middle, one, other = (gray(frame, box) for frame in (look, first, last))
     above = cv2.subtract(middle, cv2.max(one, other))
     below = cv2.subtract(cv2.min(one, other), middle)
-    return np.count_nonzero(cv2.max(above, below) >= (2 * INK if look.lossy else INK)) < 3
+    return int(np.count_nonzero(cv2.max(above, below) >= (2 * INK if look.lossy else INK))) < 3
 
 
 def _missing_edges(pixels: Pixels, other: Pixels, slack: int = 0) -> int:

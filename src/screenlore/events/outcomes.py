@@ -102,7 +102,7 @@ class Outcomes:
         shift = scroll.scrolled.total
         if scroll.box.area < max(track.box.area for track in tracks) / 2:
             return None  # something slid as part of a larger change
-        # A banner that pushes the page down moves it just as a short scroll up does, but needs no scroll down first.
+        # A banner that pushes the page down looks like a short scroll up, but follows no scroll down.
         pushed = shift.x == 0 <= shift.y and scroll.scrolled.furthest <= _TALLEST_BANNER * scroll.scale
         return None if pushed and scroll.start - self._scrolled_at > _SCROLL_MEMORY else shift
 
@@ -112,7 +112,8 @@ class Outcomes:
         """All is as it was, so the whole of the motion was one thing coming and going."""
         box = Box.around(track.box for track in tracks)
         looks = [track.clearest for track in tracks if track.clearest] + [glimpse.frame for glimpse in seen]
-        if not looks:
+        start, end = min(track.start for track in tracks), max(track.last for track in tracks)
+        if not looks or start == end:  # what came and never went, and yet is not there, was noise
             return []
         look = max(looks, key=lambda frame: ink.clarity(frame, before.frame, box))
         shown = self._differences(before, Moment(look, now.pointer), box)
@@ -120,7 +121,6 @@ class Outcomes:
             before.noisy and not ink.is_text(look, box) and sum(b.cells for b in shown) < _CELLS_OF_NOISE
         ):
             return []
-        start, end = min(track.start for track in tracks), max(track.last for track in tracks)
         return [pictured("transient", start, end, Box.around(b.box for b in shown), look, before.frame)]
 
     def _lifted(self, blobs: Sequence[Blob], end: float) -> list[Event]:

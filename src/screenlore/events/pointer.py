@@ -57,6 +57,8 @@ class Pointer:
 
     def without(self, blobs: Sequence[Blob], old: Frame, new: Frame) -> list[Blob]:
         """The blobs that the pointer does not account for."""
+        if self.box:
+            blobs = [b for b in blobs if not (self._is_sliver(b.box) and b.box.area <= 16 * self._scale**2)]
         reach = 2 * _LARGEST * self._scale
         small = [blob for blob in blobs if max(blob.box.width, blob.box.height) <= reach]
         groups = clusters(small, lambda blob: blob.box, 6 * self._scale, 12 * self._scale)
@@ -94,8 +96,8 @@ class Pointer:
             _LIKELY if is_moving or len(best.swept) == 2 else (_LIKELY + _SURE) / 2
         ):
             if not is_moving:
-                swept = Box.around([known, best.origin])
-                self._trail = Trail(new.time, new.time, best.origin, best.target, swept, was_lost=False)
+                swept, strayed = Box.around([known, best.origin]), not holds(known.grown(6), best.origin)
+                self._trail = Trail(new.time, new.time, best.origin, best.target, swept, was_lost=strayed)
             self._moved_at = new.time
             return self._measured(best) if len(best.swept) == 2 else self._moved_within(whole)
         is_nudge = holds(known.grown(3 * self._scale), whole)
@@ -136,7 +138,7 @@ class Pointer:
         return move
 
     def _moved_within(self, swept: Box) -> _Move:
-        """Not all of it need have changed, so it is taken to lie at the end of `swept` that is furthest on."""
+        """Not all of it need have changed, so it is taken to lie at the far end of `swept`."""
         known = self.box
         assert known
         x1, y1, x2, y2 = Box.around([known, swept])

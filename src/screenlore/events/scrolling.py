@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import cast
 
 import cv2
 import numpy as np
@@ -32,7 +31,7 @@ class Scroll:
 
 
 def find_scroll(blobs: Sequence[Blob], old: Frame, new: Frame, last_shift: Point | None) -> Scroll | None:
-    """Guesses come from the codec, from the last step and from row profiles; the pixels have the last word."""
+    """Guesses come from the codec, from the last step and from row profiles; the pixels decide."""
     if sum(blob.cells for blob in blobs) < _LEAST_CELLS:
         return None
     box, size = Box.around(blob.box for blob in blobs), new.size
@@ -132,4 +131,4 @@ def _agreement(
         return 0.0, agrees
     chance = 0.5 * np.count_nonzero(tests == 1) * 0.3
     share = (weight[agrees].sum() - chance) / (weight.sum() - chance)
-    return float(share), cast(NDArray[np.bool_], agrees & (tests > 0))
+    return float(share), agrees & (tests > 0)

@@ -102,9 +102,10 @@ class Track:
 
     def review(self, now: Moment) -> None:
         """Take stock after a frame that extended this track."""
-        if self.scrolled:
-            return
         frame = now.frame
+        if self.scrolled:
+            self._more_to_come = self.steps == 1 and looks_unfinished(frame, self.box)
+            return
         if self.busy:
             self._more_to_come = self.shape != "animation" and not ink.is_blank(frame, self.box.grown(2))
             return
@@ -161,7 +162,7 @@ class Track:
             return quiet
         if self._more_to_come:
             return max(quiet, _STALL if self.busy else _DOUBT, min(2.5 * self.longest_pause, 2.0))
-        return max(quiet, min(1.5 * self.longest_pause, 2 * quiet))
+        return 2 * quiet if self.shape else max(quiet, min(1.5 * self.longest_pause, 2 * quiet))
 
     @property
     def _is_faint(self) -> bool:

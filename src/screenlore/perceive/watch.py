@@ -126,12 +126,12 @@ class Watching(Iterator[Event]):
     def frames(self) -> tuple[int, int] | None:
         """How many of a recording's frames were decoded, and out of how many."""
         decoder = self._run.opened.decoder
-        return decoder and (decoder.decoded, decoder.packets)
+        return (decoder.decoded, decoder.packets) if decoder else None
 
     @property
     def tokens(self) -> TokenUse | None:
         narrator = self._run.narrator
-        return narrator and narrator.token_use(self.seconds)
+        return narrator.token_use(self.seconds) if narrator else None
 
     def __next__(self) -> Event:
         try:
@@ -162,7 +162,7 @@ class _Run:
         self.found = False
         self.seconds = 0.0
         self._flashes: deque[Event] = deque(maxlen=3)
-        self.narrator = wishes.model and Narrator(wishes.model, self._reader, opened.first.picture)
+        self.narrator = Narrator(wishes.model, self._reader, opened.first.picture) if wishes.model else None
 
     @property
     def _reader(self) -> Model:

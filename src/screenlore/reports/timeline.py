@@ -21,7 +21,7 @@ def clock_time(seconds: float, decimals: int = 1) -> str:
 
 
 class Timeline:
-    """Pictures are compressed as they come. Past a limit they are left out, so memory and the page are bounded."""
+    """Pictures are compressed as they come. Past a limit they are left out, to bound memory and the page."""
 
     def __init__(self, title: str, first_frame: Picture) -> None:
         self._title, self._size = title, first_frame.size

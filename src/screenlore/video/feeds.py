@@ -153,7 +153,7 @@ def open_camera(number: str) -> Feed:
 def _reconnecting(
     connect: Callable[[], Generator[Frame, None, bool]], name: str, closed: threading.Event
 ) -> Frames:
-    """`connect` gives frames timed from its own start, and returns whether the video came to its proper end."""
+    """`connect` gives frames timed from its own start, and returns whether the video ended properly."""
     newest: tuple[float, float] | None = None  # a frame's time, and when it arrived
     pause = _FIRST_PAUSE
     while True:

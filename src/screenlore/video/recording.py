@@ -15,7 +15,7 @@ from screenlore.video.truncation import is_cut_short
 
 
 class Recording:
-    """Iterating gives all that can be read, and then raises InputError if that was not all there should be."""
+    """Iterating gives all that can be read, and then raises InputError if there should be more."""
 
     def __init__(self, path: Path, *, skip: bool = True) -> None:
         self._path = path
@@ -46,7 +46,7 @@ class Recording:
         if is_cut_short(path):
             of_all = f" of {decoder.duration:.1f}" if (decoder.duration or 0) > decoder.time + 0.2 else ""
             raise InputError(
-                f"{path} is truncated: it stops at {decoder.time:.1f}{of_all} s, and events were read up to there.\n"
+                f"{path} is truncated: it stops at {decoder.time:.1f}{of_all} s.\n"
                 "Copy or record it again to get the rest."
             )
         if decoder.damaged_at is not None:
@@ -60,7 +60,7 @@ class Recording:
     def _holds_nothing(self) -> InputError:
         if is_cut_short(self._path):
             return InputError(
-                f"{self._path} is truncated, and no video can be read from what is left. Copy or record it again."
+                f"{self._path} is truncated, and has no video left to read. Copy or record it again."
             )
         return InputError(
             f"{self._path} has no video that can be read. Give an MP4, MOV, MKV, WebM or GIF recording."

@@ -1,4 +1,4 @@
-"""Whether a file is shorter than its own header says. FFmpeg reads such a file to its end, and says nothing."""
+"""Whether a file is shorter than its own header says. FFmpeg reads such a file without complaint."""
 
 from __future__ import annotations
 

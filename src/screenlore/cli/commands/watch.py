@@ -179,7 +179,7 @@ def _closing_words(watching: Watching, until: str | None) -> str:
 
 
 class _Progress:
-    """For a file that takes a while: one line that is redrawn on a terminal, or a line now and then in a log."""
+    """For a long file: one line that is redrawn on a terminal, or a line now and then in a log."""
 
     def __init__(self) -> None:
         self._redraws = sys.stderr.isatty()

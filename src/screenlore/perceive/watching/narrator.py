@@ -75,7 +75,10 @@ class Narrator:
     def matters(self, event: Event, condition: str) -> bool:
         if event.kind == "gap":  # what was lost may have mattered
             return True
-        question = f"{_timing(event)} Does what happened meet this condition?\nCondition: {condition}\nAnswer yes or no."
+        question = (
+            f"{_timing(event)} Does what happened meet this condition?\n"
+            f"Condition: {condition}\nAnswer yes or no."
+        )
         reply = self._ask(self._anchor(), _patches(event, of_any_kind=True), question)
         if (verdict := yes_or_no(reply)) is not None:
             return verdict

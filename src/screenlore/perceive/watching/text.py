@@ -90,13 +90,13 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
 
     def was_redrawn(span: Span) -> bool:
         x1, y1, x2, y2 = span.box.on_grid(picture.size)
-        return np.count_nonzero(difference[y1:y2, x1:x2] > least) >= 3
+        return bool(np.count_nonzero(difference[y1:y2, x1:x2] > least) >= 3)
 
     return [span for span in spans if was_redrawn(span)]
 
 
 def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
-    """If a panel came, paint out all around it, or the words that it half covers are read as part of its own."""
+    """If a panel came, paint out all around it, or words that it half covers are read as its own."""
     x1, y1, x2, y2 = box.on_grid(picture.size)
     difference = cv2.absdiff(picture.pixels[y1:y2, x1:x2], before.pixels[y1:y2, x1:x2]).max(axis=2)
     changed = difference >= max(np.median(difference) / 2, 10)
@@ -111,7 +111,7 @@ def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
 
 
 def _without_ghost(picture: Picture, before: Picture, box: Box) -> Picture:
-    """Text under a translucent toast shows through and garbles the toast's own. We know it, so take it out."""
+    """Text under a translucent toast shows through and garbles the toast's own. So take it out."""
     x1, y1, x2, y2 = box.on_grid(picture.size)
     now, under = (p.pixels[y1:y2, x1:x2].astype(np.float32) for p in (picture, before))
     steps_now, steps_under = (np.diff(pixels.mean(axis=2), axis=1) for pixels in (now, under))

@@ -11,7 +11,7 @@ from screenlore.video.h264.headers import Slice
 
 @dataclass(eq=False)
 class Coded:
-    """`number` and `order` count on from the last IDR frame. `shown` is filled in once it has been decoded."""
+    """`number` and `order` count on from the last IDR frame. `shown` is filled in once it is decoded."""
 
     number: int
     order: int
@@ -20,7 +20,7 @@ class Coded:
 
 @dataclass(frozen=True)
 class State:
-    """All that later frames depend on: the last reference's number, the last order so far, and what is held."""
+    """All that later frames depend on: the last number and order so far, and what is held."""
 
     number: int
     order: int

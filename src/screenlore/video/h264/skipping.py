@@ -1,10 +1,10 @@
 """Leaving frames undecoded where it is certain what they would decode to.
 
 On a still screen an encoder soon writes the same few small packets over and over, but for their counters. A
-small packet proves nothing: it can carry a changed digit, and the same one can push a fade along. But once such
-a group of packets has been seen to leave the reference frames bit for bit as it found them, the same group will
-do so again, and show the same frames. So it is cut out, those frames are replayed, and later packets are
-renumbered to close the hole. The decoder gets a valid stream, and whatever is not understood is decoded.
+small packet proves nothing: it can carry a changed digit, and the same one can push a fade along. But once
+such a group of packets has been seen to leave the reference frames bit for bit as it found them, the same
+group will do so again, and show the same frames. So it is cut out, those frames are replayed, and later
+packets are renumbered to close the hole. The decoder gets a valid stream. What is not understood is decoded.
 """
 
 from __future__ import annotations
