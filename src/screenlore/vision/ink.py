@@ -78,7 +78,7 @@ def _erase_caret(coverage: Pixels) -> None:
     profile = solid.sum(axis=1)
     baseline = int((profile >= 0.4 * profile.max()).nonzero()[0][-1]) + 1
     sides = solid[:, max(start - 1, 0)], solid[:, min(end, solid.shape[1] - 1)]
-    # An l does not hang below the baseline. The stems of 4 and $ are crossed, and those of p and J are hooked.
+    # An l does not hang below the baseline. The stems of 4 and $ are crossed, and those of p and J hooked.
     hangs = height - baseline >= max(2, 0.12 * height)
     is_free = not any(side.any() for side in sides) or (
         not all(side.any() for side in sides)

@@ -30,9 +30,9 @@ def find_marks(picture: Picture) -> Marks:
     across, down = edges_of(picture)
     strength = as_pixels(cv2.max(across, down))
     # Compression rings around strong edges, so an edge must stand out among its neighbours too.
-    floor = cv2.max(
-        cv2.convertScaleAbs(cv2.dilate(strength, np.ones((7, 7), np.uint8)), alpha=0.2), _FAINTEST_INK
-    )
+    near = cv2.dilate(strength, np.ones((7, 7), np.uint8))
+    far = cv2.dilate(near, np.ones((9, 9), np.uint8))
+    floor = cv2.max(cv2.addWeighted(near, 0.07, far, 0.13, 0), _FAINTEST_INK)
     mask = as_pixels(np.greater(strength, floor).view(np.uint8))
     # A pale border that faded out here and there would leave pieces that pass for letters.
     pale = runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)

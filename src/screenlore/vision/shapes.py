@@ -82,7 +82,7 @@ def _fill(picture: Picture, box: Box) -> Colour:
 
 
 def _without_repeats(shapes: list[Shape]) -> list[Shape]:
-    """Both sides of a border, at both thresholds, are one shape."""
+    """Both sides of a border, at every threshold, are one shape."""
     boxes = np.array([shape.box for shape in shapes], np.float32).reshape(-1, 4)
     areas = np.array([shape.box.area for shape in shapes])
     taken = np.zeros(len(shapes), bool)

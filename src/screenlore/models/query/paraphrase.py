@@ -16,7 +16,10 @@ _VAGUE = (
     "button option function feature tool area control change data content text"
 )
 # A description may open with one of these and still name the same thing.
-_APPROACHES = r"(?:enable or disable|navigate to|go to|switch to|open|access|show|display|view|select|choose|set|toggle) "
+_APPROACHES = (
+    r"(?:enable or disable|navigate to|go to|switch to|"
+    r"open|access|show|display|view|select|choose|set|toggle) "
+)
 _SYNONYMS = {
     "settings": "preferences, configuration, configure",
     "quit": "exit",
