@@ -195,6 +195,11 @@ def test_lone_characters_are_found_on_their_keys(render, scale):
         assert_finds(page, key, f"k{index}")
 
 
+def test_a_tall_key_does_not_swallow_its_sign(render):
+    key = "width:60px;height:72px;border:1px solid #ccc;border-radius:5px;box-shadow:inset 0 -3px 0 -2px #999"
+    assert_finds(render(f"{STYLE}<button id=it style='{key}'>=</button><p>Basic mode", scale=2), "=", "it")
+
+
 def test_a_label_that_wraps_is_clicked_on_its_text(render):
     page = render(f"{STYLE}<button id=it style='width:110px'>Export all invoices</button>", size=(300, 120))
     assert_finds(page, "Export all invoices", "it")

@@ -70,6 +70,8 @@ def _erase_caret(coverage: Pixels) -> None:
     if height < 11 or width < 0.6 * height:
         return
     solid = coverage[top : top + height] > 90
+    if not (solid[0] & solid[-1]).any():
+        return
     strokes = stretches(solid.all(axis=0))
     if len(strokes) != 1 or strokes[0][1] - strokes[0][0] > 1 + height // 12:
         return

@@ -82,11 +82,14 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
         & (gap <= -small_width)
         & (~is_text | (tall < 1.6 * short) | (small_width <= 0.45 * tall))
     )
+    inside &= tall <= 9 * short + 20  # a letter's hole is in proportion to it, and the sign on a key is not
     is_over = np.where(a_is_short, a[:, 1] < b[:, 1], b[:, 1] < a[:, 1])
     reach = np.where(is_over, 0.2, 0.1) * tall
     stacked = is_small & (short <= 0.4 * tall) & (gap <= -0.5 * small_width) & (-shared <= reach)
     wide = np.maximum(small_width, large_width)
     bars = (tall <= 0.45 * wide) & (wide <= 40) & (-gap >= 0.6 * wide) & (-shared <= 0.3 * wide) & (tall <= 7)
+    is_enclosed = (gap <= -small_width) & (shared >= short)
+    beside, stacked = beside & ~is_enclosed, stacked & ~is_enclosed
     return np.asarray(beside | inside | stacked | bars)
 
 

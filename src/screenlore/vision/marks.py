@@ -51,6 +51,8 @@ def find_marks(picture: Picture) -> Marks:
     for index in np.flatnonzero(is_rule | (np.maximum(widths, heights) >= _SHORTEST_RULE)).tolist():
         x1, y1, x2, y2 = rects[index].tolist()
         window = np.s_[y1:y2, x1:x2]
+        if 5 < y2 - y1 < 18 and cv2.countNonZero(everything[window]) >= 0.45 * (x2 - x1) * (y2 - y1):
+            continue  # a word, as most are
         cv2.floodFill(unclaimed[window], None, (seeds[index][0] - x1, seeds[index][1] - y1), 2, flags=8)
         own = as_pixels(unclaimed[window] >> 1)
         unclaimed[window] &= 1

@@ -12,7 +12,7 @@ _LARGEST = 48
 
 
 def as_sign(coverage: Pixels) -> str | None:
-    if max(coverage.shape) > _LARGEST:
+    if max(coverage.shape) > _LARGEST or coverage.shape[1] > 2.6 * coverage.shape[0] > 21:
         return None
     solid = coverage > 110
     rows, columns = np.nonzero(solid)

@@ -9,6 +9,8 @@ from screenlore.models.query.elements import FIELDS, Element
 from screenlore.models.query.labels import Hit
 from screenlore.vision.layout import holds, level, shared_width
 
+_PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a value
+
 
 def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] | None:
     """The field that holds the label, or stands to its right or under it, and how far-fetched that is."""
@@ -22,17 +24,12 @@ def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] |
         if (cost := _cost(own.text_box, field.box, elements)) is not None
     ]
     best = min(costs, key=lambda pair: pair[0], default=None)
-    if own.kind in FIELDS:
-        # Text in a box is its placeholder, unless the box is a mere prefix to the one that it touches.
-        is_prefix = best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3
-        return best if is_prefix else (_PLACEHOLDER, own)
-    if own.kind == "button":
-        is_prefix = best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3
-        return best if is_prefix else None
-    return best
-
-
-_PLACEHOLDER = 8.0
+    if own.kind not in FIELDS and own.kind != "button":
+        return best
+    # Text in a box names no other box, unless its own is a mere prefix to the one that it touches.
+    if best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3:
+        return best
+    return (_PLACEHOLDER, own) if own.kind in FIELDS else None
 
 
 def _may_take_input(element: Element) -> bool:
