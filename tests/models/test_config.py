@@ -14,7 +14,7 @@ from screenlore.models.catalog import Catalog
 from screenlore.models.specs import load_catalog, load_model
 from tests.support.seeing_models import screen_with
 
-SAMPLE = Path(__file__).parent / "samples" / "configuration-v1.toml"
+SAMPLE = Path(__file__).parents[1] / "samples" / "configuration-1.toml"
 SERVED = '[models.m]\nid = "Qwen3-VL-2B"\nurl = "http://127.0.0.1:1/v1"\n'
 
 

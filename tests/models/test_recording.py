@@ -26,7 +26,7 @@ from screenlore.models.specs import load_model
 from screenlore.testing import ScriptedModel
 from tests.support.seeing_models import blank, screen_with
 
-SAMPLE = Path(__file__).parent / "samples" / "recorded-replies-v1.jsonl"
+SAMPLE = Path(__file__).parents[1] / "samples" / "recorded-replies-1.jsonl"
 IMAGE = screen_with((20, 10), (5, 5), half=2)
 BOX = Box(1, 2, 7.5, 8)
 MATCH = Match(Point(3, 4), BOX, "Größe", 0.5, kind="checkbox", states=frozenset({"checked"}))
