@@ -33,4 +33,5 @@ def timed(first):
             "x264-medium",
         ),
         "busy, x264 medium": (scripts.restless(first), "x264-medium"),
+        "a minute of desk work, x264 veryfast": desk_work(first, 1)[0],
     }

@@ -4,7 +4,6 @@ import contextlib
 import json
 import math
 import resource
-import statistics
 import subprocess
 import sys
 import time
@@ -60,20 +59,21 @@ def idle(options):
     print(f"false events in {seconds / 60:g} minutes: screenlore {ours}, freezedetect {thaws}")
 
 
-def _cpu_seconds(work, repeats=3):
+def _cpu_seconds(work, repeats=2):
     times = []
     for _ in range(repeats):
         began = time.process_time()
         work()
         times.append(time.process_time() - began)
-    return statistics.median(times)
+    return min(times)
 
 
 def cpu(options):
     cv2.setNumThreads(1)  # as the command line sets it; PySceneDetect gains by it too
     print("recording | frames decoded | screenlore | --no-skip | bare decode | PySceneDetect | same events")
     for name, (script, encoding) in corpus.timed(options.first).items():
-        _cpu_row(name, recorded(script, encoding, options.cache), options)
+        if options.only in name:
+            _cpu_row(name, recorded(script, encoding, options.cache), options)
 
 
 def _cpu_row(name, path, options):

@@ -1,15 +1,20 @@
 import queue
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from screenlore import watch
 from screenlore.core.errors import ScreenError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.events.backlog import Backlog, weight
 from screenlore.events.event import Event
+from screenlore.events.lag import Lag
 from screenlore.events.live import Watcher
 from tests.support.browser import eventually
 from tests.support.scenes import frame_of, kinds, page, spinner, toast
@@ -95,6 +100,24 @@ def test_a_dead_source_fails_every_call(source, watcher):
     ):
         with pytest.raises(ScreenError, match="has closed"):
             call()
+
+
+def test_watching_can_be_closed_while_another_thread_waits_on_it(watcher):
+    waiting = threading.Event()
+    watching = watch(SimpleNamespace(watcher=watcher), text=False, on_progress=lambda *_: waiting.set())
+    with ThreadPoolExecutor() as pool:
+        reader = pool.submit(list, watching)
+        waiting.wait()
+        watching.close()
+        assert reader.result() == []
+
+
+def test_frames_are_awaited_for_longer_while_they_queue():
+    lag = Lag()
+    for index in range(10):
+        lag.note(painted=index * 0.02, arrived=0.07 + index * 0.05)
+    assert lag.at(0.55) > 0.3
+    assert lag.at(0.7) < 0.1
 
 
 def test_what_a_slow_reader_has_no_room_for_becomes_one_gap():

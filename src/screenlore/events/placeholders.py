@@ -22,7 +22,9 @@ def looks_unfinished(frame: Frame, box: Box) -> bool:
         return False
     inset = 8 if min(box.width, box.height) > 100 else -3  # the rim of a large box may be a neighbour's
     pixels = gray(frame, box.grown(-inset))
-    contrast = cv2.absdiff(pixels, np.full_like(pixels, int(np.median([pixels[0], pixels[-1]]))))
+    contrast = cv2.absdiff(
+        pixels, np.repeat(pixels[:, :1], pixels.shape[1], axis=1)
+    )  # with each row's ground
     rows = _runs(contrast.max(axis=1) >= _PALEST * (2 if frame.lossy else 1))
     if len(rows) > _MOST_ROWS:
         return False

@@ -6,6 +6,7 @@ No shape is assumed. The pointer is a small picture that leaves one place and is
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -52,13 +53,13 @@ class Pointer:
         self._size, self._scale = size, scale_of(size)
         self._extent = Size(0, 0)  # of the largest shape that it has been seen in
         self._moved_at = -math.inf
+        self._wake: deque[tuple[float, Box]] = deque(maxlen=16)
         self._candidate: Trail | None = None
         self._trail: Trail | None = None
 
     def without(self, blobs: Sequence[Blob], old: Frame, new: Frame) -> list[Blob]:
         """The blobs that the pointer does not account for."""
-        if self.box:
-            blobs = [b for b in blobs if not (self._is_sliver(b.box) and b.box.area <= 16 * self._scale**2)]
+        blobs = [blob for blob in blobs if not self._is_crumb(blob, new)]
         reach = 2 * _LARGEST * self._scale
         small = [blob for blob in blobs if max(blob.box.width, blob.box.height) <= reach]
         groups = clusters(small, lambda blob: blob.box, 6 * self._scale, 12 * self._scale)
@@ -68,6 +69,7 @@ class Pointer:
             self._search_under([blob for blob in blobs if blob not in small], old, new)
             return list(blobs)
         self.box = move.target
+        self._wake.append((new.time, move.origin.grown(8 * self._scale)))
         # A codec leaves crumbs around a thing that moves.
         margin = (8 if new.lossy else 2) * self._scale
         own = [*move.swept, move.origin.grown(margin), move.target.grown(margin)]
@@ -193,6 +195,13 @@ class Pointer:
         score, dx, dy = _best_match(*_drawn(old, new, self._padded(box, 1)), must_move=True)
         origin = Box(box.x1 - min(dx, 0), box.y1 - min(dy, 0), box.x2 - max(dx, 0), box.y2 - max(dy, 0))
         return _Move(origin, origin.shifted(dx, dy), (box,), score) if self._fits(origin) else None
+
+    def _is_crumb(self, blob: Blob, frame: Frame) -> bool:
+        """Its very tip at the screen's edge, or a smudge that the codec mends some frames after it passed."""
+        if self.box and self._is_sliver(blob.box) and blob.box.area <= 16 * self._scale**2:
+            return True
+        is_smudge = frame.lossy and blob.strength < 100
+        return is_smudge and any(frame.time - time < 0.5 and holds(box, blob.box) for time, box in self._wake)
 
     def _is_sliver(self, box: Box) -> bool:
         return self._at_edge(box) and max(box.width, box.height) <= _LARGEST * self._scale

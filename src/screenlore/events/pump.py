@@ -13,11 +13,10 @@ from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame, FrameSource
 from screenlore.events.backlog import Backlog
 from screenlore.events.event import Event
+from screenlore.events.lag import Lag
 from screenlore.events.ordering import Batch
 
 _TICK, _IDLE_TICK = 0.025, 0.1
-_LEAST_LAG, _MOST_LAG = 0.04, 1.5
-_LAG_HALF_LIFE = 1.0
 
 
 class Detector(Protocol):
@@ -55,7 +54,7 @@ class Pump(Generic[DetectorT]):
         self._frame: Frame | None = None
         self._first: Frame | None = None
         self._seen_until = -math.inf  # every frame up to this time has been through the detector
-        self._lag, self._lag_measured = _LEAST_LAG, clock()
+        self._lag = Lag()
         self._history = Backlog()
         self._followers: weakref.WeakSet[Backlog] = weakref.WeakSet()
         self._error: Exception | None = None
@@ -157,8 +156,7 @@ class Pump(Generic[DetectorT]):
             if self._detector is None:
                 self._detector, self._first = self._start_detector(frame), frame
             else:
-                self._lag = min(max(self._expected_lag(now), now - frame.time), _MOST_LAG)
-                self._lag_measured = now
+                self._lag.note(frame.time, now)
                 self._publish(self._detector.feed(frame))
             self._frame = frame
             self._seen_until = max(self._seen_until, frame.time)
@@ -168,14 +166,9 @@ class Pump(Generic[DetectorT]):
         now = self._clock()
         with self._changed:
             if self._detector:
-                self._seen_until = max(self._seen_until, now - self._expected_lag(now))
+                self._seen_until = max(self._seen_until, now - self._lag.at(now))
                 self._publish(self._detector.tick(self._seen_until))
                 self._changed.notify_all()
-
-    def _expected_lag(self, now: float) -> float:
-        """A frame may be on its way for as long as the slowest of late took."""
-        fading = math.pow(0.5, max(now - self._lag_measured, 0) / _LAG_HALF_LIFE)
-        return max(_LEAST_LAG, self._lag * fading)
 
     def _publish(self, events: list[Event]) -> None:
         for event in events:

@@ -105,7 +105,8 @@ class Tracker:
             and other.last >= track.last
             and other.box.contains(track.step.center)
             and (other.box.area >= track.box.area / 2 or track.shape == "shimmer")
-            and (other.start > track.start or other.last > track.last)
+            and other.last > track.start
+            and not other.shape
             for other in self.tracks
         )
 

@@ -162,7 +162,9 @@ class Track:
             return quiet
         if self._more_to_come:
             return max(quiet, _STALL if self.busy else _DOUBT, min(2.5 * self.longest_pause, 2.0))
-        return 2 * quiet if self.shape else max(quiet, min(1.5 * self.longest_pause, 2 * quiet))
+        if self.shape:
+            return 2 * quiet
+        return max(quiet, min(1.5 * self.longest_pause, 2 * quiet)) if self.steps > 2 else quiet
 
     @property
     def _is_faint(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
@@ -107,6 +108,7 @@ class Watching(Iterator[Event]):
         self._run = _Run(opened, settings, wishes)
         self._events = self._run.events()
         self._cleanup = cleanup
+        self._reading = threading.RLock()
 
     @property
     def found(self) -> bool:
@@ -135,14 +137,18 @@ class Watching(Iterator[Event]):
 
     def __next__(self) -> Event:
         try:
-            return next(self._events)
+            with self._reading:
+                return next(self._events)
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
-        self._events.close()
-        self._cleanup.close()
+        """Safe from any thread: one that is waiting for an event then gets the end."""
+        self._run.stopped = True
+        with self._reading:
+            self._events.close()
+            self._cleanup.close()
 
     def __enter__(self) -> Watching:
         return self
@@ -159,7 +165,7 @@ class _Run:
 
     def __init__(self, opened: Opened, settings: Settings, wishes: _Wishes) -> None:
         self.opened, self._settings, self._wishes = opened, settings, wishes
-        self.found = False
+        self.found = self.stopped = False
         self.seconds = 0.0
         self._flashes: deque[Event] = deque(maxlen=3)
         self.narrator = Narrator(wishes.model, self._reader, opened.first.picture) if wishes.model else None
@@ -192,6 +198,8 @@ class _Run:
     def _counted(self) -> Iterator[Batch]:
         decoder, report = self.opened.decoder, self._wishes.on_progress
         for batch in self.opened.batches:
+            if self.stopped:
+                return
             self.seconds = max(self.seconds, decoder.time if decoder else batch[1])
             if report:
                 report(self.seconds, decoder.duration if decoder else None)
