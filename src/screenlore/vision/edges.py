@@ -59,7 +59,7 @@ def outlines(mask: Pixels) -> tuple[Rects, list[tuple[int, int]]]:
     outer = [contours[index] for index in np.flatnonzero(hierarchy[0, :, 3] < 0).tolist()] if contours else []
     rects = np.array([cv2.boundingRect(contour) for contour in outer], np.int32).reshape(-1, 4)
     rects[:, 2:] += rects[:, :2]
-    return rects, [(contour.item(0), contour.item(1)) for contour in outer]
+    return rects, [(int(contour.item(0)), int(contour.item(1))) for contour in outer]
 
 
 def components(mask: Pixels) -> tuple[NDArray[np.int32], Rects, NDArray[np.int32]]:

@@ -184,7 +184,7 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
 
 def stretches(filled: NDArray[np.bool_] | np.bool_, least_gap: float = 1) -> list[tuple[int, int]]:
     """The start and end of each run of true values, with gaps under `least_gap` closed."""
-    places = filled.nonzero()[0]
+    places = np.flatnonzero(filled)
     if not len(places):
         return []
     is_break = places[1:] - places[:-1] > least_gap
