@@ -81,8 +81,8 @@ class Session:
             self._trace.finish(self._trace.describe(error) if error else None)
 
     @property
-    def watcher(self) -> Watcher:
-        """For `watch(session)`; not public."""
+    def _watcher(self) -> Watcher:
+        """For `watch(session)`."""
         return self._stage.watcher
 
     def click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:

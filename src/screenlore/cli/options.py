@@ -27,3 +27,7 @@ TreeOption = Annotated[
     Path | None,
     typer.Option("--tree", metavar="FILE", help="The image's accessibility tree, for models that use one."),
 ]
+HeadedOption = Annotated[bool, typer.Option("--headed", help="Show the browser's window.")]
+StorageStateOption = Annotated[
+    Path | None, typer.Option("--storage-state", metavar="FILE", help="A login saved by Playwright.")
+]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+
+from screenlore.core.errors import ScreenError
 
 
 class Held:
@@ -31,10 +33,19 @@ class Held:
             del self._releases[name]
 
     def release_all(self) -> None:
-        """Last pressed first, and all of them even if one fails."""
-        with ExitStack() as stack:
+        """Last pressed first, and all of them even if one fails. A screen that has gone holds nothing."""
+        with suppress(ScreenError), ExitStack() as stack:
             for name in self._releases:
                 stack.callback(self.release, name)
+
+    @contextmanager
+    def released_on_failure(self) -> Iterator[None]:
+        """Whoever would have sent the release may not go on after an error or an interrupt."""
+        try:
+            yield
+        except BaseException:
+            self.release_all()
+            raise
 
     @contextmanager
     def holding(self, name: Hashable, down: Callable[[], object], up: Callable[[], object]) -> Iterator[None]:

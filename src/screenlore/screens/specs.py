@@ -23,9 +23,7 @@ def driver_of(spec: str) -> str:
     return prefix if prefix in _DRIVERS else "browser"
 
 
-def open_screen(
-    spec: str | os.PathLike[str], browser: BrowserOptions | None = None
-) -> Screen:
+def open_screen(spec: str | os.PathLike[str], browser: BrowserOptions | None = None) -> Screen:
     """Open a URL, an HTML file, `cdp:ADDRESS`, `desktop[:WHICH]` or `android[:SERIAL]`."""
     spec = os.fspath(spec)
     selector = spec.partition(":")[2]

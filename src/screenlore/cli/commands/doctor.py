@@ -23,7 +23,7 @@ def command(
     as_json: JsonOption = False,
     debug: DebugOption = False,
 ) -> int:
-    """Check the browser, display, permissions and extras, and a model (exit 3 if one fails).
+    """Check the browser, the display, the extras and a model.
 
     Example: screenlore doctor --model inclusionAI/UI-Venus-1.5-2B@http://localhost:8000/v1
     """

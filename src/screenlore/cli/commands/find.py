@@ -24,7 +24,7 @@ def command(
     as_json: JsonOption = False,
     debug: DebugOption = False,
 ) -> int:
-    """Say where something is in an image, or that it is not there (exit 1).
+    """Say where something is in an image, or that it is absent.
 
     Example: screenlore find screen.png "Pay right of INV-1014"
     """

@@ -6,7 +6,14 @@ from typing import Annotated
 
 import typer
 
-from screenlore.cli.options import ConfigOption, DebugOption, JsonOption, ModelOption
+from screenlore.cli.options import (
+    ConfigOption,
+    DebugOption,
+    HeadedOption,
+    JsonOption,
+    ModelOption,
+    StorageStateOption,
+)
 from screenlore.cli.output import print_json, print_progress, print_result
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record, write_atomic
@@ -28,12 +35,10 @@ def command(
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="How long a step may wait.")
     ] = None,
-    headed: Annotated[bool, typer.Option("--headed", help="Show the browser's window.")] = False,
+    headed: HeadedOption = False,
     viewport: Annotated[str | None, typer.Option(metavar="WxH", help="The browser's size.")] = None,
     scale: Annotated[float | None, typer.Option(help="The browser's device scale.")] = None,
-    storage_state: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A login saved by Playwright.")
-    ] = None,
+    storage_state: StorageStateOption = None,
     allow_launch: Annotated[
         bool, typer.Option("--allow-launch", help="Let the flow start its program.")
     ] = False,

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from screenlore.cli.options import ConfigOption, DebugOption, JsonOption, ModelOption
+from screenlore.cli.options import (
+    ConfigOption,
+    DebugOption,
+    HeadedOption,
+    JsonOption,
+    ModelOption,
+    StorageStateOption,
+)
 from screenlore.cli.output import print_json, print_progress, print_result
 from screenlore.core.errors import InputError
 from screenlore.core.files import write_atomic
@@ -52,18 +59,16 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write an HTML page with each event's pictures.")
     ] = None,
     skip: Annotated[bool, typer.Option(help="Leave repeated H.264 frames undecoded.")] = True,
-    headed: Annotated[bool, typer.Option("--headed", help="Show the browser's window.")] = False,
+    headed: HeadedOption = False,
     viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
     scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
-    storage_state: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A login saved by Playwright.")
-    ] = None,
+    storage_state: StorageStateOption = None,
     model: ModelOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
     debug: DebugOption = False,
 ) -> int:
-    """Print what happens on a screen or in a recording, one event a line.
+    """Print the events of a screen or a recording, one a line.
 
     Example: screenlore watch demo.mp4 --timeline demo.html
     """

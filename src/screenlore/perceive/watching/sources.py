@@ -37,7 +37,7 @@ class Watched(Protocol):
     """A session."""
 
     @property
-    def watcher(self) -> Watcher: ...
+    def _watcher(self) -> Watcher: ...
 
 
 Source: TypeAlias = str | os.PathLike[str] | Screen | Watched
@@ -79,7 +79,7 @@ class Opened:
 
 def open_source(source: Source, settings: Settings, cleanup: ExitStack) -> Opened:
     if isinstance(source, Watched):
-        return _join(source.watcher, settings)
+        return _join(source._watcher, settings)
     if isinstance(source, Screen):
         return _pump(source, settings, cleanup)
     if not isinstance(source, str | os.PathLike):

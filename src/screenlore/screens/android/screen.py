@@ -69,16 +69,13 @@ class AndroidScreen:
 
     def perform(self, action: Action) -> None:
         self._require_open()
-        try:
+        with self._touch.held.released_on_failure():
             self._perform(action)
-        except BaseException:
-            self._let_go()
-            raise
 
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed = True
-        self._let_go()
+        self._touch.held.release_all()
         with suppress(ScreenError):
             while self._rotation_before:
                 name, value = self._rotation_before.popitem()
@@ -137,10 +134,6 @@ class AndroidScreen:
             raise ScreenError(
                 f"The Android device {self._device.serial} sent a damaged screenshot. Check its cable."
             ) from error
-
-    def _let_go(self) -> None:
-        with suppress(ScreenError):  # a device that has gone holds nothing
-            self._touch.held.release_all()
 
     def _require_open(self) -> None:
         if self._closed:

@@ -32,10 +32,10 @@ class BrowserScreen:
         connection = Connection(self._feed)
         with ExitStack() as opened:
             opened.callback(self._loop.close)
-            opened.callback(_at_all_events, lambda: self._loop.call(connection.close()))
+            opened.callback(self._disconnect, connection)
             self._tabs = self._loop.call(reach_page(connection))
             self._controls = Controls(self._loop, self._tabs)
-            opened.callback(_at_all_events, self._controls.held.release_all)
+            opened.callback(self._controls.held.release_all)
             self.capture()
             self._opened = opened.pop_all()
         atexit.register(self.close)
@@ -70,7 +70,8 @@ class BrowserScreen:
         return self._loop.call(self._read_tree())
 
     def perform(self, action: Action) -> None:
-        self._controls.perform(action)
+        with self._controls.held.released_on_failure():
+            self._controls.perform(action)
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -82,7 +83,6 @@ class BrowserScreen:
             if tree := await self._tabs.unless_frozen(tab.page, read_tree(tab)):
                 return tree
 
-
-def _at_all_events(clean_up: Callable[[], object]) -> None:
-    with suppress(ScreenError):  # a browser that has died holds nothing
-        clean_up()
+    def _disconnect(self, connection: Connection) -> None:
+        with suppress(ScreenError):  # the browser has died already
+            self._loop.call(connection.close())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
@@ -45,7 +45,7 @@ class DesktopScreen:
             self._camera = Camera(system, self._displays, self._view)
             self.capture()
             opened.callback(system.close)
-            opened.callback(self._let_go)
+            opened.callback(self._controls.held.release_all)
             self._opened = opened.pop_all()
         atexit.register(self.close)
 
@@ -72,11 +72,8 @@ class DesktopScreen:
 
     def perform(self, action: Action) -> None:
         self._require_open()
-        try:
+        with self._controls.held.released_on_failure():
             self._perform(action)
-        except BaseException:
-            self._let_go()
-            raise
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -108,10 +105,6 @@ class DesktopScreen:
         else:
             instead = _INSTEAD.get(action.name, "")
             raise Unsupported(f"A desktop has no means for {action.name!r}. {instead}".strip())
-
-    def _let_go(self) -> None:
-        with suppress(ScreenError):  # a desktop that has gone holds nothing
-            self._controls.held.release_all()
 
     def _require_open(self) -> None:
         if self._closed:
