@@ -104,7 +104,7 @@ def test_a_dead_source_fails_every_call(source, watcher):
 
 def test_watching_can_be_closed_while_another_thread_waits_on_it(watcher):
     waiting = threading.Event()
-    watching = watch(SimpleNamespace(watcher=watcher), text=False, on_progress=lambda *_: waiting.set())
+    watching = watch(SimpleNamespace(_watcher=watcher), text=False, on_progress=lambda *_: waiting.set())
     with ThreadPoolExecutor() as pool:
         reader = pool.submit(list, watching)
         waiting.wait()
