@@ -106,7 +106,9 @@ def tokens(options):
 
 
 def memory(options):
-    path = looped(recorded(scripts.work("desk", options.first, 60, 10), "x264", options.cache), 3600)
+    path = looped(
+        recorded(scripts.work("desk", options.first, 60, 10), "x264", options.cache), 3600 + 1, options.every
+    )
     command = [sys.executable, "-m", "screenlore", "watch", str(path), "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
         process = psutil.Process(child.pid)

@@ -83,15 +83,15 @@ def _pages(script, rate):
             yield shots[markup]
 
 
-def looped(path, seconds):
-    """`path` over and over, without coding it again."""
-    long_path = path.with_stem(f"{path.stem}-{seconds}s")
+def looped(path, seconds, every):
+    """`path` once in `every` of its own lengths, its last frame held in between; it is not coded again."""
+    long_path = path.with_stem(f"{path.stem}-{seconds}s-every-{every}")
     if not long_path.exists():
         with av.open(str(path)) as source, av.open(str(long_path), "w") as output:
             stream = source.streams.video[0]
             copy = output.add_stream_from_template(stream)
             packets = [(bytes(p), p.pts, p.dts, p.is_keyframe) for p in source.demux(stream) if p.size]
-            for offset in range(0, int(seconds / stream.time_base), stream.duration):
+            for offset in range(0, int(seconds / stream.time_base), every * stream.duration):
                 for data, pts, dts, is_keyframe in packets:
                     packet = av.Packet(data)
                     packet.stream, packet.time_base, packet.is_keyframe = copy, stream.time_base, is_keyframe

@@ -189,6 +189,19 @@ def test_a_banner_that_pushes_the_page_down_is_a_transient():
     assert shows(event, pushed)
 
 
+@pytest.mark.parametrize("rate", [8, 30])
+def test_a_dialog_that_slides_and_fades_in_is_one_change(rate):
+    def draw(image, time):
+        done = min(max((time - 0.5) / 0.4, 0), 1)
+        shown, top = image.point(lambda level: level // 2), round(20 + 50 * done)
+        ImageDraw.Draw(shown).rectangle((160, top, 480, top + 170), fill="white")
+        for row, line in enumerate(["Delete this invoice?", "It cannot be undone.", "Cancel      Delete"]):
+            write(shown, (180, top + 20 + 50 * row), line)
+        return Image.blend(image, shown, min(3 * done, 1))
+
+    assert kinds(detect(film(draw, 2, rate))) == ["change"]
+
+
 def test_a_resize_is_a_change_of_everything():
     (event,) = detect([(0, page()), (1, page((300, 200)))])
     assert (event.kind, event.box) == ("change", (0, 0, 300, 200))

@@ -176,7 +176,12 @@ class ScreenDetector:
         ]
         glimpses = [g for g in own if g.is_text or not any(g.box.overlaps(busy) for busy in indicators)]
         unseen = [
-            track for track in group if not any(g.is_text and g.box.overlaps(track.box) for g in glimpses)
+            track
+            for track in group
+            if not any(
+                g.is_text and 2 * g.box.width >= track.box.width and g.box.overlaps(track.box)
+                for g in glimpses
+            )
         ]
         glimpses += filter(None, (track.passing_text(self._now) for track in unseen))
         overlays = self._glimpses.still_in(box, last, self._now) if any(t.scrolled for t in group) else []

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import cv2
 import numpy as np
@@ -160,9 +159,12 @@ def distinct(glimpses: Sequence[Glimpse], before: Frame, after: Frame, around: B
     for glimpse in sorted(glimpses, key=lambda g: -ink.clarity(g.frame, before, g.box)):
         if glimpse.pointer and mostly_in(glimpse.box, glimpse.pointer.grown(CELL)):
             continue
-        fuller = (g.frame for g in glimpses if ink.is_fainter(glimpse.frame, g.frame, before, glimpse.box))
-        if any(ink.is_between(glimpse.frame, before, frame, glimpse.box) for frame in chain([after], fuller)):
+        if ink.is_between(glimpse.frame, before, after, glimpse.box):
             continue
+        for fuller in (other.frame for other in glimpses):  # a fade may have rested before its peak
+            look, box = glimpse.frame, glimpse.box
+            if ink.is_fainter(look, fuller, before, box) and ink.is_between(look, before, fuller, box):
+                glimpse = replace(glimpse, frame=fuller)
         if any(_repeats(glimpse, frame, around) for frame in (after, before)):
             continue
         for index, other in enumerate(kept):

@@ -16,7 +16,7 @@ _MOST_ROWS = 12
 
 
 def looks_unfinished(frame: Frame, box: Box) -> bool:
-    """Whether `box` holds a skeleton of pale bars, a row of dots, or a few words that trail off in one."""
+    """Whether `box` holds pale bars, a row of dots, or a few words that trail off in a dot."""
     scale = scale_of(frame.size)
     if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
         return False
@@ -36,7 +36,8 @@ def looks_unfinished(frame: Frame, box: Box) -> bool:
         drawn = drawn[y : y + height, x : x + width]
         if 4 <= height <= 28 * scale and (_is_dots(drawn) or _trails_off(drawn, alone=len(rows) == 1)):
             return True
-        bars += strongest < _PALE and height >= 8 and width >= 60 * scale and drawn.mean() >= 0.6
+        if strongest < _PALE and height >= 4 and width >= 60 * scale and drawn.mean() >= 0.6:
+            bars += 2 if height <= 12 * scale and len(rows) <= 3 else 1  # a thin one is an empty progress bar
     return bars >= 2
 
 

@@ -198,7 +198,7 @@ class Pointer:
 
     def _is_crumb(self, blob: Blob, frame: Frame) -> bool:
         """Its very tip at the screen's edge, or a smudge that the codec mends some frames after it passed."""
-        if self.box and self._is_sliver(blob.box) and blob.box.area <= 16 * self._scale**2:
+        if self.box and self._is_sliver(blob.box) and min(blob.box.width, blob.box.height) <= 3:
             return True
         is_smudge = frame.lossy and blob.strength < 100
         return is_smudge and any(frame.time - time < 0.5 and holds(box, blob.box) for time, box in self._wake)
