@@ -32,7 +32,7 @@ def transients(options):
         if options.peers:
             tally["a screenshot each second"] += _read_at(path, range(math.ceil(script.seconds)), toasts)
             tally["PySceneDetect"] += _read_at(path, peers.scene_cuts(path), toasts)
-    for name, hits in tally.items():
+    for name, hits in list(tally.items())[: None if options.peers else 1]:
         print(f"{name}: {hits} of {total} ({hits / total:.1%})")
     print(f"reported more than once by screenlore: {extra}")
 
@@ -56,7 +56,10 @@ def idle(options):
             ours += 1
         thaws += peers.thaws(path, 0.3) if options.peers else 0
         seconds += script.seconds
-    print(f"false events in {seconds / 60:g} minutes: screenlore {ours}, freezedetect {thaws}")
+    print(
+        f"false events in {seconds / 60:g} minutes: screenlore {ours}"
+        + f", freezedetect {thaws}" * options.peers
+    )
 
 
 def _cpu_seconds(work, repeats=2):

@@ -81,7 +81,7 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
     box = event.box.shifted(-event.crop_box.x1, -event.crop_box.y1)
     is_comparable = event.crop and event.before and event.crop.size == event.before.size
     if is_comparable and event.before and picture is event.crop:
-        picture = _panel_alone(_without_ghost(picture, event.before), event.before, box)
+        picture = _panel_alone(_without_ghost(picture, event.before, box), event.before, box)
     spans = [span for span in model.answer(Read(picture)).spans if _is_on_line(span.box, box)]
     if not (is_comparable and event.crop and event.before):
         return spans
@@ -110,9 +110,10 @@ def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
     return Picture(pixels)
 
 
-def _without_ghost(picture: Picture, before: Picture) -> Picture:
+def _without_ghost(picture: Picture, before: Picture, box: Box) -> Picture:
     """Text under a translucent toast shows through and garbles the toast's own. So take it out."""
-    now, under = (p.pixels.astype(np.float32) for p in (picture, before))
+    x1, y1, x2, y2 = box.on_grid(picture.size)
+    now, under = (p.pixels[y1:y2, x1:x2].astype(np.float32) for p in (picture, before))
     steps_now, steps_under = (np.diff(pixels.mean(axis=2), axis=1) for pixels in (now, under))
     edges = np.abs(steps_under) >= _REDRAWN
     if not edges.any():
@@ -126,7 +127,9 @@ def _without_ghost(picture: Picture, before: Picture) -> Picture:
         # A ghost is the same share of the old word at most of its edges. New text in its place is not.
         if 0.05 <= share <= 0.6 and own.sum() >= 20 and np.median(np.abs(shares - share)) <= 0.12:
             now[word] -= share * (under[word] - np.median(under[word].reshape(-1, 3), axis=0))
-    return Picture(now.clip(0, 255).astype(np.uint8))
+    pixels = picture.pixels.copy()
+    pixels[y1:y2, x1:x2] = now.clip(0, 255)
+    return Picture(pixels)
 
 
 def _is_on_line(line: Box, box: Box) -> bool:
