@@ -52,6 +52,7 @@ class Tab:
         self.window_size = (1280.0, 800.0)  # in the window's own points, as of the last frame
         self._on_frame = on_frame
         self._last_data: str | None = None
+        self._last_painted_at = 0.0
         self._follows_loading = False
         self._arrived = asyncio.Event()
         self._restarting = asyncio.Lock()
@@ -78,7 +79,7 @@ class Tab:
         """Start the stream anew, which makes even a still page send a frame."""
         if raise_window:
             await self.page.bring_to_front()
-        self._last_data = None
+        self._last_data, self._last_painted_at = None, 0.0
         await self._restart()
         if not self._follows_loading:
             self._follows_loading = True
@@ -111,9 +112,20 @@ class Tab:
         per_window_point = frame.picture.size.width / self.window_size[0]
         return float(per_window_point * view.get("zoom", 1) * view["scale"])
 
+    def _is_overtaken(self, message: dict[str, Any]) -> bool:
+        """Chromium encodes frames side by side, so an older one can arrive after a newer one.
+
+        Passed on, it would wipe out a toast that had just come, or stand as the page's last look.
+        """
+        painted_at = message["metadata"].get("timestamp", self._last_painted_at)
+        if 0 < self._last_painted_at - painted_at < _MAX_CREDIBLE_LAG_SECONDS:
+            return True
+        self._last_painted_at = painted_at
+        return False
+
     async def _receive(self, message: dict[str, Any]) -> None:
         self.window_size = message["metadata"]["deviceWidth"], message["metadata"]["deviceHeight"]
-        if message["data"] != self._last_data:
+        if not self._is_overtaken(message) and message["data"] != self._last_data:
             self._last_data = message["data"]
             self.last_frame = _frame_of(message)
             self._on_frame(self, self.last_frame)
