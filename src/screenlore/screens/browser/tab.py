@@ -19,8 +19,9 @@ from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame
 from screenlore.core.images import Picture
 
-# By default Chromium drops a frame that is painted while three are unacknowledged, even if it is the last.
-_SCREENCAST = {"format": "png", "maxFramesInFlight": 8, "sendLastFrame": True}
+# Chromium drops a frame that is painted while three are unacknowledged, by default even the last one.
+# Allowing more in flight catches no more on a busy machine, and doubles the lag.
+_SCREENCAST = {"format": "png", "sendLastFrame": True}
 _MAX_CREDIBLE_LAG_SECONDS = 5
 _NUDGE_SECONDS = 1.0
 
