@@ -76,7 +76,7 @@ def transients(options):
         with staged(script.size) as (page, watcher, tap):
             _build(page, watcher, script)
             events, origin = [], time.monotonic()
-            watching = watch(SimpleNamespace(watcher=watcher), timeout=script.seconds + 1)
+            watching = watch(SimpleNamespace(_watcher=watcher), timeout=script.seconds + 1)
             reader = threading.Thread(target=events.extend, args=(watching,))  # OCR runs as the page plays
             reader.start()
             drawn = _play(page)
