@@ -1,0 +1,37 @@
+"""The examples in the README and the page on flows, run as written."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.browser import need_chromium
+
+ROOT = Path(__file__).parent.parent
+
+
+def first_block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/flows.md"])
+def test_the_python_example(page, monkeypatch):
+    need_chromium()
+    monkeypatch.chdir(ROOT)
+    names = {}
+    exec(first_block(page, "python"), names)
+    assert "session" in names
+
+
+def test_the_flow(cli, tmp_path):
+    need_chromium()
+    (tmp_path / "flow.yaml").write_text(first_block("README.md", "yaml"), encoding="utf-8")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    result = cli("run", tmp_path / "flow.yaml", "--out", tmp_path / "run")
+    assert result.code == 0, result.err
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
