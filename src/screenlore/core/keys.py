@@ -6,8 +6,6 @@ import re
 
 from screenlore.core.errors import InputError, did_you_mean
 
-MODIFIERS = ("Control", "Alt", "Shift", "Meta")
-
 _SPELLINGS = {
     "Control": "ctrl ctl",
     "Alt": "option opt",
