@@ -1,0 +1,1 @@
+"""Suites of cases, capturing them, scoring models on them, and the verdict."""

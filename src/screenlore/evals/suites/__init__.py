@@ -1,0 +1,35 @@
+"""Suites of cases: ours, and public benchmarks read in place."""
+
+from screenlore.evals.suites.cases import (
+    AbsentCase,
+    ActivityCase,
+    Case,
+    ClickCase,
+    CountCase,
+    DetectCase,
+    IdentityCase,
+    MaskCase,
+    MatteCase,
+    OcrCase,
+    PaceCase,
+    ReadCase,
+)
+from screenlore.evals.suites.shots import Shot
+from screenlore.evals.suites.suite import Suite
+
+__all__ = [
+    "AbsentCase",
+    "ActivityCase",
+    "Case",
+    "ClickCase",
+    "CountCase",
+    "DetectCase",
+    "IdentityCase",
+    "MaskCase",
+    "MatteCase",
+    "OcrCase",
+    "PaceCase",
+    "ReadCase",
+    "Shot",
+    "Suite",
+]

@@ -1,0 +1,71 @@
+"""The screenshot that a case asks about. Nothing is read from disk until it is asked for."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from screenlore.core.errors import InputError
+from screenlore.core.files import read_text, unreadable
+from screenlore.core.geometry import Size
+from screenlore.core.images import Picture, load_image
+from screenlore.core.tree import Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """`name` is the image as the suite spells it: cases that share it are not independent.
+
+    `size` is known only where the suite states it. `tree` is None where a model may be given none: the
+    screen had none, or the suite is a public benchmark.
+    """
+
+    name: str
+    image: Path
+    size: Size | None = None
+    tree: Path | Tree | None = None
+
+    def load_image(self) -> Picture:
+        picture = load_image(self.image)
+        if self.size and picture.size != self.size:
+            raise InputError(
+                f"{self.image} is {picture.size.width}x{picture.size.height}, and its cases were labelled "
+                f"on {self.size.width}x{self.size.height}. Use the original image."
+            )
+        return picture
+
+    def load_tree(self) -> Tree | None:
+        if not isinstance(self.tree, Path):
+            return self.tree
+        try:
+            return Tree.from_json(json.loads(read_text(self.tree, "tree")))
+        except (LookupError, TypeError, ValueError, RecursionError) as error:
+            raise InputError(
+                f"{self.tree} is not a tree ({error!r}). Capture it again, or delete it."
+            ) from error
+
+    @property
+    def digest(self) -> str:
+        """Of the image's bytes, its stated size and the tree, wherever they are kept."""
+        tree = self.tree.to_json() if isinstance(self.tree, Tree) else self.tree and file_digest(self.tree)
+        return hashlib.sha256(repr((file_digest(self.image), self.size, tree)).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """Empty for a missing file, since recorded replies are scored with no images."""
+    try:
+        status = path.stat()
+        return _hashed(path, status.st_mtime_ns, status.st_size)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise unreadable(path, "file", error) from error
+
+
+@functools.lru_cache(maxsize=8192)
+def _hashed(path: Path, _modified: int, _size: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
