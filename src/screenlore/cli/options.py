@@ -31,3 +31,9 @@ HeadedOption = Annotated[bool, typer.Option("--headed", help="Show the browser's
 StorageStateOption = Annotated[
     Path | None, typer.Option("--storage-state", metavar="FILE", help="A login saved by Playwright.")
 ]
+WorkersOption = Annotated[
+    int | None, typer.Option("--workers", metavar="N", min=1, help="How many to work on at once.")
+]
+ClusterOption = Annotated[
+    str | None, typer.Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to spread the work over.")
+]

@@ -22,15 +22,21 @@ def unreadable(path: Path, what: str, error: OSError) -> InputError:
     return InputError(f"Cannot read the {what} at {path}: {error.strerror or error}.")
 
 
-def read_text(path: Path, what: str) -> str:
+def unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write {path}: {error.strerror or error}. Free some space, or choose another place."
+    )
+
+
+def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
     """The text of a UTF-8, UTF-16 or UTF-32 file. `what` names it in errors: "flow", say."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(MAX_TEXT_FILE_BYTES + 1)
+            data = stream.read(limit + 1)
     except OSError as error:
         raise unreadable(path, what, error) from error
-    if len(data) > MAX_TEXT_FILE_BYTES:
-        raise InputError(f"{path} is over {MAX_TEXT_FILE_BYTES // 2**20} MiB, too large for a {what}.")
+    if len(data) > limit:
+        raise InputError(f"{path} is over {limit // 2**20} MiB, too large for a {what}.")
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -52,9 +58,7 @@ def write_atomic(path: Path, content: bytes | str) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Free some space, or choose another place."
-        ) from error
+        raise unwritable(path, error) from error
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 MAX_IMAGE_PIXELS = 80_000_000  # a full-page screenshot of 2560 x 31000
 MAX_TEXT_FILE_BYTES = 16 * 2**20  # flows, configuration and traces
+MAX_SUITE_FILE_BYTES = 512 * 2**20  # cases or annotations
+MAX_BODY_BYTES = 64 * 2**20  # a request to one of our servers
 MAX_NESTING = 32
 MAX_TREE_NODES = 20_000
 MAX_QUERY_CHARS = 2_000

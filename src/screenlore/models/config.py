@@ -110,7 +110,7 @@ def _config(record: Record, path: Path, chosen: bool) -> Config:
         if len(route.kinds) != 1:
             raise InputError(f"[routes.{name}] must have exactly one of: {', '.join(ROUTE_KEYS)}.")
         kind = route.kinds[0]
-        _check_keys(f"[routes.{name}]", route, f"{kind} route", {kind, *ROUTE_KEYS[kind]})
+        _check_keys(f"[routes.{name}]", route, f"{kind} route", {kind, "speaks", *ROUTE_KEYS[kind]})
     return Config(path, chosen, default, models, routes)
 
 

@@ -70,6 +70,8 @@ class RouteSettings(_Table):
 
     by_task: Annotated[dict[RequestKind, str], Field(min_length=1)] | None = None
 
+    speaks: Literal["ui-venus"] | None = None  # the model that the gateway makes it stand in for
+
     @property
     def kinds(self) -> list[str]:
         return [kind for kind in ROUTE_KEYS if getattr(self, kind) is not None]

@@ -1,0 +1,59 @@
+"""Showing how far a long run has come, on standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from screenlore.cli.output import print_progress
+
+_LOG_SECONDS = 10.0
+
+
+class _Pace:
+    """Measured from the first report, so that work done by an earlier run does not count as speed."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+        self._start: tuple[float, int] | None = None
+
+    def describe(self, done: int, total: int) -> str:
+        now = time.monotonic()
+        started, done_before = self._start = self._start or (now, done)
+        text = f"{done:,}/{total:,} {self._unit}"
+        if done <= done_before or now <= started:
+            return text
+        rate = (done - done_before) / (now - started)
+        left = timedelta(seconds=round((total - done) / rate))
+        return f"{text}, {rate:.{1 if rate >= 1 else 2}f} a second, {left} left"
+
+
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields `report(done, total)`. It draws a bar on a terminal, and elsewhere a line now and then."""
+    pace = _Pace(unit)
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        columns = BarColumn(), TextColumn("{task.description}")
+        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task("", total=None)
+            yield lambda done, total: bar.update(
+                task, completed=done, total=total, description=pace.describe(done, total)
+            )
+        return
+
+    logged = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal logged
+        line = pace.describe(done, total)
+        if time.monotonic() - logged >= _LOG_SECONDS:
+            logged = time.monotonic()
+            print_progress(line)
+
+    yield report

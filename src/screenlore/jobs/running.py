@@ -1,0 +1,93 @@
+"""Doing many jobs, a few at a time."""
+
+from __future__ import annotations
+
+import itertools
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from typing import TypeVar
+
+from screenlore.core.errors import InputError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_GRACE_SECONDS = 2.0
+
+
+def run_jobs(
+    make_worker: Callable[[], Callable[[Job], Result]],
+    jobs: Iterable[Job],
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+    if_lost: Callable[[Job, str], Result] | None = None,
+) -> Generator[tuple[Job, Result], None, None]:
+    """Yield each job with its result as it finishes, drawing on `jobs` only as a worker comes free.
+
+    `make_worker` is called once in each process, and what it returns is shared by that process's threads.
+    `workers` is how many jobs run at once: by default one, or as many as keep a cluster busy. An error
+    in a job ends the run, so a worker returns the failures that the run should outlive.
+
+    For a `cluster`, the address of a Dask scheduler, `make_worker`, the jobs and the results must pickle, and
+    a job must carry its own data. `if_lost` gives the result of a job that keeps killing its worker.
+    """
+    if workers is not None and workers < 1:
+        raise InputError(f"There must be one worker at least, not {workers}.")
+    if cluster is not None:
+        from screenlore.jobs.cluster import on_cluster
+
+        yield from on_cluster(make_worker, jobs, cluster, workers, if_lost)
+        return
+    waiting = iter(jobs)
+    first = list(itertools.islice(waiting, 1))
+    if not first:
+        return
+    work, jobs = make_worker(), itertools.chain(first, waiting)
+    if workers is None or workers == 1:
+        yield from ((job, work(job)) for job in jobs)
+    else:
+        yield from _on_threads(work, jobs, workers)
+
+
+def _on_threads(
+    work: Callable[[Job], Result], jobs: Iterable[Job], workers: int
+) -> Generator[tuple[Job, Result], None, None]:
+    """On daemon threads: with an executor's, Ctrl-C would wait for a silent server to time out."""
+    inbox: queue.SimpleQueue[tuple[Job] | None] = queue.SimpleQueue()
+    outbox: queue.SimpleQueue[tuple[Job, Result] | BaseException] = queue.SimpleQueue()
+    threads: list[threading.Thread] = []
+
+    def serve() -> None:
+        for (job,) in iter(inbox.get, None):
+            try:
+                outbox.put((job, work(job)))
+            except BaseException as error:
+                outbox.put(error)
+
+    def finished() -> tuple[Job, Result]:
+        if isinstance(outcome := outbox.get(), BaseException):
+            raise outcome
+        return outcome
+
+    running = 0
+    try:
+        for job in jobs:
+            if len(threads) < workers:
+                threads.append(threading.Thread(target=serve, name="screenlore-job", daemon=True))
+                threads[-1].start()
+            inbox.put((job,))
+            running += 1
+            if running == workers:
+                yield finished()
+                running -= 1
+        for _ in range(running):
+            yield finished()
+    finally:
+        for _ in threads:
+            inbox.put(None)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))
