@@ -14,6 +14,9 @@ from screenlore.evals.suites.cases import (
     PaceCase,
     ReadCase,
 )
+from screenlore.evals.suites.editing import SuiteEditor
+from screenlore.evals.suites.opening import open_suite
+from screenlore.evals.suites.records import case_record
 from screenlore.evals.suites.shots import Shot
 from screenlore.evals.suites.suite import Suite
 
@@ -32,4 +35,7 @@ __all__ = [
     "ReadCase",
     "Shot",
     "Suite",
+    "SuiteEditor",
+    "case_record",
+    "open_suite",
 ]

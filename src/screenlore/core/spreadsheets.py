@@ -1,0 +1,78 @@
+"""CSV as spreadsheets save it, and cells that they will not run."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from screenlore.core.errors import InputError
+
+_DELIMITERS = ",;\t|"
+_MAX_TITLE_LINES = 50
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def inert_cell(text: str) -> str:
+    """A spreadsheet runs a cell such as "=1+1", unless an apostrophe comes first."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _plain_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+class Sheet:
+    """`lines` keep their ends. The header is the row that names most of `known`, in any case and spacing.
+
+    Whatever stands above it is a title. `top` is its index, and `columns` are its cells as keys.
+    """
+
+    def __init__(self, path: Path, lines: Sequence[str], known: Collection[str]) -> None:
+        self._path, self._lines, self._known = path, lines, known
+        candidates = [
+            (index, delimiter, next(csv.reader([line[:10_000].rstrip()], delimiter=delimiter)))
+            for index, line in enumerate(lines[:_MAX_TITLE_LINES])
+            for delimiter in _DELIMITERS
+        ]
+        self.top, self.delimiter, self.header = max(
+            candidates, key=lambda found: len(set(known) & set(self._keys(found[2]))), default=(0, ",", [])
+        )
+        self.columns = self._keys(self.header)
+        if any(map(str.strip, lines)) and not set(known) & set(self.columns):
+            raise self._error(
+                0, f"no row names the columns. Begin with one such as: {','.join(list(known)[:5])}"
+            )
+        if twice := next((key for key in known if self.columns.count(key) > 1), None):
+            raise self._error(self.top, f"two columns are called {twice}. Remove one.")
+
+    def cells(self) -> Iterator[tuple[list[str], int, int]]:
+        """Each row under the header, with the `start` and `end` of its slice of the lines."""
+        first = start = self.top + 1
+        reader = csv.reader(self._lines[first:], delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                yield cells, start, first + reader.line_num
+                start = first + reader.line_num
+        except csv.Error as error:
+            raise self._error(start, f"{error}. Check the quotes in this row.") from None
+
+    def records(self) -> Iterator[tuple[dict[str, str], int, int]]:
+        """As `cells`, by column, without empty cells, empty rows or repeats of the header."""
+        for cells, start, end in self.cells():
+            if any(cell.strip() for cell in cells[len(self.columns) :]):
+                remedy = f"Quote any that holds {self.delimiter!r}."
+                raise self._error(start, f"this row has more cells than the header. {remedy}")
+            stated = zip(self.columns, map(str.strip, cells), strict=False)
+            record = {key: _plain_cell(cell) for key, cell in stated if key and cell}
+            if record and cells != self.header:
+                yield record, start, end
+
+    def _keys(self, headings: list[str]) -> list[str]:
+        plain = [heading.strip().strip('"') for heading in headings]
+        keys = [re.sub(r"[\s-]+", "_", heading.lower()) for heading in plain]
+        return [key if key in self._known else heading for key, heading in zip(keys, plain, strict=True)]
+
+    def _error(self, index: int, message: str) -> InputError:
+        return InputError(f"{self._path}, line {index + 1}: {message}")

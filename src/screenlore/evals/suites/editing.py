@@ -1,0 +1,123 @@
+"""Changing one of our suites. Each change is made under a lock, to the files as they then are."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from screenlore.core.errors import InputError
+from screenlore.core.files import Record
+from screenlore.core.locks import locked
+from screenlore.evals.suites.cases import Case
+from screenlore.evals.suites.folder import Folder
+from screenlore.evals.suites.own import case_files, read_own
+from screenlore.evals.suites.records import CORNERS, case_from_row, row_id
+from screenlore.evals.suites.shots import Shot
+from screenlore.evals.suites.suite import Suite
+from screenlore.evals.suites.tables import TABLES, Row, Table, open_table
+
+SCREENS = "screens"
+
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif")
+_LOCK_SECONDS = 60
+
+
+class SuiteEditor:
+    """`path` is a suite's folder or its file of cases; neither need exist yet. Safe on any thread."""
+
+    def __init__(self, path: str | os.PathLike[str], *, allow_outside: bool = False) -> None:
+        self.path = Path(path)
+        self._is_file = self.path.is_file() or (self.path.suffix.lower() in TABLES and not self.path.is_dir())
+        self.root = self.path.parent if self._is_file else self.path
+        self._allow_outside = allow_outside
+
+    def open(self) -> Suite:
+        return read_own(self.path, self._tables(), self._folder())
+
+    def shots(self) -> list[Shot]:
+        """Those that cases name, then the other images in the folder and in its screens/."""
+        folder = self._folder()
+        cases = self.open().cases
+        shots = {case.shot.image: case.shot for case in cases}
+        masks = {getattr(case, "mask", None) for case in cases}
+        for path in sorted([*self.root.glob("*"), *self.root.glob(f"{SCREENS}/*")]):
+            if path.suffix.lower() in _IMAGE_SUFFIXES and not path.is_symlink():
+                shot = folder.shot_with_tree(path.relative_to(self.root).as_posix())
+                if shot.image not in masks:
+                    shots.setdefault(shot.image, shot)
+        return list(shots.values())
+
+    def accept(self, case_id: str) -> Case:
+        return self.edit(case_id, {})
+
+    def edit(self, case_id: str, changes: Record) -> Case:
+        """A change to None removes its key. The case becomes accepted, unless `changes` has an origin."""
+        if changes.get("id", case_id) != case_id:
+            raise InputError("A case keeps its id. Drop it, and add it under the new one.")
+        # A new box would lose to the shape that it replaces.
+        outdated = dict.fromkeys(("polygon", *CORNERS) if changes.get("box") else ())
+        with self._locked():
+            table, row = self._find(case_id)
+            changed = {**row.record, "id": case_id, "origin": "accepted", **outdated, **changes}
+            record = {key: value for key, value in changed.items() if value is not None}
+            case = case_from_row(record, self._folder())
+            table.replace(row, record)
+        return case
+
+    def drop(self, case_id: str) -> Record:
+        """Returns the row, which `add` puts back."""
+        with self._locked():
+            table, row = self._find(case_id)
+            table.replace(row, None)
+        return row.record
+
+    def add(self, record: Record, *, before: str | None = None) -> Case:
+        return self.extend([record], before=before)[0]
+
+    def extend(self, records: Sequence[Record], *, before: str | None = None) -> list[Case]:
+        """Add all or none: at the end, or `before` a case if it is still there. A row with no id gets one."""
+        folder = self._folder()
+        with self._locked():
+            tables = self._tables()
+            places = {row_id(row.record): (table, row) for table in tables for row in table.rows()}
+            taken = set(places)
+            rows = []
+            for record in records:
+                stated = {key: value for key, value in record.items() if value not in (None, "")}
+                if "id" in stated and row_id(stated) in taken:
+                    raise InputError(f"The suite already has a case {row_id(stated)!r}. Choose another id.")
+                rows.append({"id": unused_name(row_id(stated), taken.__contains__), **stated})
+                taken.add(row_id(rows[-1]))
+            cases = [case_from_row(row, folder) for row in rows]
+            table, following = places.get(before or "", (tables[0], None))
+            table.insert(rows, following)
+        return cases
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(self.root / "cases", wait=_LOCK_SECONDS)
+
+    def _folder(self) -> Folder:
+        return Folder(self.root, allow_outside=self._allow_outside)
+
+    def _tables(self) -> list[Table]:
+        if self._is_file:
+            return [open_table(self.path)]
+        files = case_files(self.root) or [self.root / "cases.jsonl"]
+        for path in files:
+            self._folder().file(path.name)  # a link must not turn an edit into a write elsewhere
+        return [open_table(path) for path in files]
+
+    def _find(self, case_id: str) -> tuple[Table, Row]:
+        for table in self._tables():
+            for row in table.rows():
+                if row_id(row.record) == case_id:
+                    return table, row
+        raise InputError(f"The suite has no case {case_id!r}. Someone may have dropped it: load it again.")
+
+
+def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(candidate for candidate in names if not is_taken(candidate))

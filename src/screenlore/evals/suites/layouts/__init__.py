@@ -1,0 +1,1 @@
+"""Other people's layouts, read in place."""

@@ -1,0 +1,66 @@
+"""What the formats share: a change to one row leaves the other lines, and the encoding, as they were."""
+
+from __future__ import annotations
+
+import io
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from screenlore.core.errors import InputError
+from screenlore.core.files import Record, read_text, write_atomic
+from screenlore.core.limits import MAX_SUITE_FILE_BYTES
+from screenlore.evals.suites.records import SUITE
+
+
+class Row(NamedTuple):
+    """`lines[start:end]` of its table hold it."""
+
+    record: Record
+    start: int
+    end: int
+
+
+def error_at(path: Path, line: int, message: object) -> InputError:
+    return InputError(f"{path}, line {line}: {message}")
+
+
+class Table(ABC):
+    """A file as it was when opened; a missing one is empty. Open it again after a change."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        text = read_text(path, "file of cases", MAX_SUITE_FILE_BYTES) if path.exists() else ""
+        self.lines = list(io.StringIO(text, newline=""))
+        self.newline = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
+        if self.lines and not self.lines[-1].endswith(("\r", "\n")):
+            self.lines[-1] += self.newline
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]: ...
+
+    @abstractmethod
+    def replace(self, row: Row, record: Record | None) -> None:
+        """With None, remove the row."""
+
+    @abstractmethod
+    def insert(self, records: Sequence[Record], before: Row | None = None) -> None:
+        """At the end, unless `before` a row."""
+
+    def error(self, index: int, message: object) -> InputError:
+        return error_at(self.path, index + 1, message)
+
+    def _upgraded(self, record: Record, index: int) -> Record:
+        return SUITE.upgrade(record, f"{self.path}, line {index + 1}")
+
+    def _spliced(self, start: int, end: int, text: str) -> str:
+        return "".join([*self.lines[:start], text, *self.lines[end:]])
+
+    def _save(self, text: str) -> None:
+        opening = b""
+        if self.path.exists():
+            with self.path.open("rb") as stream:
+                opening = stream.read(4)
+        write_atomic(self.path.resolve(), text.encode(json.detect_encoding(opening), errors="replace"))
