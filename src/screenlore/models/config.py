@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Format, Record, read_text
@@ -16,16 +16,21 @@ from screenlore.core.limits import MAX_ROUTE_DEPTH
 from screenlore.models.settings import (
     MODEL_KEYS,
     ROUTE_KEYS,
+    CompareSettings,
+    Declared,
     ModelSettings,
     RequestKind,
     RouteSettings,
+    TieBreaker,
     Trigger,
 )
 from screenlore.models.spelling import Spelling, parse_spelling, unknown_model
 
 CONFIGURATION = Format("configuration", 1)
 
-TableT = TypeVar("TableT", ModelSettings, RouteSettings)
+_WORDS = {"next_on": Trigger, "by_task": RequestKind, "order": TieBreaker}
+
+TableT = TypeVar("TableT", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Config:
     default: str = "builtin"
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
     routes: Mapping[str, RouteSettings] = field(default_factory=dict)
+    compare: CompareSettings = field(default_factory=CompareSettings)
 
     @property
     def names(self) -> list[str]:
@@ -91,7 +97,7 @@ def read_config(path: Path, *, chosen: bool) -> Config:
 
 
 def _config(record: Record, path: Path, chosen: bool) -> Config:
-    known = ("version", "default", "models", "routes")
+    known = ("version", "default", "models", "routes", "compare")
     for key in record:
         if key not in known:
             raise InputError(f"there is no key called {key!r}. {did_you_mean(key, known)}")
@@ -111,20 +117,26 @@ def _config(record: Record, path: Path, chosen: bool) -> Config:
             raise InputError(f"[routes.{name}] must have exactly one of: {', '.join(ROUTE_KEYS)}.")
         kind = route.kinds[0]
         _check_keys(f"[routes.{name}]", route, f"{kind} route", {kind, "speaks", *ROUTE_KEYS[kind]})
-    return Config(path, chosen, default, models, routes)
+    compare = checked_table("[compare]", record.get("compare", {}), CompareSettings)
+    return Config(path, chosen, default, models, routes, compare)
 
 
 def _tables(record: Record, section: str, schema: type[TableT]) -> dict[str, TableT]:
     tables = record.get(section, {})
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise InputError(f"each of the {section} needs a table of its own, headed [{section}.NAME].")
-    checked = {}
     for name, table in tables.items():
-        try:
-            checked[name] = schema.model_validate(table)
-        except ValidationError as error:
-            raise InputError(_complaint(f"[{section}.{name}]", table, schema, error)) from None
-    return checked
+        checked_table(f"[{section}.{name}.declared]", table.get("declared", {}), Declared)
+    return {name: checked_table(f"[{section}.{name}]", table, schema) for name, table in tables.items()}
+
+
+def checked_table(heading: str, table: object, schema: type[TableT]) -> TableT:
+    if not isinstance(table, dict):
+        raise InputError(f"{heading} must be a table of keys and values.")
+    try:
+        return schema.model_validate(table)
+    except ValidationError as error:
+        raise InputError(_complaint(heading, table, schema, error)) from None
 
 
 def _complaint(heading: str, table: Record, schema: type[TableT], error: ValidationError) -> str:
@@ -136,6 +148,8 @@ def _complaint(heading: str, table: Record, schema: type[TableT], error: Validat
         remedy = did_you_mean(key, schema.model_fields)
         if key == "default":
             remedy = "Move it above the first table."
+        elif issubclass(schema, ModelSettings | RouteSettings) and key in Declared.model_fields:
+            remedy = f"Put it under {heading[:-1]}.declared]."
         elif isinstance(table[key], dict) and key[:1].isdigit():
             remedy = 'Put a name with a dot in quotes, as in [models."venus-1.5"].'
         return f"{heading} has no key called {key!r}. {remedy}"
@@ -143,8 +157,8 @@ def _complaint(heading: str, table: Record, schema: type[TableT], error: Validat
         return f"{heading} needs an {key}."
     if key == "api_key_env":
         return f"api_key_env in {heading} must be the name of an environment variable, not the key itself."
-    if fault["type"] == "literal_error" and key in ("next_on", "by_task"):
-        word, words = str(fault["input"]), get_args(Trigger if key == "next_on" else RequestKind)
+    if fault["type"] == "literal_error" and key in _WORDS:
+        word, words = str(fault["input"]), get_args(_WORDS[key])
         return f"{key} in {heading} cannot hold {word!r}. {did_you_mean(word, words)}"
     wishes = dict.fromkeys(
         other["msg"].removeprefix("Input should be ") for other in faults if other["loc"][0] == key
@@ -158,7 +172,7 @@ def _complaint(heading: str, table: Record, schema: type[TableT], error: Validat
 
 
 def _check_keys(heading: str, table: ModelSettings | RouteSettings, what: str, allowed: set[str]) -> None:
-    if misplaced := sorted(table.model_fields_set - allowed - {"record"}):
+    if misplaced := sorted(table.model_fields_set - allowed - {"record", "declared"}):
         raise InputError(f"{misplaced[0]} in {heading} does nothing for a {what}. Remove it.")
 
 

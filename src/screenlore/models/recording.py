@@ -27,6 +27,7 @@ _LINE_START = json.dumps({"format": RECORDED_REPLY.name}).removesuffix("}").enco
 # What other tools call these fields.
 _ID_KEYS = ("case_id", "id")
 _RAW_KEYS = ("raw", "raw_response", "response", "reply")
+_RECORDED = "recorded"
 _WRITING = threading.Lock()
 
 
@@ -86,10 +87,10 @@ class Recorder:
 
 @dataclass
 class _Index:
-    """Lines are kept as text, which takes a fraction of the memory of what they parse to."""
+    """Lines are kept as bytes, which take a fraction of the memory of what they parse to."""
 
     stamp: tuple[int, int]
-    lines: dict[tuple[str | None, str], str] = field(default_factory=dict)
+    lines: dict[tuple[str | None, str], bytes] = field(default_factory=dict)
     replies: int = 0
     damaged: int = 0
 
@@ -110,13 +111,21 @@ class Replay:
         record = RECORDED_REPLY.upgrade(json.loads(self._line_for(request)), str(self.path))
         try:
             answer = self._recorded(request, record)
+            source, usage = Attempt(str(record.get("model", self.name)), _RECORDED), None
             if record.get("format") == RECORDED_REPLY.name:
-                source = Attempt(str(record["model"]), "recorded", seconds=float(record.get("seconds", 0)))
+                source = replace(source, seconds=float(record.get("seconds", 0)))
                 usage = Usage(**record["usage"]) if record.get("usage") else None
-                answer = replace(answer, usage=usage, attempts=(source,))
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"A reply in {self.path} is damaged ({error!r}). Record it again.") from error
-        return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
+        seconds = time.perf_counter() - started
+        return cast(
+            AnswerT, replace(answer, model=self.name, seconds=seconds, usage=usage, attempts=(source,))
+        )
+
+    def knows(self, kind: str, case_id: str) -> bool:
+        """Whether this case is answered by its id, so that the pixels do not matter."""
+        lines = self._current_index().lines
+        return (kind, case_id) in lines or (None, case_id) in lines
 
     def probe(self) -> str:
         index = self._current_index()
@@ -148,7 +157,7 @@ class Replay:
             return WeVisOne
         return dialect_of(str(record.get("dialect") or record.get("model") or self.path.stem))
 
-    def _line_for(self, request: Request[Any]) -> str:
+    def _line_for(self, request: Request[Any]) -> bytes:
         index = self._current_index()
         for kind in (request.kind, None):
             if request.case_id is not None and (line := index.lines.get((kind, request.case_id))):
@@ -180,8 +189,8 @@ def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
         encoding = json.detect_encoding(stream.read(4))
     with path.open(encoding=encoding, errors="replace") as lines:
         for line in filter(str.strip, lines):
-            keys = _keys(line)
-            index.lines.update(dict.fromkeys(keys, line))
+            keys, kept = _entry(line)
+            index.lines.update(dict.fromkeys(keys, kept))
             index.replies += bool(keys)
             index.damaged += not keys
     if index.damaged and not index.replies:
@@ -192,17 +201,27 @@ def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
     return index
 
 
-def _keys(line: str) -> list[tuple[str | None, str]]:
+def _entry(line: str) -> tuple[list[tuple[str | None, str]], bytes]:
+    """The keys of a line, and as much of it as an answer needs."""
     try:
         record = json.loads(line)
         ours = record.get("format") == RECORDED_REPLY.name
     except (ValueError, AttributeError, RecursionError):
-        return []
+        return [], b""
     if not ours and not any(key in record for key in _RAW_KEYS):
-        return []
+        return [], b""
     case_id = _first(record, _ID_KEYS)
     by_case = [] if case_id is None else [(str(record.get("kind")) if ours else None, case_id)]
-    return [*by_case, ("hash", str(record.get("request")))] if ours else by_case
+    if ours:
+        return [*by_case, ("hash", str(record.get("request")))], line.encode()
+    needed = {key: record[key] for key in (*_RAW_KEYS, "dialect", "model") if key in record}
+    return by_case, json.dumps(needed).encode()
+
+
+def recorded_seconds(answer: Answer) -> float | None:
+    """How long the model took: for a replay, what was recorded, which may be nothing."""
+    recorded = [attempt.seconds for attempt in answer.attempts if attempt.outcome == _RECORDED]
+    return (sum(recorded) or None) if recorded else answer.seconds
 
 
 def _first(record: Record, keys: tuple[str, ...]) -> str | None:

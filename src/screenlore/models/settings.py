@@ -11,11 +11,44 @@ Price = Annotated[float, Field(ge=0)]
 Area = Annotated[int, Field(ge=1, le=80_000_000)]
 RequestKind = Literal["locate", "read", "count", "segment", "ask", "describe", "next_action", "default"]
 Trigger = Literal["error", "unreadable", "absent", "ambiguous"]
+TieBreaker = Literal["family", "size", "conversion"]
+Positive = Annotated[float, Field(gt=0, le=1e9)]
 
 
-class _Table(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
+
+class Declared(_Strict):
+    """`[models.NAME.declared]`: what a comparison cannot measure from here. Routes take one too."""
+
+    family: str | None = None
+    conversion: PositiveInt | None = None
+    revision: str | None = None
+    licence: str | None = None
+    device: str | None = None
+    runtime: str | None = None
+    bits: Annotated[float, Field(ge=1, le=64)] | None = None
+    disk_gib: Positive | None = None
+    memory_gib: Positive | None = None
+    latency_p50_ms: Positive | None = None
+    latency_p95_ms: Positive | None = None
+    first_token_ms: Positive | None = None
+    tokens_per_second: Positive | None = None
+    price_per_1000: Price | None = None
+
+
+class CompareSettings(_Strict):
+    """`[compare]`: the rule of a verdict. `margin` is in points of accuracy."""
+
+    margin: Annotated[float, Field(ge=0, le=100)] = 5.0
+    order: list[TieBreaker] = ["family", "size", "conversion"]
+    prefer: str | None = None
+    total: Literal["all", "present"] = "all"
+
+
+class _Table(_Strict):
+    declared: Declared = Declared()
     record: str | None = None
     # A folder of NAME.txt files, or a table of names and files.
     prompts: str | dict[str, str] | None = None

@@ -1,0 +1,1 @@
+"""From scores to a decision: statistics, the rule, and its record."""

@@ -1,0 +1,139 @@
+"""Intervals and the paired test. Cases on one screen rise and fall together, so screens are the unit."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Scores: TypeAlias = NDArray[np.float64]
+Screens: TypeAlias = NDArray[np.intp]
+Interval: TypeAlias = tuple[float, float]
+
+ALPHA = 0.05
+# Five screens that all favour one model give p = 2 / 2**5, which is over ALPHA.
+FEWEST_SCREENS = math.floor(math.log2(2 / ALPHA)) + 1
+
+_Z = float(special.ndtri(1 - ALPHA / 2))
+_Z_POWER = float(special.ndtri(0.8))
+_STEPS = 120  # a case's score is tested in whole steps: halves to sixths, eighths and tenths are exact
+_SMALLEST_P = 1e-12  # below this, a Fourier transform's own noise shows
+
+
+@dataclass(frozen=True)
+class Paired:
+    """One model less another. `wins` and `losses` count cases, and `deciding_screens` those not level."""
+
+    cases: int
+    screens: int
+    wins: int
+    losses: int
+    deciding_screens: int
+    difference: float
+    standard_error: float
+    interval: Interval
+    p_value: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < ALPHA
+
+    def cases_to_settle(self, fallback: float) -> int | None:
+        """How many more like these would show this difference four times in five, to two figures.
+
+        Where the models are level, the difference to show is `fallback`.
+        """
+        if self.significant:
+            return 0
+        effect = abs(self.difference) or fallback
+        if not effect:
+            return None
+        growth = ((_Z + _Z_POWER) * self.standard_error / effect) ** 2
+        growth = max(growth, FEWEST_SCREENS / (self.deciding_screens or self.screens))
+        more = max(self.cases * (growth - 1), self.cases / self.screens)
+        step = int(10 ** max(math.floor(math.log10(more)) - 1, 0))
+        return math.ceil(round(more / step, 6)) * step
+
+
+def accuracy_interval(scores: Scores, screens: Screens) -> Interval:
+    """Wilson's 95% interval, on as many independent cases as these are worth."""
+    mean, worth = float(scores.mean()), _independent_cases(scores, screens)
+    centre = (mean + _Z**2 / (2 * worth)) / (1 + _Z**2 / worth)
+    reach = _Z * math.sqrt(max(mean * (1 - mean), 0) / worth + (_Z / (2 * worth)) ** 2) / (1 + _Z**2 / worth)
+    return max(min(centre - reach, mean), 0.0), min(max(centre + reach, mean), 1.0)
+
+
+def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
+    """The scores of two models on the same cases, of which there must be one at least."""
+    gaps = first - second
+    sums, sizes = _by_screen(gaps, screens)
+    cases, count = len(gaps), len(sizes)
+    difference = round(float(gaps.mean()), 12) + 0.0
+    # One imagined screen that each model wins keeps a few agreeing screens from passing for certainty.
+    imagined = 2 * float(sizes @ sizes) / cases / (cases + 2) ** 2
+    error = math.sqrt(_variance_of_mean(sums, sizes) + imagined)
+    reach = _student(count) * error
+    steps = np.rint(sums * _STEPS).astype(np.int64)
+    return Paired(
+        cases=cases,
+        screens=count,
+        wins=int((gaps > 1e-9).sum()),
+        losses=int((gaps < -1e-9).sum()),
+        deciding_screens=int(np.count_nonzero(steps)),
+        difference=difference,
+        standard_error=error,
+        interval=(max(difference - reach, -1.0), min(difference + reach, 1.0)),
+        p_value=_sign_flip_p(steps[steps != 0]),
+    )
+
+
+def _by_screen(values: Scores, screens: Screens) -> tuple[Scores, Scores]:
+    _, place = np.unique(screens, return_inverse=True)
+    return np.bincount(place, values).astype(float), np.bincount(place).astype(float)
+
+
+def _variance_of_mean(sums: Scores, sizes: Scores) -> float:
+    """The delete-one-screen jackknife, which holds up better than the usual sandwich when sizes differ."""
+    if len(sizes) < 2:
+        return 0.0
+    without = (sums.sum() - sums) / (sizes.sum() - sizes)
+    return float(((without - sums.sum() / sizes.sum()) ** 2).sum() * (len(sizes) - 1) / len(sizes))
+
+
+def _student(count: int) -> float:
+    return float(special.stdtrit(count - 1, 1 - ALPHA / 2)) if count > 1 else math.inf
+
+
+def _independent_cases(scores: Scores, screens: Screens) -> float:
+    """Korn and Graubard's effective sample size, between one case a screen and all of them."""
+    sums, sizes = _by_screen(scores, screens)
+    cases = len(scores)
+    fewest = cases**2 / float(sizes @ sizes)
+    if len(sizes) == cases or len(sizes) == 1 or not np.ptp(scores):
+        return fewest  # with no variation, nothing shows that a screen's cases are independent
+    design_effect = max(_variance_of_mean(sums, sizes) / (float(scores.var(ddof=1)) / cases), 1.0)
+    return max(cases / design_effect * (_student(cases) / _student(len(sizes))) ** 2, fewest)
+
+
+def _sign_flip_p(leads: NDArray[np.int64]) -> float:
+    """Of all ways to hand each screen's lead to either model, the share with a total this far from zero."""
+    if not leads.sum():
+        return 1.0
+    leads = leads // np.gcd.reduce(leads)
+    observed = abs(int(leads.sum()))
+    sizes, counts = np.unique(np.abs(leads), return_counts=True)
+    if len(sizes) == 1:  # McNemar's exact test
+        return min(2 * float(special.bdtr((len(leads) - observed) // 2, len(leads), 0.5)), 1.0)
+    # The total's distribution, from its characteristic function. None of it lies past ten deviations.
+    widest = min(int(sizes @ counts), math.ceil(10 * math.sqrt(float(sizes**2 @ counts))))
+    length = 2 ** (2 * widest + 1).bit_length()
+    angles = 2 * np.pi * np.fft.rfftfreq(length)
+    spectrum = np.ones_like(angles)
+    for size, count in zip(sizes, counts, strict=True):
+        spectrum *= np.cos(size * angles) ** count
+    tail = np.fft.irfft(spectrum, length)[observed : widest + 1].sum()
+    return min(max(round(2 * float(tail), 13), _SMALLEST_P), 1.0)
