@@ -21,6 +21,13 @@ class Borrowed:
     def is_loading(self):
         return self._screen.is_loading
 
+    @property
+    def url(self):
+        return self._screen.url
+
+    def fenced(self, allows):
+        return self._screen.fenced(allows)
+
     def next_frame(self, timeout):
         frame, self._first = self._first or self._screen.next_frame(timeout), None
         if frame:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from screenlore.core.answers import Match
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
+from screenlore.events.event import Event
+
+_ECHO_SECONDS = 0.05
 
 
 @dataclass
@@ -27,3 +30,13 @@ class Evidence:
     def show(self, frame: Frame, region: Box | None, matches: Sequence[Match], *, is_hit: bool) -> None:
         self.frame, self.region = frame, region
         self.targets, self.candidates = (matches[:1], ()) if is_hit else ((), matches)
+
+
+def left_by_itself(event: Event, inputs: Iterable[tuple[float, float]]) -> bool:
+    """A form that our next input closed is no flash, and nor is a word (or a secret) half typed."""
+    if event.kind != "transient" or event.end is None:
+        return False
+    return not any(
+        began <= event.end and (event.start < began or event.end <= ended + _ECHO_SECONDS)
+        for began, ended in inputs
+    )

@@ -45,7 +45,7 @@ def point_at(stage: Stage, target: Target | Match, deadline: Deadline) -> Match:
 
 
 def type_text(stage: Stage, text: str, field: Target | None, clear: bool, deadline: Deadline) -> None:
-    select_all, go_to_end = _editing_keys(stage.screen.platform)
+    select_all, go_to_end = editing_keys(stage.screen.platform)
     inputs: list[actions.Action] = [actions.Type(text)]
     if clear:
         inputs[:0] = select_all, actions.Press(("Backspace",))
@@ -61,7 +61,7 @@ def type_text(stage: Stage, text: str, field: Target | None, clear: bool, deadli
         stage.send(action)
 
 
-def _editing_keys(platform: actions.Platform) -> tuple[actions.Press, actions.Press]:
+def editing_keys(platform: actions.Platform) -> tuple[actions.Press, actions.Press]:
     if platform == "mobile":
         return actions.Press(("Control", "a")), actions.Press(("End",))
     if sys.platform == "darwin":

@@ -20,7 +20,7 @@ from screenlore.core.errors import InputError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.requests import AnswerT, Ask, Locate, Read, Request
+from screenlore.core.requests import AnswerT, Ask, Locate, NextAction, Read, Request
 from screenlore.events.live import Readiness, Watcher
 from screenlore.models.base import Model, wants_tree
 from screenlore.models.spelling import BUILT_IN, built_in
@@ -54,9 +54,12 @@ def is_rule_based(model: Model) -> bool:
 
 
 class Stage:
-    def __init__(self, screen: Screen, model: Model, secrets: Secrets) -> None:
+    """`finder` locates the targets of steps in place of `model`, which still answers and acts."""
+
+    def __init__(self, screen: Screen, model: Model, secrets: Secrets, finder: Model | None = None) -> None:
         self.screen = screen
         self.model = model
+        self.finder = finder or model
         self.secrets = secrets
         self.watcher = Watcher(screen)
         self.evidence = Evidence()
@@ -140,20 +143,23 @@ class Stage:
                 if deadline.passed:
                     return False
 
-    def ask_model(self, request: Request[AnswerT], region: Box | None = None) -> AnswerT:
-        """Put a request about the current screen to the model, cut to `region` and cleared of secrets."""
-        with self.timing("looking"):
-            picture, tree = request.image, self.screen.tree() if wants_tree(self.model) else None
-            if self.secrets and not is_rule_based(self.model):
-                self._refuse_secret_words(request)
+    def ask_model(
+        self, request: Request[AnswerT], region: Box | None = None, *, model: Model | None = None
+    ) -> AnswerT:
+        """Put a request about the current screen to a model, cut to `region` and cleared of secrets."""
+        model = model or (self.finder if isinstance(request, Locate | Read) else self.model)
+        with self.timing("thinking" if isinstance(request, Ask | NextAction) else "looking"):
+            picture, tree = request.image, request.tree or (self.screen.tree() if wants_tree(model) else None)
+            if self.secrets and not is_rule_based(model):
+                self._refuse_secret_words(request, model)
                 picture, tree = self.secrets.cover(picture), tree and self.secrets.scrub_tree(tree)
             if region:
                 picture, tree = picture.crop(region), tree and tree.cropped(region)
-            return self.model.answer(replace(request, image=picture, tree=tree))
+            return model.answer(replace(request, image=picture, tree=tree))
 
     def text_on(self, frame: Frame) -> Sequence[Span]:
         """The text of the current screen."""
-        if self.model.name == "tree":
+        if self.finder.name == "tree":
             return self.ask_model(Read(frame.picture)).spans
         with self.timing("looking"):
             return read_spans(frame.picture)
@@ -193,7 +199,7 @@ class Stage:
         changes = changed_regions(frame.picture, self.screen.capture().picture, ignoring=ignored)
         return any(region is None or change.overlaps(region) for change in changes)
 
-    def _refuse_secret_words(self, request: Request[AnswerT]) -> None:
+    def _refuse_secret_words(self, request: Request[AnswerT], model: Model) -> None:
         words = (
             request.query
             if isinstance(request, Locate)
@@ -203,6 +209,6 @@ class Stage:
         )
         if self.secrets.scrub(words) != words:
             raise InputError(
-                f"This step would send a secret to the model {self.model.name}.\n"
+                f"This step would send a secret to the model {model.name}.\n"
                 "Describe the target another way, or pass a value that is no secret with --var."
             )

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from screenlore.act.evidence import Evidence
+from screenlore.act.evidence import Evidence, left_by_itself
 from screenlore.act.secrets import Secrets
 from screenlore.act.stage import read_spans
 from screenlore.core.answers import Match, ReadAnswer
@@ -29,7 +29,6 @@ RUNS_FOLDER = Path("screenlore-runs")
 # A screen that flickers must not fill the disk; the events past this are listed without a picture.
 _FLASHES_PICTURED_A_STEP = 12
 _INPUTS_REMEMBERED = 256
-_ECHO_SECONDS = 0.05
 
 
 def new_run_name(name: str) -> str:
@@ -103,7 +102,7 @@ class Trace:
                 "text": None,
                 "crop": None,
             }
-            if event.crop and pictures_left and self._left_by_itself(event):
+            if event.crop and pictures_left and left_by_itself(event, self._inputs):
                 pictures_left -= 1
                 entry |= {
                     "text": self._secrets.scrub_seen(with_text(event, built_in("builtin")).text or ""),
@@ -135,15 +134,6 @@ class Trace:
         else:
             kind, message = "exception", f"{type(error).__name__}: {error}"
         return {"kind": kind, "message": self._secrets.scrub_message(message)}
-
-    def _left_by_itself(self, event: Event) -> bool:
-        """A form that our next step closed is no flash, and nor is a word (or a secret) half typed."""
-        if event.kind != "transient" or event.end is None:
-            return False
-        return not any(
-            began <= event.end and (event.start < began or event.end <= ended + _ECHO_SECONDS)
-            for began, ended in self._inputs
-        )
 
     def _save(self) -> None:
         self.record["seconds"] = self._since_began(time.monotonic())

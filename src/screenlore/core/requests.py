@@ -80,8 +80,11 @@ class Segment(Request[SegmentAnswer]):
 
 @dataclass(frozen=True)
 class Ask(Request[TextAnswer]):
+    """With `text_only` the image is not shown, so a model with no vision can answer."""
+
     kind = "ask"
     question: str
+    text_only: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,10 @@ class TooManyImages(ModelError):
     """The server refused the call for its number of images, and `max_images` now says what it takes."""
 
 
+class ContextFull(ModelError):
+    """The call holds more tokens than the model's context does."""
+
+
 class Runtime(Protocol):
     """Carries messages to a model and its reply back. Thread-safe."""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Protocol, runtime_checkable
 
 from screenlore.core.actions import Action, Platform
@@ -37,6 +39,22 @@ class Screen(FrameSource, Protocol):
 
     def close(self) -> None:
         """Release held keys and buttons, and end what this screen started. Safe to call twice."""
+
+
+@runtime_checkable
+class Fenced(Protocol):
+    """A screen that shows pages, and can be kept from opening some."""
+
+    @property
+    def url(self) -> str: ...
+
+    def fenced(self, allows: Callable[[str], bool]) -> AbstractContextManager[None]:
+        """Within the block, no tab requests a page unless `allows` its URL. That runs on another thread."""
+
+
+def mouse_was_taken(screen: Screen) -> bool:
+    """Whether a person has moved the mouse since the last call, on a screen that can tell."""
+    return bool(getattr(screen, "mouse_was_taken", bool)())
 
 
 def is_loading(screen: Screen) -> bool:

@@ -74,6 +74,8 @@ class Dialect:
         if isinstance(request, Describe):
             return self.render_changes(request, max_images)
         text = self.with_tree(request, self._instruction(request))
+        if isinstance(request, Ask) and request.text_only:
+            return self.chat(request, user(text))
         return self.chat(request, user(self.sizing.resized(request.image), text))
 
     def parse(self, request: Request[AnswerT], reply: str, speaker: str = "the model") -> AnswerT:

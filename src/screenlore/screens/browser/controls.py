@@ -40,6 +40,7 @@ class Controls:
 
     def __init__(self, loop: LoopThread, tabs: Tabs) -> None:
         self.held = Held()
+        self.has_moved = False
         self._loop = loop
         self._tabs = tabs
         self._tab: Tab = loop.call(tabs.front())
@@ -131,7 +132,7 @@ class Controls:
         if point is not None:
             scale = self._scale()
             self._send(self._tab.page.mouse.move, point.x / scale, point.y / scale, steps=steps)
-            self._pointer = point
+            self._pointer, self.has_moved = point, True
 
     def _click(self, point: Point | None, button: Button, count: int) -> None:
         self._move(point)

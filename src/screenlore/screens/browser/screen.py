@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import atexit
 import time
-from collections.abc import Callable, Coroutine
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from screenlore.core.actions import Action, Platform
@@ -15,18 +15,31 @@ from screenlore.core.tree import Tree
 from screenlore.screens.browser.connection import Connection
 from screenlore.screens.browser.controls import Controls
 from screenlore.screens.browser.feed import FrameFeed
+from screenlore.screens.browser.fence import Fence
 from screenlore.screens.browser.loop import LoopThread
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.browser.tabs import Tabs
 from screenlore.screens.browser.tree import read_tree
 
 _TREE_ATTEMPTS = 3
+# Whether the mouse has travelled since this last ran. A knock on the desk moves it by less.
+_MOUSE_MOVED = """() => {
+  if (window.__screenloreTravel === undefined) addEventListener("pointermove", event => {
+    if (event.isTrusted) window.__screenloreTravel += Math.hypot(event.movementX, event.movementY);
+  }, true);
+  const moved = window.__screenloreTravel > 8;
+  window.__screenloreTravel = 0;
+  return moved;
+}"""
 
 
 class BrowserScreen:
     platform: Platform = "browser"
 
-    def __init__(self, reach_page: Callable[[Connection], Coroutine[Any, Any, Tabs]]) -> None:
+    def __init__(
+        self, reach_page: Callable[[Connection], Coroutine[Any, Any, Tabs]], *, has_window: bool = True
+    ) -> None:
+        self._has_window = has_window
         self._feed = FrameFeed()
         self._loop = LoopThread()
         connection = Connection(self._feed)
@@ -42,7 +55,7 @@ class BrowserScreen:
 
     @classmethod
     def launch(cls, url: str, options: BrowserOptions) -> BrowserScreen:
-        return cls(lambda connection: connection.launch(url, options))
+        return cls(lambda connection: connection.launch(url, options), has_window=options.headed)
 
     @classmethod
     def attach(cls, address: str, options: BrowserOptions) -> BrowserScreen:
@@ -55,6 +68,10 @@ class BrowserScreen:
     @property
     def is_loading(self) -> bool:
         return self._tabs.is_loading
+
+    @property
+    def url(self) -> str:
+        return self._loop.call(self._tabs.url())
 
     def next_frame(self, timeout: float) -> Frame | None:
         return self._feed.get(timeout)
@@ -72,6 +89,28 @@ class BrowserScreen:
     def perform(self, action: Action) -> None:
         with self._controls.held.released_on_failure():
             self._controls.perform(action)
+
+    def evaluate(self, script: str, argument: object = None) -> Any:
+        """Run a script of ours in the tab in front. None if a dialog freezes it first."""
+        page = self._loop.call(self._tabs.front()).page
+        return self._loop.call(self._tabs.unless_frozen(page, page.evaluate(script, argument)))
+
+    @contextmanager
+    def fenced(self, allows: Callable[[str], bool]) -> Iterator[None]:
+        fence = self._loop.call(Fence.put_up(self._tabs, allows))
+        try:
+            yield
+        finally:
+            with suppress(ScreenError):  # the browser has gone, and the fence with it
+                self._loop.call(fence.take_down())
+
+    def mouse_was_taken(self) -> bool:
+        """A page cannot tell our moves from a person's, so only a spell with none of ours counts."""
+        we_moved, self._controls.has_moved = self._controls.has_moved, False
+        if self._has_window and not self.is_loading:
+            with suppress(ScreenError):  # a navigation has replaced the document
+                return bool(self.evaluate(_MOUSE_MOVED)) and not we_moved
+        return False
 
     def close(self) -> None:
         atexit.unregister(self.close)

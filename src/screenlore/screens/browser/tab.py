@@ -48,6 +48,7 @@ class Tab:
     def __init__(self, page: Page, cdp: CDPSession, on_frame: Callable[[Tab, Frame], None]) -> None:
         self.page = page
         self.cdp = cdp
+        self.target_id = ""  # the protocol's name for this tab, and for its main frame
         self.last_frame: Frame | None = None
         self.is_loading = False
         self.window_size = (1280.0, 800.0)  # in the window's own points, as of the last frame
@@ -66,10 +67,10 @@ class Tab:
     async def _follow_loading(self) -> None:
         """A page that is on its way shows in no frame: the old one stays, and looks ready."""
         await self.cdp.send("Page.enable")
-        main_frame = (await self.cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self.target_id = (await self.cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
         def note(is_loading: bool, message: dict[str, Any]) -> None:
-            if message.get("frameId", main_frame) == main_frame:
+            if message.get("frameId", self.target_id) == self.target_id:
                 self.is_loading = is_loading
 
         self.cdp.on("Page.frameStartedLoading", partial(note, True))

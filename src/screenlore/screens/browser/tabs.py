@@ -28,7 +28,7 @@ class Tabs:
     """Lives on the browser's loop. Sends the frames of the tab in front to `feed`."""
 
     def __init__(self, browser: Browser, feed: FrameFeed) -> None:
-        self._browser = browser
+        self.browser = browser
         self._feed = feed
         self._stack: list[Tab] = []
         self._frozen: set[Page] = set()
@@ -45,7 +45,7 @@ class Tabs:
         await context.add_init_script(OPEN_IN_PAGE)
         self._follows_tabs = True
         context.on("page", self._follow)
-        context.on("download", lambda _: self._expect_tab(seconds=0))
+        context.on("download", lambda _: self.expect_tab(seconds=0))
         context.on("dialog", lambda dialog: self._handle_dialog(dialog, policy))
         context.on("dialogclosed", self._thaw)
 
@@ -62,6 +62,22 @@ class Tabs:
         async with self._switching:
             self._feed.raise_if_ended()
             return self._stack[-1]
+
+    async def url(self) -> str:
+        """Of the page in front, or of the one whose dialog is."""
+        await self.front()
+        return next(tab.page.url for tab in reversed(self._stack) if tab.page not in self._stand_ins.values())
+
+    @property
+    def target_ids(self) -> set[str]:
+        return {tab.target_id for tab in self._stack}
+
+    def has_page_in(self, target_id: str) -> bool:
+        """False for a tab that has only just been opened, and is still empty. The first is never that."""
+        return any(
+            tab.target_id == target_id and (tab is self._stack[0] or tab.page.url != "about:blank")
+            for tab in self._stack
+        )
 
     async def go_back(self, tab: Tab) -> None:
         history = await tab.cdp.send("Page.getNavigationHistory")
@@ -103,9 +119,9 @@ class Tabs:
     async def _follow(self, page: Page) -> None:
         with suppress(PlaywrightError):  # it closed at once, as a tab that starts a download does
             await self.bring_forward(page)
-        self._expect_tab(seconds=0)
+        self.expect_tab(seconds=0)
 
-    def _expect_tab(self, seconds: float) -> None:
+    def expect_tab(self, seconds: float) -> None:
         if self._follows_tabs:
             self._tab_due_until = time.monotonic() + seconds
 
@@ -115,7 +131,7 @@ class Tabs:
         tab = await Tab.open(page, self._pass_on)
         page.on("close", lambda _: self._drop(tab))
         page.on("crash", lambda _: self._feed.end("The page crashed. It may have run out of memory."))
-        tab.cdp.on("Page.windowOpen", lambda _: self._expect_tab(_NEW_TAB_SECONDS))
+        tab.cdp.on("Page.windowOpen", lambda _: self.expect_tab(_NEW_TAB_SECONDS))
         self._stack.append(tab)
         await self._show_front()
         return tab
@@ -159,7 +175,7 @@ class Tabs:
         self._announce_switch()
         async with self._switching:
             blocked = await self._push(page)
-            stand_in = self._stand_ins[dialog] = await dialogs.open_stand_in(self._browser, dialog, blocked)
+            stand_in = self._stand_ins[dialog] = await dialogs.open_stand_in(self.browser, dialog, blocked)
             await self._push(stand_in)
         answer = await dialogs.answer_given(stand_in)
         await (dialog.dismiss() if answer is None else dialog.accept(answer))

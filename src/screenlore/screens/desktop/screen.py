@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import math
 import threading
 import time
 from contextlib import ExitStack
@@ -15,12 +16,13 @@ from screenlore.core.tree import Tree
 from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import Controls
 from screenlore.screens.desktop.displays import Displays
-from screenlore.screens.desktop.system import System
+from screenlore.screens.desktop.system import Spot, System
 from screenlore.screens.desktop.tree import read_tree
 from screenlore.screens.desktop.views import describe_monitors, open_view
 
 # `close` waits for the thread that reads frames, and this is the longest that it has to.
 _READ_SECONDS = 0.2
+_NUDGE = 8  # a knock on the desk moves a mouse by less
 _INSTEAD = {
     "launch": "Start the program with a flow's `launch:`, or yourself.",
     "navigate": "Type the address into the browser's bar, or use a browser screen.",
@@ -39,6 +41,7 @@ class DesktopScreen:
         self._controls = Controls(system.input)
         self._reading = threading.Lock()
         self._closed = False
+        self._pointer_left_at: Spot | None = None
         with ExitStack() as opened:
             opened.callback(self._displays.close)
             self._view = open_view(selector, system, self._displays, timeout)
@@ -75,6 +78,12 @@ class DesktopScreen:
         with self._controls.held.released_on_failure():
             self._perform(action)
 
+    def mouse_was_taken(self) -> bool:
+        self._require_open()
+        left_at, now = self._pointer_left_at, self._system.input.position()
+        self._pointer_left_at = now
+        return left_at is not None and math.dist(left_at, now) > _NUDGE
+
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed = True
@@ -102,6 +111,8 @@ class DesktopScreen:
                 self._view.prepare_for_input(keyboard=False)
             layout = self._view.layout()
             self._controls.use_pointer(action, layout, self._camera.placement(layout))
+            if self._pointer_left_at:
+                self._pointer_left_at = self._system.input.position()
         else:
             instead = _INSTEAD.get(action.name, "")
             raise Unsupported(f"A desktop has no means for {action.name!r}. {instead}".strip())

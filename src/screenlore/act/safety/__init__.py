@@ -1,0 +1,1 @@
+"""What stands between an action that a model chose and the screen. A guard, and not a sandbox."""

@@ -1,0 +1,243 @@
+"""Carrying out an action that a model chose, under a policy."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Self
+
+from screenlore.act.aim import aim
+from screenlore.act.deadline import DEFAULT_TIMEOUT, Deadline
+from screenlore.act.drift import Drift
+from screenlore.act.effects import Effect, new_text
+from screenlore.act.evidence import left_by_itself
+from screenlore.act.looks import Target
+from screenlore.act.regions import Region
+from screenlore.act.safety import risks
+from screenlore.act.safety.hands import Hands, strokes_of, with_secrets
+from screenlore.act.safety.policy import NeedsUser, Policy, Refused
+from screenlore.act.safety.sites import Sites, site_name
+from screenlore.act.stage import Stage
+from screenlore.act.views import View
+from screenlore.core import actions
+from screenlore.core.actions import Action
+from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsupported
+from screenlore.core.geometry import Box, Point
+from screenlore.models.spelling import built_in
+from screenlore.perceive.watching.text import with_text
+from screenlore.screens.base import Fenced, mouse_was_taken
+
+_LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
+_POINT_REACH = 12
+_FLASHES_READ = 6
+
+
+class Guard:
+    """Use it in a `with` block, which holds the browser to its sites and releases every key at its end."""
+
+    def __init__(self, stage: Stage, policy: Policy, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.policy = policy
+        self.drift = Drift(stage)
+        self.timeout = timeout  # for the screen to settle
+        self._stage = stage
+        self._pages = stage.screen if isinstance(stage.screen, Fenced) else None
+        self._sites = Sites(self.url, policy.allow)
+        self._hands = Hands()
+        self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
+        self._inputs: list[tuple[float, float]] = []
+        self._view: View | None = None
+        self._began = time.monotonic()
+        self._told: set[tuple[float, Box]] = set()
+        self._resources = ExitStack()
+        for secret in policy.secrets.values():
+            stage.secrets.add(secret)
+
+    def __enter__(self) -> Self:
+        mouse_was_taken(self._stage.screen)  # whatever the person did before is no objection
+        if self._pages:
+            self._resources.enter_context(self._pages.fenced(self._lets_through))
+        self._resources.callback(self._hands.let_go, self._stage.screen)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @property
+    def url(self) -> str:
+        return self._pages.url if self._pages else ""
+
+    def look(self) -> View:
+        """The screen, once it has settled."""
+        readiness = self._stage.ready(Deadline(self.timeout))
+        self._yield_to_person()
+        if not self._view or self._view.frame is not readiness.frame or self._view.is_busy:
+            self._view = View.of(self._stage, readiness.frame, is_busy=readiness.status == "busy")
+        return self._view
+
+    def aim(self, words: str, *, wants_field: bool = False) -> tuple[Point, View]:
+        """Where a step would click for `words`, and the view to pass to `perform` with that point."""
+        seen = aim(self._stage, Target(words, Region(), wants_field), Deadline(self.timeout))
+        return seen.match.point, View.of(self._stage, seen.frame)
+
+    def perform(self, action: Action, seen: View | None = None) -> Effect:
+        """Judge `action`, which was chosen on `seen`, send it, and wait for what comes of it.
+
+        Raises Refused if it may not or cannot be done, and NeedsUser if that is for the person to say.
+        """
+        before = view = seen or self.look()
+        self._refuse_outright(action, view)
+        self.hand_over_challenge(view, action)
+        agreed: set[str] = set()
+        for number, stroke in enumerate(strokes_of(action)):
+            if number or self._hands.keys(stroke):  # the focus can move with no sign in the pixels
+                view = View.of(self._stage, self.look().frame if number else view.frame)
+            question = self._question(stroke, view)
+            if self.policy.dry_run:
+                questions = filter(None, (self._question(each, view) for each in strokes_of(action)))
+                asking = next((f" It would ask first: {each}" for each in questions), "")
+                return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
+            if question and question not in agreed:
+                self._get_consent(question, is_partway=number > 0)
+                agreed.add(question)
+            self.refuse_if_stale([stroke], view)
+            self._send(stroke, is_first=number == 0)
+        return self.effect_since(before)
+
+    def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
+        aimed = [action for action in chosen if not isinstance(action, _AIMLESS)]
+        targets = [_box_at(seen, at) for action in aimed for at in self._hands.presses(action) if at]
+        if aimed and self.drift.has_spoilt(seen.picture, targets):
+            raise Refused("That part of the screen changed after you saw it. Look again.")
+
+    def hand_over_challenge(self, view: View, action: Action | None = None) -> bool:
+        """Whether the person had to step in. `action` may go on if it only leaves, or looks around."""
+        if isinstance(action, _AIMLESS) or not (challenge := risks.challenge_on(view)):
+            return False
+        said = self._stage.secrets.scrub_message(f"The screen shows {challenge}, which is for you to answer.")
+        if self._ask(f"{said} Have you done so?") and not risks.challenge_on(self.look()):
+            if action:
+                raise Refused("The person has answered a challenge on the screen. Look again.")
+            return True
+        raise NeedsUser(said)
+
+    def effect_since(self, before: View) -> Effect:
+        """Wait for the screen to settle, and say how it differs from `before` and what flashed by."""
+        view, secrets = self.look(), self._stage.secrets
+        if (url := self.url).startswith(("http", "file:")) and not self._sites.lets_show(url):
+            # It needed no request: a page from a cache, or one that a person opened earlier.
+            raise NeedsUser(f"The browser has come to {site_name(url)}. Pass --allow if it may stay there.")
+        stopped = dict.fromkeys(self._stopped.pop(0) for _ in range(len(self._stopped)))
+        remarks = [secrets.scrub(self._off_limits(url)) for url in stopped]
+        changed = bool(self.drift.changes(before.picture, view.picture))
+        with self._stage.timing("looking"):
+            appeared = list(map(secrets.scrub_seen, new_text(before, view) if changed else ()))
+            return Effect(view, changed, self._flashes(before, view), appeared, remarks)
+
+    def _flashes(self, *views: View) -> list[str]:
+        """The text of what has come and gone, unless it was told already or shows in one of `views`."""
+        events = self._stage.watcher.events(self._began)
+        gone = {(each.start, each.box): each for each in events if left_by_itself(each, self._inputs)}
+        untold = [event for key, event in gone.items() if key not in self._told]
+        self._told = set(gone)
+        texts = filter(
+            None, (with_text(event, built_in("builtin")).text for event in untold[-_FLASHES_READ:])
+        )
+        shown = {node.name for view in views for node in view.drawn}
+        return list(
+            dict.fromkeys(self._stage.secrets.scrub_seen(text) for text in texts if text not in shown)
+        )
+
+    def _refuse_outright(self, action: Action, view: View) -> None:
+        is_native = self._stage.screen.platform != "browser"
+        types_address = isinstance(action, actions.Type) and _LOCAL_ADDRESS.match(action.text)
+        if isinstance(action, actions.Shell) or (
+            is_native
+            and isinstance(action, actions.KeyboardAction)
+            and risks.reaches_shell(view, self._hands.keys(action))
+        ):
+            raise Refused("There is no shell. Use the mouse and the keyboard in the app.")
+        if isinstance(action, actions.Upload) or (is_native and types_address):
+            raise Refused("This machine's files and scripts are off limits.")
+        if isinstance(action, actions.Navigate) and not self._sites.lets_open(action.url):
+            raise Refused(self._off_limits(action.url))
+        for point in self._hands.presses(action):
+            if point is None:
+                raise Refused("The pointer has not been placed yet. Say where.")
+            if not view.picture.size.box.contains(point):
+                raise Refused("That point is not on the screen.")
+
+    def _question(self, stroke: Action, view: View) -> str | None:
+        """What the person must agree to first, if anything."""
+        question = None
+        if keys := self._hands.keys(stroke):
+            risk = risks.risk_of_keys(view, keys, self._hands.clicked)
+            question = risk and f"Press {'+'.join(keys)}, {risk}?"
+        elif isinstance(stroke, actions.SelectOption):
+            risk = risks.risk_of_option(view, stroke.index)
+            question = risk and f"Choose {risk}?"
+        for point in filter(None, self._hands.presses(stroke)):
+            if risk := risks.risk_of_press(view, point):
+                question = f"{'Click' if isinstance(stroke, actions.Click) else 'Use the pointer on'} {risk}?"
+        return question and self._stage.secrets.scrub_message(question)
+
+    def _get_consent(self, question: str, *, is_partway: bool) -> None:
+        if self.policy.yes or self._ask(question):
+            return
+        typed = " The text before that key was typed." if is_partway else ""
+        if self.policy.ask:
+            raise NeedsUser(f"The person said no to: {question}{typed}")
+        raise NeedsUser(
+            f"This needs a person's consent: {question}{typed}\nRun it at a terminal, or pass --yes."
+        )
+
+    def _ask(self, question: str) -> bool:
+        with self._stage.timing("asking"):
+            agrees = bool(self.policy.ask and self.policy.ask(question))
+        mouse_was_taken(self._stage.screen)  # they had to reach for it to answer
+        return agrees
+
+    def _send(self, stroke: Action, *, is_first: bool) -> None:
+        self._yield_to_person()
+        self._hands.note(stroke)
+        began = time.monotonic()
+        try:
+            (self._stage.act if is_first else self._stage.send)(with_secrets(stroke, self.policy.secrets))
+        except (Unsupported, InputError, StepFailed) as error:
+            raise Refused(self._stage.secrets.scrub_message(str(error))) from None
+        except ScreenError as error:
+            if not isinstance(stroke, actions.Navigate):
+                raise
+            if not self._stopped:  # else the fence met a redirect, which the effect will tell of
+                raise Refused(str(error).partition("\n")[0]) from None
+        self._inputs.append((began, time.monotonic()))
+
+    def _yield_to_person(self) -> None:
+        if mouse_was_taken(self._stage.screen):
+            raise NeedsUser("The person took the mouse, so the run has stopped.")
+
+    def _lets_through(self, url: str) -> bool:
+        if not (allowed := self._sites.lets_show(url)):
+            self._stopped.append(url)
+        return allowed
+
+    def _off_limits(self, url: str) -> str:
+        return f"Navigation to {site_name(url)} was blocked: only {self._sites} is allowed."
+
+
+# These depend on no place on the screen, and answer nothing on it.
+_AIMLESS = (
+    *(actions.Hover, actions.Scroll, actions.KeyUp, actions.MouseUp),
+    *(actions.Navigate, actions.SystemButton, actions.Launch, actions.Rotate),
+    *(actions.Wait, actions.Screenshot, actions.GetUrl, actions.TakeNote, actions.Tell),
+    *(actions.CallUser, actions.Finish, actions.Shell),
+)
+
+
+def _box_at(view: View, point: Point) -> Box:
+    """The control at `point`, unless it is as large as a canvas."""
+    around = Box(*point, *point).grown(_POINT_REACH)
+    nodes = (view.drawn_at(point), view.listed_at(point))
+    boxes = [node.box for node in nodes if node and node.box.height <= view.picture.size.height / 4]
+    return boxes[0] if boxes else around

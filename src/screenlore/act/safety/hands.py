@@ -1,0 +1,91 @@
+"""The keys and the pointer, as a model has left them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+
+from screenlore.core import actions
+from screenlore.core.actions import Action
+from screenlore.core.errors import ScreenloreError
+from screenlore.core.geometry import Point
+from screenlore.screens.base import Screen
+
+_PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+_KEY_OF = {"\n": "Enter", "\r": "Enter", "\t": "Tab", " ": "Space"}
+
+
+class Hands:
+    """`clicked` is where the focus was last put, and None once a key may have moved it."""
+
+    def __init__(self) -> None:
+        self.pointer: Point | None = None
+        self.clicked: Point | None = None
+        self._keys: set[str] = set()
+        self._buttons: set[actions.Button] = set()
+
+    def presses(self, action: Action) -> list[Point | None]:
+        """Where `action` would press or let go. None is a pointer that we have not yet placed."""
+        match action:
+            case actions.Drag(start, end):
+                return [start or self.pointer, end]
+            case actions.Swipe(start):
+                return [start]
+            case actions.Click(at) | actions.LongPress(at) | actions.MouseDown(at) | actions.MouseUp(at):
+                return [at or self.pointer]
+        return []
+
+    def keys(self, action: Action) -> list[str]:
+        """The keys that bear on what `action` sets off, with those that are held."""
+        match action:
+            case actions.Press(keys) | actions.KeyDown(keys):
+                return [*sorted(self._keys - set(keys)), *keys]
+            case actions.Type(text):
+                strokes = [_KEY_OF.get(c, c.lower()) for c in text if self._keys or c in _KEY_OF]
+                return [*sorted(self._keys), *dict.fromkeys(strokes)]
+        return []
+
+    def note(self, action: Action) -> None:
+        """Called before the input goes out, as an interrupt may land just after."""
+        if presses := self.presses(action):
+            self.clicked = presses[0]
+        elif {"Tab", "Enter", "Escape"} & set(self.keys(action)) or isinstance(action, actions.AppAction):
+            self.clicked = None
+        self.pointer = getattr(action, "point", None) or getattr(action, "end", None) or self.pointer
+        match action:
+            case actions.KeyDown(keys):
+                self._keys.update(keys)
+            case actions.KeyUp(keys):
+                self._keys.difference_update(keys)
+            case actions.MouseDown(_, button):
+                self._buttons.add(button)
+            case actions.MouseUp(_, button):
+                self._buttons.discard(button)
+
+    def let_go(self, screen: Screen) -> None:
+        releases: list[Action] = [actions.KeyUp((key,)) for key in self._keys]
+        releases += [actions.MouseUp(None, button) for button in self._buttons]
+        self._keys, self._buttons = set(), set()
+        with suppress(ScreenloreError), ExitStack() as stack:  # each of them, even if one fails
+            for release in releases:
+                stack.callback(screen.perform, release)
+
+
+def strokes_of(action: Action) -> list[Action]:
+    """An action in the parts that must be judged one by one, as each may move the focus or submit."""
+    match action:
+        case actions.Type(text):
+            return [
+                actions.Type(part) for part in re.split(r"([\r\n\t])", text.replace("\r\n", "\n")) if part
+            ]
+        case actions.Press(keys, repeat) if "Enter" in keys or "Space" in keys:
+            return [actions.Press(keys)] * repeat
+    return [action]
+
+
+def with_secrets(action: Action, secrets: Mapping[str, str]) -> Action:
+    """Only the names that the person gave are filled, and only in typed text."""
+    if not isinstance(action, actions.Type):
+        return action
+    return actions.Type(_PLACEHOLDER.sub(lambda found: secrets.get(found[1], found[0]), action.text))

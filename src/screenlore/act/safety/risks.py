@@ -1,0 +1,134 @@
+"""What an input would set off, judged from the screen. A model's own account of it plays no part."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from screenlore.act.safety import wording
+from screenlore.act.views import CONTROL_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES, View
+from screenlore.core.geometry import Box, Point
+from screenlore.core.tree import FIELD_ROLES, Node, Tree
+
+_LONGEST_LABEL = 6  # words; anything longer that is not known for a control is a sentence
+_QUESTION_REACH = 8  # heights of a button, within which the question that it answers stands
+_QUOTED_CHARS = 80
+_TERMINAL = re.compile(
+    r"terminal|konsole|xterm|rxvt|iterm|alacritty|kitty|wezterm|termux|powershell|^cmd\b|command prompt",
+    re.IGNORECASE,
+)
+_SHELL_CHORDS = ({"Control", "Alt", "t"}, {"Meta", "r"}, {"Alt", "F2"})
+
+
+def risk_of_press(view: View, point: Point) -> str | None:
+    """What is weighty about pressing the pointer at `point`, as in '"Pay now"'. None if nothing is."""
+    listed = view.listed_at(point)
+    if listed and listed.role in FIELD_ROLES | TOGGLE_ROLES:
+        return None
+    drawn = view.drawn_near(point)
+    if listed and listed.role in CONTROL_ROLES:  # its name and the words painted on it may differ
+        drawn = [node for node in view.drawn if listed.box.contains(node.box.center)]
+    return next(filter(None, (_risk_of(view, node) for node in (listed, *drawn) if node)), None)
+
+
+def risk_of_keys(view: View, keys: Collection[str], clicked: Point | None) -> str | None:
+    """`clicked` is where the focus was last put, unless a key may have moved it since."""
+    focused = view.focused
+    guessed = view.drawn_at(clicked) if clicked and not focused else None
+    in_field = (focus := focused or guessed) is not None and focus.role in FIELD_ROLES
+    if "Enter" in keys and {"Control", "Meta"} & set(keys):
+        return "which sends in many apps"
+    if "Delete" in keys or {"Meta", "Backspace"} <= set(keys):
+        return None if in_field else "which may delete what is selected"
+    is_shortcut = "Alt" in keys and any(len(key) == 1 for key in keys)
+    if is_shortcut:
+        risk = _first_risk(view, None)
+    elif focused and focused.role in PRESSABLE_ROLES and {"Enter", "Space"} & set(keys):
+        risk = _risk_of(view, focused)
+    elif "Enter" in keys:
+        return _risk_of_enter(view, focus)
+    elif "Space" in keys and not focused and not in_field:
+        risk = risk_of_press(view, clicked) if clicked else _first_risk(view, None, unlisted_only=True)
+    else:
+        risk = None
+    return risk and f"which may set off {risk}"
+
+
+def risk_of_option(view: View, index: int) -> str | None:
+    options = [node for node in view.listed if node.role == "option"]
+    return _risk_of(view, options[index]) if index < len(options) else None
+
+
+def reaches_shell(view: View, keys: Collection[str]) -> bool:
+    """For a desktop or a phone: whether these keys would open a command line, or go to one."""
+    return set(keys) in _SHELL_CHORDS or bool(_TERMINAL.search(view.tree.app))
+
+
+def challenge_on(view: View) -> str | None:
+    """What the screen asks that only the person may answer."""
+    nodes = (*view.listed, *view.drawn)
+    has_field = any(node.role in ("textbox", "spinbutton") for node in nodes)
+    # A link or a button only leads to such a page, as "Use a verification code" does.
+    for text in (node.name for node in nodes if node.name and node.role not in ("link", "tab", "menuitem")):
+        if wording.is_captcha(text):
+            return f"a CAPTCHA ({_quoted(text)})"
+        if wording.is_second_factor(text, has_field=has_field) and not _names_a_button(view, text):
+            return f"a second factor ({_quoted(text)})"
+    return None
+
+
+def _names_a_button(view: View, text: str) -> bool:
+    return any(node.role in PRESSABLE_ROLES and node.name == text for node in view.listed)
+
+
+def _risk_of_enter(view: View, focus: Node | None) -> str | None:
+    """Enter presses the default button of a form, which may be any of them."""
+    if focus and (focus.role == "searchbox" or (focus.role in FIELD_ROLES and wording.is_search(focus.name))):
+        return None
+    panel = view.panel_around(focus.box) if focus else None
+    has_buttons = panel and any(node.role == "button" for node in _within(view, panel))
+    if risk := _first_risk(view, panel if has_buttons else None):
+        return f"which may set off {risk}"
+    if focus and focus.role in FIELD_ROLES and wording.is_message(focus.name):
+        return f"which may send what is in {_quoted(focus.name)}"
+    # The form's button may lie below the edge of the screen.
+    if focus and panel and not has_buttons and panel.y2 >= view.picture.size.height - 1:
+        return "which submits a form whose button is out of view"
+    return None
+
+
+def _first_risk(view: View, area: Box | None, *, unlisted_only: bool = False) -> str | None:
+    """Of the buttons in `area`. Where the tree knows a thing, it says whether that is a button."""
+
+    def may_be_button(node: Node) -> bool:
+        if node in view.listed:
+            return node.role == "button" and not unlisted_only
+        known = view.listed_at(node.box.center)
+        return known is None or known.role == "img" or (known.role == "button" and not unlisted_only)
+
+    risks = (_risk_of(view, node) for node in _within(view, area) if may_be_button(node))
+    return next(filter(None, risks), None)
+
+
+def _within(view: View, area: Box | None) -> Iterator[Node]:
+    return (node for node in (*view.listed, *view.drawn) if not area or area.contains(node.box.center))
+
+
+def _risk_of(view: View, node: Node) -> str | None:
+    label = node.name
+    if node.role not in PRESSABLE_ROLES and len(label.split()) > _LONGEST_LABEL:
+        return None
+    if weighty := next((each.name for each in Tree((node,)).walk() if wording.is_weighty(each.name)), None):
+        return _quoted(weighty)
+    if wording.is_assent(label):
+        reach = _QUESTION_REACH * node.box.height
+        area = view.panel_around(node.box) or node.box.grown(reach)._replace(x1=node.box.x1 - 2 * reach)
+        above = (each for each in _within(view, area) if each.box.center.y <= node.box.y2)
+        texts = (each.name for each in above if each.role not in CONTROL_ROLES)
+        if question := next(filter(wording.warns, texts), None):
+            return f"{_quoted(label)} under {_quoted(question)}"
+    return None
+
+
+def _quoted(text: str) -> str:
+    return f'"{text[:_QUOTED_CHARS]}"'

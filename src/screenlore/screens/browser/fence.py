@@ -1,0 +1,55 @@
+"""Keeping tabs from requesting pages that are not allowed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from screenlore.screens.browser.tabs import Tabs
+
+
+class Fence:
+    """It pauses requests in the browser itself.
+
+    Playwright's routes miss redirects, and a session on a new tab would come after its first request.
+    """
+
+    def __init__(self, tabs: Tabs, cdp: CDPSession, allows: Callable[[str], bool], others: set[str]) -> None:
+        self._tabs = tabs
+        self._cdp = cdp
+        self._allows = allows
+        self._others = others  # tabs that a person had open beside ours
+        cdp.on("Fetch.requestPaused", self._judge)
+
+    @classmethod
+    async def put_up(cls, tabs: Tabs, allows: Callable[[str], bool]) -> Fence:
+        cdp = await tabs.browser.new_browser_cdp_session()
+        fence = cls(tabs, cdp, allows, await _open_tabs(cdp) - tabs.target_ids)
+        await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "*", "resourceType": "Document"}]})
+        return fence
+
+    async def take_down(self) -> None:
+        await self._cdp.detach()
+
+    async def _judge(self, paused: dict[str, Any]) -> None:
+        request, frame = {"requestId": paused["requestId"]}, paused["frameId"]
+        with suppress(PlaywrightError):  # the tab has closed, and its request with it
+            # A frame inside a page is that page's own doing, as its images are.
+            is_ours = frame not in self._others and frame in await _open_tabs(self._cdp)
+            if not is_ours or self._allows(paused["request"]["url"]):
+                await self._cdp.send("Fetch.continueRequest", request)
+                return
+            # "Aborted" leaves the old page in place, where any other reason shows an error page.
+            await self._cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+            if not self._tabs.has_page_in(frame):
+                await self._cdp.send("Target.closeTarget", {"targetId": frame})
+                self._tabs.expect_tab(seconds=0)
+
+
+async def _open_tabs(cdp: CDPSession) -> set[str]:
+    targets = (await cdp.send("Target.getTargets"))["targetInfos"]
+    return {target["targetId"] for target in targets if target["type"] == "page"}

@@ -1,0 +1,118 @@
+import pytest
+
+from screenlore.act.safety.guard import Guard
+from screenlore.act.safety.policy import NeedsUser, Policy, Refused
+from screenlore.act.safety.wording import is_weighty
+from screenlore.core.actions import Click, KeyDown, KeyUp, MouseDown, MouseUp, Press, Shell, Type, Upload
+from screenlore.core.geometry import Point
+from tests.support.agents import at, canvas
+
+FORM = """<form onsubmit="done('sent'); return false"><p><label>Note <input></label></p>
+  <p><button>Send payment</button></p></form>
+  <form onsubmit="done('searched'); return false">
+  <p><label>Town <input></label> <button>Look up</button></form>"""
+
+
+@pytest.mark.parametrize(
+    ("label", "weighty"),
+    [
+        *((label, True) for label in ("Pay $12", "Place your order", "deleteRow", "Löschen", "删除", "삭제")),
+        *((label, True) for label in ("Cancel subscription", "Отправить", "De\u200blete", "Order now")),
+        *((label, False) for label in ("Payments", "Deleted items", "Sender", "Sign in", "Cancel", "Save")),
+        *((label, False) for label in ("Order history", "Post code", "Address book", "Sort order")),
+    ],
+)
+def test_weighty_labels(label, weighty):
+    assert is_weighty(label) == weighty
+
+
+def test_a_weighty_control_is_asked_about_whatever_its_tree_or_its_paint_claims(on_page):
+    session = on_page(
+        """<p><button onclick="done('paid')">Pay now</button>
+        <button onclick="toast('Saved 7', 150)">Keep</button>
+        <p><button aria-label="Delete row"></button> <button aria-label="Next">Erase all</button>
+        <div role=dialog style="border: 1px solid; padding: 20px; width: 400px">
+          <p>Three files will be deleted.</p><button>OK</button> <button>Cancel</button></div>"""
+    )
+    asked = []
+    with Guard(session._stage, Policy(ask=lambda question: asked.append(question))) as guard:
+        for name in ("Pay now", "Delete row", "Next", "OK"):
+            with pytest.raises(NeedsUser, match="said no"):
+                guard.perform(Click(at(session, name)))
+        assert not session.sent
+        guard.perform(Click(at(session, "Cancel")))
+        assert "Saved 7" in str(guard.perform(Click(at(session, "Keep"))))
+    assert asked == [
+        'Click "Pay now"?',
+        'Click "Delete row"?',
+        'Click "Erase all"?',
+        'Click "OK" under "Three files will be deleted."?',
+    ]
+    with Guard(session._stage, Policy(dry_run=True)) as guard:
+        assert 'would ask first: Click "Pay now"' in str(guard.perform(Click(at(session, "Pay now"))))
+    assert session.tree().title != "paid"
+    with Guard(session._stage, Policy(ask=lambda _: True)) as guard:
+        guard.perform(Click(at(session, "Pay now")))
+    assert session.tree().title == "paid"
+
+
+def test_keys_that_would_submit_are_judged_by_the_form_that_has_the_focus(on_page):
+    session = on_page(FORM)
+    with Guard(session._stage, Policy()) as guard:
+        guard.perform(Click(at(session, "Note", "textbox")))
+        for action in (Type("thanks\n"), Press(("Enter",)), KeyDown(("Enter",)), Type("\t "), Type("a b")):
+            with pytest.raises(NeedsUser, match=r'(?s)may set off "Send payment".*--yes'):
+                guard.perform(action)
+        assert session.tree().title != "sent"
+        guard.perform(Click(at(session, "Town", "textbox")))
+        guard.perform(Type("Bad Ems\n"))
+    assert session.tree().title == "searched"
+
+
+def test_pixels_alone_tell_what_is_under_the_pointer_and_what_enter_may_do(on_page):
+    session = on_page(canvas({"Delete account": (100, 100), "Details": (400, 100)}))
+    with Guard(session._stage, Policy()) as guard:
+        for action in (Click(Point(108, 106)), MouseDown(Point(180, 120)), Type("\n")):
+            with pytest.raises(NeedsUser, match="Delete account"):
+                guard.perform(action)
+        assert not session.sent
+        guard.perform(Click(Point(480, 120)))
+    assert session.tree().title == "Details"
+
+
+@pytest.mark.parametrize(
+    "body", ["<label><input type=checkbox> I'm not a robot</label>", "<p>Enter the 6-digit code<p><input>"]
+)
+def test_a_challenge_is_for_the_person_even_with_yes(on_page, body):
+    session = on_page(body)
+    with (
+        Guard(session._stage, Policy(yes=True)) as guard,
+        pytest.raises(NeedsUser, match="for you to answer"),
+    ):
+        guard.perform(Click(Point(34, 34)))
+    assert not session.sent
+
+
+def test_only_given_placeholders_are_filled_and_files_and_shells_are_refused(on_page, monkeypatch):
+    monkeypatch.setenv("OTHER", "not for typing")
+    session = on_page("<input autofocus size=60 oninput='done(this.value)'>")
+    with Guard(session._stage, Policy(yes=True, secrets={"key": "Kx7-horse9"})) as guard:
+        assert "horse" not in str(guard.perform(Type("${key} ${OTHER}")))
+        for action in (Shell("ls"), Upload(Point(30, 30), (__file__,)), Click(Point(5000, 5))):
+            with pytest.raises(Refused):
+                guard.perform(action)
+    assert session.tree().title == "Kx7-horse9 ${OTHER}"
+
+
+def test_an_interrupt_releases_what_the_model_held(on_page):
+    session = on_page("<p>Hold on")
+
+    def hold_and_get_interrupted():
+        with Guard(session._stage, Policy()) as guard:
+            guard.perform(KeyDown(("Shift",)))
+            guard.perform(MouseDown(Point(600, 600)))
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        hold_and_get_interrupted()
+    assert set(session.sent[2:]) == {KeyUp(("Shift",)), MouseUp()}
