@@ -11,10 +11,12 @@ from typing import Any, cast
 from screenlore.core.answers import Answer, ReadAnswer, Span
 from screenlore.core.errors import Unsupported
 from screenlore.core.geometry import Box, Size
-from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
+from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
 from screenlore.models.query.answering import cannot_serve, count, hangs_on_colour, locate
+from screenlore.models.query.asking import ask
 from screenlore.models.query.elements import FIELDS, Element, Kind, Scene
+from screenlore.models.query.titles import stated_titles
 from screenlore.vision.layout import holds, in_reading_order
 
 _ROLES: dict[Kind, str] = {
@@ -47,7 +49,7 @@ class TreeModel:
         return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
 
     def _answer(self, request: Request[Any]) -> Answer:
-        if not isinstance(request, Read | Count | Locate):
+        if not isinstance(request, Read | Count | Locate | Ask):
             raise cannot_serve(self.name, request.kind)
         if request.tree is None:
             raise Unsupported(
@@ -57,6 +59,9 @@ class TreeModel:
         if isinstance(request, Read):
             return ReadAnswer(tuple(in_reading_order(_shown(request.tree), lambda span: span.box)))
         scene = _scene(request.tree, request.image.size)
+        if isinstance(request, Ask):
+            titles = stated_titles(request.tree)
+            return ask(self.name, request, lambda: (scene, titles))
         if hangs_on_colour(request.query, scene):
             raise Unsupported(
                 "The tree model knows no colours. Leave the colour out, or use --model builtin."

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, cast
 
 from screenlore.core.answers import Answer, ReadAnswer
-from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
+from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.models.builtin.scene import full_scene, likely_scene
 from screenlore.models.query.answering import cannot_serve, count, locate, locate_exactly
+from screenlore.models.query.asking import ask
 from screenlore.models.query.parse import labels_in
 from screenlore.vision.ocr import read_spans
 
@@ -34,4 +35,6 @@ class BuiltinModel:
             likely = likely_scene(request.image, labels_in(request.query))
             found = locate_exactly(request.query, likely, wants_field=request.wants_field)
             return found or locate(request.query, full_scene(request.image), wants_field=request.wants_field)
+        if isinstance(request, Ask):
+            return ask(self.name, request, lambda: (full_scene(request.image), None))
         raise cannot_serve(self.name, request.kind)

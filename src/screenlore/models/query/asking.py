@@ -1,0 +1,187 @@
+"""The questions that rules can answer: which app this is, what goes on in it, and what some text says."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from screenlore.core.answers import Span, TextAnswer
+from screenlore.core.errors import StepFailed, Unsupported
+from screenlore.core.requests import Ask
+from screenlore.models.query.answering import locate
+from screenlore.models.query.elements import FIELDS, Element, Scene
+from screenlore.models.query.phrases import phrase, tidy
+from screenlore.models.query.text import find_text
+from screenlore.models.query.titles import Titles, seen_titles, title_parts
+from screenlore.models.query.values import labelled_value
+from screenlore.vision.layout import distance, in_reading_order, level, shared_width
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
+
+
+_LONGEST_QUESTION = 300
+_MOST_TOPICS = 3
+_QUOTED = re.compile(r""""([^"]+)"|(?<!\w)'(.+?)'(?!\w)""")
+_ASKS_FOR_WORDS = _words(r"what|what's|which|who|when|how much|name|identify|describe|summari[sz]e|read|tell")
+_NEEDS_JUDGEMENT = _words(
+    r"^(?:is|are|was|were|do|does|did|has|have)|yes or no|why|how(?! much)|should|would|if|colou?rs?|mean|"
+    r"wrong|best|most|least|(?:high|low|larg|small|bigg|cheap|new|old|lat|earli)est|average|sum"
+)
+_APP = _words(
+    r"(?:what|which|name|identify)(?: (?:is|the|this|name|of|desktop|web|mobile|current|active|open))* "
+    r"(?:app|application|program|programme|software|(?:web ?)?site)"
+)
+_ACTIVITY = _words(r"doing|going on|happening|working on|activity|describe|summari[sz]e")
+_TITLE = _words(r"title|titled|heading|headline|called")
+_DIALOG = _words(r"dialog|dialogue|modal|pop-?up")
+_CHOSEN = re.compile(r"\b(\w+) is (?:\w+ly )?(?:selected|active|open|highlighted|(checked|ticked))\b", re.I)
+_SIDES = {
+    _words("below|under|beneath|underneath"): (0, 1),
+    _words("above"): (0, -1),
+    _words("left of|before"): (-1, 0),
+    _words("right of|after|next to|beside"): (1, 0),
+}
+_FILLER = _words(
+    r"what|which|who|when|how|much|is|are|the|a|an|of|in|on|at|for|to|does|do|say|says|shows?|shown|given?|read|"
+    r"tell|me|this|there|current(?:ly)?|screen|page|window|text|value|field|box|label|row|column|\W+"
+)
+
+
+def ask(model: str, request: Ask, look: Callable[[], tuple[Scene, Titles | None]]) -> TextAnswer:
+    """Raises Unsupported where no rule fits or finds anything, so that a route goes on to its next model.
+
+    `look` is called only for a question that a rule may fit. It gives the titles where a tree states them.
+    """
+    question = tidy(request.question)
+    bare = _QUOTED.sub('""', question)
+    is_plain = len(question) <= _LONGEST_QUESTION and not _NEEDS_JUDGEMENT.search(bare)
+    if is_plain and _ASKS_FOR_WORDS.search(bare) and not request.text_only:
+        scene, stated = look()
+        if text := _answer(question, bare, scene, stated or Titles()):
+            return TextAnswer(text)
+    raise Unsupported(
+        f"The {model} model has no rule that answers this. It can name the app, and read a title or value.\n"
+        "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
+    )
+
+
+def _answer(question: str, bare: str, scene: Scene, stated: Titles) -> str:
+    seen = seen_titles(scene)
+    titles = Titles(stated.window or seen.window, stated.dialog or seen.dialog, stated.app)
+    if _APP.search(bare):
+        parts = title_parts(titles.window)
+        return parts[-1] if len(parts) > 1 else titles.app or titles.window
+    if _ACTIVITY.search(bare):
+        return _activity(scene, titles)
+    if chosen := _CHOSEN.search(bare):
+        found = locate(f"{'checked' if chosen[2] else 'selected'} {chosen[1]}", scene)
+        return ", ".join(match.label for match in found.matches if match.label)
+    if text := _value(question, bare, scene):
+        return text
+    if _TITLE.search(bare) and bare == question:
+        if _DIALOG.search(bare):
+            return titles.dialog
+        return "".join(_headings(scene, titles)[:1]) if "head" in bare.lower() else titles.window
+    return ""
+
+
+def _activity(scene: Scene, titles: Titles) -> str:
+    chosen = [e.text for e in scene.elements if e.states & {"selected", "expanded"} and not e.dimmed]
+    topics = list(dict.fromkeys(filter(None, [*chosen[:1], *_headings(scene, titles)])))[:_MOST_TOPICS]
+    sentences = (
+        titles.window and f"Working in {titles.window}.",
+        titles.dialog and f"The {titles.dialog} dialog is open.",
+        topics and f"The screen shows: {', '.join(topics)}.",
+    )
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str) and sentence)
+
+
+def _headings(scene: Scene, titles: Titles) -> list[str]:
+    """The largest first."""
+    headings = [e for e in scene.elements if e.kind == "heading" and e.text and not e.dimmed]
+    ranked = sorted(headings, key=lambda e: (e.text == titles.window, -round(e.text_box.height / 4)))
+    return [element.text for element in ranked]
+
+
+def _value(question: str, bare: str, scene: Scene) -> str:
+    spans = _drawn(scene)
+    labels = [first or second for first, second in _QUOTED.findall(question)]
+    labels += _mentioned(bare, [*spans, *(e.label for e in scene.elements if _is_named_field(e) and e.label)])
+    if not labels:
+        return ""
+    if side := next((side for words, side in _SIDES.items() if words.search(bare)), None):
+        return _beside(labels[0], side, spans)
+    if len(labels) > 1 and (cell := _crossing(*labels[:2], spans) or _crossing(*labels[1::-1], spans)):
+        return cell
+    for field in scene.elements:
+        if _is_named_field(field) and phrase(labels[0]).is_all_of(field.text.strip(" :*")):
+            return next((span.text for span in spans if span.box == field.box), "")
+    try:
+        return labelled_value(spans, labels[0]).text
+    except StepFailed:
+        return ""
+
+
+def _is_named_field(element: Element) -> bool:
+    """A tree names a field by its label. From pixels, a field's text is what it holds."""
+    return element.kind in FIELDS and element.text_box == element.box
+
+
+def _drawn(scene: Scene) -> list[Span]:
+    """A tree gives an editor's text as one value, so its lines are set out one under another."""
+    spans = []
+    for element in scene.elements:
+        if element.label and element.kind not in ("group", "row", "icon") and not _is_named_field(element):
+            lines, box = element.label.text.splitlines(), element.label.box
+            step = box.height / max(len(lines), 1)
+            rows = (box._replace(y1=box.y1 + n * step, y2=box.y1 + (n + 1) * step) for n in range(len(lines)))
+            spans += map(Span, lines, rows) if len(lines) > 1 else [element.label]
+    return in_reading_order(spans, lambda span: span.box)
+
+
+def _mentioned(bare: str, spans: Sequence[Span]) -> list[str]:
+    """The labels on the screen that the question names without quotes, the longest first."""
+    labels = dict.fromkeys(tidy(span.text).partition(":")[0].strip(" *") for span in spans)
+    found = []
+    for label in sorted(labels, key=len, reverse=True):
+        if len(label) < len(bare) and _FILLER.sub("", label).strip():
+            for start, end in list(phrase(label).places(bare))[:1]:
+                found.append(label)
+                bare = f"{bare[:start]}|{bare[end:]}"
+    return found
+
+
+def _places(label: str, spans: Sequence[Span]) -> list[Span]:
+    whole = [span for span in spans if phrase(label).is_all_of(tidy(span.text).strip(" :*.…"))]
+    return whole or find_text(spans, label)
+
+
+def _beside(label: str, side: tuple[int, int], spans: Sequence[Span]) -> str:
+    for place in _places(label, spans):
+        box, (dx, dy) = place.box, side
+        ahead = [
+            span
+            for span in spans
+            if level(span.box, box) == bool(dx) and (dx or shared_width(span.box, box) > 0)
+            if dx * (span.box.center.x - box.center.x) + dy * (span.box.center.y - box.center.y) > 0
+            if not span.box.contains(box.center)
+        ]
+        if ahead:
+            return min(ahead, key=lambda span: distance(span.box, box)).text
+    return ""
+
+
+def _crossing(column: str, row: str, spans: Sequence[Span]) -> str:
+    """The cell of a table that is under one label and level with the other."""
+    cells = (
+        span.text
+        for top in _places(column, spans)
+        for side in _places(row, spans)
+        if top.box.center.y < side.box.y1
+        for span in spans
+        if level(span.box, side.box) and shared_width(span.box, top.box) > 0
+        if not span.box.contains(side.box.center)
+    )
+    return next(cells, "")
