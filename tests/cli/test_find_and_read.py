@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 import screenlore
 
@@ -44,6 +44,28 @@ def test_absent_is_exit_1_and_ambiguous_is_exit_0(cli, screenshot):
     assert (ambiguous.code, ambiguous.json["ambiguous"], len(ambiguous.json["matches"])) == (0, True, 2)
 
 
+def test_all_lists_every_match_and_is_not_ambiguous(cli, screenshot):
+    assert len(cli("find", screenshot, "text below Save", "--json").json["matches"]) == 1
+    found = cli("find", screenshot, "Edit", "--all", "--json").json
+    assert (found["ambiguous"], len(found["matches"]), found["model"]) == (False, 2, "builtin")
+    assert cli("find", screenshot, "Quit", "--all").code == 1
+
+
+def test_like(cli, screenshot, tmp_path):
+    Image.open(screenshot).crop((30, 25, 95, 60)).resize((130, 70)).save(tmp_path / "crop.png")
+    [match] = cli("find", screenshot, "--like", tmp_path / "crop.png", "--json").json["matches"]
+    assert match["box"] == pytest.approx([30, 25, 95, 60], abs=1.5)
+    assert not screenlore.find(Image.new("RGB", (40, 20)), like=tmp_path / "crop.png")
+
+
+@pytest.mark.parametrize("words", [["find", "Save"], ["count", "Save"], ["read"]])
+def test_draw_marks_the_answer_and_leaves_the_rest(cli, screenshot, tmp_path, words):
+    assert cli(words[0], screenshot, *words[1:], "--draw", tmp_path / "new/out.png").code == 0
+    changed = ImageChops.difference(Image.open(tmp_path / "new/out.png"), Image.open(screenshot))
+    assert changed.crop((30, 25, 95, 60)).getbbox()
+    assert bool(changed.crop((280, 0, 500, 200)).getbbox()) == (words == ["read"])
+
+
 def test_read(cli, screenshot):
     spans = cli("read", screenshot, "--json").json["spans"]
     assert [span["text"] for span in spans] == ["Save", "Edit", "INV-1014", "Edit"]
@@ -68,6 +90,10 @@ def test_a_tree_from_a_file_cannot_drive_the_terminal(cli, screenshot, tmp_path)
         (["find", "SCREEN", "Save", "--tree", __file__], "input", "not an accessibility tree"),
         (["find", "SCREEN", "Save", "--model", "tree"], "unsupported", "tree"),
         (["find", "SCREEN"], "usage", "QUERY"),
+        (["find", "SCREEN", "Save", "--like", "SCREEN"], "usage", "either"),
+        (["find", "SCREEN", "--like", "SCREEN", "--model", "tree"], "input", "uses no model"),
+        (["find", "SCREEN", "Save", "--draw", "SCREEN"], "input", "would replace the image"),
+        (["read", "SCREEN", "--draw", "out.txt"], "input", "ends in .png"),
         (["fnid"], "usage", "fnid"),
     ],
 )

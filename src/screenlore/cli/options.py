@@ -37,3 +37,14 @@ WorkersOption = Annotated[
 ClusterOption = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to spread the work over.")
 ]
+MaskOption = Annotated[bool, typer.Option("--mask", help="Write a binary mask in place of a cut-out.")]
+SegmenterOption = Annotated[
+    str | None, typer.Option("--segmenter", metavar="ID", help="Another SAM 2 checkpoint, by id or folder.")
+]
+DeviceOption = Annotated[
+    str | None,
+    typer.Option("--device", metavar="DEVICE", help="Where PyTorch runs: cpu, cuda, cuda:N or mps."),
+]
+DrawOption = Annotated[
+    Path | None, typer.Option("--draw", metavar="OUT.png", help="Save the image with the answer drawn on it.")
+]

@@ -5,27 +5,61 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from screenlore.core.answers import CountAnswer, LocateAnswer, ReadAnswer, TextAnswer
-from screenlore.core.errors import InputError
+from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, ReadAnswer, TextAnswer
+from screenlore.core.errors import InputError, Unsupported
 from screenlore.core.files import read_text
 from screenlore.core.images import ImageLike, load_image
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Tree
+from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
 
 TreeLike: TypeAlias = Tree | Mapping[str, Any] | str | os.PathLike[str] | None
 
 
-def find(image: ImageLike, query: str, *, model: ModelLike = None, tree: TreeLike = None) -> LocateAnswer:
-    """Locate `query` in `image`. The answer is false when it is not there.
+def find(
+    image: ImageLike,
+    query: str | None = None,
+    *,
+    like: ImageLike | None = None,
+    every: bool = False,
+    model: ModelLike = None,
+    tree: TreeLike = None,
+) -> LocateAnswer:
+    """Locate `query` in `image`, or else what looks `like` an example. The answer is false when it is not there.
 
+    With `every`, all that fit are wanted, so several matches are not ambiguous.
     `tree` is the image's accessibility tree, for models that use one: from `session.tree()`, or its JSON.
     """
+    if like is not None and query is None:
+        from screenlore.models.builtin.examples import find_like
+
+        if model is not None and load_model(model).name != "builtin":
+            raise InputError("Finding by example compares pixels, and uses no model. Leave the model out.")
+        return find_like(load_image(image), load_image(like), every=every)
+    if query is None or like is not None:
+        raise InputError(
+            'Say what to look for in one way: in words, as in "Save button", or --like CROP.png.'
+        )
+    if every:
+        return _find_every(Count(load_image(image), query, tree=_load_tree(tree)), load_model(model))
     request = Locate(load_image(image), query, tree=_load_tree(tree))
     return load_model(model).answer(request)
+
+
+def _find_every(request: Count, model: Model) -> LocateAnswer:
+    """Counting is how models are asked for all of a thing. Some state a total and point at nothing."""
+    counted = model.answer(request)
+    if counted.count and not counted.matches:
+        raise Unsupported(
+            f"{model.name} counted {counted.count} but did not say where they are.\n"
+            "Use count, or a model that points at what it counts."
+        )
+    return LocateAnswer(counted.matches, **{f.name: getattr(counted, f.name) for f in fields(Answer)})
 
 
 def read(image: ImageLike, *, model: ModelLike = None, tree: TreeLike = None) -> ReadAnswer:

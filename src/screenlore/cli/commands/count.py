@@ -11,6 +11,7 @@ from screenlore.cli.output import print_json, print_result
 def command(
     image: options.ImageArgument,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="What to count, in plain words.")],
+    draw: options.DrawOption = None,
     model: options.ModelOption = None,
     tree: options.TreeOption = None,
     config: options.ConfigOption = None,
@@ -21,10 +22,16 @@ def command(
 
     Example: screenlore count screen.png "Pay buttons"
     """
+    from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
+    from screenlore.perceive.drawing import check_drawing_path, save_drawing
     from screenlore.perceive.verbs import count
 
-    answer = count(image, query, model=load_model(model, config=config), tree=tree)
+    check_drawing_path(draw, image)
+    picture = load_image(image)
+    answer = count(picture, query, model=load_model(model, config=config), tree=tree)
+    if draw:
+        save_drawing(draw, picture, answer)
     if as_json:
         print_json(answer.to_json())
     else:

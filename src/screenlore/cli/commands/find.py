@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from screenlore.cli.options import (
     ConfigOption,
     DebugOption,
+    DrawOption,
     ImageArgument,
     JsonOption,
     ModelOption,
@@ -17,7 +19,15 @@ from screenlore.cli.output import print_json, print_result
 
 def command(
     image: ImageArgument,
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="What to look for, in plain words.")],
+    query: Annotated[
+        str | None, typer.Argument(metavar="[QUERY]", help="What to look for, in plain words.")
+    ] = None,
+    like: Annotated[
+        Path | None,
+        typer.Option("--like", metavar="CROP.png", help="Look for what this image shows, at any size."),
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="List everything that fits.")] = False,
+    draw: DrawOption = None,
     model: ModelOption = None,
     tree: TreeOption = None,
     config: ConfigOption = None,
@@ -28,10 +38,19 @@ def command(
 
     Example: screenlore find screen.png "Pay right of INV-1014"
     """
+    from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
+    from screenlore.perceive.drawing import check_drawing_path, save_drawing
     from screenlore.perceive.verbs import find
 
-    answer = find(image, query, model=load_model(model, config=config), tree=tree)
+    if (query is None) == (like is None):
+        raise typer.BadParameter("give either QUERY or --like CROP.png")
+    check_drawing_path(draw, image, like)
+    picture = load_image(image)
+    chosen = None if like and not model else load_model(model, config=config)
+    answer = find(picture, query, like=like, every=every, model=chosen, tree=tree)
+    if draw:
+        save_drawing(draw, picture, answer)
     if as_json:
         print_json(answer.to_json())
     elif answer:

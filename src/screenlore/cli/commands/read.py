@@ -3,6 +3,7 @@ from __future__ import annotations
 from screenlore.cli.options import (
     ConfigOption,
     DebugOption,
+    DrawOption,
     ImageArgument,
     JsonOption,
     ModelOption,
@@ -13,6 +14,7 @@ from screenlore.cli.output import print_json, print_result
 
 def command(
     image: ImageArgument,
+    draw: DrawOption = None,
     model: ModelOption = None,
     tree: TreeOption = None,
     config: ConfigOption = None,
@@ -23,10 +25,16 @@ def command(
 
     Example: screenlore read screen.png --json
     """
+    from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
+    from screenlore.perceive.drawing import check_drawing_path, save_drawing
     from screenlore.perceive.verbs import read
 
-    answer = read(image, model=load_model(model, config=config), tree=tree)
+    check_drawing_path(draw, image)
+    picture = load_image(image)
+    answer = read(picture, model=load_model(model, config=config), tree=tree)
+    if draw:
+        save_drawing(draw, picture, answer)
     if as_json:
         print_json(answer.to_json())
     elif answer.spans:
