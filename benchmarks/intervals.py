@@ -47,7 +47,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
     runs = parser.parse_args().runs
-    print("| Suite | Shared luck | Accuracy covered | by Wilson | Difference covered | False wins | by McNemar |")
+    print(
+        "| Suite | Shared luck | Score covered | by Wilson | Difference covered | False wins | by McNemar |"
+    )
     print("|---|---|---|---|---|---|---|")
     for name, sizes in LAYOUTS.items():
         for shared in (0.0,) if max(sizes) == 1 else (0.0, 0.6):

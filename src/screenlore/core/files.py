@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 import json
 import os
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from screenlore.core.errors import InputError
 from screenlore.core.limits import MAX_TEXT_FILE_BYTES
 
 Record: TypeAlias = dict[str, Any]
+
+RUNS_FOLDER = Path("screenlore-runs")  # where results go unless the user says
 
 
 def unreadable(path: Path, what: str, error: OSError) -> InputError:
@@ -44,14 +49,38 @@ def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
 
 
+def file_digest(path: Path) -> str:
+    """Empty for a missing file, since recorded replies are scored with no images."""
+    try:
+        status = path.stat()
+        return _hashed(path, status.st_mtime_ns, status.st_size)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise unreadable(path, "file", error) from error
+
+
+@functools.lru_cache(maxsize=8192)
+def _hashed(path: Path, _modified: int, _size: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def write_atomic(path: Path, content: bytes | str) -> None:
     """Replace `path` in one step, making its folder if need be."""
+    with replacing(path) as stream:
+        stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """As `write_atomic`, for content too large to hold: `path` changes only if the block ends well."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as stream:
-                stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             draft.replace(path)

@@ -83,7 +83,10 @@ class Trial(Protocol):
 
 @dataclass(frozen=True)
 class Exam:
-    """The trials of one suite. `with_trees` have a tree to give, and `from_trees` can be passed by copying."""
+    """The trials of one suite. `with_trees` have a tree to give, and `from_trees` can be passed by copying.
+
+    `lacks_images` is one of the images, where all are missing.
+    """
 
     name: str
     path: Path
@@ -94,3 +97,4 @@ class Exam:
     notes: tuple[str, ...] = ()
     with_trees: int = 0
     from_trees: int = 0
+    lacks_images: Path | None = None

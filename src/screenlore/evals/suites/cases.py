@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.answers import Span
+from screenlore.core.files import file_digest
 from screenlore.core.geometry import Box, Point
 from screenlore.evals.suites.masks import CocoMask, load_alpha
-from screenlore.evals.suites.shots import Shot, file_digest
+from screenlore.evals.suites.shots import Shot
 
 # draft: made by rule, and not yet looked at. accepted: a person wrote it, or passed it.
 # model: a model wrote it. public: a published benchmark's.

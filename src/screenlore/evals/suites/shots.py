@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import read_text, unreadable
+from screenlore.core.files import file_digest, read_text
 from screenlore.core.geometry import Size
 from screenlore.core.images import Picture, load_image
 from screenlore.core.tree import Tree
@@ -52,20 +51,3 @@ class Shot:
         """Of the image's bytes, its stated size and the tree, wherever they are kept."""
         tree = self.tree.to_json() if isinstance(self.tree, Tree) else self.tree and file_digest(self.tree)
         return hashlib.sha256(repr((file_digest(self.image), self.size, tree)).encode()).hexdigest()
-
-
-def file_digest(path: Path) -> str:
-    """Empty for a missing file, since recorded replies are scored with no images."""
-    try:
-        status = path.stat()
-        return _hashed(path, status.st_mtime_ns, status.st_size)
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except OSError as error:
-        raise unreadable(path, "file", error) from error
-
-
-@functools.lru_cache(maxsize=8192)
-def _hashed(path: Path, _modified: int, _size: int) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

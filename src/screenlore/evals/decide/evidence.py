@@ -1,0 +1,106 @@
+"""In words: whether a lead is more than noise, and what else a reader of the scores should know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from screenlore.evals.decide.statistics import FEWEST_SCREENS, Paired
+from screenlore.evals.decide.verdict import Standings, Verdict, points, unequal_precision
+from screenlore.evals.results import Evaluation
+from screenlore.evals.trials import Exam
+from screenlore.models.settings import CompareSettings
+
+
+def p_text(p_value: float) -> str:
+    if p_value < 0.001:
+        return "p < 0.001"
+    return f"p = {p_value:.{2 if p_value >= 0.06 else 3}f}"
+
+
+def counted(count: float, noun: str) -> str:
+    number = f"{count:,.2f}".rstrip("0").removesuffix(".")
+    return f"{number} {noun}{'' if count == 1 else 's'}"
+
+
+def more_cases(standings: Standings, rule: CompareSettings) -> int | None:
+    """For the hardest of the leader's rivals."""
+    needs = [pair and pair.cases_to_settle(rule.margin / 100) for pair in standings.rivals.values()]
+    return None if None in needs else max(need or 0 for need in needs)
+
+
+def evidence(
+    models: Sequence[Evaluation], standings: Standings, verdict: Verdict, rule: CompareSettings
+) -> str:
+    if (lead := standings.lead) is None:
+        return "Nothing can be concluded."
+    leader, runner_up = (models[place].model for place in standings.order[:2])
+    low, high = (f"{100 * end:+.1f}" for end in lead.interval)
+    gap = f"{leader} leads {runner_up} by {points(lead.difference)}"
+    sentences = [
+        f"{gap if lead.difference else f'{leader} and {runner_up} are level'} (95% interval {low} to {high}; "
+        f"exact paired test, {p_text(lead.p_value)}) over {counted(lead.cases, 'case')} on "
+        f"{counted(lead.screens, 'screen')}."
+    ]
+    if standings.conclusive:
+        small = "" if verdict.rule == "accuracy" else ", though by less than the margin"
+        sentences.append(
+            f"This is conclusive: {leader} is the {'more' if len(models) == 2 else 'most'} accurate{small}."
+        )
+    else:
+        sentences += _doubts(models, standings, verdict, lead, rule)
+    if 0 < (worth := round(lead.cases * rule.margin / 100, 2)) < 10:
+        sentences.append(f"On {counted(lead.cases, 'case')}, the margin is only {counted(worth, 'case')}.")
+    return " ".join(sentences)
+
+
+def _doubts(
+    models: Sequence[Evaluation], standings: Standings, verdict: Verdict, lead: Paired, rule: CompareSettings
+) -> Iterator[str]:
+    if lead.significant:
+        rival = next(n for n, pair in standings.rivals.items() if not (pair and pair.significant))
+        yield f"This is not conclusive: its lead over {models[rival].model} could be noise."
+    elif lead.difference:
+        yield f"This is not conclusive: the {'win' if verdict.rule == 'accuracy' else 'lead'} could be noise."
+    else:
+        yield "This is not conclusive."
+    if lead.screens < FEWEST_SCREENS:
+        yield f"A screen's cases are not independent: it takes {FEWEST_SCREENS} screens to show any lead."
+    if more := more_cases(standings, rule):
+        goal = "settle it, if the lead is real" if lead.difference else "show a lead as large as the margin"
+        yield f"About {more:,} more case{'s' * (more != 1)}, on new screens, would {goal}."
+
+
+def notes_on(exam: Exam, models: Sequence[Evaluation], judge: str | None) -> tuple[str, ...]:
+    notes = [note for model in models for note in _of_model(model)]
+    if unequal_precision(models):
+        bits = ((model.model, model.figures["bits"].number) for model in models)
+        notes.append(f"Unequal quantisation: {', '.join(f'{name} has {n:g} bits' for name, n in bits if n)}.")
+    if exam.from_trees and (copiers := [model.model for model in models if model.way == "with tree"]):
+        notes.append(
+            f"{exam.from_trees:,} of the {len(exam.trials):,} cases were drafted from the tree, so a "
+            f"model given the tree ({', '.join(copiers)}) can pass them by copying from it."
+            + " --both-ways shows the scores without it too."
+            * all(not m.without_tree for m in models)
+        )
+    if exam.from_trees and any("tree" in model.about["ids"] for model in models):
+        notes.append("The tree model shares the labels' source, which flatters it.")
+    if any(model.metrics.get("by_key_facts") for model in models):
+        notes.append("There is no judge, so activity is scored by coverage of the listed key facts.")
+    if judge in [model.model for model in models]:
+        notes.append(f"{judge} is both judge and contestant, and may favour its own wording.")
+    notes += [f"Licence of {text}." for model in models for text in model.about["restrictions"]]
+    return tuple(dict.fromkeys([*notes, *exam.notes]))
+
+
+def _of_model(model: Evaluation) -> Iterator[str]:
+    if model.problems:
+        gaps = [counted(model.errors, "error")] * bool(model.errors)
+        gaps += [counted(model.unscored, "unscored case")] * bool(model.unscored)
+        yield (
+            f"{model.model} has {' and '.join(gaps)}, counted as neither right nor wrong. Each run retries "
+            f"them. The commonest cause: {next(iter(model.problems)).removesuffix('.')}."
+        )
+    if model.unsupported:
+        yield f"{model.model} cannot serve {counted(model.unsupported, 'case')}, counted as wrong."
+    if (workers := model.about["workers"]) > 1:
+        yield f"{model.model} was timed with {workers} requests at once, which lengthens each."

@@ -1,0 +1,1 @@
+"""Results as a terminal table, a report, CSV and a recorded decision."""

@@ -1,0 +1,118 @@
+"""A run's results as the plain records from which its HTML report is made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from screenlore.core.errors import InputError
+from screenlore.core.files import Record
+from screenlore.evals.decide.evidence import counted, p_text
+from screenlore.evals.outputs.decision import licence_of, rule_in_words
+from screenlore.evals.outputs.spreadsheets import matches_in
+from screenlore.evals.outputs.tables import (
+    accuracy_table,
+    breakdown_tables,
+    columns_of,
+    cost_table,
+    detail_table,
+)
+from screenlore.evals.results import Comparison, Evaluation
+from screenlore.evals.running.log import RunLog
+from screenlore.evals.running.sitting import Sitting
+from screenlore.evals.trials import Exhibit, Trial
+from screenlore.reports.comparison import Dot, render_comparison
+from screenlore.reports.page import data_uri
+
+_MAX_REPLY_CHARS = 4_000
+_MAX_SHAPES = 300
+_MAX_PICTURES, _MAX_PICTURE_BYTES = 2_000, 64 * 2**20
+
+
+def render_report(result: Evaluation | Comparison, sittings: Sequence[Sitting], log: RunLog) -> str:
+    columns, suite = columns_of(result), result.suite
+    models, accuracy = [column.result for column in columns], accuracy_table(result)
+    deciding = next(row for row in accuracy.rows if row.decides)
+    dots = [
+        Dot(column.letter, column.place, column.second_way, latency, tally.accuracy, tally.interval)
+        for column, cell in zip(columns, deciding.cells, strict=True)
+        if (tally := cell.tally) and tally.accuracy is not None and tally.interval
+        if (latency := column.result.figures["latency_p50_ms"].number)
+    ]
+    gallery = _Gallery(suite["screens"])
+    context: Record = {
+        "suite": suite,
+        "size": f"{counted(suite['cases'], 'case')} on {counted(suite['screens'], 'screen')}",
+        "columns": columns,
+        "licences": [licence_of(model) for model in models],
+        "notes": result.notes,
+        "accuracy": accuracy,
+        "deciding": deciding,
+        "tables": [detail_table(models), cost_table(models)],
+        "breakdowns": breakdown_tables(models),
+        "categories": list(models[0].by["category"]),
+        "comparison": None,
+    }
+    if isinstance(result, Comparison):
+        pairs = [pair | {"p": p_text(pair["p_value"])} for pair in result.pairs]
+        context |= {"comparison": result, "pairs": pairs, "rule": rule_in_words(result)}
+    return render_comparison(context, dots, _cases(sittings, log, gallery), gallery.pictures)
+
+
+class _Gallery:
+    """One picture for each screen, smaller where there are many, until the page is as heavy as it may be."""
+
+    def __init__(self, screens: int) -> None:
+        self.pictures: list[str] = []
+        self._width = 1920 if screens <= 60 else 1280 if screens <= 400 else 800
+        self._known: dict[str, tuple[int | None, Sequence[int] | None]] = {}
+        self._room = _MAX_PICTURE_BYTES
+
+    def find(self, trial: Trial, shown: Exhibit) -> tuple[int | None, Sequence[int] | None]:
+        """The picture's number, and the screen's size."""
+        if trial.screen not in self._known:
+            if not shown.load_picture or self._room <= 0 or len(self._known) >= _MAX_PICTURES:
+                return None, shown.size
+            try:
+                picture = shown.load_picture()
+            except InputError:
+                self._known[trial.screen] = None, shown.size
+            else:
+                self._known[trial.screen] = len(self.pictures), picture.size
+                self.pictures.append(data_uri(picture, max_width=self._width))
+                self._room -= len(self.pictures[-1])
+        return self._known[trial.screen]
+
+
+def _cases(sittings: Sequence[Sitting], log: RunLog, gallery: _Gallery) -> Iterator[Record]:
+    for index, trial in enumerate(sittings[0].exam.trials):
+        shown = trial.exhibit()
+        picture, size = gallery.find(trial, shown)
+        yield {
+            "id": trial.id,
+            "category": trial.category,
+            "question": shown.question,
+            "expected": shown.expected[:_MAX_REPLY_CHARS],
+            "picture": picture,
+            "size": size,
+            "targets": shown.targets[:_MAX_SHAPES],
+            "replies": [_reply(sitting, index, log) for sitting in sittings],
+        }
+
+
+def _reply(sitting: Sitting, index: int, log: RunLog) -> Record:
+    reply, mark = log.reply(sitting.keys[index]), sitting.marks[index]
+    matches, raw = matches_in(reply)[:_MAX_SHAPES], reply.get("raw") or ""
+    spans = reply["answer"].get("spans", []) if isinstance(reply.get("answer"), dict) else []
+    if len(raw) > _MAX_REPLY_CHARS:
+        raw = f"{raw[: _MAX_REPLY_CHARS // 2]}\n[… the rest is in the log …]\n{raw[-_MAX_REPLY_CHARS // 2 :]}"
+    failed = sitting.statuses[index] in ("unreadable", "unsupported")
+    optional = {
+        "how": reply["message"].partition("\n")[0] if failed else mark.how,
+        "raw": raw,
+        "points": [match["point"] for match in matches],
+        "boxes": [thing["box"] for thing in (*matches, *spans[:_MAX_SHAPES]) if thing.get("box")],
+        "ms": round(1000 * (reply.get("seconds") or 0)),
+        "link": reply.get("link"),
+    }
+    stated = {key: value for key, value in optional.items() if value}
+    return {"status": sitting.statuses[index], "score": mark.score, **stated}

@@ -1,0 +1,1 @@
+"""Asking models, and the log of what they said."""

@@ -1,0 +1,84 @@
+"""The models of a run, and what tells one from a changed one."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from dataclasses import dataclass
+
+from screenlore.core.errors import InputError
+from screenlore.evals.trials import Access
+from screenlore.models.base import Model
+from screenlore.models.catalog import Catalog
+from screenlore.models.chat import ChatModel
+from screenlore.models.config import Config
+from screenlore.models.fingerprint import digest, fingerprint, ids_in, settings_of
+from screenlore.models.listing import leaves, unwrapped
+from screenlore.models.recording import Replay
+from screenlore.models.settings import Declared, ModelSettings, RouteSettings
+from screenlore.models.specs import ConfigPath, ModelLike, load_catalog, load_model
+from screenlore.models.spelling import BUILT_IN, built_in, parse_spelling
+from screenlore.models.weights import checkpoint_of
+
+_QUERY_STRING = re.compile(r"(@https?://[^?#]*)\?[^#]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """`spelled` is None for an object that no spelling names. `ids` are the ids of its models."""
+
+    name: str
+    spelled: str | None
+    model: Model
+    catalog: Catalog
+    fingerprint: str
+    ids: tuple[str, ...] = ()
+    settings: ModelSettings | RouteSettings | None = None
+
+    @property
+    def declared(self) -> Declared:
+        return self.settings.declared if self.settings else Declared()
+
+    @property
+    def is_replay(self) -> bool:
+        return isinstance(unwrapped(self.model), Replay)
+
+    def access(self, tree: bool) -> Access:
+        members, model = leaves(self.model), unwrapped(self.model)
+        by_rules = all(any(member is built_in(name) for name in BUILT_IN) for member in members)
+        replays = model.knows if isinstance(model, Replay) else None
+        return Access(tree and any(map(_reads_tree, members)), not by_rules, replays)
+
+
+def _reads_tree(model: Model) -> bool:
+    if isinstance(model, ChatModel):
+        return model.dialect.options.show_tree
+    return not (isinstance(model, Replay) or checkpoint_of(model) or model is built_in("builtin"))
+
+
+def enter(model: ModelLike, config: ConfigPath) -> Contestant:
+    catalog = load_catalog(config)
+    spelled = catalog.config.default if model is None else model
+    loaded = load_model(spelled, config=config)
+    if not isinstance(spelled, str):
+        if not _is_spelled(loaded, config):
+            # Nothing shows when an object changes, so its replies last for one run unless it says.
+            stated = getattr(loaded, "fingerprint", None) or secrets.token_hex()
+            return Contestant(loaded.name, None, loaded, catalog, digest([loaded.name, str(stated)]))
+        spelled = loaded.name
+    for member in leaves(loaded):
+        if isinstance(member, Replay):
+            member.probe()  # a file that cannot be read is told before any model is run
+    # Only a name is looked up in the configuration, and a path in any other starts at the working folder.
+    home = catalog if parse_spelling(spelled).kind == "name" else Catalog(Config())
+    # Some gateways take a key in the query string, and the name goes into files that people share.
+    name = _QUERY_STRING.sub(r"\1", spelled)
+    ids, settings = tuple(ids_in(spelled, home.config)), settings_of(spelled, home.config)
+    return Contestant(name, spelled, loaded, catalog, fingerprint(spelled, home), ids, settings)
+
+
+def _is_spelled(model: Model, config: ConfigPath) -> bool:
+    try:
+        return unwrapped(load_model(model.name, config=config)) is unwrapped(model)
+    except InputError:
+        return False

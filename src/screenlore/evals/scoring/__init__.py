@@ -1,0 +1,1 @@
+"""Scorers mark one reply; metrics sum many up."""

@@ -1,0 +1,159 @@
+"""One scorer for each kind of case. With no answer, it marks the empty one, which never passes."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.answers import CountAnswer, LocateAnswer, ReadAnswer, SegmentAnswer, TextAnswer
+from screenlore.core.files import Record
+from screenlore.evals import suites
+from screenlore.evals.scoring.geometry import THRESHOLDS, box_rates, iou, mean_f1, shared_and_joint
+from screenlore.evals.scoring.judge import judge_prompt
+from screenlore.evals.scoring.text import label_of, plain, says
+from screenlore.evals.trials import BrokenCase, Mark
+
+_RIGHT, _WRONG = Mark(1.0), Mark(0.0)
+_POINT_HIT = Mark(1.0, "point hit", {"point_hits": 1})
+_LABEL_HIT = Mark(1.0, "label hit: the point missed", {"label_hits": 1})
+_MISS = Mark(0.0, "missed")
+_WRONG_REFUSAL = Mark(0.0, "said it is absent", {"wrong_refusals": 1})
+_REJECTED, _INVENTED = Mark(1.0, "said it is absent"), Mark(0.0, "pointed at something")
+_NO_RATES = np.zeros((2, len(THRESHOLDS)))
+_MAX_SPOKEN_CHARS = 2_000  # a fixture's pattern runs over it
+
+
+def _identity(case: suites.IdentityCase, answer: TextAnswer | None) -> Mark:
+    names = (case.answer, *case.aliases)
+    return _RIGHT if answer and any(says(answer.text, name, whole_words=True) for name in names) else _WRONG
+
+
+def _read(case: suites.ReadCase, answer: TextAnswer | None) -> Mark:
+    texts = (case.answer, *case.aliases)
+    return _RIGHT if answer and any(says(answer.text, text) for text in texts) else _WRONG
+
+
+def _click(case: suites.ClickCase, answer: LocateAnswer | None) -> Mark:
+    if answer is None:
+        return _WRONG
+    if not answer.matches:
+        return _WRONG_REFUSAL
+    best = answer.matches[0]
+    if case.contains(best.point):
+        return _POINT_HIT
+    # Models hand the query back as their label, which shows nothing of what they saw.
+    label = label_of(best.label)
+    return _LABEL_HIT if label and label == label_of(case.label) != label_of(case.question) else _MISS
+
+
+def _absent(case: suites.AbsentCase, answer: LocateAnswer | None) -> Mark:
+    return _WRONG if answer is None else _INVENTED if answer.matches else _REJECTED
+
+
+def _activity(case: suites.ActivityCase, answer: TextAnswer | None) -> Mark:
+    if answer is None or not answer.text.strip():
+        return _WRONG
+    prompt = judge_prompt(case.question, case.answer or "; ".join(case.facts), answer.text)
+    if not case.facts:
+        return Mark(None, "there is no judge, and the case lists no key facts", for_judge=prompt)
+    covered = sum(says(answer.text, fact) for fact in case.facts)
+    how = f"{covered} of {len(case.facts)} key facts"
+    return Mark(covered / len(case.facts), how, {"by_key_facts": 1}, prompt)
+
+
+def _count(case: suites.CountCase, answer: CountAnswer | None) -> Mark:
+    return _WRONG if answer is None else Mark(float(answer.count == case.count), f"counted {answer.count}")
+
+
+def _detect(case: suites.DetectCase, answer: CountAnswer | None) -> Mark:
+    if answer is None:
+        return _by_rates(_NO_RATES)
+    unplaced = [None] * min(max(answer.count - len(answer.matches), 0), 10_000)
+    return _by_rates(box_rates(case.boxes, [*(match.box for match in answer.matches), *unplaced]))
+
+
+def _ocr(case: suites.OcrCase, answer: ReadAnswer | None) -> Mark:
+    if answer is None:
+        return _by_rates(_NO_RATES)
+    spans = answer.spans
+    if not any(" " in span.text for span in case.spans):  # labelled word by word
+        spans = tuple(word for span in spans for word in span.words or (span,))
+    true, read = (np.array([plain(span.text) for span in side], object) for side in (case.spans, spans))
+    boxes = [span.box for span in case.spans], [span.box for span in spans]
+    return _by_rates(box_rates(*boxes, allowed=true[:, None] == read))
+
+
+def _by_rates(rates: NDArray[np.float64]) -> Mark:
+    score = mean_f1(rates)
+    return Mark(score, f"F1 {score:.2f}", {"rates": rates})
+
+
+def _mask(case: suites.MaskCase, answer: SegmentAnswer | None) -> Mark:
+    true = case.load_mask()
+    shared, joint = shared_and_joint(true, _alpha(answer, true) >= 0.5)
+    score = 0.0 if answer is None else iou(shared, joint)
+    return Mark(score, f"IoU {score:.2f}", {"shared": shared, "joint": joint})
+
+
+def _matte(case: suites.MatteCase, answer: SegmentAnswer | None) -> Mark:
+    true = case.load_alpha()
+    found = _alpha(answer, true)
+    mad = 1000 * float(np.abs(found - true).mean(dtype=float))
+    return Mark(
+        0.0 if answer is None else iou(*shared_and_joint(true, found)), f"MAD {mad:.1f}", {"mad": mad}
+    )
+
+
+def _alpha(answer: SegmentAnswer | None, true: NDArray[Any]) -> NDArray[np.float32]:
+    if answer is None or answer.alpha is None:
+        return np.zeros(true.shape, np.float32)
+    if answer.alpha.shape != true.shape:
+        raise BrokenCase("The case's mask is not the size of its image. Save it at that size.")
+    return answer.alpha
+
+
+def _pace(case: suites.PaceCase, answer: TextAnswer | None) -> Mark:
+    stated = _pace_fields(answer.text if answer else "")
+    app, activity, spoken = (str(stated.get(key) or "").strip() for key in ("app", "activity", "spoken"))
+    elements = stated["elements"] if isinstance(stated.get("elements"), list) else []
+    if not (app or activity or spoken or elements):
+        return _WRONG
+    expected, said, heard = plain(case.expect_activity), plain(activity), plain(spoken)
+    checks = {
+        "app": plain(case.expect_app) in plain(app),
+        "activity": expected in said or bool(said and said in expected),
+        "elements": len(elements) >= case.expect_elements_min,
+        "must contain": all(plain(text) in heard for text in case.must_contain),
+        "must not contain": not any(plain(text) in heard for text in case.must_not_contain),
+        "pattern": bool(re.search(case.must_match, spoken[:_MAX_SPOKEN_CHARS])),
+    }
+    failed = [name for name, holds in checks.items() if not holds]
+    return Mark(0.0, f"failed: {', '.join(failed)}") if failed else _RIGHT
+
+
+def _pace_fields(text: str) -> Record:
+    """Plain words, as the built-in models give, stand for every field of text."""
+    try:
+        return dict(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
+    except (ValueError, RecursionError):
+        return dict.fromkeys(("app", "activity", "spoken"), text)
+
+
+SCORERS: Mapping[str, Callable[[Any, Any], Mark]] = {
+    "identity": _identity,
+    "read": _read,
+    "click": _click,
+    "activity": _activity,
+    "absent": _absent,
+    "count": _count,
+    "detect": _detect,
+    "ocr": _ocr,
+    "mask": _mask,
+    "matte": _matte,
+    "pace": _pace,
+}

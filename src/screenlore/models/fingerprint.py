@@ -1,0 +1,71 @@
+"""Telling a model from a changed one, so that no log serves the replies of the old."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from screenlore.core.files import file_digest
+from screenlore.models.catalog import Catalog
+from screenlore.models.chat import ChatModel
+from screenlore.models.config import Config, spelling_of
+from screenlore.models.listing import prompts_of, unwrapped
+from screenlore.models.recording import Replay
+from screenlore.models.routes.verify import Verify
+from screenlore.models.settings import ModelSettings, RouteSettings
+from screenlore.models.spelling import parse_spelling
+from screenlore.models.weights import checkpoint_of, weights_stamp
+
+# Settings that change how a reply is fetched or described, and not what it says.
+_BESIDE_THE_REPLY = {"declared", "record", "prompts", "timeout", "retries", "api_key_env", "cooldown"}
+
+
+def fingerprint(spelled: str, catalog: Catalog) -> str:
+    """Of all that is known here to bear on the model's replies. It needs no server and loads no weights."""
+    model = unwrapped(catalog.model(spelled))
+    settings = settings_of(spelled, catalog.config)
+    stated = settings.model_dump(exclude=_BESIDE_THE_REPLY, exclude_defaults=True)
+    parts: list[object] = [stated, settings.declared.revision, parse_spelling(spelled).dialect]
+    if isinstance(model, ChatModel | Verify):
+        parts.append(prompts_of(model))
+    if checkpoint := checkpoint_of(model):
+        parts.append(weights_stamp(checkpoint))
+    if isinstance(settings, RouteSettings):
+        parts += [version("screenlore"), *(fingerprint(member, catalog) for member in settings.members)]
+    elif isinstance(model, ChatModel):
+        dialect = model.dialect
+        parts += [version("screenlore"), dialect.name, repr(dialect.sizing), dict(dialect.max_tokens)]
+    else:
+        parts += [_our_code(), file_digest(model.path) if isinstance(model, Replay) else None]
+    return digest(parts)
+
+
+def settings_of(spelled: str, config: Config) -> ModelSettings | RouteSettings:
+    spelling = parse_spelling(spelled)
+    if spelling.kind == "name":
+        return config.models.get(spelling.target) or config.routes[spelling.target]
+    return ModelSettings(id=spelling.target, url=spelling.url) if spelling.url else ModelSettings(id=spelled)
+
+
+def ids_in(spelled: str, config: Config) -> list[str]:
+    """The model's id, or those of a route's members."""
+    settings = settings_of(spelled, config)
+    if isinstance(settings, ModelSettings):
+        return [spelling_of(settings).target]
+    return list(dict.fromkeys(found for member in settings.members for found in ids_in(member, config)))
+
+
+def digest(parts: list[object]) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+@cache
+def _our_code() -> str:
+    """The version, and the files too, since a checkout changes between releases."""
+    root = Path(__file__).parent.parent
+    files = (path for part in ("models", "vision") for path in sorted((root / part).rglob("*")))
+    kept = (path for path in files if path.is_file() and "__pycache__" not in path.parts)
+    return digest([version("screenlore"), *map(file_digest, kept)])
