@@ -16,7 +16,7 @@ ERRORS = [
     "UnreadableReply",
     "Unsupported",
 ]
-VERBS = ["ask", "connect", "count", "find", "load_model", "read", "watch"]
+VERBS = ["ask", "capture", "connect", "count", "cutout", "find", "load_model", "read", "watch"]
 HEAVY = {"av", "cv2", "httpx2", "numpy", "onnxruntime", "PIL", "playwright", "pydantic", "torch"}
 
 

@@ -22,8 +22,10 @@ from screenlore.core.errors import (
 if TYPE_CHECKING:
     from screenlore.act.connect import connect
     from screenlore.act.session import Session
+    from screenlore.evals.capture import capture
     from screenlore.models.base import Model
     from screenlore.models.specs import load_model
+    from screenlore.perceive.cutout import cutout
     from screenlore.perceive.verbs import ask, count, find, read
     from screenlore.perceive.watch import watch
 
@@ -42,8 +44,10 @@ __all__ = [
     "UnreadableReply",
     "Unsupported",
     "ask",
+    "capture",
     "connect",
     "count",
+    "cutout",
     "find",
     "load_model",
     "read",
@@ -55,8 +59,10 @@ _HOMES = {
     "Model": "models.base",
     "Session": "act.session",
     "ask": "perceive.verbs",
+    "capture": "evals.capture",
     "connect": "act.connect",
     "count": "perceive.verbs",
+    "cutout": "perceive.cutout",
     "find": "perceive.verbs",
     "load_model": "models.specs",
     "read": "perceive.verbs",

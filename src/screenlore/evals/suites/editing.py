@@ -20,6 +20,7 @@ from screenlore.evals.suites.suite import Suite
 from screenlore.evals.suites.tables import TABLES, Row, Table, open_table
 
 SCREENS = "screens"
+Revision = tuple[list[Record], list[Record]]
 
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif")
 _LOCK_SECONDS = 60
@@ -75,25 +76,34 @@ class SuiteEditor:
         return row.record
 
     def add(self, record: Record, *, before: str | None = None) -> Case:
-        return self.extend([record], before=before)[0]
-
-    def extend(self, records: Sequence[Record], *, before: str | None = None) -> list[Case]:
-        """Add all or none: at the end, or `before` a case if it is still there. A row with no id gets one."""
-        folder = self._folder()
+        """At the end, or `before` a case if that is still there. A row with no id is given one."""
         with self._locked():
-            tables = self._tables()
-            places = {row_id(row.record): (table, row) for table in tables for row in table.rows()}
-            taken = set(places)
-            rows = []
-            for record in records:
-                stated = {key: value for key, value in record.items() if value not in (None, "")}
-                if "id" in stated and row_id(stated) in taken:
-                    raise InputError(f"The suite already has a case {row_id(stated)!r}. Choose another id.")
-                rows.append({"id": unused_name(row_id(stated), taken.__contains__), **stated})
-                taken.add(row_id(rows[-1]))
-            cases = [case_from_row(row, folder) for row in rows]
-            table, following = places.get(before or "", (tables[0], None))
-            table.insert(rows, following)
+            return self._insert([record], before)[0]
+
+    def revise(self, plan: Callable[[Suite], Revision]) -> Revision:
+        """Add and drop the rows that `plan` picks, with no other writer between its reading and that."""
+        with self._locked():
+            added, dropped = plan(self.open())
+            if added:
+                self._insert(added, None)
+            for record in dropped:
+                table, row = self._find(record["id"])
+                table.replace(row, None)
+        return added, dropped
+
+    def _insert(self, records: Sequence[Record], before: str | None) -> list[Case]:
+        folder, tables = self._folder(), self._tables()
+        places = {row_id(row.record): (table, row) for table in tables for row in table.rows()}
+        taken, rows = set(places), []
+        for record in records:
+            stated = {key: value for key, value in record.items() if value not in (None, "")}
+            if "id" in stated and row_id(stated) in taken:
+                raise InputError(f"The suite already has a case {row_id(stated)!r}. Choose another id.")
+            rows.append({"id": _unused(row_id(stated), taken), **stated})
+            taken.add(row_id(rows[-1]))
+        cases = [case_from_row(row, folder) for row in rows]
+        table, following = places.get(before or "", (tables[0], None))
+        table.insert(rows, following)
         return cases
 
     def _locked(self) -> AbstractContextManager[None]:
@@ -118,6 +128,6 @@ class SuiteEditor:
         raise InputError(f"The suite has no case {case_id!r}. Someone may have dropped it: load it again.")
 
 
-def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
+def _unused(name: str, taken: set[str]) -> str:
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(candidate for candidate in names if not is_taken(candidate))
+    return next(candidate for candidate in names if candidate not in taken)

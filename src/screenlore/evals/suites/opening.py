@@ -10,7 +10,7 @@ from pathlib import Path
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record, unreadable
 from screenlore.evals.suites.folder import TREE_SUFFIX, Folder
-from screenlore.evals.suites.layouts import coco, pace
+from screenlore.evals.suites.layouts import ax_capture, coco, pace
 from screenlore.evals.suites.layouts.entries import load_json
 from screenlore.evals.suites.layouts.grounding import Benchmark, benchmark_of, read_benchmark
 from screenlore.evals.suites.own import case_files, read_own
@@ -87,6 +87,8 @@ def _from_objects(path: Path, files: list[Path], folder: Folder) -> Suite | None
         record = load_json(file)
         if isinstance(record, dict) and record.keys() >= coco.KEYS:
             return coco.read_coco(path, file, record, folder)
+        if isinstance(record, dict) and record.keys() >= ax_capture.KEYS:
+            return ax_capture.read_ax_capture(path, files, folder)
     return None
 
 

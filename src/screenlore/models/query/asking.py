@@ -35,6 +35,7 @@ _APP = _words(
 )
 _ACTIVITY = _words(r"doing|going on|happening|working on|activity|describe|summari[sz]e")
 _TITLE = _words(r"title|titled|heading|headline|called")
+_FIELD = _words(r"field|text ?box|input|display")
 _DIALOG = _words(r"dialog|dialogue|modal|pop-?up")
 _CHOSEN = re.compile(r"\b(\w+) is (?:\w+ly )?(?:selected|active|open|highlighted|(checked|ticked))\b", re.I)
 _SIDES = {
@@ -110,7 +111,9 @@ def _value(question: str, bare: str, scene: Scene) -> str:
     labels = [first or second for first, second in _QUOTED.findall(question)]
     labels += _mentioned(bare, [*spans, *(e.label for e in scene.elements if _is_named_field(e) and e.label)])
     if not labels:
-        return ""
+        fields = [element.box for element in scene.elements if element.kind in FIELDS]
+        is_meant = len(set(fields)) == 1 and _FIELD.search(bare)
+        return " ".join(span.text for span in spans if is_meant and fields[0].contains(span.box.center))
     if side := next((side for words, side in _SIDES.items() if words.search(bare)), None):
         return _beside(labels[0], side, spans)
     if len(labels) > 1 and (cell := _crossing(*labels[:2], spans) or _crossing(*labels[1::-1], spans)):

@@ -1,0 +1,146 @@
+"""Capturing screens into a suite."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.secrets import Secrets
+from screenlore.act.session import Session
+from screenlore.act.stage import Stage, read_spans
+from screenlore.core.errors import InputError, ScreenError
+from screenlore.core.files import Record
+from screenlore.evals.capture.collecting import CapturedScreen, Collector, Look, look_at
+from screenlore.evals.capture.quota import parse_quota
+from screenlore.evals.suites import SuiteEditor, values
+from screenlore.models.spelling import built_in
+from screenlore.screens.base import Screen
+from screenlore.screens.browser.options import BrowserOptions, parse_viewport
+from screenlore.screens.specs import open_screen
+
+_SETTLE_SECONDS = 10.0
+_PAUSE_SECONDS = 0.6  # longer than the gap between two keys, so that a word is not saved letter by letter
+_POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Capture:
+    """The screens that were saved, how many were dropped as duplicates, and the cases added, by id.
+
+    `totals` counts all the suite's cases by kind.
+    """
+
+    suite: Path
+    screens: tuple[CapturedScreen, ...]
+    duplicates: int
+    cases: tuple[str, ...]
+    totals: Mapping[str, int]
+
+    def to_json(self) -> Record:
+        screens = [screen.to_json() for screen in self.screens]
+        return {**vars(self), "suite": str(self.suite), "screens": screens, "added": len(self.cases)}
+
+
+def capture(
+    suite: str | os.PathLike[str],
+    screen: str | os.PathLike[str] | Screen | Session,
+    *,
+    countdown: float = 0,
+    watch: bool = False,
+    limit: int | None = None,
+    timeout: float | None = None,
+    blank: Sequence[Sequence[float] | str] = (),
+    quota: str | Mapping[str, int] | None = None,
+    app: str | None = None,
+    headed: bool = False,
+    viewport: tuple[int, int] | str = (1280, 800),
+    scale: float = 1.0,
+    storage_state: str | os.PathLike[str] | None = None,
+    on_countdown: Callable[[int], object] | None = None,
+    on_screen: Callable[[CapturedScreen], object] | None = None,
+) -> Capture:
+    """Save what a screen shows, and its tree, in the folder `suite`, and draft cases from them.
+
+    With `watch`, save each new settled screen until `limit` of them, `timeout` seconds, Ctrl-C or the
+    screen's closing. Password fields and the `blank` boxes are never stored. `quota` is how many cases of
+    each kind the whole suite should have. `app` is the app's name, where its title does not give it.
+    """
+    _check_numbers(countdown, watch, limit, timeout)
+    editor = SuiteEditor(suite)
+    editor.open()  # a fault in the suite should show before the person has begun to work
+    regions = [values.box(box if isinstance(box, str) else list(box), "A region to blank") for box in blank]
+    collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app)
+    size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
+    browser = BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None)
+    taken: list[CapturedScreen] = []
+    with _staged(screen, browser) as stage:
+        _count_down(countdown, on_countdown)
+        try:
+            for look in _looks(stage, timeout) if watch else [_settled_look(stage)]:
+                taken.append(collector.take(look))
+                if on_screen:
+                    on_screen(taken[-1])
+                if sum(not each.duplicate for each in taken) == limit:
+                    break
+        except (KeyboardInterrupt, ScreenError):
+            if not (watch and taken):
+                raise
+    cases = editor.open().cases
+    added = {case_id for each in taken for case_id in each.cases}
+    saved = tuple(each for each in taken if not each.duplicate)
+    kept = tuple(case.id for case in cases if case.id in added)
+    return Capture(editor.path, saved, len(taken) - len(saved), kept, dict(Counter(c.kind for c in cases)))
+
+
+def _check_numbers(countdown: float, watch: bool, limit: int | None, timeout: float | None) -> None:
+    if not (0 <= countdown < math.inf and (timeout is None or timeout > 0) and (limit is None or limit > 0)):
+        raise InputError("The countdown must be 0 or more, and the limit and the timeout more than 0.")
+    if not watch and (limit, timeout) != (None, None):
+        raise InputError("A limit or a timeout ends a watch. Add --watch, or leave it out.")
+
+
+@contextmanager
+def _staged(screen: str | os.PathLike[str] | Screen | Session, browser: BrowserOptions) -> Iterator[Stage]:
+    """What the caller opened stays open."""
+    if isinstance(screen, Session):
+        yield screen._stage
+    elif isinstance(screen, Screen):
+        stage = Stage(screen, built_in("builtin"), Secrets(read_spans))
+        with closing(stage.watcher):
+            yield stage
+    else:
+        with closing(open_screen(screen, browser)) as opened, _staged(opened, browser) as stage:
+            yield stage
+
+
+def _count_down(seconds: float, announce: Callable[[int], object] | None) -> None:
+    deadline = Deadline(seconds)
+    for left in range(math.ceil(seconds), 0, -1):
+        if announce:
+            announce(left)
+        time.sleep(max(deadline.left - (left - 1), 0))
+
+
+def _settled_look(stage: Stage) -> Look:
+    stage.ready(Deadline(_SETTLE_SECONDS))
+    return look_at(stage)
+
+
+def _looks(stage: Stage, timeout: float | None) -> Iterator[Look]:
+    deadline = Deadline(sys.float_info.max if timeout is None else timeout)
+    yield _settled_look(stage)
+    while not deadline.passed:
+        if stage.await_change(min(deadline.left, _POLL_SECONDS)):
+            patience = Deadline(min(deadline.left, _SETTLE_SECONDS))
+            stage.ready(patience)
+            while stage.await_change(_PAUSE_SECONDS) and not patience.passed:
+                stage.ready(patience)
+            yield look_at(stage)

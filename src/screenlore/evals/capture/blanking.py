@@ -1,0 +1,63 @@
+"""Taking passwords and chosen regions out of a screenshot and its tree, before either is kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from screenlore.act.secrets import Secrets, sounds_secret
+from screenlore.act.stage import read_spans
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.tree import Node, Tree
+
+_GREY = (96, 96, 96)
+_FRAMES = ("window", "dialog", "alertdialog")
+_SHORTEST_ECHO = 4
+
+
+def secret_fields(tree: Tree) -> list[Node]:
+    """A password that its owner has chosen to show is an ordinary field, known by its label."""
+    return [
+        node
+        for node in tree.walk()
+        if "password" in node.states or (node.role == "textbox" and node.value and sounds_secret(node.name))
+    ]
+
+
+def blank_picture(picture: Picture, regions: Sequence[Box]) -> Picture:
+    pixels = picture.pixels.copy()
+    for region in regions:
+        if region.overlaps(picture.size.box):
+            x1, y1, x2, y2 = region.on_grid(picture.size)
+            pixels[y1:y2, x1:x2] = _GREY
+    return Picture(pixels)
+
+
+def blank_tree(tree: Tree, regions: Sequence[Box]) -> Tree:
+    """Whatever a region touches loses its text, and so does any other node where it repeats that text."""
+    secrets = secret_fields(tree)
+    lost: list[str] = []
+
+    def blanked(node: Node) -> Node | None:
+        if any(node is secret for secret in secrets):
+            lost.append(node.value)
+            node = replace(node, value="", children=(), states=node.states | {"password"})
+        children = tuple(filter(None, map(blanked, node.children)))
+        if not any(map(_worded_part(node).overlaps, regions)):
+            return replace(node, children=children)
+        lost.extend([node.value, node.name if not node.children or node.role in _FRAMES else ""])
+        if not children and any(region.contains(node.box.center) for region in regions):
+            return None
+        return replace(node, name="", value="", children=children)
+
+    roots = tuple(filter(None, map(blanked, tree.roots)))
+    echoes = Secrets(read_spans, (text for text in lost if len(text) >= _SHORTEST_ECHO))
+    return echoes.scrub_tree(replace(tree, roots=roots))
+
+
+def _worded_part(node: Node) -> Box:
+    """A window's name shows in its title bar, above all that it holds."""
+    if node.role not in _FRAMES or not node.children:
+        return node.box
+    return node.box._replace(y2=min(child.box.y1 for child in node.children))

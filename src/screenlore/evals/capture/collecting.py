@@ -1,0 +1,156 @@
+"""Taking one screen into a suite: the picture and its tree, blanked, then the cases drafted from them."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from screenlore.act.differences import changed_regions
+from screenlore.act.stage import Stage
+from screenlore.core.errors import InputError, ScreenError, Unsupported
+from screenlore.core.files import Record, write_atomic
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.locks import locked
+from screenlore.core.tree import Tree
+from screenlore.evals.capture.blanking import blank_picture, blank_tree, secret_fields
+from screenlore.evals.capture.duplicates import Seen
+from screenlore.evals.capture.quota import Quota, within_quota
+from screenlore.evals.suites import Suite, SuiteEditor, case_record
+from screenlore.evals.suites.drafting import drafts_of, usual_share
+from screenlore.evals.suites.drafting.naming import app_names
+from screenlore.evals.suites.drafting.sighting import Sighting
+from screenlore.evals.suites.editing import SCREENS
+from screenlore.evals.suites.folder import TREE_SUFFIX, Folder
+
+_LOOKS = 3
+_LOCK_SECONDS = 120
+_UNBLANKED = "so no password field was blanked, and few cases could be drafted."
+
+
+@dataclass(frozen=True)
+class CapturedScreen:
+    """`cases` are the ids added, and `replaced` those that gave way to them under a quota.
+
+    A `duplicate` was not saved, and `image` is the one that the suite already had.
+    """
+
+    image: Path
+    tree: Path | None
+    cases: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
+    duplicate: bool = False
+    warning: str = ""
+
+    def to_json(self) -> Record:
+        return {**vars(self), "image": str(self.image), "tree": self.tree and str(self.tree)}
+
+
+@dataclass(frozen=True)
+class Look:
+    """`moving` is where the picture and the tree may be of different moments."""
+
+    picture: Picture
+    tree: Tree
+    moving: Sequence[Box]
+    no_tree_because: str = ""
+
+
+def look_at(stage: Stage) -> Look:
+    """A tree takes a while to read, so the picture is taken on both sides of it."""
+    picture, background = stage.screen.capture().picture, stage.background
+    for _ in range(_LOOKS):
+        try:
+            tree = stage.screen.tree()
+        except (ScreenError, Unsupported) as error:
+            return Look(stage.screen.capture().picture, Tree(()), background, str(error))
+        before, picture = picture, stage.screen.capture().picture
+        if not (moved := changed_regions(before, picture, ignoring=background)):
+            break
+    secrets = stage.secrets
+    return Look(secrets.cover(picture), secrets.scrub_tree(tree), [*background, *moved])
+
+
+class Collector:
+    def __init__(
+        self, editor: SuiteEditor, blank: Sequence[Box], quota: Quota | None, app: str | None
+    ) -> None:
+        self._editor, self._blank, self._quota, self._app = editor, blank, quota, app
+        self._seen = Seen()
+
+    def take(self, look: Look) -> CapturedScreen:
+        size = look.picture.size
+        if off := next((box for box in self._blank if not box.overlaps(size.box)), None):
+            corners = ",".join(f"{value:g}" for value in off)
+            raise InputError(f"The region {corners} is off the screen, which is {size.width}x{size.height}.")
+        blanked = [*self._blank, *(node.box for node in secret_fields(look.tree))]
+        picture, tree = blank_picture(look.picture, blanked), blank_tree(look.tree, self._blank)
+        with locked(self._editor.root / SCREENS, wait=_LOCK_SECONDS):
+            twin = self._seen.twin(picture, tree, look.moving, self._editor.shots())
+            # A run that was killed may have saved the screen and not its cases.
+            if twin and any(case.shot.image == twin.image for case in self._editor.open().cases):
+                return self._outcome(twin.name, duplicate=True)
+            sighting = Sighting(picture, tree, [*blanked, *look.moving])
+            name = twin.name if twin else self._save(sighting)
+            added, replaced = self._add(drafts_of(sighting, name, self._app))
+        return self._outcome(name, added, replaced, duplicate=bool(twin), warning=_warning(look, sighting))
+
+    def _save(self, sighting: Sighting) -> str:
+        """The tree goes first, since the image is what makes a screen part of the suite."""
+        app = self._app or next(iter(app_names(sighting)), "")
+        slug = re.sub(r"[^a-z0-9]+", "-", app.lower())[:32].strip("-") or "screen"
+        stem, folder = f"{SCREENS}/{slug}-{sighting.picture.digest[:8]}", Folder(self._editor.root)
+        for leftover in folder.file(SCREENS).glob(".*.tmp"):
+            leftover.unlink(missing_ok=True)
+        if _has_content(sighting.tree):
+            text = json.dumps(sighting.tree.to_json(), ensure_ascii=False, separators=(",", ":"))
+            write_atomic(folder.file(stem + TREE_SUFFIX), text + "\n")
+        png = io.BytesIO()
+        sighting.picture.to_pil().save(png, "PNG")
+        write_atomic(folder.file(f"{stem}.png"), png.getvalue())
+        return f"{stem}.png"
+
+    def _add(self, drafts: list[Record]) -> tuple[list[Record], list[Record]]:
+        def plan(suite: Suite) -> tuple[list[Record], list[Record]]:
+            have = [case_record(case) for case in suite.cases]
+            return (
+                (usual_share(drafts, have), [])
+                if self._quota is None
+                else within_quota(drafts, have, self._quota)
+            )
+
+        return self._editor.revise(plan)
+
+    def _outcome(
+        self,
+        name: str,
+        added: Sequence[Record] = (),
+        replaced: Sequence[Record] = (),
+        *,
+        duplicate: bool,
+        warning: str = "",
+    ) -> CapturedScreen:
+        image = self._editor.root / name
+        tree = image.with_name(image.stem + TREE_SUFFIX)
+        ids, gone = (tuple(row["id"] for row in rows) for rows in (added, replaced))
+        return CapturedScreen(image, tree if tree.exists() else None, ids, gone, duplicate, warning)
+
+
+def _has_content(tree: Tree) -> bool:
+    """A canvas, a game or a remote desktop has a window and a title, and nothing in them."""
+    frames = ("window", "dialog", "document", "img")
+    return any(node.role not in frames and (node.name or node.value or node.states) for node in tree.walk())
+
+
+def _warning(look: Look, sighting: Sighting) -> str:
+    if look.no_tree_because:
+        return f"The tree could not be read, {_UNBLANKED}\n{look.no_tree_because}"
+    if not _has_content(look.tree):
+        return f"This screen has no usable tree, {_UNBLANKED}"
+    if not sighting.agrees:
+        return "The tree does not match the pixels, so few cases were drafted. Check what was blanked."
+    return ""

@@ -1,0 +1,73 @@
+"""Telling whether a suite already has a screen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import cv2
+
+from screenlore.act.differences import changed_regions
+from screenlore.act.stage import read_spans
+from screenlore.core.errors import InputError
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture, Pixels
+from screenlore.core.tree import Tree
+from screenlore.evals.suites.shots import Shot
+
+_THUMBNAIL = (64, 40)
+_SMALL_SHARE = 0.03  # of the screen: more is never a highlight or a clock
+_CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
+_LONGEST_CLOCK = 32
+_CONTROLS = ("button", "link", "menuitem", "tab", "checkbox", "radio", "option", "textbox", "combobox", "row")
+
+
+class Seen:
+    """Keeps a thumbnail of each screenshot, and reads one again only if its thumbnail is alike."""
+
+    def __init__(self) -> None:
+        self._thumbnails: dict[str, Pixels | None] = {}
+
+    def twin(self, picture: Picture, tree: Tree, moving: Sequence[Box], shots: Sequence[Shot]) -> Shot | None:
+        """One that differs by no more than a caret, a clock, what is `moving`, or a control lit up."""
+        small = _thumbnail(picture)
+        for shot in reversed(shots):
+            if shot.name not in self._thumbnails:
+                self._thumbnails[shot.name] = None
+                with suppress(InputError):  # someone else's damaged file is nothing's twin
+                    self._thumbnails[shot.name] = _thumbnail(shot.load_image())
+            if (theirs := self._thumbnails[shot.name]) is not None:
+                is_alike = (cv2.absdiff(small, theirs) > 8).mean() <= 4 * _SMALL_SHARE
+                if is_alike and _is_twin(picture, tree, moving, shot):
+                    return shot
+        return None
+
+
+def _thumbnail(picture: Picture) -> Pixels:
+    small = cv2.resize(picture.pixels, _THUMBNAIL, interpolation=cv2.INTER_AREA)
+    return cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).astype("uint8")
+
+
+def _is_twin(picture: Picture, tree: Tree, moving: Sequence[Box], shot: Shot) -> bool:
+    other = shot.load_image()
+    changes = changed_regions(other, picture, ignoring=moving)
+    if sum(change.area for change in changes) > _SMALL_SHARE * picture.size.box.area:
+        return False
+    if changes and _content(tree) == _content(shot.load_tree() or Tree(())):
+        controls = [node.box.grown(8) for node in tree.walk() if node.role in _CONTROLS]
+        changes = [change for change in changes if not any(box.contains(change.center) for box in controls)]
+    return all(_is_in_clock(change, picture) and _is_in_clock(change, other) for change in changes)
+
+
+def _content(tree: Tree) -> list[object]:
+    return [replace(node, states=node.states - {"focused"}, children=()) for node in tree.walk()]
+
+
+def _is_in_clock(change: Box, picture: Picture) -> bool:
+    return any(
+        _CLOCK.search(span.text) and len(span.text) <= _LONGEST_CLOCK
+        for span in read_spans(picture)
+        if span.box.grown(span.box.height).intersection(change) == change
+    )

@@ -1,0 +1,68 @@
+"""Keeping a suite at so many cases of each kind, spread over its apps and its screens."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+
+from screenlore.core.errors import InputError, did_you_mean
+from screenlore.core.files import Record
+from screenlore.evals.suites.drafting import PER_SCREEN, draft_id, most_novel
+
+Quota = Mapping[str, int]
+
+
+def parse_quota(quota: str | Quota) -> dict[str, int]:
+    if isinstance(quota, str):
+        pairs = [part.partition("=")[::2] for part in quota.split(",") if part.strip()]
+    else:
+        pairs = [(kind, str(count)) for kind, count in quota.items()]
+    parsed = {}
+    for kind, count in ((kind.strip().lower(), count.strip()) for kind, count in pairs or [("read", "")]):
+        if not (count.isdecimal() and len(count) < 10):
+            raise InputError(
+                "A quota gives each kind a whole number, as in identity=8,read=8,click=8,activity=6."
+            )
+        if kind not in PER_SCREEN:
+            raise InputError(f"No cases of the kind {kind!r} are drafted. {did_you_mean(kind, PER_SCREEN)}")
+        parsed[kind] = int(count)
+    return parsed
+
+
+def within_quota(drafts: list[Record], have: list[Record], quota: Quota) -> tuple[list[Record], list[Record]]:
+    """Which of a new screen's drafts to add, and which rows give way to them.
+
+    Nobody knows how many screens will follow. So the first fills the quota, and each later one takes its
+    share over from the drafts that nobody has touched.
+    """
+    rows = list(have)
+    for kind, wanted in quota.items():
+        left = [row for row in drafts if row["kind"] == kind]
+        while left and wanted:
+            draft = most_novel(left, rows)
+            if sum(row["kind"] == kind for row in rows) >= wanted:
+                if (donor := _donor(draft, rows)) is None:
+                    break
+                rows.remove(donor)
+            rows.append(draft)
+            left.remove(draft)
+    before, after = {row["id"] for row in have}, {row["id"] for row in rows}
+    return [row for row in rows if row["id"] not in before], [row for row in have if row["id"] not in after]
+
+
+def _donor(draft: Record, rows: list[Record]) -> Record | None:
+    """The row whose place the draft would fill more evenly, if there is one."""
+    counts = Counter(group for row in rows for group in _groups(row))
+
+    def gain(row: Record) -> list[int]:
+        moves = zip(_groups(row), _groups(draft), strict=True)
+        return [0 if old == new else counts[old] - counts[new] - 1 for old, new in moves]
+
+    untouched = [row for row in rows if row["kind"] == draft["kind"] and row["id"] == draft_id(row)]
+    return max((row for row in untouched if gain(row) > [0, 0, 0]), key=gain, default=None)
+
+
+def _groups(row: Record) -> list[tuple[str, ...]]:
+    """What cases are spread over, the most important first."""
+    app = str(row.get("tags", {}).get("app"))
+    return [("app", row["kind"], app), ("screen", row["kind"], row["image"]), ("screen", row["image"])]

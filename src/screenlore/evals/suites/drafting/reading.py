@@ -1,0 +1,116 @@
+"""Read cases: a text that is seen, and a way to point at it that fits no other."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from screenlore.core.files import Record
+from screenlore.core.tree import FIELD_ROLES
+from screenlore.evals.suites.drafting.clicking import NOUNS, is_sayable
+from screenlore.evals.suites.drafting.sighting import TEXTS, Item, Sighting, key_of
+from screenlore.vision.layout import holds, level, shared_width
+
+_STATEMENT = re.compile(r"([^\W\d][^:\d]{1,30}): +((?:(?!: ).)+)")
+_MOST_LINES = 200
+_ENTRIES = {role: noun for role, noun in NOUNS.items() if noun in ("tab", "menu item", "option", "item")}
+
+_Found = Iterator[tuple[str, str]]
+
+
+def read_drafts(sighting: Sighting) -> Iterator[Record]:
+    rules = {"field": _fields, "statement": _statements, "pair": _pairs, "cell": _cells, "next": _neighbours}
+    for rule, find in rules.items():
+        for question, text in find(sighting):
+            answer = text.strip().rstrip(" .…:")
+            # A reply need only contain the answer, so a very short one would be met by chance.
+            is_telling = sum(map(str.isalnum, answer)) >= 2 and key_of(answer) not in key_of(question)
+            if is_telling and is_sayable(answer):
+                yield {"kind": "read", "question": question, "answer": answer, "tags": {"rule": rule}}
+
+
+def _anchor(sighting: Sighting, label: Item, *own: Item) -> str:
+    """The label's words, if they are seen and name nothing else."""
+    name = label.name.rstrip(" :*.…")
+    return (
+        name
+        if is_sayable(name) and sighting.shows_name(label) and sighting.is_unique(name, label, *own)
+        else ""
+    )
+
+
+def _fields(sighting: Sighting) -> _Found:
+    fields = [item for item in sighting.items if item.node.role in FIELD_ROLES]
+    for item in fields:
+        node, label = item.node, sighting.label_of(item)
+        # GTK names a drop-down by what is chosen in it.
+        is_choice = node.role == "combobox" and label and key_of(label.name) != key_of(item.name)
+        value = node.value or (item.name if is_choice else "")
+        if item in sighting.front and node.role != "slider" and sighting.shows(value, node.box):
+            if label and (name := _anchor(sighting, label, item)):
+                yield f'What is in the "{name}" field?', value
+            elif len(fields) == 1 and node.role == "textbox":
+                yield "What is in the text field?", value
+
+
+def _statements(sighting: Sighting) -> _Found:
+    """Lines such as "Total: $12.50", in a text or in an editor."""
+    for item in sighting.front:
+        text = item.name if item.node.role in TEXTS and not item.node.children else item.node.value
+        for line in text.splitlines()[:_MOST_LINES]:
+            said = _STATEMENT.fullmatch(line.strip())
+            is_alone = said and is_sayable(said[1]) and len(sighting.places(said[1])) == 1
+            if said and is_alone and any(holds(item.node.box, at.box, 3) for at in sighting.places(line)):
+                yield f'What is given for "{said[1].strip()}"?', said[2]
+
+
+def _pairs(sighting: Sighting) -> _Found:
+    """Two texts that follow one another on a row: a label with its value, by its colon or by the digits."""
+    leaves = [item for item in sighting.front if not item.node.children]
+    for label, value in itertools.pairwise(leaves):
+        left, right = label.node.box, value.node.box
+        if not ({label.node.role, value.node.role} <= {"text", "term", "definition", "label"}):
+            continue
+        is_pair = label.name.endswith(":") or (_has_digit(value.name) and not _has_digit(label.name))
+        if is_pair and level(left, right) and left.x2 <= right.x1 + 1 and not value.name.endswith(":"):
+            row = left._replace(x1=right.x2 + 4, x2=right.x2 + 2 * right.height)
+            goes_on = bool(sighting.text_in(row))
+            if not goes_on and sighting.shows_name(value) and (name := _anchor(sighting, label)):
+                yield f'What is given for "{name}"?', value.name
+
+
+def _cells(sighting: Sighting) -> _Found:
+    headers = [item for item in sighting.front if item.node.role == "columnheader"]
+    columns = [(header, name) for header in headers if (name := _anchor(sighting, header))]
+    cells = [
+        item for item in sighting.front if item.node.role in ("cell", "gridcell", "rowheader") and item.name
+    ]
+    for _, grouped in itertools.groupby(cells, lambda cell: (cell.parents[-1:], round(cell.node.box.y1))):
+        first, *others = grouped
+        row = _anchor(sighting, first)
+        for cell in others if row else ():
+            box = cell.node.box
+            above = [
+                name
+                for header, name in columns
+                if shared_width(header.node.box, box) > 0.6 * box.width and header.node.box.y2 <= box.y1 + 1
+            ]
+            if len(above) == 1 and not cell.node.children and sighting.shows_name(cell):
+                yield f'What is the "{above[0]}" in the row of "{row}"?', cell.name
+
+
+def _neighbours(sighting: Sighting) -> _Found:
+    entries = [item for item in sighting.front if item.node.role in _ENTRIES]
+    for one, following in itertools.pairwise(entries):
+        a, b = one.node.box, following.node.box
+        is_right = level(a, b) and -1 <= b.x1 - a.x2 <= a.height
+        is_below = shared_width(a, b) > 0.8 * a.width and -1 <= b.y1 - a.y2 <= 0.5 * a.height
+        is_next = one.parents[-1:] == following.parents[-1:] and (is_right or is_below)
+        if is_next and sighting.shows_name(following) and (name := _anchor(sighting, one)):
+            side = "to the right of" if is_right else "below"
+            yield f'Which {_ENTRIES[following.node.role]} is directly {side} "{name}"?', following.name
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
