@@ -40,6 +40,11 @@ class TransformersRuntime:
     def probe(self) -> str:
         return self.checkpoint.probe("hf", "torch", "transformers")
 
+    def placement(self) -> tuple[str, str]:
+        """The device and the dtype of the loaded weights."""
+        model = self._weights().model
+        return str(model.device), str(model.dtype).removeprefix("torch.")
+
     def complete(self, chat: Chat) -> Reply:
         weights = self._weights()
         with weights.lock, self.checkpoint.running():
@@ -55,7 +60,7 @@ class TransformersRuntime:
         opening = processor.tokenizer.bos_token
         options = {"add_special_tokens": False} if opening and text.startswith(opening) else {}
         inputs = processor(
-            text=[text], images=images, return_tensors="pt", **options, **_tiling(processor, chat)
+            text=[text], images=images or None, return_tensors="pt", **options, **_tiling(processor, chat)
         )
         return self.generate(weights, on_device(inputs, weights.model), chat, started)
 
@@ -156,7 +161,7 @@ def _tiling(processor: Any, chat: Chat) -> Record:
     tile = getattr(images, "max_image_size", None)
     if not (isinstance(tile, dict) and getattr(images, "do_image_splitting", False)):
         return {}
-    longest = max(max(picture.size) for picture in chat.pictures)
+    longest = max((max(picture.size) for picture in chat.pictures), default=1)
     needed = math.ceil(longest / tile["longest_edge"]) * tile["longest_edge"]
     return {"size": {"longest_edge": min(needed, images.size["longest_edge"])}}
 
