@@ -17,6 +17,7 @@ from screenlore.core.actions import Click, Wait
 from screenlore.core.answers import ActionAnswer
 from screenlore.core.errors import InputError, ModelError, UnreadableReply
 from screenlore.core.requests import Ask, Locate, NextAction, PastStep
+from screenlore.models.messages import ContextFull
 from screenlore.models.runtimes import served
 from screenlore.models.specs import load_model
 from screenlore.testing import ServerReply
@@ -363,3 +364,18 @@ def test_a_bad_address_is_refused_before_any_call(url):
     with pytest.raises(InputError, match="address") as caught:
         load_model(f"acme/vlm@{url}")
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("status", "text"),
+    [
+        (400, "This model's maximum context length is 8192 tokens"),
+        (500, "exceeds the context size"),
+        (413, ""),
+    ],
+)
+def test_a_full_context_is_said_to_be_one_and_not_retried(serve, status, text):
+    server = serve([ServerReply(text, status=status)])
+    with pytest.raises(ContextFull, match="lower max_pixels"):
+        load_model(f"model@{server.url}").answer(QUESTION)
+    assert len(server.requests) == 1

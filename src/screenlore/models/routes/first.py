@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import threading
-import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -12,6 +10,7 @@ from screenlore.core.errors import MissingExtra, ModelError, ScreenloreError, Un
 from screenlore.core.requests import Request
 from screenlore.models.base import Model, Unavailable
 from screenlore.models.routes.base import Route, Trail, cause_of, outcome_of
+from screenlore.models.routes.cooldown import Cooldown
 
 _MAX_CAUSES = 4
 
@@ -28,15 +27,13 @@ class First(Route):
     ) -> None:
         super().__init__(name, members)
         self.next_on = frozenset(next_on)
-        self._cooldown = cooldown
-        self._down: dict[int, tuple[float, Unavailable]] = {}
-        self._lock = threading.Lock()
+        self.cooldown = Cooldown(cooldown)
 
     def resolve(self, request: Request[Any], trail: Trail) -> Answer:
         results: dict[int, Answer | ScreenloreError] = {}
         resting = []
         for place, member in enumerate(self.members):
-            if "error" in self.next_on and (cause := self._resting(place)):
+            if "error" in self.next_on and (cause := self.cooldown.resting(place)):
                 resting.append(place)
                 results[place] = cause
                 trail.attempts.append(Attempt(member.name, "cooling down", cause_of(cause)))
@@ -58,24 +55,11 @@ class First(Route):
             result = trail.ask(self.members[place], request)
         except (ModelError, Unsupported, MissingExtra) as error:
             result = error
-        with self._lock:
-            if isinstance(result, Unavailable):
-                # A copy, since the error's traceback holds on to the request and its image.
-                self._down[place] = (time.monotonic() + self._cooldown, Unavailable(str(result)))
-            elif not isinstance(result, Unsupported):
-                self._down.pop(place, None)
+        if isinstance(result, Unavailable):
+            self.cooldown.begin(place, str(result))
+        elif not isinstance(result, Unsupported):
+            self.cooldown.end(place)
         return result
-
-    def _resting(self, place: int) -> Unavailable | None:
-        """When a rest is over, one call finds out whether the member is back, and the others stay away."""
-        with self._lock:
-            if place not in self._down:
-                return None
-            until, cause = self._down[place]
-            if time.monotonic() < until:
-                return cause
-            self._down[place] = (time.monotonic() + self._cooldown, cause)
-            return None
 
     def _moves_on(self, result: Answer | ScreenloreError) -> bool:
         if isinstance(result, Answer):

@@ -14,7 +14,8 @@ import httpx2
 from screenlore.core.errors import InputError
 
 _CONNECT_SECONDS = 5.0
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")  # for which a proxy is never asked
+_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
 
 
 class Endpoint:
@@ -34,15 +35,24 @@ class Endpoint:
         key = self._key()
         return text.replace(key, "[key]") if key else text
 
+    def url_of(self, path: str) -> httpx2.URL:
+        return self._url.copy_with(path=f"{self._url.path}/{path}")
+
+    def headers(self) -> Mapping[str, str]:
+        key = self._key()
+        return {**self._headers, "Authorization": f"Bearer {key}"} if key else self._headers
+
+    def async_client(self) -> httpx2.AsyncClient:
+        """A pool of its own, for an event loop. The caller closes it."""
+        return httpx2.AsyncClient(limits=_LIMITS, trust_env=self._url.host not in _LOOPBACK)
+
     @contextlib.contextmanager
     def call(self, path: str, body: list[bytes] | None, seconds: float) -> Iterator[httpx2.Response]:
         """POST `body`, or GET if there is none. Reading the response fails once `seconds` have passed."""
-        key = self._key()
-        headers = {**self._headers, "Authorization": f"Bearer {key}"} if key else self._headers
+        url, headers = self.url_of(path), self.headers()
         if body is not None:  # or its pieces would be sent chunked, which some servers cannot read
             headers = {**headers, "Content-Length": str(sum(map(len, body)))}
-        url = self._url.copy_with(path=f"{self._url.path}/{path}")
-        timeout = httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+        timeout = timeout_of(seconds)
         client = _client(url.scheme, url.host, url.port, os.getpid())
         with _Watchdog(seconds) as watchdog:
             method = "GET" if body is None else "POST"
@@ -99,11 +109,14 @@ class _Watchdog:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
 
+def timeout_of(seconds: float) -> httpx2.Timeout:
+    return httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+
+
 @functools.lru_cache(maxsize=64)
 def _client(scheme: str, host: str, port: int | None, process: int) -> httpx2.Client:
-    """One pool for each origin, and a new one after a fork. A proxy is never asked for this machine."""
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
-    return httpx2.Client(limits=limits, trust_env=host not in _LOOPBACK)
+    """One pool for each origin, and a new one after a fork."""
+    return httpx2.Client(limits=_LIMITS, trust_env=host not in _LOOPBACK)
 
 
 def _base_url(text: str) -> httpx2.URL:

@@ -90,7 +90,7 @@ class MlxRuntime:
                 model,
                 processor,
                 prompt,
-                image=images,
+                image=images or None,
                 max_tokens=chat.max_tokens,
                 temperature=chat.temperature,
             ):

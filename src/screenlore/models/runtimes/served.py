@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 
 import httpx2
 
+from screenlore.core.answers import Usage
 from screenlore.core.errors import ModelError, did_you_mean
 from screenlore.core.files import Record
 from screenlore.models.base import Unavailable
-from screenlore.models.messages import Chat, Reply, TooManyImages
+from screenlore.models.messages import Chat, ContextFull, Reply, TooManyImages
 from screenlore.models.runtimes.endpoint import Endpoint
 from screenlore.models.runtimes.servers import profile_named
 from screenlore.models.runtimes.wire import (
@@ -38,16 +39,35 @@ _ESSENTIAL_KEYS = frozenset({"model", "messages", "stream", "max_tokens", "max_c
 _IMAGE_LIMIT = re.compile(
     r"(?:at most|only|up to|maximum of|more than) (one|a single|[1-9]\d{0,3}) image", re.I
 )
+_CONTEXT_FULL = re.compile(
+    r"context.{0,12}(length|size|window)|maximum model length|max_model_len|prompt is too long"
+    r"|too many (input )?tokens|exceed_context",
+    re.I,
+)
 _MAX_QUOTE_CHARS = 240
+
+# Before any response, most often a pooled connection that the server had closed.
+DROPPED = (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError)
 
 
 @dataclass(frozen=True)
-class _Refusal:
+class Refusal:
     """A failure before any of the reply came. A `status` of None is a dropped connection."""
 
     status: int | None
     text: str
     retry_after: float | None = None
+
+    @property
+    def is_context_full(self) -> bool:
+        """llama.cpp and Ollama say so with a 500."""
+        return self.status == 413 or (
+            self.status in (400, 422, 500) and bool(_CONTEXT_FULL.search(self.text))
+        )
+
+    @classmethod
+    def of(cls, response: httpx2.Response, body: bytes) -> Refusal:
+        return cls(response.status_code, error_text(body), _retry_after(response.headers.get("retry-after")))
 
 
 class ServedRuntime:
@@ -58,36 +78,36 @@ class ServedRuntime:
         self.profile = profile_named(settings.server or "auto")
         self.endpoint = Endpoint(url, settings.api_key_env, self.profile.headers)
         self.max_images = settings.max_images or self.profile.max_images
-        self._settings = settings
-        self._timeout = settings.timeout or _DEFAULT_TIMEOUT
+        self.settings = settings
+        self.timeout = settings.timeout or _DEFAULT_TIMEOUT
         self._refused_keys: set[str] = set()
 
     def complete(self, chat: Chat) -> Reply:
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self.timeout
         retries = 0
         while True:
             body = self._body(chat)
             outcome = self._post(body, deadline)
             if isinstance(outcome, Reply):
-                return self._priced(outcome)
+                return replace(outcome, usage=self.priced(outcome.usage))
             if self._learn(outcome, body, chat):
                 continue
             pause = outcome.retry_after
             if pause is None:
                 pause = _FIRST_PAUSE * 2**retries * random.uniform(0.5, 1)
-            worth_it = outcome.status is None or outcome.status in _TRANSIENT
+            worth_it = outcome.status in (None, *_TRANSIENT) and not outcome.is_context_full
             in_time = pause < min(_LONGEST_PAUSE, deadline - time.monotonic())
-            if not (worth_it and in_time and retries < self._settings.retries):
-                raise self._error(outcome)
+            if not (worth_it and in_time and retries < self.settings.retries):
+                raise self.error_of(outcome)
             retries += 1
             time.sleep(pause)
 
     def probe(self) -> str:
-        seconds = min(self._timeout, _PROBE_SECONDS)
-        with self._translated(seconds), self.endpoint.call("models", None, seconds) as response:
+        seconds = min(self.timeout, _PROBE_SECONDS)
+        with self.translated(seconds), self.endpoint.call("models", None, seconds) as response:
             body = read_body(response)
         if response.status_code not in (200, 404, 405, 501):
-            raise self._error(_Refusal(response.status_code, error_text(body)))
+            raise self.error_of(Refusal.of(response, body))
         try:
             listed = [str(entry["id"]) for entry in json.loads(body)["data"]]
         except (ValueError, LookupError, TypeError, RecursionError):
@@ -106,7 +126,7 @@ class ServedRuntime:
             "temperature": chat.temperature,
             limit: chat.max_tokens,
         }
-        if self._settings.stream:
+        if self.settings.stream:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         if chat.thinking is not None:
             body |= self.profile.thinking(chat.thinking)
@@ -114,36 +134,33 @@ class ServedRuntime:
             body |= self.profile.special_tokens
         return {
             key: value for key, value in body.items() if key not in self._refused_keys
-        } | self._settings.extra_body
+        } | self.settings.extra_body
 
-    def _post(self, body: Record, deadline: float) -> Reply | _Refusal:
+    def _post(self, body: Record, deadline: float) -> Reply | Refusal:
         content = encode_body(body)
         started, response = time.perf_counter(), None
-        with self._translated(self._timeout):
+        with self.translated(self.timeout):
             try:
                 seconds = max(deadline - time.monotonic(), 0.001)
                 with self.endpoint.call("chat/completions", content, seconds) as response:
                     if response.status_code == 200:
                         return read_reply(response, started)
-                    text = error_text(read_body(response))
-                    return _Refusal(
-                        response.status_code, text, _retry_after(response.headers.get("retry-after"))
-                    )
-            except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError):
+                    return Refusal.of(response, read_body(response))
+            except DROPPED:
                 if response is not None:
                     raise
-                # Most often a pooled connection that the server had closed.
-                return _Refusal(None, "", retry_after=0)
+                return Refusal(None, "", retry_after=0)
 
     @contextlib.contextmanager
-    def _translated(self, seconds: float) -> Iterator[None]:
+    def translated(self, seconds: float) -> Iterator[None]:
+        """Whatever goes wrong on the wire inside the block becomes Unavailable."""
         try:
             yield
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             raise Unavailable(
                 f"Cannot reach {self.endpoint} ({error}). Start the server, or check its address."
             ) from None
-        except httpx2.TimeoutException:
+        except (httpx2.TimeoutException, TimeoutError):
             raise Unavailable(
                 f"{self.endpoint} gave no whole answer in {seconds:g} s. Check the server, or raise timeout."
             ) from None
@@ -154,7 +171,7 @@ class ServedRuntime:
         except BrokenReply as error:
             raise Unavailable(f"{self.endpoint} {self._quoted(str(error))}. See the server's log.") from None
 
-    def _learn(self, refusal: _Refusal, body: Record, chat: Chat) -> bool:
+    def _learn(self, refusal: Refusal, body: Record, chat: Chat) -> bool:
         """Whether the refusal named something of ours that the next try can do without."""
         if refusal.status not in (400, 422, 500):
             return False
@@ -164,7 +181,7 @@ class ServedRuntime:
                 self.max_images = most
                 raise TooManyImages(f"{self.endpoint} takes at most {most} images in a call. Set max_images.")
         named = set(re.findall(r"\w+", refusal.text[:_MAX_QUOTE_CHARS]))
-        ours = body.keys() - self._settings.extra_body.keys()
+        ours = body.keys() - self.settings.extra_body.keys()
         refused = (ours - _ESSENTIAL_KEYS) & named
         if (
             "max_tokens" in ours
@@ -177,14 +194,15 @@ class ServedRuntime:
         self._refused_keys |= refused
         return True
 
-    def _priced(self, reply: Reply) -> Reply:
-        usage, prices = reply.usage, (self._settings.input_price, self._settings.output_price)
+    def priced(self, usage: Usage) -> Usage:
+        """With the cost at the configured prices, where there are any."""
+        prices = (self.settings.input_price, self.settings.output_price)
         if prices == (None, None) or usage.prompt_tokens is None or usage.completion_tokens is None:
-            return reply
+            return usage
         cost = (usage.prompt_tokens * (prices[0] or 0) + usage.completion_tokens * (prices[1] or 0)) / 1e6
-        return replace(reply, usage=replace(usage, cost=cost))
+        return replace(usage, cost=cost)
 
-    def _error(self, refusal: _Refusal) -> ModelError:
+    def error_of(self, refusal: Refusal) -> ModelError:
         if refusal.status is None:
             return Unavailable(f"{self.endpoint} closed the connection with no reply. See the server's log.")
         said = f"{self.endpoint} answered {refusal.status}" + (
@@ -200,6 +218,8 @@ class ServedRuntime:
             return Unavailable(f"{said}\nRedirects are not followed: use the final address.")
         if refusal.status in (404, 405):
             return Unavailable(f"{said}\nCheck the model's id, and that the address ends in /v1.")
+        if refusal.is_context_full:
+            return ContextFull(f"{said}\nThe call is too large for it: lower max_pixels or max_tokens.")
         if refusal.status in _TRANSIENT or refusal.status > 501:
             wait = f"in {refusal.retry_after:.0f} s" if refusal.retry_after else "later"
             return Unavailable(f"{said}\nTry again {wait}, or add a fallback with a `first` route.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import math
 import secrets
 import time
 from collections import defaultdict
@@ -23,6 +22,10 @@ _FINISHED = frozenset(
     {"stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence"}
 )
 _MAX_BODY_BYTES = 8 * MAX_REPLY_CHARS
+
+ENDLESS = "sent a reply without end"
+NOT_A_COMPLETION = "sent something that is not a chat completion"
+UNFINISHED = "ended its stream before the reply was complete"
 
 
 class BrokenReply(Exception):
@@ -64,7 +67,7 @@ def read_body(response: httpx2.Response) -> bytes:
     for chunk in response.iter_bytes():
         body += chunk
         if len(body) > _MAX_BODY_BYTES:
-            raise BrokenReply("sent a reply without end")
+            raise BrokenReply(ENDLESS)
     return bytes(body)
 
 
@@ -89,10 +92,27 @@ def _explanation(error: Any) -> str:
     return " ".join(str(error).split())
 
 
+def is_stream(response: httpx2.Response) -> bool:
+    return str(response.headers.get("content-type", "")).lower().startswith("text/event-stream")
+
+
+def read_chunk(data: str | bytes) -> Record:
+    """A completion or a piece of one. An error may arrive in its place, inside a 200."""
+    try:
+        chunk = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise BrokenReply(NOT_A_COMPLETION) from error
+    if not isinstance(chunk, dict):
+        raise BrokenReply(NOT_A_COMPLETION)
+    if chunk.get("error") or chunk.get("object") == "error":
+        raise BrokenReply(f"reported an error: {_explanation(chunk)}")
+    return chunk
+
+
 def read_reply(response: httpx2.Response, started: float) -> Reply:
     """Servers do not all stream when asked to, so the response says how it is read."""
     pieces = _Pieces()
-    if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+    if not is_stream(response):
         pieces.add(read_body(response), "message")
         return pieces.reply(pieces.ending or "stop", None)
     first_token, done = None, False
@@ -106,7 +126,7 @@ def read_reply(response: httpx2.Response, started: float) -> Reply:
             if first_token is None and pieces.length:
                 first_token = time.perf_counter() - started
     if not (done or pieces.ending):
-        raise BrokenReply("ended its stream before the reply was complete")
+        raise BrokenReply(UNFINISHED)
     return pieces.reply(pieces.ending or "stop", first_token)
 
 
@@ -121,14 +141,12 @@ class _Pieces:
 
     def add(self, data: str | bytes, holder: str) -> None:
         try:
-            chunk = json.loads(data)
-            if chunk.get("error") or chunk.get("object") == "error":
-                raise BrokenReply(f"reported an error: {_explanation(chunk)}")
+            chunk = read_chunk(data)
             self._usage = dict(chunk.get("usage") or self._usage)
             if holder == "message" or chunk.get("choices"):
                 self._add_choice(chunk["choices"][0], holder)
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
-            raise BrokenReply("sent something that is not a chat completion") from error
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise BrokenReply(NOT_A_COMPLETION) from error
 
     def _add_choice(self, choice: Record, holder: str) -> None:
         message = choice.get(holder) or {}
@@ -168,17 +186,18 @@ class _Pieces:
                 texts.get((index, "arguments")) or "{}",
             )
             text += f'\n<tool_call>\n{{"name": {name}, "arguments": {arguments}}}\n</tool_call>'
-        prompt, completion = self._figure("prompt_tokens"), self._figure("completion_tokens")
-        usage = Usage(
-            None if prompt is None else int(prompt),
-            None if completion is None else int(completion),
-            first_token,
-            self._figure("cost_usd", "cost"),
-        )
-        return Reply(text, ending, usage)
+        return Reply(text, ending, usage_of(self._usage, first_token))
 
-    def _figure(self, *keys: str) -> float | None:
-        figures = (self._usage.get(key) for key in keys)
-        return next(
-            (figure for figure in figures if isinstance(figure, int | float) and 0 <= figure < math.inf), None
-        )
+
+def usage_of(stated: Record, first_token: float | None = None) -> Usage:
+    def figure(*keys: str) -> float | None:
+        figures = (stated.get(key) for key in keys)
+        return next((each for each in figures if isinstance(each, int | float) and 0 <= each < 2**53), None)
+
+    prompt, completion = figure("prompt_tokens"), figure("completion_tokens")
+    return Usage(
+        None if prompt is None else int(prompt),
+        None if completion is None else int(completion),
+        first_token,
+        figure("cost_usd", "cost"),
+    )

@@ -1,0 +1,1 @@
+"""Servers: the gateway, the MCP server and the labelling page. They need the `serve` extra."""

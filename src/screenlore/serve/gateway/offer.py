@@ -1,0 +1,96 @@
+"""The models that callers may name: those of the configuration, and the built-in ones."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from screenlore.core.errors import did_you_mean
+from screenlore.core.files import Record
+from screenlore.models.base import Model
+from screenlore.models.chat import ChatModel
+from screenlore.models.listing import leaves, unwrapped
+from screenlore.models.routes.first import First
+from screenlore.models.runtimes.served import ServedRuntime
+from screenlore.models.specs import ConfigPath, load_catalog, load_model
+from screenlore.models.spelling import BUILT_IN, parse_spelling
+from screenlore.serve.gateway.relay import Relay
+from screenlore.serve.gateway.upstream import Upstream
+from screenlore.serve.web.replies import HttpError
+
+DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`relay` carries chat to it, unless it `speaks` for another model. `is_local` ones use our CPU."""
+
+    name: str
+    model: Model
+    is_local: bool
+    relay: Relay | None
+    speaks: str | None
+
+    def to_json(self) -> Record:
+        chat = self.speaks or ("pass-through" if self.relay else None)
+        return {"id": self.name, "object": "model", "created": 0, "owned_by": "screenlore", "chat": chat}
+
+
+class Offers:
+    """All are built at the start. What a caller sends is only ever looked up, never read as a spelling."""
+
+    def __init__(self, default: str | None, config: ConfigPath) -> None:
+        self._config = load_catalog(config).config
+        self._upstreams: dict[str, Upstream] = {}
+        default = default or self._config.default
+        spellings = {name: name for name in (*self._config.names, *BUILT_IN)}
+        if (spelling := parse_spelling(default)).kind == "served":
+            spellings.setdefault(spelling.target, default)
+        spellings.setdefault(DEFAULT, default)
+        built = {each: load_model(each, config=config) for each in {*spellings.values(), default}}
+        self.by_name = {name: self._offer(name, built[spelled]) for name, spelled in spellings.items()}
+        self._default = self._offer(DEFAULT, built[default])
+
+    def named(self, name: str | None) -> Offer:
+        if name is None:
+            return self._default
+        if name in self.by_name:
+            return self.by_name[name]
+        remedy = did_you_mean(name[:200], self.by_name)
+        if re.search(r"@|^(hf|mlx|replay):", name):
+            remedy = (
+                "A caller cannot give an address or a path: add the model to the gateway's screenlore.toml."
+            )
+        raise HttpError(404, "input", f"There is no model called {name[:200]!r}. {remedy}")
+
+    async def close(self) -> None:
+        for upstream in self._upstreams.values():
+            await upstream.close()
+
+    def _offer(self, name: str, model: Model) -> Offer:
+        route = self._config.routes.get(model.name)
+        is_local = not all(map(_runtime_of, leaves(model)))
+        return Offer(name, model, is_local, self._relay(unwrapped(model)), route.speaks if route else None)
+
+    def _relay(self, model: Model) -> Relay | None:
+        upstreams, cooldown = self._chain(model), model.cooldown.seconds if isinstance(model, First) else 0
+        return Relay(upstreams, cooldown) if upstreams else None
+
+    def _chain(self, model: Model) -> list[Upstream]:
+        """The servers to try in turn, or none unless the model is served, or a `first` of such models."""
+        model = unwrapped(model)
+        if runtime := _runtime_of(model):
+            if model.name not in self._upstreams:
+                self._upstreams[model.name] = Upstream(model.name, runtime)
+            return [self._upstreams[model.name]]
+        chains = list(map(self._chain, model.members)) if isinstance(model, First) else []
+        if not (isinstance(model, First) and all(chains)):
+            return []
+        chains = chains if "error" in model.next_on else chains[:1]
+        return list(dict.fromkeys(upstream for chain in chains for upstream in chain))
+
+
+def _runtime_of(model: Model) -> ServedRuntime | None:
+    return (
+        model.runtime if isinstance(model, ChatModel) and isinstance(model.runtime, ServedRuntime) else None
+    )

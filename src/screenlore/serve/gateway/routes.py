@@ -1,0 +1,154 @@
+"""The gateway's routes: parse, call the library, reply."""
+
+from __future__ import annotations
+
+import base64
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import anyio
+from fastapi import APIRouter, Request, Response
+
+from screenlore.core.answers import Answer
+from screenlore.core.errors import ModelError, Unsupported
+from screenlore.core.files import Record
+from screenlore.core.images import Picture
+from screenlore.models.base import Model
+from screenlore.perceive import verbs
+from screenlore.perceive.cutout import cutout
+from screenlore.serve.gateway import schemas, stand_in
+from screenlore.serve.gateway.media import decode_image, refuse_addresses
+from screenlore.serve.gateway.offer import Offer, Offers
+from screenlore.serve.gateway.receipt import Receipt, without_queries
+from screenlore.serve.gateway.streams import as_stream
+from screenlore.serve.web.replies import JsonReply
+
+T = TypeVar("T")
+
+_REMOTE_THREADS = 32
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": schemas.ErrorReply, "description": "The request is at fault, or (429) must wait."},
+    "5XX": {"model": schemas.ErrorReply, "description": "No model gave an answer."},
+}
+
+
+class Routes:
+    """Models are synchronous, so they run on threads. Those that use our CPU have few, and their own."""
+
+    def __init__(self, offers: Offers) -> None:
+        self._offers = offers
+        self._local = anyio.CapacityLimiter(max(os.cpu_count() or 1, 4))
+        self._remote = anyio.CapacityLimiter(_REMOTE_THREADS)
+        self.router = router = APIRouter(responses=_ERRORS)
+        router.get("/v1/models", response_model=schemas.ModelList)(self.list_models)
+        router.get("/v1/models/{name:path}", response_model=schemas.ModelEntry)(self.get_model)
+        self.calls: dict[str, tuple[Callable[..., Any], Any]] = {
+            "/v1/chat/completions": (self.chat, None),
+            "/v1/find": (self.find, schemas.FindReply),
+            "/v1/read": (self.read, schemas.ReadReply),
+            "/v1/count": (self.count, schemas.CountReply),
+            "/v1/ask": (self.ask, schemas.AskReply),
+            "/v1/cutout": (self.cutout, schemas.CutoutReply),
+        }
+        for path, (handler, reply) in self.calls.items():
+            router.post(path, response_model=reply)(handler)
+
+    async def list_models(self) -> Response:
+        """Every name that a caller may use."""
+        return JsonReply(
+            {"object": "list", "data": [each.to_json() for each in self._offers.by_name.values()]}
+        )
+
+    async def get_model(self, name: str) -> Response:
+        return JsonReply(self._offers.named(name).to_json())
+
+    async def chat(self, body: schemas.ChatRequest, request: Request) -> Response:
+        """OpenAI's chat completions, streaming or not."""
+        offer, receipt = self._offer(body.model, request)
+        refuse_addresses(body.messages)
+        if offer.speaks:
+            answer, text = await self._run(offer, lambda: stand_in.ground(offer.model, body.messages))
+            receipt.note(answer)
+            completion = stand_in.completion(offer.name, text, answer.usage)
+            return as_stream(completion, await request.json()) if body.stream else JsonReply(completion)
+        if offer.relay:
+            return await offer.relay.reply_to(await request.json(), receipt)
+        raise Unsupported(
+            f"{offer.name} cannot take chat: it is neither a served model nor a `first` route of them.\n"
+            'Use /v1/find, or let a route stand in for a grounding model: add speaks = "ui-venus" to it.'
+        )
+
+    async def find(self, body: schemas.FindRequest, request: Request) -> Response:
+        """Say where something is in an image. Absent is an answer, with status 200."""
+
+        def find(image: Picture, model: Model) -> Answer:
+            like = None if body.like is None else decode_image(body.like, "like")
+            return verbs.find(image, body.query, like=like, every=body.all, model=model, tree=body.tree)
+
+        return await self._answer(body, request, find)
+
+    async def read(self, body: schemas.ReadRequest, request: Request) -> Response:
+        """The text in an image, in reading order."""
+        return await self._answer(
+            body, request, lambda image, model: verbs.read(image, model=model, tree=body.tree)
+        )
+
+    async def count(self, body: schemas.CountRequest, request: Request) -> Response:
+        """Say how many things in an image fit a description."""
+        return await self._answer(
+            body, request, lambda image, model: verbs.count(image, body.query, model=model, tree=body.tree)
+        )
+
+    async def ask(self, body: schemas.AskRequest, request: Request) -> Response:
+        """Ask a model a question about an image."""
+        return await self._answer(
+            body, request, lambda image, model: verbs.ask(image, body.question, model=model, tree=body.tree)
+        )
+
+    async def cutout(self, body: schemas.CutoutRequest, request: Request) -> Response:
+        """Cut a thing out of an image."""
+        offer, receipt = self._offer(body.model, request)
+
+        def cut() -> tuple[Answer, str | None]:
+            image = decode_image(body.image)
+            made = cutout(
+                image, body.query, box=body.box, point=body.point, mask=body.mask, model=offer.model
+            )
+            return made._answer, base64.b64encode(made.to_png()).decode() if made else None
+
+        # Whichever model finds the thing, SAM outlines it here.
+        answer, png = await self._run(replace(offer, is_local=True), cut)
+        return JsonReply({**_record(answer, receipt), "png": png})
+
+    async def _answer(
+        self, body: schemas.ImageRequest, request: Request, verb: Callable[[Picture, Model], Answer]
+    ) -> Response:
+        offer, receipt = self._offer(body.model, request)
+        answer = await self._run(offer, lambda: verb(decode_image(body.image), offer.model))
+        return JsonReply(_record(answer, receipt))
+
+    def _offer(self, name: str | None, request: Request) -> tuple[Offer, Receipt]:
+        offer, receipt = self._offers.named(name), Receipt.of(request.scope)
+        receipt.asked = offer.name
+        return offer, receipt
+
+    async def _run(self, offer: Offer, work: Callable[[], T]) -> T:
+        try:
+            return await anyio.to_thread.run_sync(
+                work, limiter=self._local if offer.is_local else self._remote
+            )
+        except (ModelError, Unsupported) as error:
+            error.args = (without_queries(str(error)),)
+            raise
+
+
+def _record(answer: Answer, receipt: Receipt) -> Record:
+    receipt.note(answer)
+    record = answer.to_json()
+    for holder in (record, *record.get("attempts", ())):
+        holder.update(
+            {key: without_queries(holder[key]) for key in ("model", "detail", "method") if key in holder}
+        )
+    return record
