@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from screenlore.cli import options
+from screenlore.cli.output import print_json, print_progress, print_result
+from screenlore.core.extras import needs_extra
+
+
+def command(
+    suite: Annotated[Path, typer.Argument(metavar="SUITE", help="A suite's folder, or its file of cases.")],
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any free port.")] = 0,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Only print the page's address.")] = False,
+    allow_outside: Annotated[
+        bool, typer.Option("--allow-outside", help="Let the suite name files outside its folder.")
+    ] = False,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Accept, edit, drop and add the cases of a suite, on a local page.
+
+    Example: screenlore label my-suite
+    """
+    with needs_extra("serve", "The labelling page"):
+        from screenlore.serve.label.app import open_labeller
+
+    listener = open_labeller(suite, port=port, allow_outside=allow_outside)
+    if as_json:
+        print_json({"url": listener.url})
+    else:
+        print_result(f"Labelling {suite} at {listener.url}")
+        print_progress("Changes are saved as you make them. Ctrl-C stops it.")
+    if not no_open:
+        _open_in_browser(listener.url)
+    listener.run()
+
+
+def _open_in_browser(url: str) -> None:
+    import webbrowser
+
+    # With no display, a text browser would take over the terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
