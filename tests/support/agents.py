@@ -2,6 +2,9 @@
 
 import json
 
+import screenlore
+from screenlore.testing import ScriptedModel
+
 
 def at(session, name, role=None):
     """The middle of what the tree calls `name`."""
@@ -22,3 +25,36 @@ def canvas(buttons):
         if (x >= left && x < left + 160 && y >= top && y < top + 40) document.title = label;
       }});
     </script>"""
+
+
+def scripted(*replies):
+    """A model whose replies may be functions of the request, called when their turn comes."""
+    remaining = iter(replies)
+
+    def reply(request):
+        due = next(remaining)
+        return due(request) if callable(due) else due
+
+    return ScriptedModel(reply)
+
+
+def venus(*calls):
+    """UI-Venus's replies. A call may be a function of the request."""
+    remaining = iter(calls)
+
+    def reply(request):
+        due = next(remaining)
+        return f"<think>Next.</think><action>{due(request) if callable(due) else due}</action>"
+
+    return reply
+
+
+def venus_click(words):
+    """A click on what `words` name in the newest screenshot."""
+
+    def call(request):
+        image = request.images[-1]
+        x, y = screenlore.find(image, words).point
+        return f"Click(box=({x / image.width * 1000:.0f},{y / image.height * 1000:.0f}))"
+
+    return call

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeAlias
+
+from PIL import Image
 
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import InputError, TargetAbsent, TargetAmbiguous
 from screenlore.core.geometry import Point
+from screenlore.core.limits import MAX_TASK_CHARS
 
-Place: TypeAlias = str | LocateAnswer | Match | Sequence[float]
+# Words, or a crop of the thing: a path that is no str, or a Pillow image.
+Wanted: TypeAlias = str | os.PathLike[str] | Image.Image
+Place: TypeAlias = Wanted | LocateAnswer | Match | Sequence[float]
 
 
 def text_of(value: object) -> str:
@@ -23,6 +30,14 @@ def words_of(value: object) -> str:
     if not (text := text_of(value)).strip():
         raise InputError("What to look for is empty. Give the words that should show.")
     return text
+
+
+def task_of(value: object) -> str:
+    if not 0 < len(task := text_of(value).strip()) <= MAX_TASK_CHARS:
+        raise InputError(
+            f"A task is 1 to {MAX_TASK_CHARS:,} characters long. Say what to do, in a few sentences."
+        )
+    return task
 
 
 def match_of(place: LocateAnswer | Match | Sequence[float]) -> Match:
@@ -44,4 +59,6 @@ def match_of(place: LocateAnswer | Match | Sequence[float]) -> Match:
 
 
 def describe_place(place: Place) -> str:
+    if isinstance(place, os.PathLike | Image.Image):
+        return Path(place).name if isinstance(place, os.PathLike) else "the image"
     return str(place.matches[0] if isinstance(place, LocateAnswer) and place else place)

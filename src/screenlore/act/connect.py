@@ -40,6 +40,7 @@ def connect(
     loaded, secrets = load_model(model), Secrets(read_spans)
     name = type(screen).__name__ if isinstance(screen, Screen) else os.fspath(screen)
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)
+    trace.opened_with = browser.as_flow_settings()
     with ExitStack() as on_failure:
         opened = screen if isinstance(screen, Screen) else open_screen(screen, browser)
         on_failure.callback(opened.close)

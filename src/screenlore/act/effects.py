@@ -9,9 +9,10 @@ from screenlore.act.views import View
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.geometry import Point
+from screenlore.vision.layout import in_reading_order
 
 _QUOTED_CHARS = 160
-_MOST_QUOTES = 4
+_MOST_QUOTES = 8
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def flash_report(texts: Sequence[str]) -> str:
 
 def new_text(before: View, after: View) -> list[str]:
     old = {node.name for node in before.drawn}
-    return list(dict.fromkeys(node.name for node in after.drawn if node.name and node.name not in old))
+    new = [node for node in after.drawn if node.name and node.name not in old]
+    return list(dict.fromkeys(node.name for node in in_reading_order(new, lambda node: node.box)))
 
 
 def points_of(action: Action) -> list[Point]:

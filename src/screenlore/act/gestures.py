@@ -94,14 +94,14 @@ def select(stage: Stage, option: str, field: Target, deadline: Deadline) -> None
     stage.send(actions.Click(aim(stage, entry, deadline).match.point))
 
 
-def drag(stage: Stage, source: Target, to: str, deadline: Deadline) -> None:
+def drag(stage: Stage, source: Target, to: Target, deadline: Deadline) -> None:
     start = aim(stage, source, deadline)
-    end = aim(stage, replace(source, query=to, scroll=False), deadline)
+    end = aim(stage, replace(to, scroll=False), deadline)
     while not (unmoved(stage, start) or deadline.passed):
         earlier, start = start, aim(stage, replace(source, scroll=False), deadline)
         if start.agrees_with(earlier):  # so it stood still all the while that the other end was found
             break
-        end = aim(stage, replace(source, query=to, scroll=False), deadline)
+        end = aim(stage, replace(to, scroll=False), deadline)
     stage.evidence.targets = (start.match, end.match)
     stage.act(actions.Drag(start.match.point, end.match.point))
 

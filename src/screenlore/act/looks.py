@@ -12,7 +12,9 @@ from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
 from screenlore.core.requests import Locate
+from screenlore.models.builtin.examples import find_like
 from screenlore.models.spelling import BUILT_IN
 
 LISTED = 5
@@ -25,7 +27,7 @@ _WHOLE_LABEL_SCORE = 0.8
 class Target:
     """`avoid` is a place whose match loses a tie: the closed list that also shows the option wanted.
 
-    With `whole`, a match in part is no match.
+    With `whole`, a match in part is no match. With an `example`, `query` only names that crop.
     """
 
     query: str
@@ -35,6 +37,7 @@ class Target:
     to_operate: bool = True
     whole: bool = False
     avoid: Box | None = None
+    example: Picture | None = None
 
     def __str__(self) -> str:
         return f'{"the field " if self.wants_field else ""}"{self.query}"{self.region}'
@@ -78,7 +81,13 @@ def look(stage: Stage, target: Target, frame: Frame) -> Look:
         region = target.region.on(frame)
     except StepFailed as trouble:
         return Look(frame, LocateAnswer(), trouble=trouble)
-    answer = stage.ask_model(Locate(frame.picture, target.query, target.wants_field), region)
+    if target.example:
+        with stage.timing("looking"):
+            answer = replace(
+                find_like(frame.picture.crop(region) if region else frame.picture, target.example), model=""
+            )
+    else:
+        answer = stage.ask_model(Locate(frame.picture, target.query, target.wants_field), region)
     if region:
         answer = answer.shifted(region.x1, region.y1)
     if answer.ambiguous and target.avoid:

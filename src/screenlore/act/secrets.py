@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote, quote_plus, unquote
 
@@ -32,6 +32,14 @@ def sounds_secret(name: str) -> bool:
     """Whether a variable or a field of this name is likely to hold a secret."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name)
     return bool(_SECRET_NAME.search(words))
+
+
+def with_placeholders(text: str, secrets: Mapping[str, str]) -> str:
+    """`text` with ${name} where it spells a secret out."""
+    for name, value in secrets.items():
+        if len(value) >= _DISTINCTIVE_LENGTH and value not in name:
+            text = text.replace(value, f"${{{name}}}")
+    return text
 
 
 def _squeeze(text: str) -> str:

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
 from PIL import Image
 
 from screenlore.act import gestures
+from screenlore.act.agent.brief import DEFAULT_SECONDS, DEFAULT_STEPS, Brief, Budget, Crew
+from screenlore.act.agent.result import TaskResult
+from screenlore.act.agent.scribe import Scribe
+from screenlore.act.agent.step import carry_out
 from screenlore.act.aim import aim
-from screenlore.act.arguments import Place, describe_place, match_of, text_of, words_of
+from screenlore.act.arguments import Place, Wanted, describe_place, match_of, task_of, text_of, words_of
 from screenlore.act.checks import ControlState, check_answer, expect_state
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
 from screenlore.act.expectations import Expectations
 from screenlore.act.looks import Target, look
 from screenlore.act.regions import Region, Within
+from screenlore.act.safety.policy import Policy, terminal_question
 from screenlore.act.secrets import MASK, sounds_secret
 from screenlore.act.stage import Stage
 from screenlore.act.trace import Trace
@@ -27,10 +33,12 @@ from screenlore.act.values import read_value
 from screenlore.core import actions
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import ScreenError, ScreenloreError, StepFailed
+from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
 from screenlore.core.tree import Tree
 from screenlore.events.event import Event
 from screenlore.events.live import Watcher
+from screenlore.models.specs import ModelLike
 from screenlore.screens.browser.urls import page_url
 
 # Closing at once would cut off whatever the last action set going.
@@ -42,7 +50,7 @@ class Session:
 
     A step waits up to `timeout` seconds for what it needs, and raises a StepFailed if that does not come.
     `within` narrows it to a box (x1, y1, x2, y2), a part such as "top right", or the panel that holds a text.
-    A click or a hover also takes a point, or what `find` returned.
+    A click or a hover also takes a point, what `find` returned, or a crop as a Path or a Pillow image.
     """
 
     def __init__(
@@ -100,10 +108,12 @@ class Session:
             self._stage.act(actions.Hover(match.point))
             return match
 
-    def drag(self, source: str, *, to: str, within: Within = None, timeout: float | None = None) -> None:
+    def drag(
+        self, source: Wanted, *, to: Wanted, within: Within = None, timeout: float | None = None
+    ) -> None:
         """Both ends must be on the screen together."""
-        with self._step("drag", f"{source} to {to}", timeout) as deadline:
-            gestures.drag(self._stage, self._target(source, within), to, deadline)
+        with self._step("drag", f"{describe_place(source)} to {describe_place(to)}", timeout) as deadline:
+            gestures.drag(self._stage, self._target(source, within), self._target(to, within), deadline)
 
     def type(
         self,
@@ -251,6 +261,38 @@ class Session:
             self._stage.evidence.outcome = answer.status
             return answer
 
+    def do(
+        self,
+        task: str,
+        *,
+        model: ModelLike = None,
+        eyes: ModelLike = None,
+        planner: ModelLike = None,
+        verifier: ModelLike = None,
+        secrets: Mapping[str, str] | None = None,
+        allow: str | Sequence[str] = (),
+        yes: bool = False,
+        dry_run: bool = False,
+        ask: Callable[[str], bool] | None = None,
+        max_steps: int = DEFAULT_STEPS,
+        timeout: float = DEFAULT_SECONDS,
+        max_tokens: int | None = None,
+        save: str | os.PathLike[str] | None = None,
+    ) -> TaskResult:
+        """Have a model, by default the session's, carry out `task`. The result is false unless it is done.
+
+        Before it pays, deletes or sends, `ask(question)` must say yes; by default the terminal is asked.
+        The model types each of `secrets` as ${name}. With `save`, a task that is done becomes that flow.
+        """
+        sites = [allow] if isinstance(allow, str) else allow
+        policy = Policy(sites, yes, dry_run, ask or terminal_question(), secrets or {})
+        crew = Crew.load(model or self._stage.model, eyes, planner, verifier)
+        brief = Brief(crew, Budget(max_steps, timeout, max_tokens), policy)
+        result = self._do(task, brief, save=Path(save) if save else None)
+        if result.error:
+            raise result.error
+        return result
+
     def events(self, *, text: bool = True, timeout: float | None = None) -> Iterator[Event]:
         """Events from now on, as `watch` gives them, until `timeout` or the session's end."""
         from screenlore.perceive.watch import watch
@@ -262,6 +304,18 @@ class Session:
 
     def tree(self) -> Tree:
         return self._stage.screen.tree()
+
+    def _do(
+        self, task: str, brief: Brief, scribe: Scribe | None = None, save: Path | None = None
+    ) -> TaskResult:
+        """As `do`, but a model or a screen that fails is in the result."""
+        self._require_open()
+        result = carry_out(self._stage, self._trace, task_of(task), brief, self._timeout, scribe, save)
+        return replace(result, report=self._trace.finish()) if self._writes_replay else result
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise ScreenError("This session is closed. Open a new one with connect().")
 
     def _click(
         self,
@@ -281,16 +335,19 @@ class Session:
             return match
 
     def _point_at(self, target: Place, within: Within, deadline: Deadline) -> Match:
-        wanted = self._target(target, within) if isinstance(target, str) else match_of(target)
-        return gestures.point_at(self._stage, wanted, deadline)
+        if isinstance(target, str | os.PathLike | Image.Image):
+            return gestures.point_at(self._stage, self._target(target, within), deadline)
+        return gestures.point_at(self._stage, match_of(target), deadline)
 
-    def _target(self, query: str, within: Within, *, wants_field: bool = False) -> Target:
-        return Target(words_of(query), Region.of(self._stage, within), wants_field, self._scroll)
+    def _target(self, wanted: Wanted, within: Within, *, wants_field: bool = False) -> Target:
+        region = Region.of(self._stage, within)
+        if isinstance(wanted, os.PathLike | Image.Image):
+            return Target(describe_place(wanted), region, scroll=self._scroll, example=load_image(wanted))
+        return Target(words_of(wanted), region, wants_field, self._scroll)
 
     @contextmanager
     def _step(self, action: str, detail: str, timeout: float | None) -> Iterator[Deadline]:
-        if self._closed:
-            raise ScreenError("This session is closed. Open a new one with connect().")
+        self._require_open()
         began, deadline = time.monotonic(), Deadline(self._timeout if timeout is None else timeout)
         evidence = self._stage.evidence = Evidence()
         try:
@@ -308,5 +365,4 @@ class Session:
         self._trace.add_step(action, str(detail), began, evidence, None)
 
     def _note_events(self) -> None:
-        with suppress(ScreenError):  # the step that meets the dead screen reports it
-            self._trace.add_events(self._stage.watcher.events(0), self._stage.evidence.inputs)
+        self._trace.add_events(self._stage.recent_events(), self._stage.evidence.inputs)

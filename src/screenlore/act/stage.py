@@ -16,11 +16,12 @@ from screenlore.act.evidence import Evidence
 from screenlore.act.secrets import Secrets
 from screenlore.core.actions import Action
 from screenlore.core.answers import Span
-from screenlore.core.errors import InputError
+from screenlore.core.errors import InputError, ScreenError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Locate, NextAction, Read, Request
+from screenlore.events.event import Event
 from screenlore.events.live import Readiness, Watcher
 from screenlore.models.base import Model, wants_tree
 from screenlore.models.spelling import BUILT_IN, built_in
@@ -100,6 +101,13 @@ class Stage:
             self.screen.perform(action)
         self._input_at = time.monotonic()
         self.evidence.inputs.append((began, self._input_at))
+
+    def recent_events(self) -> list[Event]:
+        """None from a dead screen, which whoever uses it next will report."""
+        try:
+            return self.watcher.events(0)
+        except ScreenError:
+            return []
 
     @property
     def last_action_at(self) -> float:

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from screenlore.act.evidence import Evidence, left_by_itself
 from screenlore.act.secrets import Secrets
@@ -24,7 +25,6 @@ from screenlore.perceive.watching.text import with_text
 from screenlore.reports.replay import render_replay
 
 TRACE = Format("trace", version=1)
-RUNS_FOLDER = Path("screenlore-runs")
 
 # A screen that flickers must not fill the disk; the events past this are listed without a picture.
 _FLASHES_PICTURED_A_STEP = 12
@@ -43,7 +43,9 @@ class Trace:
     def __init__(self, folder: Path | None, secrets: Secrets, *, name: str, screen: str, model: str) -> None:
         self.folder = folder
         self.next_line: int | None = None  # of the flow, for the step about to be taken
+        self.opened_with: Record = {}  # settings that a saved flow must repeat
         self.on_step: Callable[[Record], None] | None = None
+        self.on_turn: Callable[[Record], None] | None = None
         self._secrets = secrets
         self._began = time.monotonic()
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
@@ -65,28 +67,43 @@ class Trace:
         self, action: str, detail: str, began: float, evidence: Evidence, error: Record | None
     ) -> None:
         frame = evidence.frame
-        step = {
-            "number": len(self.record["steps"]) + 1,
-            "line": self.next_line,
-            "action": action,
-            "detail": self._secrets.scrub(detail),
-            "status": "failed" if error else "passed",
-            "start": self._since_began(began),
-            "acted": None if evidence.acted_at is None else self._since_began(evidence.acted_at),
-            "seconds": round(time.monotonic() - began, 3),
-            "timings": {activity: round(seconds, 3) for activity, seconds in evidence.seconds.items()},
-            "outcome": self._secrets.scrub_seen(evidence.outcome),
-            "frame": frame and self._keep(frame.picture),
-            "region": coordinates_json(evidence.region),
-            "targets": self._matches(evidence.targets),
-            "candidates": self._matches(evidence.candidates),
-        }
+        step: Record = {"number": len(self.record["steps"]) + 1, "line": self.next_line}
+        step |= self._entry(action, detail, began, evidence)
         if error:
-            step |= {"error": error, "seen": self._text_of(frame.picture) if frame else ""}
+            seen = self._text_of(frame.picture) if frame else ""
+            step |= {"status": "failed", "error": error, "seen": seen}
+        if turns := self.record.pop("turns", None):
+            step["turns"] = turns
         self.record["steps"].append(step)
         self._save()
         if self.on_step:
             self.on_step(step)
+
+    @property
+    def turns(self) -> list[Record]:
+        """Those of the task under way. They pass to its step when that ends."""
+        return list(self.record.get("turns", ()))
+
+    def add_turn(self, action: str, detail: str, began: float, evidence: Evidence, said: Record) -> None:
+        turn: Record = {"number": len(self.turns) + 1} | self._entry(action, detail, began, evidence)
+        turn |= self._scrubbed(said) | {"outcome": self._secrets.scrub_message(evidence.outcome)}
+        turn["detail"] = self._secrets.scrub_message(detail)
+        self.record.setdefault("turns", []).append(turn)
+        self._save()
+        if self.on_turn:
+            self.on_turn(turn)
+
+    def fold_repair(self) -> None:
+        """The last step was a task that stood in for the broken one before it. Make one step of the two."""
+        repair, broken = self.record["steps"].pop(), self.record["steps"][-1]
+        broken |= {
+            "turns": repair.get("turns", []),
+            "seconds": round(broken["seconds"] + repair["seconds"], 3),
+        }
+        if "error" not in repair:
+            del broken["seen"]
+            broken |= {"status": "passed", "outcome": "healed", "broke": broken.pop("error")}
+        self._save()
 
     def add_events(self, events: Sequence[Event], inputs: Sequence[tuple[float, float]]) -> None:
         """Note those of `events` that are new. `inputs` are those sent since the last call."""
@@ -134,6 +151,29 @@ class Trace:
         else:
             kind, message = "exception", f"{type(error).__name__}: {error}"
         return {"kind": kind, "message": self._secrets.scrub_message(message)}
+
+    def _entry(self, action: str, detail: str, began: float, evidence: Evidence) -> Record:
+        return {
+            "action": action,
+            "detail": self._secrets.scrub(detail),
+            "status": "passed",
+            "start": self._since_began(began),
+            "acted": None if evidence.acted_at is None else self._since_began(evidence.acted_at),
+            "seconds": round(time.monotonic() - began, 3),
+            "timings": {activity: round(seconds, 3) for activity, seconds in evidence.seconds.items()},
+            "outcome": self._secrets.scrub_seen(evidence.outcome),
+            "frame": evidence.frame and self._keep(evidence.frame.picture),
+            "region": coordinates_json(evidence.region),
+            "targets": self._matches(evidence.targets),
+            "candidates": self._matches(evidence.candidates),
+        }
+
+    def _scrubbed(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._scrubbed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self._scrubbed, value))
+        return self._secrets.scrub(value) if isinstance(value, str) else value
 
     def _save(self) -> None:
         self.record["seconds"] = self._since_began(time.monotonic())

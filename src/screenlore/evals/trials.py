@@ -30,6 +30,7 @@ class Access:
     tree: bool
     follows_prompts: bool = True
     replays: Callable[[str, str], bool] | None = None
+    folder: Path | None = None  # the run's, for a job that leaves a page in it
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from screenlore.core.answers import Answer, TextAnswer
 from screenlore.core.errors import UnreadableReply, Unsupported
-from screenlore.core.requests import AnswerT, Request
+from screenlore.core.requests import AnswerT, NextAction, Request
 from screenlore.models.dialects.base import Dialect
-from screenlore.models.messages import Chat, Reply, Runtime, TooManyImages
+from screenlore.models.dialects.fitting import Room
+from screenlore.models.messages import Chat, ContextFull, Reply, Runtime, TooManyImages
 
 _WHO_CAN = {
     "locate": "builtin, or a UI-Venus, WeVisOne-VL or Qwen3-VL model",
     "read": "builtin, or a WeVisOne-VL or Qwen3-VL model",
     "count": "builtin, or a WeVisOne-VL or Qwen3-VL model",
-    "next_action": "a UI-Venus, UI-TARS or Qwen3-VL model",
+    "next_action": "a UI-Venus, UI-TARS or Qwen3-VL model, or pass this one as --planner",
 }
 
 
@@ -31,6 +32,7 @@ class ChatModel:
     max_tokens: int | None = None
     temperature: float | None = None
     thinking: bool | None = None
+    _learnt: dict[str, Room] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def max_pixels(self) -> int:
@@ -45,15 +47,33 @@ class ChatModel:
                 f"{self.name} speaks {self.dialect.name}, which cannot serve {request.kind}.{remedy}"
             )
         try:
-            reply = self.runtime.complete(self._render(request))
+            reply = self._complete(request)
         except TooManyImages:
-            reply = self.runtime.complete(self._render(request))
+            reply = self._complete(request)
         answer = self._read(request, reply)
         seconds = time.perf_counter() - started
         return cast(AnswerT, replace(answer, model=self.name, seconds=seconds, usage=reply.usage))
 
-    def _render(self, request: Request[Any]) -> Chat:
-        chat = self.dialect.render(request, self.runtime.max_images)
+    def _complete(self, request: Request[Any]) -> Reply:
+        if not isinstance(request, NextAction):
+            return self.runtime.complete(self._render(request))
+        room = self._learnt.get("room", Room())
+        while True:
+            fitted = room.fitted(request)
+            chat = self._render(fitted, room.images)
+            try:
+                reply = self.runtime.complete(chat)
+            except ContextFull:
+                if not (smaller := room.shrunk(fitted, len(chat.pictures))):
+                    raise
+                room = smaller
+            else:
+                self._learnt["room"] = room
+                return reply
+
+    def _render(self, request: Request[Any], max_images: int | None = None) -> Chat:
+        limits = filter(None, (max_images, self.runtime.max_images))
+        chat = self.dialect.render(request, min(limits, default=None))
         return replace(
             chat,
             max_tokens=self.max_tokens or chat.max_tokens,

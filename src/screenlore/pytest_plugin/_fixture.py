@@ -13,8 +13,9 @@ import pytest
 from screenlore.act.connect import connect
 from screenlore.act.deadline import DEFAULT_TIMEOUT
 from screenlore.act.session import Session
-from screenlore.act.trace import RUNS_FOLDER, TRACE, new_run_name
+from screenlore.act.trace import TRACE, new_run_name
 from screenlore.core.errors import ScreenloreError
+from screenlore.core.files import RUNS_FOLDER
 from screenlore.pytest_plugin._shared_page import session_beside
 from screenlore.screens.browser.urls import is_url
 from screenlore.screens.specs import driver_of

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from itertools import accumulate
 from pathlib import Path
 
 from screenlore.core.files import Record
@@ -12,23 +13,34 @@ from screenlore.reports.page import data_uri, render_page
 
 def render_replay(trace: Record, folder: Path) -> str:
     """`folder` holds the trace's frames. Each is embedded once, however many steps saw it."""
-    steps, events = trace["steps"], _without_repeats(trace["events"])
+    steps, events = _with_turns(trace), _without_repeats(trace["events"])
     kept = [step["frame"] for step in steps] + [event["crop"] for event in events]
     pictures = {picture["file"]: picture["size"] for picture in kept if picture}
     # An event is listed before the step that waited through it, and after the one whose action led to it.
-    acted = [step["acted"] or step["start"] + step["seconds"] for step in steps]
+    ends = (step["acted"] or step["start"] + step["seconds"] for step in reversed(steps))
+    acted = list(accumulate(ends, min))[::-1]  # a healed step ends after its turns
     after: list[list[Record]] = [[] for _ in range(len(steps) + 1)]
     for event in sorted(events, key=lambda event: event["start"]):
         after[bisect_right(acted, event["start"])].append(event)
     return render_page(
         "replay.html",
         trace=trace,
+        steps=steps,
         events_after=after,
         pictures={
             file: {"id": f"picture-{number}", "size": size, "uri": data_uri(load_image(folder / file))}
             for number, (file, size) in enumerate(pictures.items())
         },
     )
+
+
+def _with_turns(trace: Record) -> list[Record]:
+    """A task's turns come before the step that sums it up. Those of one that was cut short come last."""
+    rows: list[Record] = []
+    for step in trace["steps"]:
+        turns = [turn | {"is_turn": True} for turn in step.get("turns", ())]
+        rows += [step, *turns] if turns and step["action"] != "do" else [*turns, step]
+    return rows + [turn | {"is_turn": True} for turn in trace.get("turns", ())]
 
 
 def _without_repeats(events: list[Record]) -> list[Record]:

@@ -6,19 +6,23 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
+from screenlore.act.agent.brief import DEFAULT_SECONDS, Brief, Budget, Crew
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
 from screenlore.act.flows.launch import command_words
 from screenlore.act.flows.syntax import Flow
 from screenlore.act.flows.variables import Variables, names_in
+from screenlore.act.safety.policy import Policy
 from screenlore.act.secrets import Secrets, sounds_secret
 from screenlore.act.stage import is_rule_based, read_spans
 from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did_you_mean
 from screenlore.core.yaml_text import Place
 from screenlore.models.base import Model
+from screenlore.models.specs import ConfigPath, ModelLike, load_model
 from screenlore.screens.browser.options import BrowserOptions, parse_viewport
 from screenlore.screens.browser.urls import page_url
 from screenlore.screens.specs import driver_of
@@ -43,13 +47,28 @@ class RunOptions:
     timeout: float | None = None
     headed: bool = False
     allow_launch: bool = False
+    heal: bool = False
+    save: Path | None = None
+    eyes: ModelLike = None
+    planner: ModelLike = None
+    verifier: ModelLike = None
+    policy: Policy = field(default_factory=Policy)
 
 
 class Plan:
-    def __init__(self, flow: Flow, model: Model, options: RunOptions) -> None:
+    def __init__(self, flow: Flow, model: Model, options: RunOptions, config: ConfigPath = None) -> None:
         settings = flow.settings
         self.flow = flow
         self.model = model
+        self.options = options
+        self._crew = partial(Crew.load, model, options.eyes, options.planner, options.verifier, config)
+        # A step that the healing model finds for itself would never break, and so never be rewritten.
+        eyes = options.eyes or ("builtin" if options.heal else model)
+        self.finder = load_model(eyes, config=config)
+        if options.heal:
+            Brief(self._crew(), policy=options.policy)
+        elif options.save:
+            raise InputError("--save writes a healed flow. Add --heal.")
         self.variables = Variables(options.variables, settings.secrets)
         self.secrets = Secrets(read_spans)
         for name, default in settings.vars.items():
@@ -83,6 +102,16 @@ class Plan:
         if isinstance(step, steps.Read) and self.variables.is_secret(step.variable):
             step = step.model_copy(update={"secret": True})
         return step.prepared(self.flow.folder)
+
+    def for_model(self, text: str) -> tuple[str, dict[str, str]]:
+        return self.variables.for_model(text, lambda value: self.secrets.scrub(value) != value)
+
+    def brief(self, step: steps.Do, secrets: Mapping[str, str]) -> Brief:
+        budget = Budget(
+            step.max_steps, DEFAULT_SECONDS if step.timeout is None else step.timeout, step.max_tokens
+        )
+        policy = self.options.policy
+        return Brief(self._crew(), budget, replace(policy, secrets=secrets))
 
     def _learn_secrets(self) -> None:
         while self.variables.secrets:
@@ -155,6 +184,8 @@ class Plan:
             raise Unsupported(
                 f"{step.name} cannot be done on this screen. Remove the step, or change the screen."
             )
+        if isinstance(step, steps.Do):
+            self.brief(step, {})
         if isinstance(step, steps.Check) and is_rule_based(self.model):
             raise Unsupported(
                 f"check needs a model that can answer questions, which {self.model.name} cannot.\n"

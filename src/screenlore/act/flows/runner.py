@@ -10,15 +10,16 @@ from subprocess import Popen
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
+from screenlore.act.flows.healing import Healer
 from screenlore.act.flows.launch import running
 from screenlore.act.flows.plan import Plan, RunOptions
 from screenlore.act.flows.syntax import read_flow
 from screenlore.act.session import Session
 from screenlore.act.stage import Stage
-from screenlore.act.trace import RUNS_FOLDER, Trace, new_run_name
+from screenlore.act.trace import Trace, new_run_name
 from screenlore.core.actions import Launch
-from screenlore.core.errors import ScreenloreError
-from screenlore.core.files import Record
+from screenlore.core.errors import ScreenloreError, StepFailed
+from screenlore.core.files import RUNS_FOLDER, Record
 from screenlore.models.specs import ConfigPath, ModelLike, load_model
 from screenlore.screens.base import NotListening, Screen
 from screenlore.screens.specs import driver_of, open_screen
@@ -26,7 +27,10 @@ from screenlore.screens.specs import driver_of, open_screen
 
 @dataclass(frozen=True)
 class FlowResult:
-    """`steps` are those that ran, as in the trace; `not_run` names the rest."""
+    """`steps` are those that ran, as in the trace; `not_run` names the rest.
+
+    `change` is what healing would do to the flow, as a diff, and `saved` is where that was written.
+    """
 
     name: str
     steps: list[Record]
@@ -34,6 +38,8 @@ class FlowResult:
     seconds: float
     report: Path | None
     error: ScreenloreError | None
+    change: str = ""
+    saved: Path | None = None
 
     def to_json(self) -> Record:
         record = {
@@ -44,6 +50,8 @@ class FlowResult:
             "not_run": self.not_run,
             "report": self.report and str(self.report.resolve()),
         }
+        if self.change:
+            record |= {"change": self.change, "saved": self.saved and str(self.saved.resolve())}
         return record | {"error": self.error.to_json()} if self.error else record
 
 
@@ -55,10 +63,11 @@ def run_flow(
     config: ConfigPath = None,
     out: Path | None = None,
     on_step: Callable[[Record], None] | None = None,
+    on_turn: Callable[[Record], None] | None = None,
 ) -> FlowResult:
     """Check the whole flow, then run it. Whatever goes wrong is in the result, and is not raised."""
     try:
-        plan = Plan(read_flow(path), load_model(model, config=config), options)
+        plan = Plan(read_flow(path), load_model(model, config=config), options, config)
         name = plan.flow.settings.name or path.stem
         shown = options.screen or plan.flow.settings.screen or ""
         trace = Trace(
@@ -68,12 +77,16 @@ def run_flow(
             screen=shown,
             model=plan.model.name,
         )
+        healer = Healer(plan, trace, options.save) if options.heal else None
     except ScreenloreError as refusal:
         return FlowResult(path.stem, [], [], 0.0, None, refusal)
-    trace.on_step = on_step
-    error = None
+    trace.on_step, trace.on_turn = on_step, on_turn
+    error, saved = None, None
     try:
-        _play(plan, trace)
+        _play(plan, trace, healer)
+        if healer and options.save and healer.change():  # only a flow that then passed has proved its repairs
+            healer.save()
+            saved = options.save
     except ScreenloreError as failure:
         plan.secrets.purge(failure)
         error = failure
@@ -88,7 +101,9 @@ def run_flow(
     not_run = [
         {"line": document.line(place), "action": step.name} for place, step in plan.flow.steps[len(ran) :]
     ]
-    return FlowResult(name, ran, not_run, trace.record["seconds"], report, error)
+    return FlowResult(
+        name, ran, not_run, trace.record["seconds"], report, error, healer.change() if healer else "", saved
+    )
 
 
 def _open(plan: Plan, program: Popen[bytes] | None) -> Screen:
@@ -102,7 +117,7 @@ def _open(plan: Plan, program: Popen[bytes] | None) -> Screen:
                 raise
 
 
-def _play(plan: Plan, trace: Trace) -> None:
+def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
     on_a_phone = driver_of(plan.screen) == "android"
     with ExitStack() as stack:
         program = None
@@ -110,7 +125,7 @@ def _play(plan: Plan, trace: Trace) -> None:
             with plan.at(("launch",)):
                 program = stack.enter_context(running(plan.launch, plan.flow.folder))
         screen = stack.enter_context(closing(_open(plan, program)))
-        stage = Stage(screen, plan.model, plan.secrets)
+        stage = Stage(screen, plan.model, plan.secrets, plan.finder)
         session = Session(
             stage, trace, timeout=plan.timeout, scroll=plan.flow.settings.scroll, writes_replay=False
         )
@@ -121,6 +136,20 @@ def _play(plan: Plan, trace: Trace) -> None:
         for place, step in plan.flow.steps:
             trace.next_line = plan.flow.document.line(place)
             with plan.at(place):
-                result = plan.ready_to_run(step).run(session)
-                if isinstance(step, steps.Read):
-                    plan.variables[step.variable] = str(result)
+                try:
+                    take_step(plan, session, step)
+                except StepFailed as failure:
+                    if not healer:
+                        raise
+                    healer.heal(session, place, step, failure)
+
+
+def take_step(plan: Plan, session: Session, step: steps.Step) -> None:
+    if isinstance(step, steps.Do):
+        task, secrets = plan.for_model(step.task)
+        if shortfall := session._do(task, plan.brief(step, secrets))._shortfall:
+            raise shortfall
+        return
+    result = plan.ready_to_run(step).run(session)
+    if isinstance(step, steps.Read):
+        plan.variables[step.variable] = str(result)

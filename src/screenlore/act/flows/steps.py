@@ -14,8 +14,10 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    model_validator,
 )
 
+from screenlore.act.agent.brief import DEFAULT_STEPS
 from screenlore.act.arguments import match_of
 from screenlore.act.checks import ControlState
 from screenlore.act.flows.variables import NAME
@@ -23,9 +25,10 @@ from screenlore.act.gestures import existing_file, scroll_direction
 from screenlore.act.regions import box_of
 from screenlore.act.session import Session
 from screenlore.act.values import compile_pattern
-from screenlore.core.errors import ExpectationUnmet, InputError, Unsupported
+from screenlore.core.errors import ExpectationUnmet, InputError
+from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
-from screenlore.core.limits import MAX_QUERY_CHARS
+from screenlore.core.limits import MAX_QUERY_CHARS, MAX_TASK_CHARS
 from screenlore.screens.browser.urls import page_url
 
 _DEGREES = {str(degrees): degrees for degrees in (0, 90, 180, 270)}
@@ -48,9 +51,17 @@ def _region(value: Any) -> str | tuple[float, ...]:
         ) from None
 
 
-def _place(value: Any) -> str | tuple[float, ...]:
-    if isinstance(value, str):
-        return _not_blank(value)
+def _wanted(value: Any) -> str | Path:
+    if isinstance(value, dict) and set(value) == {"image"} and isinstance(value["image"], str):
+        return Path(value["image"].replace("\\", "/"))
+    if not isinstance(value, str):
+        raise ValueError("it must be text, or a crop as {image: FILE}; quote text that holds a colon")
+    return _not_blank(value)
+
+
+def _place(value: Any) -> str | Path | tuple[float, ...]:
+    if isinstance(value, str | dict):
+        return _wanted(value)
     try:
         return match_of(value).point
     except InputError:
@@ -63,6 +74,7 @@ def as_list(value: Any) -> Any:
 
 Words = Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Wanted = Annotated[str | Path, PlainValidator(_wanted)]
 Within = Annotated[str | tuple[float, ...] | None, PlainValidator(_region)]
 
 
@@ -95,7 +107,10 @@ class Step(BaseModel):
 
     def prepared(self, folder: Path) -> Self:
         """With paths taken from the flow's folder. Raises whatever can be told without a screen."""
-        return self
+        crops = {key: folder / value for key, value in self if isinstance(value, Path)}
+        for crop in crops.values():
+            load_image(crop)
+        return self.model_copy(update=crops)
 
     def run(self, session: Session) -> object:
         return getattr(session, self.name)(**vars(self))
@@ -118,7 +133,14 @@ class _AboutText(_Narrowed):
 
 class _Pointed(_Narrowed):
     bare = "target"
-    target: Annotated[str | tuple[float, ...], PlainValidator(_place)]
+    target: Annotated[str | Path | tuple[float, ...], PlainValidator(_place)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _image_is_the_target(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        if "image" not in keys or "target" in keys:
+            return keys
+        return {"target": {"image": keys["image"]}} | {key: keys[key] for key in keys.keys() - {"image"}}
 
 
 class Click(_Pointed):
@@ -161,8 +183,8 @@ class ExpectState(_Aimed):
 
 class Drag(_Narrowed):
     name = "drag"
-    source: Words = Field(alias="from")
-    to: Words
+    source: Wanted = Field(alias="from")
+    to: Wanted
 
 
 class Type(_Narrowed):
@@ -273,10 +295,9 @@ class Read(_Narrowed):
 class Do(Step):
     name = "do"
     bare = "task"
-    task: Words
-
-    def prepared(self, folder: Path) -> Self:
-        raise Unsupported("A do step needs the agent, which this version lacks. Write the task out as steps.")
+    task: Annotated[str, Field(max_length=MAX_TASK_CHARS), AfterValidator(_not_blank)]
+    max_steps: int = Field(default=DEFAULT_STEPS, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
 
 
 STEPS: dict[str, type[Step]] = {

@@ -72,12 +72,14 @@ def read_flow(path: Path) -> Flow:
     if not entries and (record.get("steps") == "" or isinstance(record.get("steps"), list)):
         raise document.error(("steps",), "the flow has no steps. Add one, as in '- click: Save'.")
     stated = {key: value for key, value in record.items() if value != "" or key not in ("vars", "secrets")}
-    settings = _validated(Settings, stated, document, [()], "a flow")
-    steps = tuple((("steps", index), _step(entry, document, ("steps", index))) for index, entry in entries)
+    settings = validated(Settings, stated, document, [()], "a flow")
+    steps = tuple(
+        (("steps", index), read_step(entry, document, ("steps", index))) for index, entry in entries
+    )
     return Flow(document, settings, steps)
 
 
-def _step(entry: Any, document: Document, place: Place) -> Step:
+def read_step(entry: Any, document: Document, place: Place) -> Step:
     if isinstance(entry, str) and entry in STEPS:
         entry = {entry: ""}
     if not isinstance(entry, dict) or not entry:
@@ -104,7 +106,7 @@ def _step(entry: Any, document: Document, place: Place) -> Step:
         raise document.error(place, _needs_mapping(kind))
     if twice := sorted(arguments.keys() & beside.keys()):
         raise document.error((*place, twice[0]), f"{twice[0]!r} is given twice. Keep one.")
-    return _validated(kind, arguments | beside, document, [(*place, kind.name), place], kind.name)
+    return validated(kind, arguments | beside, document, [(*place, kind.name), place], kind.name)
 
 
 def _needs_mapping(kind: type[Step]) -> str:
@@ -114,7 +116,7 @@ def _needs_mapping(kind: type[Step]) -> str:
     return f"{kind.name} takes a mapping, as in {kind.name}: {{{', '.join(f'{key}: …' for key in keys)}}}."
 
 
-def _validated(
+def validated(
     kind: type[ModelT], values: dict[str, Any], document: Document, holders: list[Place], what: str
 ) -> ModelT:
     try:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from screenlore.act.secrets import sounds_secret
 from screenlore.core.errors import InputError, did_you_mean
@@ -61,3 +61,18 @@ class Variables:
         """Once only: a value that holds `${…}` stays as it is."""
         names_in(text)
         return _REFERENCE.sub(lambda found: found[1] or self.value(found[2]), text)
+
+    def for_model(
+        self, text: str, is_secret: Callable[[str], bool] = lambda value: False
+    ) -> tuple[str, dict[str, str]]:
+        """`text` filled but for its secrets, which stay as ${name}; and the values of those."""
+        values = {name: self.value(name) for name in names_in(text)}
+        secrets = {
+            name: value
+            for name, value in values.items()
+            if name not in self._values or self.is_secret(name) or is_secret(value)
+        }
+        filled = _REFERENCE.sub(
+            lambda found: found[0] if found[2] in secrets else found[1] or values[found[2]], text
+        )
+        return filled, secrets

@@ -70,7 +70,7 @@ class Guard:
 
     def look(self) -> View:
         """The screen, once it has settled."""
-        readiness = self._stage.ready(Deadline(self.timeout))
+        readiness = self._stage.ready(Deadline(2 * self.timeout))  # a step would keep half for its search
         self._yield_to_person()
         if not self._view or self._view.frame is not readiness.frame or self._view.is_busy:
             self._view = View.of(self._stage, readiness.frame, is_busy=readiness.status == "busy")
@@ -144,9 +144,12 @@ class Guard:
         texts = filter(
             None, (with_text(event, built_in("builtin")).text for event in untold[-_FLASHES_READ:])
         )
+        # One letter is a spinner that was read as an "O".
         shown = {node.name for view in views for node in view.drawn}
         return list(
-            dict.fromkeys(self._stage.secrets.scrub_seen(text) for text in texts if text not in shown)
+            dict.fromkeys(
+                self._stage.secrets.scrub_seen(text) for text in texts if len(text) > 1 and text not in shown
+            )
         )
 
     def _refuse_outright(self, action: Action, view: View) -> None:

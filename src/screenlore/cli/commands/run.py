@@ -6,6 +6,19 @@ from typing import Annotated
 
 import typer
 
+from screenlore.cli.acting import (
+    AllowOption,
+    DryRunOption,
+    EyesOption,
+    PlannerOption,
+    TraceOption,
+    VarOption,
+    VerifierOption,
+    YesOption,
+    print_step,
+    print_turn,
+    variables_of,
+)
 from screenlore.cli.options import (
     ConfigOption,
     DebugOption,
@@ -15,19 +28,13 @@ from screenlore.cli.options import (
     StorageStateOption,
 )
 from screenlore.cli.output import print_json, print_progress, print_result
-from screenlore.core.errors import InputError
-from screenlore.core.files import Record, write_atomic
+from screenlore.core.files import write_atomic
 
 
 def command(
     flow: Annotated[Path, typer.Argument(metavar="FLOW", help="A YAML file of steps.")],
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="For the trace and the replay. [default: in screenlore-runs]"),
-    ] = None,
-    var: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Fill in ${NAME}. Repeatable.")
-    ] = None,
+    out: TraceOption = None,
+    var: VarOption = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     screen: Annotated[
         str | None, typer.Option("--screen", metavar="SCREEN", help="In place of the flow's.")
@@ -42,7 +49,19 @@ def command(
     allow_launch: Annotated[
         bool, typer.Option("--allow-launch", help="Let the flow start its program.")
     ] = False,
+    heal: Annotated[
+        bool, typer.Option("--heal", help="Hand a broken step to the model, and show the change to the flow.")
+    ] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FLOW", help="With --heal, write the healed flow.")
+    ] = None,
     model: ModelOption = None,
+    eyes: EyesOption = None,
+    planner: PlannerOption = None,
+    verifier: VerifierOption = None,
+    yes: YesOption = False,
+    dry_run: DryRunOption = False,
+    allow: AllowOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
     debug: DebugOption = False,
@@ -53,10 +72,11 @@ def command(
     """
     from screenlore.act.flows.plan import RunOptions
     from screenlore.act.flows.runner import run_flow
+    from screenlore.act.safety.policy import Policy, terminal_question
     from screenlore.reports.junit import render_junit
 
     options = RunOptions(
-        variables=dict(map(_name_and_value, var or ())),
+        variables=variables_of(var),
         screen=screen,
         viewport=viewport,
         scale=scale,
@@ -64,8 +84,16 @@ def command(
         timeout=timeout,
         headed=headed,
         allow_launch=allow_launch,
+        heal=heal,
+        save=save,
+        eyes=eyes,
+        planner=planner,
+        verifier=verifier,
+        policy=Policy(allow or (), yes, dry_run, terminal_question()),
     )
-    result = run_flow(flow, options, model=model, config=config, out=out, on_step=_print_step)
+    result = run_flow(
+        flow, options, model=model, config=config, out=out, on_step=print_step, on_turn=print_turn
+    )
     record = result.to_json()
     if result.error:
         if debug:
@@ -76,19 +104,10 @@ def command(
     if as_json:
         print_json(record)
     elif result.report:
+        if result.change:
+            print_result(result.change)
+            print_result(
+                f"Saved as {result.saved}." if result.saved else "To keep this change, add --save FLOW."
+            )
         print_result(f"{record['status']} in {result.seconds:.1f} s. Replay: {result.report}")
     return result.error.exit_code if result.error else 0
-
-
-def _name_and_value(assignment: str) -> tuple[str, str]:
-    name, equals, value = assignment.partition("=")
-    if not (name and equals):
-        # The text is not repeated: it may be a secret whose name was left off.
-        raise InputError("A --var is not NAME=VALUE. Write it as in --var name=Ada.")
-    return name, value
-
-
-def _print_step(step: Record) -> None:
-    mark = "ok    " if step["status"] == "passed" else "FAILED"
-    outcome = f" -> {' '.join(step['outcome'].split())[:80]}" if step["outcome"] else ""
-    print_progress(f"{mark} {step['seconds']:5.1f} s  {step['action']} {step['detail']}{outcome}")

@@ -36,6 +36,20 @@ class BrowserOptions:
             remedy = did_you_mean(self.dialogs, get_args(DialogPolicy))
             raise InputError(f"Dialogs cannot be set to {self.dialogs!r}. {remedy}")
 
+    def as_flow_settings(self) -> Record:
+        """Those that are not at their default."""
+        settings = {
+            "viewport": "x".join(map(str, self.viewport)),
+            "scale": self.scale,
+            "storage_state": str(self.storage_state),
+            "dialogs": self.dialogs,
+        }
+        return {
+            key: value
+            for key, value in settings.items()
+            if getattr(self, key) != getattr(BrowserOptions, key)
+        }
+
     def saved_login(self) -> Record | None:
         """Cookies and local storage, as Playwright saves them."""
         if self.storage_state is None:

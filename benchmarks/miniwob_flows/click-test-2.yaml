@@ -1,0 +1,2 @@
+steps:
+  - click: {target: "${label}", within: [0, 150, 480, 630]}

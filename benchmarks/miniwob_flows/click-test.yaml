@@ -1,0 +1,2 @@
+steps:
+  - click: Click Me!

@@ -1,0 +1,2 @@
+steps:
+  - click: {target: "${ordinal} field", within: [0, 150, 480, 630]}

@@ -1,0 +1,2 @@
+steps:
+  - click: {target: field, within: [0, 150, 480, 630]}

@@ -1,0 +1,1 @@
+"""The agent: observe, reason, act, and feed the result back. Start reading at `loop.py`."""

@@ -1,0 +1,41 @@
+"""One task on a screen of its own, as `screenlore do` runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from screenlore.act.agent.brief import Brief
+from screenlore.act.agent.result import TaskResult
+from screenlore.act.arguments import task_of
+from screenlore.act.connect import connect
+from screenlore.act.trace import new_run_name
+from screenlore.core.errors import ScreenloreError
+from screenlore.core.files import RUNS_FOLDER, Record
+
+
+def run_task(
+    task: str,
+    screen: str,
+    brief: Brief,
+    *,
+    out: Path | None = None,
+    save: Path | None = None,
+    on_turn: Callable[[Record], None] | None = None,
+    **browser: Any,
+) -> TaskResult:
+    """Whatever goes wrong is in the result, and is not raised."""
+    result = TaskResult("failed")
+    try:
+        task_of(task)
+        with connect(
+            screen, model=brief.crew.model, out=out or RUNS_FOLDER / new_run_name("do"), **browser
+        ) as session:
+            session._trace.on_turn = on_turn
+            session._trace.record["name"] = "Task"
+            result = session._do(task, brief, save=save)
+    except ScreenloreError as error:
+        return replace(result, status="failed", reason=str(error), error=error)
+    return result

@@ -1,0 +1,70 @@
+"""A task as one step of a session: run, written to the trace, and perhaps saved as a flow."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from screenlore.act.agent.brief import Brief
+from screenlore.act.agent.loop import Agent
+from screenlore.act.agent.result import TaskResult
+from screenlore.act.agent.scribe import Scribe
+from screenlore.act.evidence import Evidence
+from screenlore.act.flows.writing import FlowWriter
+from screenlore.act.secrets import with_placeholders
+from screenlore.act.stage import Stage
+from screenlore.act.trace import Trace
+from screenlore.core.errors import InputError
+from screenlore.core.files import Record
+from screenlore.screens.base import Fenced
+
+
+def carry_out(
+    stage: Stage,
+    trace: Trace,
+    task: str,
+    brief: Brief,
+    patience: float,
+    scribe: Scribe | None,
+    save: Path | None,
+) -> TaskResult:
+    began, agent = time.monotonic(), Agent(stage, trace, task, brief, patience)
+    task = stage.secrets.scrub(with_placeholders(task, brief.policy.secrets))
+    if save:
+        scribe = Scribe(stage.secrets, stage.screen.platform)
+    if scribe:
+        agent.on_action = scribe.note
+    settings = _flow_settings(stage, trace) if save else {}
+
+    def record(outcome: str, error: BaseException | None) -> None:
+        trace.add_events(stage.recent_events(), ())
+        evidence = stage.evidence = Evidence(stage.last_seen, outcome=outcome)
+        trace.add_step("do", task, began, evidence, trace.describe(error) if error else None)
+
+    try:
+        result = agent.run()
+    except BaseException as interruption:
+        record("", interruption)
+        raise
+    if result.error:
+        stage.secrets.purge(result.error)
+    record(f"{result.status}: {result.answer}" if result.answer else result.status, result._shortfall)
+    if not (result and save and scribe):
+        return result
+    writer = FlowWriter(save, list(brief.policy.secrets))
+    try:
+        writer.save(writer.flow(task, settings, [*scribe.steps, *scribe.expectation()]))
+    except InputError as unwritten:  # the task is done all the same, and must not be done twice
+        return replace(result, error=unwritten)
+    if scribe.left_out:
+        return replace(result, flow=save, reason=f"The flow lacks: {'; '.join(scribe.left_out)}.")
+    return replace(result, flow=save)
+
+
+def _flow_settings(stage: Stage, trace: Trace) -> Record:
+    """A flow must start where the task did, which earlier steps may have left the first page for."""
+    screen = trace.record["screen"]
+    if isinstance(stage.screen, Fenced) and trace.record["steps"] and not screen.startswith("cdp:"):
+        screen = stage.secrets.scrub(stage.screen.url)
+    return {"screen": screen, **trace.opened_with}

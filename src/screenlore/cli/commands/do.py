@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from screenlore.cli.acting import (
+    AllowOption,
+    DryRunOption,
+    EyesOption,
+    PlannerOption,
+    TraceOption,
+    VarOption,
+    VerifierOption,
+    YesOption,
+    print_turn,
+    variables_of,
+)
+from screenlore.cli.options import ConfigOption, DebugOption, HeadedOption, JsonOption, StorageStateOption
+from screenlore.cli.output import print_json, print_progress, print_result
+from screenlore.core.errors import ScreenloreError
+
+if TYPE_CHECKING:
+    from screenlore.act.agent.result import TaskResult
+
+
+def command(
+    task: Annotated[str, typer.Argument(metavar="TASK", help="What to do, in words.")],
+    screen: Annotated[
+        str,
+        typer.Option(
+            "--screen", metavar="SCREEN", help="A URL, an HTML file, cdp:ADDRESS, desktop or android."
+        ),
+    ],
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model", "-m", metavar="MODEL", help="The model that acts: ID@URL, hf:ID or a configured name."
+        ),
+    ] = None,
+    eyes: EyesOption = None,
+    planner: PlannerOption = None,
+    verifier: VerifierOption = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FLOW", help="If the task is done, save it as a flow.")
+    ] = None,
+    yes: YesOption = False,
+    dry_run: DryRunOption = False,
+    allow: AllowOption = None,
+    var: VarOption = None,
+    secret: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A variable that the model may type as ${NAME}, unseen. Repeatable."
+        ),
+    ] = None,
+    max_steps: Annotated[int, typer.Option(metavar="N", help="The most replies of the model.")] = 40,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For the whole task.")] = 900,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="For the whole task.")] = None,
+    out: TraceOption = None,
+    headed: HeadedOption = False,
+    viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
+    scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
+    storage_state: StorageStateOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+    debug: DebugOption = False,
+) -> int:
+    """Have a model carry out a task on a screen. It asks before it pays, deletes or sends.
+
+    Example: screenlore do "Open the form to pay INV-1014" --screen examples/invoices.html
+    --model inclusionAI/UI-Venus-1.5-2B@http://localhost:8000/v1 --eyes builtin --save pay.yaml
+    """
+    from screenlore.act.agent.brief import Brief, Budget, Crew
+    from screenlore.act.agent.result import TaskResult
+    from screenlore.act.agent.running import run_task
+    from screenlore.act.flows.variables import Variables
+    from screenlore.act.safety.policy import Policy, terminal_question
+
+    try:
+        variables = Variables(variables_of(var), secret or ())
+        task, secrets = variables.for_model(task)
+        secrets |= {name: variables.value(name) for name in secret or ()}
+        policy = Policy(allow or (), yes, dry_run, terminal_question(), secrets)
+        brief = Brief(
+            Crew.load(model, eyes, planner, verifier, config), Budget(max_steps, timeout, max_tokens), policy
+        )
+    except ScreenloreError as error:
+        result = TaskResult("failed", reason=str(error), error=error)
+    else:
+        browser = {"headed": headed, "viewport": viewport, "scale": scale, "storage_state": storage_state}
+        result = run_task(task, screen, brief, out=out, save=save, on_turn=print_turn, **browser)
+    if result.error:
+        if debug:
+            traceback.print_exception(result.error)
+        print_progress(f"error: {result.error}")
+    if as_json:
+        print_json(result.to_json())
+    elif result.report:
+        _print_ending(result)
+    return result.error.exit_code if result.error else int(not result)
+
+
+def _print_ending(result: TaskResult) -> None:
+    steps = f"{len(result.steps)} step{'s' * (len(result.steps) != 1)}"
+    print_result(f"{result.status} after {steps} and {result.seconds:.1f} s. Replay: {result.report}")
+    for line in (not result.error and result.reason, result.flow and f"Flow: {result.flow}", result.answer):
+        if line:
+            print_result(line)

@@ -1,0 +1,95 @@
+"""One model's attempt at one task, in a browser of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urljoin
+
+from screenlore.act.agent.brief import Brief, Budget, Crew
+from screenlore.act.connect import connect
+from screenlore.act.flows import steps
+from screenlore.act.safety.policy import Policy
+from screenlore.act.session import Session
+from screenlore.act.trace import new_run_name
+from screenlore.core.errors import StepFailed
+from screenlore.core.files import Record
+from screenlore.evals.tasks import miniwob
+from screenlore.evals.tasks.hosting import hosted
+from screenlore.evals.tasks.suite import Task, Terms
+from screenlore.evals.trials import BrokenCase
+from screenlore.models.base import Model
+from screenlore.screens.browser.screen import BrowserScreen
+
+# The agent has waited for the screen to settle, so a check that fails need not wait long.
+_CHECK_SECONDS = 3.0
+
+
+def attempt_task(task: Task, run: Path | None, model: Model) -> Record:
+    # A page in the suite's folder has no server behind it, so nothing there can be paid or sent.
+    brief = _brief(model, task.terms, yes=task.terms.yes or task.folder is not None)
+    with ExitStack() as stack:
+        screen = stack.enter_context(hosted(task.folder)) + task.screen if task.folder else task.screen
+        session = stack.enter_context(
+            connect(screen, model="builtin", viewport=task.terms.viewport, out=_replay_folder(run, task.id))
+        )
+        if broken := _first_failure(session, task.start, screen, None):
+            raise BrokenCase(f"The task's start failed: {broken}")
+        reply = _reply(session, task.task, brief)
+        reply["answer"]["unmet"] = _first_failure(session, task.check, screen, _CHECK_SECONDS)
+    return reply
+
+
+def attempt_episode(task_type: str, seed: int, terms: Terms, run: Path | None, model: Model) -> Record:
+    brief = _brief(model, terms, yes=True)
+    with ExitStack() as stack:
+        screen = BrowserScreen.launch("about:blank", miniwob.BROWSER)
+        stack.callback(screen.close)
+        utterance = miniwob.start_episode(screen, task_type, seed)
+        session = stack.enter_context(
+            connect(screen, model="builtin", out=_replay_folder(run, f"{task_type}-{seed}"))
+        )
+        reply = _reply(session, utterance, replace(brief, is_over=lambda: miniwob.reward(screen) is not None))
+        reply["answer"]["reward"] = miniwob.reward(screen)
+    return reply
+
+
+def _replay_folder(run: Path | None, name: str) -> Path | None:
+    return run and run / "replays" / new_run_name(name)
+
+
+def _brief(model: Model, terms: Terms, *, yes: bool) -> Brief:
+    crew = Crew.load(model, terms.eyes, model if terms.planner else None)
+    return Brief(crew, Budget(terms.max_steps, terms.timeout), Policy(yes=yes))
+
+
+def _reply(session: Session, task: str, brief: Brief) -> Record:
+    session._trace.record |= {"name": "Task", "model": brief.crew.model.name}
+    result = session._do(task, brief)
+    if result.error:
+        raise result.error
+    turns = (
+        f"{turn['number']}. {turn['action']} {turn['detail']} -> {turn['outcome']}" for turn in result.steps
+    )
+    return {
+        "answer": {"status": result.status, "text": result.answer, "steps": len(result.steps)},
+        "raw": "\n".join([task, *turns, f"{result.status}. {result.answer or result.reason}"]),
+        "seconds": result.seconds,
+        "link": result.report and "/".join(result.report.parts[-3:]),
+    }
+
+
+def _first_failure(
+    session: Session, taken: Sequence[steps.Step], start: str, timeout: float | None
+) -> str | None:
+    try:
+        for step in taken:
+            changes: Record = {"url": urljoin(start, step.url)} if isinstance(step, steps.GoTo) else {}
+            step.model_copy(
+                update=changes | {"timeout": timeout if step.timeout is None else step.timeout}
+            ).run(session)
+    except StepFailed as failure:
+        return str(failure).partition("\n")[0]
+    return None

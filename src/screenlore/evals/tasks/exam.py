@@ -1,0 +1,131 @@
+"""Tasks as trials, for `eval` and `compare`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from screenlore.core.files import Record, file_digest
+from screenlore.evals.tasks import miniwob
+from screenlore.evals.tasks.attempts import attempt_episode, attempt_task
+from screenlore.evals.tasks.spelling import MINIWOB, task_file
+from screenlore.evals.tasks.suite import Task, TaskSuite, Terms, read_tasks
+from screenlore.evals.trials import Access, Exam, Exhibit, Job, Mark, Trial
+from screenlore.models.fingerprint import digest
+
+
+@dataclass(frozen=True)
+class TaskTrial:
+    task: Task
+    pages: str  # changes when the files of its page do
+    category = "task"
+
+    @property
+    def id(self) -> str:
+        return self.task.id
+
+    @property
+    def screen(self) -> str:
+        return self.task.id
+
+    def tagged(self, name: str) -> Sequence[str]:
+        return ()
+
+    def essence(self, access: Access) -> str:
+        """With the checks, as they can only be made while the screen is open."""
+        task = self.task
+        return digest(
+            [task.task, task.screen, self.pages, *map(repr, (task.terms, *task.start, *task.check))]
+        )
+
+    def job(self, access: Access) -> Job:
+        return partial(attempt_task, self.task, access.folder)
+
+    def mark(self, reply: Record) -> Mark:
+        """The screen is the judge, and not the model's own word that it is done."""
+        if not (ended := reply.get("answer")):
+            return Mark(0, "no attempt")
+        fault = ended["unmet"]
+        if not fault and self.task.answer and not _says(ended["text"] or "", self.task.answer):
+            fault = f"answered {ended['text']!r}"
+        how = f"{ended['status']}, but: {fault}" if fault and ended["status"] == "done" else ended["status"]
+        return Mark(float(not fault), how, {"steps": ended["steps"]})
+
+    def exhibit(self) -> Exhibit:
+        checks = (f"{step.name} {' '.join(step.texts())}" for step in self.task.check)
+        return Exhibit(self.task.task, "; ".join(filter(None, (*checks, self.task.answer))))
+
+
+@dataclass(frozen=True)
+class EpisodeTrial:
+    """`screen` is its task type: a model that fails one seed is likely to fail the next."""
+
+    screen: str
+    seed: int
+    terms: Terms
+    category = "task"
+
+    @property
+    def id(self) -> str:
+        return f"{self.screen}/{self.seed}"
+
+    def tagged(self, name: str) -> Sequence[str]:
+        return (self.screen,) if name == "task_type" else ()
+
+    def essence(self, access: Access) -> str:
+        return digest(["miniwob", self.id, repr(self.terms)])
+
+    def job(self, access: Access) -> Job:
+        return partial(attempt_episode, self.screen, self.seed, self.terms, access.folder)
+
+    def mark(self, reply: Record) -> Mark:
+        if not (ended := reply.get("answer")):
+            return Mark(0, "no attempt")
+        earned = ended["reward"]
+        how = f"{ended['status']} before the episode ended" if earned is None else f"reward {earned:g}"
+        return Mark(float(earned is not None and earned >= 1), how, {"steps": ended["steps"]})
+
+    def exhibit(self) -> Exhibit:
+        return Exhibit(f"MiniWoB++ {self.screen}, seed {self.seed}", "reward 1")
+
+
+def task_exam(path: Path, *, limit: int | None, allow_outside: bool) -> Exam:
+    if file := task_file(path):
+        suite = read_tasks(file, allow_outside=allow_outside)
+    else:
+        spelled = MINIWOB.fullmatch(str(path))
+        assert spelled
+        types = tuple((spelled[1] or "all").split(","))
+        suite = TaskSuite("MiniWoB++", Terms(max_steps=15), miniwob=types, seeds=int(spelled[2] or 5))
+    trials: list[Trial] = [TaskTrial(task, _pages_of(task)) for task in suite.tasks]
+    notes = []
+    if suite.miniwob:
+        names = miniwob.task_types(suite.miniwob)
+        trials += [EpisodeTrial(name, seed, suite.terms) for seed in range(suite.seeds) for name in names]
+        notes.append(
+            "MiniWoB++ is drawn at three times its size, with no time limit. Only a reward of 1 counts."
+        )
+    if limit and limit < len(trials):
+        notes.append(f"Only the first {limit:,} of the suite's {len(trials):,} tasks were run.")
+    content = digest([trial.essence(Access(tree=False)) + trial.exhibit().expected for trial in trials])
+    breakdowns = (("task_type",),) if suite.miniwob else ()
+    return Exam(suite.name, path, "tasks", content, trials[:limit], breakdowns, tuple(notes))
+
+
+def _pages_of(task: Task) -> str:
+    """The starting page, and the scripts and styles beside it."""
+    if task.folder is None:
+        return ""
+    page = task.folder / unquote(re.split(r"[?#]", task.screen)[0])
+    parts = sorted(file for kind in ("*.js", "*.css") for file in page.parent.glob(kind) if file.is_file())
+    return digest([file_digest(file) for file in (page, *parts)])
+
+
+def _says(text: str, answer: str) -> bool:
+    """Whether `text` holds `answer` whole: "3" is not in "13" or in "3.5"."""
+    wanted, said = (" ".join(each.casefold().split()) for each in (answer, text))
+    return bool(re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(wanted)}(?!\w|[.,]\d)", said))
