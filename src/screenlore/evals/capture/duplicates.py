@@ -62,12 +62,17 @@ def _is_twin(picture: Picture, tree: Tree, moving: Sequence[Box], shot: Shot) ->
 
 
 def _content(tree: Tree) -> list[object]:
-    return [replace(node, states=node.states - {"focused"}, children=()) for node in tree.walk()]
+    timeless = (node for node in tree.walk() if not _is_clock(node.name))
+    return [replace(node, states=node.states - {"focused"}, children=()) for node in timeless]
+
+
+def _is_clock(text: str) -> bool:
+    return len(text) <= _LONGEST_CLOCK and bool(_CLOCK.search(text))
 
 
 def _is_in_clock(change: Box, picture: Picture) -> bool:
     return any(
-        _CLOCK.search(span.text) and len(span.text) <= _LONGEST_CLOCK
+        _is_clock(span.text)
         for span in read_spans(picture)
         if span.box.grown(span.box.height).intersection(change) == change
     )

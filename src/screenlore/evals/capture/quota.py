@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Record
-from screenlore.evals.suites.drafting import PER_SCREEN, draft_id, most_novel
+from screenlore.evals.suites.drafting import PER_SCREEN, draft_id, staleness
 
 Quota = Mapping[str, int]
 
@@ -39,7 +39,7 @@ def within_quota(drafts: list[Record], have: list[Record], quota: Quota) -> tupl
     for kind, wanted in quota.items():
         left = [row for row in drafts if row["kind"] == kind]
         while left and wanted:
-            draft = most_novel(left, rows)
+            draft = min(left, key=staleness(rows))
             if sum(row["kind"] == kind for row in rows) >= wanted:
                 if (donor := _donor(draft, rows)) is None:
                     break
@@ -59,7 +59,8 @@ def _donor(draft: Record, rows: list[Record]) -> Record | None:
         return [0 if old == new else counts[old] - counts[new] - 1 for old, new in moves]
 
     untouched = [row for row in rows if row["kind"] == draft["kind"] and row["id"] == draft_id(row)]
-    return max((row for row in untouched if gain(row) > [0, 0, 0]), key=gain, default=None)
+    donors, stale = [row for row in untouched if gain(row) > [0, 0, 0]], staleness(rows)
+    return max(donors, key=lambda row: (gain(row), stale(row)), default=None)
 
 
 def _groups(row: Record) -> list[tuple[str, ...]]:

@@ -14,6 +14,7 @@ from screenlore.core.errors import InputError
 from screenlore.core.extras import needs_extra
 from screenlore.core.geometry import Size
 from screenlore.core.images import load_image
+from screenlore.core.limits import MAX_IMAGE_PIXELS
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,18 +29,27 @@ class CocoMask:
             from pycocotools import mask as coco
 
         width, height = self.size
-        runs: list[Any] = []
-        for shape in json.loads(self.segmentations):
-            if isinstance(shape, list):
-                runs += coco.frPyObjects(shape, height, width)
-            elif isinstance(shape["counts"], list):
-                runs.append(coco.frPyObjects(shape, height, width))
-            else:
-                runs.append(shape)
         try:
-            return np.asarray(coco.decode(coco.merge(runs)), dtype=np.float32)
-        except ValueError as error:
-            raise InputError(f"A COCO mask is damaged ({error}). Download the annotations again.") from error
+            runs = [run for shape in json.loads(self.segmentations) for run in self._runs(coco, shape)]
+            decoded = coco.decode([coco.merge(runs)])[..., 0] if runs else np.zeros((height, width))
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"A COCO mask is damaged ({error}). Export the annotations again.") from error
+        return np.asarray(decoded, dtype=np.float32)
+
+    def _runs(self, coco: Any, shape: Any) -> list[Any]:
+        """The library is C, and trusts the sizes that it is given."""
+        width, height = self.size
+        if width * height > MAX_IMAGE_PIXELS:
+            raise ValueError("its image is too large")
+        if isinstance(shape, list):
+            reach = 2 * max(width, height)
+            outlines = [
+                np.clip(np.nan_to_num(flat), -reach, reach).tolist() for flat in shape if len(flat) >= 6
+            ]
+            return list(coco.frPyObjects(outlines, height, width)) if outlines else []
+        if shape["size"] != [height, width]:
+            raise ValueError("it is not the size of its image")
+        return [coco.frPyObjects(shape, height, width) if isinstance(shape["counts"], list) else shape]
 
 
 def load_alpha(source: Path | CocoMask) -> NDArray[np.float32]:

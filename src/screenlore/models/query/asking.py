@@ -14,7 +14,7 @@ from screenlore.models.query.phrases import phrase, tidy
 from screenlore.models.query.text import find_text
 from screenlore.models.query.titles import Titles, seen_titles, title_parts
 from screenlore.models.query.values import labelled_value
-from screenlore.vision.layout import distance, in_reading_order, level, shared_width
+from screenlore.vision.layout import distance, in_reading_order, in_rows, level, shared_width
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -100,10 +100,15 @@ def _activity(scene: Scene, titles: Titles) -> str:
 
 
 def _headings(scene: Scene, titles: Titles) -> list[str]:
-    """The largest first."""
+    """The largest first, and those of a table's columns last."""
     headings = [e for e in scene.elements if e.kind == "heading" and e.text and not e.dimmed]
-    ranked = sorted(headings, key=lambda e: (e.text == titles.window, -round(e.text_box.height / 4)))
-    return [element.text for element in ranked]
+    rows = in_rows(headings, lambda element: element.text_box)
+    ranks = {
+        e.text: (e.text == titles.window, len(row) > 2, -round(e.text_box.height / 4))
+        for row in rows
+        for e in row
+    }
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _value(question: str, bare: str, scene: Scene) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from screenlore.core.files import Record
@@ -16,6 +16,8 @@ from screenlore.evals.suites.drafting.reading import read_drafts
 from screenlore.evals.suites.drafting.sighting import Sighting
 
 PER_SCREEN = {"identity": 1, "read": 3, "click": 4, "activity": 1, "absent": 2}
+
+_LAST_RESORTS = ("next", "likely label")
 
 
 def drafts_of(sighting: Sighting, image: str, app: str | None = None) -> list[Record]:
@@ -53,11 +55,11 @@ def draft_id(row: Record) -> str:
     )
 
 
-def most_novel(drafts: Iterable[Record], have: Iterable[Record]) -> Record:
-    """The draft least like the rows that a suite has: a new question, of a rule or a target that is rare."""
+def staleness(have: Iterable[Record]) -> Callable[[Record], tuple[object, ...]]:
+    """Sorts first the drafts least like `have`: a new question, of a rule or a target that is rare."""
     seen = Counter(trait for row in have for trait in _traits(row))
     # The id ends in a hash, which picks evenly over the screen where reading order would favour the top.
-    return min(drafts, key=lambda row: ([seen[trait] for trait in _traits(row)], row["id"][-6:]))
+    return lambda row: (*(seen[trait] for trait in _traits(row)), _rule(row) in _LAST_RESORTS, row["id"][-6:])
 
 
 def usual_share(drafts: list[Record], have: list[Record]) -> list[Record]:
@@ -65,10 +67,14 @@ def usual_share(drafts: list[Record], have: list[Record]) -> list[Record]:
     for kind, count in PER_SCREEN.items():
         left = [row for row in drafts if row["kind"] == kind]
         for _ in range(min(count, len(left))):
-            chosen.append(most_novel(left, [*have, *chosen]))
+            chosen.append(min(left, key=staleness([*have, *chosen])))
             left.remove(chosen[-1])
     return chosen
 
 
 def _traits(row: Record) -> list[tuple[object, ...]]:
-    return [(row.get("question"),), (row["kind"], row.get("target"), str(row.get("tags", {}).get("rule")))]
+    return [(row.get("question"),), (row["kind"], row.get("target"), _rule(row))]
+
+
+def _rule(row: Record) -> str:
+    return str(row.get("tags", {}).get("rule"))

@@ -51,7 +51,7 @@ def _site_names(parts: list[str], sighting: Sighting) -> list[str]:
     if first and len(parts) > 1 and key_of(first.name) == key_of(parts[0]) and first.node.role != "heading":
         return parts[:1]
     is_brand = first and first.node.role == "text" and sighting.shows_name(first)
-    if first and is_brand and len(parts) == 1 and not sighting.places(parts[0]):
+    if first and is_brand and len(parts) == 1 and not _is_shown(parts[0], sighting):
         return [first.name, *parts]
     return parts[-1:]
 
@@ -89,8 +89,8 @@ def _topics(sighting: Sighting) -> Iterator[tuple[str, str]]:
         if _is_open_menu(item) and sighting.shows(item.name, item.node.box):
             yield item.name, 'with the "{}" menu open'
     for part in title_parts(titles.window)[:1]:
-        document = re.split(r"[/\\]", part)[-1]
-        if sighting.places(document) and not _NO_APP.fullmatch(document.rpartition(".")[0] or document):
+        document = _last_of_path(part)
+        if _is_shown(document, sighting) and not _NO_APP.fullmatch(document.rpartition(".")[0] or document):
             yield document, 'working on "{}"'
     tabs = [item for item in sighting.front if item.node.role == "tab" and "selected" in item.node.states]
     if len(tabs) == 1 and sighting.shows_name(tabs[0]):
@@ -98,6 +98,16 @@ def _topics(sighting: Sighting) -> Iterator[tuple[str, str]]:
     headings = [item for item in sighting.front if item.node.role == "heading" and sighting.shows_name(item)]
     for heading in sorted(headings, key=lambda item: -round(item.node.box.height / 4))[:_MOST_FACTS]:
         yield heading.name, 'looking at "{}"'
+
+
+def _is_shown(title: str, sighting: Sighting) -> bool:
+    """By itself or as a part of a title, and not as a word of some other text."""
+    parts = (part for span in sighting.spans for part in title_parts(span.text))
+    return any(key_of(_last_of_path(part)) == key_of(title) for part in parts)
+
+
+def _last_of_path(text: str) -> str:
+    return re.split(r"[/\\]", text)[-1]
 
 
 def _is_open_menu(item: Item) -> bool:

@@ -60,7 +60,9 @@ class CsvTable(Table):
 def _cell(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(value, list) and value and all(isinstance(part, str) and "|" not in part for part in value):
+    if isinstance(value, list) and all(
+        isinstance(part, str) and not set(part) & set("|[{") for part in value
+    ):
         value = " | ".join(value)
     text = value.replace("\r", "\n") if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return inert_cell(text)

@@ -1,0 +1,127 @@
+import difflib
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from screenlore.core.errors import InputError
+from screenlore.evals.suites import SuiteEditor, open_suite
+
+SAMPLE = Path(__file__).parents[2] / "samples" / "suite-1"
+SUFFIXES = ("jsonl", "yaml", "csv")
+ABSENT = {"kind": "absent", "image": "screens/a.png", "question": "Print"}
+
+
+@pytest.fixture(params=SUFFIXES)
+def file(request, tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "suite")
+    return (folder / f"suite.{request.param}").rename(folder / f"cases.{request.param}")
+
+
+def test_an_edit_changes_its_own_lines_and_keeps_the_users_keys(file):
+    before = file.read_text("utf-8").splitlines()
+    SuiteEditor(file.parent).edit("007", {"answer": "13:00", "tags": None})
+
+    after = file.read_text("utf-8")
+    lost = [line for line in difflib.ndiff(before, after.splitlines()) if line.startswith("-")]
+    assert all("12:30" in line or "tags" in line for line in lost)
+    assert "mine" in after
+    case = open_suite(file.parent).cases[1]
+    assert (case.id, case.answer, case.tags) == ("007", "13:00", ())
+
+
+def test_accepting_a_draft_and_drawing_a_new_box(file):
+    editor = SuiteEditor(file.parent)
+    assert editor.accept("save").origin == "accepted"
+    for name in ("save", "wedge"):
+        editor.edit(name, {"box": [1, 2, 3, 4]})
+    assert [(case.box, case.polygon) for case in editor.open().cases[2:4]] == [((1, 2, 3, 4), ())] * 2
+
+
+@pytest.mark.parametrize("index", [0, 3, 10])
+def test_a_dropped_case_goes_back_where_it_was(file, index):
+    editor = SuiteEditor(file.parent)
+    cases = editor.open().cases
+    row = editor.drop(cases[index].id)
+    assert editor.open().cases == cases[:index] + cases[index + 1 :]
+
+    editor.add(row, before=next((case.id for case in cases[index + 1 :]), None))
+    assert editor.open().cases == cases
+
+
+def test_the_encoding_and_the_line_ends_stay(file):
+    file.write_text(file.read_text("utf-8"), encoding="utf-16", newline="\r\n")
+    SuiteEditor(file).add(ABSENT | {"reviewer": "Zoë"})
+
+    text = file.read_bytes().decode("utf-16")
+    assert text.count("\n") == text.count("\r\n")
+    assert open_suite(file).cases[-1].question == "Print"
+
+
+def test_a_refused_change_leaves_the_file_alone(file):
+    editor, before = SuiteEditor(file.parent), file.read_bytes()
+    for change, message in (
+        (lambda: editor.edit("save", {"box": [5, 5, 1, 1]}), "no area"),
+        (lambda: editor.edit("save", {"image": "../other.png"}), "outside"),
+        (lambda: editor.drop("nothing"), "no case 'nothing'"),
+        (lambda: editor.add(ABSENT | {"id": "save"}), "already has"),
+    ):
+        with pytest.raises(InputError, match=message):
+            change()
+    assert file.read_bytes() == before
+
+
+def test_screens_with_no_case_are_listed_and_masks_are_not(file):
+    shutil.copy(file.parent / "screens/a.png", file.parent / "screens/b.png")
+    assert [shot.name for shot in SuiteEditor(file.parent).shots()] == ["screens/a.png", "screens/b.png"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- &first {id: a, kind: absent, image: a.png, question: &words No}\n- {id: b, kind: absent, image: a.png, question: *words}\n",  # noqa: E501
+        "cases: [{id: a, kind: absent, image: a.png, question: x}, {id: b, kind: absent, image: a.png, question: No}]",  # noqa: E501
+        "cases:\n-\n  id: a\n  kind: absent\n  image: a.png\n  question: |\n    x\n    # y\n"
+        "- id: b\n  kind: absent\n  image: a.png\n  question: No\nowner: me\n",
+    ],
+)
+def test_unusual_yaml_loses_no_value(tmp_path, text):
+    (tmp_path / "cases.yaml").write_text(text)
+    editor = SuiteEditor(tmp_path)
+    editor.edit("a", {"question": "Yes"})
+    editor.add(ABSENT)
+    assert [case.question for case in editor.open().cases] == ["Yes", "No", "Print"]
+    assert ("owner: me" in text) == ("owner: me" in (tmp_path / "cases.yaml").read_text())
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@settings(max_examples=25)
+@given(text=st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1).map(str.strip).filter(bool))
+@example(text="=SUM(A1)")
+@example(text="'-1")
+@example(text='a | b, "c";\nd #1')
+@example(text="[1]")
+def test_text_comes_back_as_it_went_in(tmp_path_factory, suffix, text):
+    editor = SuiteEditor(tmp_path_factory.mktemp("suite") / f"cases.{suffix}")
+    added = editor.add(ABSENT | {"kind": "read", "question": text, "answer": text, "aliases": [text]})
+    assert editor.open().cases == (added,)
+    assert (added.question, added.aliases) == (text, (text,))
+    assert ",=" not in editor.path.read_text("utf-8") or ",=" in text
+
+
+def test_writers_in_threads_and_processes_lose_nothing(tmp_path):
+    program = (
+        "import sys\nfrom screenlore.evals.suites import SuiteEditor\n"
+        f"for _ in range(20): SuiteEditor(sys.argv[1]).add({ABSENT})"
+    )
+    others = [subprocess.Popen([sys.executable, "-c", program, tmp_path]) for _ in range(2)]
+    editor = SuiteEditor(tmp_path)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: editor.accept(editor.add(ABSENT).id), range(20)))
+    assert [other.wait() for other in others] == [0, 0]
+    assert len(open_suite(tmp_path).cases) == 60
