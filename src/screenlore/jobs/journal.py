@@ -68,7 +68,7 @@ class Journal(JournalReader):
 
     def append(self, record: Record) -> int:
         """Add a record, and return the place where `at` finds it."""
-        line = _line({**record, "version": self._format.version})
+        line = json_line({**record, "version": self._format.version})
         unwritten = memoryview(b"\n" + line if self._torn else line)
         self._torn = True
         try:
@@ -100,7 +100,7 @@ def open_journal(path: Path, format: Format, header: Record) -> Iterator[Journal
     """Lock the journal and take it up where it ended. `header` is stored only if the file is new."""
     with locked(path):
         if not path.exists() or not path.stat().st_size:
-            write_atomic(path, _line({"format": format.name, "version": format.version, **header}))
+            write_atomic(path, json_line({"format": format.name, "version": format.version, **header}))
         try:
             sink = path.open("ab", buffering=0)
         except OSError as error:
@@ -113,7 +113,7 @@ def open_journal(path: Path, format: Format, header: Record) -> Iterator[Journal
                     os.fsync(sink.fileno())
 
 
-def _line(record: Record) -> bytes:
+def json_line(record: Record) -> bytes:
     # A lone surrogate, as in a file name that is not UTF-8, becomes the JSON escape that reads back as it.
     return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 

@@ -1,0 +1,1 @@
+"""One verb over a folder of images or recordings."""

@@ -1,0 +1,178 @@
+"""Running a batch: what the log lacks is done and logged, and then the results are written from the log."""
+
+from __future__ import annotations
+
+import functools
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from screenlore.bulk import exports
+from screenlore.bulk.items import LOG_NAME, items_of
+from screenlore.bulk.ledger import Entry, Ledger, stamp
+from screenlore.bulk.order import Order
+from screenlore.bulk.worker import Job, Outcome, Worker, failure
+from screenlore.core.errors import InputError, ModelError
+from screenlore.core.files import Format, Record, unreadable, write_atomic
+from screenlore.jobs.journal import Journal, open_journal
+from screenlore.jobs.running import run_jobs
+from screenlore.models.catalog import Catalog
+from screenlore.models.fingerprint import fingerprint
+from screenlore.models.specs import ConfigPath, load_catalog
+from screenlore.models.spelling import BUILT_IN
+
+BATCH_LOG = Format("batch log", 1)
+
+_GIVE_UP_AFTER = 5  # failures in a row that are no file's fault
+_EXAMPLES = 10
+
+
+@dataclass
+class Summary:
+    """`resumed` of the `total` came from an earlier run. `review` holds the first few that need a look."""
+
+    total: int
+    resumed: int
+    seconds: float = 0.0
+    errors: int = 0
+    doubtful: int = 0
+    exit_code: int = 0
+    review: list[Record] = field(default_factory=list)
+    files: dict[str, Path] = field(default_factory=dict)
+
+    @property
+    def per_second(self) -> float | None:
+        return (self.total - self.resumed) / self.seconds if self.total > self.resumed else None
+
+    def to_json(self) -> Record:
+        counts = {key: getattr(self, key) for key in ("total", "resumed", "errors", "doubtful", "review")}
+        pace = {
+            "seconds": round(self.seconds, 2),
+            "per_second": self.per_second and round(self.per_second, 3),
+        }
+        return {**counts, **pace, **{name: str(path) for name, path in self.files.items()}}
+
+
+def run_batch(
+    order: Order,
+    *,
+    config: ConfigPath = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    catalog = load_catalog(config)
+    with closing(Ledger(order.folder, items_of(order), _settings(order, catalog))) as ledger:
+        if not ledger.total:
+            wanted = "recordings" if order.verb == "watch" else "images"
+            raise InputError(f"{order.queries or order.folder} has no {wanted} in it. Check the path.")
+        _check_out(order.out)
+        with open_journal(order.out / LOG_NAME, BATCH_LOG, {}) as log:
+            _resume(ledger, log, order.out)
+            summary, started = Summary(ledger.total, ledger.settled), time.perf_counter()
+            on_progress(summary.resumed, summary.total)
+            finishing = run_jobs(
+                functools.partial(Worker, order, catalog.config),
+                (_job(order, entry, carried=cluster is not None) for entry in ledger.waiting()),
+                workers=workers,
+                cluster=cluster,
+                if_lost=lambda job, why: failure(ModelError(why)),
+            )
+            failures = 0
+            with closing(finishing):
+                for done, (job, outcome) in enumerate(finishing, summary.resumed + 1):
+                    ledger.settle(job.entry.key, _store(log, order.out, job.entry, outcome))
+                    on_progress(done, summary.total)
+                    failures = _failures_in_a_row(failures, outcome)
+                    summary.exit_code = max(
+                        summary.exit_code, outcome.error.exit_code if outcome.error else 0
+                    )
+            summary.seconds = time.perf_counter() - started
+            _export(order, lambda: _results(order, ledger, log), summary)
+    return summary
+
+
+def _settings(order: Order, catalog: Catalog) -> str:
+    model = "builtin" if order.verb == "watch" else order.model or catalog.config.default
+    if model in BUILT_IN and order.verb != "cutout" and order.device not in (None, "cpu"):
+        raise InputError(f"{model} runs on the CPU alone. Leave out --device, or name an hf: model.")
+    return json.dumps(
+        [order.verb, fingerprint(model, catalog), order.every, order.mask, order.segmenter, order.text]
+    )
+
+
+def _check_out(out: Path) -> None:
+    if (
+        out.is_dir()
+        and not (out / LOG_NAME).exists()
+        and any(not path.name.startswith(".") for path in out.iterdir())
+    ):
+        raise InputError(
+            f"{out} holds other files, which results could replace. Choose a new or empty --out."
+        )
+
+
+def _resume(ledger: Ledger, log: Journal, out: Path) -> None:
+    """A failure is tried again, and so is a cut-out that was deleted or that other settings wrote over."""
+    for offset, record in log.with_offsets():
+        result = record.get("result", {"error": None})
+        if "error" not in result and (
+            "cutout" not in result or stamp(out / result["cutout"]) == record["written"]
+        ):
+            ledger.settle(record["key"], offset)
+
+
+def _job(order: Order, entry: Entry, *, carried: bool) -> Job:
+    path = order.folder / entry.item.file
+    try:
+        if path.exists() and not path.is_file():
+            return Job(entry, InputError(f"{path} is not a file that can be read. Check its permissions."))
+        return Job(entry, path.read_bytes() if carried else path)
+    except OSError as error:
+        return Job(entry, unreadable(path, "file", error))
+
+
+def _store(log: Journal, out: Path, entry: Entry, outcome: Outcome) -> int:
+    asked = {name: value for name, value in vars(entry.item).items() if value is not None}
+    record: Record = {"key": entry.key, "result": {**asked, **outcome.record}}
+    if outcome.png is not None:
+        write_atomic(path := out / outcome.record["cutout"], outcome.png)
+        record["written"] = stamp(path)
+    return log.append(record)
+
+
+def _failures_in_a_row(before: int, outcome: Outcome) -> int:
+    if outcome.error is None or outcome.error.kind == "unreadable_reply":
+        return 0
+    if outcome.bad_file or before + 1 < _GIVE_UP_AFTER:
+        return before + (not outcome.bad_file)
+    cause = " ".join(str(outcome.error).splitlines())
+    raise type(outcome.error)(
+        f"{cause}\nStopped after {_GIVE_UP_AFTER} such failures. Run this again to resume."
+    )
+
+
+def _results(order: Order, ledger: Ledger, log: Journal) -> Iterator[Record]:
+    for offset in ledger.offsets():
+        result = log.at(offset)["result"]
+        if order.format != "jsonl" and exports.lacks_box(result):
+            result["doubt"] = (
+                f"the model gave a point and no box, so the {order.format} labels leave this image out"
+            )
+        yield result
+
+
+def _export(order: Order, results: exports.Results, summary: Summary) -> None:
+    for result in results():
+        summary.errors += "error" in result
+        summary.doubtful += bool(result.get("doubt"))
+        reason = result["error"]["message"] if "error" in result else result.get("doubt")
+        if reason and len(summary.review) < _EXAMPLES:
+            summary.review.append({"file": result["file"], "query": result.get("query"), "reason": reason})
+    summary.files["results"] = exports.write_jsonl(results, order.out)
+    summary.files["review_list"] = exports.write_review(results, order.out)
+    if order.format in exports.WRITERS:
+        summary.files[order.format] = exports.WRITERS[order.format](results, order.out)

@@ -1,0 +1,86 @@
+"""A batch's items in order, and which are done. It lives in a temporary database, to keep memory flat."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from screenlore.bulk.items import Item
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`key` changes with whatever bears on the result. `stem` names this item's files and no other's."""
+
+    item: Item
+    key: str
+    stem: str
+
+
+class Ledger:
+    """`settings` stands for all that the items share. An item that is listed twice is entered once."""
+
+    def __init__(self, folder: Path, items: Iterable[Item], settings: str) -> None:
+        self._database = database = sqlite3.connect("")
+        # Text is stored as JSON or as bytes, since a file's name need not be UTF-8.
+        database.executescript(
+            "CREATE TABLE listed (file BLOB, item TEXT UNIQUE);"
+            "CREATE TABLE entries (item TEXT, key TEXT UNIQUE, stem BLOB, folded BLOB UNIQUE, offset INT);"
+        )
+        rows = ((os.fsencode(item.file), json.dumps(list(vars(item).values()))) for item in items)
+        database.executemany("INSERT OR IGNORE INTO listed VALUES (?, ?)", rows)
+        self.total = 0
+        for file, item in database.execute("SELECT file, item FROM listed ORDER BY file, rowid"):
+            self._enter(os.fsdecode(file), item, f"{settings} {item} {stamp(folder / os.fsdecode(file))}")
+            self.total += 1
+
+    def close(self) -> None:
+        self._database.close()
+
+    def settle(self, key: str, offset: int) -> None:
+        """Note where the log holds an entry's result. A key from other settings or files is no entry's."""
+        self._database.execute("UPDATE entries SET offset = ? WHERE key = ?", (offset, key))
+
+    @property
+    def settled(self) -> int:
+        return int(self._database.execute("SELECT count(offset) FROM entries").fetchone()[0])
+
+    def waiting(self) -> Iterator[Entry]:
+        # A row at a time, since entries are settled while this runs.
+        query = "SELECT rowid, item, key, stem FROM entries WHERE rowid > ? AND offset IS NULL LIMIT 1"
+        place = 0
+        while row := self._database.execute(query, (place,)).fetchone():
+            place, item, key, stem = row
+            file, asked, box, point = json.loads(item)
+            yield Entry(Item(file, asked, box and tuple(box), point and tuple(point)), key, os.fsdecode(stem))
+
+    def offsets(self) -> Iterator[int]:
+        """By file, so that a file's results follow one another."""
+        rows = self._database.execute("SELECT offset FROM entries WHERE offset NOT NULL ORDER BY rowid")
+        return (offset for (offset,) in rows)
+
+    def _enter(self, file: str, item: str, essence: str) -> None:
+        """a.jpg takes the stem "a" if it is free, whatever the case; else "a.jpg", "a.jpg-2" and so on."""
+        plain = os.path.splitext(file)[0]  # noqa: PTH122
+        for stem in itertools.chain((plain, file), (f"{file}-{n}" for n in itertools.count(2))):
+            key = hashlib.sha256(os.fsencode(f"{essence} {stem}")).hexdigest()[:32]
+            row = (item, key, os.fsencode(stem), os.fsencode(stem.casefold()))
+            if self._database.execute(
+                "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, NULL)", row
+            ).rowcount:
+                return
+
+
+def stamp(path: Path) -> list[int] | None:
+    """A file's size and age, which change when it does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return [status.st_size, status.st_mtime_ns]

@@ -1,0 +1,111 @@
+"""Doing one item. A worker writes nothing, so that it can run on another machine."""
+
+from __future__ import annotations
+
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from screenlore.bulk.doubts import doubt_about
+from screenlore.bulk.ledger import Entry
+from screenlore.bulk.order import Order
+from screenlore.core.answers import Answer
+from screenlore.core.errors import InputError, MissingExtra, ScreenloreError, Unsupported
+from screenlore.core.files import Record
+from screenlore.core.images import Picture, load_image
+from screenlore.models.catalog import Catalog
+from screenlore.models.config import Config
+from screenlore.perceive.cutout import cutout
+from screenlore.perceive.verbs import count, find, read
+
+
+@dataclass(frozen=True)
+class Job:
+    """`source` is the file, its bytes where the worker is elsewhere, or why it cannot be had."""
+
+    entry: Entry
+    source: Path | bytes | InputError
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`record` holds the verb's JSON, or an error. `bad_file` says that the error is this file's alone."""
+
+    record: Record
+    png: bytes | None = None
+    error: ScreenloreError | None = None
+    bad_file: bool = False
+
+
+def failure(error: ScreenloreError, *, bad_file: bool = False, so_far: Record | None = None) -> Outcome:
+    # A fresh error, since the traceback of the first holds on to an image.
+    return Outcome({**(so_far or {}), "error": error.to_json()}, None, type(error)(str(error)), bad_file)
+
+
+class Worker:
+    def __init__(self, order: Order, config: Config) -> None:
+        self._order = order
+        self._model = Catalog(config, order.device).model(order.model or config.default)
+
+    def __call__(self, job: Job) -> Outcome:
+        if isinstance(job.source, InputError):
+            return failure(job.source, bad_file=True)
+        if self._order.verb == "watch":
+            return self._watch(job.source, job.entry.item.file)
+        try:
+            picture = load_image(job.source, name=job.entry.item.file)
+        except InputError as error:
+            return failure(error, bad_file=True)
+        try:
+            return self._look(job.entry, picture)
+        except ScreenloreError as error:
+            # With one query for all, what a model cannot serve for one file it cannot serve for any.
+            if isinstance(error, MissingExtra) or (
+                isinstance(error, Unsupported) and not self._order.queries
+            ):
+                raise
+            return failure(
+                error, bad_file=bool(self._order.queries) and isinstance(error, InputError | Unsupported)
+            )
+
+    def _look(self, entry: Entry, picture: Picture) -> Outcome:
+        order, item, size = self._order, entry.item, {"size": list(picture.size)}
+        if order.verb != "cutout":
+            answer = self._answer(picture, item.query or "")
+            return Outcome({**size, **answer.to_json(), "doubt": doubt_about(answer)})
+        cut = cutout(
+            picture,
+            item.query,
+            box=item.box,
+            point=item.point,
+            mask=order.mask,
+            model=self._model,
+            segmenter=order.segmenter,
+            device=order.device,
+        )
+        record = {**size, **cut.to_json(), "doubt": doubt_about(cut.answer)}
+        return Outcome({**record, "cutout": f"{entry.stem}.png"}, cut.to_png()) if cut else Outcome(record)
+
+    def _answer(self, picture: Picture, query: str) -> Answer:
+        if self._order.verb == "find":
+            return find(picture, query, every=self._order.every, model=self._model)
+        if self._order.verb == "count":
+            return count(picture, query, model=self._model)
+        return read(picture, model=self._model)
+
+    def _watch(self, source: Path | bytes, file: str) -> Outcome:
+        from screenlore.perceive.watch import watch
+
+        events: list[Record] = []
+        with ExitStack() as cleanup:
+            if isinstance(source, bytes):
+                path = Path(cleanup.enter_context(tempfile.TemporaryDirectory())) / Path(file).name
+                path.write_bytes(source)
+                source = path
+            try:
+                for event in cleanup.enter_context(watch(source.absolute(), text=self._order.text)):
+                    events.append(event.to_json())
+            except InputError as error:
+                return failure(error, bad_file=True, so_far={"events": events})
+        return Outcome({"events": events})
