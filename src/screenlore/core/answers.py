@@ -178,10 +178,19 @@ class CountAnswer(Answer):
 
 @dataclass(frozen=True)
 class SegmentAnswer(Answer):
-    """`alpha` is 0..1 at the size of the image, or None when the thing is absent."""
+    """`alpha` is 0..1 at the size of the image, or None when absent. `method` says who did what."""
 
     alpha: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
     matches: tuple[Match, ...] = ()
+    method: str = ""
+
+    def to_json(self) -> Record:
+        return {
+            "status": "absent" if self.alpha is None else "found",
+            "matches": [match.to_json() for match in self.matches],
+            "method": self.method,
+            **super().to_json(),
+        }
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,13 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM", "ICO")
 
 
 class Picture:
-    """An RGB image that never changes, so whatever is worked out from it is worked out once."""
+    """An RGB image that never changes, so whatever is worked out from it is worked out once.
 
-    def __init__(self, pixels: Pixels) -> None:
+    `profile` is the ICC profile that its file gave these RGB values, if any.
+    """
+
+    def __init__(self, pixels: Pixels, profile: bytes | None = None) -> None:
+        self.profile = profile
         self.pixels = pixels.view()
         self.pixels.flags.writeable = False
         self._derived: dict[Hashable, Any] = {}
@@ -38,8 +42,8 @@ class Picture:
     def __repr__(self) -> str:
         return f"Picture({self.size.width}x{self.size.height})"
 
-    def __reduce__(self) -> tuple[type[Picture], tuple[Pixels]]:
-        return Picture, (self.pixels,)
+    def __reduce__(self) -> tuple[type[Picture], tuple[Pixels, bytes | None]]:
+        return Picture, (self.pixels, self.profile)
 
     @property
     def size(self) -> Size:
@@ -84,8 +88,8 @@ class Picture:
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Picture
 
 
-def load_image(image: ImageLike) -> Picture:
-    """Take a path, encoded bytes, a Pillow image or an RGB array."""
+def load_image(image: ImageLike, *, name: str | None = None) -> Picture:
+    """Take a path, encoded bytes, a Pillow image or an RGB array. Errors call a file or bytes by `name`."""
     if isinstance(image, Picture):
         return image
     if isinstance(image, Image.Image):
@@ -93,7 +97,7 @@ def load_image(image: ImageLike) -> Picture:
     if isinstance(image, np.ndarray):
         return _from_array(image)
     if isinstance(image, bytes | bytearray | memoryview):
-        return _decode(io.BytesIO(image), "The image data")
+        return _decode(io.BytesIO(image), name or "The image data")
     if not isinstance(image, str | os.PathLike):
         raise InputError(
             f"An image is a path, bytes, a Pillow image or an RGB array, not {type(image).__name__}."
@@ -104,7 +108,7 @@ def load_image(image: ImageLike) -> Picture:
     except OSError as error:
         raise unreadable(path, "image", error) from error
     with stream:
-        return _decode(stream, str(path))
+        return _decode(stream, name or str(path))
 
 
 def _decode(stream: io.BufferedIOBase, name: str) -> Picture:
@@ -114,6 +118,12 @@ def _decode(stream: io.BufferedIOBase, name: str) -> Picture:
     except Image.DecompressionBombError as error:
         raise _too_large(name) from error
     except UnidentifiedImageError as error:
+        stream.seek(0)
+        if stream.read(12)[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftyphevc"):
+            raise InputError(
+                f"{name} is a HEIC image, which cannot be read.\n"
+                "Export it as JPEG or PNG, or convert it: heif-convert IN.heic OUT.png"
+            ) from error
         raise InputError(
             f"{name} is not an image that can be read. Save it as PNG, JPEG, WebP, BMP, TIFF or GIF."
         ) from error
@@ -136,12 +146,25 @@ def _as_seen(image: Image.Image, name: str) -> Picture:
     if not image.width or not image.height:
         raise InputError(f"{name} has no pixels.")
     image = ImageOps.exif_transpose(image)
+    profile = image.info.get("icc_profile") or b""
+    if image.mode == "CMYK" and profile:
+        image = _inks_as_seen(image, profile)
     if image.mode.startswith("I"):
         # Pillow would clip sixteen-bit grey to white rather than scale it.
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return Picture(np.asarray(image.convert("RGB")))
+    return Picture(np.asarray(image.convert("RGB")), profile if profile[16:20] == b"RGB " else None)
+
+
+def _inks_as_seen(image: Image.Image, profile: bytes) -> Image.Image:
+    from PIL import ImageCms
+
+    try:
+        screen = ImageCms.createProfile("sRGB")
+        return ImageCms.profileToProfile(image, io.BytesIO(profile), screen, outputMode="RGB") or image
+    except ImageCms.PyCMSError:
+        return image
 
 
 def _too_large(name: str) -> InputError:

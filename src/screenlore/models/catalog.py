@@ -11,9 +11,12 @@ from screenlore.core.errors import InputError
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config, spelling_of
+from screenlore.models.cutting.wevisone import DecodingChatModel
+from screenlore.models.detector import DETECTOR, Detector, is_detector
 from screenlore.models.dialects.base import Dialect, Options
 from screenlore.models.dialects.mage import MageVL
 from screenlore.models.dialects.registry import dialect_named, dialect_of
+from screenlore.models.dialects.wevisone import WeVisOne
 from screenlore.models.messages import Runtime
 from screenlore.models.recording import Recorder, Replay
 from screenlore.models.routes.by_task import ByTask
@@ -28,8 +31,9 @@ from screenlore.models.spelling import BUILT_IN, Spelling, built_in, parse_spell
 class Catalog:
     """Each model is built once, so that it keeps what it learns of its server. Building loads no weights."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, device: str | None = None) -> None:
         self.config = config
+        self._device = device
         self._built: dict[str, Model] = {}
         self._lock = threading.RLock()
 
@@ -67,6 +71,16 @@ class Catalog:
                     f"{spelling.kind} is not a chat model, and has no dialect. Drop #{spelling.dialect}."
                 )
             return built_in(spelling.kind)
+        if self._device:
+            settings = settings.model_copy(update={"device": self._device})
+        if spelling.kind == "hf" and spelling.dialect in (None, DETECTOR):
+            checkpoint = self._checkpoint(spelling.target, settings)
+            if spelling.dialect or is_detector(spelling.target, checkpoint.folder):
+                return Detector(name, checkpoint, settings.device)
+        return self._speaker(name, spelling, settings)
+
+    def _speaker(self, name: str, spelling: Spelling, settings: ModelSettings) -> Model:
+        """A model whose replies are text in some dialect."""
         family = dialect_named(spelling.dialect) if spelling.dialect else None
         options = Options(
             prompts=self._prompt_files(settings.prompts),
@@ -90,7 +104,7 @@ class Catalog:
             checkpoint = self._checkpoint(spelling.target, settings)
             family = family or dialect_of(spelling.target, checkpoint.folder)
             runtime = _in_process(spelling.kind, checkpoint, family, settings)
-        return ChatModel(
+        return (DecodingChatModel if spelling.kind == "hf" and family is WeVisOne else ChatModel)(
             name,
             family(options),
             runtime,

@@ -12,6 +12,7 @@ from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import spelling_of
+from screenlore.models.detector import Detector
 from screenlore.models.recording import Recorder, Replay
 from screenlore.models.routes.base import Route
 from screenlore.models.routes.verify import Verify
@@ -99,7 +100,11 @@ def _entry(catalog: Catalog, name: str, probe: bool) -> Entry:
         if not probe:
             return entry
         probed = (
-            model.runtime if isinstance(model, ChatModel) else model if isinstance(model, Replay) else None
+            model.runtime
+            if isinstance(model, ChatModel)
+            else model
+            if isinstance(model, Replay | Detector)
+            else None
         )
         return replace(entry, status="ready", detail=probed.probe() if probed else "")
     except ScreenloreError as error:

@@ -21,16 +21,21 @@ ConfigPath: TypeAlias = str | os.PathLike[str] | None
 CONFIG_NAME = "screenlore.toml"
 
 
-def load_model(model: ModelLike = None, *, config: ConfigPath = None) -> Model:
+def load_model(model: ModelLike = None, *, config: ConfigPath = None, device: str | None = None) -> Model:
     """A Model passes through; None means the default. Connections and weights last from call to call.
 
-    `config` is a configuration file, in place of SCREENLORE_CONFIG or ./screenlore.toml.
+    `config` is a configuration file, in place of SCREENLORE_CONFIG or ./screenlore.toml. `device` is where
+    `hf:` models run, in place of what the configuration says.
     """
     if isinstance(model, Model):
         return model
     if model is not None and not isinstance(model, str):
         raise InputError(f"A model is a spelling such as 'builtin', or a Model, not {type(model).__name__}.")
-    loaded = _spelled(model, config)
+    if device is None:
+        loaded = _spelled(model, config)
+    else:
+        catalog = _on_device(load_catalog(config), device)
+        loaded = catalog.model(catalog.config.default if model is None else model)
     if record := os.environ.get("SCREENLORE_RECORD"):
         from screenlore.models.recording import Recorder
 
@@ -74,6 +79,11 @@ def _configured(path: Path, chosen: bool, stamp: tuple[int, ...]) -> Catalog:
     from screenlore.models.config import read_config
 
     return Catalog(read_config(path, chosen=chosen))
+
+
+@functools.lru_cache(maxsize=8)
+def _on_device(catalog: Catalog, device: str) -> Catalog:
+    return type(catalog)(catalog.config, device)
 
 
 @functools.lru_cache(maxsize=8)

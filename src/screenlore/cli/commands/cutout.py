@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from screenlore.cli import options
+from screenlore.cli.output import print_json, print_result
+from screenlore.core.errors import InputError
+
+
+def command(
+    image: options.ImageArgument,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.png", help="Where to write it.")],
+    query: Annotated[
+        str | None, typer.Argument(metavar="[QUERY]", help="What to cut out; by default the main subject.")
+    ] = None,
+    box: Annotated[
+        str | None, typer.Option(metavar="X1,Y1,X2,Y2", help="Cut out what this box holds.")
+    ] = None,
+    point: Annotated[str | None, typer.Option(metavar="X,Y", help="Cut out what lies here.")] = None,
+    mask: options.MaskOption = False,
+    draw: options.DrawOption = None,
+    model: options.ModelOption = None,
+    segmenter: options.SegmenterOption = None,
+    device: options.DeviceOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> int:
+    """Cut a thing out of an image, with a soft edge or as a binary mask.
+
+    Example: screenlore cutout photo.jpg "the dog" -o dog.png
+    """
+    from screenlore.core.images import load_image
+    from screenlore.models.specs import load_model
+    from screenlore.perceive.cutout import cutout, png_path
+    from screenlore.perceive.drawing import check_drawing_path, save_drawing
+
+    if png_path(out).exists() and image.exists() and out.samefile(image):
+        raise InputError(f"{out} is the image itself. Choose another place for the cut-out.")
+    check_drawing_path(draw, image)
+    picture = load_image(image)
+    result = cutout(
+        picture,
+        query,
+        box=_numbers(box, "--box"),
+        point=_numbers(point, "--point"),
+        mask=mask,
+        model=load_model(model, config=config, device=device),
+        segmenter=segmenter,
+        device=device,
+    )
+    if result:
+        result.save(out)
+    if draw:
+        save_drawing(draw, picture, result.answer)
+    if as_json:
+        print_json({**result.to_json(), "file": str(out) if result else None})
+    else:
+        print_result(f"wrote {out}: {result.method}" if result else f"absent: {result.method}")
+    return 0 if result else 1
+
+
+def _numbers(text: str | None, flag: str) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in text.strip("[]() ").split(",")]
+    except ValueError:
+        raise InputError(f"{flag} takes numbers with commas between them, and not {text!r}.") from None

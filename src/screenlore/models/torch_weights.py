@@ -1,0 +1,58 @@
+"""Loading the networks that are no chat models: detectors and SAM."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from screenlore.core.errors import InputError
+from screenlore.core.extras import needs_extra
+from screenlore.models.runtimes.hf import Weights
+from screenlore.models.runtimes.local import Checkpoint, load_once
+
+
+def load_weights(checkpoint: Checkpoint, device: str, load: Callable[[str], Weights]) -> Weights:
+    """Once a process. `load` is given the id or folder, and may import Transformers."""
+
+    def placed() -> Weights:
+        place = torch_device(device, checkpoint.name)
+        with checkpoint.loading(), quietly():
+            weights = load(checkpoint.source)
+            weights.model.to(place).eval()
+        return weights
+
+    return load_once((load, checkpoint.source, device), placed)
+
+
+def torch_device(wanted: str, purpose: str) -> str:
+    with needs_extra("hf", purpose):
+        import torch
+        import transformers  # noqa: F401
+
+    if wanted == "auto":
+        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        torch.empty(1, device=wanted)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"PyTorch has no device {wanted!r} here. Use cpu, cuda, cuda:N or mps.") from error
+    return wanted
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without Transformers' notes on a load that went well. The hub still shows a download's progress."""
+    from transformers.utils import logging
+
+    level, hook = logging.get_verbosity(), logging.set_tqdm_hook(_without_bar)
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        logging.set_tqdm_hook(hook)
+
+
+def _without_bar(
+    bar: Callable[..., object], arguments: tuple[object, ...], options: dict[str, object]
+) -> object:
+    return bar(*arguments, **{**options, "disable": True})

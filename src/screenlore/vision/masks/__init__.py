@@ -1,0 +1,1 @@
+"""From a rough mask to a matte and a clean cut-out."""
