@@ -16,7 +16,19 @@ ERRORS = [
     "UnreadableReply",
     "Unsupported",
 ]
-VERBS = ["ask", "capture", "connect", "count", "cutout", "find", "load_model", "read", "watch"]
+VERBS = [
+    "ask",
+    "capture",
+    "compare",
+    "connect",
+    "count",
+    "cutout",
+    "evaluate",
+    "find",
+    "load_model",
+    "read",
+    "watch",
+]
 HEAVY = {"av", "cv2", "httpx2", "numpy", "onnxruntime", "PIL", "playwright", "pydantic", "torch"}
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from screenlore.act.connect import connect
     from screenlore.act.session import Session
     from screenlore.evals.capture import capture
+    from screenlore.evals.comparing import compare, evaluate
     from screenlore.models.base import Model
     from screenlore.models.specs import load_model
     from screenlore.perceive.cutout import cutout
@@ -45,9 +46,11 @@ __all__ = [
     "Unsupported",
     "ask",
     "capture",
+    "compare",
     "connect",
     "count",
     "cutout",
+    "evaluate",
     "find",
     "load_model",
     "read",
@@ -60,9 +63,11 @@ _HOMES = {
     "Session": "act.session",
     "ask": "perceive.verbs",
     "capture": "evals.capture",
+    "compare": "evals.comparing",
     "connect": "act.connect",
     "count": "perceive.verbs",
     "cutout": "perceive.cutout",
+    "evaluate": "evals.comparing",
     "find": "perceive.verbs",
     "load_model": "models.specs",
     "read": "perceive.verbs",

@@ -15,6 +15,7 @@ from screenlore.core.errors import InputError, MissingExtra, ScreenloreError
 from screenlore.core.extras import needs_extra
 from screenlore.doctor.calibration import calibrate
 from screenlore.doctor.findings import Finding, examine
+from screenlore.models.detector import Detector
 from screenlore.models.listing import leaves
 from screenlore.models.recording import Replay
 from screenlore.models.specs import ConfigPath, load_catalog, load_model
@@ -38,11 +39,14 @@ def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator
     yield examine(
         "hf", partial(_extra, "hf", "A model in this process", "torch", "transformers"), optional=True
     )
+    yield examine("serve", partial(_extra, "serve", "A server", "fastapi", "mcp"), optional=True)
+    yield examine("cluster", partial(_extra, "cluster", "A cluster", "distributed"), optional=True)
     if platform.system() == "Darwin":
         yield examine("mlx", partial(_extra, "mlx", "An mlx: model", "mlx-vlm"), optional=True)
     for member in members:
         yield examine(
-            f"model {member.name}", member.probe if isinstance(member, Replay) else partial(calibrate, member)
+            f"model {member.name}",
+            member.probe if isinstance(member, Replay | Detector) else partial(calibrate, member),
         )
 
 
