@@ -121,7 +121,7 @@ def _value(question: str, bare: str, scene: Scene) -> str:
         return " ".join(span.text for span in spans if is_meant and fields[0].contains(span.box.center))
     if side := next((side for words, side in _SIDES.items() if words.search(bare)), None):
         return _beside(labels[0], side, spans)
-    if len(labels) > 1 and (cell := _crossing(*labels[:2], spans) or _crossing(*labels[1::-1], spans)):
+    if len(labels) > 1 and (cell := _crossing(labels[:2], spans) or _crossing(labels[1::-1], spans)):
         return cell
     for field in scene.elements:
         if _is_named_field(field) and phrase(labels[0]).is_all_of(field.text.strip(" :*")):
@@ -139,7 +139,7 @@ def _is_named_field(element: Element) -> bool:
 
 def _drawn(scene: Scene) -> list[Span]:
     """A tree gives an editor's text as one value, so its lines are set out one under another."""
-    spans = []
+    spans: list[Span] = []
     for element in scene.elements:
         if element.label and element.kind not in ("group", "row", "icon") and not _is_named_field(element):
             lines, box = element.label.text.splitlines(), element.label.box
@@ -181,8 +181,9 @@ def _beside(label: str, side: tuple[int, int], spans: Sequence[Span]) -> str:
     return ""
 
 
-def _crossing(column: str, row: str, spans: Sequence[Span]) -> str:
-    """The cell of a table that is under one label and level with the other."""
+def _crossing(labels: Sequence[str], spans: Sequence[Span]) -> str:
+    """The cell of a table that is under the first label and level with the second."""
+    column, row = labels
     cells = (
         span.text
         for top in _places(column, spans)
