@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from screenlore.cli import acting, options
+from screenlore.core.extras import needs_extra
+
+
+def command(
+    screen: Annotated[
+        str,
+        typer.Option(
+            "--screen", metavar="SCREEN", help="A URL, an HTML file, cdp:ADDRESS, desktop or android."
+        ),
+    ],
+    yes: acting.YesOption = False,
+    dry_run: acting.DryRunOption = False,
+    allow: acting.AllowOption = None,
+    secret: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An environment variable to type as ${NAME}, unseen. Repeatable."),
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long a tool may wait.")] = 15,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep a trace and a replay here.")] = None,
+    headed: options.HeadedOption = False,
+    viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
+    scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
+    storage_state: options.StorageStateOption = None,
+    model: options.ModelOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Give an MCP client eyes and hands on one screen, over standard input and output.
+
+    Example: screenlore mcp --screen examples/invoices.html
+    """
+    from screenlore.act.connect import connect
+    from screenlore.act.deadline import Deadline
+    from screenlore.act.flows.variables import Variables
+    from screenlore.act.safety.policy import Policy
+    from screenlore.models.specs import load_model
+
+    with needs_extra("serve", "The MCP server"):
+        from screenlore.serve.mcp.server import serve_mcp
+
+    variables = Variables({}, secret or ())
+    policy = Policy(allow or (), yes, dry_run, secrets={name: variables.value(name) for name in secret or ()})
+    open_session = partial(
+        connect,
+        screen,
+        model=load_model(model, config=config),
+        timeout=Deadline(timeout).timeout,
+        out=out,
+        headed=headed,
+        viewport=viewport,
+        scale=scale,
+        storage_state=storage_state,
+    )
+    serve_mcp(open_session, policy)

@@ -1,0 +1,1 @@
+"""The MCP server: a few tools over one session."""

@@ -1,0 +1,90 @@
+"""Screens, matches and events as short text, with secrets masked."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import replace
+
+from screenlore.act.secrets import Secrets
+from screenlore.act.stage import Stage
+from screenlore.act.views import CONTROL_ROLES, View
+from screenlore.core.answers import LocateAnswer, Match
+from screenlore.core.tree import Node
+from screenlore.models.spelling import built_in
+from screenlore.perceive.watching.text import account_of
+from screenlore.vision.layout import in_reading_order
+
+WAITS = {
+    "settled": "The screen has settled.",
+    "unchanged": "Nothing has moved since the last action.",
+    "busy": "The screen was still busy when the time ran out.",
+}
+
+_MOST_ELEMENTS = 300
+_MOST_MATCHES = 10
+_MOST_EVENTS = 20
+_QUOTED_CHARS = 200
+
+
+def listing(view: View, url: str, secrets: Secrets) -> str:
+    """Controls come from the tree, which knows their names and states. Text is only what a person can see."""
+    controls = [node for node in view.listed if node.role in CONTROL_ROLES]
+    named = [node.box for node in controls if node.name and not any(map(_is_control, node.children))]
+    drawn = [node for node in view.drawn if not any(box.contains(node.box.center) for box in named)]
+    nodes = in_reading_order([*controls, *drawn], lambda node: node.box)
+    width, height = view.picture.size
+    title = _quoted(view.tree.title, secrets) if view.tree.title else ""
+    heading = [title, secrets.scrub(url)[:_QUOTED_CHARS], f"{width}x{height}", "still busy" * view.is_busy]
+    lines = [", ".join(filter(None, heading)), *(_line(node, secrets) for node in nodes[:_MOST_ELEMENTS])]
+    if unlisted := nodes[_MOST_ELEMENTS:]:
+        lines.append(f"({len(unlisted)} more are not listed: use find or read.)")
+    return "\n".join(lines)
+
+
+def finding(answer: LocateAnswer, secrets: Secrets) -> str:
+    listed = "; ".join(placed(match, secrets) for match in (answer.matches or answer.nearest)[:_MOST_MATCHES])
+    if answer.ambiguous:
+        return f"Ambiguous, as {len(answer.matches)} things fit: {listed}."
+    return f"Found: {listed}." if answer else "Absent." + (f" Nearest: {listed}." if listed else "")
+
+
+def placed(match: Match, secrets: Secrets) -> str:
+    return str(replace(match, label=secrets.scrub_seen(match.label)))
+
+
+class EventLog:
+    """Tells of each event once. Their text is read only when somebody asks."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._told: set[object] = set()
+
+    def news(self) -> str:
+        now, events = time.monotonic(), self._stage.watcher.events(0)
+        keyed = {(event.kind, event.start, event.end, event.box): event for event in events}
+        untold = sorted(
+            (keyed[key] for key in keyed if key not in self._told), key=lambda event: event.moment
+        )
+        self._told = set(keyed)
+        lines = (
+            [f"({len(left_out)} earlier ones are left out.)"] if (left_out := untold[:-_MOST_EVENTS]) else []
+        )
+        for event in untold[-_MOST_EVENTS:]:
+            account = self._stage.secrets.scrub_message(account_of(event, built_in("builtin")))
+            lines.append(f"{now - event.moment:.1f} s ago, at {Match(event.box.center)}: {account}")
+        return "\n".join(lines) or "Nothing has happened."
+
+
+def _is_control(node: Node) -> bool:
+    return node.role in CONTROL_ROLES
+
+
+def _line(node: Node, secrets: Secrets) -> str:
+    name = [_quoted(node.name, secrets)] if node.name else []
+    value = [f"value={_quoted(node.value, secrets)}"] if node.value else []
+    return " ".join([node.role, *name, *value, *sorted(node.states), str(Match(node.box.center))])
+
+
+def _quoted(text: str, secrets: Secrets) -> str:
+    return json.dumps(secrets.scrub_seen(text)[:_QUOTED_CHARS], ensure_ascii=False)
