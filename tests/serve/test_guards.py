@@ -84,9 +84,15 @@ def test_no_address_is_fetched_and_no_path_opened(gateway, upstream, dialog, tmp
     for source in (f"{images.url}/dialog.png", str(path), path.as_uri(), path.name):
         reply = served.http.post("/v1/read", json={"image": source})
         assert (reply.status_code, reply.json()["error"]["kind"]) == (400, "input")
-        for part in ({"image_url": {"url": source}}, {"image_url": source}, {"video": [source]}):
+        ways = {
+            "image_url": {"url": source},
+            "image": source,
+            "video": [source],
+            "input_audio": {"data": source},
+        }
+        for kind, way in ways.items():
             with pytest.raises(openai.BadRequestError, match="none is opened"):
-                served.chat("a", [{"type": "image_url", **part}])
+                served.chat("a", [{"type": kind, kind: way}])
     assert (
         served.http.post("/v1/read", json={"image": data_url(dialog), "tree": str(path)}).status_code == 400
     )

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI, Response
+from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
@@ -77,6 +78,10 @@ def _app(offers: Offers, access: Access, max_requests: int) -> FastAPI:
     )
     routes, meters = Routes(offers), Metrics()
     app.include_router(routes.router)
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> Response:
+        return RedirectResponse("docs")
 
     @app.get("/health")
     async def health() -> dict[str, str]:

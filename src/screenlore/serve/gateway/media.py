@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
@@ -36,15 +35,23 @@ def refuse_addresses(messages: list[Record]) -> None:
 
 def sources(message: Record) -> Iterator[str]:
     """Where each image, video or sound in a message is to come from."""
-    waiting: list[tuple[str, Any]] = [(key, value) for key, value in message.items() if key != "tool_calls"]
+    waiting = [
+        (key, value) for key, value in message.items() if key == "content" or _SOURCE_KEY.fullmatch(key)
+    ]
     while waiting:
         key, value = waiting.pop()
         if isinstance(value, dict):
             waiting += value.items()
         elif isinstance(value, list):
             waiting += ((key, each) for each in value)
-        elif isinstance(value, str) and _SOURCE_KEY.fullmatch(key):
+        elif isinstance(value, str) and _is_source(key, value):
             yield value
+
+
+def _is_source(key: str, value: str) -> bool:
+    """`data` and `file_data` are meant for base64, but some servers take an address there too."""
+    is_address = key.endswith("data") and any(sign in value[:2000] for sign in ":.")
+    return is_address or bool(_SOURCE_KEY.fullmatch(key))
 
 
 def _is_data(source: str) -> bool:

@@ -85,7 +85,8 @@ class Routes:
 
         def find(image: Picture, model: Model) -> Answer:
             like = None if body.like is None else decode_image(body.like, "like")
-            return verbs.find(image, body.query, like=like, every=body.all, model=model, tree=body.tree)
+            chosen = None if like and not body.model else model  # The default has no say in comparing pixels.
+            return verbs.find(image, body.query, like=like, every=body.all, model=chosen, tree=body.tree)
 
         return await self._answer(body, request, find)
 
@@ -116,7 +117,7 @@ class Routes:
             made = cutout(
                 image, body.query, box=body.box, point=body.point, mask=body.mask, model=offer.model
             )
-            return made._answer, base64.b64encode(made.to_png()).decode() if made else None
+            return made.answer, base64.b64encode(made.to_png()).decode() if made else None
 
         # Whichever model finds the thing, SAM outlines it here.
         answer, png = await self._run(replace(offer, is_local=True), cut)

@@ -206,7 +206,7 @@ function actionOf(event) {
   if (event.isComposing) return null;
   if (mode === "review") {
     if (isChord || event.altKey) return isChord && key === "z" && !event.shiftKey ? COMMANDS.undo : null;
-    const name = REVIEW_KEYS[key];
+    const name = REVIEW_KEYS[key] ?? REVIEW_KEYS[event.code.replace("Digit", "")]; // French keyboards shift digits
     // A key that is held down must not judge cases that nobody has seen.
     return event.repeat && (name === "accept" || name === "drop") ? null : COMMANDS[name];
   }
