@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from screenlore.evals.results import Comparison, Evaluation
 
 SuiteArgument = Annotated[
-    Path, typer.Argument(metavar="SUITE", help="A suite, or a public benchmark's folder or annotations.")
+    Path, typer.Argument(metavar="SUITE", help="A suite of cases or of tasks, or a public benchmark.")
 ]
 JudgeOption = Annotated[
     str | None, typer.Option("--judge", metavar="MODEL", help="Marks activity answers. [default: key facts]")

@@ -147,9 +147,9 @@ def _run(
     contestants = [enter(model, config) for model in models]
     referee = None if judge is None else enter(judge, config)
     _check_images(exam, contestants)
-    reads_tree = [tree == "both" and bool(exam.with_trees) and one.access(True).tree for one in contestants]
+    both_ways = [tree == "both" and bool(exam.with_trees) and one.can_do_either for one in contestants]
     entries = [(one, bool(tree)) for one in contestants]
-    entries += [(one, False) for one, twice in zip(contestants, reads_tree, strict=True) if twice]
+    entries += [(one, False) for one, twice in zip(contestants, both_ways, strict=True) if twice]
     folder = (_default_folder(exam) if out is None else Path(out)).absolute()
     with open_log(folder) as log:
         sittings, groups = Examiner(exam, log, referee, staffing, progress).sit(entries), Groups(exam)
@@ -157,7 +157,7 @@ def _run(
         treeless = iter(summaries[len(contestants) :])
         results = [
             replace(summary, without_tree=next(treeless) if twice else None)
-            for summary, twice in zip(summaries, reads_tree, strict=False)
+            for summary, twice in zip(summaries, both_ways, strict=False)
         ]
         yield _Run(exam, folder, log, groups, sittings, results, referee and referee.name)
 

@@ -77,10 +77,8 @@ def notes_on(exam: Exam, models: Sequence[Evaluation], judge: str | None) -> tup
         notes.append(f"Unequal quantisation: {', '.join(f'{name} has {n:g} bits' for name, n in bits if n)}.")
     if exam.from_trees and (copiers := [model.model for model in models if model.way == "with tree"]):
         notes.append(
-            f"{exam.from_trees:,} of the {len(exam.trials):,} cases were drafted from the tree, so a "
-            f"model given the tree ({', '.join(copiers)}) can pass them by copying from it."
-            + " --both-ways shows the scores without it too."
-            * all(not m.without_tree for m in models)
+            f"{exam.from_trees:,} of the {len(exam.trials):,} cases were drafted from the tree, and can be "
+            f"passed by copying from it. Given the tree: {', '.join(copiers)}."
         )
     if exam.from_trees and any("tree" in model.about["ids"] for model in models):
         notes.append("The tree model shares the labels' source, which flatters it.")

@@ -26,7 +26,10 @@ _SMALLEST_P = 1e-12  # below this, a Fourier transform's own noise shows
 
 @dataclass(frozen=True)
 class Paired:
-    """One model less another. `wins` and `losses` count cases, and `deciding_screens` those not level."""
+    """One model less another. `wins` and `losses` count cases, and `deciding_screens` those not level.
+
+    `standard_error` is the one to plan with: it shrinks as the root of the number of cases.
+    """
 
     cases: int
     screens: int
@@ -75,8 +78,8 @@ def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
     difference = round(float(gaps.mean()), 12) + 0.0
     # One imagined screen that each model wins keeps a few agreeing screens from passing for certainty.
     imagined = 2 * float(sizes @ sizes) / cases / (cases + 2) ** 2
-    error = math.sqrt(_variance_of_mean(sums, sizes) + imagined)
-    reach = _student(count) * error
+    variance = _variance_of_mean(sums, sizes)
+    reach = _student(count) * math.sqrt(variance + imagined)
     steps = np.rint(sums * _STEPS).astype(np.int64)
     return Paired(
         cases=cases,
@@ -85,7 +88,7 @@ def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
         losses=int((gaps < -1e-9).sum()),
         deciding_screens=int(np.count_nonzero(steps)),
         difference=difference,
-        standard_error=error,
+        standard_error=math.sqrt(max(variance, float(gaps.var()) / cases) or imagined),
         interval=(max(difference - reach, -1.0), min(difference + reach, 1.0)),
         p_value=_sign_flip_p(steps[steps != 0]),
     )

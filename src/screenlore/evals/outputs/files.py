@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from screenlore.core.files import write_atomic
+from screenlore.evals.outputs.cases import answered_cases
 from screenlore.evals.outputs.decision import render_decision
 from screenlore.evals.outputs.report import render_report
-from screenlore.evals.outputs.spreadsheets import write_cases, write_summary
+from screenlore.evals.outputs.spreadsheets import write_summary, writing_cases
 from screenlore.evals.outputs.tables import columns_of
 from screenlore.evals.results import Comparison, Evaluation
 from screenlore.evals.running.log import RunLog
@@ -24,5 +25,5 @@ def write_outputs(
     if isinstance(result, Comparison):
         write_atomic(folder / DECISION_NAME, render_decision(result))
     write_summary(folder / "summary.csv", [column.result for column in columns_of(result)])
-    write_cases(folder / "cases.csv", sittings, log)
-    write_atomic(folder / REPORT_NAME, render_report(result, sittings, log))
+    cases = writing_cases(folder / "cases.csv", answered_cases(sittings, log))
+    write_atomic(folder / REPORT_NAME, render_report(result, cases))

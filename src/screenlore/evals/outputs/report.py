@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
 from screenlore.evals.decide.evidence import counted, p_text
+from screenlore.evals.outputs.cases import Answered, Outcome
 from screenlore.evals.outputs.decision import licence_of, rule_in_words
-from screenlore.evals.outputs.spreadsheets import matches_in
 from screenlore.evals.outputs.tables import (
     accuracy_table,
     breakdown_tables,
@@ -17,8 +17,6 @@ from screenlore.evals.outputs.tables import (
     detail_table,
 )
 from screenlore.evals.results import Comparison, Evaluation
-from screenlore.evals.running.log import RunLog
-from screenlore.evals.running.sitting import Sitting
 from screenlore.evals.trials import Exhibit, Trial
 from screenlore.reports.comparison import Dot, render_comparison
 from screenlore.reports.page import data_uri
@@ -28,7 +26,7 @@ _MAX_SHAPES = 300
 _MAX_PICTURES, _MAX_PICTURE_BYTES = 2_000, 64 * 2**20
 
 
-def render_report(result: Evaluation | Comparison, sittings: Sequence[Sitting], log: RunLog) -> str:
+def render_report(result: Evaluation | Comparison, cases: Iterable[Answered]) -> str:
     columns, suite = columns_of(result), result.suite
     models, accuracy = [column.result for column in columns], accuracy_table(result)
     deciding = next(row for row in accuracy.rows if row.decides)
@@ -48,14 +46,14 @@ def render_report(result: Evaluation | Comparison, sittings: Sequence[Sitting], 
         "accuracy": accuracy,
         "deciding": deciding,
         "tables": [detail_table(models), cost_table(models)],
-        "breakdowns": breakdown_tables(models),
+        "breakdowns": breakdown_tables(result),
         "categories": list(models[0].by["category"]),
         "comparison": None,
     }
     if isinstance(result, Comparison):
         pairs = [pair | {"p": p_text(pair["p_value"])} for pair in result.pairs]
         context |= {"comparison": result, "pairs": pairs, "rule": rule_in_words(result)}
-    return render_comparison(context, dots, _cases(sittings, log, gallery), gallery.pictures)
+    return render_comparison(context, dots, (_case(case, gallery) for case in cases), gallery.pictures)
 
 
 class _Gallery:
@@ -83,36 +81,33 @@ class _Gallery:
         return self._known[trial.screen]
 
 
-def _cases(sittings: Sequence[Sitting], log: RunLog, gallery: _Gallery) -> Iterator[Record]:
-    for index, trial in enumerate(sittings[0].exam.trials):
-        shown = trial.exhibit()
-        picture, size = gallery.find(trial, shown)
-        yield {
-            "id": trial.id,
-            "category": trial.category,
-            "question": shown.question,
-            "expected": shown.expected[:_MAX_REPLY_CHARS],
-            "picture": picture,
-            "size": size,
-            "targets": shown.targets[:_MAX_SHAPES],
-            "replies": [_reply(sitting, index, log) for sitting in sittings],
-        }
+def _case(case: Answered, gallery: _Gallery) -> Record:
+    trial, shown, outcomes = case
+    picture, size = gallery.find(trial, shown)
+    return {
+        "id": trial.id,
+        "category": trial.category,
+        "question": shown.question,
+        "expected": shown.expected[:_MAX_REPLY_CHARS],
+        "picture": picture,
+        "size": size,
+        "targets": shown.targets[:_MAX_SHAPES],
+        "replies": list(map(_reply, outcomes)),
+    }
 
 
-def _reply(sitting: Sitting, index: int, log: RunLog) -> Record:
-    reply, mark = log.reply(sitting.keys[index]), sitting.marks[index]
-    matches, raw = matches_in(reply)[:_MAX_SHAPES], reply.get("raw") or ""
-    spans = reply["answer"].get("spans", []) if isinstance(reply.get("answer"), dict) else []
+def _reply(outcome: Outcome) -> Record:
+    matches, spans = outcome.listed("matches")[:_MAX_SHAPES], outcome.listed("spans")[:_MAX_SHAPES]
+    raw = outcome.reply.get("raw") or ""
     if len(raw) > _MAX_REPLY_CHARS:
         raw = f"{raw[: _MAX_REPLY_CHARS // 2]}\n[… the rest is in the log …]\n{raw[-_MAX_REPLY_CHARS // 2 :]}"
-    failed = sitting.statuses[index] in ("unreadable", "unsupported")
     optional = {
-        "how": reply["message"].partition("\n")[0] if failed else mark.how,
+        "how": outcome.how,
         "raw": raw,
         "points": [match["point"] for match in matches],
-        "boxes": [thing["box"] for thing in (*matches, *spans[:_MAX_SHAPES]) if thing.get("box")],
-        "ms": round(1000 * (reply.get("seconds") or 0)),
-        "link": reply.get("link"),
+        "boxes": [thing["box"] for thing in (*matches, *spans) if thing.get("box")],
+        "ms": round(1000 * (outcome.reply.get("seconds") or 0)),
+        "link": outcome.reply.get("link"),
     }
     stated = {key: value for key, value in optional.items() if value}
-    return {"status": sitting.statuses[index], "score": mark.score, **stated}
+    return {"status": outcome.status, "score": outcome.mark.score, **stated}

@@ -4,71 +4,55 @@ from __future__ import annotations
 
 import codecs
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from screenlore.core.files import Record, replacing
+from screenlore.core.files import replacing
 from screenlore.core.spreadsheets import inert_cell
+from screenlore.evals.outputs.cases import Answered
 from screenlore.evals.results import Evaluation
-from screenlore.evals.running.log import RunLog
-from screenlore.evals.running.sitting import Sitting
 
 _MAX_CELL_CHARS = 4_000
 
 
-def write_cases(path: Path, sittings: Sequence[Sitting], log: RunLog) -> None:
-    def rows() -> Iterator[list[object]]:
-        for index, trial in enumerate(sittings[0].exam.trials):
-            shown = trial.exhibit()
-            case = [trial.id, trial.category, trial.screen, shown.question, shown.expected]
-            for sitting in sittings:
-                reply, mark = log.reply(sitting.keys[index]), sitting.marks[index]
-                matches = matches_in(reply)
-                x, y = matches[0]["point"] if matches else (None, None)
-                outcome = [sitting.statuses[index], mark.score, mark.how, x, y, reply.get("seconds")]
-                yield [*case, sitting.contestant.name, sitting.way, *outcome, reply.get("raw")]
-
-    _write(path, "id category screen question expected model way status score how x y seconds reply", rows())
+def writing_cases(path: Path, cases: Iterable[Answered]) -> Iterator[Answered]:
+    """Passes each case on as it is written, so that the report needs no second reading of the log."""
+    with _sheet(
+        path, "id category screen question expected model way status score how x y seconds reply"
+    ) as add:
+        for case in cases:
+            trial, shown, outcomes = case
+            asked = (trial.id, trial.category, trial.screen, shown.question, shown.expected)
+            for outcome in outcomes:
+                sitting, status, mark, reply = outcome
+                x, y = next((match["point"] for match in outcome.listed("matches")), (None, None))
+                marked = (sitting.contestant.name, sitting.way, status, mark.score, outcome.how)
+                add(*asked, *marked, x, y, reply.get("seconds"), reply.get("raw"))
+            yield case
 
 
 def write_summary(path: Path, models: Sequence[Evaluation]) -> None:
-    def rows() -> Iterator[list[object]]:
+    with _sheet(path, "model way table row value basis low high correct scored") as add:
         for model in models:
-            who = [model.model, model.way]
+            who = (model.model, model.way)
             for name, table in {"total": model.totals, **model.by}.items():
                 for group, tally in table.items():
-                    low, high = tally.interval or (None, None)
-                    yield [
-                        *who,
-                        name,
-                        group,
-                        tally.accuracy,
-                        low,
-                        high,
-                        tally.correct,
-                        tally.scored,
-                        "measured",
-                    ]
-            counts = {
-                name: getattr(model, name) for name in ("unreadable", "unsupported", "unscored", "errors")
-            }
+                    interval = tally.interval or (None, None)
+                    add(*who, name, group, tally.accuracy, "measured", *interval, tally.correct, tally.scored)
+            counts = {key: getattr(model, key) for key in ("unreadable", "unsupported", "unscored", "errors")}
             for name, value in (model.metrics | counts).items():
-                yield [*who, "metric", name, value, *[None] * 4, "measured"]
+                add(*who, "metric", name, value, "measured", *[None] * 4)
             for name, figure in model.figures.items():
-                yield [*who, "cost", name, figure.value, *[None] * 4, figure.basis]
-
-    _write(path, "model way table row value low high correct scored basis", rows())
+                add(*who, "cost", name, figure.value, figure.basis, *[None] * 4)
 
 
-def matches_in(reply: Record) -> list[Record]:
-    """The things that a reply points at or outlines."""
-    answer = reply.get("answer")
-    return answer.get("matches", []) if isinstance(answer, dict) else []
+@contextmanager
+def _sheet(path: Path, header: str) -> Iterator[Callable[..., None]]:
+    def add(*cells: object) -> None:
+        writer.writerow([inert_cell(c[:_MAX_CELL_CHARS]) if isinstance(c, str) else c for c in cells])
 
-
-def _write(path: Path, header: str, rows: Iterable[list[object]]) -> None:
     with replacing(path) as stream:
         writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, errors="replace"))
-        writer.writerow(header.split())
-        for row in rows:
-            writer.writerow([inert_cell(c[:_MAX_CELL_CHARS]) if isinstance(c, str) else c for c in row])
+        add(*header.split())
+        yield add

@@ -11,6 +11,7 @@ from screenlore.evals.results import Comparison, Evaluation
 from screenlore.evals.running.costs import Figure
 from screenlore.evals.scoring.metrics import Tally
 
+_LONGEST_UNFOLDED = 16
 _FOUR_CATEGORIES = {"identity", "read", "click", "activity"}
 
 
@@ -40,8 +41,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """A `folded` one is left out of the terminal, and closed in the report."""
+
     title: str
     rows: list[Row]
+    folded: bool = False
 
 
 def _share(value: float) -> str:
@@ -61,8 +65,6 @@ _METRICS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "label_hits": ("Clicks: label hits", "{:,}".format),
     "rejection_rate": ("Absent targets rejected", _share),
     "wrong_refusal_rate": ("Present targets refused", _share),
-    "judged": ("Activity: by the judge", "{:,}".format),
-    "by_key_facts": ("Activity: by key facts", "{:,}".format),
     "exact_counts": ("Exact counts", _share),
     "detect_f1": ("Detection: mean F1", _share),
     "ocr_f1": ("OCR: mean F1", _share),
@@ -102,9 +104,10 @@ def columns_of(result: Evaluation | Comparison) -> list[Column]:
 def accuracy_table(result: Evaluation | Comparison) -> Table:
     models = [column.result for column in columns_of(result)]
     categories = list(models[0].by["category"])
-    rows = [
-        _tally_row(name.capitalize(), [model.by["category"][name] for model in models]) for name in categories
-    ]
+    names = {name: name.capitalize() for name in categories} | {"ocr": "OCR"}
+    if any(model.metrics.get("by_key_facts") for model in models):
+        names["activity"] = "Activity, by key facts"
+    rows = [_tally_row(names[name], [model.by["category"][name] for model in models]) for name in categories]
     labels = {"all": "Total"}
     if "absent" in categories and len(categories) > 1:
         four = set(categories) == {*_FOUR_CATEGORIES, "absent"}
@@ -115,14 +118,14 @@ def accuracy_table(result: Evaluation | Comparison) -> Table:
     return Table("Accuracy", rows if len(categories) > 1 else rows[1:])
 
 
-def breakdown_tables(models: Sequence[Evaluation]) -> list[Table]:
-    return [
-        Table(
-            f"By {name}", [_tally_row(group, [model.by[name][group] for model in models]) for group in groups]
-        )
-        for name, groups in models[0].by.items()
-        if name != "category"
-    ]
+def breakdown_tables(result: Evaluation | Comparison) -> list[Table]:
+    models, tables = [column.result for column in columns_of(result)], []
+    for name, groups in models[0].by.items():
+        if name != "category":
+            rows = [_tally_row(group, [model.by[name][group] for model in models]) for group in groups]
+            official = name == "target" or result.suite["layout"] != "screenlore"
+            tables.append(Table(f"By {name}", rows, folded=not official or len(rows) > _LONGEST_UNFOLDED))
+    return sorted(tables, key=lambda table: table.folded)
 
 
 def detail_table(models: Sequence[Evaluation]) -> Table:
@@ -130,7 +133,7 @@ def detail_table(models: Sequence[Evaluation]) -> Table:
     for name in dict.fromkeys(name for model in models for name in model.metrics):
         label, show = _METRICS.get(name) or (name.replace("_", " ").capitalize(), "{:,.1f}".format)
         values = [model.metrics.get(name) for model in models]
-        if name != "wrong_refusals" and (any(values) or name not in ("judged", "by_key_facts")):
+        if name not in ("wrong_refusals", "judged", "by_key_facts"):
             rows.append(Row(label, [Cell("–" if value is None else show(value)) for value in values]))
     for name, label in (
         ("unreadable", "Unreadable replies"),
@@ -146,7 +149,9 @@ def detail_table(models: Sequence[Evaluation]) -> Table:
 
 def cost_table(models: Sequence[Evaluation]) -> Table:
     def cell(figure: Figure, show: Callable[[Any], str]) -> Cell:
-        return Cell("", "unknown") if figure.value is None else Cell(show(figure.value), figure.basis)
+        if figure.value is None:
+            return Cell("", "unknown")
+        return Cell(show(figure.value), "" if show is str and figure.basis == "measured" else figure.basis)
 
     rows = [
         Row(label, [cell(model.figures[name], show) for model in models])

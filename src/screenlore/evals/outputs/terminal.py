@@ -22,15 +22,13 @@ from screenlore.evals.outputs.tables import (
 )
 from screenlore.evals.results import Comparison, Evaluation
 
-_LONGEST_BREAKDOWN = 16
-
 
 def render_text(result: Evaluation | Comparison) -> str:
     columns, suite = columns_of(result), result.suite
     models = [column.result for column in columns]
     lines = [f"{suite['name']}: {counted(suite['cases'], 'case')} on {counted(suite['screens'], 'screen')}"]
     lines += [f"  {column.letter:2} {column.result.model} ({column.result.way})" for column in columns]
-    breakdowns = [table for table in breakdown_tables(models) if len(table.rows) <= _LONGEST_BREAKDOWN]
+    breakdowns = [table for table in breakdown_tables(result) if not table.folded]
     accuracy = Table("Accuracy (95% interval)", accuracy_table(result).rows)
     costs = cost_table(models).rows
     known = Table("Cost", [row for row in costs if any(cell.text for cell in row.cells)])

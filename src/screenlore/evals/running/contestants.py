@@ -43,6 +43,11 @@ class Contestant:
     def is_replay(self) -> bool:
         return isinstance(unwrapped(self.model), Replay)
 
+    @property
+    def can_do_either(self) -> bool:
+        """Whether it reads the tree when it has one, and can answer when it has not."""
+        return self.access(True).tree and unwrapped(self.model) is not built_in("tree")
+
     def access(self, tree: bool) -> Access:
         members, model = leaves(self.model), unwrapped(self.model)
         by_rules = all(any(member is built_in(name) for name in BUILT_IN) for member in members)

@@ -40,7 +40,7 @@ class RunLog:
     """Only the places of replies are kept in memory."""
 
     def __init__(self, journal: Journal) -> None:
-        self.asked = 0
+        self.folder = journal.path.parent
         self._journal = journal
         self._places: dict[str, int] = {}
         self._to_retry: set[str] = set()
@@ -98,7 +98,6 @@ class RunLog:
                 }
                 self._places[errand.key] = self._journal.append(record)
                 self._to_retry.discard(errand.key)
-                self.asked += 1
                 on_reply()
 
 

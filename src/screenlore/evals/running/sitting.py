@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -83,6 +83,8 @@ class Examiner:
 
     def _ask(self, sitting: Sitting) -> None:
         access, trials = sitting.contestant.access(sitting.way == "with tree"), self._exam.trials
+        if self._staffing.cluster is None:
+            access = replace(access, folder=self._log.folder)
 
         def job_at(index: int) -> tuple[str, Job]:
             return trials[index].id, trials[index].job(access)

@@ -16,6 +16,7 @@ from screenlore.evals.trials import Mark
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
 from screenlore.models.dialects.context import inert
+from screenlore.models.dialects.literals import Malformed
 from screenlore.models.dialects.markup import unwrapped
 from screenlore.models.messages import Chat, Reply, Runtime
 from screenlore.models.runtimes.served import ServedRuntime
@@ -48,7 +49,10 @@ def judge_prompt(question: str, reference: str, answer: str) -> str:
 
 
 def read_score(text: str) -> int | None:
-    body = unwrapped(text)
+    try:
+        body = unwrapped(text)
+    except Malformed:
+        return None
     try:
         stated = json.loads(body)
         lines = [str(stated[key]) for key in ("score", "coverage") if key in stated]

@@ -3,9 +3,12 @@ const $ = (selector) => document.querySelector(selector);
 const cases = JSON.parse($("#case-data").textContent);
 const pictures = document.querySelectorAll('script[type="text/uri-list"]');
 const badges = [...$("#badges").content.children];
+// Models disagree with each other; one alone, with its own answers without the tree.
+const rivals = badges.filter((badge) => !badge.classList.contains("hollow")).length;
+const scores = (item) => item.replies.slice(0, rivals > 1 ? rivals : undefined).map((reply) => reply.score);
 const FILTERS = {
   all: () => true,
-  disagreements: (item) => new Set(item.replies.map((reply) => reply.score).filter((score) => score !== null)).size > 1,
+  disagreements: (item) => new Set(scores(item).filter((score) => score !== null)).size > 1,
   wrong: (item) => item.replies.some((reply) => reply.score !== null && reply.score < 1),
   unscored: (item) => item.replies.some((reply) => reply.score === null),
 };
