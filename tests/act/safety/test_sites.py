@@ -16,7 +16,7 @@ from tests.support.browser import document
 
 
 @contextmanager
-def site(body):
+def site(body, menu=""):
     """Yields its address and the paths that it was asked for. /away?URL redirects."""
     asked = []
 
@@ -30,7 +30,7 @@ def site(body):
             self.send_header("Location", self.path.partition("?")[2])
             self.send_header("Content-Type", "text/html")
             self.end_headers()
-            self.wfile.write(document(body).encode())
+            self.wfile.write(document(menu if self.path == "/menu" else body).encode())
 
         def do_POST(self):
             self.do_GET()
@@ -82,12 +82,13 @@ def test_no_request_leaves_for_another_site_by_any_road(on_page):
           <p><button onclick="window.open('/away?{other}/popup')">Popup</button>
           <p><button onclick="location = '{other}/script'">Script</button>
           <form method=post action="{other}/form"><button>Form</button></form>
-          <p><a href="/inner">Inner</a><p><iframe src="{other}/framed" height=80></iframe>"""
-        with site(links) as (home, _):
+          <p><a href="/inner">Inner</a><p><iframe src="{other}/framed" height=80></iframe>
+          <iframe src="/menu" height=80></iframe>"""
+        with site(links, f"<a href={other}/within>Framed link</a>") as (home, _):
             session = on_page("")
             session.go_to(home)
             with Guard(session._stage, Policy(yes=True)) as guard:
-                for name in ("Link", "Redirect", "Tab", "Popup", "Script", "Form"):
+                for name in ("Link", "Redirect", "Tab", "Popup", "Script", "Form", "Framed link"):
                     effect = guard.perform(Click(at(session, name)))
                     assert f"{other[7:]} was blocked" in str(effect), name
                     assert (guard.url, effect.view.is_busy) == (f"{home}/", False)

@@ -65,6 +65,8 @@ def _thing_at(view: View, point: Point) -> Node | None:
 def _wordings(view: View, thing: Node, as_field: bool) -> Iterator[str]:
     texts = [node for node in view.drawn if 0 < len(node.name) <= _LONGEST_LABEL]
     inside = [node.name for node in texts if thing.box.contains(node.box.center)]
+    if thing.role not in CONTROL_ROLES and len(thing.name) < 2:  # a drawing, which OCR took for a letter
+        return
     others = sorted(
         (node for node in texts if not thing.box.contains(node.box.center)),
         key=lambda node: distance(node.box, thing.box),
@@ -73,7 +75,8 @@ def _wordings(view: View, thing: Node, as_field: bool) -> Iterator[str]:
     left = [node for node in row if node.box.x1 < thing.box.x1]
     above = [n for n in others if n.box.y2 <= thing.box.y1 + 2 and shared_width(n.box, thing.box) > 0][:2]
     if thing.role in FIELD_ROLES:
-        labels = filter(None, (thing.name, *(node.name for node in (*left[:1], *above[:1])), *inside))
+        beside = [node.name for node in others if node in (*left[:1], *above[:1])]
+        labels = filter(None, (thing.name, *beside, *inside))
         names = [label if as_field else f"{label} field" for label in labels] or ["field"]
     else:
         names = [*filter(None, (thing.name, *inside))] or [thing.role] * (thing.role in TOGGLE_ROLES)

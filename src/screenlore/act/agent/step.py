@@ -12,6 +12,7 @@ from screenlore.act.agent.result import TaskResult
 from screenlore.act.agent.scribe import Scribe
 from screenlore.act.evidence import Evidence
 from screenlore.act.flows.writing import FlowWriter
+from screenlore.act.safety.sites import site_of
 from screenlore.act.secrets import with_placeholders
 from screenlore.act.stage import Stage
 from screenlore.act.trace import Trace
@@ -29,6 +30,8 @@ def carry_out(
     scribe: Scribe | None,
     save: Path | None,
 ) -> TaskResult:
+    if named := site_of(trace.record["screen"]):  # it may have sent the browser elsewhere, to sign in
+        brief = replace(brief, policy=replace(brief.policy, allow=[*brief.policy.allow, named]))
     began, agent = time.monotonic(), Agent(stage, trace, task, brief, patience)
     task = stage.secrets.scrub(with_placeholders(task, brief.policy.secrets))
     if save:

@@ -45,7 +45,8 @@ class Healer:
         self._templates: dict[str, str] = {}
         self._placeholders: list[str] = []
         self._writer = FlowWriter(destination or plan.flow.document.path, self._placeholders, self._templates)
-        self._source = read_text(plan.flow.document.path, "flow").splitlines()
+        text = read_text(plan.flow.document.path, "flow")
+        self._source, self._newline = text.splitlines(), "\r\n" if "\r\n" in text else "\n"
         self._repairs: dict[Place, list[Written]] = {}
 
     def heal(self, session: Session, place: Place, step: steps.Step, failure: StepFailed) -> None:
@@ -62,6 +63,10 @@ class Healer:
         if not (result and scribe.steps):
             why = result.reason or "The model did nothing."
             raise result.error or type(failure)(f"{failure}\nIt was not healed: {why}")
+        for written in scribe.steps:
+            if written.name == "type" and getattr(step, "secret", False):
+                keys = written.value if isinstance(written.value, dict) else {"text": written.value}
+                written.value = keys | {"secret": True}
         self._repairs[place] = scribe.steps
 
     def change(self) -> str:
@@ -72,7 +77,7 @@ class Healer:
         )
 
     def save(self) -> None:
-        self._writer.save("\n".join(self._healed()) + "\n")
+        self._writer.save("".join(line + self._newline for line in self._healed()))
 
     def _for_model(self, step: steps.Step) -> tuple[str, dict[str, str]]:
         secrets: dict[str, str] = {}

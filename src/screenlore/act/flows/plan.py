@@ -69,6 +69,8 @@ class Plan:
             Brief(self._crew(), policy=options.policy)
         elif options.save:
             raise InputError("--save writes a healed flow. Add --heal.")
+        if options.save and options.save.resolve().parent != flow.folder.resolve():
+            raise InputError(f"A flow's paths start at its folder. Save the healed one in {flow.folder}.")
         self.variables = Variables(options.variables, settings.secrets)
         self.secrets = Secrets(read_spans)
         for name, default in settings.vars.items():

@@ -18,13 +18,14 @@ from screenlore.act.regions import Region
 from screenlore.act.safety import risks
 from screenlore.act.safety.hands import Hands, strokes_of, with_secrets
 from screenlore.act.safety.policy import NeedsUser, Policy, Refused
-from screenlore.act.safety.sites import Sites, site_name
+from screenlore.act.safety.sites import Sites, site_of
 from screenlore.act.stage import Stage
 from screenlore.act.views import View
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsupported
 from screenlore.core.geometry import Box, Point
+from screenlore.events.live import Readiness
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import with_text
 from screenlore.screens.base import Fenced, mouse_was_taken
@@ -70,8 +71,7 @@ class Guard:
 
     def look(self) -> View:
         """The screen, once it has settled."""
-        readiness = self._stage.ready(Deadline(2 * self.timeout))  # a step would keep half for its search
-        self._yield_to_person()
+        readiness = self._settled()
         if not self._view or self._view.frame is not readiness.frame or self._view.is_busy:
             self._view = View.of(self._stage, readiness.frame, is_busy=readiness.status == "busy")
         return self._view
@@ -89,19 +89,20 @@ class Guard:
         before = view = seen or self.look()
         self._refuse_outright(action, view)
         self.hand_over_challenge(view, action)
-        agreed: set[str] = set()
-        for number, stroke in enumerate(strokes_of(action)):
-            if number or self._hands.keys(stroke):  # the focus can move with no sign in the pixels
-                view = View.of(self._stage, self.look().frame if number else view.frame)
-            question = self._question(stroke, view)
-            if self.policy.dry_run:
-                questions = filter(None, (self._question(each, view) for each in strokes_of(action)))
-                asking = next((f" It would ask first: {each}" for each in questions), "")
-                return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
-            if question and question not in agreed:
-                self._get_consent(question, is_partway=number > 0)
+        strokes = strokes_of(with_secrets(action, self.policy.secrets))
+        if self.policy.dry_run:
+            questions = filter(None, (self._question(stroke, view) for stroke in strokes))
+            asking = next((f" It would ask first: {question}" for question in questions), "")
+            return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
+        agreed: set[str | None] = {None}
+        for number, stroke in enumerate(strokes):
+            if self._hands.keys(stroke):  # the focus can move with no sign in the pixels
+                view = View.of(self._stage, self._settled().frame if number else view.frame)
+            if must_ask := (question := self._question(stroke, view)) not in agreed:
+                self._get_consent(str(question), is_partway=number > 0)
                 agreed.add(question)
-            self.refuse_if_stale([stroke], view)
+            if must_ask or not number:
+                self.refuse_if_stale([stroke], view)
             self._send(stroke, is_first=number == 0)
         return self.effect_since(before)
 
@@ -127,13 +128,20 @@ class Guard:
         view, secrets = self.look(), self._stage.secrets
         if (url := self.url).startswith(("http", "file:")) and not self._sites.lets_show(url):
             # It needed no request: a page from a cache, or one that a person opened earlier.
-            raise NeedsUser(f"The browser has come to {site_name(url)}. Pass --allow if it may stay there.")
+            raise NeedsUser(
+                f"The browser has come to {site_of(url) or url[:80]}. Pass --allow if it may stay there."
+            )
         stopped = dict.fromkeys(self._stopped.pop(0) for _ in range(len(self._stopped)))
         remarks = [secrets.scrub(self._off_limits(url)) for url in stopped]
         changed = bool(self.drift.changes(before.picture, view.picture))
         with self._stage.timing("looking"):
             appeared = list(map(secrets.scrub_seen, new_text(before, view) if changed else ()))
             return Effect(view, changed, self._flashes(before, view), appeared, remarks)
+
+    def _settled(self) -> Readiness:
+        readiness = self._stage.ready(Deadline(2 * self.timeout))  # a step keeps half of it for its search
+        self._yield_to_person()
+        return readiness
 
     def _flashes(self, *views: View) -> list[str]:
         """The text of what has come and gone, unless it was told already or shows in one of `views`."""
@@ -206,7 +214,7 @@ class Guard:
         self._hands.note(stroke)
         began = time.monotonic()
         try:
-            (self._stage.act if is_first else self._stage.send)(with_secrets(stroke, self.policy.secrets))
+            (self._stage.act if is_first else self._stage.send)(stroke)
         except (Unsupported, InputError, StepFailed) as error:
             raise Refused(self._stage.secrets.scrub_message(str(error))) from None
         except ScreenError as error:
@@ -226,7 +234,7 @@ class Guard:
         return allowed
 
     def _off_limits(self, url: str) -> str:
-        return f"Navigation to {site_name(url)} was blocked: only {self._sites} is allowed."
+        return f"Navigation to {site_of(url) or url[:80]} was blocked: only {self._sites} is allowed."
 
 
 # These depend on no place on the screen, and answer nothing on it.

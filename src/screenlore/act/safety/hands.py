@@ -42,7 +42,7 @@ class Hands:
             case actions.Press(keys) | actions.KeyDown(keys):
                 return [*sorted(self._keys - set(keys)), *keys]
             case actions.Type(text):
-                strokes = [_KEY_OF.get(c, c.lower()) for c in text if self._keys or c in _KEY_OF]
+                strokes = [_KEY_OF.get(c, c.lower()) for c in text if self._keys - {"Shift"} or c in _KEY_OF]
                 return [*sorted(self._keys), *dict.fromkeys(strokes)]
         return []
 

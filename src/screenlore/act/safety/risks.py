@@ -87,7 +87,9 @@ def _risk_of_enter(view: View, focus: Node | None) -> str | None:
         return None
     panel = view.panel_around(focus.box) if focus else None
     has_buttons = panel and any(node.role == "button" for node in _within(view, panel))
-    if risk := _first_risk(view, panel if has_buttons else None):
+    # What serves as the button of a panel that has none may be a link, or plain text with a script.
+    makeshifts = (_risk_of(view, node) for node in _within(view, panel) if panel and not has_buttons)
+    if risk := _first_risk(view, panel if has_buttons else None) or next(filter(None, makeshifts), None):
         return f"which may set off {risk}"
     if focus and focus.role in FIELD_ROLES and wording.is_message(focus.name):
         return f"which may send what is in {_quoted(focus.name)}"

@@ -40,7 +40,8 @@ class _Site:
         return other.port == self.port and f".{other.host}".endswith(f".{self.host}")
 
     def __str__(self) -> str:
-        return f"{self.host}:{self.port}" if self.port else self.host
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{host}:{self.port}" if self.port else host
 
 
 class Sites:
@@ -65,8 +66,10 @@ class Sites:
         return self.lets_open(url.removeprefix("blob:")) or _document(url) == self._start
 
 
-def site_name(url: str) -> str:
-    return str(_Site.of(url) or url[:80])
+def site_of(url: str) -> str | None:
+    """As `allow` takes it."""
+    site = _Site.of(url)
+    return str(site) if site else None
 
 
 def _document(url: str) -> str:

@@ -38,14 +38,15 @@ class Fence:
     async def _judge(self, paused: dict[str, Any]) -> None:
         request, frame = {"requestId": paused["requestId"]}, paused["frameId"]
         with suppress(PlaywrightError):  # the tab has closed, and its request with it
-            # A frame inside a page is that page's own doing, as its images are.
-            is_ours = frame not in self._others and frame in await _open_tabs(self._cdp)
-            if not is_ours or self._allows(paused["request"]["url"]):
+            is_tab = frame in await _open_tabs(self._cdp)
+            # A frame's first load is its page's doing, as an image is. After that a click may have led it on.
+            is_held = frame not in self._others if is_tab else frame in await self._tabs.loaded_frames()
+            if not is_held or self._allows(paused["request"]["url"]):
                 await self._cdp.send("Fetch.continueRequest", request)
                 return
             # "Aborted" leaves the old page in place, where any other reason shows an error page.
             await self._cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
-            if not self._tabs.has_page_in(frame):
+            if is_tab and not self._tabs.has_page_in(frame):
                 await self._cdp.send("Target.closeTarget", {"targetId": frame})
                 self._tabs.expect_tab(seconds=0)
 

@@ -72,6 +72,17 @@ class Tabs:
     def target_ids(self) -> set[str]:
         return {tab.target_id for tab in self._stack}
 
+    async def loaded_frames(self) -> set[str]:
+        """Those in the front tab that show a page. A frame of another site is in no tree of ours."""
+        tab = self._stack[-1]
+        found = await self.unless_frozen(tab.page, tab.cdp.send("Page.getFrameTree"))
+        branches = list(found["frameTree"].get("childFrames", ())) if found else []
+        for branch in branches:
+            branches += branch.get("childFrames", ())
+        return {
+            each["frame"]["id"] for each in branches if each["frame"]["url"].startswith(("http", "file:"))
+        }
+
     def has_page_in(self, target_id: str) -> bool:
         """False for a tab that has only just been opened, and is still empty. The first is never that."""
         return any(
