@@ -9,6 +9,7 @@ from benchmarks.watching import live, recorded
 ROWS = {
     "transients": recorded.transients,
     "idle": recorded.idle,
+    "painted": recorded.painted,
     "cpu": recorded.cpu,
     "tokens": recorded.tokens,
     "memory": recorded.memory,
@@ -21,7 +22,7 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks.watching", descripti
 parser.add_argument("rows", nargs="+", choices=ROWS)
 parser.add_argument("--first", type=int, default=0, help="the first seed")
 parser.add_argument("--count", type=int, help="how many pages")
-parser.add_argument("--only", default="", help="for cpu: the recordings whose name holds this")
+parser.add_argument("--only", default="", help="for cpu and painted: the recordings whose name holds this")
 parser.add_argument("--every", type=int, default=1, help="for memory: play one minute in this many")
 parser.add_argument("--no-peers", dest="peers", action="store_false")
 parser.add_argument(

@@ -11,7 +11,7 @@ import time
 import cv2
 import psutil
 
-from benchmarks.watching import corpus, peers, scoring, scripts
+from benchmarks.watching import corpus, peers, scoring, scripts, stories
 from benchmarks.watching.recordings import looped, recorded
 from screenlore.perceive.watch import watch
 from screenlore.testing import ScriptedModel
@@ -60,6 +60,24 @@ def idle(options):
         f"false events in {seconds / 60:g} minutes: screenlore {ours}"
         + f", freezedetect {thaws}" * options.peers
     )
+
+
+def painted(options):
+    print("story | events found | false events")
+    for tell in (tell for tell in stories.STORIES if options.only in tell.__name__):
+        needed = missed = false = 0
+        for seed in range(options.first, options.first + (options.count or 14)):
+            story, path = stories.painted(tell, seed, options.cache)
+            events = list(watch(path, text=any(item.text for item in story.due)))
+            missing, extra = scoring.against(story.due, events)
+            for item in missing:
+                print(f"  missed in {path.name}: {item.kind} {item.start:.2f} to {item.end:.2f} {item.text}")
+            for event in extra:
+                print(f"  false in {path.name}: {event.kind} {event.start:.2f} to {event.end:.2f}", end=" ")
+                print(*map(round, event.box), repr(event.text)[:40])
+            needed += sum(item.needed for item in story.due)
+            missed, false = missed + len(missing), false + len(extra)
+        print(f"{tell.__name__} | {needed - missed} of {needed} | {false}", flush=True)
 
 
 def _cpu_seconds(work, repeats=2):

@@ -28,3 +28,21 @@ def noticed(cue, events):
         and ("text" not in cue or cue["text"] in (event.text or ""))
         for event in events
     )
+
+
+def against(due, events, slack=0.3):
+    """What was due and is missing from `events`, and the events that were not due or came twice."""
+    missing, left = [], [event for event in events if event.end is not None]
+    for item in due:
+        near = [
+            event
+            for event in left
+            if event.kind == item.kind and event.start <= item.end + slack and event.end >= item.start - slack
+        ]
+        right = [event for event in near if item.text is None or has_line(event.text, item.text)]
+        missing += [item] if item.needed and not right else []
+        # What is dragged may rest on its way, and an indicator may be covered for a while.
+        may_be_many = item.kind in ("change", "busy") and item.end > item.start
+        used = near if may_be_many else (right or near)[:1]
+        left = [event for event in left if not any(event is other for other in used)]
+    return missing, left

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
+from screenlore.events.cells import window
 from screenlore.events.event import Event
-from screenlore.events.gate import window
 from screenlore.events.ink import gray
 
 _THUMBNAIL_SIDE = 240  # averaging down to this takes out most of a sensor's noise

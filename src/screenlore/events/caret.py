@@ -6,7 +6,7 @@ import numpy as np
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
-from screenlore.events.ink import gray, scale_of
+from screenlore.events.ink import INK, gray, scale_of
 
 
 def is_caret(box: Box, old: Frame, new: Frame) -> bool:
@@ -14,19 +14,29 @@ def is_caret(box: Box, old: Frame, new: Frame) -> bool:
     scale = scale_of(new.size)
     if box.height <= 3 * scale and 7 <= box.width <= 12 * scale:
         return _is_solid(box, old, new) and _stands_alone(box, old, new)  # an underscore; a minus is shorter
-    if not 9 <= box.height <= 64 * scale:
+    if not (7 if new.lossy else 9) <= box.height <= 64 * scale:
         return False
     is_bar = box.width <= max(3 if new.lossy else 2, box.height / 5)
     is_block = box.height >= 12 and box.width <= 0.65 * box.height
-    return (is_bar or (is_block and _is_solid(box, old, new))) and _stands_alone(box, old, new)
+    has_the_shape = is_bar or (is_block and _is_solid(box, old, new))
+    return has_the_shape and _stands_alone(box, old, new) and _has_a_free_end(box, old, new)
+
+
+def _has_a_free_end(box: Box, old: Frame, new: Frame) -> bool:
+    """A 6 becomes an 8 by one upright stroke, but that is joined to the rest at both ends."""
+    for y in (box.y1 - 2, box.y2):
+        end = Box(*Box(box.x1 - 4, y, box.x2 + 4, y + 2).on_grid(new.size))
+        if any(np.ptp(gray(frame, end), axis=1).min() < 2 * INK for frame in (old, new)):
+            return True
+    return False
 
 
 def _stands_alone(box: Box, old: Frame, new: Frame) -> bool:
     """The tip of a progress bar has a caret's shape, but the bar is on one side and not the other."""
     around = Box(*Box(box.x1 - 2, box.y1, box.x2 + 2, box.y2).on_grid(new.size))
     before, after = (gray(frame, around).astype(np.int16) for frame in (old, new))
-    step = np.median(np.abs(after - before).max(axis=1))
-    between_sides = np.quantile(np.abs(after[:, 0] - after[:, -1]), 0.15)
+    steps = np.sort(np.abs(after - before).max(axis=1))
+    step, between_sides = steps[len(steps) // 2], np.sort(np.abs(after[:, 0] - after[:, -1]))[len(steps) // 7]
     return bool(between_sides <= step / 2)
 
 

@@ -14,11 +14,12 @@ from screenlore.events.blobs import Blob, clusters, holds, joined
 from screenlore.events.caret import is_caret
 from screenlore.events.event import Event
 from screenlore.events.gate import Gate
-from screenlore.events.glimpses import Glimpses, Moment, distinct
-from screenlore.events.ink import is_blank, scale_of
+from screenlore.events.glimpses import Glimpses, Moment
+from screenlore.events.ink import is_blank, is_repainted, scale_of
 from screenlore.events.outcomes import Outcomes, pictured
 from screenlore.events.pointer import Pointer
 from screenlore.events.rhythm import Rhythms
+from screenlore.events.sifting import distinct
 from screenlore.events.tracker import Tracker
 from screenlore.events.tracks import Track
 
@@ -79,14 +80,14 @@ class ScreenDetector:
                 self._glimpses.take(track.box)
                 self._glimpses.pictured(track.box)
         blobs = joined([blob for blob in blobs if not is_caret(blob.box, previous, frame)], self._scale)
-        blobs = [blob for blob in blobs if not self._rhythms.is_clock_tick(blob.box, frame.time)]
-        before = replace(before, noisy=self._gate.is_recovering)
-        placed = self._tracker.place(blobs, before, self._now)
-        restless = [
-            (blob, track.busy or (bool(track.scrolled) and track.steps > 2)) for blob, track in placed
-        ]
-        self._glimpses.observe(cells, restless, before, frame)
-        onsets = self._tracker.turned_busy(frame)
+        blobs = [blob for blob in blobs if not self._is_clock_tick(blob.box, previous, frame)]
+        now = self._now
+        before = replace(before, noisy=self._gate.is_recovering, pointing=now.pointing)
+        placed = self._tracker.place(blobs, before, now)
+        for track in dict.fromkeys(track for _, track in placed if track.is_restless):
+            self._glimpses.observe_motion(cells, track.box, frame)
+        self._glimpses.observe(cells, [blob for blob, t in placed if not t.is_restless], before, frame)
+        onsets = self._tracker.turned_busy(now)
         return events + [pictured("busy", t.start, None, t.box, frame, t.before.frame) for t in onsets]
 
     def tick(self, time: float) -> list[Event]:
@@ -95,7 +96,7 @@ class ScreenDetector:
             return []
         events: list[Event] = []
         for track in self._tracker.take_stopped_indicators(time):
-            events += self._end_busy(track, is_last=time == math.inf)
+            events += self._end_busy(track, is_cut_off=time == math.inf and track.may_go_on(self._frame.time))
         for group in self._tracker.take_stopped_groups(time):
             events += self._close(group)
         return events + self._overdue(time)
@@ -124,7 +125,13 @@ class ScreenDetector:
 
     @property
     def _now(self) -> Moment:
-        return Moment(self._frame, self._pointer.box)
+        return Moment(self._frame, self._pointer.box, pointing=self._pointer.is_moving(self._frame.time))
+
+    def _is_clock_tick(self, box: Box, old: Frame, new: Frame) -> bool:
+        """Toasts may come on a beat as well, but they bring a ground of their own."""
+        if not self._rhythms.is_clock_tick(box, new.time):
+            return False
+        return box.width <= 2 * box.height or not is_repainted(old, new, box)
 
     def _resize(self, frame: Frame) -> list[Event]:
         events, before, whole = self.flush(), self._frame.picture, frame.size.box
@@ -148,18 +155,19 @@ class ScreenDetector:
         """The text that came and went in `box`, while the tracks `around` it moved."""
         glimpses = [glimpse for glimpse in self._glimpses.take(box) if glimpse.is_text]
         before = min(around, key=lambda track: track.start).before.frame if around else self._frame
-        seen = distinct(glimpses, before, self._frame, Box.around([box, *(track.box for track in around)]))
+        seen = distinct(glimpses, before, self._frame, box, around)
         return [pictured("transient", g.start, g.end, g.box, g.frame, before) for g in seen]
 
-    def _end_busy(self, track: Track, *, is_last: bool) -> list[Event]:
+    def _end_busy(self, track: Track, *, is_cut_off: bool) -> list[Event]:
         self._stopped.append(_Stopped(track.last, track.box, track.start))
-        look = track.clearest or self._frame
+        look = (track.clearest or self._now).frame
         events = [pictured("busy", track.start, track.last, track.box, look, track.before.frame)]
         if self._tracker.is_disturbed(track):
             return events  # whatever took its place will tell of it
         events += self._flashes(track.box, [track])
+        self._glimpses.still_in(track.box, track.last)
         self._glimpses.pictured(track.box)
-        if not is_last and not is_blank(self._frame, track.box):  # a full bar, or a tick
+        if not is_cut_off and not is_blank(self._frame, track.box):  # a full bar, or a tick
             remains = Track(track.box, track.last, track.before, self._scale)
             events += self._outcomes.of([remains], [], self._now)
         return events
@@ -174,7 +182,8 @@ class ScreenDetector:
             for part in clusters(group, lambda t: t.box, 0, 0)
             for g in self._glimpses.take(Box.around(t.box for t in part))
         ]
-        glimpses = [g for g in own if g.is_text or not any(g.box.overlaps(busy) for busy in indicators)]
+        whirling = indicators + [track.box for track in group if track.shape and track.steps > 3]
+        glimpses = [g for g in own if g.is_text or not any(map(g.box.overlaps, whirling))]
         unseen = [
             track
             for track in group
@@ -184,10 +193,12 @@ class ScreenDetector:
             )
         ]
         glimpses += filter(None, (track.passing_text(self._now) for track in unseen))
-        overlays = self._glimpses.still_in(box, last, self._now) if any(t.scrolled for t in group) else []
+        overlays = self._glimpses.still_in(box, last)
         for track in group:
             self._glimpses.pictured(track.box)
-        events = self._outcomes.of(group, glimpses, self._now, overlays)
+        ended = [old.box for old in self._stopped if old.busy_since <= last and old.last >= start]
+        on_indicator = any(busy.grown(2 * max(busy.height, 8)).overlaps(box) for busy in indicators + ended)
+        events = self._outcomes.of(group, glimpses, self._now, overlays, on_indicator=on_indicator)
         if last - start < self._quiet:
             self._rhythms.note(box, start, undid=any(event.kind == "transient" for event in events))
         return events

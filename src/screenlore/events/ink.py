@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
 from screenlore.core.images import Pixels
-from screenlore.events.gate import window
+from screenlore.events.cells import window
 
 INK = 24  # the least step between neighbouring pixels that is a drawn edge
 _STROKES_IN_A_WORD = 8  # edges met on one row through about three letters
@@ -35,9 +35,20 @@ def edges(pixels: Pixels) -> Pixels:
     return cast(Pixels, cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _NEIGHBOURS))
 
 
+def slopes(frame: Frame, box: Box) -> NDArray[np.float32]:
+    """The steps from left to right, which are the strokes of letters and owe nothing to their ground."""
+    return cast(NDArray[np.float32], cv2.Sobel(gray(frame, box), cv2.CV_32F, 1, 0))
+
+
 def is_blank(frame: Frame, box: Box) -> bool:
     lowest, highest, _, _ = cv2.minMaxLoc(gray(frame, box))
     return highest - lowest < (10 if frame.lossy else 4)
+
+
+def is_repainted(old: Frame, new: Frame, box: Box) -> bool:
+    """Whether nearly all of `box` changed, and not only its letters."""
+    difference = cv2.absdiff(gray(old, box), gray(new, box))
+    return bool(np.count_nonzero(difference >= 6) >= 0.75 * difference.size)
 
 
 def _strokes(pixels: Pixels) -> tuple[NDArray[np.intp], Pixels]:
@@ -59,7 +70,9 @@ def is_text(frame: Frame, box: Box) -> bool:
     strokes, steps = _strokes(gray(frame, box)[::skipped])
     # A spinner's spokes are as many, but its box is square and small.
     needed = _STROKES_IN_A_WORD * (1 if box.width >= 1.7 * box.height else 2)
-    return bool(np.count_nonzero(strokes >= needed) >= 3 and np.count_nonzero(steps <= 4) >= 0.3 * steps.size)
+    return bool(
+        np.count_nonzero(strokes >= needed) >= 3 and np.count_nonzero(steps <= 6) >= 0.25 * steps.size
+    )
 
 
 def clarity(frame: Frame, before: Frame, box: Box) -> float:
@@ -70,12 +83,13 @@ def clarity(frame: Frame, before: Frame, box: Box) -> float:
     )
 
 
-def shows_the_same(look: Frame, other: Frame, box: Box, but_for: Box | None = None) -> bool:
+def shows_the_same(look: Frame, other: Frame, box: Box, *but_for: Box | None) -> bool:
     """Whether all the lettering that `look` has in `box` is also in `other`, in whatever colour."""
     pixels, others = gray(look, box), gray(other, box)
-    if but_for and but_for.overlaps(box):
-        pixels, hidden = pixels.copy(), window(but_for.grown(3).shifted(-box.x1, -box.y1))
-        pixels[hidden] = others[hidden]
+    for part in but_for:
+        if part and part.overlaps(box):
+            pixels, hidden = pixels.copy(), window(part.grown(3).shifted(-box.x1, -box.y1))
+            pixels[hidden] = others[hidden]
     return _missing_edges(pixels, others) < (8 if look.lossy else 4)
 
 
@@ -90,6 +104,16 @@ def shows_it_moved(look: Frame, box: Box, other: Frame, around: Box) -> bool:
     found = scene[y : y + wanted.shape[0], x : x + wanted.shape[1]]
     # Things in flight are drawn between pixels, so an edge may be one pixel off.
     return _missing_edges(wanted, found, slack=1) < (16 if look.lossy else 4)
+
+
+def is_on_its_way(look: Frame, box: Box, other: Frame) -> bool:
+    """Whether `look` shows the text that `other` has near `box`, but fainter or not quite in its place."""
+    searched = Box(*box.grown(24 * scale_of(look.size)).on_grid(look.size))
+    own, scene = slopes(look, box), slopes(other, searched)
+    _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, own, cv2.TM_CCORR_NORMED))
+    found = scene[y : y + own.shape[0], x : x + own.shape[1]]
+    has_moved = (searched.x1 + x, searched.y1 + y) != (box.x1, box.y1)
+    return likeness >= 0.5 and (has_moved or bool((own * found).sum() < 0.85 * (found * found).sum()))
 
 
 def held_still(old: Frame, new: Frame, box: Box) -> bool:

@@ -10,14 +10,17 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.events import ink
 from screenlore.events.blobs import Blob, joined, mostly_in
+from screenlore.events.cells import CELL
 from screenlore.events.event import Event, EventKind
-from screenlore.events.gate import CELL
-from screenlore.events.glimpses import Glimpse, Moment, distinct
+from screenlore.events.glimpses import Glimpse, Moment
+from screenlore.events.panels import with_its_panel
+from screenlore.events.sifting import distinct
 from screenlore.events.tracks import Track
 
 LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
 _MOST_STANDING = 12
 _CELLS_OF_NOISE = 24
+_FLICKER = 0.055  # seconds
 _TALLEST_BANNER = 96
 _SCROLL_MEMORY = 60.0
 
@@ -51,6 +54,8 @@ class Outcomes:
         glimpses: Sequence[Glimpse],
         now: Moment,
         overlays: Sequence[Glimpse] = (),
+        *,
+        on_indicator: bool = False,
     ) -> list[Event]:
         """`overlays` are what came during a scroll, did not move with it, and still shows."""
         first = min(tracks, key=lambda track: track.start)
@@ -59,14 +64,16 @@ class Outcomes:
         shift = self._scroll_in(tracks, now)
         if shift is not None:
             glimpses = [glimpse for glimpse in glimpses if glimpse.amid_motion]
-        seen = distinct(glimpses, before.frame, now.frame, box)
+        seen = distinct(glimpses, before.frame, now.frame, box, tracks)
         flashes = [pictured("transient", g.start, g.end, g.box, g.frame, before.frame) for g in seen]
-        left = self._differences(before, now, box)
+        left = self._news(before, now, box)
         if not left and shift is None:
             is_alone = (
                 len(seen) == 1 and 2 * seen[0].box.width >= box.width and not any(t.shape for t in tracks)
             )
-            return flashes if flashes and not is_alone else self._flash(tracks, seen, before, now)
+            if flashes and not is_alone:
+                return flashes
+            return self._flash(tracks, seen, before, now, needs_text=on_indicator) or flashes
         undone = self._undone(box, end, now)
         if undone:
             left = [blob for blob in left if not mostly_in(blob.box, Box.around(e.box for e in undone))]
@@ -78,12 +85,38 @@ class Outcomes:
         if shift is not None:
             self._scrolled_at = end
             scroll = replace(pictured("scroll", first.start, end, box, now.frame, before.frame), shift=shift)
-            fixed = [pictured("change", g.start, g.start, g.box, g.frame, before.frame) for g in overlays]
+            fixed = [
+                pictured(
+                    "change",
+                    g.start,
+                    g.start,
+                    with_its_panel(g.frame, before.frame, g.box),
+                    g.frame,
+                    before.frame,
+                )
+                for g in overlays
+            ]
             return [scroll, *flashes, *fixed]
         changed = Box.around(blob.box for blob in left)
+        if changed.width > 6 * CELL:  # a pale toast may have been seen only by its text
+            changed = Box.around([changed, with_its_panel(now.frame, before.frame, changed)])
         change = pictured("change", first.start, end, changed, now.frame, before.frame)
         self._let_stand(change, left, before, now.frame)
         return [*undone, *flashes, change]
+
+    def _news(self, old: Moment, new: Moment, box: Box) -> list[Blob]:
+        """The differences, less what only lit up or went dim as the pointer came or left."""
+        blobs, pointers = self._differences(old, new, box), (old.pointer, new.pointer)
+        if not (
+            old.pointing and any(pointer and pointer.grown(4 * CELL).overlaps(box) for pointer in pointers)
+        ):
+            return blobs
+        return [
+            blob
+            for blob in blobs
+            if not ink.shows_the_same(old.frame, new.frame, blob.box, *pointers)
+            or not ink.shows_the_same(new.frame, old.frame, blob.box, *pointers)
+        ]
 
     def _let_stand(self, change: Event, blobs: Sequence[Blob], before: Moment, frame: Frame) -> None:
         whole = _Standing(change, before, _looks_like_a_toast(blobs, change.box, frame))
@@ -102,26 +135,38 @@ class Outcomes:
         shift = scroll.scrolled.total
         if scroll.box.area < max(track.box.area for track in tracks) / 2:
             return None  # something slid as part of a larger change
+        if 4 * scroll.scrolled.steps < sum(t.steps for t in tracks if t.box.area >= scroll.box.area / 4):
+            return None  # or as one of many
         # A banner that pushes the page down looks like a short scroll up, but follows no scroll down.
         pushed = shift.x == 0 <= shift.y and scroll.scrolled.furthest <= _TALLEST_BANNER * scroll.scale
         return None if pushed and scroll.start - self._scrolled_at > _SCROLL_MEMORY else shift
 
     def _flash(
-        self, tracks: Sequence[Track], seen: Sequence[Glimpse], before: Moment, now: Moment
+        self,
+        tracks: Sequence[Track],
+        seen: Sequence[Glimpse],
+        before: Moment,
+        now: Moment,
+        *,
+        needs_text: bool,
     ) -> list[Event]:
         """All is as it was, so the whole of the motion was one thing coming and going."""
         box = Box.around(track.box for track in tracks)
-        looks = [track.clearest for track in tracks if track.clearest] + [glimpse.frame for glimpse in seen]
+        looks = [t.clearest for t in tracks if t.clearest] + [Moment(g.frame, g.pointer) for g in seen]
         start, end = min(track.start for track in tracks), max(track.last for track in tracks)
         if not looks or start == end:  # what came and never went, and yet is not there, was noise
             return []
-        look = max(looks, key=lambda frame: ink.clarity(frame, before.frame, box))
-        shown = self._differences(before, Moment(look, now.pointer), box)
-        if not shown or (
-            before.noisy and not ink.is_text(look, box) and sum(b.cells for b in shown) < _CELLS_OF_NOISE
-        ):
+        look = max(looks, key=lambda moment: ink.clarity(moment.frame, before.frame, box))
+        shown = self._news(before, look, box)
+        if not shown:
             return []
-        return [pictured("transient", start, end, Box.around(b.box for b in shown), look, before.frame)]
+        box = Box.around(blob.box for blob in shown)
+        may_be_noise = before.noisy or (look.frame.lossy and end - start < _FLICKER)
+        needs_text = needs_text or (may_be_noise and sum(blob.cells for blob in shown) < _CELLS_OF_NOISE)
+        if needs_text and not ink.is_text(look.frame, box):
+            return []
+        box = Box.around([box, with_its_panel(look.frame, before.frame, box)])
+        return [pictured("transient", start, end, box, look.frame, before.frame)]
 
     def _lifted(self, blobs: Sequence[Blob], end: float) -> list[Event]:
         """Toasts that have gone, and uncovered something other than what they first covered."""

@@ -23,7 +23,9 @@ from screenlore.events.ink import gray, scale_of
 _LARGEST, _SMALLEST = 52, 9  # points
 _MOST_CANDIDATES = 6
 _MOMENTUM = 0.15  # seconds for which a pointer that was seen to move is trusted to be still moving
-_SURE, _LIKELY = 0.72, 0.5
+_SURE, _ALIKE, _LIKELY = 0.72, 0.6, 0.5
+
+Relief = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -56,18 +58,26 @@ class Pointer:
         self._wake: deque[tuple[float, Box]] = deque(maxlen=16)
         self._candidate: Trail | None = None
         self._trail: Trail | None = None
+        self._sprite: Relief | None = None  # as it last looked, with nothing of what lay behind it
+        self._sprite_at = -math.inf
+
+    def is_moving(self, time: float) -> bool:
+        return time - self._moved_at <= _MOMENTUM
 
     def without(self, blobs: Sequence[Blob], old: Frame, new: Frame) -> list[Blob]:
         """The blobs that the pointer does not account for."""
         blobs = [blob for blob in blobs if not self._is_crumb(blob, new)]
         reach = 2 * _LARGEST * self._scale
-        small = [blob for blob in blobs if max(blob.box.width, blob.box.height) <= reach]
+        longest = reach if self._sprite is None else 2 * max(self._sprite.shape) + 16 * self._scale
+        small = [blob for blob in blobs if max(blob.box.width, blob.box.height) <= longest]
         groups = clusters(small, lambda blob: blob.box, 6 * self._scale, 12 * self._scale)
         things = [b for b in map(merged, groups) if not b.faint and max(b.box.width, b.box.height) <= reach]
-        move = self._follow(small, things, old, new) or self._discover(things, old, new)
+        large = [blob for blob in blobs if blob not in small]
+        move = self._found_under(large, new) or self._follow(small, things, old, new)
+        move = move or self._discover(things, old, new)
         if move is None:
-            self._search_under([blob for blob in blobs if blob not in small], old, new)
             return list(blobs)
+        self._learn(move, old, new)
         self.box = move.target
         self._wake.append((new.time, move.origin.grown(8 * self._scale)))
         # A codec leaves crumbs around a thing that moves.
@@ -93,7 +103,7 @@ class Pointer:
         whole = Box.around([leaving, *(thing.box for thing in things if thing.box.overlaps(leaving))])
         moves = [self._slide(whole, old, new), *(self._jump(whole, other, old, new) for other in others)]
         best = max(filter(None, moves), key=lambda move: move.likeness, default=None)
-        is_moving = new.time - self._moved_at <= _MOMENTUM
+        is_moving = self.is_moving(new.time)
         if best and best.likeness >= (
             _LIKELY if is_moving or len(best.swept) == 2 else (_LIKELY + _SURE) / 2
         ):
@@ -111,21 +121,40 @@ class Pointer:
         is_partly_hidden = self._at_edge(known) and self._at_edge(whole)
         return self._moved_within(whole) if is_nudge or is_moving or is_partly_hidden else None
 
-    def _search_under(self, large: Sequence[Blob], old: Frame, new: Frame) -> None:
-        """Keep up with it through a change that it set off, such as a row that lights up under it."""
+    def _learn(self, move: _Move, old: Frame, new: Frame) -> None:
+        """After a clean jump, what came is the pointer and nothing else."""
+        is_clean = len(move.swept) == 2 and move.likeness >= _SURE and new.time - self._sprite_at > _MOMENTUM
+        if is_clean or (self._sprite is None and move.likeness):
+            self._sprite, self._sprite_at = _drawn(old, new, self._padded(move.target, 1))[1], new.time
+
+    def _found_under(self, large: Sequence[Blob], new: Frame) -> _Move | None:
+        """Keep up with it through a larger change: a row that lights up, a scroll, a thing that it drags."""
         known = self.box
-        if not known or not self._fits(known) or new.time - self._moved_at > _MOMENTUM:
-            return
-        if not any(blob.box.overlaps(known) for blob in large):
-            return
-        known, around = self._padded(known, 0), self._padded(known, round(_LARGEST * self._scale))
-        sprite, scene = (
-            cv2.Laplacian(gray(*part), cv2.CV_32F, ksize=3) for part in ((old, known), (new, around))
-        )
-        _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, sprite, cv2.TM_CCORR_NORMED))
-        found = Box.from_xywh(around.x1 + x, around.y1 + y, known.width, known.height)
-        if likeness >= _LIKELY and found != known:
-            self.box, self._moved_at = found, new.time
+        if not known or not large:
+            return None
+        is_moving = self.is_moving(new.time)
+        reach = round((2 if is_moving else 1) * _LARGEST * self._scale)
+        if not any(blob.box.overlaps(known.grown(reach * is_moving)) for blob in large):
+            return None
+        near = self._find_sprite(new, known.grown(3))
+        found = near or self._find_sprite(new, known.grown(reach))
+        if not found or (near and math.dist(near.center, known.center) <= 2):
+            return None
+        self._moved_at = new.time
+        return _Move(known, found, (Box.around([known, found]),) if known.overlaps(found) else ())
+
+    def _find_sprite(self, frame: Frame, around: Box) -> Box | None:
+        around, sprite = self._padded(around, 0), self._sprite
+        if sprite is None or around.height < sprite.shape[0] or around.width < sprite.shape[1]:
+            return None
+        scene = cv2.Laplacian(gray(frame, around), cv2.CV_32F, ksize=3)
+        _, peak, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, sprite, cv2.TM_CCORR))
+        height, width = sprite.shape
+        own, there = cv2.norm(sprite), cv2.norm(scene[y : y + height, x : x + width])
+        # Faint detail can have its shape by chance, but not its strength.
+        if not own or peak < _ALIKE * own * max(own, there):
+            return None
+        return Box.from_xywh(around.x1 + x, around.y1 + y, width, height).grown(-1)
 
     def _along_edge(self, known: Box, small: Sequence[Blob]) -> _Move | None:
         """So little of it shows there that it may have moved unseen."""
@@ -174,7 +203,7 @@ class Pointer:
             trail = self._candidate = Trail(new.time, new.time, move.origin, move.target, move.origin)
         trail.swept = Box.around([trail.swept, move.target])
         went_far = trail.moves >= 3 and math.dist(trail.first.center, move.target.center) > 64 * self._scale
-        if not (went_far or _is_arrow(move.target, new)):
+        if not (went_far or _is_arrow(move.target, new) or self._find_sprite(new, move.target.grown(6))):
             return None
         self._trail, self._candidate, self._moved_at = trail, None, new.time
         return self._measured(move)
@@ -219,9 +248,6 @@ class Pointer:
     def _at_edge(self, box: Box) -> bool:
         """Its tip stays on the screen, so it only hangs over the right and the bottom."""
         return box.x2 >= self._size.width - 4 or box.y2 >= self._size.height - 4
-
-
-Relief = NDArray[np.float32]
 
 
 def _drawn(old: Frame, new: Frame, box: Box) -> tuple[Relief, Relief]:

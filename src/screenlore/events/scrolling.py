@@ -13,7 +13,7 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Pixels
 from screenlore.events.blobs import Blob
-from screenlore.events.gate import window
+from screenlore.events.cells import window
 from screenlore.events.ink import scale_of
 
 _LEAST_CELLS = 60

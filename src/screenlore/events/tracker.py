@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from itertools import chain
 
-from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
-from screenlore.events.blobs import Blob, clusters, merged, mostly_in
+from screenlore.events.blobs import Blob, clusters, holds, merged, mostly_in
 from screenlore.events.glimpses import Moment
 from screenlore.events.pointer import Trail
 from screenlore.events.scrolling import Scroll, find_scroll
@@ -16,6 +15,21 @@ _MOST_TRACKS = 32
 _NEAR = 24  # points: motion this close together is one affair
 _POINTER_WAKE = 10
 _PARTS_OF_A_REDRAW = 3
+
+
+def _is_part_of(track: Track, indicator: Track) -> bool:
+    """The two ends of an arc, the bars of a skeleton, or its first frame may have been followed apart."""
+    if track.shape == indicator.shape:
+        return indicator.takes(Blob(track.box, 0, 0))
+    if (
+        track.placeholder
+        and track.box.overlaps(indicator.box)
+        and track.box.height <= 2 * indicator.box.height
+    ):
+        return not track.holds_text
+    room = indicator.box.grown(max(indicator.box.width, indicator.box.height) / 2)
+    is_small = not track.scrolled and track.box.height <= 2 * indicator.box.height and holds(room, track.box)
+    return is_small and indicator.shape in ("spinner", "bar") and not track.holds_text
 
 
 class Tracker:
@@ -37,7 +51,7 @@ class Tracker:
             if scrolling is None or not scrolling.box.overlaps(whole.box):
                 scrolling = self._start(whole, before, time)
             scrolling.extend(whole, time)
-            scrolling.scroll_by(scroll.shift, now.frame)
+            scrolling.scroll_by(scroll.shift, now)
             placed.append((whole, scrolling))
         for blob in blobs:
             track = self._taker(blob) or self._start(blob, before, time)
@@ -47,16 +61,18 @@ class Tracker:
             track.review(now)
         return placed
 
-    def turned_busy(self, frame: Frame) -> list[Track]:
+    def turned_busy(self, now: Moment) -> list[Track]:
         onsets = []
         for track in list(self.tracks):
-            if track in self.tracks and track.last == frame.time and track.turns_busy(frame):
-                onsets.append(track)
-                # The two ends of a large arc, or the bars of a skeleton, may have been followed apart.
-                for twin in [t for t in self.tracks if t.shape == track.shape and not t.busy]:
-                    if track.takes(Blob(twin.box, 0, 0)):
-                        track.box = Box.around([track.box, twin.box])
-                        self.tracks.remove(twin)
+            if track in self.tracks and track.last == now.frame.time and track.turns_busy(now):
+                parts = [t for t in self.tracks if t is track or _is_part_of(t, track)]
+                known = next((other for other in parts if other.busy and other is not track), None)
+                onsets += [] if known else [track]
+                whole = known or track
+                for part in (part for part in parts if part is track or not part.busy):
+                    whole.absorb(part)
+                    if part is not whole:
+                        self.tracks.remove(part)
         return onsets
 
     def forget(self, trail: Trail) -> list[Track]:

@@ -28,6 +28,7 @@ class Scrolled:
     total: Point = field(default=Point(0, 0))
     last: Point | None = None
     furthest: float = 0.0
+    steps: int = 0
 
 
 @dataclass(eq=False)
@@ -43,14 +44,15 @@ class Track:
     shape: Shape | None = None  # None if it does not look like an indicator, or has been seen to go
     placeholder: bool = False  # it looks like one, or is a small part of one
     steps: int = 0
-    clearest: Frame | None = None
+    clearest: Moment | None = None
 
     def __post_init__(self) -> None:
         self.last, self.step = self.start, self.box
         self.longest_pause = 0.0
-        self._faint_steps = self._pointed_steps = self._backward_steps = 0
+        self._faint_steps = self._backward_steps = 0
+        self._pointed_steps = self._dragged_steps = 0  # with the pointer moving: anywhere, and on it
         self._grew_at = self.start
-        self._more_to_come = self._held_text = False
+        self._more_to_come = self.holds_text = False
         self._best_clarity = -1.0
 
     def takes(self, blob: Blob) -> bool:
@@ -94,11 +96,17 @@ class Track:
         self.steps += 1
         self._faint_steps += blob.faint
 
-    def scroll_by(self, shift: Point, frame: Frame) -> None:
+    def absorb(self, other: Track) -> None:
+        self.box = Box.around([self.box, other.box])
+        if other.start < self.start:
+            self.start, self.before = other.start, other.before
+
+    def scroll_by(self, shift: Point, now: Moment) -> None:
         scrolled = self.scrolled = self.scrolled or Scrolled()
         scrolled.total, scrolled.last = scrolled.total.shifted(*shift), shift
+        scrolled.steps += 1
         if (distance := max(map(abs, scrolled.total))) > scrolled.furthest:
-            scrolled.furthest, self.clearest = distance, frame  # a banner that pushed the page is all in view
+            scrolled.furthest, self.clearest = distance, now  # a banner that pushed the page is all in view
 
     def review(self, now: Moment) -> None:
         """Take stock after a frame that extended this track."""
@@ -107,11 +115,12 @@ class Track:
             self._more_to_come = self.steps == 1 and looks_unfinished(frame, self.box)
             return
         if self.busy:
-            self._more_to_come = self.shape != "animation" and not ink.is_blank(frame, self.box.grown(2))
+            is_replaced = self._grew_at == frame.time and self.steps > 1 and ink.is_text(frame, self.step)
+            is_gone = self.shape == "animation" or is_replaced or ink.is_blank(frame, self.box.grown(2))
+            self._more_to_come = not is_gone
             return
-        self._pointed_steps += bool(
-            now.pointer and now.pointer != self.before.pointer and now.pointer.overlaps(self.step)
-        )
+        self._pointed_steps += now.pointing
+        self._dragged_steps += bool(now.pointing and now.pointer and now.pointer.grown(8).overlaps(self.step))
         self.shape = self._likely_shape(frame)
         is_dots = self.box.height <= 5 * self.scale and self.box.width <= 24 * self.scale
         is_part = self._fits_spinner(self.box) or self._is_faint
@@ -124,37 +133,42 @@ class Track:
         if self.box.area <= _MOST_PIXELS_TO_RANK * self.scale**2:
             score = ink.clarity(frame, self.before.frame, self.box)
             if score > self._best_clarity:
-                self.clearest, self._best_clarity = frame, score
+                self.clearest, self._best_clarity = now, score
 
     def passing_text(self, now: Moment) -> Glimpse | None:
         """Text that faded in and straight out again never held still, and is known only by its peak."""
         look = self.clearest
-        if look is None or self.scrolled or self.steps < 4 or not ink.is_text(look, self.box):
+        if look is None or self.scrolled or self.steps < 4 or not ink.is_text(look.frame, self.box):
             return None
         if 3 * ink.clarity(now.frame, self.before.frame, self.box) > self._best_clarity:
             return None
-        return Glimpse(self.box, self.start, self.last, look, now.pointer, is_text=True, amid_motion=False)
+        return Glimpse(
+            self.box, self.start, self.last, look.frame, look.pointer, is_text=True, amid_motion=False
+        )
 
-    def turns_busy(self, frame: Frame) -> bool:
+    def turns_busy(self, now: Moment) -> bool:
         """True once, when it has gone on for long enough."""
         shape = self.shape or "animation"
         if self.busy or self.scrolled or self.steps < 4 or self.last - self.start < _BUSY_AFTER[shape]:
             return False
+        if 2 * (self._pointed_steps if shape == "animation" else self._dragged_steps) > self.steps:
+            return False  # a hover, a drag, or a readout that follows the pointer
+        age, grown_for = self.last - self.start, self.last - self._grew_at
         if (
             shape == "spinner"
-            and self.last == self._grew_at
-            and self.last - self.start < 2 * _BUSY_AFTER[shape]
-            and self.box.width > 64 * self.scale
+            and not grown_for
+            and age < 2 * _BUSY_AFTER[shape]
+            and max(self.box.width, self.box.height) > 48 * self.scale
         ):
             return False  # it may be on its way somewhere
-        if shape == "animation":
-            still_writing = self.last - self._grew_at < _BUSY_AFTER[shape] / 2 and ink.is_text(
-                frame, self.box
-            )
-            if still_writing or 2 * self._pointed_steps > self.steps:  # a hover or a drag is the user's doing
-                return False
-        self.busy, self.shape, self.clearest = True, shape, frame
+        if shape == "animation" and grown_for < _BUSY_AFTER[shape] / 2:
+            return False  # text is being written, or something travels
+        self.busy, self.shape, self.clearest = True, shape, now
         return True
+
+    def may_go_on(self, time: float) -> bool:
+        """Whether it has rested, up to `time`, for no longer than it has between its own steps."""
+        return time - self.last <= 1.5 * self.longest_pause
 
     def patience(self, quiet: float, *, covered: bool = False) -> float:
         """How long it must rest to have stopped. An indicator that still shows may only have stalled."""
@@ -165,6 +179,10 @@ class Track:
         if self.shape:
             return 2 * quiet
         return max(quiet, min(1.5 * self.longest_pause, 2 * quiet)) if self.steps > 2 else quiet
+
+    @property
+    def is_restless(self) -> bool:
+        return self.busy or (self.scrolled is not None and self.steps > 1)
 
     @property
     def _is_faint(self) -> bool:
@@ -178,8 +196,8 @@ class Track:
         is_thin = box.height <= _BAR_HEIGHT * self.scale
         if not (self._is_faint or is_thin or self._fits_spinner(box)):
             return None
-        self._held_text = self._held_text or (box.width > 48 * self.scale and ink.is_text(frame, box))
-        if self.steps < 2 or self._held_text or ink.is_blank(frame, box.grown(2)):
+        self.holds_text = self.holds_text or (box.width > 48 * self.scale and ink.is_text(frame, box))
+        if self.steps < 2 or self.holds_text or ink.is_blank(frame, box.grown(2)):
             return None
         if self._is_faint and not self._fits_spinner(box):
             return "shimmer"

@@ -15,8 +15,8 @@ from typing import get_args
 from screenlore.core.errors import InputError, Unsupported, did_you_mean
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.events.cells import window
 from screenlore.events.event import Event
-from screenlore.events.gate import window
 from screenlore.events.ordering import Batch, in_order, promptly
 from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model

@@ -7,16 +7,18 @@ from difflib import SequenceMatcher
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.answers import ReadAnswer, Span
 from screenlore.core.geometry import Box
-from screenlore.core.images import Picture
+from screenlore.core.images import Picture, Pixels
 from screenlore.core.requests import Read
 from screenlore.events.event import Event
 from screenlore.models.base import Model
 from screenlore.models.query.text import find_text
 
 _REDRAWN = 40  # levels by which a pixel of text differs, beyond a codec's noise
+_TALLEST_TOAST = 160  # pixels
 _LONGEST_QUOTE = 160
 
 
@@ -98,16 +100,47 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
 def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
     """If a panel came, paint out all around it, or words that it half covers are read as its own."""
     x1, y1, x2, y2 = box.on_grid(picture.size)
-    difference = cv2.absdiff(picture.pixels[y1:y2, x1:x2], before.pixels[y1:y2, x1:x2]).max(axis=2)
-    changed = difference >= max(np.median(difference) / 2, 10)
-    rows, columns = (np.flatnonzero(changed.mean(axis=axis) >= 0.6) for axis in (1, 0))
-    if rows.size < max(20, 0.6 * (y2 - y1)) or columns.size < max(60, 0.8 * (x2 - x1)):
+    difference = cv2.absdiff(picture.pixels, before.pixels).max(axis=2)
+    changed = difference >= max(np.median(difference[y1:y2, x1:x2]) / 2, 6)
+    rows = _extent(changed[:, x1:x2].mean(axis=1) >= 0.6, y1, y2, share=0.6)
+    columns = _extent(changed[rows].mean(axis=0) >= 0.6, x1, x2, share=0.8) if len(changed[rows]) else rows
+    panel = rows, columns
+    height, width = changed[panel].shape
+    if height < 18 or width < 58:
         return picture
-    panel = slice(y1 + rows[0] + 1, y1 + rows[-1]), slice(x1 + columns[0] + 1, x1 + columns[-1])
+    alone = _lettering(picture.pixels[panel]) if height <= _TALLEST_TOAST else picture.pixels[panel]
     pixels = np.empty_like(picture.pixels)
-    pixels[:] = np.median(picture.pixels[panel][::3, ::3].reshape(-1, 3), axis=0)
-    pixels[panel] = picture.pixels[panel]
+    pixels[:] = np.median(alone[::3, ::3].reshape(-1, 3), axis=0)
+    pixels[panel] = alone
     return Picture(pixels)
+
+
+def _extent(changed: NDArray[np.bool_], start: int, stop: int, share: float) -> slice:
+    """The inside of a stretch that fills `share` of start to stop. It may run on beyond them."""
+    inside = np.flatnonzero(changed[start:stop]) + start
+    if inside.size < share * (stop - start):
+        return slice(0)
+    gaps = np.flatnonzero(~changed)
+    return slice(
+        gaps[gaps < inside[0]].max(initial=-1) + 2, gaps[gaps > inside[-1]].min(initial=len(changed)) - 1
+    )
+
+
+def _lettering(panel: Pixels) -> Pixels:
+    """A panel whose ground is mottled, by a codec or by what shows through, with only its strokes left."""
+    gray = cv2.cvtColor(panel, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    ground = float(np.median(gray))
+    darkest, lightest = np.quantile(gray - ground, [0.005, 0.995])
+    depth, peak = (gray - ground, lightest) if lightest > -darkest else (ground - gray, -darkest)
+    count, labels = cv2.connectedComponents((depth >= max(0.38 * peak, 1)).view(np.uint8))
+    is_stroke = np.arange(count) > 0
+    is_stroke[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False  # rim and corners
+    near = cv2.dilate(is_stroke[labels].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    mottle = np.abs(depth)[cv2.dilate(near.view(np.uint8), np.ones((3, 3), np.uint8)) == 0]
+    if not mottle.size or np.count_nonzero(mottle >= 2) < 0.1 * mottle.size:
+        return panel
+    cleaned = np.where(near & (depth > 0), gray, ground).astype(np.uint8)
+    return np.repeat(cleaned[..., None], 3, axis=2)
 
 
 def _without_ghost(picture: Picture, before: Picture, box: Box) -> Picture:
