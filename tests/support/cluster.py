@@ -19,3 +19,4 @@ def local_cluster(workers=2):
         silence_logs=logging.CRITICAL,
     ) as cluster:
         yield cluster
+        cluster.wait_for_workers(workers)  # closing can hang while one is being restarted

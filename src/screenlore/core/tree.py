@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from screenlore.core.files import Format, Record
 from screenlore.core.geometry import Box, coordinates_json
@@ -42,12 +42,14 @@ class Node:
 
     @classmethod
     def from_json(cls, record: Record) -> Node:
+        if not all(abs(float(str(edge))) < 1e12 for edge in record["box"]):
+            raise ValueError("a box is not four finite numbers")
         return cls(
             role=str(record["role"]),
             box=Box(*map(float, record["box"])),
             name=str(record.get("name", "")),
             value=str(record.get("value", "")),
-            states=frozenset(record.get("states", ())),
+            states=frozenset(state for state in record.get("states", ()) if state in get_args(State)),
             children=tuple(map(cls.from_json, record.get("children", ()))),
         )
 
