@@ -86,7 +86,9 @@ def compare(
     `prefer`, `margin` (in points), `order` and `total` overrule `[compare]` in the configuration. With
     `lock`, the winner becomes the default, unless errors or unscored cases remain: see `.locked`.
     """
-    named = [one for model in models for one in (model if isinstance(model, list | tuple) else [model])]
+    named: list[ModelLike] = []
+    for model in models:
+        named += [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
     if len(named) < 2:
         raise InputError("A comparison needs two models or more. To score one, use eval.")
     stated = {
@@ -159,7 +161,7 @@ def _run(
             replace(summary, without_tree=next(treeless) if twice else None)
             for summary, twice in zip(summaries, both_ways, strict=False)
         ]
-        yield _Run(exam, folder, log, groups, sittings, results, referee and referee.name)
+        yield _Run(exam, folder, log, groups, sittings, results, referee.name if referee else None)
 
 
 def _check_images(exam: Exam, contestants: Sequence[Contestant]) -> None:
@@ -192,11 +194,11 @@ def _compared(run: _Run, rule: CompareSettings, lock: bool) -> Comparison:
         winner=None if verdict.winner is None else names[verdict.winner],
         reason=reason,
         rule=verdict.rule,
-        leader=lead and names[leader],
-        runner_up=lead and names[standings.order[1]],
-        difference=lead and lead.difference,
-        interval=lead and lead.interval,
-        p_value=lead and lead.p_value,
+        leader=names[leader] if lead else None,
+        runner_up=names[standings.order[1]] if lead else None,
+        difference=lead.difference if lead else None,
+        interval=lead.interval if lead else None,
+        p_value=lead.p_value if lead else None,
         conclusive=standings.conclusive,
         provisional=incomplete,
         more_cases=more_cases(standings, rule),

@@ -34,7 +34,7 @@ def open_exam(path: Path, *, limit: int | None, allow_outside: bool) -> Exam:
         list(map(CaseTrial, cases)),
         suite.breakdowns,
         tuple(notes),
-        with_trees=sum(case.shot.tree is not None for case in cases),
+        with_trees=sum(bool(case.shot.tree or getattr(case, "ocr_text", "")) for case in cases),
         from_trees=sum(case.from_tree for case in cases),
         lacks_images=images[0] if images and not any(map(Path.exists, images)) else None,
     )

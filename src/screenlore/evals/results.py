@@ -106,7 +106,7 @@ def summarise(sitting: Sitting, groups: Groups, total: str) -> Evaluation:
         "declared": contestant.declared.model_dump(exclude_none=True),
         "restrictions": restrictions_of(contestant.ids),
         "timed": len(sitting.costs.seconds),
-        "workers": sitting.costs.workers,
+        "concurrent": sitting.costs.concurrent,
         "reused": sitting.reused,
     }
     problems = Counter(mark.how.partition("\n")[0] for mark in sitting.marks if mark.score is None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import threading
@@ -102,7 +103,8 @@ class Replay:
         self.name = name
         self.path = path
         self._dialect = dialect
-        self._options = options
+        self._speaking = functools.cache(lambda family: family(options))
+        self._dialect_named = functools.lru_cache(64)(dialect_of)
         self._index: _Index | None = None
         self._lock = threading.Lock()
 
@@ -137,7 +139,7 @@ class Replay:
         raw = _first(record, _RAW_KEYS)
         ours = record.get("format") == RECORDED_REPLY.name
         if not ours or (self._dialect and raw is not None):
-            dialect = (self._dialect or self._dialect_of(record, raw or ""))(self._options)
+            dialect = self._speaking(self._dialect or self._dialect_of(record, raw or ""))
             if request.kind not in dialect.kinds:
                 raise Unsupported(
                     f"{self.name} holds {dialect.name} replies, which cannot serve {request.kind}."
@@ -155,7 +157,7 @@ class Replay:
             return MaiUI
         if "</ref>" in raw:
             return WeVisOne
-        return dialect_of(str(record.get("dialect") or record.get("model") or self.path.stem))
+        return self._dialect_named(str(record.get("dialect") or record.get("model") or self.path.stem))
 
     def _line_for(self, request: Request[Any]) -> bytes:
         index = self._current_index()

@@ -85,7 +85,7 @@ def test_whatever_changes_is_asked_again(suite, server):
     assert asked() == 1
     Image.new("RGB", (200, 100), "red").save(suite / "s1.png")
     assert asked() == 1
-    (suite / "s2.json").write_text(json.dumps(TREE))
+    (suite / "s2.tree.json").write_text(json.dumps(TREE))
     assert asked() == 1
     Path("locate.txt").write_text("Find {query}")
     for keys in ("temperature = 0.5", 'declared = {revision = "2"}', 'prompts = {locate = "locate.txt"}'):
@@ -193,7 +193,7 @@ def test_the_tree_gives_no_identity_away_and_can_be_withheld(tmp_path):
         "aliases": ["Xfce Editor"],
     }
     suite = write_suite(tmp_path / "suite", [identity, clicks(1)[0] | {"from_tree": True}])
-    (suite / "s0.json").write_text(json.dumps(TREE))
+    (suite / "s0.tree.json").write_text(json.dumps(TREE))
     with ScriptedServer(lambda request: reply_at(HIT if '"Save"' in request.text else MISS)) as server:
         result = evaluate(suite, f"m@{server.url}", tree="both")
         assert evaluate(suite, f"m@{server.url}", tree=False).way == "without tree"
@@ -260,10 +260,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(tmp_path):
             released.wait(120)
         return reply_at(MISS if number % 3 else HIT)
 
-    def kill_the_workers():
+    def kill_a_worker():
         stalled.wait(120)
-        for nanny in cluster.workers.values():
-            os.kill(nanny.pid, 9)
+        os.kill(cluster.workers[0].pid, 9)
         released.set()
 
     def take_the_files_away(done, total):
@@ -272,11 +271,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(tmp_path):
 
     with ScriptedServer(reply) as server, local_cluster() as cluster:
         configure(server, 'prompts = {locate = "locate.txt"}')
-        threading.Thread(target=kill_the_workers, daemon=True).start()
+        threading.Thread(target=kill_a_worker, daemon=True).start()
         spread = evaluate(
             suite, "m", out="out", cluster=cluster.scheduler_address, progress=take_the_files_away
         )
         assert released.is_set()
+        cluster.wait_for_workers(2)  # closing a cluster while a worker restarts can hang
         Path("locate.txt").write_text("Our own words for {query}")
         alone = evaluate(suite, "m", out="alone")
     assert (spread.correct, spread.errors, spread.by) == (4, 0, alone.by)

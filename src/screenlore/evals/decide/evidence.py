@@ -100,5 +100,5 @@ def _of_model(model: Evaluation) -> Iterator[str]:
         )
     if model.unsupported:
         yield f"{model.model} cannot serve {counted(model.unsupported, 'case')}, counted as wrong."
-    if (workers := model.about["workers"]) > 1:
-        yield f"{model.model} was timed with {workers} requests at once, which lengthens each."
+    if model.about["concurrent"]:
+        yield f"{model.model} was timed with several requests at once, which can lengthen each."

@@ -8,7 +8,6 @@ import tomlkit
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import read_text, write_atomic
-from screenlore.core.locks import locked
 from screenlore.evals.running.contestants import Contestant
 from screenlore.models.config import Config
 from screenlore.models.specs import CONFIG_NAME
@@ -21,21 +20,20 @@ def lock_default(winner: Contestant) -> Path:
         raise InputError(f"{winner.name} is an object, and a default needs a spelling. Name it by one.")
     config = winner.catalog.config
     path = (config.path or Path(CONFIG_NAME)).resolve()
-    with locked(path, wait=10):
-        exists = path.exists()
-        text = read_text(path, "configuration") if exists else ""
-        document = tomlkit.parse(text.replace("\r\n", "\n"))
-        spelled = _from_anywhere(winner.spelled, config)
-        if "default" in document:
-            document["default"] = spelled
-            edited = document.as_string()
-        else:
-            # First, since tomlkit would put it between the first table and the comment that heads it.
-            edited = tomlkit.dumps({"default": spelled}) + "\n" * bool(text) + document.as_string()
-        mode = path.stat().st_mode if exists else None
-        write_atomic(path, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
-        if mode is not None:
-            path.chmod(mode)
+    exists = path.exists()
+    text = read_text(path, "configuration") if exists else ""
+    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    spelled = _from_anywhere(winner.spelled, config)
+    if "default" in document:
+        document["default"] = spelled
+        edited = document.as_string()
+    else:
+        # First, since tomlkit would put it between the first table and the comment that heads it.
+        edited = tomlkit.dumps({"default": spelled}) + "\n" * bool(text) + document.as_string()
+    mode = path.stat().st_mode if exists else None
+    write_atomic(path, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
+    if mode is not None:
+        path.chmod(mode)
     return path
 
 

@@ -53,6 +53,6 @@ def _sheet(path: Path, header: str) -> Iterator[Callable[..., None]]:
         writer.writerow([inert_cell(c[:_MAX_CELL_CHARS]) if isinstance(c, str) else c for c in cells])
 
     with replacing(path) as stream:
-        writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, errors="replace"))
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
         add(*header.split())
         yield add

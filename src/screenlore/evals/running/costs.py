@@ -41,7 +41,7 @@ class Costs:
     token_rates: array[float] = field(default_factory=_floats)
     prices: array[float] = field(default_factory=_floats)
     memory: int | None = None
-    workers: int = 1
+    concurrent: bool = False
     hosts: list[Record] = field(default_factory=list)
 
     def add(self, reply: Record) -> None:
@@ -55,7 +55,7 @@ class Costs:
         if reply.get("warm_up") or seconds is None:
             return
         self.seconds.append(seconds)
-        self.workers = max(self.workers, reply.get("workers", 1))
+        self.concurrent |= "concurrent" in reply
         if (first := usage.get("first_token_seconds")) is not None:
             self.first_tokens.append(first)
             if (tokens := usage.get("completion_tokens") or 0) > 1 and seconds > first:

@@ -81,7 +81,7 @@ class RunLog:
         if not pending:
             return
         make_worker, cluster = _workplace(contestant, staffing.cluster)
-        at_once = {"workers": staffing.workers} if (staffing.workers or 1) > 1 else {}
+        at_once = {"concurrent": True} if (staffing.workers or 1) > 1 or cluster else {}
         replies = run_jobs(make_worker, errands(), workers=staffing.workers, cluster=cluster, if_lost=_lost)
         with closing(replies):
             for errand, reply in replies:
