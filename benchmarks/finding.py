@@ -32,12 +32,20 @@ def linux_apps(data):
             )
 
 
-def ui_vision(data, kind):
+def ui_vision(data, kind, apps):
+    """Every other app, in the order of their names, was kept unseen while the icon rules were written."""
     cases = json.loads((data / "ui-vision/annotations/element_grounding_basic.json").read_text())
+    unseen = sorted({case["platform"] for case in cases})[1::2]
     for case in sorted(cases, key=lambda case: case["image_path"]):
-        if kind in (None, case["element_type"]):
+        part = "unseen" if case["platform"] in unseen else "seen"
+        if kind in (None, case["element_type"]) and apps in (None, part):
             picture = load(data / "ui-vision/images" / case["image_path"])
-            yield case["element_type"], picture, case["prompt_to_evaluate"], Box(*case["bbox"])
+            yield (
+                f"{case['element_type']} of {part} apps",
+                picture,
+                case["prompt_to_evaluate"],
+                Box(*case["bbox"]),
+            )
 
 
 def made_pages(seeds):
@@ -61,7 +69,7 @@ def score_finding(title, cases, models, show_misses):
             right[model.name, group] += is_right
             given[model.name] += bool(answer)
             given_right[model.name] += bool(answer) and is_right
-            if show_misses and not is_right and model is models[0] and (answer or group != "icon"):
+            if show_misses and not is_right and model is models[0]:
                 print(
                     f"  {group}: {query!r} {box and tuple(map(round, box))} ->",
                     *answer.matches[:3] or ["absent"],
@@ -102,6 +110,7 @@ def main():
     parser.add_argument("--no-peer", action="store_true")
     parser.add_argument("--misses", action="store_true", help="list what builtin got wrong")
     parser.add_argument("--kind", choices=["text", "icon"], help="of ui-vision's targets")
+    parser.add_argument("--apps", choices=["seen", "unseen"], help="of ui-vision")
     parser.add_argument(
         "--seeds", type=int, nargs=2, default=(0, 20), metavar=("FROM", "TO"), help="of made-pages"
     )
@@ -109,7 +118,7 @@ def main():
     models = [BuiltinModel()] + ([] if options.no_peer else [StockOcr()])
     suites = {
         "linux-apps": linux_apps(options.data),
-        "ui-vision": ui_vision(options.data, options.kind),
+        "ui-vision": ui_vision(options.data, options.kind, options.apps),
         "made-pages": made_pages(range(*options.seeds)),
     }
     for title, cases in suites.items():

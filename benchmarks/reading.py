@@ -17,8 +17,7 @@ from benchmarks.ocr_peer import StockOcr
 from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Locate, Read
 from screenlore.models.builtin import BuiltinModel
-from screenlore.vision.photos import detector
-from screenlore.vision.recogniser import recogniser
+from screenlore.vision.memo import forget_all
 
 
 def screens(data):
@@ -44,8 +43,7 @@ def with_toast(picture):
 
 def seconds(model, request, *, is_new=True):
     if is_new:
-        recogniser.clear()
-        detector.clear()
+        forget_all()
     started = time.perf_counter()
     model.answer(request)
     return time.perf_counter() - started

@@ -14,8 +14,8 @@ from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin import BuiltinModel
 from screenlore.models.query.text import find_text
+from screenlore.vision.memo import forget_all
 from screenlore.vision.panels import enclosing_panel
-from screenlore.vision.recogniser import recogniser
 from tests.support.rendering import renderer
 
 MODEL = BuiltinModel()
@@ -195,6 +195,24 @@ def test_lone_characters_are_found_on_their_keys(render, scale):
         assert_finds(page, key, f"k{index}")
 
 
+@pytest.mark.parametrize(
+    "focus",
+    [".switch{box-shadow:0 0 0 4px #0d6efd40}", ".switch::after{box-shadow:0 0 0 10px #2563eb30}"],
+    ids=["ring", "halo"],
+)
+def test_a_switch_that_has_the_focus_is_still_a_switch(render, focus):
+    html = f"{STYLE}<style>{focus}</style><p>Dark mode &emsp; <span id=it class=switch></span>"
+    assert_finds(render(html, size=(240, 80)), "Dark mode switch is on", "it")
+
+
+def test_a_description_may_skip_a_word_or_name_a_field_but_not_turn_a_label_around(render):
+    html = "<button id=pdf>Export as PDF</button> <button>Delete all drafts</button><p>City <input id=city>"
+    page = render(STYLE + html, size=(400, 120))
+    assert_finds(page, "export PDF", "pdf")
+    assert_finds(page, "enter your city", "city")
+    assert not find(page, "delete drafts")
+
+
 def test_a_tall_key_does_not_swallow_its_sign(render):
     key = "width:60px;height:72px;border:1px solid #ccc;border-radius:5px;box-shadow:inset 0 -3px 0 -2px #999"
     assert_finds(render(f"{STYLE}<button id=it style='{key}'>=</button><p>Basic mode", scale=2), "=", "it")
@@ -324,7 +342,7 @@ def test_noise_of_any_size_breaks_nothing():
 
 def test_neither_caches_nor_threads_change_an_answer():
     pictures = [load_image(written(f"Invoice {number}")) for number in (1014, 1015, 1016)]
-    recogniser.clear()
+    forget_all()
     with ThreadPoolExecutor(6) as pool:
         together = list(pool.map(lambda picture: read(picture.pixels).spans, pictures * 2))
     assert together == [read(picture).spans for picture in pictures * 2]

@@ -18,7 +18,7 @@ span{padding:3px} i{display:inline-block;width:16px;height:16px;border-radius:8p
 <svg id=minus viewBox="0 0 24 24"><circle cx=12 cy=12 r=10 /><path d="M7 12h10"/></svg>
 <svg id=flag viewBox="0 0 24 24"><path d="M5 22V3h15l-4 5 4 5H5"/></svg>
 <svg id=flag2 viewBox="0 0 24 24" style="width:44px;height:44px"><path d="M5 22V3h15l-4 5 4 5H5"/></svg>
-<p><span id=first>INV-1016</span> &emsp; <span id=second>INV-1018</span> &emsp; <span id=total>Total due</span>
+<p><span id=first>INV-1016</span> &emsp; <span id=second>INV-1018</span> &emsp; <span id=total>Due now</span>
 <p><button id=save>Save</button><button id=sale>Sale</button><button id=pay>Pay</button><button>Pay</button>
 <p><i id=green style="background:#1a3"></i><i id=red style="background:#e22"></i>"""
 

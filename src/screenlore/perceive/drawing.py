@@ -39,7 +39,7 @@ def save_drawing(path: Path, picture: Picture, answer: Answer) -> None:
 
 
 def drawn(picture: Picture, answer: Answer) -> Image.Image:
-    """Matches are boxed, and numbered as they are listed. What was only nearest is grey, and a mask is tinted."""
+    """Matches are boxed, and numbered as they are listed. The nearest are grey, and a mask is tinted."""
     image = picture.to_pil()
     if isinstance(answer, SegmentAnswer) and answer.alpha is not None:
         _tint(image, answer.alpha)

@@ -30,7 +30,7 @@ def find(
     model: ModelLike = None,
     tree: TreeLike = None,
 ) -> LocateAnswer:
-    """Locate `query` in `image`, or else what looks `like` an example. The answer is false when it is not there.
+    """Locate `query` in `image`, or what looks `like` an example. The answer is false when it is absent.
 
     With `every`, all that fit are wanted, so several matches are not ambiguous.
     `tree` is the image's accessibility tree, for models that use one: from `session.tree()`, or its JSON.

@@ -16,6 +16,7 @@ from screenlore.vision.colours import Colour, middle_colour
 from screenlore.vision.edges import above, as_pixels, edges_of, outlines, runs
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import holds, level
+from screenlore.vision.lines import spread
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import Shape, shapes_of
 from screenlore.vision.toggles import as_toggle
@@ -51,12 +52,17 @@ def _find_controls(picture: Picture) -> list[Control]:
     is_narrow = widths < 0.86 * (ink_boxes[:, 3] - ink_boxes[:, 1])
     boxes = np.array([shape.box for shape in shapes]).reshape(-1, 4)
     controls: list[Control] = []
-    for shape in shapes:
+    for shape, is_cell in zip(shapes, _cells(boxes), strict=True):
         box = shape.box
+        if is_cell and box.width > 2.6 * box.height:
+            continue  # a spreadsheet has thousands
         around = ((ink_boxes[:, :2] <= np.add(box[:2], 2)) & (ink_boxes[:, 2:] >= np.add(box[2:], -2))).all(
             axis=1
         )
-        if (around & (widths > box.width + 3)).any():
+        halo = (
+            0.7 * box.height if 1.45 * box.height <= box.width and box.height >= unit else 3
+        )  # of a switch's knob
+        if (around & (widths > box.width + halo)).any():
             continue  # a letter of a word
         within = np.flatnonzero(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
         contents = tuple(inks[index] for index in within)
@@ -68,7 +74,7 @@ def _find_controls(picture: Picture) -> list[Control]:
             controls.append(Control("button", box, shape.fill, contents))  # its text touches its border
         elif around.any() or len(parts) > 2 or any(part.box.width > 1.6 * part.box.height for part in parts):
             continue
-        elif not _is_cell(box, boxes) and (kind := _kind(shape, contents, unit)):
+        elif not (is_cell or _is_bar(box, picture, unit)) and (kind := _kind(shape, contents, unit)):
             controls.append(Control(kind, box, shape.fill, contents))
     return controls + list(_underlined_fields(picture, boxes, unit))
 
@@ -97,16 +103,23 @@ def _underlined_fields(picture: Picture, shapes: NDArray[np.float64], unit: floa
             yield Control("field", box, middle_colour(picture.pixels[y, x]), contents)
 
 
-def _is_cell(box: Box, boxes: NDArray[np.float64]) -> bool:
-    """Whether it shares a border with one like it above or below, and with one at its side."""
-    offsets = np.abs(boxes - box)
-    stacked = (offsets[:, [0, 2]].max(axis=1) <= 2) & (
-        np.minimum(np.abs(boxes[:, 1] - box.y2), np.abs(boxes[:, 3] - box.y1)) <= 3
-    )
-    abreast = (offsets[:, [1, 3]].max(axis=1) <= 2) & (
-        np.minimum(np.abs(boxes[:, 0] - box.x2), np.abs(boxes[:, 2] - box.x1)) <= 3
-    )
-    return bool(stacked.any() and abreast.any())
+def _is_bar(box: Box, picture: Picture, unit: float) -> bool:
+    """A header or a status bar runs from side to side of a screen. So does a field, in a close crop of it."""
+    return box.width >= picture.size.width - 3 and picture.size.height > 5 * unit
+
+
+def _cells(boxes: NDArray[np.float64]) -> list[bool]:
+    """Whether each shares a border with one like it above or below, and with one at its side."""
+
+    def has_neighbour(start: int, across: int) -> NDArray[np.bool_]:
+        order = np.argsort(boxes[:, start])
+        low, high = np.searchsorted(boxes[order, start], [boxes[:, start] - 2, boxes[:, start] + 2.5])
+        own, steps = spread(high - low)
+        a, b = boxes[own], boxes[order[low[own] + steps]]
+        gaps = np.minimum(np.abs(b[:, across] - a[:, across + 2]), np.abs(b[:, across + 2] - a[:, across]))
+        return np.bincount(own, (np.abs(a - b)[:, start + 2] <= 2) & (gaps <= 3), len(boxes)) > 0
+
+    return list(has_neighbour(0, 1) & has_neighbour(1, 0))
 
 
 def _kind(shape: Shape, contents: Sequence[Ink], unit: float) -> ControlKind | None:

@@ -48,6 +48,17 @@ def above(image: Pixels, threshold: int) -> Pixels:
 def runs(mask: Pixels, width: int, height: int) -> Pixels:
     """The parts of `mask` that a solid block of this size fits in."""
     block = np.ones((height | 1, width | 1), np.uint8)
+    if height == 1 and mask.size > 100_000:
+        # Few rows of a screen have enough in them to hold a run at all.
+        rows = np.flatnonzero(cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= width)
+        found = np.zeros_like(mask)
+        if len(rows):
+            found[rows] = _opened(mask[rows], block)
+        return found
+    return _opened(mask, block)
+
+
+def _opened(mask: Pixels, block: Pixels) -> Pixels:
     return as_pixels(
         cv2.morphologyEx(mask, cv2.MORPH_OPEN, block, borderType=cv2.BORDER_CONSTANT, borderValue=0)
     )

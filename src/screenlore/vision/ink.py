@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from screenlore.core.images import Picture, Pixels
 from screenlore.vision.colours import Colour, difference, middle_colour
 from screenlore.vision.edges import above, as_pixels
 from screenlore.vision.lines import Rect, stretches
+from screenlore.vision.memo import PixelMemo, each
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +51,34 @@ class Ink:
         return int(np.flatnonzero(profile >= 0.4 * profile.max())[-1]) + 1
 
 
-def lift(picture: Picture, rect: Rect) -> Ink | None:
-    """The ink whose edges fill `rect`, if there is any."""
-    x1, y1, x2, y2 = rect
-    x1, y1 = max(x1 - 1, 0), max(y1 - 1, 0)
-    crop = picture.pixels[y1:y2, x1:x2]
+def lift(picture: Picture, rects: Sequence[Rect], *, is_text: bool = True) -> list[Ink]:
+    """The ink whose edges fill each of `rects`, where there is any."""
+    windows = [(max(x1 - 1, 0), max(y1 - 1, 0), x2, y2) for x1, y1, x2, y2 in rects]
+    lifted = (_TEXTS if is_text else _GLYPHS).map(
+        [picture.pixels[y1:y2, x1:x2] for x1, y1, x2, y2 in windows]
+    )
+    return [
+        Ink(ink.box.shifted(x, y), ink.coverage, ink.colour, ink.paper)
+        for (x, y, _, _), ink in zip(windows, lifted, strict=True)
+        if ink
+    ]
+
+
+def _lift(crop: Pixels, *, is_text: bool) -> Ink | None:
     paper = middle_colour(np.concatenate([crop[0, ::2], crop[-1, ::2], crop[:, 0], crop[:, -1]]))
     coverage, colour = _coverage(crop, paper)
     if difference(colour, paper) < 12:
         return None
-    _erase_caret(coverage)
+    if is_text:
+        _erase_caret(coverage)
     left, top, width, height = cv2.boundingRect(above(coverage, 40))
-    box = Box.from_xywh(x1 + left, y1 + top, width, height)
+    box = Box.from_xywh(left, top, width, height)
     return Ink(box, coverage[top : top + height, left : left + width], colour, paper) if width else None
+
+
+# These hold pixels, so they keep a few screens' worth and no more.
+_TEXTS = PixelMemo(each(partial(_lift, is_text=True)), capacity=2048)
+_GLYPHS = PixelMemo(each(partial(_lift, is_text=False)), capacity=2048)
 
 
 def _erase_caret(coverage: Pixels) -> None:

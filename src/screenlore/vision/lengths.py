@@ -1,21 +1,36 @@
-"""Whether ink that has not been read could be a given label, judged by its length."""
+"""Whether ink that has not been read could be a given label, judged by its length and its first letters."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from screenlore.core.images import Pixels
 from screenlore.vision.edges import above, outlines
 from screenlore.vision.ink import Ink
+from screenlore.vision.recogniser import Character, glances
 
 # Widths of letters in a typical sans-serif font, in heights of its capitals.
 _WIDTHS = dict.fromkeys(" iljI.,:;!|'", 0.36) | dict.fromkeys("ftr-()/", 0.45) | dict.fromkeys("mwMW@%", 1.15)
 _FIXED_WIDTH = 0.82
+_LOOK_ALIKES = str.maketrans("il0q", "11oo")
 
 
-def might_say(ink: Ink, labels: Collection[str]) -> bool:
-    """Whether the ink, or a part of it that wide gaps set off, could be one of `labels` and no more."""
+def likely_to_say(inks: Sequence[Ink], labels: Collection[str]) -> list[Ink]:
+    """Those that could be one of `labels`: of a fitting length, and not seen to start with other letters."""
+    fitting = [(ink, *fit) for ink in inks for fit in _fits(ink, labels)]
+    heads = {(ink, start): _head(ink, start, end) for ink, start, end, _ in fitting}
+    glanced = {key: head for key, head in heads.items() if head is not None}
+    seen = dict(zip(glanced, glances.map(list(glanced.values())), strict=True))
+    return list(
+        {ink: None for ink, start, _, label in fitting if _may_open(seen.get((ink, start), ()), label)}
+    )
+
+
+def _fits(ink: Ink, labels: Collection[str]) -> Iterator[tuple[int, int, str]]:
+    """The ink, or parts of it that wide gaps set off, each with a label that it could be all of."""
     unit, blobs = ink.capital_height, ink.blobs
     breaks = [index for index, (a, b) in enumerate(pairwise(blobs), 1) if b[0] - a[1] > 0.9 * unit]
     parts = [
@@ -28,8 +43,30 @@ def might_say(ink: Ink, labels: Collection[str]) -> bool:
         least, most = _lengths(label)
         for start, end in parts:
             if least <= (end - start) / unit <= most and not _has_more_letters(ink, start, end, label):
-                return True
-    return False
+                yield start, end, label
+
+
+def _head(ink: Ink, start: int, end: int) -> Pixels | None:
+    """The first two or three letters, where reading them costs much less than reading all."""
+    height = len(ink.coverage)
+    stop = next((stop for _, stop in ink.blobs if stop >= start + 1.3 * height), end)
+    stop = min(stop, start + round(2.1 * height))
+    return (
+        ink.coverage[:, start:stop] if ink.box.width >= 3.4 * height and end - stop >= 0.5 * height else None
+    )
+
+
+def _may_open(head: Sequence[Character], label: str) -> bool:
+    """The first character seen may be a bullet or an icon, and the last may be cut."""
+    if len(head) < 2 or not all(one.text.isalnum() and one.score >= 0.9 for one in head[:2]):
+        return True
+    first, second = (_folded(one.text) for one in head[:2])
+    return not (label.isascii() and label[0].isalnum()) or _folded(label) in (first, second)
+
+
+def _folded(text: str) -> str:
+    """The first letter, less what a glance may get wrong."""
+    return unicodedata.normalize("NFKD", text.lower())[:1].translate(_LOOK_ALIKES)
 
 
 @lru_cache(maxsize=1024)

@@ -187,7 +187,7 @@ def _tones(pixels: Pixels) -> _Tones:
 
 
 def _agreement(wanted: Pixels, seen: Pixels) -> float:
-    """Their correlation, or 0 where they differ in colour, or much in any one spot: a tick, a badge, a digit."""
+    """Their correlation, or 0 where they differ in colour, or much in one spot: a tick or a badge."""
     a, b = _tones(wanted), _tones(seen)
     a, b = a - a.mean(), b - b.mean()
     if b.std() < max(1.0, 0.15 * a.std()):

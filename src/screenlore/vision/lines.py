@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from screenlore.core.images import Pixels
 from screenlore.vision.edges import Rects, components
 from screenlore.vision.marks import Marks
+from screenlore.vision.memo import PixelMemo, each
 
 Rect: TypeAlias = tuple[int, int, int, int]
 _Linker: TypeAlias = Callable[[Rects, Rects], NDArray[np.bool_]]
@@ -22,10 +23,14 @@ _MOST_SPECKS = 150
 
 def propose_lines(marks: Marks) -> list[Rect]:
     """Rectangles of edges, each a line of text, a lone character or an icon."""
-    lines = []
-    for line in _without_patterns(_group(marks.rects, marks.walls)):
-        for single in _unstack(line, marks):
-            lines += _part_from_icons(single, marks.mask)
+    grouped = _without_patterns(_group(marks.rects, marks.walls))
+    singles = [single for line in grouped for single in _unstack(line, marks)]
+    parted = _PARTS.map([marks.mask[y1:y2, x1:x2] for x1, y1, x2, y2 in singles])
+    lines = [
+        (x + x1, y + y1, x + x2, y + y2)
+        for (x, y, _, _), parts in zip(singles, parted, strict=True)
+        for x1, y1, x2, y2 in parts
+    ]
     rects = _merge(np.array(lines, np.int32).reshape(-1, 4), _same_place, marks.walls)
     return [(x1, y1, x2, y2) for x1, y1, x2, y2 in rects.tolist()]
 
@@ -37,8 +42,11 @@ def _without_patterns(rects: list[Rect]) -> list[Rect]:
         width, height = rect[2] - rect[0], rect[3] - rect[1]
         return 2 if height > 6 else int(width > 1.5 * height)
 
-    counts = Counter(map(size, rects))
-    return [rect for rect in rects if size(rect) == 2 or counts[size(rect)] <= _MOST_SPECKS]
+    sizes = list(map(size, rects))
+    counts = Counter(sizes)
+    return [
+        rect for rect, kind in zip(rects, sizes, strict=True) if kind == 2 or counts[kind] <= _MOST_SPECKS
+    ]
 
 
 def _group(rects: Rects, walls: Pixels) -> list[Rect]:
@@ -127,7 +135,9 @@ def _merge(rects: Rects, linker: _Linker, walls: Pixels) -> Rects:
         if right - left < 2 or not walls[(max(a[1], b[1]) + min(a[3], b[3]) - 1) // 2, left:right].any():
             low, high = sorted((root(i), root(j)))
             parents[high] = low
-    roots = np.array([root(index) for index in range(len(rects))])
+    roots = np.array(parents)
+    while (roots[roots] != roots).any():
+        roots = roots[roots]
     merged = rects.copy()
     np.minimum.at(merged[:, :2], roots, rects[:, :2])
     np.maximum.at(merged[:, 2:], roots, rects[:, 2:])
@@ -146,18 +156,18 @@ def _neighbours(rects: Rects) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         np.maximum(rects[:, 1] - 2 - heights // 5, 0) // band,
         (rects[:, 3] + 2 + heights // 8) // band,
     )
-    owners, steps = _spread(bottom - top + 1)
+    owners, steps = spread(bottom - top + 1)
     stride = int(rects[:, 2].max() + 3 * heights.max() + 8)
     offsets = (top[owners] + steps).astype(np.int64) * stride
     starts = offsets + rects[owners, 0] - heights[owners]
     ends = offsets + rects[owners, 2] + heights[owners] // 2 + 2
     order = np.argsort(starts, kind="stable")
     owners, starts, ends = owners[order], starts[order], ends[order]
-    firsts, steps = _spread(np.searchsorted(starts, ends, side="right") - np.arange(len(starts)) - 1)
+    firsts, steps = spread(np.searchsorted(starts, ends, side="right") - np.arange(len(starts)) - 1)
     return owners[firsts], owners[firsts + steps + 1]
 
 
-def _spread(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def spread(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """For counts of 2, 1: owners 0, 0, 1 and steps 0, 1, 0."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
@@ -213,6 +223,9 @@ def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
                 tight = [_tighten((x1 + a, y1, x1 + b, y2), mask) for a, b in parts if b > a]
                 return [piece for part in tight for piece in _part_from_icons(part, mask)]
     return [line]
+
+
+_PARTS = PixelMemo(each(lambda mask: _part_from_icons((0, 0, *mask.shape[::-1]), mask)), capacity=4096)
 
 
 def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: bool, has_text: bool) -> bool:

@@ -65,7 +65,7 @@ def find_marks(picture: Picture) -> Marks:
             rest, upright = _without_rules(own, across[window], down[window])
             walls[window] |= upright
             mask[window] -= own
-            if rest.any():
+            if cv2.countNonZero(rest):
                 glyphs = _glyphs_among(rest)
                 for left, top, right, bottom in glyphs.tolist():
                     mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
@@ -79,7 +79,7 @@ def _is_structure(own: Pixels, everything: Pixels) -> bool:
         return True
     rule = max(_SHORTEST_RULE, round(1.3 * height))
     if width >= rule:
-        full = np.flatnonzero(own.sum(axis=1) >= max(rule, 0.5 * width))
+        full = np.flatnonzero(cv2.reduce(own, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= max(rule, 0.5 * width))
         if len(full) and own.mean() < 0.45 and runs(own[full], rule, 1).any():
             # The tops of "77" and the feet of serifs make a rule too, but with strokes all along it.
             has_strokes = height < 60 and (own.sum(axis=0) >= max(4, 0.22 * height)).mean() > 0.5

@@ -6,21 +6,22 @@ import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from screenlore.core.images import Pixels
-from screenlore.vision.networks import on_all_cores
 
 T = TypeVar("T")
+_MEMOS: list[PixelMemo[Any]] = []
 
 
 class PixelMemo(Generic[T]):
-    """Calls `work` once for equal pixels, and forgets what was used longest ago."""
+    """Gives `work` only the crops that it has not had, and forgets what was used longest ago."""
 
-    def __init__(self, work: Callable[[Pixels], T], capacity: int) -> None:
+    def __init__(self, work: Callable[[list[Pixels]], Sequence[T]], capacity: int) -> None:
         self._work, self._capacity = work, capacity
+        _MEMOS.append(self)
         self._results: OrderedDict[bytes, T] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -30,7 +31,7 @@ class PixelMemo(Generic[T]):
             known = {key: self._results[key] for key in keys if key in self._results}
         new = {key: crop for key, crop in zip(keys, crops, strict=True) if key not in known}
         largest_first = sorted(new, key=lambda key: -new[key].shape[1] / new[key].shape[0])
-        results = on_all_cores(self._work, [new[key] for key in largest_first])
+        results = self._work([new[key] for key in largest_first]) if new else []
         known.update(zip(largest_first, results, strict=True))
         with self._lock:
             for key, result in known.items():
@@ -43,6 +44,16 @@ class PixelMemo(Generic[T]):
     def clear(self) -> None:
         with self._lock:
             self._results.clear()
+
+
+def each(work: Callable[[Pixels], T]) -> Callable[[list[Pixels]], list[T]]:
+    """For work that holds the interpreter's lock, which threads would only slow."""
+    return lambda crops: [work(crop) for crop in crops]
+
+
+def forget_all() -> None:
+    for memo in _MEMOS:
+        memo.clear()
 
 
 def _key(crop: Pixels) -> bytes:

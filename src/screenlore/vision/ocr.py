@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from screenlore.core.answers import Span
-from screenlore.core.images import Picture
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture, Pixels
 from screenlore.vision.ink import Ink, lift, lift_from_photo
 from screenlore.vision.layout import in_reading_order, level, shared_width
 from screenlore.vision.lines import propose_lines
 from screenlore.vision.marks import find_marks
+from screenlore.vision.memo import PixelMemo
 from screenlore.vision.photos import detect_lines
 from screenlore.vision.recogniser import recognise
 from screenlore.vision.signs import as_sign
 from screenlore.vision.words import to_spans
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
+_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def inks_of(picture: Picture) -> list[Ink]:
     """Every line, lone character and icon that stands on plain paper, unread."""
 
     def compute() -> list[Ink]:
-        lifted = filter(None, (lift(picture, rect) for rect in propose_lines(find_marks(picture))))
+        lifted = lift(picture, propose_lines(find_marks(picture)))
         return [ink for ink in lifted if ink.is_line or ink.contrast >= _FAINTEST_LONE_MARK]
 
     return picture.derived("inks", compute)
@@ -50,16 +53,34 @@ def all_inks_of(picture: Picture) -> list[Ink]:
 
 
 def read_inks(inks: Sequence[Ink]) -> list[Text]:
-    texts, lines = [], []
-    for ink in inks:
-        if ink.contrast >= _FAINTEST_LONE_MARK and (sign := as_sign(ink.coverage)):
-            texts.append(Text(Span(sign, ink.box, 0.9), ink))
-        elif 5 <= ink.box.height <= 4 * ink.box.width + 20:
-            lines.append(ink)
-    readings = recognise([ink.coverage if ink.photo is None else ink.photo for ink in lines])
-    for ink, reading in zip(lines, readings, strict=True):
+    plain = [ink for ink in inks if ink.photo is None]
+    texts = [
+        Text(span.shifted(ink.box.x1, ink.box.y1), ink)
+        for ink, spans in zip(plain, _SPANS.map([ink.coverage for ink in plain]), strict=True)
+        for span in spans
+        if ink.contrast >= _FAINTEST_LONE_MARK or span.words
+    ]
+    on_photos = {ink: ink.photo for ink in inks if ink.photo is not None and _is_legible(ink.photo)}
+    for ink, reading in zip(on_photos, recognise(list(on_photos.values())), strict=True):
         texts += [Text(span, ink) for span in to_spans(ink, reading)]
     return texts
+
+
+def _is_legible(crop: Pixels) -> bool:
+    return bool(5 <= crop.shape[0] <= 4 * crop.shape[1] + 20)
+
+
+def _read(coverages: list[Pixels]) -> list[list[Span]]:
+    """The spans of each, measured from its own corner. A sign has no words."""
+    inks = [Ink(Box(0, 0, *coverage.shape[::-1]), coverage, _BLACK, _WHITE) for coverage in coverages]
+    spans = {ink: [Span(sign, ink.box, 0.9)] for ink in inks if (sign := as_sign(ink.coverage))}
+    lines = [ink for ink in inks if ink not in spans and _is_legible(ink.coverage)]
+    for ink, reading in zip(lines, recognise([ink.coverage for ink in lines]), strict=True):
+        spans[ink] = to_spans(ink, reading)
+    return [spans.get(ink, []) for ink in inks]
+
+
+_SPANS = PixelMemo(_read, capacity=4096)
 
 
 def read_spans(picture: Picture) -> list[Span]:

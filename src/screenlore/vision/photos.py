@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +12,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.edges import above, as_pixels, components, edges_of, runs
 from screenlore.vision.memo import PixelMemo
-from screenlore.vision.networks import Network
+from screenlore.vision.networks import Network, on_all_cores
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_det_small.onnx")
 CELL = 8
@@ -80,4 +81,4 @@ def _detect(crop: Pixels) -> tuple[Box, ...]:
     return tuple(boxes)
 
 
-detector = PixelMemo(_detect, capacity=256)
+detector = PixelMemo(partial(on_all_cores, _detect), capacity=256)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from screenlore.core.images import Pixels
 from screenlore.vision.edges import above, as_pixels, components
 from screenlore.vision.lines import stretches
 from screenlore.vision.memo import PixelMemo
-from screenlore.vision.networks import Network
+from screenlore.vision.networks import Network, on_all_cores
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
@@ -141,4 +141,9 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
     return min(doubts), tuple(characters)
 
 
-recogniser = PixelMemo(_recognise, capacity=8192)
+def _glance(crop: Pixels) -> tuple[Character, ...]:
+    return _look(_without_underlines(crop), _SQUEEZE)[1]
+
+
+glances = PixelMemo(partial(on_all_cores, _glance), capacity=2048)
+recogniser = PixelMemo(partial(on_all_cores, _recognise), capacity=8192)

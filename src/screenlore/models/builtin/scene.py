@@ -9,13 +9,14 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.tree import State
+from screenlore.models.builtin.icons import icons_of
 from screenlore.models.query.elements import TOGGLES, Element, Kind, Scene
 from screenlore.vision.arrangements import highlighted_items, tab_strips, table_rows
 from screenlore.vision.colours import chroma, contrast_ratio, names_of
 from screenlore.vision.controls import Control, controls_of, text_height
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import distance, holds, level
-from screenlore.vision.lengths import might_say
+from screenlore.vision.lengths import likely_to_say
 from screenlore.vision.ocr import Text, all_inks_of, inks_of, read_inks
 from screenlore.vision.panels import dimmed_inks, enclosing_panel
 
@@ -28,13 +29,14 @@ def full_scene(picture: Picture) -> Scene:
         texts = read_inks(_appearance(picture).readable(inks))
         return [*_elements(picture, inks, texts), *_rows(picture, texts)]
 
-    return Scene(picture.size, picture.derived("elements", compute), partial(enclosing_panel, picture))
+    elements = picture.derived("elements", compute)
+    return Scene(picture.size, elements, partial(enclosing_panel, picture), partial(icons_of, picture))
 
 
 def likely_scene(picture: Picture, labels: Collection[str]) -> Scene:
     """With only the text that could be one of `labels`. The rest is there, but blank."""
     inks = inks_of(picture)
-    likely = [ink for ink in _appearance(picture).readable(inks) if might_say(ink, labels)]
+    likely = likely_to_say(_appearance(picture).readable(inks), labels)
     return Scene(
         picture.size, list(_elements(picture, inks, read_inks(likely))), partial(enclosing_panel, picture)
     )

@@ -12,7 +12,7 @@ from screenlore.models.query.labels import Fit, Hit
 from screenlore.models.query.parse import labels_in, readings
 from screenlore.models.query.text import nearest_text
 
-_SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5}
+_SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5, Fit.ICON: 0.5}
 _MOST_NEAREST = 3
 
 
@@ -27,7 +27,8 @@ def locate(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnsw
 def locate_exactly(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnswer:
     """Absent unless the answer rests on exact labels alone, so that no other text could change it."""
     outcome = Search(scene, wants_field=wants_field).run(query)
-    if outcome.fit < Fit.EXACT or not outcome.is_labelled:
+    is_icon = any(target.kind == "icon" for target in readings(query))
+    if outcome.fit < Fit.EXACT or not outcome.is_labelled or is_icon:
         return LocateAnswer()
     return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1)
 
@@ -48,7 +49,8 @@ def hangs_on_colour(query: str, scene: Scene) -> bool:
 
 def cannot_serve(model: str, kind: str) -> Unsupported:
     return Unsupported(
-        f"The {model} model can find, read and count, but cannot serve {kind!r} requests.\n"
+        f"The {model} model can find, read, count and answer simple questions, "
+        f"but cannot serve {kind!r} requests.\n"
         "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
     )
 

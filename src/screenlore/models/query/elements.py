@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -26,7 +26,8 @@ PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
 class Element:
     """`box` is the whole control, and `label` the text that names it, in it or beside it.
 
-    `dimmed` is for what lies behind a modal dialog.
+    `dimmed` is for what lies behind a modal dialog. An icon has `drawings`, the chance of each thing that
+    it may show, and `has_caption` where text beside or under it says what it is for.
     """
 
     kind: Kind
@@ -35,6 +36,8 @@ class Element:
     states: frozenset[State] = frozenset()
     colours: frozenset[str] = frozenset()
     dimmed: bool = False
+    drawings: Mapping[str, float] = field(default_factory=dict)
+    has_caption: bool = False
 
     @cached_property
     def passage(self) -> Passage:
@@ -51,8 +54,9 @@ class Element:
 
 @dataclass(frozen=True)
 class Scene:
-    """`panel_around` gives the card, dialog or row that a box is part of."""
+    """`panel_around` gives the card, dialog or row that a box is part of. `icons` takes time to call."""
 
     size: Size
     elements: Sequence[Element]
     panel_around: Callable[[Box], Box | None]
+    icons: Callable[[], Sequence[Element]] | None = None

@@ -9,13 +9,15 @@ from screenlore.core.answers import Span
 from screenlore.core.tree import State
 from screenlore.models.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
 from screenlore.models.query.fields import field_of
+from screenlore.models.query.icons import find_icons, meaning_of
 from screenlore.models.query.labels import Fit, Hit, find_label
 from screenlore.models.query.paraphrase import find_paraphrase
-from screenlore.models.query.parse import Target, readings
+from screenlore.models.query.parse import Target, icon_readings, readings
 from screenlore.models.query.relations import in_region, nearest, related
 from screenlore.vision.layout import in_reading_order, shared_width
 
 _DEEPEST_ANCHOR = 2
+_DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,23 @@ class Search:
         self.passed_over: list[Hit] = []  # they bear the label, but fail the rest of the query
 
     def run(self, query: str, depth: int = 0) -> Outcome:
+        """Text comes first. An icon is taken where the query asks for one, or no label will do."""
+        written = self._best_of(readings(query), depth)
+        if self._scene.icons is None or (self._wants_field and not depth):
+            return written
+        drawn = icon_readings(query)
+        if written.hits and not all(map(_is_in_sentence, written.hits)):
+            says_icon = any(" icon" in hit.span.text.lower() for hit in written.hits)
+            drawn = [target for target in drawn if target.kind == "icon" and not says_icon]
+        elif self.passed_over:
+            # A label in the wrong state must not let an icon through.
+            drawn = [target for target in drawn if target.kind == "icon" or not target.states]
+        pictured = self._best_of([target for target in drawn if target.kind in _DRAWN_KINDS], depth)
+        return pictured if pictured.hits else written
+
+    def _best_of(self, targets: Sequence[Target], depth: int) -> Outcome:
         best = Outcome()
-        for target in readings(query):
+        for target in targets:
             if self._wants_field and not depth and target.kind not in FIELDS:
                 target = replace(target, kind="field", needs_kind=False)
             outcome = self._resolve(target, depth)
@@ -76,6 +93,8 @@ class Search:
 
     def _described(self, target: Target, depth: int) -> list[Hit]:
         """What has the target's label, kind and colour, wherever it stands."""
+        if target.is_drawn:
+            return self._pictured(target)
         hits = self._candidates(target)
         if not depth and target.label:
             self.passed_over += hits
@@ -88,6 +107,22 @@ class Search:
             hits = [hit for hit in hits if target.colour in hit.element.colours]
         return hits if target.label else _in_state(hits, target)
 
+    def _pictured(self, target: Target) -> list[Hit]:
+        is_called_icon = target.kind == "icon"
+        # "Open in Terminal" and "Last Page" are labels, and not icons in some place.
+        if (target.needs_exact or target.is_doubtful) and not target.kind:
+            return []
+        meaning = meaning_of(target.label, is_called_icon=is_called_icon)
+        if meaning is None or self._scene.icons is None or (target.needs_kind and not is_called_icon):
+            return []
+        icons = [
+            icon
+            for icon in self._scene.icons()
+            if (is_called_icon or not icon.has_caption) and target.colour in (None, *icon.colours)
+        ]
+        is_placed = bool(target.relations or target.region) or target.ordinal is not None
+        return find_icons(meaning, icons, keeps_all=self._every or is_placed)
+
     def _candidates(self, target: Target) -> list[Hit]:
         elements = self._scene.elements
         if not target.label:
@@ -99,6 +134,10 @@ class Search:
         if self._labelled[target.label] or target.is_quoted:
             return self._labelled[target.label]
         return find_paraphrase(target.label, elements)
+
+
+def _is_in_sentence(hit: Hit) -> bool:
+    return 3 * len(hit.span.text) < len(hit.element.text)
 
 
 def _as_anchor(fit: Fit) -> Fit:
@@ -175,9 +214,7 @@ def _best(hits: list[Hit], target: Target) -> list[Hit]:
     hits = _top(hits, lambda hit: not hit.element.dimmed)
     if not target.label:
         return hits
-    hits = _top(
-        hits, lambda hit: 3 * len(hit.span.text) >= len(hit.element.text)
-    )  # a label before a sentence
+    hits = _top(hits, lambda hit: not _is_in_sentence(hit))
     preferred = _top(hits, lambda hit: _standing(hit.element.kind, target.kind))
     preferred = _top(preferred, lambda hit: hit.is_verbatim)
     return [hit for hit in hits if hit in preferred or any(_is_twin(hit, other) for other in preferred)]

@@ -20,6 +20,7 @@ from screenlore.vision.layout import in_rows, paragraphs
 class Fit(IntEnum):
     """A better fit always wins, however many there are of a worse one."""
 
+    ICON = 0
     PARAPHRASE = 1
     PART = 2
     NEAR = 3  # the whole label, but wrapped, or read with a slip

@@ -20,6 +20,7 @@ _APPROACHES = (
     r"(?:enable or disable|navigate to|go to|switch to|"
     r"open|access|show|display|view|select|choose|set|toggle) "
 )
+_REVERSING = "all not no never without cannot undo cancel stop delete clear disable hide"
 _SYNONYMS = {
     "settings": "preferences, configuration, configure",
     "quit": "exit",
@@ -44,28 +45,47 @@ _SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True
 
 def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
     """Labels with the same telling words, in any order and with any ending. Title Case is no description."""
-    is_prose = description[0].islower() or (" " in description and description.split(" ", 1)[1].islower())
-    if not is_prose or re.search(r"\d", description):
+    if not is_prose(description) or re.search(r"\d", description):
         return []
-    wordings = [description]
-    if description.count(" ") >= 2:
-        wordings.append(re.sub(f"^{_APPROACHES}", "", description.lower()))
-    for wording in wordings:
-        telling, every = _stems(wording)
+    for wording in wordings_of(description):
+        telling, every = stems(wording)
         fitting = [
             (len(every & said[1]) - len(said[1] - every), element)
             for element in elements
-            if element.text and (said := _stems(bare(element.text)))[0] == telling
+            if element.text and (said := stems(bare(element.text)))[0] == telling
             if telling or (said[1] and said[1] == every)
         ]
         if fitting:
             most = max(shared for shared, _ in fitting)
             return [Hit(e, Fit.PARAPHRASE, e.passage.part(0, len(e.text))) for n, e in fitting if n == most]
-    return []
+    loose = [e for e in elements if e.text and _is_loosely(description, bare(e.text))]
+    return [Hit(e, Fit.PARAPHRASE, e.passage.part(0, len(e.text))) for e in loose]
+
+
+def _is_loosely(description: str, label: str) -> bool:
+    """With a doubled letter misspelt, or with one word of a short label left out: "export PDF"."""
+    undoubled = [re.sub(r"(\w)\1", r"\1", text.lower()) for text in (description, label)]
+    if len(description) >= 8 and undoubled[0] == undoubled[1]:
+        return True
+    wanted, said = stems(description)[0], stems(label)[0]
+    if len(wanted) < 2 or not wanted < said or label.count(" ") > 4:
+        return False
+    return len(said - wanted) == 1 and not (said - wanted) & stems(_REVERSING)[1] and "n't" not in label
+
+
+def is_prose(words: str) -> bool:
+    return words[0].islower() or (" " in words and words.split(" ", 1)[1].islower())
+
+
+def wordings_of(description: str, least_words: int = 3) -> list[str]:
+    """As it stands, and then without a verb that only leads up to the name."""
+    if len(description.split()) < least_words or not is_prose(description):
+        return [description]
+    return [description, re.sub(f"^{_APPROACHES}", "", description.lower())]
 
 
 @lru_cache(maxsize=4096)
-def _stems(text: str) -> tuple[frozenset[str], frozenset[str]]:
+def stems(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The telling words, and those with the vague ones."""
     text = re.sub(r"\b(zoom|check|opt|turn) (in|on)\b", r"\1\2", text.lower())
     words = re.findall(r"[^\W_]+", _SYNONYM.sub(lambda found: _CANONICAL[found.group()], text))

@@ -12,6 +12,7 @@ from screenlore.models.query import vocabulary as words
 from screenlore.models.query.elements import Kind
 from screenlore.models.query.phrases import tidy
 
+_AT_A_SUBJECT: tuple[words.Relation, ...] = ("row", "inside")
 _MOST_READINGS = 120
 _LONGEST_DESCRIPTION = 200  # characters; anything longer is text to be found as it stands
 
@@ -22,6 +23,7 @@ class Target:
 
     `is_worded` is set once the query has shown itself to be a description ("the ...") and no bare label.
     `is_doubtful` is set where the words taken off may well be part of the label, as in "Last Name".
+    `is_drawn` is set where the label is to be the name of an icon.
     """
 
     label: str
@@ -37,6 +39,7 @@ class Target:
     needs_exact: bool = False
     needs_kind: bool = False
     is_quoted: bool = False
+    is_drawn: bool = False
 
 
 def _any_of(choices: Iterable[str]) -> str:
@@ -56,6 +59,9 @@ _LEAD_IN = _pattern(
 _VERB = _pattern(
     r"(?:please )?(?:press|hit|find|locate|select|choose|pick|open|go to|show|use|check|tick) (.+)"
 )
+_FILLING = _pattern(r"(?:set|enter|type|fill in|specify|change) (?:the|your|an?) (.+)")
+_VERB_AND_SUBJECT = _pattern(rf"(?P<icon>{_any_of(words.ICON_VERBS)}) (?P<subject>.+)")
+_SUBJECT_AND_NOUN = _pattern(r"(?P<subject>.+) (?P<icon>settings|options|properties|preferences)")
 _ARTICLE = re.compile(r"(?:[Tt]he|an?|all(?: the)?|every|each) (.+)")
 _TAIL = _pattern(rf"(.+?)(?:[?.]| please| are there| (?:in|on|from|of) the (?:{_any_of(words.PLACES)}))")
 _KIND_LAST = _pattern(rf"(?:(.+?) )??({_KIND})")
@@ -90,6 +96,17 @@ def readings(query: str) -> tuple[Target, ...]:
     return tuple(found)
 
 
+def icon_readings(query: str) -> list[Target]:
+    """Each reading with its label as an icon's name. "Delete INV-1014" is also the trash can in that row."""
+    found = [replace(t, is_drawn=True) for t in readings(query) if t.label and not t.is_quoted]
+    split = _VERB_AND_SUBJECT.fullmatch(tidy(query)) or _SUBJECT_AND_NOUN.fullmatch(tidy(query))
+    # "Close Tab" and "Page Settings" are labels, though.
+    if split and (not query.istitle() or re.search(r"\d", query)):
+        for where in _AT_A_SUBJECT:
+            found.append(Target(split["icon"].lower(), relations=((where, split["subject"]),), is_drawn=True))
+    return found
+
+
 def labels_in(query: str, depth: int = 2) -> set[str]:
     """Every text that some reading would look for."""
     labels = {target.label for target in readings(query)}
@@ -114,6 +131,8 @@ def _wording(target: Target) -> Iterator[Target]:
         yield replace(target, label=found[1], is_worded=True)
     if found := _TAIL.fullmatch(text):
         yield replace(target, label=found[1])
+    if not target.kind and (found := _FILLING.fullmatch(text)):
+        yield replace(target, label=found[1], kind="field", is_worded=True)
 
 
 def _kind(target: Target) -> Iterator[Target]:

@@ -111,3 +111,7 @@ COMMAND_VERBS = _list(
     "add, clear, close, copy, create, delete, duplicate, insert, move, new, next, open, paste, previous, "
     "remove, select"
 )
+# What a row or a panel offers to do with its subject, often by an icon alone.
+ICON_VERBS = _list(
+    "add, close, copy, delete, download, edit, filter, print, refresh, remove, rename, search, share"
+)

@@ -1,0 +1,1 @@
+"""How the icon recogniser is made. See README.md in this folder."""

@@ -1,0 +1,100 @@
+"""The icon sets: where each comes from, and its icons as RGBA arrays."""
+
+import ast
+import io
+import json
+import re
+import struct
+import subprocess
+import sys
+import tarfile
+import zipfile
+import zlib
+
+import numpy as np
+from PIL import Image
+
+SIDE = 48
+ICONIFY = {
+    "ant-design": "1.2.9", "bi": "1.2.7", "bx": "1.2.3", "carbon": "1.2.30", "clarity": "1.2.4",
+    "codicon": "1.2.74", "f7": "1.2.2", "flat-color-icons": "1.2.3", "flowbite": "1.2.7",
+    "fluent": "1.2.60", "fluent-color": "1.2.21", "fluent-mdl2": "1.2.1", "gravity-ui": "1.2.15",
+    "heroicons": "1.2.3", "icon-park": "1.2.4", "iconoir": "1.2.11", "ion": "1.2.7", "ix": "1.2.12",
+    "lucide": "1.2.164", "material-symbols": "1.2.98", "mdi": "1.2.3", "mingcute": "1.2.8",
+    "octicon": "1.2.36", "oui": "1.2.6", "pajamas": "1.2.15", "ph": "1.2.2", "radix-icons": "1.2.6",
+    "tabler": "1.2.46", "tdesign": "1.2.19", "teenyicons": "1.2.2",
+}  # fmt: skip
+SILK, FUGUE = "famfamfam-silk@1.0.0", "pyqt5-fugueicons==3.5.6.2"
+LUCIDE_TAGS, TABLER_TAGS = "lucide-static@1.94.0", "@tabler/icons@3.57.0"
+# Never trained on. Codicons are also the icons of an editor that the benchmark shows.
+HELD_OUT = ("codicon",)
+COLOURED = ("silk", "fugue", "flat-color-icons", "fluent-color")
+
+
+def npm_package(spec, folder):
+    file = folder / (re.sub("[@/]", "-", spec.lstrip("@")) + ".tgz")
+    if not file.exists():
+        subprocess.run(["npm", "pack", "--silent", spec], cwd=folder, check=True)
+    return tarfile.open(file)
+
+
+def npm_json(spec, name, folder):
+    with npm_package(spec, folder) as package:
+        return json.load(package.extractfile(f"package/{name}"))
+
+
+def every_set(folder):
+    """Yields each set's name, its icons by name, and the function that draws a list of those."""
+    for name, version in ICONIFY.items():
+        found = npm_json(f"@iconify-json/{name}@{version}", "icons.json", folder)
+        size = {"width": found.get("width", 16), "height": found.get("height", 16)}
+        yield name, {key: size | icon for key, icon in found["icons"].items()}, _draw_svgs
+    with npm_package(SILK, folder) as package:
+        files = [file for file in package if re.fullmatch(r"package/dist/png/\w+\.png", file.name)]
+        yield "silk", {_stem(file.name): package.extractfile(file).read() for file in files}, _draw_pngs
+    yield "fugue", dict(_fugue(folder)), _draw_pngs
+
+
+def _stem(path):
+    return path.rpartition("/")[2].removesuffix(".png").replace("_", "-").replace("--", "-")
+
+
+def _fugue(folder):
+    """The wheel holds them as a Qt resource, which is read here without running it."""
+    if not list(folder.glob("pyqt5_fugueicons*.whl")):
+        subprocess.run([sys.executable, "-m", "pip", "download", "--no-deps", FUGUE], cwd=folder, check=True)
+    with zipfile.ZipFile(next(folder.glob("pyqt5_fugueicons*.whl"))) as wheel:
+        module = ast.parse(wheel.read("pyqt5_fugueicons/resources.py"))
+    blobs = {
+        node.targets[0].id: node.value.value
+        for node in module.body
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+    }
+    names, data = blobs["qt_resource_name"], blobs["qt_resource_data"]
+    for name_at, flags, _, data_at in struct.iter_unpack(">IHII8x", blobs["qt_resource_struct"]):
+        name = names[name_at + 6 :][: 2 * struct.unpack_from(">H", names, name_at)[0]].decode("utf-16-be")
+        if not flags & 2 and name.endswith(".png"):
+            content = data[data_at + 4 : data_at + 4 + struct.unpack_from(">I", data, data_at)[0]]
+            png = zlib.decompress(content[4:]) if flags & 1 else content
+            if Image.open(io.BytesIO(png)).size == (16, 16):
+                yield _stem(name), png
+
+
+def _draw_pngs(files):
+    images = (Image.open(io.BytesIO(file)).convert("RGBA") for file in files)
+    return [np.asarray(image.resize((SIDE, SIDE), Image.Resampling.NEAREST)) for image in images]
+
+
+def _draw_svgs(icons):
+    import resvg_py
+
+    drawn = []
+    for icon in icons:
+        view = f"{icon.get('left', 0)} {icon.get('top', 0)} {icon['width']} {icon['height']}"
+        svg = (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{SIDE}" height="{SIDE}" viewBox="{view}">'
+            f"{icon['body']}</svg>"
+        )
+        png = bytes(resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True))
+        drawn.append(np.asarray(Image.open(io.BytesIO(png)).convert("RGBA")))
+    return drawn

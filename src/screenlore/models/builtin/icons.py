@@ -1,0 +1,118 @@
+"""The icons of a screenshot, each with what it is a drawing of."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.tree import State
+from screenlore.models.query.elements import Element
+from screenlore.vision.colours import contrast_ratio, names_of
+from screenlore.vision.controls import controls_of, text_height
+from screenlore.vision.glyphs import glyphs_of
+from screenlore.vision.icons import icon_recogniser
+from screenlore.vision.ink import Ink
+from screenlore.vision.layout import distance, holds, level
+from screenlore.vision.ocr import inks_of, read_inks
+from screenlore.vision.panels import dimmed_inks
+
+_GREYED = 2.6  # a contrast ratio; icons in use are often paler than text in use
+
+
+class _Guess(NamedTuple):
+    glyph: Ink
+    drawings: Mapping[str, float]
+
+    @property
+    def sureness(self) -> float:
+        """An empty square or circle is all that the network makes of a button with an unknown icon on it."""
+        return max((p for name, p in self.drawings.items() if name not in ("square", "circle")), default=0)
+
+
+def icons_of(picture: Picture) -> list[Element]:
+    return picture.derived("icons", lambda: _find_icons(picture))
+
+
+def _find_icons(picture: Picture) -> list[Element]:
+    inks = inks_of(picture)
+    spans = [text.span for text in read_inks([ink for ink in inks if ink.box.width > ink.box.height])]
+    # A row of icons is read too, but as lone characters or with doubt.
+    texts = [span for span in spans if any(map(_is_word, span.words))]
+    taken = [word.box for span in texts for word in span.words if _is_word(word) or word in span.words[1:-1]]
+    taken += [span.box for span in spans if span.text == "="]
+    taken += [control.box for control in controls_of(picture) if control.kind == "switch"]
+    glyphs = _outside(glyphs_of(picture, text_height(inks)), taken)
+    named = _one_of_each(list(map(_Guess, glyphs, icon_recogniser.map([glyph.coverage for glyph in glyphs]))))
+    veiled = dimmed_inks(picture)
+    icons = []
+    for glyph, drawings in named:
+        dimmed = bool(veiled) and min(inks, key=lambda ink: distance(ink.box, glyph.box)) in veiled
+        is_greyed = not dimmed and contrast_ratio(glyph.colour, glyph.paper) < _GREYED
+        states: frozenset[State] = frozenset({"disabled"} if is_greyed else ())
+        icons.append(
+            Element(
+                "icon", glyph.box, None, states, names_of(glyph.colour), dimmed, drawings,
+                has_caption=_has_caption(glyph.box, [span.box for span in texts]),
+            )
+        )  # fmt: skip
+    return icons
+
+
+def _is_word(word: Span) -> bool:
+    return sum(map(str.isalnum, word.text)) >= 2 and (word.score or 0) >= (0.9 if len(word.text) < 4 else 0.5)
+
+
+def _outside(glyphs: Sequence[Ink], taken: Sequence[Box]) -> list[Ink]:
+    """Those that are no part of a word, and are not mostly one."""
+    boxes = np.array(taken, np.float32).reshape(-1, 4)
+
+    def is_free(box: Box) -> bool:
+        shared = np.clip(np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2]), 0, None)
+        return bool(shared.prod(axis=1).sum() < 0.4 * box.area)
+
+    return [glyph for glyph in glyphs if is_free(glyph.box)]
+
+
+def _one_of_each(guesses: Sequence[_Guess]) -> list[_Guess]:
+    """Of guesses that lie one inside another the outer is taken, unless it is a doubtful frame or pair."""
+    kept: list[_Guess] = []
+    for guess in sorted(guesses, key=lambda guess: guess.glyph.box.area):
+        box = guess.glyph.box
+        parts = [other for other in kept if holds(box, other.glyph.box)]
+        main = max(parts, key=lambda part: part.glyph.box.area, default=None)
+        if main and _stands_alone(main.glyph.box, box) and guess.sureness < max(main.sureness, 0.6):
+            continue
+        if parts:
+            kept = [other for other in kept if other not in parts]
+        kept.append(guess)
+    return [guess for guess in kept if guess.drawings]
+
+
+def _stands_alone(part: Box, whole: Box) -> bool:
+    """Whether the rest is a neighbour, such as a menu's arrow, or else the outline of a button."""
+    if part.height >= 0.8 * whole.height:
+        return (
+            whole.width > 1.25 * part.width
+            and whole.width > 1.25 * whole.height
+            and part.width > 0.5 * part.height
+        )
+    is_centred = abs(part.center.x - whole.center.x) + abs(part.center.y - whole.center.y) <= 3
+    return is_centred and whole.height >= 24 and max(part.width, part.height) <= 0.72 * whole.height
+
+
+def _has_caption(box: Box, texts: Sequence[Box]) -> bool:
+    """Text that starts just after it, or stands under it. A tab's cross belongs to the text before it."""
+    size = max(box.width, box.height)
+    row = [text for text in texts if level(text, box) and not holds(box, text)]
+    after = min((text.x1 - box.x2 for text in row if text.x2 > box.x2 + 2), default=np.inf)
+    before = min((box.x1 - text.x2 for text in row if text.x1 < box.x1 - 2), default=np.inf)
+    if after <= min(1.1 * size, before):
+        return True
+    return any(
+        0 <= text.y1 - box.y2 <= 0.6 * size and abs(text.center.x - box.center.x) <= 3 for text in texts
+    )

@@ -1,0 +1,88 @@
+"""Which icons some words name: a floppy disk for "save the file", a gear for "preferences"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from screenlore.core.answers import Span
+from screenlore.models.query.elements import Element
+from screenlore.models.query.labels import Fit, Hit, bare
+from screenlore.models.query.paraphrase import is_prose, stems, wordings_of
+from screenlore.vision.icons import drawings
+
+_LEAST_SURE = 0.5
+_TIE = 0.15
+_OPENERS = "make insert use apply toggle"
+# What tooltips add to a command without making it another: "Undo the last action", "Insert a link".
+_PADDING = (
+    "selected selection active last latest undone edit operation clipboard workbook worksheet sheet project "
+    f"page object paragraph cell location mode style format view window tab {_OPENERS}"
+)
+
+
+class Meaning(NamedTuple):
+    drawings: frozenset[str]
+    fallbacks: frozenset[str] = frozenset()
+
+
+@lru_cache(maxsize=512)
+def meaning_of(label: str, *, is_called_icon: bool = False) -> Meaning | None:
+    """As with text, every telling word must be accounted for: "Delete account" is no trash can."""
+    known = _vocabulary(with_tags=is_called_icon)
+    label = bare(label).replace("centre", "center").replace("Centre", "Center")
+    if '"' in label or (len(label) == 1 and not is_called_icon):
+        return None
+    for wording in wordings_of(label, least_words=2):
+        wording = re.sub(r"(?i)^(?:the|an?) ", "", wording)
+        telling, every = stems(wording)
+        needed = telling - stems(_PADDING)[1] if is_prose(label) else every
+        # The first word is never padding: "File menu" is no hamburger, and "edit the page" no page.
+        needed |= stems(wording.partition(" ")[0])[1] & every - stems(_OPENERS)[1]
+        if fitting := [words for words in known if needed <= words <= every]:
+            return known[max(fitting, key=lambda words: (len(words & telling), len(words)))]
+    return None
+
+
+def find_icons(meaning: Meaning, icons: Sequence[Element], *, keeps_all: bool) -> list[Hit]:
+    """Unless it `keeps_all`, an icon that is clearly less sure than another is dropped."""
+    for wanted in (meaning.drawings, meaning.drawings | meaning.fallbacks):
+        scored = [(sum(icon.drawings.get(name, 0) for name in wanted), icon) for icon in icons]
+        if sure := [(score, icon) for score, icon in scored if score >= _LEAST_SURE]:
+            best = max((score for score, icon in sure if not icon.dimmed), default=0)
+            least = 0 if keeps_all else best - _TIE
+            return [
+                Hit(icon, Fit.ICON, Span(_name(icon, wanted), icon.box, min(score, 1)))
+                for score, icon in sure
+                if score >= least
+            ]
+    return []
+
+
+def _name(icon: Element, wanted: frozenset[str]) -> str:
+    return max(sorted(wanted), key=lambda name: icon.drawings.get(name, 0)).replace("-", " ") + " icon"
+
+
+@cache
+def _vocabulary(*, with_tags: bool) -> dict[frozenset[str], Meaning]:
+    """Tags are loose ("crush" for the trash can), so they serve only where the query says it is an icon."""
+    own_names = {
+        stems(name)[1]: Meaning(frozenset({name}))
+        for name in drawings()
+        if len(stems(name)[1]) > name.count("-")
+    }
+    return (_table("icon_tags.txt") if with_tags else {}) | own_names | _table("icon_meanings.txt")
+
+
+def _table(file: str) -> dict[frozenset[str], Meaning]:
+    table: dict[frozenset[str], Meaning] = {}
+    for line in files(__package__).joinpath(file).read_text("utf-8").splitlines():
+        if entry := re.fullmatch(r"([^#].*): ([^/]+)/?(.*)", line):
+            meaning = Meaning(frozenset(entry[2].split()), frozenset(entry[3].split()))
+            for name in entry[1].split(", "):
+                table.setdefault(stems(name)[1], meaning)
+    table.pop(frozenset(), None)
+    return table

@@ -1,0 +1,66 @@
+"""Marks that could be icons: small, squarish, and clear of what is around them.
+
+Lines of text will not do for this. They join a tight toolbar's icons, and take outlines for borders.
+"""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from screenlore.core.images import Picture, Pixels
+from screenlore.vision.edges import above, as_pixels, edges_of, outlines, runs
+from screenlore.vision.ink import Ink, lift
+from screenlore.vision.lines import Rect
+from screenlore.vision.photos import CELL, texture_of
+
+_FAINTEST = 14
+_MOST_GLYPHS = 3000
+
+
+def glyphs_of(picture: Picture, text_height: float) -> list[Ink]:
+    """An icon's strokes may lie as far apart as two icons do, so guesses may nest."""
+    scale = min(max(text_height / 14, 1), 3)
+    largest = 66 * scale
+    mask = _marks(picture, round(largest))
+    rects: dict[Rect, None] = {}
+    for across, down in ((1, 1), (2, 3), (3, 5), (5, 6), (7, 7)):
+        reach = np.ones((round(down * scale), round(across * scale)), np.uint8)
+        found = outlines(as_pixels(cv2.dilate(mask, reach, anchor=(0, 0))))[0]
+        found[:, :2] += np.where(found[:, :2] > 0, np.int32(reach.shape[::-1]) - 1, 0)
+        widths, heights = (found[:, 2:] - found[:, :2]).T
+        longer, shorter = np.maximum(widths, heights), np.minimum(widths, heights)
+        is_slim = longer <= 26 * scale  # a minus, three dots or a chevron
+        fits = (
+            (longer >= 7 * scale)
+            & (longer <= largest)
+            & (shorter >= 2)
+            & (is_slim | (longer <= 1.7 * shorter))
+        )
+        rects.update(dict.fromkeys(map(tuple, found[fits].tolist())))
+    clear = [rect for rect in rects if _is_clear(rect, mask)][:_MOST_GLYPHS]
+    return list({ink.box: ink for ink in lift(picture, clear, is_text=False)}.values())
+
+
+def _marks(picture: Picture, longest: int) -> Pixels:
+    """Edges, less long borders and photographs."""
+    across, down = edges_of(picture)
+    strength = as_pixels(cv2.max(across, down))
+    # Compression rings around strong edges.
+    floor = cv2.max(
+        cv2.convertScaleAbs(cv2.dilate(strength, np.ones((7, 7), np.uint8)), alpha=0.13), _FAINTEST
+    )
+    mask = as_pixels(np.greater(strength, floor).view(np.uint8))
+    mask &= 1 - (runs(above(down, 6), longest, 1) | runs(above(across, 6), 1, longest))
+    texture = texture_of(picture)
+    if texture.regions:
+        mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
+    return mask
+
+
+def _is_clear(rect: Rect, mask: Pixels) -> bool:
+    """A letter has neighbours hard by."""
+    x1, y1, x2, y2 = rect
+    margin = max(2, round(0.1 * max(x2 - x1, y2 - y1)))
+    around = mask[max(y1 - margin, 0) : y2 + margin, max(x1 - margin, 0) : x2 + margin]
+    return cv2.countNonZero(around) - cv2.countNonZero(mask[y1:y2, x1:x2]) <= 0.5 * (y2 - y1)
