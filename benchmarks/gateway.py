@@ -20,6 +20,7 @@ import itertools
 import json
 import os
 import random
+import secrets
 import statistics
 import subprocess
 import sys
@@ -36,27 +37,35 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tests.support.browser import closed_port
 
+KEY = f"sk-{secrets.token_hex(32)}"  # Both gateways check it.
+HEADERS = {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"}
 USAGE = {"prompt_tokens": 9, "completion_tokens": 3, "total_tokens": 12}
 
 
 def run_upstream(port, delay):
+    from starlette.requests import Request
+    from starlette.responses import Response
+
     from screenlore.serve.web.listener import Listener
 
     async def echo(scope, receive, send):
         if scope["type"] != "http":
             return
-        request = json.loads((await receive())["body"])
+        if scope["method"] != "POST":
+            await Response(status_code=404)(scope, receive, send)
+            return
+        request = await Request(scope, receive).json()
         if delay:
             await asyncio.sleep(delay)
         message = {"role": "assistant", "content": request["messages"][0]["content"]}
         head = {"id": "echo", "created": 0, "model": "echo", "usage": USAGE}
         kind, holder = (
-            ("chat.completion.chunk", "delta") if request["stream"] else ("chat.completion", "message")
+            ("chat.completion.chunk", "delta") if request.get("stream") else ("chat.completion", "message")
         )
         choices = [{"index": 0, holder: message, "finish_reason": "stop"}]
         body = json.dumps({**head, "object": kind, "choices": choices})
-        body = f"data: {body}\n\ndata: [DONE]\n\n" if request["stream"] else body
-        media_type = b"text/event-stream" if request["stream"] else b"application/json"
+        body = f"data: {body}\n\ndata: [DONE]\n\n" if request.get("stream") else body
+        media_type = b"text/event-stream" if request.get("stream") else b"application/json"
         await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", media_type)]})
         await send({"type": "http.response.body", "body": body.encode()})
 
@@ -70,7 +79,7 @@ class Caller:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
 
     def post(self, path, body):
-        self.connection.request("POST", path, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        self.connection.request("POST", path, json.dumps(body).encode(), HEADERS)
         response = self.connection.getresponse()
         return response, response.read().decode()
 
@@ -92,8 +101,9 @@ class Caller:
 def started(command, port, **options):
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options) as process:
         try:
+            deadline = time.monotonic() + 120
             while not Caller(port).chat()[1]:
-                if process.poll() is not None:
+                if process.poll() is not None or time.monotonic() > deadline:
                     sys.exit(f"{command[0]} did not start.")
                 time.sleep(0.1)
             yield process
@@ -111,7 +121,8 @@ def gateway(port, folder, first, second):
         models.b = {{id = "echo", url = "http://127.0.0.1:{second}/v1"}}
         routes.both = {{first = ["a", "b"], cooldown = 1}}
     """)
-    return started([sys.executable, "-m", "screenlore", "serve", "--port", port, "--config", path], port)
+    command = [sys.executable, "-m", "screenlore", "serve", "--port", port, "--config", path, "--json"]
+    return started(command, port, env={**os.environ, "SCREENLORE_API_KEY": KEY})
 
 
 def litellm(program, port, folder, first):
@@ -129,7 +140,9 @@ def litellm(program, port, folder, first):
         "POLICY_TEMPLATES",
     )
     offline = {f"LITELLM_LOCAL_{name}": "True" for name in lists}
-    return started(command, port, env={**os.environ, **offline, "LITELLM_LOG": "ERROR"})
+    return started(
+        command, port, env={**os.environ, **offline, "LITELLM_LOG": "ERROR", "LITELLM_MASTER_KEY": KEY}
+    )
 
 
 def spread(seconds):
@@ -169,7 +182,7 @@ def failover(stack, folder, options):
             if (number + 1) % (options.requests // 10) == 0:
                 memory.append(round(process.memory_info().rss / 2**20, 1))
 
-    began = time.perf_counter()
+    began, cpu_before = time.perf_counter(), sum(process.cpu_times()[:2])
     with ThreadPoolExecutor(64) as pool:
         clients = [pool.submit(client) for _ in range(64)]
         while len(results) < options.requests // 3:
@@ -186,6 +199,8 @@ def failover(stack, folder, options):
     print(f"lost {answerers.count(None)} of {len(results)}; {rate:.0f} a second")
     print(f"{spread(seconds)}; killed after {killed_at}, back after {back_at}")
     print(f"answered by {dict(Counter(answerers))}; since it was back, {dict(Counter(answerers[back_at:]))}")
+    cpu = (sum(process.cpu_times()[:2]) - cpu_before) / len(results)
+    print(f"the gateway's CPU time: {cpu * 1000:.2f} ms a request")
     print("the gateway's resident MiB at each tenth:", *memory)
 
 
