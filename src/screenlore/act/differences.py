@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.events.caret import is_caret
 
 _VISIBLE_STEP = 12
 _JOIN_DISTANCE = 9
+_WIDEST_CARET = 5
+_TALLEST_CARET = 100
 
 
 def changed_regions(before: Picture, after: Picture, *, ignoring: Sequence[Box] = ()) -> list[Box]:
@@ -33,7 +33,8 @@ def changed_regions(before: Picture, after: Picture, *, ignoring: Sequence[Box] 
     for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, width, height = cv2.boundingRect(outline)
         x, y, width, height = cv2.boundingRect(mask[top : top + height, left : left + width])
-        region = Box.from_xywh(left + x, top + y, width, height)
-        if not is_caret(region, Frame(0, before), Frame(0, after)):
-            regions.append(region)
+        # Stricter than the watcher's rule, to which the step of a scroll bar's thumb is a block caret.
+        is_caret = width <= _WIDEST_CARET and 5 * width <= height <= _TALLEST_CARET
+        if not is_caret:
+            regions.append(Box.from_xywh(left + x, top + y, width, height))
     return regions

@@ -8,18 +8,20 @@ from dataclasses import dataclass
 from screenlore.act.views import View
 from screenlore.core import actions
 from screenlore.core.actions import Action
-from screenlore.core.geometry import Point
-from screenlore.vision.layout import in_reading_order
+from screenlore.core.geometry import Box, Point
+from screenlore.vision.layout import holds, in_reading_order
 
 _QUOTED_CHARS = 160
 _MOST_QUOTES = 8
+_FOCUS_RING = 4
 
 
 @dataclass(frozen=True)
 class Effect:
     """`view` is the screen once it had settled. The texts have their secrets masked.
 
-    `flashed` came and went, and `appeared` stayed. `remarks` are whole sentences.
+    `flashed` came and went, and `appeared` stayed. `remarks` are whole sentences. `only_look` says that
+    all that changed was the look of a button, as it does under the pointer whether or not it works.
     """
 
     view: View
@@ -27,6 +29,7 @@ class Effect:
     flashed: Sequence[str] = ()
     appeared: Sequence[str] = ()
     remarks: Sequence[str] = ()
+    only_look: bool = False
 
     @property
     def is_nothing(self) -> bool:
@@ -34,7 +37,9 @@ class Effect:
 
     def __str__(self) -> str:
         sentences = list(self.remarks)
-        if self.changed:
+        if self.only_look and not (self.flashed or self.remarks):
+            sentences.append("The action had no effect beyond the look of the button itself.")
+        elif self.changed:
             new = f" New text: {_quoted(self.appeared)}." if self.appeared else ""
             sentences.append(f"The screen changed.{new}")
         if self.flashed:
@@ -52,6 +57,14 @@ def new_text(before: View, after: View) -> list[str]:
     old = {node.name for node in before.drawn}
     new = [node for node in after.drawn if node.name and node.name not in old]
     return list(dict.fromkeys(node.name for node in in_reading_order(new, lambda node: node.box)))
+
+
+def is_only_look(changes: Sequence[Box], before: View, after: View, pointers: Sequence[Point]) -> bool:
+    """Whether `changes` all lie on buttons that the pointer entered or left, and left their text alone."""
+    nodes = (before.listed_at(point) or before.drawn_at(point) for point in pointers)
+    buttons = [node.box for node in nodes if node and node.role in ("button", "link")]
+    on_buttons = all(any(holds(box, change, _FOCUS_RING) for box in buttons) for change in changes)
+    return bool(changes) and on_buttons and [n.name for n in before.drawn] == [n.name for n in after.drawn]
 
 
 def points_of(action: Action) -> list[Point]:

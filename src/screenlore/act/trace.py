@@ -29,6 +29,7 @@ TRACE = Format("trace", version=1)
 # A screen that flickers must not fill the disk; the events past this are listed without a picture.
 _FLASHES_PICTURED_A_STEP = 12
 _INPUTS_REMEMBERED = 256
+_NAME_CHARS = 100
 
 
 def new_run_name(name: str) -> str:
@@ -92,6 +93,10 @@ class Trace:
         self._save()
         if self.on_turn:
             self.on_turn(turn)
+
+    def name_after_task(self) -> None:
+        """For a session that was opened only for the task that it has just run."""
+        self.record["name"] = self.record["steps"][-1]["detail"][:_NAME_CHARS]
 
     def fold_repair(self) -> None:
         """The last step was a task that stood in for the broken one before it. Make one step of the two."""

@@ -81,6 +81,7 @@ def test_clicking_a_dead_button_for_ever_is_stuck(on_page, beside):
     result = session.do("Press it", model=model)
     assert (result.status, bool(result)) == ("stuck", False)
     assert len(session.sent) <= 6
+    assert beside or all("no effect" in feedback for feedback in told(model))
 
 
 def test_every_other_ending(on_page):

@@ -1,5 +1,9 @@
 """From the command line: a task, the flow that it saves, and healing that flow."""
 
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +12,7 @@ from screenlore.act.agent.scribe import Written
 from screenlore.act.flows.syntax import read_flow
 from screenlore.act.flows.variables import Variables
 from screenlore.act.flows.writing import FlowWriter
+from screenlore.act.trace import TRACE
 from screenlore.testing import ScriptedServer
 from tests.support.agents import venus, venus_click
 from tests.support.browser import document, need_chromium
@@ -98,3 +103,32 @@ def test_saved_text_stays_text(text, tmp_path):
     )
     ((_, step),) = read_flow(tmp_path / "flow.yaml").steps
     assert Variables({}, ()).fill(step.text) == text
+
+
+def test_at_a_terminal_it_asks_and_ctrl_c_ends_the_run():
+    pty = pytest.importorskip("pty")
+    Path("page.html").write_text(
+        document("<button onclick='this.remove()'>Pay</button> <button>Erase</button>")
+    )
+    ours, theirs = pty.openpty()
+
+    def read_until(text, said=b""):
+        while text not in said:
+            said += os.read(ours, 1024)
+
+    with ScriptedServer(venus(venus_click("Pay"), venus_click("Erase"))) as server:
+        command = ("do", "Pay", "--screen", "page.html", "-m", f"UI-Venus-2-9B@{server.url}", "--out", "run")
+        with subprocess.Popen(
+            [sys.executable, "-m", "screenlore", *command], stdin=theirs, stderr=theirs
+        ) as run:
+            os.close(theirs)
+            try:
+                read_until(b'Click "Pay"? [y/N]')
+                os.write(ours, b"y\n")
+                read_until(b'Click "Erase"? [y/N]')
+            finally:
+                run.send_signal(signal.SIGINT)
+    os.close(ours)
+    (step,) = TRACE.load(Path("run/trace.json"))["steps"]
+    assert (run.returncode, step["error"]["kind"]) == (130, "interrupted")
+    assert [turn["acted"] is not None for turn in step["turns"]] == [True, False]

@@ -34,8 +34,8 @@ def run_task(
             screen, model=brief.crew.model, out=out or RUNS_FOLDER / new_run_name("do"), **browser
         ) as session:
             session._trace.on_turn = on_turn
-            session._trace.record["name"] = "Task"
             result = session._do(task, brief, save=save)
+            session._trace.name_after_task()
     except ScreenloreError as error:
         return replace(result, status="failed", reason=str(error), error=error)
     return result

@@ -11,7 +11,7 @@ from typing import Self
 from screenlore.act.aim import aim
 from screenlore.act.deadline import DEFAULT_TIMEOUT, Deadline
 from screenlore.act.drift import Drift
-from screenlore.act.effects import Effect, new_text
+from screenlore.act.effects import Effect, is_only_look, new_text
 from screenlore.act.evidence import left_by_itself
 from screenlore.act.looks import Target
 from screenlore.act.regions import Region
@@ -95,6 +95,7 @@ class Guard:
             asking = next((f" It would ask first: {question}" for question in questions), "")
             return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
         agreed: set[str | None] = {None}
+        pointers = [self._hands.pointer, *self._hands.presses(action)]
         for number, stroke in enumerate(strokes):
             if self._hands.keys(stroke):  # the focus can move with no sign in the pixels
                 view = View.of(self._stage, self._settled().frame if number else view.frame)
@@ -104,7 +105,7 @@ class Guard:
             if must_ask or not number:
                 self.refuse_if_stale([stroke], view)
             self._send(stroke, is_first=number == 0)
-        return self.effect_since(before)
+        return self.effect_since(before, [point for point in pointers if point])
 
     def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
         aimed = [action for action in chosen if not isinstance(action, _AIMLESS)]
@@ -123,7 +124,7 @@ class Guard:
             return True
         raise NeedsUser(said)
 
-    def effect_since(self, before: View) -> Effect:
+    def effect_since(self, before: View, pointers: Sequence[Point] = ()) -> Effect:
         """Wait for the screen to settle, and say how it differs from `before` and what flashed by."""
         view, secrets = self.look(), self._stage.secrets
         if (url := self.url).startswith(("http", "file:")) and not self._sites.lets_show(url):
@@ -133,10 +134,11 @@ class Guard:
             )
         stopped = dict.fromkeys(self._stopped.pop(0) for _ in range(len(self._stopped)))
         remarks = [secrets.scrub(self._off_limits(url)) for url in stopped]
-        changed = bool(self.drift.changes(before.picture, view.picture))
+        changes = self.drift.changes(before.picture, view.picture)
         with self._stage.timing("looking"):
-            appeared = list(map(secrets.scrub_seen, new_text(before, view) if changed else ()))
-            return Effect(view, changed, self._flashes(before, view), appeared, remarks)
+            appeared = list(map(secrets.scrub_seen, new_text(before, view) if changes else ()))
+            only_look = is_only_look(changes, before, view, pointers)
+            return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_look)
 
     def _settled(self) -> Readiness:
         readiness = self._stage.ready(Deadline(2 * self.timeout))  # a step keeps half of it for its search
@@ -234,7 +236,8 @@ class Guard:
         return allowed
 
     def _off_limits(self, url: str) -> str:
-        return f"Navigation to {site_of(url) or url[:80]} was blocked: only {self._sites} is allowed."
+        why = f"only {self._sites} is allowed" if site_of(url) else "it is not a whole http(s) address"
+        return f"Navigation to {site_of(url) or url[:80]} was blocked: {why}."
 
 
 # These depend on no place on the screen, and answer nothing on it.

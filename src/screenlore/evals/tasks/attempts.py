@@ -66,8 +66,9 @@ def _brief(model: Model, terms: Terms, *, yes: bool) -> Brief:
 
 
 def _reply(session: Session, task: str, brief: Brief) -> Record:
-    session._trace.record |= {"name": "Task", "model": brief.crew.model.name}
+    session._trace.record["model"] = brief.crew.model.name
     result = session._do(task, brief)
+    session._trace.name_after_task()
     if result.error:
         raise result.error
     turns = (
