@@ -1,7 +1,11 @@
 import json
+import signal
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
+import psutil
 import pytest
 
 import screenlore
@@ -9,7 +13,7 @@ from screenlore.core.actions import Hover, Press
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
 from screenlore.evals.suites import SuiteEditor, open_suite
-from tests.support.browser import need_chromium, page
+from tests.support.browser import eventually, is_alive, need_chromium, page
 from tests.support.desktop import end, need, shared_desktop
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -101,6 +105,22 @@ def test_watching_saves_each_new_screen_once(session, tmp_path):
     ]
     assert headings == ["Stop 1", "Stop 2", "Stop 3"]
     assert result.duplicates >= 2
+
+
+@pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 0), (signal.SIGKILL, -signal.SIGKILL)])
+def test_a_watch_that_is_stopped_keeps_what_it_saved(tmp_path, how, code):
+    need_chromium()
+    command = [sys.executable, "-m", "screenlore", "capture", tmp_path, "--screen", SHOP, "--watch", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("saved") for line in process.stderr)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(how)
+        printed, _ = process.communicate()
+
+    ids = [case.id for case in open_suite(tmp_path).cases]
+    assert process.returncode == code
+    assert [json.loads(line)["cases"] for line in printed.splitlines()] == ([] if code else [ids])
+    eventually(lambda: not any(map(is_alive, children)))
 
 
 def test_a_quota_is_spread_over_screens_and_spares_what_was_reviewed(session, tmp_path):

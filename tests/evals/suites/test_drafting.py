@@ -52,6 +52,13 @@ def test_only_seen_free_and_unique_targets_are_drafted():
     ]
 
 
+def test_a_script_that_cannot_be_read_is_checked_by_its_length():
+    nodes = [Node("button", slot(0), "Сохранить файл"), Node("button", slot(1), "Открыть")]
+    nodes.append(Node("button", slot(2), "Удалить все выбранные сообщения"))
+    rows = drafts("click", nodes, [("Сохранить файл", slot(0)), ("Удалить", slot(2))])
+    assert [row["label"] for row in rows] == ["Сохранить файл"]
+
+
 def test_a_dialog_hides_what_is_behind_it():
     dialog = Node("dialog", Box(0, 100, 700, 300), "Print", children=(Node("button", slot(3), "Cancel"),))
     texts = [("Save", slot(0)), ("Print", slot(2)), ("Cancel", slot(3))]
@@ -75,6 +82,15 @@ def test_a_field_is_named_by_a_label_and_not_by_any_text_beside_it():
     assert [(row["question"], row["answer"]) for row in drafts("read", nodes, texts)] == [
         ('What is in the "Town" field?', "Oslo")
     ]
+
+
+def test_a_value_is_paired_with_its_label_and_not_with_a_word_of_a_sentence():
+    words = [("Page", 20, 62), ("12", 66, 88), ("Of", 92, 114), ("14", 118, 140)]
+    texts = [(word, Box(x1, 200, x2, 230)) for word, x1, x2 in words]
+    texts += [("Stars", slot(0)), ("1,204", slot(0).shifted(0, 32))]
+    nodes = [Node("text", box, text) for text, box in texts]
+    rows = drafts("read", nodes, [("Page 12 Of 14", Box(14, 200, 140, 230)), *texts[4:]])
+    assert [(row["question"], row["answer"]) for row in rows] == [('What is given for "Stars"?', "1,204")]
 
 
 def test_a_near_miss_is_nowhere_on_the_screen_even_as_a_synonym():

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,6 +58,8 @@ def command(
     from screenlore.evals.capture import capture
     from screenlore.evals.capture.quota import parse_quota
 
+    if watch:
+        print_progress("Each new screen will be saved. Press Ctrl-C when you are done.")
     result = capture(
         suite,
         screen,
@@ -72,8 +75,10 @@ def command(
         scale=scale,
         storage_state=storage_state,
         on_countdown=lambda left: print_progress(f"{left}…"),
-        on_screen=_print_screen,
+        on_screen=partial(_print_screen, watching=watch),
     )
+    if result.lost:
+        print_progress(f"The watch ended: {result.lost}")
     if as_json:
         print_json(result.to_json())
         return
@@ -86,7 +91,9 @@ def command(
     print_result(f"Look them over with: screenlore label {shlex.quote(str(suite))}")
 
 
-def _print_screen(screen: CapturedScreen) -> None:
+def _print_screen(screen: CapturedScreen, watching: bool) -> None:
+    if watching and screen.duplicate and not screen.cases:
+        return  # a clock alone would fill the terminal
     replaced = f" ({len(screen.replaced)} in place of earlier ones)" if screen.replaced else ""
     drafts = f", drafts: {len(screen.cases)}{replaced}" if screen.cases or not screen.duplicate else ""
     print_progress(f"{'already have' if screen.duplicate else 'saved'} {screen.image}{drafts}")

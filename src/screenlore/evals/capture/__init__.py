@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,26 +15,24 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.secrets import Secrets
 from screenlore.act.session import Session
 from screenlore.act.stage import Stage, read_spans
-from screenlore.core.errors import InputError, ScreenError
+from screenlore.core.errors import InputError
 from screenlore.core.files import Record
-from screenlore.evals.capture.collecting import CapturedScreen, Collector, Look, look_at
+from screenlore.evals.capture.collecting import CapturedScreen, Collector
+from screenlore.evals.capture.looking import settled_look
 from screenlore.evals.capture.quota import parse_quota
+from screenlore.evals.capture.watching import take_each_new
 from screenlore.evals.suites import SuiteEditor, values
 from screenlore.models.spelling import built_in
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions, parse_viewport
 from screenlore.screens.specs import open_screen
 
-_SETTLE_SECONDS = 10.0
-_PAUSE_SECONDS = 0.6  # longer than the gap between two keys, so that a word is not saved letter by letter
-_POLL_SECONDS = 0.5
-
 
 @dataclass(frozen=True)
 class Capture:
     """The screens that were saved, how many were dropped as duplicates, and the cases added, by id.
 
-    `totals` counts all the suite's cases by kind.
+    `totals` counts all the suite's cases by kind. `lost` is the screen's error, if one ended a watch.
     """
 
     suite: Path
@@ -43,10 +40,11 @@ class Capture:
     duplicates: int
     cases: tuple[str, ...]
     totals: Mapping[str, int]
+    lost: str | None = None
 
     def to_json(self) -> Record:
         screens = [screen.to_json() for screen in self.screens]
-        return {**vars(self), "suite": str(self.suite), "screens": screens, "added": len(self.cases)}
+        return {**vars(self), "suite": str(self.suite), "screens": screens}
 
 
 def capture(
@@ -81,23 +79,25 @@ def capture(
     size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
     browser = BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None)
     taken: list[CapturedScreen] = []
+    lost = None
+
+    def report(each: CapturedScreen) -> None:
+        taken.append(each)
+        if on_screen:
+            on_screen(each)
+
     with _staged(screen, browser) as stage:
         _count_down(countdown, on_countdown)
-        try:
-            for look in _looks(stage, timeout) if watch else [_settled_look(stage)]:
-                taken.append(collector.take(look))
-                if on_screen:
-                    on_screen(taken[-1])
-                if sum(not each.duplicate for each in taken) == limit:
-                    break
-        except (KeyboardInterrupt, ScreenError):
-            if not (watch and taken):
-                raise
+        if watch:
+            lost = take_each_new(stage, collector, report, limit, timeout)
+        else:
+            report(collector.take(settled_look(stage)))
     cases = editor.open().cases
     added = {case_id for each in taken for case_id in each.cases}
     saved = tuple(each for each in taken if not each.duplicate)
+    totals = dict(Counter(case.kind for case in cases))
     kept = tuple(case.id for case in cases if case.id in added)
-    return Capture(editor.path, saved, len(taken) - len(saved), kept, dict(Counter(c.kind for c in cases)))
+    return Capture(editor.path, saved, len(taken) - len(saved), kept, totals, lost)
 
 
 def _check_numbers(countdown: float, watch: bool, limit: int | None, timeout: float | None) -> None:
@@ -127,20 +127,3 @@ def _count_down(seconds: float, announce: Callable[[int], object] | None) -> Non
         if announce:
             announce(left)
         time.sleep(max(deadline.left - (left - 1), 0))
-
-
-def _settled_look(stage: Stage) -> Look:
-    stage.ready(Deadline(_SETTLE_SECONDS))
-    return look_at(stage)
-
-
-def _looks(stage: Stage, timeout: float | None) -> Iterator[Look]:
-    deadline = Deadline(sys.float_info.max if timeout is None else timeout)
-    yield _settled_look(stage)
-    while not deadline.passed:
-        if stage.await_change(min(deadline.left, _POLL_SECONDS)):
-            patience = Deadline(min(deadline.left, _SETTLE_SECONDS))
-            stage.ready(patience)
-            while stage.await_change(_PAUSE_SECONDS) and not patience.passed:
-                stage.ready(patience)
-            yield look_at(stage)

@@ -52,7 +52,8 @@ def blank_tree(tree: Tree, regions: Sequence[Box]) -> Tree:
         return replace(node, name="", value="", children=children)
 
     roots = tuple(filter(None, map(blanked, tree.roots)))
-    echoes = Secrets(read_spans, (text for text in lost if len(text) >= _SHORTEST_ECHO))
+    lines = (line for text in lost for line in text.splitlines() if len(line.strip()) >= _SHORTEST_ECHO)
+    echoes = Secrets(read_spans, ["\n".join(lines)])
     return echoes.scrub_tree(replace(tree, roots=roots))
 
 

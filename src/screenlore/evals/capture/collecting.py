@@ -9,16 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from screenlore.act.differences import changed_regions
-from screenlore.act.stage import Stage
-from screenlore.core.errors import InputError, ScreenError, Unsupported
+from screenlore.core.errors import InputError
 from screenlore.core.files import Record, write_atomic
 from screenlore.core.geometry import Box
-from screenlore.core.images import Picture
 from screenlore.core.locks import locked
 from screenlore.core.tree import Tree
 from screenlore.evals.capture.blanking import blank_picture, blank_tree, secret_fields
 from screenlore.evals.capture.duplicates import Seen
+from screenlore.evals.capture.looking import Look
 from screenlore.evals.capture.quota import Quota, within_quota
 from screenlore.evals.suites import Suite, SuiteEditor, case_record
 from screenlore.evals.suites.drafting import drafts_of, usual_share
@@ -27,7 +25,6 @@ from screenlore.evals.suites.drafting.sighting import Sighting
 from screenlore.evals.suites.editing import SCREENS
 from screenlore.evals.suites.folder import TREE_SUFFIX, Folder
 
-_LOOKS = 3
 _LOCK_SECONDS = 120
 _UNBLANKED = "so no password field was blanked, and few cases could be drafted."
 
@@ -48,31 +45,6 @@ class CapturedScreen:
 
     def to_json(self) -> Record:
         return {**vars(self), "image": str(self.image), "tree": self.tree and str(self.tree)}
-
-
-@dataclass(frozen=True)
-class Look:
-    """`moving` is where the picture and the tree may be of different moments."""
-
-    picture: Picture
-    tree: Tree
-    moving: Sequence[Box]
-    no_tree_because: str = ""
-
-
-def look_at(stage: Stage) -> Look:
-    """A tree takes a while to read, so the picture is taken on both sides of it."""
-    picture, background = stage.screen.capture().picture, stage.background
-    for _ in range(_LOOKS):
-        try:
-            tree = stage.screen.tree()
-        except (ScreenError, Unsupported) as error:
-            return Look(stage.screen.capture().picture, Tree(()), background, str(error))
-        before, picture = picture, stage.screen.capture().picture
-        if not (moved := changed_regions(before, picture, ignoring=background)):
-            break
-    secrets = stage.secrets
-    return Look(secrets.cover(picture), secrets.scrub_tree(tree), [*background, *moved])
 
 
 class Collector:

@@ -63,7 +63,7 @@ def _is_twin(picture: Picture, tree: Tree, moving: Sequence[Box], shot: Shot) ->
 
 def _content(tree: Tree) -> list[object]:
     timeless = (node for node in tree.walk() if not _is_clock(node.name))
-    return [replace(node, states=node.states - {"focused"}, children=()) for node in timeless]
+    return [replace(node, states=node.states - {"focused"}, children=()).to_json() for node in timeless]
 
 
 def _is_clock(text: str) -> bool:

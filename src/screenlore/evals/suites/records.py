@@ -149,7 +149,8 @@ def _shot(row: Record, folder: Folder) -> Shot:
 
 
 def _tags(row: Record) -> list[tuple[str, str]]:
-    stated = values.unpacked(row.get("tags"))
+    if not (stated := values.unpacked(row.get("tags"))):
+        return []
     if isinstance(stated, dict):
         return [(name, value) for name in stated for value in values.texts(stated, name)]
     parts = (tag.rpartition("=") for tag in values.texts(row, "tags"))

@@ -19,7 +19,7 @@ _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 def text(row: Record, key: str, default: str | None = None) -> str:
     """With no `default`, the row must state it."""
     value = row.get(key)
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         raise InputError(f"{key} must be one piece of text. If it holds brackets, put it in quotes.")
     stated = "" if value is None else str(value).strip()
     if not stated and default is None:
@@ -71,6 +71,8 @@ def numbers(value: Any, key: str) -> list[float]:
 
 
 def _number(value: Any, key: str) -> float:
+    if type(value) is int and abs(value) < 2**53:  # nearly always, so it is worth a short cut
+        return float(value)
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2},\d{3}", value):
         raise InputError(f"{value!r} in {key} could be a thousand or a decimal. Write it without the comma.")
     try:

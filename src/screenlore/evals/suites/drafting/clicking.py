@@ -46,6 +46,8 @@ def click_drafts(sighting: Sighting) -> Iterator[Record]:
 
 def _drafts(item: Item, sighting: Sighting) -> Iterator[Record]:
     role, box = item.node.role, item.node.box
+    if role == "link":  # one line high, whatever picture it holds
+        box = Box.around([box, *(child.box for child in item.node.children)])
     label = None if role in _PRESSED else sighting.label_of(item)
     name = (label or item).name.rstrip(" :*.…") or item.name
     if not (is_sayable(name) and sighting.is_unique(name, *filter(None, (item, label)))):

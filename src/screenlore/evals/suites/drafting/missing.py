@@ -40,7 +40,7 @@ _LIKELY = {
     "checkbox": ("Remember me", "Start minimised", "Send crash reports"),
     "button": ("Unsubscribe", "Join meeting", "Flight mode"),
 }
-_CODE = re.compile(r"([^\W\d]+[ #-]{0,2})(\d{2,})")
+_CODE = re.compile(r"([^\W\d]+(?:-| ?#)?)(\d{2,})")  # "INV-1014", and not a count as in "Open 12"
 _STEPS = (1, -1, 2, -2, 10)
 _STEM = 5
 

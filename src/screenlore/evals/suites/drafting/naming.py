@@ -96,7 +96,7 @@ def _topics(sighting: Sighting) -> Iterator[tuple[str, str]]:
     if len(tabs) == 1 and sighting.shows_name(tabs[0]):
         yield tabs[0].name, 'on the "{}" tab'
     headings = [item for item in sighting.front if item.node.role == "heading" and sighting.shows_name(item)]
-    for heading in sorted(headings, key=lambda item: -round(item.node.box.height / 4))[:_MOST_FACTS]:
+    for heading in sorted(headings, key=lambda item: -round(item.node.box.height / 4))[:1]:
         yield heading.name, 'looking at "{}"'
 
 

@@ -10,9 +10,12 @@ from screenlore.core.files import Record
 from screenlore.core.tree import FIELD_ROLES
 from screenlore.evals.suites.drafting.clicking import NOUNS, is_sayable
 from screenlore.evals.suites.drafting.sighting import TEXTS, Item, Sighting, key_of
-from screenlore.vision.layout import holds, level, shared_width
+from screenlore.vision.layout import distance, holds, level, shared_width
 
-_STATEMENT = re.compile(r"([^\W\d][^:\d]{1,30}): +((?:(?!: ).)+)")
+_LABEL = re.compile(r"[^\W\da-z][^:.,\d]{1,30}")
+_STATEMENT = re.compile(rf"({_LABEL.pattern}): +((?:(?!: ).)+)")
+_PLAIN = frozenset({"text", "term", "definition", "label"})
+_IN_SENTENCES = _PLAIN | {"link"}
 _MOST_LINES = 200
 _ENTRIES = {role: noun for role, noun in NOUNS.items() if noun in ("tab", "menu item", "option", "item")}
 
@@ -66,18 +69,31 @@ def _statements(sighting: Sighting) -> _Found:
 
 
 def _pairs(sighting: Sighting) -> _Found:
-    """Two texts that follow one another on a row: a label with its value, by its colon or by the digits."""
+    """A text with its value after it or under it, known by a colon or by the value's digits."""
     leaves = [item for item in sighting.front if not item.node.children]
     for label, value in itertools.pairwise(leaves):
-        left, right = label.node.box, value.node.box
-        if not ({label.node.role, value.node.role} <= {"text", "term", "definition", "label"}):
+        if not {label.node.role, value.node.role} <= _PLAIN or not _LABEL.fullmatch(label.name.rstrip(":")):
             continue
-        is_pair = label.name.endswith(":") or (_has_digit(value.name) and not _has_digit(label.name))
-        if is_pair and level(left, right) and left.x2 <= right.x1 + 1 and not value.name.endswith(":"):
-            row = left._replace(x1=right.x2 + 4, x2=right.x2 + 2 * right.height)
-            goes_on = bool(sighting.text_in(row))
-            if not goes_on and sighting.shows_name(value) and (name := _anchor(sighting, label)):
+        is_value = _has_digit(value.name) or label.name.endswith(":")
+        if is_value and value.name.strip(":") == value.name and _stand_alone(label, value, sighting):
+            name = _anchor(sighting, label)
+            if name and sighting.shows_name(value):
                 yield f'What is given for "{name}"?', value.name
+
+
+def _stand_alone(label: Item, value: Item, sighting: Sighting) -> bool:
+    """Whether the two are next to each other, and no part of a sentence."""
+    a, b = label.node.box, value.node.box
+    is_after = level(a, b) and a.x2 <= b.x1 + 1
+    is_under = (
+        abs(a.x1 - b.x1) < a.height and -1 <= b.y1 - a.y2 <= 0.6 * a.height and value.name.count(" ") < 2
+    )
+    others = (item for item in sighting.front if item.name and not item.node.children)
+    touching = (other for other in others if other not in (label, value) and other.node.role in _IN_SENTENCES)
+    gaps = [
+        distance(other.node.box, box) for other in touching for box in (a, b) if level(other.node.box, box)
+    ]
+    return (is_after or is_under) and min(gaps, default=a.height) > 0.5 * a.height
 
 
 def _cells(sighting: Sighting) -> _Found:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -17,8 +17,8 @@ from screenlore.core.images import Picture
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
 from screenlore.models.query.phrases import tidy
 from screenlore.models.query.text import find_text
-from screenlore.vision.layout import holds, in_reading_order
-from screenlore.vision.ocr import read_spans
+from screenlore.vision.layout import distance, holds, in_reading_order, level
+from screenlore.vision.ocr import inks_of, read_spans
 
 DIALOGS = ("dialog", "alertdialog")
 TEXTS = frozenset(
@@ -28,11 +28,13 @@ TEXTS = frozenset(
 _ALWAYS_WORDED = TEXTS | {"menuitem", "tab", "option"}
 _LIKENESS = 85  # the tree has the truth; the reading need only show that this text is there
 _LEAST_AGREEMENT = 0.5
+_UNREAD_LETTER = re.compile(r"[\u0400-\u1dff\uac00-\ud7af]")  # from Cyrillic to the scripts of Asia; Hangul
 _SLACK = 3
 _OVERLAP = 0.2
 _FAINTEST_ICON = 48
 
 
+@lru_cache(maxsize=2**14)
 def key_of(text: str) -> str:
     """Equal for labels that a person would take for the same."""
     return tidy(text).casefold().strip(" .:*") or text.strip()
@@ -133,6 +135,11 @@ class Sighting:
         near = [item for item in texts if key_of(item.name) == key_of(control.name)]
         if not near and control.node.role in FIELD_ROLES:
             near = [item for item in texts if self._leads(item, control.node.box)]
+        if not near and len(places := self.places(control.name)) == 1:
+            # Chromium leaves out the text of a label that is wrapped round its checkbox.
+            box, own = places[0].box, control.node.box
+            if level(box, own) and 0 < distance(box, own) <= 2 * own.height:
+                return Item(Node("text", box, control.name), ())
         return near[0] if len(near) == 1 and self.shows_name(near[0]) else None
 
     def _leads(self, label: Item, field: Box) -> bool:
@@ -145,9 +152,17 @@ class Sighting:
 
     def _reads_as(self, text: str, box: Box) -> bool:
         wanted, seen = (key_of(part).replace(" ", "") for part in (text, self.text_in(box)))
+        if _UNREAD_LETTER.search(wanted):
+            return self._has_line_as_long_as(text, box)
         # A slip is forgiven inside the text, but not a missing end: that is how a cut-off text reads.
         fit = fuzz.partial_ratio_alignment(wanted, seen) if len(seen) >= len(wanted) > 0 else None
         return bool(fit and fit.score >= _LIKENESS and not seen.endswith("…"))
+
+    def _has_line_as_long_as(self, text: str, box: Box) -> bool:
+        """All that can be checked of a script that the OCR does not know."""
+        inks = [ink.box for ink in inks_of(self.picture) if holds(box, ink.box, _SLACK)]
+        is_one_line = bool(inks) and all(level(inks[0], ink) for ink in inks)
+        return is_one_line and 0.3 <= (line := Box.around(inks)).width / line.height / len(text) <= 1.2
 
 
 def _items(nodes: Sequence[Node], parents: tuple[Item, ...]) -> Iterator[Item]:

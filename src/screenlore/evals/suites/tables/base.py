@@ -53,7 +53,10 @@ class Table(ABC):
         return error_at(self.path, index + 1, message)
 
     def _upgraded(self, record: Record, index: int) -> Record:
-        return SUITE.upgrade(record, f"{self.path}, line {index + 1}")
+        stated = str(record.get("version", 1)).removesuffix(".0")  # as data frames write it
+        if stated == str(SUITE.version):
+            return record
+        return SUITE.upgrade({**record, "version": stated}, f"{self.path}, line {index + 1}")
 
     def _spliced(self, start: int, end: int, text: str) -> str:
         return "".join([*self.lines[:start], text, *self.lines[end:]])

@@ -1,0 +1,47 @@
+"""A picture and a tree of the same moment."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.differences import changed_regions
+from screenlore.act.stage import Stage
+from screenlore.core.errors import ScreenError, Unsupported
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.tree import Tree
+
+SETTLE_SECONDS = 10.0
+
+_LOOKS = 3
+
+
+@dataclass(frozen=True)
+class Look:
+    """`moving` is where the picture and the tree may be of different moments."""
+
+    picture: Picture
+    tree: Tree
+    moving: Sequence[Box]
+    no_tree_because: str = ""
+
+
+def look_at(stage: Stage) -> Look:
+    """A tree takes a while to read, so the picture is taken on both sides of it."""
+    picture, background, secrets = stage.screen.capture().picture, stage.background, stage.secrets
+    for _ in range(_LOOKS):
+        try:
+            tree = stage.screen.tree()
+        except (ScreenError, Unsupported) as error:
+            return Look(secrets.cover(stage.screen.capture().picture), Tree(()), background, str(error))
+        before, picture = picture, stage.screen.capture().picture
+        if not (moved := changed_regions(before, picture, ignoring=background)):
+            break
+    return Look(secrets.cover(picture), secrets.scrub_tree(tree), [*background, *moved])
+
+
+def settled_look(stage: Stage) -> Look:
+    stage.ready(Deadline(SETTLE_SECONDS))
+    return look_at(stage)

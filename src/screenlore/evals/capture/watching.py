@@ -1,0 +1,76 @@
+"""Taking each new settled screen while a person works."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.stage import Stage
+from screenlore.core.errors import ScreenError
+from screenlore.evals.capture.collecting import CapturedScreen, Collector
+from screenlore.evals.capture.looking import SETTLE_SECONDS, Look, look_at, settled_look
+
+_PAUSE_SECONDS = 0.4  # longer than the gap between two keys, so that a word is not saved letter by letter
+_POLL_SECONDS = 0.2
+_MOST_WAITING = 12
+
+
+def take_each_new(
+    stage: Stage,
+    collector: Collector,
+    report: Callable[[CapturedScreen], None],
+    limit: int | None,
+    timeout: float | None,
+) -> str | None:
+    """Returns the screen's error, if one ended the watch.
+
+    Drafting takes a second or more, so it has a thread of its own, and the person need not wait for it.
+    """
+    saved, lost = 0, None
+
+    def take(look: Look) -> CapturedScreen | None:
+        nonlocal saved
+        taken = None if saved == limit else collector.take(look)
+        saved += bool(taken and not taken.duplicate)
+        return taken
+
+    def report_all_but(waiting: int) -> None:
+        while pending and (pending[0].done() or len(pending) > waiting):
+            taken = pending[0].result()
+            pending.popleft()
+            if taken:
+                report(taken)
+
+    deadline = Deadline(sys.float_info.max if timeout is None else timeout)
+    drafter = ThreadPoolExecutor(1, "screenlore-capture")
+    try:
+        pending: deque[Future[CapturedScreen | None]] = deque([drafter.submit(take, settled_look(stage))])
+        try:
+            for look in _later_looks(stage, deadline):
+                if look:
+                    pending.append(drafter.submit(take, look))
+                report_all_but(_MOST_WAITING)
+                if saved == limit:
+                    break
+        except (KeyboardInterrupt, ScreenError) as error:
+            lost = str(error) or None
+        report_all_but(0)
+    finally:
+        drafter.shutdown(cancel_futures=True)
+    return lost
+
+
+def _later_looks(stage: Stage, deadline: Deadline) -> Iterator[Look | None]:
+    """None, several times a second, while nothing changes."""
+    while not deadline.passed:
+        if not stage.await_change(min(deadline.left, _POLL_SECONDS)):
+            yield None
+            continue
+        patience = Deadline(min(deadline.left, SETTLE_SECONDS))
+        stage.ready(patience)
+        while stage.await_change(_PAUSE_SECONDS) and not patience.passed:
+            stage.ready(patience)
+        yield look_at(stage)
