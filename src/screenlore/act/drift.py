@@ -12,7 +12,8 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 
 _REMEMBERED = 64
-_SMALL = 0.07  # of the screen's height: a line of text, a badge or a toast
+_SMALL = 0.07  # of the screen's height: a line of text, or a badge
+_LARGE = 0.12  # more than a toast: a dialog, or a new page
 _HEADING_REACH = 3  # heights of a control, within which the title of its card stands
 _CLOCK_SECONDS = 2.3  # long enough for two ticks
 
@@ -38,7 +39,7 @@ class Drift:
         everything, changes = changed_regions(seen, now), self.changes(seen, now)
         self._note(changes, now)
         if not targets:
-            return any(change.height > _SMALL * now.size.height for change in changes)
+            return any(change.height > _LARGE * now.size.height for change in changes)
         spinning = self._stage.background
         for target in targets:
             row = Box(0, target.y1, now.size.width, target.y2)

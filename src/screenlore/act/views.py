@@ -11,6 +11,7 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.scene import full_scene
 from screenlore.models.query.elements import Element
 
@@ -48,6 +49,16 @@ class View:
     def drawn(self) -> tuple[Node, ...]:
         elements = full_scene(self.picture).elements
         return tuple(_node(each) for each in elements if each.kind != "row" and not each.dimmed)
+
+    @cached_property
+    def icons(self) -> tuple[Node, ...]:
+        """Each is named for what it more likely than not shows, as in "trash"."""
+        return tuple(
+            Node("img", icon.box, name)
+            for icon in icons_of(self.picture)
+            for name, chance in icon.drawings.items()
+            if chance > 0.5 and not icon.dimmed
+        )
 
     @cached_property
     def listed(self) -> tuple[Node, ...]:

@@ -70,8 +70,12 @@ def test_keys_that_would_submit_are_judged_by_the_form_that_has_the_focus(on_pag
 
 
 def test_pixels_alone_tell_what_is_under_the_pointer_and_what_enter_may_do(on_page):
-    session = on_page(canvas({"Delete account": (100, 100), "Details": (400, 100)}))
+    bin_icon = """<svg width=24 height=24 style="position: fixed; left: 700px; top: 500px" fill=none
+      stroke=#222 stroke-width=2><path d="M3 6h18M9 6V3h6v3M5 6l1 15h12l1-15M10 10v7M14 10v7"/></svg>"""
+    session = on_page(canvas({"Delete account": (100, 100), "Details": (400, 100)}) + bin_icon)
     with Guard(session._stage, Policy()) as guard:
+        with pytest.raises(NeedsUser, match="the trash icon"):
+            guard.perform(Click(Point(712, 512)))
         for action in (Click(Point(108, 106)), MouseDown(Point(180, 120)), Type("\n")):
             with pytest.raises(NeedsUser, match="Delete account"):
                 guard.perform(action)

@@ -80,7 +80,7 @@ class Eyes:
     def _all(self, view: View) -> list[Node]:
         if is_rule_based(self._model):
             if self._model.name == "builtin":
-                return list(view.drawn)
+                return [_with_icon_name(node, view) for node in view.drawn]
             return [
                 node
                 for node in view.listed
@@ -95,6 +95,13 @@ class Eyes:
                     control = Node("control", box, " ".join(node.name for node in inside))
                     nodes = [*(node for node in nodes if node not in inside), control]
         return nodes
+
+
+def _with_icon_name(node: Node, view: View) -> Node:
+    if node.name or node.role not in ("img", "button"):
+        return node
+    names = (f"{icon.name} icon" for icon in view.icons if node.box.contains(icon.box.center))
+    return replace(node, name=next(names, ""))
 
 
 def _named(node: Node) -> str:

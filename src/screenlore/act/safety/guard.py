@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Self
@@ -33,6 +34,14 @@ from screenlore.screens.base import Fenced, mouse_was_taken
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
 _POINT_REACH = 12
 _FLASHES_READ = 6
+_INPUTS_REMEMBERED = 256
+# These depend on no place on the screen, and answer nothing on it.
+_AIMLESS = (
+    *(actions.Hover, actions.Scroll, actions.KeyUp, actions.MouseUp),
+    *(actions.Navigate, actions.SystemButton, actions.Launch, actions.Rotate),
+    *(actions.Wait, actions.Screenshot, actions.GetUrl, actions.TakeNote, actions.Tell),
+    *(actions.CallUser, actions.Finish, actions.Shell),
+)
 
 
 class Guard:
@@ -47,7 +56,7 @@ class Guard:
         self._sites = Sites(self.url, policy.allow)
         self._hands = Hands()
         self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
-        self._inputs: list[tuple[float, float]] = []
+        self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._view: View | None = None
         self._began = time.monotonic()
         self._told: set[tuple[float, Box]] = set()
@@ -94,15 +103,13 @@ class Guard:
             questions = filter(None, (self._question(stroke, view) for stroke in strokes))
             asking = next((f" It would ask first: {question}" for question in questions), "")
             return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
-        agreed: set[str | None] = {None}
         pointers = [self._hands.pointer, *self._hands.presses(action)]
         for number, stroke in enumerate(strokes):
             if self._hands.keys(stroke):  # the focus can move with no sign in the pixels
                 view = View.of(self._stage, self._settled().frame if number else view.frame)
-            if must_ask := (question := self._question(stroke, view)) not in agreed:
-                self._get_consent(str(question), is_partway=number > 0)
-                agreed.add(question)
-            if must_ask or not number:
+            if question := self._question(stroke, view):
+                self._get_consent(question, is_partway=number > 0)
+            if question or not number:
                 self.refuse_if_stale([stroke], view)
             self._send(stroke, is_first=number == 0)
         return self.effect_since(before, [point for point in pointers if point])
@@ -151,16 +158,10 @@ class Guard:
         gone = {(each.start, each.box): each for each in events if left_by_itself(each, self._inputs)}
         untold = [event for key, event in gone.items() if key not in self._told]
         self._told = set(gone)
-        texts = filter(
-            None, (with_text(event, built_in("builtin")).text for event in untold[-_FLASHES_READ:])
-        )
-        # One letter is a spinner that was read as an "O".
+        texts = (with_text(event, built_in("builtin")).text or "" for event in untold[-_FLASHES_READ:])
         shown = {node.name for view in views for node in view.drawn}
-        return list(
-            dict.fromkeys(
-                self._stage.secrets.scrub_seen(text) for text in texts if len(text) > 1 and text not in shown
-            )
-        )
+        new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
+        return list(dict.fromkeys(map(self._stage.secrets.scrub_seen, new)))
 
     def _refuse_outright(self, action: Action, view: View) -> None:
         is_native = self._stage.screen.platform != "browser"
@@ -186,7 +187,10 @@ class Guard:
         question = None
         if keys := self._hands.keys(stroke):
             risk = risks.risk_of_keys(view, keys, self._hands.clicked)
-            question = risk and f"Press {'+'.join(keys)}, {risk}?"
+            times = (
+                f" {stroke.repeat} times" if isinstance(stroke, actions.Press) and stroke.repeat > 1 else ""
+            )
+            question = risk and f"Press {'+'.join(keys)}{times}, {risk}?"
         elif isinstance(stroke, actions.SelectOption):
             risk = risks.risk_of_option(view, stroke.index)
             question = risk and f"Choose {risk}?"
@@ -198,7 +202,7 @@ class Guard:
     def _get_consent(self, question: str, *, is_partway: bool) -> None:
         if self.policy.yes or self._ask(question):
             return
-        typed = " The text before that key was typed." if is_partway else ""
+        typed = " What came before that key was sent." if is_partway else ""
         if self.policy.ask:
             raise NeedsUser(f"The person said no to: {question}{typed}")
         raise NeedsUser(
@@ -238,15 +242,6 @@ class Guard:
     def _off_limits(self, url: str) -> str:
         why = f"only {self._sites} is allowed" if site_of(url) else "it is not a whole http(s) address"
         return f"Navigation to {site_of(url) or url[:80]} was blocked: {why}."
-
-
-# These depend on no place on the screen, and answer nothing on it.
-_AIMLESS = (
-    *(actions.Hover, actions.Scroll, actions.KeyUp, actions.MouseUp),
-    *(actions.Navigate, actions.SystemButton, actions.Launch, actions.Rotate),
-    *(actions.Wait, actions.Screenshot, actions.GetUrl, actions.TakeNote, actions.Tell),
-    *(actions.CallUser, actions.Finish, actions.Shell),
-)
 
 
 def _box_at(view: View, point: Point) -> Box:

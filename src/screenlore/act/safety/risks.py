@@ -17,6 +17,7 @@ _TERMINAL = re.compile(
     r"terminal|konsole|xterm|rxvt|iterm|alacritty|kitty|wezterm|termux|powershell|^cmd\b|command prompt",
     re.IGNORECASE,
 )
+_WEIGHTY_ICONS = ("trash", "send", "power")
 _SHELL_CHORDS = ({"Control", "Alt", "t"}, {"Meta", "r"}, {"Alt", "F2"})
 
 
@@ -28,7 +29,13 @@ def risk_of_press(view: View, point: Point) -> str | None:
     drawn = view.drawn_near(point)
     if listed and listed.role in CONTROL_ROLES:  # its name and the words painted on it may differ
         drawn = [node for node in view.drawn if listed.box.contains(node.box.center)]
-    return next(filter(None, (_risk_of(view, node) for node in (listed, *drawn) if node)), None)
+    nodes = [node for node in (listed, *drawn) if node]
+    if risk := next(filter(None, (_risk_of(view, node) for node in nodes)), None):
+        return risk
+    if any(len(node.name) > 1 and node.role != "img" for node in nodes):
+        return None
+    near = (icon for icon in view.icons if icon.box.grown(icon.box.height / 2).contains(point))
+    return next((f"the {icon.name} icon" for icon in near if icon.name.startswith(_WEIGHTY_ICONS)), None)
 
 
 def risk_of_keys(view: View, keys: Collection[str], clicked: Point | None) -> str | None:
