@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw
 
 import screenlore
 from screenlore.models.query.icons import meaning_of
@@ -89,9 +90,33 @@ def test_icons_are_counted_and_are_anchors(page):
     assert screenlore.find(page.picture, "text left of the last pencil icon").matches[0].label == "INV-1015"
 
 
+@pytest.mark.parametrize("system", ["macOS", "Windows"])
+def test_a_window_s_buttons_are_told_by_their_places(system):
+    image = Image.new("RGB", (200, 90), "#eee")
+    pen = ImageDraw.Draw(image)
+    pen.line((20, 70, 30, 70), "black")  # a minus, which minimises nothing
+    if system == "macOS":
+        names = ["close", "minimize", "maximize"]
+        for x, colour in ((40, "#ff5f57"), (80, "#febc2e"), (120, "#28c840")):
+            pen.circle((x, 20), 12, colour)
+    else:
+        names = ["minimize", "maximize", "close"]
+        pen.line((35, 20, 45, 20), "black")
+        pen.rectangle((75, 15, 85, 25), outline="black")
+        pen.line((115, 15, 125, 25, 120, 20, 115, 25, 125, 15), "black")
+    for x, name in zip((40, 80, 120), names, strict=True):
+        [match] = screenlore.find(image, f"{name} the window").matches
+        assert match.point == pytest.approx((x, 20), abs=2)
+
+
 def test_every_word_means_a_drawing_that_the_small_network_knows():
     root = Path(screenlore.__file__).parent
     tables = "".join(file.read_text() for file in root.glob("models/query/icon_*.txt"))
-    assert set(" ".join(re.findall(r"(?m)^[^#\n]+: (.+)", tables)).split()) - {"/"} <= set(drawings())
+    assert set(" ".join(re.findall(r"(?m)^[^#\n]+: (.+)", tables)).split()) <= {
+        "/",
+        "minimise",
+        "maximise",
+        *drawings(),
+    }
     assert all(meaning_of(name.replace("-", " ")) for name in ("zoom-in", "rocket", "line-chart"))
     assert (root / "vision/weights/icons.onnx").stat().st_size < 5_000_000

@@ -40,7 +40,7 @@ def compared(tmp_path_factory):
 
 def test_the_report_shows_the_verdict_each_point_and_the_disagreements(page, compared):
     page.goto(compared.report.as_uri())
-    assert page.inner_text("h1") == "<b>x|y wins not conclusive"
+    assert page.inner_text("h1") == "<b>x|y wins not conclusive provisional"
     assert page.locator(".scatter circle").count() == 1
     assert page.locator("article").count() == page.locator("article image").count() == 8
     pins = page.locator("article").nth(1).locator(".pin").all()

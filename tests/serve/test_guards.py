@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import openai
 import pytest
 
 from screenlore.serve.gateway.app import access_for
+from tests.conftest import ROOT
 from tests.support.servers import data_url
 
 
@@ -143,3 +145,9 @@ def test_the_command_prints_its_address_serves_and_stops():
             process.send_signal(signal.SIGTERM)
         assert process.communicate() == ("", "")
         assert process.returncode == 130
+
+
+def test_the_manuals_configuration_serves_as_it_says(gateway):
+    manual = (ROOT / "docs" / "serving.md").read_text("utf-8")
+    models = gateway(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).openai.models
+    assert (models.retrieve("steady").chat, models.retrieve("eyes").chat) == ("pass-through", "ui-venus")

@@ -38,6 +38,20 @@ def test_a_tree_and_bare_base64_are_taken(gateway, dialog):
     assert gateway().http.post("/v1/find", json=body).json()["matches"][0]["point"] == [20, 20]
 
 
+def test_a_bad_tree_is_never_a_server_error(gateway, dialog):
+    served, node = gateway(), {"role": "button", "name": "Go", "box": [0, 0, 9, 9]}
+    for fault in (
+        {"box": [0, 0, 10**400, 9]},
+        {"box": ["nan"] * 4},
+        {"states": [1, "x"]},
+        {"children": "ab"},
+    ):
+        body = {"image": data_url(dialog), "query": "Go", "model": "tree", "tree": {"roots": [node | fault]}}
+        reply = served.http.post("/v1/find", json=body)
+        assert reply.status_code in (200, 400)
+        assert "NaN" not in reply.text
+
+
 def test_find_takes_an_example_as_data_only(gateway, dialog):
     served, body = gateway(), {"image": data_url(dialog), "all": True}
     reply = served.http.post("/v1/find", json={**body, "like": data_url(dialog.crop((150, 280, 250, 320)))})
@@ -122,7 +136,7 @@ def test_the_openapi_page_needs_nothing_from_outside(gateway, tab):
         return route.continue_() if route.request.url.startswith(served.url) else route.abort()
 
     tab.route("**/*", only_ours)
-    tab.goto(f"{served.url}/docs")
+    tab.goto(served.url)
     tab.get_by_text("/v1/find", exact=True).wait_for()
     assert [address for address in addresses if not address.startswith(served.url)] == []
 

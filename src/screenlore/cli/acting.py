@@ -21,11 +21,15 @@ VarOption = Annotated[
 ]
 EyesOption = Annotated[
     str | None,
-    typer.Option("--eyes", metavar="MODEL", help="A model that finds things, such as builtin, to check the aim."),
+    typer.Option(
+        "--eyes", metavar="MODEL", help="A model that finds things, such as builtin, to check the aim."
+    ),
 ]
 PlannerOption = Annotated[
     str | None,
-    typer.Option("--planner", metavar="MODEL", help="Any chat model, to name targets for the eyes to locate."),
+    typer.Option(
+        "--planner", metavar="MODEL", help="Any chat model, to name targets for the eyes to locate."
+    ),
 ]
 VerifierOption = Annotated[
     str | None,
@@ -35,7 +39,9 @@ YesOption = Annotated[bool, typer.Option("--yes", help="Let a model pay, delete 
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show a model's next action, and stop there.")]
 AllowOption = Annotated[
     list[str] | None,
-    typer.Option("--allow", metavar="SITE", help="A site that a model may open, besides the first. Repeatable."),
+    typer.Option(
+        "--allow", metavar="SITE", help="A site that a model may open, besides the first. Repeatable."
+    ),
 ]
 
 _MARKS = {"passed": "ok", "refused": "held", "failed": "FAILED"}

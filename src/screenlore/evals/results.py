@@ -104,7 +104,7 @@ def summarise(sitting: Sitting, groups: Groups, total: str) -> Evaluation:
         "fingerprint": contestant.fingerprint,
         "settings": settings.model_dump(exclude=left_out, exclude_defaults=True) if settings else {},
         "declared": contestant.declared.model_dump(exclude_none=True),
-        "restrictions": restrictions_of(contestant.ids),
+        "restrictions": restrictions_of(contestant.ids) or restrictions_of([contestant.name]),
         "timed": len(sitting.costs.seconds),
         "concurrent": sitting.costs.concurrent,
         "reused": sitting.reused,

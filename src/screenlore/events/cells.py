@@ -125,9 +125,9 @@ def _squares(plane: Pixels, span: int) -> Pixels:
 
 
 def inked_cells(gray: Pixels, least: int, row_step: int = 1) -> Cells:
-    """1 for each cell whose lightest and darkest pixels are `least` apart, on one row in each `row_step`."""
+    """1 for each cell whose extremes are `least` apart. `gray` has each `row_step`th row."""
     lightest, darkest = (
-        _fold_columns(_fold_rows(gray[::row_step], CELL // row_step, fold), CELL, fold)
+        _fold_columns(_fold_rows(gray, CELL // row_step, fold), CELL, fold)
         for fold in (np.maximum, np.minimum)
     )
     return (lightest - darkest >= least).view(np.uint8)

@@ -85,7 +85,7 @@ class ScreenDetector:
         before = replace(before, noisy=self._gate.is_recovering, pointing=now.pointing)
         placed = self._tracker.place(blobs, before, now)
         for track in dict.fromkeys(track for _, track in placed if track.is_restless):
-            self._glimpses.observe_motion(cells, track.box, frame)
+            self._glimpses.observe_motion(cells, track.box, track.before.frame, frame)
         self._glimpses.observe(cells, [blob for blob, t in placed if not t.is_restless], before, frame)
         onsets = self._tracker.turned_busy(now)
         return events + [pictured("busy", t.start, None, t.box, frame, t.before.frame) for t in onsets]

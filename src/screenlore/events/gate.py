@@ -42,6 +42,7 @@ class Gate:
     def __init__(self, first: Frame, region: Box | None = None, ignore: Sequence[Box] = ()) -> None:
         self._believed = [plane.copy() for plane in first.planes]
         self._judged = [plane.copy() for plane in first.planes]  # each row, as it was at its last close look
+        self._whole: Planes | None = None  # a frame believed whole, which stands for both until it is copied
         self._recovers_at = first.time + _RECOVERY if first.keyframe else None
         # At the very start an encoder knows nothing yet, and may smear the text past all reading.
         self._opens_until, self._is_smeared = first.time + _RECOVERY, False
@@ -65,24 +66,26 @@ class Gate:
 
     def advance(self, previous: Frame, frame: Frame) -> tuple[Cells, list[Blob]]:
         if self._recovers_at is not None and frame.time > self._recovers_at:
-            self._believe(previous, previous.size.box)  # the new noise has settled
+            self._whole = previous.planes  # the new noise has settled
             self._recovers_at = None
         if frame.keyframe:
             self._recovers_at = frame.time + _RECOVERY
-        if frame.replayed and any(frame.planes is planes for planes in self._stirless):
+        if frame.replayed and not self._whole and any(frame.planes is planes for planes in self._stirless):
             return self._nothing, []
         noise = EXACT if not frame.lossy else CODED if self._recovers_at is None else RECODED
+        believed = self._whole or self._believed
         cells = self._changed_cells(frame, noise)
+        self._stirless = [*self._stirless, frame.planes] if frame.replayed and cells is None else []
         if cells is None:
-            self._stirless = [*self._stirless, frame.planes] if frame.replayed else []
             return self._nothing, []
-        self._stirless = []
-        blobs = _find_blobs(self._watched(cells), self._believed[0], frame.planes[0], noise)
-        # Cells that were spared a close look must not come up later as news: a blob's rim, or all of a crowd.
+        blobs = _find_blobs(self._watched(cells), believed[0], frame.planes[0], noise)
+        # Cells that were spared a close look must not come up later as news: all of a crowd, or a blob's rim.
         # But a faint speck is left to grow, as the edge of a shimmer does.
-        rims = [blob.box.grown(2 * CELL) for blob in blobs if not (blob.faint and _is_speck(blob, frame))]
-        for box in [frame.size.box] if is_crowded(cells) else rims:
-            self._believe(frame, box)
+        if is_crowded(cells):
+            self._whole = frame.planes
+        else:
+            for blob in (blob for blob in blobs if not (blob.faint and _is_speck(blob, frame))):
+                self._believe(frame, blob.box.grown(2 * CELL))
         if frame.lossy and frame.time <= self._opens_until:
             blobs = [blob for blob in blobs if not self._is_smear(blob)]
         return cells, [blob for blob in blobs if not _is_speck(blob, frame)]
@@ -94,6 +97,13 @@ class Gate:
 
     def _changed_cells(self, frame: Frame, noise: Noise) -> Cells | None:
         """None if nothing has stirred."""
+        if self._whole:
+            crowd = self._nothing.copy()
+            _mark(crowd, self._rows, self._columns, self._whole[0], frame.planes[0], 0, noise)
+            if is_crowded(crowd):
+                return crowd
+            self._copy(self._whole)
+            self._whole = None
         cells = None
         for index, (judged, plane) in enumerate(zip(self._judged, frame.planes, strict=True)):
             side = _side(index)
@@ -103,6 +113,10 @@ class Gate:
                 in_turmoil = _mark(cells, rows, self._columns, self._believed[index], plane, index, noise)
                 self._is_smeared |= in_turmoil
         return cells
+
+    def _copy(self, planes: Planes) -> None:
+        for believed, judged, plane in zip(self._believed, self._judged, planes, strict=True):
+            believed[:] = judged[:] = plane
 
     def _cells_of(self, box: Box) -> tuple[slice, slice]:
         rows, columns = window(box, CELL)

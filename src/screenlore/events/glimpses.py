@@ -18,9 +18,8 @@ from screenlore.core.geometry import Box, Size
 from screenlore.events import ink
 from screenlore.events.blobs import Blob, clusters
 from screenlore.events.cells import CELL, Cells, grid_shape, inked_cells, window
-from screenlore.events.overlays import Overlay, Overlays
+from screenlore.events.overlays import SHORTEST_LOOK, Overlay, Overlays
 
-_SHORTEST_LOOK = 0.055  # 100 ms, less what frame timing may take off it
 _LOOK_BACK = 0.17  # a fade is noticed some frames after it has begun
 _MOST_HELD = 24
 _LEAST_BACKDROP = 96  # pixels of height
@@ -72,7 +71,7 @@ class Glimpses:
         for blob in (blob for blob in blobs if not blob.faint):
             part = window(blob.box, CELL)
             born, changed = self._born[part], cells[part] > 0
-            rested = changed & (born <= frame.time - _SHORTEST_LOOK)
+            rested = changed & (born <= frame.time - SHORTEST_LOOK)
             if rested.any() and (glimpse := self._glimpse(rested.view(np.uint8), part, previous, frame.time)):
                 self._held.append(glimpse)
             born[changed] = frame.time
@@ -81,13 +80,13 @@ class Glimpses:
         while len(self._held) > _MOST_HELD:
             self._held.remove(min(self._held, key=lambda glimpse: (glimpse.is_text, glimpse.end)))
 
-    def observe_motion(self, cells: Cells, area: Box, frame: Frame) -> None:
+    def observe_motion(self, cells: Cells, area: Box, before: Frame, frame: Frame) -> None:
         """In a scroll or an animation no frame is news, but something that keeps still there is."""
         part = window(area, CELL)
         born = self._born[part]
         born[cells[part] > 0] = frame.time
         if area.height >= _LEAST_BACKDROP:
-            self._overlays.search(born, born <= frame.time - _SHORTEST_LOOK, area, frame)
+            self._overlays.search(born, area, (before, self._recent[-1][0], frame))
 
     def still_in(self, box: Box, until: float) -> list[Glimpse]:
         """Text that came while all around it moved, and then kept still until that stopped."""
@@ -109,7 +108,9 @@ class Glimpses:
         box = Box(*drawn.on_grid(self._size))
         is_text = ink.is_text(previous.frame, box)
         look = self._still_look(box if is_text else box.grown(2 * CELL), start)
-        return look and Glimpse(box, start, end, look, previous.pointer, is_text, amid_motion=False)
+        if look is None:
+            return None
+        return Glimpse(box, start, end, look, previous.pointer, is_text, amid_motion=False)
 
     def _still_look(self, box: Box, start: float) -> Frame | None:
         """The latest frame since `start` in which `box` had been holding still.
@@ -119,8 +120,8 @@ class Glimpses:
         for frame, until in reversed(self._recent):
             if until <= start:
                 break
-            earlier = next((old for old, gone in self._recent if gone > until - _SHORTEST_LOOK), frame)
-            is_known = until - _SHORTEST_LOOK >= self._recent[-1][1] - _LOOK_BACK
+            earlier = next((old for old, gone in self._recent if gone > until - SHORTEST_LOOK), frame)
+            is_known = until - SHORTEST_LOOK >= self._recent[-1][1] - _LOOK_BACK
             if is_known and ink.held_still(earlier, frame, box):
                 return frame
         return None

@@ -25,8 +25,8 @@ def scale_of(size: Size) -> float:
     return max(1.0, max(size) / 1400, size.height / 1000)
 
 
-def gray(frame: Frame, box: Box) -> Pixels:
-    part = frame.planes[0][window(box)]
+def gray(frame: Frame, box: Box, row_step: int = 1) -> Pixels:
+    part = frame.planes[0][window(box)][::row_step]
     return cast(Pixels, cv2.cvtColor(part, cv2.COLOR_RGB2GRAY)) if part.ndim == 3 and part.size else part
 
 
@@ -67,7 +67,7 @@ def is_text(frame: Frame, box: Box) -> bool:
     if box.width < 18 or box.height < 6:
         return False
     skipped = 1 + int(box.height // 300)
-    strokes, steps = _strokes(gray(frame, box)[::skipped])
+    strokes, steps = _strokes(gray(frame, box, skipped))
     # A spinner's spokes are as many, but its box is square and small.
     needed = _STROKES_IN_A_WORD * (1 if box.width >= 1.7 * box.height else 2)
     return bool(

@@ -13,6 +13,7 @@ from screenlore.events.blobs import Blob, joined, mostly_in
 from screenlore.events.cells import CELL
 from screenlore.events.event import Event, EventKind
 from screenlore.events.glimpses import Glimpse, Moment
+from screenlore.events.overlays import SHORTEST_LOOK
 from screenlore.events.panels import with_its_panel
 from screenlore.events.sifting import distinct
 from screenlore.events.tracks import Track
@@ -20,7 +21,6 @@ from screenlore.events.tracks import Track
 LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
 _MOST_STANDING = 12
 _CELLS_OF_NOISE = 24
-_FLICKER = 0.055  # seconds
 _TALLEST_BANNER = 96
 _SCROLL_MEMORY = 60.0
 
@@ -161,7 +161,7 @@ class Outcomes:
         if not shown:
             return []
         box = Box.around(blob.box for blob in shown)
-        may_be_noise = before.noisy or (look.frame.lossy and end - start < _FLICKER)
+        may_be_noise = before.noisy or (look.frame.lossy and end - start < SHORTEST_LOOK)
         needs_text = needs_text or (may_be_noise and sum(blob.cells for blob in shown) < _CELLS_OF_NOISE)
         if needs_text and not ink.is_text(look.frame, box):
             return []

@@ -96,7 +96,7 @@ class Pointer:
         if not known:
             return None
         if not here:
-            return self._along_edge(known, small)
+            return self._along_edge(known, small, new)
         leaving = merged(here).box
         others = [thing.box for thing in things if not thing.box.overlaps(leaving)]
         others = sorted(others, key=lambda box: math.dist(box.center, known.center))[:_MOST_CANDIDATES]
@@ -156,10 +156,10 @@ class Pointer:
             return None
         return Box.from_xywh(around.x1 + x, around.y1 + y, width, height).grown(-1)
 
-    def _along_edge(self, known: Box, small: Sequence[Blob]) -> _Move | None:
+    def _along_edge(self, known: Box, small: Sequence[Blob], new: Frame) -> _Move | None:
         """So little of it shows there that it may have moved unseen."""
         slivers = tuple(blob.box for blob in small if self._is_sliver(blob.box))
-        if not slivers or not self._at_edge(known):
+        if not slivers or (not self._at_edge(known) and self._find_sprite(new, known.grown(8))):
             return None
         return _Move(known, max(slivers, key=lambda box: math.dist(box.center, known.center)), slivers)
 

@@ -56,7 +56,7 @@ def find_scroll(blobs: Sequence[Blob], old: Frame, new: Frame, last_shift: Point
                 xs[agreeing].min(), ys[agreeing].min(), xs[agreeing].max() + 1, ys[agreeing].max() + 1
             )
             best, best_share = Scroll(guess, Box(*map(int, moved)).shifted(box.x1, box.y1)), share
-            if share >= (_AGREEMENT if last_shift else 0.9):
+            if share >= (0.85 if last_shift else 0.9):
                 break
     return (
         best
@@ -86,10 +86,11 @@ def _one_channel(frame: Frame, box: Box) -> Pixels:
 
 
 def _guesses(new: Frame, box: Box, before: Pixels, after: Pixels, last: Point | None) -> Iterator[Point]:
+    if last:  # a smooth scroll keeps its speed, or eases off by a pixel
+        yield last
+        yield from filter(any, [last.shifted(*(-int(np.sign(part)) for part in last))])
     if (coded := new.coded_shift(box)) and any(coded):
         yield coded
-    if last and last != coded:
-        yield last
     yield from (Point(0, dy) for dy in _profile_shifts(before, after))
     yield from (Point(dx, 0) for dx in _profile_shifts(before.T, after.T))
 

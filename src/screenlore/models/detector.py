@@ -121,7 +121,7 @@ def _load(source: str) -> Weights:
         model = transformers.AutoModelForZeroShotObjectDetection.from_pretrained(source)
         return Weights(model, transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False))
     renamed = None
-    backbone = getattr(config, "backbone_config", None)
+    backbone: Any = getattr(config, "backbone_config", None)
     if getattr(backbone, "backbone", None) == "resnet50" and not getattr(backbone, "output_stride", None):
         # DETR names timm's ResNet, which needs torchvision. Transformers has the same network.
         config.backbone_config = transformers.ResNetConfig(out_indices=list(backbone.out_indices))

@@ -7,6 +7,7 @@ import json
 import os
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
@@ -103,7 +104,7 @@ class Replay:
         self.name = name
         self.path = path
         self._dialect = dialect
-        self._speaking = functools.cache(lambda family: family(options))
+        self._speaking: Callable[[type[Dialect]], Dialect] = functools.cache(lambda family: family(options))
         self._dialect_named = functools.lru_cache(64)(dialect_of)
         self._index: _Index | None = None
         self._lock = threading.Lock()

@@ -27,7 +27,7 @@ def glyphs_of(picture: Picture, text_height: float) -> list[Ink]:
     for across, down in ((1, 1), (2, 3), (3, 5), (5, 6), (7, 7)):
         reach = np.ones((round(down * scale), round(across * scale)), np.uint8)
         found = outlines(as_pixels(cv2.dilate(mask, reach, anchor=(0, 0))))[0]
-        found[:, :2] += np.where(found[:, :2] > 0, np.int32(reach.shape[::-1]) - 1, 0)
+        found[:, :2] += np.where(found[:, :2] > 0, np.array(reach.shape[::-1], np.int32) - 1, 0)
         widths, heights = (found[:, 2:] - found[:, :2]).T
         longer, shorter = np.maximum(widths, heights), np.minimum(widths, heights)
         is_slim = longer <= 26 * scale  # a minus, three dots or a chevron

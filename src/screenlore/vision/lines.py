@@ -225,7 +225,9 @@ def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
     return [line]
 
 
-_PARTS = PixelMemo(each(lambda mask: _part_from_icons((0, 0, *mask.shape[::-1]), mask)), capacity=4096)
+_PARTS = PixelMemo(
+    each(lambda mask: _part_from_icons((0, 0, mask.shape[1], mask.shape[0]), mask)), capacity=4096
+)
 
 
 def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: bool, has_text: bool) -> bool:

@@ -12,7 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 import screenlore
 from screenlore.core.errors import ModelError
 from screenlore.models.specs import load_model
+from screenlore.serve.gateway.app import open_gateway
 from tests.support.browser import closed_port
+from tests.support.servers import running
 from tests.support.system import missing
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -81,9 +83,13 @@ def test_a_real_model_reads_a_button_through_hf(weights):
     assert answer.usage.prompt_tokens > 64
 
 
-def test_a_real_model_reads_a_button_through_transformers_serve(real_server):
+def test_a_real_model_reads_a_button_through_transformers_serve_and_the_gateway(real_server):
     answer = screenlore.ask(button("Cancel"), QUESTION, model=real_server)
 
     assert "cancel" in answer.text.lower()
     assert answer.usage.prompt_tokens > 64
     assert answer.usage.first_token_seconds > 0
+
+    with running(open_gateway(model=real_server.name)) as http:
+        relayed = screenlore.ask(button("Cancel"), QUESTION, model=f"default@{http.base_url.join('v1')}")
+    assert (relayed.text, relayed.usage.prompt_tokens) == (answer.text, answer.usage.prompt_tokens)

@@ -11,6 +11,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.tree import State
+from screenlore.models.builtin.windows import with_window_buttons
 from screenlore.models.query.elements import Element
 from screenlore.vision.colours import contrast_ratio, names_of
 from screenlore.vision.controls import controls_of, text_height
@@ -60,7 +61,7 @@ def _find_icons(picture: Picture) -> list[Element]:
                 has_caption=_has_caption(glyph.box, [span.box for span in texts]),
             )
         )  # fmt: skip
-    return icons
+    return with_window_buttons(icons)
 
 
 def _is_word(word: Span) -> bool:
@@ -87,6 +88,8 @@ def _one_of_each(guesses: Sequence[_Guess]) -> list[_Guess]:
         main = max(parts, key=lambda part: part.glyph.box.area, default=None)
         if main and _stands_alone(main.glyph.box, box) and guess.sureness < max(main.sureness, 0.6):
             continue
+        if main and main.glyph.box.area >= 0.55 * box.area and guess.sureness < 0.4 and main.sureness > 0.8:
+            continue  # the rest is a speck, such as the corner mark of a tool that has others behind it
         if parts:
             kept = [other for other in kept if other not in parts]
         kept.append(guess)
@@ -96,11 +99,7 @@ def _one_of_each(guesses: Sequence[_Guess]) -> list[_Guess]:
 def _stands_alone(part: Box, whole: Box) -> bool:
     """Whether the rest is a neighbour, such as a menu's arrow, or else the outline of a button."""
     if part.height >= 0.8 * whole.height:
-        return (
-            whole.width > 1.25 * part.width
-            and whole.width > 1.25 * whole.height
-            and part.width > 0.5 * part.height
-        )
+        return whole.width > 1.25 * max(part.width, whole.height) and part.width > 0.5 * part.height
     is_centred = abs(part.center.x - whole.center.x) + abs(part.center.y - whole.center.y) <= 3
     return is_centred and whole.height >= 24 and max(part.width, part.height) <= 0.72 * whole.height
 

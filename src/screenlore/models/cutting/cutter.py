@@ -40,11 +40,11 @@ class Cutter:
         if not isinstance(request, Segment):
             return self._finder.answer(request)
         started = time.perf_counter()
-        request = _checked(request)
+        segment = _checked(request)
         try:
-            answer = self._finder.answer(request)
+            answer = self._finder.answer(segment)
         except Unsupported:
-            answer = self._segment(request)
+            answer = self._segment(segment)
         return cast(AnswerT, replace(answer, seconds=time.perf_counter() - started))
 
     def _segment(self, request: Segment) -> SegmentAnswer:

@@ -113,5 +113,6 @@ COMMAND_VERBS = _list(
 )
 # What a row or a panel offers to do with its subject, often by an icon alone.
 ICON_VERBS = _list(
-    "add, close, copy, delete, download, edit, filter, print, refresh, remove, rename, search, share"
+    "add, close, configure, copy, debug, delete, download, edit, filter, pause, play, print, refresh, "
+    "remove, rename, run, search, share"
 )

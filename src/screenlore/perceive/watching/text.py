@@ -135,7 +135,7 @@ def _lettering(panel: Pixels) -> Pixels:
     count, labels = cv2.connectedComponents((depth >= max(0.38 * peak, 1)).view(np.uint8))
     is_stroke = np.arange(count) > 0
     is_stroke[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False  # rim and corners
-    near = cv2.dilate(is_stroke[labels].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    near = cv2.dilate(is_stroke[labels.astype(np.intp)].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     mottle = np.abs(depth)[cv2.dilate(near.view(np.uint8), np.ones((3, 3), np.uint8)) == 0]
     if not mottle.size or np.count_nonzero(mottle >= 2) < 0.1 * mottle.size:
         return panel

@@ -47,7 +47,7 @@ def tidied(logits: Alpha) -> Alpha:
     logits, least = logits.copy(), _SPECK * np.count_nonzero(logits > 0)
     for sign in (1, -1):
         _, labels, stats, _ = cv2.connectedComponentsWithStats((sign * logits > 0).view(np.uint8))
-        logits[(stats[:, cv2.CC_STAT_AREA] < least)[labels] & (labels > 0)] *= -1
+        logits[(stats[:, cv2.CC_STAT_AREA] < least)[labels.astype(np.intp)] & (labels > 0)] *= -1
     return logits
 
 
