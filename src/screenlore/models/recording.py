@@ -104,7 +104,7 @@ class Replay:
         self.name = name
         self.path = path
         self._dialect = dialect
-        self._speaking: Callable[[type[Dialect]], Dialect] = functools.cache(lambda family: family(options))
+        self._speaking: Callable[..., Dialect] = functools.cache(lambda family: family(options))
         self._dialect_named = functools.lru_cache(64)(dialect_of)
         self._index: _Index | None = None
         self._lock = threading.Lock()
