@@ -167,7 +167,8 @@ class ScreenDetector:
         events += self._flashes(track.box, [track])
         self._glimpses.still_in(track.box, track.last)
         self._glimpses.pictured(track.box)
-        if not is_cut_off and not is_blank(self._frame, track.box):  # a full bar, or a tick
+        was_replaced = self._outcomes.has_pictured(track.box, since=track.last)
+        if not (is_cut_off or was_replaced or is_blank(self._frame, track.box)):  # a full bar, or a tick
             remains = Track(track.box, track.last, track.before, self._scale)
             events += self._outcomes.of([remains], [], self._now)
         return events

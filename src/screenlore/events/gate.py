@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias, cast
+from typing import cast
 
 import cv2
 import numpy as np
@@ -25,8 +25,7 @@ from screenlore.events.cells import (
     mark_changes,
     window,
 )
-
-Planes: TypeAlias = Sequence[Pixels]
+from screenlore.events.replays import Bands, Planes, Replays
 
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and mends it in the frames that follow
 _BAND = 8  # cells
@@ -46,7 +45,7 @@ class Gate:
         self._recovers_at = first.time + _RECOVERY if first.keyframe else None
         # At the very start an encoder knows nothing yet, and may smear the text past all reading.
         self._opens_until, self._is_smeared = first.time + _RECOVERY, False
-        self._stirless: list[Planes] = []  # replayed frames known to match what was judged
+        self._replays = Replays()
         self._nothing = np.zeros(grid_shape(first.size), np.uint8)
         self._rows, self._columns = self._cells_of(region or first.size.box)
         self._ignore = ignore
@@ -70,14 +69,20 @@ class Gate:
             self._recovers_at = None
         if frame.keyframe:
             self._recovers_at = frame.time + _RECOVERY
-        if frame.replayed and not self._whole and any(frame.planes is planes for planes in self._stirless):
+        is_steady = frame.replayed and not self._whole and self._recovers_at is None
+        if is_steady and self._replays.spares(frame.planes):
             return self._nothing, []
+        if self._replays.is_sparing or not is_steady:
+            for planes, bands in self._replays.end():
+                self._take_as_judged(planes, bands)
         noise = EXACT if not frame.lossy else CODED if self._recovers_at is None else RECODED
         believed = self._whole or self._believed
-        cells = self._changed_cells(frame, noise)
-        self._stirless = [*self._stirless, frame.planes] if frame.replayed and cells is None else []
+        cells, stirred = self._changed_cells(frame, noise)
         if cells is None:
+            if is_steady:
+                self._replays.note(frame.planes, stirred)
             return self._nothing, []
+        self._replays.end()
         blobs = _find_blobs(self._watched(cells), believed[0], frame.planes[0], noise)
         # Cells that were spared a close look must not come up later as news: all of a crowd, or a blob's rim.
         # But a faint speck is left to grow, as the edge of a shimmer does.
@@ -95,24 +100,33 @@ class Gate:
             return blob.cells < max(_SMEAR, 0.4 * blob.box.area / CELL**2)
         return blob.box.area <= _SMEAR
 
-    def _changed_cells(self, frame: Frame, noise: Noise) -> Cells | None:
-        """None if nothing has stirred."""
+    def _changed_cells(self, frame: Frame, noise: Noise) -> tuple[Cells | None, Bands]:
+        """The cells, unless none has changed, and the bands that got a close look."""
         if self._whole:
             crowd = self._nothing.copy()
             _mark(crowd, self._rows, self._columns, self._whole[0], frame.planes[0], 0, noise)
             if is_crowded(crowd):
-                return crowd
+                return crowd, []
             self._copy(self._whole)
             self._whole = None
-        cells = None
-        for index, (judged, plane) in enumerate(zip(self._judged, frame.planes, strict=True)):
-            side = _side(index)
-            for rows in _stirred_bands(judged, plane, self._rows, side):
-                cells = self._nothing.copy() if cells is None else cells
-                judged[_scaled(rows, side)] = plane[_scaled(rows, side)]
-                in_turmoil = _mark(cells, rows, self._columns, self._believed[index], plane, index, noise)
-                self._is_smeared |= in_turmoil
-        return cells
+        stirred = [
+            (index, rows)
+            for index, (judged, plane) in enumerate(zip(self._judged, frame.planes, strict=True))
+            for rows in _stirred_bands(judged, plane, self._rows, _side(index))
+        ]
+        if not stirred:
+            return None, []
+        self._take_as_judged(frame.planes, stirred)
+        cells = self._nothing.copy()
+        for index, rows in stirred:
+            believed, plane = self._believed[index], frame.planes[index]
+            self._is_smeared |= _mark(cells, rows, self._columns, believed, plane, index, noise)
+        return cells if cv2.countNonZero(cells) else None, stirred
+
+    def _take_as_judged(self, planes: Planes, bands: Bands) -> None:
+        for index, rows in bands:
+            part = _scaled(rows, _side(index))
+            self._judged[index][part] = planes[index][part]
 
     def _copy(self, planes: Planes) -> None:
         for believed, judged, plane in zip(self._believed, self._judged, planes, strict=True):
@@ -202,6 +216,8 @@ def _is_speck(blob: Blob, frame: Frame) -> bool:
     """Noise that gets past the thresholds is weak or tiny. A letter is neither, and a tint is wide."""
     if not frame.lossy or blob.box == frame.size.box:
         return False
+    if blob.box.x2 <= 1 or blob.box.y2 <= 1:  # the edge of something outside the recorded area
+        return blob.box.area <= 2 * _SMEAR
     if min(blob.box.width, blob.box.height) <= 2 and blob.box.area <= 16:
         return blob.strength < 100 or blob.box.area < 4
     return blob.cells <= (5 if blob.faint else 2) and blob.strength < 40

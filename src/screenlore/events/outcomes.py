@@ -104,6 +104,11 @@ class Outcomes:
         self._let_stand(change, left, before, now.frame)
         return [*undone, *flashes, change]
 
+    def has_pictured(self, box: Box, since: float) -> bool:
+        """Whether a change that lasted until `since` or later took in `box`."""
+        changes = (standing.event for standing in self._standing)
+        return any((change.end or 0) >= since and mostly_in(box, change.box) for change in changes)
+
     def _news(self, old: Moment, new: Moment, box: Box) -> list[Blob]:
         """The differences, less what only lit up or went dim as the pointer came or left."""
         blobs, pointers = self._differences(old, new, box), (old.pointer, new.pointer)
