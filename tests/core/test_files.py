@@ -1,10 +1,13 @@
 import errno
+import json
 import os
+import stat
 
 import pytest
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Format, read_text, write_atomic
+from screenlore.core.tree import read_tree
 from screenlore.core.yaml_text import read_yaml
 
 
@@ -29,6 +32,58 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(InputError, match="No space"):
         write_atomic(tmp_path / "a", "new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions and pipes")
+def test_a_private_file_stays_private_and_only_a_file_is_replaced(tmp_path):
+    (private := tmp_path / ("a" * 250)).touch(0o600)
+    write_atomic(private, "new")
+    assert (private.read_text(), stat.S_IMODE(private.stat().st_mode)) == ("new", 0o600)
+    os.mkfifo(tmp_path / "pipe")
+    for path in (tmp_path / "pipe", tmp_path, tmp_path.relative_to(tmp_path)):
+        with pytest.raises(InputError, match="a folder or a device"):
+            write_atomic(path, "new")
+
+
+def test_a_file_past_its_limit_is_refused(tmp_path):
+    with (tmp_path / "a").open("wb") as stream:
+        stream.truncate(2**24 + 1)
+    with pytest.raises(InputError, match="over 16 MiB"):
+        read_text(tmp_path / "a", "flow")
+
+
+NODE = {"role": "button", "box": [0, 0, 9, 9]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[]", "not an accessibility tree"),
+        ("[" * 9999, "not an accessibility tree"),
+        ('{"version": 2}', "Upgrade screenlore"),
+        ('{"roots": [{"role": "button"}]}', "'box' is missing"),
+        (json.dumps({"roots": [NODE | {"box": "1234"}]}), "four finite numbers"),
+        (json.dumps({"roots": [NODE | {"states": "checked"}]}), "not a list"),
+        (json.dumps({"roots": [{}] * 100_001}), "over 100,000 nodes"),
+        ('{"roots": [' + '{"children": [' * 129 + "]}" * 130, "over 128 deep"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_bad_tree_names_its_file_and_its_cause(tmp_path, text, cause):
+    (tmp_path / "tree.json").write_text(text)
+    with pytest.raises(InputError, match=f"tree.json.*{cause}"):
+        read_tree(tmp_path / "tree.json")
+
+
+def test_null_in_a_tree_is_nothing_and_not_a_word(tmp_path):
+    node = NODE | dict.fromkeys(["name", "value", "states", "children"])
+    (tmp_path / "tree.json").write_text(json.dumps({"title": None, "roots": [node]}))
+    assert read_tree(tmp_path / "tree.json").to_json() == {
+        "version": 1,
+        "title": "",
+        "app": "",
+        "roots": [NODE],
+    }
 
 
 def test_an_old_version_is_migrated_and_a_newer_one_refused(tmp_path):
@@ -79,6 +134,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
         ("[" * 50 + "]" * 50, "nested"),
         ("[" * 5000, "nest"),
         (BOMB, "200,000 values"),
+        (f"a: &a {'x' * 100_000}\nb: [{'*a,' * 200}]", "aliases come to over 16 MiB"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(40)), "line 33.*nested"),
     ],
     ids=lambda value: value[:20],
 )

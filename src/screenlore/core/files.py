@@ -7,8 +7,9 @@ import hashlib
 import json
 import os
 import secrets
+import stat
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
@@ -33,20 +34,36 @@ def unwritable(path: Path, error: OSError) -> InputError:
     )
 
 
-def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
-    """The text of a UTF-8, UTF-16 or UTF-32 file. `what` names it in errors: "flow", say."""
+def too_large(path: Path, what: str, limit: int) -> InputError:
+    return InputError(f"{path} is over {limit // 2**20} MiB, the limit for any {what}. Use a smaller file.")
+
+
+def not_unicode(path: Path, line: int) -> InputError:
+    return InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
+
+
+def read_bytes(path: Path, what: str, limit: int) -> bytes:
+    """`what` names the file in errors: "flow", say."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(limit + 1)
+            size = os.fstat(stream.fileno()).st_size
+            if size > limit:
+                raise too_large(path, what, limit)
+            data = stream.read() if size else stream.read(limit + 1)  # a pipe states no size
     except OSError as error:
         raise unreadable(path, what, error) from error
     if len(data) > limit:
-        raise InputError(f"{path} is over {limit // 2**20} MiB, too large for a {what}.")
+        raise too_large(path, what, limit)
+    return data
+
+
+def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
+    """The text of a UTF-8, UTF-16 or UTF-32 file."""
+    data = read_bytes(path, what, limit)
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+        raise not_unicode(path, data.count(b"\n", 0, error.start) + 1) from error
 
 
 def file_digest(path: Path) -> str:
@@ -75,11 +92,17 @@ def write_atomic(path: Path, content: bytes | str) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """As `write_atomic`, for content too large to hold: `path` changes only if the block ends well."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    draft = path.parent / f".{path.name[:48]}.{secrets.token_hex(4)}.tmp"
     try:
+        mode = path.stat().st_mode if path.exists() else None
+        if mode is not None and not stat.S_ISREG(mode):
+            raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as stream:
+                if mode is not None:  # a private file stays private
+                    with suppress(OSError):  # some disks have no permissions
+                        draft.chmod(stat.S_IMODE(mode))
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())

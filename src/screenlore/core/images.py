@@ -12,18 +12,27 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import unreadable
+from screenlore.core.files import read_bytes
 from screenlore.core.geometry import Box, Size
-from screenlore.core.limits import MAX_IMAGE_PIXELS
+from screenlore.core.limits import MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS
 
 Pixels: TypeAlias = NDArray[np.uint8]
 T = TypeVar("T")
 
 # Pillow knows more, but some of those (EPS) run an outside program on the file.
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM", "ICO")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class Picture:
@@ -97,29 +106,21 @@ def load_image(image: ImageLike, *, name: str | None = None) -> Picture:
     if isinstance(image, np.ndarray):
         return _from_array(image)
     if isinstance(image, bytes | bytearray | memoryview):
-        return _decode(io.BytesIO(image), name or "The image data")
+        return _decode(bytes(image), name or "The image data")
     if not isinstance(image, str | os.PathLike):
         raise InputError(
             f"An image is a path, bytes, a Pillow image or an RGB array, not {type(image).__name__}."
         )
-    path = Path(image)
-    try:
-        stream = path.open("rb")
-    except OSError as error:
-        raise unreadable(path, "image", error) from error
-    with stream:
-        return _decode(stream, name or str(path))
+    return _decode(read_bytes(Path(image), "image", MAX_IMAGE_BYTES), name or os.fspath(image))
 
 
-def _decode(stream: io.BufferedIOBase, name: str) -> Picture:
+def _decode(data: bytes, name: str) -> Picture:
     try:
-        with Image.open(cast(Any, stream), formats=_FORMATS) as opened:
-            return _as_seen(opened, name)
+        opened = Image.open(io.BytesIO(data), formats=_FORMATS)
     except Image.DecompressionBombError as error:
         raise _too_large(name) from error
     except UnidentifiedImageError as error:
-        stream.seek(0)
-        if stream.read(12)[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftyphevc"):
+        if data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftyphevc"):
             raise InputError(
                 f"{name} is a HEIC image, which cannot be read.\n"
                 "Export it as JPEG or PNG, or convert it: heif-convert IN.heic OUT.png"
@@ -127,8 +128,10 @@ def _decode(stream: io.BufferedIOBase, name: str) -> Picture:
         raise InputError(
             f"{name} is not an image that can be read. Save it as PNG, JPEG, WebP, BMP, TIFF or GIF."
         ) from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
-        raise InputError(f"{name} is damaged ({error}). Save or copy it again.") from error
+    except Exception as error:  # each decoder has errors of its own
+        raise _damaged(name, error) from error
+    with opened:
+        return _as_seen(opened, name)
 
 
 def _from_array(array: NDArray[Any]) -> Picture:
@@ -145,16 +148,41 @@ def _as_seen(image: Image.Image, name: str) -> Picture:
         raise _too_large(name)
     if not image.width or not image.height:
         raise InputError(f"{name} has no pixels.")
-    image = ImageOps.exif_transpose(image)
-    profile = image.info.get("icc_profile") or b""
+    try:
+        image.load()
+    except Exception as error:
+        raise _damaged(name, error) from error
+    turn, profile = _turn_upright(image), image.info.get("icc_profile")
+    profile = profile if isinstance(profile, bytes) else b""
     if image.mode == "CMYK" and profile:
         image = _inks_as_seen(image, profile)
-    if image.mode.startswith("I"):
-        # Pillow would clip sixteen-bit grey to white rather than scale it.
-        image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if image.mode[0] in "IF":
+        image = _deep_grey_as_seen(image)
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return Picture(np.asarray(image.convert("RGB")), profile if profile[16:20] == b"RGB " else None)
+        layer = image if image.mode == "RGBA" else image.convert("RGBA")
+        image = Image.new("RGB", image.size, "white")
+        image.paste(layer, mask=layer)
+        del layer
+    image = image if image.mode == "RGB" else image.convert("RGB")
+    image = image if turn is None else image.transpose(turn)
+    return Picture(np.asarray(image), profile if profile[16:20] == b"RGB " else None)
+
+
+def _turn_upright(image: Image.Image) -> Image.Transpose | None:
+    """Not ImageOps.exif_transpose, which copies every image and fails on EXIF that it cannot write back."""
+    try:
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # viewers show a photograph whose EXIF is broken
+        return None
+
+
+def _deep_grey_as_seen(image: Image.Image) -> Image.Image:
+    """Pillow would clip these rather than scale them: sixteen bits to white, and floats to black."""
+    levels = np.nan_to_num(np.asarray(image))
+    white = 1 if image.mode == "F" and levels.max() <= 1 else 255
+    if image.mode.startswith("I;16") or levels.max() > 255:
+        white = 65_535
+    return Image.fromarray(np.rint(levels.clip(0, white) * np.float32(255 / white)).astype(np.uint8))
 
 
 def _inks_as_seen(image: Image.Image, profile: bytes) -> Image.Image:
@@ -165,6 +193,10 @@ def _inks_as_seen(image: Image.Image, profile: bytes) -> Image.Image:
         return ImageCms.profileToProfile(image, io.BytesIO(profile), screen, outputMode="RGB") or image
     except ImageCms.PyCMSError:
         return image
+
+
+def _damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"{name} is damaged ({error}). Save or copy it again.")
 
 
 def _too_large(name: str) -> InputError:

@@ -40,14 +40,15 @@ _BY_SPELLING = {
     spelling: name for name, others in _SPELLINGS.items() for spelling in (name.lower(), *others.split())
 }
 _WHITESPACE = {" ": "Space", "\n": "Enter", "\t": "Tab"}
+_MAX_CHORD_CHARS = 200
 
 
 def key_name(spelling: str) -> str:
     """Our name for a key, however a person or a model spelled it."""
-    if len(spelling) == 1:
+    if len(spelling) == 1 and (spelling.isprintable() or spelling in _WHITESPACE):
         return _WHITESPACE.get(spelling, spelling)
     squeezed = re.sub(r"[\s_-]", "", spelling).lower()
-    if len(squeezed) == 1:
+    if len(squeezed) == 1 and squeezed.isprintable():
         return squeezed
     if squeezed not in _BY_SPELLING:
         names = (name.lower() for name in _SPELLINGS)
@@ -65,7 +66,7 @@ def chord(spellings: list[str] | tuple[str, ...]) -> tuple[str, ...]:
 
 def parse_chord(text: str) -> tuple[str, ...]:
     """Read "Enter", "ctrl+shift+s", "Ctrl-S" or "Ctrl++"."""
-    if not text:
-        raise InputError("No key was named. Give one, as in Enter or Ctrl+S.")
+    if not 0 < len(text) <= _MAX_CHORD_CHARS:
+        raise InputError("That names no key. Give one, as in Enter or Ctrl+S.")
     text = re.sub(r"(?i)\b(ctrl|control|alt|shift|cmd|meta)-(?=.)", r"\1+", text)
     return chord(re.split(r"(?<=[^+])\s*\+\s*(?=.)", text.strip() or text))

@@ -86,6 +86,10 @@ class Ask(Request[TextAnswer]):
     question: str
     text_only: bool = field(default=False, kw_only=True)
 
+    def __post_init__(self) -> None:
+        if not self.question.strip():
+            raise InputError('The question is empty. Ask one, as in "Which tab is open?".')
+
 
 @dataclass(frozen=True)
 class Patch:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from screenlore.core.files import Format, Record
+from screenlore.core.errors import InputError
+from screenlore.core.files import Format, Record, read_text
 from screenlore.core.geometry import Box, coordinates_json
+from screenlore.core.limits import MAX_STORED_TREE_DEPTH, MAX_STORED_TREE_NODES
 
 State: TypeAlias = Literal["checked", "disabled", "expanded", "focused", "password", "selected"]
 
@@ -39,19 +43,6 @@ class Node:
         }
         stated = {key: value for key, value in optional.items() if value}
         return {"role": self.role, "box": coordinates_json(self.box), **stated}
-
-    @classmethod
-    def from_json(cls, record: Record) -> Node:
-        if not all(abs(float(str(edge))) < 1e12 for edge in record["box"]):
-            raise ValueError("a box is not four finite numbers")
-        return cls(
-            role=str(record["role"]),
-            box=Box(*map(float, record["box"])),
-            name=str(record.get("name", "")),
-            value=str(record.get("value", "")),
-            states=frozenset(state for state in record.get("states", ()) if state in get_args(State)),
-            children=tuple(map(cls.from_json, record.get("children", ()))),
-        )
 
 
 @dataclass(frozen=True)
@@ -89,7 +80,58 @@ class Tree:
         return {"version": _FORMAT.version, "title": self.title, "app": self.app, "roots": roots}
 
     @classmethod
-    def from_json(cls, record: Record) -> Tree:
-        record = _FORMAT.upgrade({**record}, "The tree")
-        roots = tuple(map(Node.from_json, record["roots"]))
-        return cls(roots, title=str(record.get("title", "")), app=str(record.get("app", "")))
+    def from_json(cls, record: Record, where: str = "The tree") -> Tree:
+        """Errors call it by `where`."""
+        try:
+            record = _FORMAT.upgrade({**record}, where)
+            _check_size(record["roots"], where)
+            return cls(tuple(map(_node, record["roots"])), _text(record, "title"), _text(record, "app"))
+        except KeyError as error:
+            raise _not_a_tree(where, f"{error} is missing") from error
+        except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+            raise _not_a_tree(where, str(error)[:80]) from error
+
+
+def read_tree(path: Path) -> Tree:
+    try:
+        return Tree.from_json(json.loads(read_text(path, "tree")), str(path))
+    except (ValueError, RecursionError) as error:
+        raise _not_a_tree(str(path), str(error)) from error
+
+
+def _check_size(level: list[Record], where: str) -> None:
+    nodes = 0
+    for _ in range(MAX_STORED_TREE_DEPTH):
+        nodes += len(level)
+        if nodes > MAX_STORED_TREE_NODES:
+            raise InputError(f"{where} has over {MAX_STORED_TREE_NODES:,} nodes. Keep the visible ones.")
+        level = [child for node in level for child in node.get("children") or ()]
+    if level:
+        raise InputError(f"{where} is nested over {MAX_STORED_TREE_DEPTH} deep. Flatten it.")
+
+
+def _node(record: Record) -> Node:
+    edges, states = record["box"], record.get("states") or []
+    if isinstance(edges, str) or len(edges) != 4 or not all(abs(float(edge)) < 1e12 for edge in edges):
+        raise ValueError("a box is not four finite numbers")
+    if not isinstance(states, list | tuple):
+        raise ValueError("states is not a list")
+    return Node(
+        role=str(record["role"]),
+        box=Box(*map(float, edges)),
+        name=_text(record, "name"),
+        value=_text(record, "value"),
+        states=frozenset(state for state in states if state in get_args(State)),
+        children=tuple(map(_node, record.get("children") or ())),
+    )
+
+
+def _text(record: Record, key: str) -> str:
+    return "" if record.get(key) is None else str(record[key])
+
+
+def _not_a_tree(where: str, cause: str) -> InputError:
+    return InputError(
+        f"{where} is not an accessibility tree ({cause}).\n"
+        "Capture it again, or save one as the JSON of session.tree().to_json()."
+    )

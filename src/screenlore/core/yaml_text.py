@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import read_text
-from screenlore.core.limits import MAX_NESTING, MAX_YAML_NODES
+from screenlore.core.limits import MAX_NESTING, MAX_TEXT_FILE_BYTES, MAX_YAML_NODES
 
 Place: TypeAlias = tuple[str | int, ...]
 
@@ -52,6 +52,15 @@ def _error(path: Path, line: int, message: str) -> InputError:
     return InputError(f"{path}, line {line}: {message}")
 
 
+class _Anchored(NamedTuple):
+    """A value, and what each alias of it adds to the document."""
+
+    value: Any
+    nodes: int
+    chars: int
+    depth: int
+
+
 class _Reader:
     """Builds from the parser's events, so that a limit is met before the work is done."""
 
@@ -60,8 +69,8 @@ class _Reader:
         self._rows = re.split(r"\r\n|[\r\n\x85\u2028\u2029]", text)
         self._events: Iterator[Any] = yaml.parse(text, Loader=_PARSER)
         self._lines: dict[Place, int] = {}
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._nodes = 0
+        self._anchors: dict[str, _Anchored] = {}
+        self._nodes = self._chars = self._deepest = 0
 
     def read(self) -> Document:
         value = None
@@ -79,15 +88,14 @@ class _Reader:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._fail(event, f"*{event.anchor} names no anchor. If it is text, quote it.")
-            value, size = self._anchors[event.anchor]
-            self._count(event, size)
+            value, nodes, chars, depth = self._anchors[event.anchor]
+            self._count(event, nodes, chars, len(place) + depth)
             return value
         if event.tag:
             raise self._fail(event, "a value begins with !, which YAML takes for a tag. Quote it.")
-        if len(place) > MAX_NESTING:
-            raise self._fail(event, f"this is nested more than {MAX_NESTING} deep. Flatten it.")
-        nodes_before = self._nodes
-        self._count(event, 1)
+        nodes, chars, deepest = self._nodes, self._chars, self._deepest
+        self._deepest = 0
+        self._count(event, 1, len(getattr(event, "value", "")), len(place))
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -95,7 +103,9 @@ class _Reader:
         else:
             value = self._mapping(place)
         if event.anchor:
-            self._anchors[event.anchor] = value, self._nodes - nodes_before
+            grown = self._nodes - nodes, self._chars - chars, self._deepest - len(place)
+            self._anchors[event.anchor] = _Anchored(value, *grown)
+        self._deepest = max(self._deepest, deepest)
         return value
 
     def _scalar(self, event: Any) -> str:
@@ -114,6 +124,7 @@ class _Reader:
                 raise self._fail(key, "a key must be plain text. If this is a value, quote it.")
             if key.value in mapping:
                 raise self._fail(key, f"{key.value!r} is given twice. Is a '-' missing before it?")
+            self._chars += len(key.value)
             self._lines[(*place, key.value)] = key.start_mark.line + 1 if key.start_mark else 1
             mapping[key.value] = self._value(next(self._events), (*place, key.value))
         return mapping
@@ -122,8 +133,14 @@ class _Reader:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
 
-    def _count(self, event: Any, nodes: int) -> None:
+    def _count(self, event: Any, nodes: int, chars: int, depth: int) -> None:
         self._nodes += nodes
+        self._chars += chars
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_NESTING:
+            raise self._fail(event, f"this is nested more than {MAX_NESTING} deep. Flatten it.")
+        if self._chars > MAX_TEXT_FILE_BYTES:
+            raise self._fail(event, f"its aliases come to over {MAX_TEXT_FILE_BYTES // 2**20} MiB. Split it.")
         if self._nodes > MAX_YAML_NODES:
             raise self._fail(event, f"the file holds over {MAX_YAML_NODES:,} values. Split it.")
 
