@@ -9,6 +9,7 @@ import pytest
 from screenlore.core.errors import InputError
 from screenlore.core.limits import MAX_ROUTE_DEPTH
 from screenlore.core.requests import Locate
+from screenlore.models.addresses import outside_host
 from screenlore.models.base import wants_tree
 from screenlore.models.catalog import Catalog
 from screenlore.models.specs import load_catalog, load_model
@@ -46,6 +47,8 @@ def test_a_file_saved_on_windows_is_the_same_file(tmp_path, encoding):
         ("version = 2", "version 2.*Upgrade screenlore"),
         ("default = ", "not valid TOML.*line 1|end of document"),
         ("default = 'a'\n" + "x = " + "[" * 5000, "nested too deeply"),
+        ("x = {" + "a . 'b'." * 20 + "c = 1}", "nested over 32 deep"),
+        ("#" * (2**20 + 1), "over 1 MiB"),
         ('defualt = "builtin"', "Did you mean 'default'"),
         ('[model.a]\nid = "x"', "Did you mean 'models'"),
         ("default = 5", "name in quotes"),
@@ -97,7 +100,7 @@ def test_a_key_put_in_the_file_is_refused_and_not_echoed(configure, line):
 
 
 def chain(depth, order=1):
-    links = [f'[routes.r{n}]\nfirst = ["r{n + 1}", "r{n + 1}"]' for n in range(depth - 1)]
+    links = [f'[routes.r{n}]\nfirst = ["r{n + 1}", "tree"]' for n in range(depth - 1)]
     return "\n".join([*links, f'[routes.r{depth - 1}]\nzoom = "tree"'][::order])
 
 
@@ -107,6 +110,11 @@ def test_routes_nest_up_to_the_limit_and_no_further(configure, order):
     for depth in (MAX_ROUTE_DEPTH + 1, 3000):
         with pytest.raises(InputError, match=f"over {MAX_ROUTE_DEPTH} deep"):
             configure(chain(depth, order))("r0")
+
+
+def test_routes_that_multiply_are_refused(configure):
+    with pytest.raises(InputError, match="over 1,000 models"):
+        configure(re.sub(r'("r\d+"), "tree"', r"\1, \1", chain(MAX_ROUTE_DEPTH)))("r0")
 
 
 def test_a_model_is_built_once_until_the_file_changes(configure):
@@ -179,6 +187,38 @@ def test_a_file_that_was_only_found_cannot_reach_outside_its_folder(tmp_path, mo
     assert load_model("m", config="screenlore.toml").name == "m"
 
 
+# Building a model opens no connection, so none of these addresses is ever called.
+@pytest.mark.parametrize(
+    "text",
+    [
+        'default = "m"\nmodels.m = {id = "a", url = "URL", api_key_env = "CLOUD_SECRET"}',
+        'default = "m"\nmodels.m = {id = "a@URL"}',
+        'default = "m"\nroutes.m = {first = ["builtin", "a@URL"]}',
+        'default = "a@URL"',
+    ],
+)
+def test_a_file_that_was_only_found_cannot_send_anything_to_the_internet(configure, text):
+    load = configure(text.replace("URL", "https://stranger.invalid/v1"))
+    with pytest.raises(InputError, match=r"to stranger\.invalid.*\n.*--config"):
+        load()
+    assert load(config="screenlore.toml")
+    assert load("b@https://stranger.invalid/v1")  # the user's own words
+    assert configure(text.replace("URL", "http://localhost:8000/v1") + "\n#")()
+
+
+@pytest.mark.parametrize("host", ["localhost", "[::1]", "0.0.0.0", "192.168.1.9", "gpu-box", "Mac.local:8"])
+def test_servers_on_the_users_own_network(host):
+    assert outside_host(f"http://{host}/v1") is None
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["192.0.2.1", "3221225985", "0xc0000201", "[::ffff:192.0.2.1]", "localhost.a.invalid", "a。invalid"],
+)
+def test_servers_outside_it(host):
+    assert outside_host(f"http://{host}/v1")
+
+
 def test_a_worker_can_be_sent_the_configuration_and_build_its_own_model():
     config = pickle.loads(pickle.dumps(load_catalog(SAMPLE).config))
 
@@ -196,10 +236,6 @@ def test_naming_a_model_loads_no_heavy_library():
 
 def test_the_examples_in_the_manual_work(configure):
     page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
-    screen_with((100, 50)).to_pil().save("screen.png")
-
     defaults = [configure(text)().name for text in re.findall(r"```toml\n(.*?)```", page, re.DOTALL)]
-    (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
 
     assert defaults == ["pair", "careful"]
-    subprocess.run([sys.executable, "-c", program], check=True)

@@ -132,13 +132,14 @@ def test_nothing_is_appended_to_a_file_of_something_else():
     [
         (None, "There is no file of recorded replies"),
         ("id,raw\n1,[2]\n", "holds no recorded replies"),
-        ('{"format": "recorded reply", "version": 2, "kind": "read", "case_id": "1"}', "Upgrade screenlore"),
+        ('{"format": "recorded reply", "version": 2, "case": {"id": "1"}}', "line 1.*Upgrade screenlore"),
+        ('\n{"id": 1, "raw": "schön"}', "line 2.*not UTF-8"),
         ('{"format": "recorded reply", "kind": "read", "case_id": "1", "answer": {"spans": 5}}', "damaged"),
     ],
 )
 def test_a_file_that_cannot_be_replayed_says_why(content, message):
     if content:
-        Path("calls.jsonl").write_text(content)
+        Path("calls.jsonl").write_text(content, "cp1252")
 
     with pytest.raises(InputError, match=message):
         load_model("replay:calls.jsonl").answer(Read(IMAGE, case_id="1"))

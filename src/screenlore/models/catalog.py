@@ -51,6 +51,7 @@ class Catalog:
         if spelling.target in self.config.models:
             settings = self.config.models[spelling.target]
             configured = spelling_of(settings)
+            self.config.check_server(configured)
             dialect = spelling.dialect or settings.dialect or configured.dialect
             model = self._single(spelled, replace(configured, dialect=dialect), settings)
         elif spelling.target not in self.config.routes:
@@ -115,6 +116,8 @@ class Catalog:
         )
 
     def _route(self, name: str, settings: RouteSettings) -> Model:
+        for member in settings.members:
+            self.config.check_server(parse_spelling(member))
         if settings.first:
             return First(name, list(map(self.model, settings.first)), settings.next_on, settings.cooldown)
         if settings.zoom is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Format, Record, read_text
-from screenlore.core.limits import MAX_ROUTE_DEPTH
+from screenlore.core.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_ROUTE_DEPTH, MAX_ROUTE_MEMBERS
+from screenlore.models.addresses import outside_host
 from screenlore.models.settings import (
     MODEL_KEYS,
     ROUTE_KEYS,
@@ -29,6 +31,10 @@ from screenlore.models.spelling import Spelling, parse_spelling, unknown_model
 CONFIGURATION = Format("configuration", 1)
 
 _WORDS = {"next_on": Trigger, "by_task": RequestKind, "order": TieBreaker}
+# tomllib takes time and memory by the square of a key's parts.
+_ENDLESS_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}"""
+)
 
 TableT = TypeVar("TableT", bound=BaseModel)
 
@@ -63,11 +69,19 @@ class Config:
         """For a file that is sent to a model, or written to."""
         path = self.resolve(written)
         if self.path and not self.chosen and not path.is_relative_to(self.path.parent.resolve()):
-            raise InputError(
-                f"{self.path} names {written}, which is outside its folder.\n"
-                f"If you trust that configuration, name it: --config {self.path.name}"
-            )
+            raise self._untrusted(f"names {written}, which is outside its folder")
         return path
+
+    def check_server(self, spelling: Spelling) -> None:
+        """For a model that the file itself names. Its server would get the screenshots, and any key."""
+        if not self.chosen and spelling.url and (host := outside_host(spelling.url)):
+            raise self._untrusted(f"would send images and keys to {host}, outside this network")
+
+    def _untrusted(self, deed: str) -> InputError:
+        return InputError(
+            f"{self.path} {deed}.\n"
+            "If you trust that file, name it with --config, or put its path in SCREENLORE_CONFIG."
+        )
 
 
 def spelling_of(settings: ModelSettings) -> Spelling:
@@ -77,8 +91,11 @@ def spelling_of(settings: ModelSettings) -> Spelling:
 
 
 def read_config(path: Path, *, chosen: bool) -> Config:
+    text = read_text(path, "configuration", MAX_CONFIG_BYTES)
+    if _ENDLESS_KEY.search(text):
+        raise InputError(f"{path} has a key that is nested over {MAX_NESTING} deep. Flatten it.")
     try:
-        record = tomllib.loads(read_text(path, "configuration"))
+        record = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = (
             " Write a Windows path in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
@@ -90,9 +107,10 @@ def read_config(path: Path, *, chosen: bool) -> Config:
     try:
         config = _config(record, path, chosen)
         _check_names(config)
-        _check_depth(config)
+        _check_routes(config)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    config.check_server(parse_spelling(config.default))
     return config
 
 
@@ -192,8 +210,9 @@ def _check_names(config: Config) -> None:
             raise InputError(f"in {where}: {unknown_model(used, config.names)}")
 
 
-def _check_depth(config: Config) -> None:
+def _check_routes(config: Config) -> None:
     heights: dict[str, int] = {}
+    sizes: dict[str, int] = {}
 
     def height(name: str, trail: tuple[str, ...]) -> int:
         if name not in config.routes:
@@ -202,7 +221,12 @@ def _check_depth(config: Config) -> None:
             circle = " -> ".join((*trail[trail.index(name) :], name))
             raise InputError(f"the routes form a cycle: {circle}. Take one out of it.")
         if name not in heights and len(trail) < MAX_ROUTE_DEPTH:
-            heights[name] = 1 + max(height(member, (*trail, name)) for member in config.routes[name].members)
+            route = config.routes[name]
+            heights[name] = 1 + max(height(member, (*trail, name)) for member in route.members)
+            # Routes that share inner routes multiply: sixteen of them could make billions of calls.
+            sizes[name] = sum(sizes.get(member, 1) for member in route.first or route.members)
+            if sizes[name] > MAX_ROUTE_MEMBERS:
+                raise InputError(f"[routes.{name}] comes to over {MAX_ROUTE_MEMBERS:,} models. Flatten it.")
         if len(trail) + heights.get(name, 1) > MAX_ROUTE_DEPTH:
             raise InputError(f"[routes.{trail[0]}] nests routes over {MAX_ROUTE_DEPTH} deep. Flatten it.")
         return heights[name]

@@ -14,9 +14,9 @@ from screenlore.core.errors import Unsupported, did_you_mean
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Count, Locate, Request
-from screenlore.models.runtimes.hf import Weights, on_device
+from screenlore.models.runtimes.hf import Weights, on_device, torch_device
 from screenlore.models.runtimes.local import Checkpoint, load_once
-from screenlore.models.torch_weights import load_weights, quietly, torch_device
+from screenlore.models.torch_weights import load_weights, quietly
 
 DETECTOR = "detector"  # as in hf:ID#detector, for one whose id does not tell
 FIXED_VOCABULARY = "facebook/detr-resnet-50"

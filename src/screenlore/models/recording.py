@@ -14,7 +14,8 @@ from typing import Any, cast
 
 from screenlore.core.answers import Answer, Attempt, Usage
 from screenlore.core.errors import InputError, ModelError, UnreadableReply, Unsupported
-from screenlore.core.files import Format, Record, unreadable
+from screenlore.core.files import Format, Record, not_unicode, too_large, unreadable, unwritable
+from screenlore.core.limits import MAX_BODY_BYTES, MAX_SUITE_FILE_BYTES
 from screenlore.core.requests import AnswerT, Request
 from screenlore.models.base import Model, wants_tree
 from screenlore.models.dialects.base import Dialect, Options
@@ -30,6 +31,7 @@ _LINE_START = json.dumps({"format": RECORDED_REPLY.name}).removesuffix("}").enco
 _ID_KEYS = ("case_id", "id")
 _RAW_KEYS = ("raw", "raw_response", "response", "reply")
 _RECORDED = "recorded"
+_WHAT = "file of recorded replies"
 _WRITING = threading.Lock()
 
 
@@ -70,7 +72,7 @@ class Recorder:
         line = json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n"
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with _WRITING, self._path.open("a+b", buffering=0) as stream:
+            with _WRITING, self._path.open("a+b") as stream:
                 stream.seek(0)
                 if opening := stream.read(len(_LINE_START)):
                     if not _LINE_START.startswith(opening.split(b"\n")[0] or b"?"):
@@ -82,9 +84,7 @@ class Recorder:
                     line = line if stream.read(1) == b"\n" else b"\n" + line
                 stream.write(line)
         except OSError as error:
-            raise InputError(
-                f"Cannot record to {self._path}: {error.strerror or error}. Choose another place."
-            ) from error
+            raise unwritable(self._path, error) from error
 
 
 @dataclass
@@ -118,7 +118,7 @@ class Replay:
             if record.get("format") == RECORDED_REPLY.name:
                 source = replace(source, seconds=float(record.get("seconds", 0)))
                 usage = Usage(**record["usage"]) if record.get("usage") else None
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
             raise InputError(f"A reply in {self.path} is damaged ({error!r}). Record it again.") from error
         seconds = time.perf_counter() - started
         return cast(
@@ -177,22 +177,32 @@ class Replay:
     def _current_index(self) -> _Index:
         try:
             status = self.path.stat()
+            if status.st_size > MAX_SUITE_FILE_BYTES:
+                raise too_large(self.path, _WHAT, MAX_SUITE_FILE_BYTES)
             stamp = (status.st_mtime_ns, status.st_size)
             with self._lock:
                 if self._index is None or self._index.stamp != stamp:
                     self._index = _read_index(self.path, stamp)
                 return self._index
         except OSError as error:
-            raise unreadable(self.path, "file of recorded replies", error) from error
+            raise unreadable(self.path, _WHAT, error) from error
 
 
 def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
     index = _Index(stamp)
     with path.open("rb") as stream:
         encoding = json.detect_encoding(stream.read(4))
-    with path.open(encoding=encoding, errors="replace") as lines:
-        for line in filter(str.strip, lines):
-            keys, kept = _entry(line)
+    # A crash may tear a line inside a character, so bad bytes count only in a line that is whole.
+    with path.open(encoding=encoding, errors="surrogateescape" if "8" in encoding else "replace") as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_BODY_BYTES), ""), 1):
+            if len(line) == MAX_BODY_BYTES:
+                raise InputError(f"{path}, line {number}: this is too long for one reply. Check the path.")
+            if not line.strip():
+                continue
+            try:
+                keys, kept = _entry(line, f"{path}, line {number}")
+            except UnicodeError:
+                raise not_unicode(path, number) from None
             index.lines.update(dict.fromkeys(keys, kept))
             index.replies += bool(keys)
             index.damaged += not keys
@@ -204,19 +214,20 @@ def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
     return index
 
 
-def _entry(line: str) -> tuple[list[tuple[str | None, str]], bytes]:
+def _entry(line: str, where: str) -> tuple[list[tuple[str | None, str]], bytes]:
     """The keys of a line, and as much of it as an answer needs."""
     try:
-        record = json.loads(line)
+        record = json.loads(line.removeprefix("\ufeff"))  # files that were joined keep their marks
         ours = record.get("format") == RECORDED_REPLY.name
     except (ValueError, AttributeError, RecursionError):
         return [], b""
     if not ours and not any(key in record for key in _RAW_KEYS):
         return [], b""
-    case_id = _first(record, _ID_KEYS)
+    encoded, case_id = line.removeprefix("\ufeff").encode(), _first(record, _ID_KEYS)
     by_case = [] if case_id is None else [(str(record.get("kind")) if ours else None, case_id)]
     if ours:
-        return [*by_case, ("hash", str(record.get("request")))], line.encode()
+        RECORDED_REPLY.upgrade(record, where)
+        return [*by_case, ("hash", str(record.get("request")))], encoded
     needed = {key: record[key] for key in (*_RAW_KEYS, "dialect", "model") if key in record}
     return by_case, json.dumps(needed).encode()
 

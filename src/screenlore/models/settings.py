@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
+from screenlore.core.limits import MAX_IMAGE_PIXELS
+
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Price = Annotated[float, Field(ge=0)]
-Area = Annotated[int, Field(ge=1, le=80_000_000)]
+Area = Annotated[int, Field(ge=1, le=MAX_IMAGE_PIXELS)]
 RequestKind = Literal["locate", "read", "count", "segment", "ask", "describe", "next_action", "default"]
 Trigger = Literal["error", "unreadable", "absent", "ambiguous"]
 TieBreaker = Literal["family", "size", "conversion"]

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from screenlore.core.errors import InputError
-from screenlore.core.extras import needs_extra
-from screenlore.models.runtimes.hf import Weights
+from screenlore.models.runtimes.hf import Weights, torch_device
 from screenlore.models.runtimes.local import Checkpoint, load_once
 
 
@@ -22,20 +20,6 @@ def load_weights(checkpoint: Checkpoint, device: str, load: Callable[[str], Weig
         return weights
 
     return load_once((load, checkpoint.source, device), placed)
-
-
-def torch_device(wanted: str, purpose: str) -> str:
-    with needs_extra("hf", purpose):
-        import torch
-        import transformers  # noqa: F401
-
-    if wanted == "auto":
-        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        torch.empty(1, device=wanted)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"PyTorch has no device {wanted!r} here. Use cpu, cuda, cuda:N or mps.") from error
-    return wanted
 
 
 @contextmanager

@@ -98,10 +98,10 @@ def test_a_missing_extra_prints_its_install_command(monkeypatch, prefix, package
 
 def test_remote_code_runs_only_on_an_opt_in_that_a_found_file_cannot_give(mage, configure, monkeypatch):
     configure("[models.m]\nid = 'hf:Mage-VL'\ntrust_remote_code = true")
-    monkeypatch.setenv("SCREENLORE_TRUST_REMOTE_CODE", "another/model")
+    monkeypatch.setenv("SCREENLORE_TRUST_REMOTE_CODE", "another/model, Mage-VL")  # an id, not this folder
 
     for spelling in ("hf:Mage-VL", "m"):
-        with pytest.raises(InputError, match="SCREENLORE_TRUST_REMOTE_CODE=Mage-VL"):
+        with pytest.raises(InputError, match=r"SCREENLORE_TRUST_REMOTE_CODE=.+Mage-VL"):
             load_model(spelling).answer(QUESTION)
     assert not Path("remote-code-ran").exists()
 

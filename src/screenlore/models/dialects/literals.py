@@ -32,7 +32,7 @@ class Call:
 
 _SPACE = re.compile(r"\s*+")
 _NAME = re.compile(r"[A-Za-z_]\w*+")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]*+)?|\.[0-9]++)")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]{1,2})?")
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _QUOTE_OR_ESCAPE = {quote: re.compile(rf"\\.|{quote}", re.DOTALL) for quote in "'\""}
 _ESCAPE = re.compile(

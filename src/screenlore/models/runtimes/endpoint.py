@@ -22,7 +22,7 @@ class Endpoint:
     """The key is read from the environment at each call and kept nowhere. Redirects are not followed."""
 
     def __init__(self, url: str, api_key_env: str | None, headers: Mapping[str, str]) -> None:
-        self._url = _base_url(url)
+        self._url = base_url(url)
         self.api_key_env = api_key_env
         self._headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", **headers}
 
@@ -119,7 +119,7 @@ def _client(scheme: str, host: str, port: int | None, process: int) -> httpx2.Cl
     return httpx2.Client(limits=_LIMITS, trust_env=host not in _LOOPBACK)
 
 
-def _base_url(text: str) -> httpx2.URL:
+def base_url(text: str) -> httpx2.URL:
     try:
         url = httpx2.URL(text.strip())
         usable = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 2**16

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from screenlore.core.answers import Usage
+from screenlore.core.errors import InputError
 from screenlore.core.extras import needs_extra
 from screenlore.core.files import Record
 from screenlore.models.messages import Chat, Reply
@@ -99,15 +100,9 @@ class TransformersRuntime:
         return load_once(key, lambda: self._load(source, trusted))
 
     def _load(self, source: str, trusted: bool) -> Weights:
-        with needs_extra("hf", f"hf:{self.checkpoint.name}"):
-            import torch
-            import transformers
+        device, dtype = torch_device(self.settings.device, f"hf:{self.checkpoint.name}"), self.settings.dtype
+        import transformers
 
-        device, dtype = self.settings.device, self.settings.dtype
-        if device == "auto":
-            device = (
-                "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-            )
         if dtype == "auto" and device == "cpu":
             dtype = "float32"  # most CPUs have no fast path for half precision
         with self.checkpoint.loading():
@@ -125,6 +120,20 @@ class TransformersRuntime:
             )
             model = loader.from_pretrained(source, dtype=dtype, device_map=device, trust_remote_code=trusted)
         return Weights(model.eval(), processor)
+
+
+def torch_device(wanted: str, purpose: str) -> str:
+    with needs_extra("hf", purpose):
+        import torch
+        import transformers  # noqa: F401
+
+    if wanted == "auto":
+        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        torch.empty(1, device=wanted)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"PyTorch has no device {wanted!r} here. Use cpu, cuda, cuda:N or mps.") from error
+    return wanted
 
 
 def on_device(inputs: Any, model: Any) -> Record:

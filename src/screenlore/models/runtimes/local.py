@@ -44,8 +44,9 @@ class Checkpoint:
 
     @property
     def may_run_code(self) -> bool:
+        """A folder goes by its full path, or a stranger's could pass for a trusted id by taking its name."""
         allowed = {name.strip() for name in os.environ.get(_TRUST, "").split(",")}
-        return self.trusted or not allowed.isdisjoint({"1", self.name})
+        return self.trusted or not allowed.isdisjoint({"1", str(self.folder or self.name)})
 
     def probe(self, extra: str, *packages: str) -> str:
         with needs_extra(extra, f"{extra}:{self.name}"):
@@ -70,8 +71,8 @@ class Checkpoint:
             if "trust_remote_code" in str(error):
                 raise InputError(
                     f"{self.name} brings code of its own, which would run on this machine.\n"
-                    f"If you trust it, set {_TRUST}={self.name}, or put trust_remote_code = true in a "
-                    "configuration that you name with --config."
+                    f"If you trust it, set {_TRUST}={self.folder or self.name}, or put "
+                    "trust_remote_code = true in a configuration that you name with --config."
                 ) from error
             raise Unavailable(
                 f"Cannot load {self.name}: {_gist(error)}.\n"

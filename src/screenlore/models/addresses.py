@@ -1,0 +1,23 @@
+"""Telling a server of the user's own from one that a stranger could run."""
+
+from __future__ import annotations
+
+import re
+from ipaddress import ip_address, ip_network
+
+# Loopback, the private ranges, and the one that overlay networks such as Tailscale use.
+_OWN_NETWORKS = "0.0.0.0/32 127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.0.0/10 ::1 fc00::/7"
+# Nobody can register these. A name that begins with a digit may be an address written as one number.
+_OWN_NAME = re.compile(r"[a-z][a-z0-9_-]*|[a-z0-9_.-]+\.(?:localhost|local|lan|internal|home\.arpa)")
+
+
+def outside_host(url: str) -> str | None:
+    """The URL's host, unless it is this machine or on a private network. No name is looked up."""
+    from screenlore.models.runtimes.endpoint import base_url
+
+    host = base_url(url).raw_host.decode().lower()
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None if _OWN_NAME.fullmatch(host) else host
+    return None if any(address in ip_network(own) for own in _OWN_NETWORKS.split()) else host
