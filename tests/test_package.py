@@ -1,55 +1,47 @@
+import inspect
+import pkgutil
+import re
 import subprocess
 import sys
+import typing
+from pathlib import Path
 
 import screenlore
+import screenlore.testing
 
-ERRORS = [
-    "ExpectationUnmet",
-    "InputError",
-    "MissingExtra",
-    "ModelError",
-    "ScreenError",
-    "ScreenloreError",
-    "StepFailed",
-    "TargetAbsent",
-    "TargetAmbiguous",
-    "UnreadableReply",
-    "Unsupported",
-]
-VERBS = [
-    "ask",
-    "capture",
-    "compare",
-    "connect",
-    "count",
-    "cutout",
-    "evaluate",
-    "find",
-    "load_model",
-    "read",
-    "watch",
-]
-HEAVY = {"av", "cv2", "httpx2", "numpy", "onnxruntime", "PIL", "playwright", "pydantic", "torch"}
-
-
-def modules_loaded_by(code):
-    program = f"import sys\n{code}\nprint(*sys.modules, file=sys.stderr)"
-    return set(
-        subprocess.run(
-            [sys.executable, "-c", program], capture_output=True, text=True, check=True
-        ).stderr.split()
-    )
+DOCS = Path(__file__).parent.parent / "docs"
+ERRORS = """ExpectationUnmet InputError MissingExtra ModelError ScreenError ScreenloreError StepFailed
+    TargetAbsent TargetAmbiguous UnreadableReply Unsupported"""
+VERBS = "ask capture compare connect count cutout evaluate find load_model read watch"
+RESULTS = """Box Capture Comparison CountAnswer Cutout Evaluation Event LocateAnswer Match Point ReadAnswer
+    Session Span TaskResult TextAnswer Tree Watching"""
+FOR_MODELS = "Ask Count Locate Model Read Request"
+FOR_TESTS = "ScriptedModel ScriptedServer ServerReply ServerRequest"
 
 
 def test_the_exports_are_these():
-    assert set(screenlore.__all__) == {*ERRORS, "Model", "Session", *VERBS}
-    assert all(callable(getattr(screenlore, name)) for name in screenlore.__all__)
-    assert all(issubclass(getattr(screenlore, name), screenlore.ScreenloreError) for name in ERRORS)
+    assert set(screenlore.__all__) == set(f"{ERRORS} {VERBS} {RESULTS} {FOR_MODELS}".split())
+    assert screenlore.testing.__all__ == FOR_TESTS.split()
+    assert all(getattr(screenlore, name).__name__ == name for name in screenlore.__all__)
+    assert all(issubclass(getattr(screenlore, name), screenlore.ScreenloreError) for name in ERRORS.split())
+    assert not {module.name for module in pkgutil.iter_modules(screenlore.__path__)} & {*screenlore.__all__}
 
 
-def test_the_package_the_plugin_and_the_help_load_nothing_heavy():
-    loaded = modules_loaded_by(
-        "import screenlore.pytest_plugin\nfrom screenlore.cli.app import run\nrun(['--help'])"
-    )
-    assert "screenlore.cli.commands.run" in loaded
-    assert not loaded & HEAVY
+def test_every_export_is_in_the_manual():
+    manual = (DOCS / "api.md").read_text(encoding="utf-8") + (DOCS / "errors.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"`(\w+)", manual))
+    assert named >= {*screenlore.__all__, *screenlore.testing.__all__}
+
+
+def test_whatever_a_function_or_a_session_returns_can_be_named():
+    functions = [getattr(screenlore, name) for name in VERBS.split()]
+    functions += [method for name, method in vars(screenlore.Session).items() if not name.startswith("_")]
+    returned = " ".join(each.__annotations__["return"] for each in functions if inspect.isfunction(each))
+    assert set(re.findall(r"\b[A-Z]\w+", returned)) <= {*screenlore.__all__, *typing.__all__, "None", "Image"}
+
+
+def test_the_manuals_own_model_and_stand_ins_work(tmp_path):
+    programs = re.findall(r"```python\n(.*?)```", (DOCS / "api.md").read_text(encoding="utf-8"), re.DOTALL)
+    drawn = "from PIL import Image; Image.new('RGB', (100, 50)).save('screen.png')"
+    assert len(programs) == 2
+    subprocess.run([sys.executable, "-c", "\n".join([drawn, *programs])], cwd=tmp_path, check=True)

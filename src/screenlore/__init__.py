@@ -20,30 +20,58 @@ from screenlore.core.errors import (
 )
 
 if TYPE_CHECKING:
+    from screenlore.act.agent.result import TaskResult
     from screenlore.act.connect import connect
     from screenlore.act.session import Session
-    from screenlore.evals.capture import capture
+    from screenlore.core.answers import CountAnswer, LocateAnswer, Match, ReadAnswer, Span, TextAnswer
+    from screenlore.core.geometry import Box, Point
+    from screenlore.core.requests import Ask, Count, Locate, Read, Request
+    from screenlore.core.tree import Tree
+    from screenlore.evals.capture import Capture, capture
     from screenlore.evals.comparing import compare, evaluate
+    from screenlore.evals.results import Comparison, Evaluation
+    from screenlore.events.event import Event
     from screenlore.models.base import Model
     from screenlore.models.specs import load_model
-    from screenlore.perceive.cutout import cutout
+    from screenlore.perceive.cutout import Cutout, cutout
     from screenlore.perceive.verbs import ask, count, find, read
-    from screenlore.perceive.watch import watch
+    from screenlore.perceive.watch import Watching, watch
 
 __all__ = [
+    "Ask",
+    "Box",
+    "Capture",
+    "Comparison",
+    "Count",
+    "CountAnswer",
+    "Cutout",
+    "Evaluation",
+    "Event",
     "ExpectationUnmet",
     "InputError",
+    "Locate",
+    "LocateAnswer",
+    "Match",
     "MissingExtra",
     "Model",
     "ModelError",
+    "Point",
+    "Read",
+    "ReadAnswer",
+    "Request",
     "ScreenError",
     "ScreenloreError",
     "Session",
+    "Span",
     "StepFailed",
     "TargetAbsent",
     "TargetAmbiguous",
+    "TaskResult",
+    "TextAnswer",
+    "Tree",
     "UnreadableReply",
     "Unsupported",
+    "Watching",
     "ask",
     "capture",
     "compare",
@@ -59,27 +87,31 @@ __all__ = [
 
 # Loaded on first use, so that importing the package loads no heavy library.
 _HOMES = {
-    "Model": "models.base",
-    "Session": "act.session",
-    "ask": "perceive.verbs",
-    "capture": "evals.capture",
-    "compare": "evals.comparing",
-    "connect": "act.connect",
-    "count": "perceive.verbs",
-    "cutout": "perceive.cutout",
-    "evaluate": "evals.comparing",
-    "find": "perceive.verbs",
-    "load_model": "models.specs",
-    "read": "perceive.verbs",
-    "watch": "perceive.watch",
+    "act.agent.result": "TaskResult",
+    "act.connect": "connect",
+    "act.session": "Session",
+    "core.answers": "CountAnswer LocateAnswer Match ReadAnswer Span TextAnswer",
+    "core.geometry": "Box Point",
+    "core.requests": "Ask Count Locate Read Request",
+    "core.tree": "Tree",
+    "evals.capture": "Capture capture",
+    "evals.comparing": "compare evaluate",
+    "evals.results": "Comparison Evaluation",
+    "events.event": "Event",
+    "models.base": "Model",
+    "models.specs": "load_model",
+    "perceive.cutout": "Cutout cutout",
+    "perceive.verbs": "ask count find read",
+    "perceive.watch": "Watching watch",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'screenlore' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"screenlore.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"screenlore.{home}"), name)
+        raise AttributeError(f"module 'screenlore' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

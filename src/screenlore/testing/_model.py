@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, cast
 
-from screenlore.core.actions import Action
+from screenlore.core.actions import Action, action_from_json
 from screenlore.core.answers import ActionAnswer, Answer, CountAnswer, LocateAnswer, Match, TextAnswer
 from screenlore.core.geometry import Box, Point
 from screenlore.core.requests import AnswerT, Ask, Count, Describe, Locate, NextAction, Request
@@ -18,7 +18,8 @@ class ScriptedModel:
     """Gives `replies` in order, or calls a function with each request. `requests` holds what it was asked.
 
     A reply is an answer, an exception to raise, or a short form: `(x, y)`, `(x1, y1, x2, y2)` or None
-    (absent) for a find, a number for a count, text for a question, and an action or a list of them.
+    (absent) for a find, a number for a count, text for a question, and for a task an action or a
+    list of them, each as a recorded reply holds it: `{"action": "click", "point": [40, 20]}`.
     """
 
     def __init__(
@@ -56,7 +57,11 @@ def _spelled_out(reply: Any, request: Request[Any]) -> Answer:
         case Ask() | Describe(), str(text):
             return TextAnswer(text)
         case NextAction(), [*actions]:
-            return ActionAnswer(tuple(actions))
-        case NextAction(), _ if isinstance(reply, Action):
-            return ActionAnswer((reply,))
+            return ActionAnswer(tuple(map(_action, actions)))
+        case NextAction(), _ if isinstance(reply, Action | dict):
+            return ActionAnswer((_action(reply),))
     raise TypeError(f"The scripted reply {reply!r} does not answer a {request.kind} request.")
+
+
+def _action(reply: Action | dict[str, Any]) -> Action:
+    return action_from_json(reply) if isinstance(reply, dict) else reply
