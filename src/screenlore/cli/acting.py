@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from screenlore.cli.output import print_progress
-from screenlore.core.errors import InputError
+from screenlore.cli.output import print_progress, print_traceback
+from screenlore.core.errors import InputError, ScreenloreError
 from screenlore.core.files import Record
 
 TraceOption = Annotated[
@@ -54,6 +54,13 @@ def variables_of(assignments: Sequence[str] | None) -> dict[str, str]:
         # The text is not repeated: it may be a secret whose name was left off.
         raise InputError("A --var is not NAME=VALUE. Write it as in --var name=Ada.")
     return {name: value for name, _, value in parts}
+
+
+def print_failure(error: ScreenloreError | None, debug: bool) -> None:
+    if error and debug:
+        print_traceback(error)
+    if error:
+        print_progress(f"error: {error}")
 
 
 def print_step(step: Record) -> None:

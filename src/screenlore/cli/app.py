@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import io
 import pkgutil
 import signal
 import sys
-import traceback
-from collections.abc import Sequence
-from typing import Annotated
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 import typer
 
 from screenlore.cli import commands
 from screenlore.cli.options import DebugOption
-from screenlore.cli.output import print_json, print_progress, print_result
-from screenlore.core.errors import ScreenloreError
+from screenlore.cli.output import print_json, print_progress, print_result, print_traceback
+from screenlore.core.errors import InputError, ScreenloreError
+
+COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
 _USAGE, _BUG, _INTERRUPTED = 2, 4, 130
 
@@ -35,17 +38,42 @@ def _root(
     ] = False,
     debug: DebugOption = False,
 ) -> None:
-    """Eyes for screen automation: watch a screen, find things on it, and act on it."""
+    """Eyes for screen automation: watch a screen, find things on it, and act on it.
+
+    Example: screenlore find screen.png "Save button"
+    """
 
 
-def build_app() -> typer.Typer:
+def _help_of(command: Callable[..., object]) -> dict[str, Any]:
+    """A docstring ends in an example. The backspace keeps it from being rewrapped, so it can be pasted."""
+    about, _, example = (inspect.getdoc(command) or "").partition("\n\nExample: ")
+    lines = " \\\n    ".join(example.splitlines())
+    return {
+        "help": f"{about}\n\n\b\nExample:\n  {lines}",
+        "short_help": about.partition(". ")[0].rstrip(".") + ".",
+        "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    }
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """With `only`, that command alone, whose help then comes in half the time."""
     app = typer.Typer(
-        add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
     )
-    app.callback()(_root)
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.command(module.name)(importlib.import_module(f"{commands.__name__}.{module.name}").command)
+    if only is None:
+        app.callback(**_help_of(_root))(_root)
+    for name in [only] if only else COMMANDS:
+        command = importlib.import_module(f"{commands.__name__}.{name}").command
+        app.command(name, **_help_of(command))(command)
     return app
+
+
+def _dispatch(first: str, *rest: str) -> int:
+    if first in COMMANDS:
+        return int(build_app(first)(args=rest, prog_name=f"screenlore {first}", standalone_mode=False) or 0)
+    return int(build_app()(args=[first, *rest], prog_name="screenlore", standalone_mode=False) or 0)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -53,23 +81,25 @@ def run(arguments: Sequence[str]) -> int:
     flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
 
     def fail(kind: str, message: str, code: int) -> int:
-        if "--debug" in flags:
-            traceback.print_exc()
+        if "--debug" in flags and (error := sys.exception()):
+            print_traceback(error)
         print_progress(f"error: {message}")
         if "--json" in flags:
             print_json({"error": {"kind": kind, "message": message}})
         return code
 
     try:
-        return int(
-            build_app()(args=arguments or ["--help"], prog_name="screenlore", standalone_mode=False) or 0
-        )
+        return _dispatch(*arguments or ["--help"])
     except ScreenloreError as error:
         return fail(error.kind, str(error), error.exit_code)
     except (KeyboardInterrupt, typer.Abort):
         return _INTERRUPTED
     except typer.TyperException as error:
         return fail("usage", f"{error.format_message()}\nAdd --help to see how it is used.", _USAGE)
+    except MemoryError:
+        return fail(
+            InputError.kind, "There is not enough memory. Use smaller input, or fewer workers.", _USAGE
+        )
     except Exception as error:
         message = f"{type(error).__name__}: {error}\nThis is a bug in screenlore. Add --debug and report it."
         return fail("bug", message, _BUG)
@@ -78,7 +108,9 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Pillow warns of odd metadata, and of a size that we go on to refuse.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     # Unwind as for Ctrl-C, so that held keys are released and browsers closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(run(sys.argv[1:]))

@@ -27,6 +27,12 @@ TreeOption = Annotated[
     Path | None,
     typer.Option("--tree", metavar="FILE", help="The image's accessibility tree, for models that use one."),
 ]
+ScreenOption = Annotated[
+    str,
+    typer.Option("--screen", metavar="SCREEN", help="A URL, an HTML file, cdp:ADDRESS, desktop or android."),
+]
+ViewportOption = Annotated[str, typer.Option("--viewport", metavar="WxH", help="The browser's size.")]
+ScaleOption = Annotated[float, typer.Option("--scale", help="The browser's device scale.")]
 HeadedOption = Annotated[bool, typer.Option("--headed", help="Show the browser's window.")]
 StorageStateOption = Annotated[
     Path | None, typer.Option("--storage-state", metavar="FILE", help="A login saved by Playwright.")

@@ -5,7 +5,11 @@ from __future__ import annotations
 import json
 import re
 import sys
+import traceback
+from pathlib import Path
 from typing import Any
+
+from screenlore.core.files import unwritable
 
 # Screen text and model replies must not be able to drive the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -16,11 +20,21 @@ def _inert(text: str) -> str:
 
 
 def print_result(text: str) -> None:
-    print(_inert(text), flush=True)
+    try:
+        print(_inert(text), flush=True)
+    except BrokenPipeError:
+        raise  # as under `head`: Typer ends quietly
+    except OSError as error:
+        sys.stdout = None  # or Python would try again as it exits
+        raise unwritable(Path("standard output"), error) from error
 
 
 def print_progress(text: str) -> None:
     print(_inert(text), file=sys.stderr, flush=True)
+
+
+def print_traceback(error: BaseException) -> None:
+    print_progress("".join(traceback.format_exception(error)).rstrip())
 
 
 def print_json(value: Any) -> None:

@@ -14,7 +14,7 @@ def command(
     image: options.ImageArgument,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.png", help="Where to write it.")],
     query: Annotated[
-        str | None, typer.Argument(metavar="[QUERY]", help="What to cut out; by default the main subject.")
+        str | None, typer.Argument(metavar="QUERY", help="What to cut out; by default the main subject.")
     ] = None,
     box: Annotated[
         str | None, typer.Option(metavar="X1,Y1,X2,Y2", help="Cut out what this box holds.")
