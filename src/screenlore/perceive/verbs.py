@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import fields
@@ -11,10 +10,9 @@ from typing import Any, TypeAlias
 
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, ReadAnswer, TextAnswer
 from screenlore.core.errors import InputError, Unsupported
-from screenlore.core.files import read_text
 from screenlore.core.images import ImageLike, load_image
 from screenlore.core.requests import Ask, Count, Locate, Read
-from screenlore.core.tree import Tree
+from screenlore.core.tree import Tree, read_tree
 from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
 
@@ -83,13 +81,4 @@ def ask(image: ImageLike, question: str, *, model: ModelLike = None, tree: TreeL
 def _load_tree(tree: TreeLike) -> Tree | None:
     if tree is None or isinstance(tree, Tree):
         return tree
-    try:
-        if isinstance(tree, Mapping):
-            return Tree.from_json(dict(tree))
-        return Tree.from_json(json.loads(read_text(Path(tree), "tree")))
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
-        name = "The tree" if isinstance(tree, Mapping) else os.fspath(tree)
-        raise InputError(
-            f"{name} is not an accessibility tree ({type(error).__name__}: {error}).\n"
-            "Save one as the JSON of session.tree().to_json()."
-        ) from error
+    return Tree.from_json(dict(tree)) if isinstance(tree, Mapping) else read_tree(Path(tree))

@@ -20,7 +20,7 @@ from screenlore.cli.output import print_json, print_result
 def command(
     image: ImageArgument,
     query: Annotated[
-        str | None, typer.Argument(metavar="[QUERY]", help="What to look for, in plain words.")
+        str | None, typer.Argument(metavar="QUERY", help="What to look for, in plain words.")
     ] = None,
     like: Annotated[
         Path | None,

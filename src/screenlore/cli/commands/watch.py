@@ -14,7 +14,9 @@ from screenlore.cli.options import (
     HeadedOption,
     JsonOption,
     ModelOption,
+    ScaleOption,
     StorageStateOption,
+    ViewportOption,
 )
 from screenlore.cli.output import print_json, print_progress, print_result
 from screenlore.core.errors import InputError
@@ -60,8 +62,8 @@ def command(
     ] = None,
     skip: Annotated[bool, typer.Option(help="Leave repeated H.264 frames undecoded.")] = True,
     headed: HeadedOption = False,
-    viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
-    scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
+    viewport: ViewportOption = "1280x800",
+    scale: ScaleOption = 1.0,
     storage_state: StorageStateOption = None,
     model: ModelOption = None,
     config: ConfigOption = None,
