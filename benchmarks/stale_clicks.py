@@ -4,8 +4,9 @@ A task: click Load, which shows a spinner for a log-normal delay (median 400 ms,
 shuffles some buttons; click the green one. The old buttons stay while it loads, and the page counts a click
 on them as stale. One scripted policy plays it in the agent's loop, and again with a fixed sleep.
 
-No sleep shorter than the longest delay is free of stale clicks, so that is the sleep compared. Its time is
-the same for every task, so it is run on the `--sleep-tasks` slowest only.
+No sleep shorter than the longest delay is free of stale clicks, so that is the sleep compared, and one
+just shorter is shown to fail. Its time is the same for every task, so it is run on the `--sleep-tasks`
+slowest only. The watcher's time is all of `do`: it also reads the screen, and waits after the second click.
 """
 
 import argparse
@@ -37,14 +38,18 @@ PAGE = """<!doctype html><style>
   let timer;
   const begin = delay => {
     clearTimeout(timer);
-    Object.assign(window, {delay, outcome: "none"});
+    Object.assign(window, {delay, loaded: false, outcome: "none"});
     spinner.hidden = true;
   };
   load.onclick = () => {
     spinner.hidden = false;
-    timer = setTimeout(() => { row.append(row.firstElementChild); spinner.hidden = true }, delay * 1000);
+    const arrive = () => { row.append(row.firstElementChild); spinner.hidden = loaded = true };
+    timer = setTimeout(arrive, delay * 1000);
   };
-  row.onclick = event => outcome = spinner.hidden && event.target.innerText == "Open" ? "right" : "stale";
+  row.onclick = event => {
+    const isRight = loaded && event.target.innerText == "Open";
+    outcome = isRight && outcome != "stale" ? "right" : "stale";  // a second try does not undo the first
+  };
 </script>"""
 
 
@@ -87,7 +92,7 @@ def play(name, screen, delays, run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=200)
-    parser.add_argument("--sleep-tasks", type=int, default=10)
+    parser.add_argument("--sleep-tasks", type=int, default=4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["watcher", "sleep"])
     arguments = parser.parse_args()
@@ -103,7 +108,13 @@ def main():
     screen, times = open_screen(f"data:text/html,{quote(PAGE)}"), {}
     if arguments.only != "watcher":
         slowest, sleep = sorted(delays)[-arguments.sleep_tasks :], max(delays) + 0.1  # and time to paint
-        play("sleep 1 s, on the slowest", screen, slowest, lambda: with_sleep(screen, 1))
+        shorter = max(delays) - 0.1
+        play(
+            f"sleep {shorter:.2f} s, on the slowest",
+            screen,
+            slowest[-1:],
+            lambda: with_sleep(screen, shorter),
+        )
         times["sleep"] = play(
             f"sleep {sleep:.2f} s, on the slowest", screen, slowest, lambda: with_sleep(screen, sleep)
         )

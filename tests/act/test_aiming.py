@@ -213,3 +213,30 @@ def test_a_point_or_an_answer_can_be_clicked(on_page):
     for bad in (lambda: session.click((9000, 1)), lambda: session.expect(4417), lambda: session.scroll(300)):
         with pytest.raises(InputError):
             bad()
+
+
+def test_a_still_loading_text_is_waited_for_like_a_spinner(on_page):
+    session = on_page("""<button onclick="s.innerText = 'Loading…'; stage = 'stale';
+            setTimeout(() => { s.innerText = ''; stage = 'fresh' }, 1500)">Refresh</button>
+        <button onclick="done(stage)">Export</button>
+        <button onclick="s.innerText = 'Saving...'">Hang</button>
+        <p id=s><p>Processing<p>Save as…""")
+    session.click("Refresh")
+    session.click("Export")
+    assert clicked(session, "fresh")
+    session.click("Hang", timeout=1000)  # the other two lines are no such text
+    assert session.wait(timeout=0.5) == "busy"
+    session.click("Export", timeout=1)
+    session.click("Export", timeout=1000)  # would outlast the test if it were waited for again
+
+
+def test_scrolling_a_desktop_leaves_no_tooltip_over_the_target(on_page):
+    session = on_page("""<style>#tall:hover + #tip { display: block !important }</style>
+        <div style="position: fixed; inset: 0 0 auto; height: 30px; background: #ccc">Title bar</div>
+        <div id=tall style="height: 1000px; padding-top: 900px; box-sizing: border-box">
+        <button onclick="done('found')">Appendix</button></div>
+        <div id=tip style="display: none; position: fixed; inset: 30px 0 0; background: #ffd;
+          pointer-events: none"></div>""")
+    session._stage.screen.platform = "desktop"
+    session.click("Appendix")
+    assert clicked(session, "found")

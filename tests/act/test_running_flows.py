@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -63,18 +64,24 @@ def test_an_unreachable_page_is_a_screen_failure_that_keeps_its_secret(cli, tmp_
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(
-    ("signal_name", "code", "status"), [("SIGINT", 130, "failed"), ("SIGKILL", -9, "running")]
+    ("signal_name", "code", "status"),
+    [("SIGINT", 130, "failed"), ("SIGTERM", 130, "failed"), ("SIGKILL", -9, "running")],
 )
-def test_a_stopped_run_leaves_its_trace_and_no_browser(tmp_path, signal_name, code, status):
+def test_a_stopped_run_leaves_its_trace_and_no_browser_or_program(tmp_path, signal_name, code, status):
     (tmp_path / "page.html").write_text(document("<button>Go</button>"))
-    (tmp_path / "flow.yaml").write_text("screen: page.html\ntimeout: 100\nsteps: [click: Go, expect: Never]")
+    (tmp_path / "flow.yaml").write_text(
+        "screen: page.html\nlaunch: sh -c 'sleep 99 & sleep 99'\n"
+        "timeout: 100\nsteps: [press: a, expect: Never]"
+    )
     trace = tmp_path / "run/trace.json"
     with subprocess.Popen(
-        [sys.executable, "-m", "screenlore", "run", "flow.yaml", "--out", "run"]
+        [sys.executable, "-m", "screenlore", "run", "flow.yaml", "--out", "run", "--allow-launch"],
+        start_new_session=True,
     ) as process:
         eventually(lambda: trace.exists() and json.loads(trace.read_text())["steps"], 90)
         started = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(getattr(signal, signal_name))
+        # A terminal sends Ctrl-C to the whole process group.
+        (os.killpg if signal_name == "SIGINT" else os.kill)(process.pid, getattr(signal, signal_name))
     assert process.returncode == code
     record = TRACE.load(trace)
     assert (record["status"], record["steps"][0]["status"]) == (status, "passed")
@@ -101,7 +108,7 @@ def test_a_launched_server_is_waited_for_and_a_crash_is_named(cli, tmp_path):
     (tmp_path / "next.html").write_text(document("<p>Second page"))
     (tmp_path / "app.py").write_text(
         "import sys, time, http.server as h\nif sys.argv[1] == 'crash': sys.exit('no database')\n"
-        "time.sleep(4)\n"
+        "time.sleep(2)\n"
         f"h.test(h.SimpleHTTPRequestHandler, h.ThreadingHTTPServer, port={port}, bind='127.0.0.1')"
     )
     (tmp_path / "flow.yaml").write_text(

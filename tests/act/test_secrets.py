@@ -60,3 +60,9 @@ def test_secrets_that_nobody_declared(on_page, tmp_path):
         session.go_to(f"http://ada:Sw0rdfish@127.0.0.1:{closed_port()}/")
     stored = str(refused.value) + (tmp_path / "trace.json").read_text(encoding="utf-8")
     assert not [secret for secret in ("48213", "hunter2", "Sw0rdfish") if secret in stored]
+
+
+def test_a_secret_is_masked_however_a_url_encodes_it():
+    secrets = Secrets(lambda picture: (), ["a~b*c d'é"])
+    for spelling in ("a%7Eb*c+d%27%C3%A9", "a~b%2ac%20d'é", "a~b*c d\\'é"):
+        assert secrets.scrub(f"?key={spelling}&x") == "?key=•••&x"

@@ -11,6 +11,7 @@ from screenlore.act.secrets import Secrets
 from screenlore.act.session import Session
 from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
+from screenlore.core.errors import ScreenloreError
 from screenlore.models.specs import ModelLike, load_model
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions, DialogPolicy, parse_viewport
@@ -42,7 +43,13 @@ def connect(
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)
     trace.opened_with = browser.as_flow_settings()
     with ExitStack() as on_failure:
-        opened = screen if isinstance(screen, Screen) else open_screen(screen, browser)
+        on_failure.callback(trace.close)
+        try:
+            opened = screen if isinstance(screen, Screen) else open_screen(screen, browser)
+        except ScreenloreError as error:
+            secrets.purge(error)
+            trace.finish(error.to_json())
+            raise
         on_failure.callback(opened.close)
         session = Session(Stage(opened, loaded, secrets), trace, timeout=timeout, scroll=scroll)
         on_failure.pop_all()

@@ -70,7 +70,7 @@ class Region:
     def when_ready(self, stage: Stage, deadline: Deadline) -> tuple[Frame, Box | None]:
         """The ready screen, and this region on it."""
         self.once_there(stage, deadline)
-        frame = stage.ready(deadline).frame
+        frame = stage.ready_to_read(deadline).frame
         area = self.on(frame)
         stage.evidence.show(frame, area, (), is_hit=True)
         return frame, area

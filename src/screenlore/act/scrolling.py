@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage
-from screenlore.core.actions import Scroll
+from screenlore.core.actions import Hover, Scroll
 from screenlore.core.geometry import Box, Point
 
 DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
@@ -61,6 +61,8 @@ def pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Deadl
     for _ in range(_MOST_PAGES):
         before = stage.last_seen.picture
         stage.send(Scroll(across * stride, down * stride, point))
+        if stage.screen.platform == "desktop" and area == before.size.box:
+            stage.send(Hover(Point(area.center.x, 1)))  # left on the content, it would raise a tooltip
         after = stage.ready(deadline).frame.picture
         restless = (*stage.background, *stage.tickers)
         changes = [box for box in changed_regions(before, after, ignoring=restless) if box.overlaps(area)]

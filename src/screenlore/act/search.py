@@ -36,7 +36,8 @@ class Search:
 
     def until_found(self) -> Look:
         while True:
-            seen = look(self._stage, self._target, self._stage.ready(self._deadline, confirm=False).frame)
+            frame = self._stage.ready_to_read(self._deadline, confirm=False).frame
+            seen = look(self._stage, self._target, frame)
             if seen.is_partial and not self._takes_makeshift:
                 if not self._has_makeshift:
                     self._has_makeshift, self._chances = True, self._rounds_after_makeshift(seen)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import unquote
 
 from rapidfuzz import fuzz
 
@@ -42,6 +42,17 @@ def with_placeholders(text: str, secrets: Mapping[str, str]) -> str:
     return text
 
 
+def _spellings(secret: str) -> str:
+    """A pattern for it as typed, as quoted and as part of a URL, where encoders differ on what to escape."""
+
+    def either(character: str) -> str:
+        encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
+        escaped = {"'": r"\'", " ": "+"}.get(character, repr(character)[1:-1])
+        return f"(?:{'|'.join(map(re.escape, dict.fromkeys((encoded, escaped, character))))})"
+
+    return "".join(c if c.isascii() and c.isalnum() else either(c) for c in secret)
+
+
 def _squeeze(text: str) -> str:
     return "".join(text.casefold().split())
 
@@ -59,22 +70,11 @@ class Secrets:
 
     def add(self, value: str) -> None:
         self._values |= {line.strip() for line in value.splitlines() if line.strip()}
-        spellings = {
-            spelling
-            for secret in self._values
-            for spelling in (
-                secret,
-                repr(secret)[1:-1],
-                quote(secret),
-                quote(secret, safe=""),
-                quote_plus(secret),
-            )
-        }
         choices = [
-            re.escape(spelling)
-            if len(spelling) >= _DISTINCTIVE_LENGTH
-            else rf"(?<!\w){re.escape(spelling)}(?!\w)"
-            for spelling in sorted(spellings, key=len, reverse=True)
+            _spellings(secret)
+            if len(secret) >= _DISTINCTIVE_LENGTH
+            else rf"(?<!\w){_spellings(secret)}(?!\w)"
+            for secret in sorted(self._values, key=len, reverse=True)
         ]
         self._pattern = re.compile("|".join(choices), re.IGNORECASE) if choices else None
 

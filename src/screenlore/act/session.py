@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
@@ -79,14 +79,14 @@ class Session:
         if self._closed:
             return
         self._closed = True
-        try:
+        with ExitStack() as closing:
+            if self._writes_replay:
+                closing.callback(self._trace.close)
+                closing.callback(self._trace.finish, self._trace.describe(error) if error else None)
+            closing.callback(self._stage.close)
             with suppress(ScreenError):  # the last action may well have closed it
                 self._stage.glance(_PARTING_SECONDS)
             self._note_events()
-        finally:
-            self._stage.close()
-        if self._writes_replay:
-            self._trace.finish(self._trace.describe(error) if error else None)
 
     @property
     def _watcher(self) -> Watcher:
@@ -257,7 +257,8 @@ class Session:
     def find(self, target: str, *, within: Within = None, timeout: float | None = None) -> LocateAnswer:
         """One look at the ready screen. Absence is an answer here: it neither waits, scrolls nor raises."""
         with self._step("find", target, timeout) as deadline:
-            answer = look(self._stage, self._target(target, within), self._stage.ready(deadline).frame).answer
+            frame = self._stage.ready_to_read(deadline).frame
+            answer = look(self._stage, self._target(target, within), frame).answer
             self._stage.evidence.outcome = answer.status
             return answer
 

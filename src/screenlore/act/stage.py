@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from functools import partial
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.evidence import Evidence
+from screenlore.act.notices import notices
 from screenlore.act.secrets import Secrets
 from screenlore.core.actions import Action
 from screenlore.core.answers import Span
@@ -62,6 +63,7 @@ class Stage:
         self.model = model
         self.finder = finder or model
         self.secrets = secrets
+        self.vet: Callable[[Action], None] = lambda action: None  # may raise, to keep an input from going out
         self.watcher = Watcher(screen)
         self.evidence = Evidence()
         self._acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
@@ -71,6 +73,7 @@ class Stage:
         self._input_at = time.monotonic()
         self._relook = Deadline(0)
         self._background_since: float | None = None
+        self._background_notices: set[str] = set()
 
     @property
     def background(self) -> tuple[Box, ...]:
@@ -96,6 +99,7 @@ class Stage:
         self.send(action)
 
     def send(self, action: Action) -> None:
+        self.vet(action)
         began = time.monotonic()
         with self.timing("acting"):
             self.screen.perform(action)
@@ -119,8 +123,14 @@ class Stage:
         self._input_at = time.monotonic()
 
     def settle(self, timeout: float, *, region: Box | None = None) -> Readiness:
-        """Wait for stillness, counting every spinner."""
-        return self._settle(timeout, region, None, confirm=True)
+        """Wait for stillness, counting every spinner and every "Loading…"."""
+        deadline = Deadline(timeout)
+        while True:
+            readiness = self._settle(deadline.left, region, None, confirm=True)
+            if readiness.status == "busy" or not self._notices(readiness.frame, region):
+                return readiness
+            if deadline.passed or not self.await_change(deadline.left):
+                return replace(readiness, status="busy")
 
     def ready(self, deadline: Deadline, *, confirm: bool = True) -> Readiness:
         """Wait until the screen is fit to look at. What outlasts our patience is not waited for again.
@@ -132,6 +142,18 @@ class Stage:
         if readiness.status == "busy":
             self._background_since = time.monotonic()
         return readiness
+
+    def ready_to_read(self, deadline: Deadline, *, confirm: bool = True) -> Readiness:
+        """As `ready`, for a caller that is about to read the screen, and so can heed a "Loading…" too."""
+        while True:
+            readiness = self.ready(deadline, confirm=confirm)
+            shown = self._notices(readiness.frame)
+            self._background_notices &= shown
+            if shown == self._background_notices:
+                return readiness
+            if not (deadline.patience_left and self.await_change(deadline.patience_left)):
+                self._background_notices = shown
+                return replace(readiness, status="busy")
 
     def glance(self, timeout: float) -> Frame:
         """The screen once it is still, or as it is after `timeout`."""
@@ -201,6 +223,10 @@ class Stage:
                 readiness = settle(self._input_at, deadline.left)
         self.last_seen, self._relook = readiness.frame, Deadline(_RELOOK_SECONDS)
         return readiness
+
+    def _notices(self, frame: Frame, region: Box | None = None) -> set[str]:
+        with self.timing("looking"):
+            return notices(frame.picture, region)
 
     def _is_outdated(self, frame: Frame, region: Box | None, ignored: Sequence[Box]) -> bool:
         """On a starved machine a pause in the frames looks like stillness. A fresh frame tells them apart."""

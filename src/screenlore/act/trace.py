@@ -7,6 +7,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from screenlore.core.errors import ScreenloreError
 from screenlore.core.files import Format, Record, write_atomic
 from screenlore.core.geometry import coordinates_json
 from screenlore.core.images import Picture
+from screenlore.core.locks import locked
 from screenlore.events.event import Event
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import with_text
@@ -30,6 +32,8 @@ TRACE = Format("trace", version=1)
 _FLASHES_PICTURED_A_STEP = 12
 _INPUTS_REMEMBERED = 256
 _NAME_CHARS = 100
+# The file is written whole, so a longer run saves ever less often, and its cost grows only with its length.
+_ENTRIES_SAVED_ONE_BY_ONE = 200
 
 
 def new_run_name(name: str) -> str:
@@ -39,7 +43,10 @@ def new_run_name(name: str) -> str:
 
 
 class Trace:
-    """Steps are always kept in `record`. With a `folder` they are saved too, with their frames."""
+    """Steps are always kept in `record`. With a `folder` they are saved too, with their frames.
+
+    No other run can write that folder until `close`.
+    """
 
     def __init__(self, folder: Path | None, secrets: Secrets, *, name: str, screen: str, model: str) -> None:
         self.folder = folder
@@ -51,6 +58,8 @@ class Trace:
         self._began = time.monotonic()
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._events_noted: set[tuple[object, ...]] = set()
+        self._unsaved: dict[Path, Picture] = {}
+        self._entries = 0
         secrets.add_from_url(screen)
         self.record: Record = {
             "name": name,
@@ -62,7 +71,16 @@ class Trace:
             "steps": [],
             "events": [],
         }
-        self._save()
+        with ExitStack() as held:
+            if folder:
+                held.enter_context(locked(folder / "trace.json"))
+                with suppress(OSError):  # an earlier run's, which must not pass for this one's
+                    (folder / "report.html").unlink()
+            self._save()
+            self._held = held.pop_all()
+
+    def close(self) -> None:
+        self._held.close()
 
     def add_step(
         self, action: str, detail: str, began: float, evidence: Evidence, error: Record | None
@@ -76,7 +94,7 @@ class Trace:
         if turns := self.record.pop("turns", None):
             step["turns"] = turns
         self.record["steps"].append(step)
-        self._save()
+        self._save_entry()
         if self.on_step:
             self.on_step(step)
 
@@ -90,7 +108,7 @@ class Trace:
         turn |= self._scrubbed(said) | {"outcome": self._secrets.scrub_message(evidence.outcome)}
         turn["detail"] = self._secrets.scrub_message(detail)
         self.record.setdefault("turns", []).append(turn)
-        self._save()
+        self._save_entry()
         if self.on_turn:
             self.on_turn(turn)
 
@@ -180,8 +198,17 @@ class Trace:
             return list(map(self._scrubbed, value))
         return self._secrets.scrub(value) if isinstance(value, str) else value
 
+    def _save_entry(self) -> None:
+        self._entries += 1
+        if self._entries % (1 + self._entries // _ENTRIES_SAVED_ONE_BY_ONE) == 0:
+            self._save()
+
     def _save(self) -> None:
+        """Nothing is written before it is in the record, so a full disk cannot hide a step that was taken."""
         self.record["seconds"] = self._since_began(time.monotonic())
+        for path, picture in list(self._unsaved.items()):
+            write_atomic(path, picture.to_png())
+            del self._unsaved[path]
         if self.folder:
             TRACE.save(self.folder / "trace.json", self.record)
 
@@ -192,7 +219,7 @@ class Trace:
         picture = self._secrets.cover(picture)
         name = f"frames/{picture.digest[:16]}.png"
         if not (self.folder / name).exists():
-            write_atomic(self.folder / name, picture.to_png())
+            self._unsaved[self.folder / name] = picture
         return {"file": name, "size": list(picture.size)}
 
     def _matches(self, matches: Sequence[Match]) -> list[Record]:

@@ -57,6 +57,11 @@ def mouse_was_taken(screen: Screen) -> bool:
     return bool(getattr(screen, "mouse_was_taken", bool)())
 
 
+def front_app(screen: Screen) -> str:
+    """The program that keys would go to, on a screen that can tell without its tree."""
+    return str(getattr(screen, "front_app", str)())
+
+
 def is_loading(screen: Screen) -> bool:
     """Whether the screen knows of work that shows in no pixel. One that can know has an `is_loading`."""
     return bool(getattr(screen, "is_loading", False))

@@ -60,12 +60,15 @@ def test_a_task_saves_as_a_flow_that_replays_with_no_model_and_heals(cli):
         "  - expect: All filed",
     ]
 
+    replayed = cli("run", flow)
+    assert replayed.code == 0, replayed.err
+
     moved = PAGE.replace("left: 620px", "left: 900px").replace(">Send<", ">Archive<")
     Path("page.html").write_text(document(moved))
     saved = flow.read_text()
     with ScriptedServer(venus(venus_click("Archive"), "Finished()")) as server:
         options = ("--model", f"UI-Venus-2-9B@{server.url}", "--timeout", "3", "--save", "flows/new.yaml")
-        result = cli("run", flow, "--heal", *options)
+        result = cli("run", flow, "--heal", "--allow-outside", *options)
     assert result.code == 0, result.err
     assert 'click target "Send"' in server.requests[0].text
     assert "-  - click: Send\n+  - click: Archive\n" in result.out

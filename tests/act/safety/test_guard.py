@@ -3,7 +3,18 @@ import pytest
 from screenlore.act.safety.guard import Guard
 from screenlore.act.safety.policy import NeedsUser, Policy, Refused
 from screenlore.act.safety.wording import is_weighty
-from screenlore.core.actions import Click, KeyDown, KeyUp, MouseDown, MouseUp, Press, Shell, Type, Upload
+from screenlore.core.actions import (
+    Click,
+    Hover,
+    KeyDown,
+    KeyUp,
+    MouseDown,
+    MouseUp,
+    Press,
+    Shell,
+    Type,
+    Upload,
+)
 from screenlore.core.geometry import Point
 from tests.support.agents import at, canvas
 
@@ -119,4 +130,28 @@ def test_an_interrupt_releases_what_the_model_held(on_page):
 
     with pytest.raises(KeyboardInterrupt):
         hold_and_get_interrupted()
-    assert set(session.sent[2:]) == {KeyUp(("Shift",)), MouseUp()}
+    assert set(session.sent[2:]) == {KeyUp(("Shift",)), MouseUp(Point(600, 600))}
+
+
+def test_roundabout_ways_to_a_weighty_control(on_page):
+    session = on_page(
+        """<form onsubmit="done('paid'); return false"><label>Find payee <input></label>
+        <button>Send money</button></form>
+        <p><button>Card</button>
+        <button onmouseup="done('dropped')" onclick="done('erased')">Erase</button>"""
+    )
+    with Guard(session._stage, Policy(secrets={"key": "kx7qz"})) as guard:
+        guard.perform(Click(at(session, "Find payee", "textbox")))
+        with pytest.raises(NeedsUser, match="Send money"):
+            guard.perform(Press(("Enter",)))
+        guard.perform(Click(at(session, "Card")))
+        with pytest.raises(NeedsUser, match="Erase"):
+            guard.perform(Press(("Tab", "Enter")))
+        guard.perform(KeyDown(("Alt",)))
+        with pytest.raises(NeedsUser, match=r"Press Alt\+a key, which"):
+            guard.perform(Type("${key}"))
+        guard.perform(MouseDown(at(session, "Card")))
+        guard.perform(Hover(at(session, "Erase")))
+        with pytest.raises(NeedsUser, match="Erase"):
+            guard.perform(MouseUp())
+    assert session.tree().title not in ("paid", "erased", "dropped")

@@ -113,9 +113,8 @@ class Agent:
                 self._memory.notes.append(text)
                 turn.tell("Noted.")
             case actions.GetUrl():
-                turn.tell(
-                    f"The URL is {url[:500]}" if (url := self._guard.url) else "This screen has no URL."
-                )
+                url = self._stage.secrets.scrub(self._guard.url)
+                turn.tell(f"The URL is {url[:500]}" if url else "This screen has no URL.")
             case actions.Wait() | actions.Screenshot():
                 self._wait(action)
                 turn.led_to(self._guard.effect_since(turn.view))

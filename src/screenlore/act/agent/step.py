@@ -19,6 +19,7 @@ from screenlore.act.trace import Trace
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
 from screenlore.screens.base import Fenced
+from screenlore.screens.browser.urls import is_url, page_url
 
 
 def carry_out(
@@ -30,7 +31,8 @@ def carry_out(
     scribe: Scribe | None,
     save: Path | None,
 ) -> TaskResult:
-    if named := site_of(trace.record["screen"]):  # it may have sent the browser elsewhere, to sign in
+    start = trace.record["screen"]
+    if is_url(start) and (named := site_of(page_url(start))):  # it may have led elsewhere, to sign in
         brief = replace(brief, policy=replace(brief.policy, allow=[*brief.policy.allow, named]))
     began, agent = time.monotonic(), Agent(stage, trace, task, brief, patience)
     task = stage.secrets.scrub(with_placeholders(task, brief.policy.secrets))

@@ -9,13 +9,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from screenlore.core.errors import InputError, ScreenError, StepFailed
 
 _GRACE_SECONDS = 3
 _TAIL_BYTES = 300
+# Its input ends when we do, even by kill -9. It then ends the process group $0, as `_end` would have.
+_WATCHDOG = f'read _; kill -s TERM -- "-$0" && sleep {_GRACE_SECONDS} && kill -s KILL -- "-$0"'
 
 
 def command_words(launch: str | Sequence[str]) -> list[str]:
@@ -35,7 +37,7 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
 
     Where the block fails and the program has crashed, the crash is the error.
     """
-    with tempfile.TemporaryFile() as complaints:
+    with tempfile.TemporaryFile() as complaints, ExitStack() as stack:
         try:
             process = subprocess.Popen(
                 command,
@@ -50,6 +52,8 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
                 f"Cannot launch {command[0]}: {error}. Install it, or give its path."
             ) from error
         try:
+            if sys.platform != "win32":
+                stack.callback(stack.enter_context(_watchdog(process)).kill)
             yield process
         except (ScreenError, StepFailed) as failure:
             if code := process.poll():
@@ -62,6 +66,16 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
             raise
         finally:
             _end(process)
+
+
+def _watchdog(process: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, str(process.pid)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

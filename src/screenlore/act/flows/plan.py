@@ -13,6 +13,7 @@ from urllib.parse import urljoin
 from screenlore.act.agent.brief import DEFAULT_SECONDS, Brief, Budget, Crew
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
+from screenlore.act.flows.confines import Confines
 from screenlore.act.flows.launch import command_words
 from screenlore.act.flows.syntax import Flow
 from screenlore.act.flows.variables import Variables, names_in
@@ -23,8 +24,9 @@ from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did
 from screenlore.core.yaml_text import Place
 from screenlore.models.base import Model
 from screenlore.models.specs import ConfigPath, ModelLike, load_model
+from screenlore.models.spelling import built_in
 from screenlore.screens.browser.options import BrowserOptions, parse_viewport
-from screenlore.screens.browser.urls import page_url
+from screenlore.screens.browser.urls import file_of, page_url
 from screenlore.screens.specs import driver_of
 
 _DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
@@ -47,6 +49,8 @@ class RunOptions:
     timeout: float | None = None
     headed: bool = False
     allow_launch: bool = False
+    allow_outside: bool = False
+    dry_run: bool = False
     heal: bool = False
     save: Path | None = None
     eyes: ModelLike = None
@@ -61,10 +65,13 @@ class Plan:
         self.flow = flow
         self.model = model
         self.options = options
-        self._crew = partial(Crew.load, model, options.eyes, options.planner, options.verifier, config)
+        self._advisers = [
+            None if each is None else load_model(each, config=config)
+            for each in (options.eyes, options.planner, options.verifier)
+        ]
+        self._crew = partial(Crew, model, *self._advisers)
         # A step that the healing model finds for itself would never break, and so never be rewritten.
-        eyes = options.eyes or ("builtin" if options.heal else model)
-        self.finder = load_model(eyes, config=config)
+        self.finder = self._advisers[0] or (built_in("builtin") if options.heal else model)
         if options.heal:
             Brief(self._crew(), policy=options.policy)
         elif options.save:
@@ -78,6 +85,7 @@ class Plan:
                 if name not in self.variables:
                     self.variables[name] = self.variables.fill(default)
         self.timeout = Deadline(settings.timeout if options.timeout is None else options.timeout).timeout
+        self._confines = self._confines_of(options)
         self.screen = options.screen or self._screen_of_flow()
         self.secrets.add_from_url(self.screen)
         self.browser = self._browser(options)
@@ -103,7 +111,13 @@ class Plan:
             step = step.model_copy(update={"url": urljoin(self.screen, step.url)})
         if isinstance(step, steps.Read) and self.variables.is_secret(step.variable):
             step = step.model_copy(update={"secret": True})
-        return step.prepared(self.flow.folder)
+        step = step.prepared(self.flow.folder)
+        if self._confines and isinstance(step, steps.GoTo):
+            self._confines.check_shown(step.url)
+        if self._confines and isinstance(step, steps.Upload):
+            for file in step.files:
+                self._confines.check_sent(Path(file))
+        return step
 
     def for_model(self, text: str) -> tuple[str, dict[str, str]]:
         return self.variables.for_model(text, lambda value: self.secrets.scrub(value) != value)
@@ -119,16 +133,33 @@ class Plan:
         while self.variables.secrets:
             self.secrets.add(self.variables.secrets.pop())
 
+    def _confines_of(self, options: RunOptions) -> Confines | None:
+        if options.allow_outside:
+            return None
+        folders, named = (
+            [self.flow.folder],
+            [self.flow.folder / value for value in options.variables.values()],
+        )
+        if options.screen and driver_of(options.screen) == "browser":
+            folders += [page.parent for page in [file_of(page_url(options.screen))] if page]
+        models = [self.model, self.finder, *filter(None, self._advisers)]
+        return Confines(folders, named, sorted({model.name for model in models if not is_rule_based(model)}))
+
     def _screen_of_flow(self) -> str:
         with self.at(("screen",)):
             if self.flow.settings.screen is None:
                 raise InputError("The flow names no screen. Add 'screen: page.html', or pass --screen.")
             screen = self.variables.fill(self.flow.settings.screen)
-            return page_url(screen, self.flow.folder) if driver_of(screen) == "browser" else screen
+            if driver_of(screen) == "browser":
+                screen = page_url(screen, self.flow.folder)
+            if self._confines:
+                self._confines.check_shown(screen)
+            return screen
 
     def _browser(self, options: RunOptions) -> BrowserOptions:
         settings, fill = self.flow.settings, self.variables.fill
-        browser = BrowserOptions(options.headed, dialogs=settings.dialogs)
+        check_file = self._confines.check_shown if self._confines else None
+        browser = BrowserOptions(options.headed, dialogs=settings.dialogs, check_file=check_file)
         with self.at(("viewport",)):
             browser = replace(browser, viewport=parse_viewport(fill(settings.viewport)))
         with self.at(("scale",)):
@@ -136,6 +167,8 @@ class Plan:
         if settings.storage_state and not options.storage_state:
             with self.at(("storage_state",)):
                 state = self.flow.folder / fill(settings.storage_state).replace("\\", "/")
+                if self._confines:
+                    self._confines.check_sent(state)
                 browser = replace(browser, storage_state=state)
                 browser.saved_login()
         return replace(

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from subprocess import Popen
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
+from screenlore.act.flows.confines import refuse_commands
 from screenlore.act.flows.healing import Healer
 from screenlore.act.flows.launch import running
 from screenlore.act.flows.plan import Plan, RunOptions
@@ -70,6 +72,8 @@ def run_flow(
         plan = Plan(read_flow(path), load_model(model, config=config), options, config)
         name = plan.flow.settings.name or path.stem
         shown = options.screen or plan.flow.settings.screen or ""
+        if options.dry_run:
+            return FlowResult(name, [], _not_run(plan, 0), 0.0, None, None)
         trace = Trace(
             out or RUNS_FOLDER / new_run_name(path.stem),
             plan.secrets,
@@ -77,16 +81,21 @@ def run_flow(
             screen=shown,
             model=plan.model.name,
         )
-        healer = Healer(plan, trace, options.save) if options.heal else None
     except ScreenloreError as refusal:
         return FlowResult(path.stem, [], [], 0.0, None, refusal)
     trace.on_step, trace.on_turn = on_step, on_turn
-    error, saved = None, None
+    with closing(trace):
+        return _run(plan, trace)
+
+
+def _run(plan: Plan, trace: Trace) -> FlowResult:
+    error, healer, saved, destination = None, None, None, plan.options.save
     try:
+        healer = Healer(plan, trace, destination) if plan.options.heal else None
         _play(plan, trace, healer)
-        if healer and options.save and healer.change():  # only a flow that then passed has proved its repairs
+        if healer and destination and healer.change():  # only a flow that then passed has proved its repairs
             healer.save()
-            saved = options.save
+            saved = destination
     except ScreenloreError as failure:
         plan.secrets.purge(failure)
         error = failure
@@ -97,13 +106,13 @@ def run_flow(
         report = trace.finish(error.to_json() if error else None)
     except ScreenloreError as unwritten:
         report, error = None, error or unwritten
-    ran, document = trace.record["steps"], plan.flow.document
-    not_run = [
-        {"line": document.line(place), "action": step.name} for place, step in plan.flow.steps[len(ran) :]
-    ]
-    return FlowResult(
-        name, ran, not_run, trace.record["seconds"], report, error, healer.change() if healer else "", saved
-    )
+    name, ran, seconds = (trace.record[key] for key in ("name", "steps", "seconds"))
+    change = healer.change() if healer else ""
+    return FlowResult(name, ran, _not_run(plan, len(ran)), seconds, report, error, change, saved)
+
+
+def _not_run(plan: Plan, ran: int) -> list[Record]:
+    return [{"line": plan.flow.document.line(at), "action": step.name} for at, step in plan.flow.steps[ran:]]
 
 
 def _open(plan: Plan, program: Popen[bytes] | None) -> Screen:
@@ -126,6 +135,8 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
                 program = stack.enter_context(running(plan.launch, plan.flow.folder))
         screen = stack.enter_context(closing(_open(plan, program)))
         stage = Stage(screen, plan.model, plan.secrets, plan.finder)
+        if screen.platform == "desktop" and not plan.options.allow_launch:
+            stage.vet = partial(refuse_commands, screen)
         session = Session(
             stage, trace, timeout=plan.timeout, scroll=plan.flow.settings.scroll, writes_replay=False
         )

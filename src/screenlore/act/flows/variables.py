@@ -11,6 +11,7 @@ from screenlore.core.errors import InputError, did_you_mean
 
 NAME = r"[^\W\d]\w*"
 _REFERENCE = re.compile(rf"\$\{{(?:(?:(\$)|({NAME}))\}})?")
+_MOST_FILLED_CHARS = 64_000_000  # variables that each double the last would fill any memory
 
 
 def names_in(text: str) -> list[str]:
@@ -31,6 +32,7 @@ class Variables:
         self.secrets: set[str] = set()
         self._secret_names = secret_names
         self._values: dict[str, str] = {}
+        self._filled_chars = 0
         for name, value in given.items():
             self[name] = value
 
@@ -59,7 +61,9 @@ class Variables:
 
     def fill(self, text: str) -> str:
         """Once only: a value that holds `${…}` stays as it is."""
-        names_in(text)
+        self._filled_chars += sum(len(self.value(name)) for name in names_in(text))
+        if self._filled_chars > _MOST_FILLED_CHARS:
+            raise InputError(f"The variables come to over {_MOST_FILLED_CHARS:,} characters. Shorten them.")
         return _REFERENCE.sub(lambda found: found[1] or self.value(found[2]), text)
 
     def for_model(
@@ -72,6 +76,7 @@ class Variables:
             for name, value in values.items()
             if name not in self._values or self.is_secret(name) or is_secret(value)
         }
+        self.fill(text)  # which holds it to the limit
         filled = _REFERENCE.sub(
             lambda found: found[0] if found[2] in secrets else found[1] or values[found[2]], text
         )

@@ -29,7 +29,7 @@ from screenlore.core.geometry import Box, Point
 from screenlore.events.live import Readiness
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import with_text
-from screenlore.screens.base import Fenced, mouse_was_taken
+from screenlore.screens.base import Fenced, front_app, mouse_was_taken
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
 _POINT_REACH = 12
@@ -148,7 +148,7 @@ class Guard:
             return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_look)
 
     def _settled(self) -> Readiness:
-        readiness = self._stage.ready(Deadline(2 * self.timeout))  # a step keeps half of it for its search
+        readiness = self._stage.ready_to_read(Deadline(2 * self.timeout))  # it waits for half of that
         self._yield_to_person()
         return readiness
 
@@ -169,7 +169,7 @@ class Guard:
         if isinstance(action, actions.Shell) or (
             is_native
             and isinstance(action, actions.KeyboardAction)
-            and risks.reaches_shell(view, self._hands.keys(action))
+            and risks.reaches_shell(front_app(self._stage.screen) or view.tree.app, self._hands.keys(action))
         ):
             raise Refused("There is no shell. Use the mouse and the keyboard in the app.")
         if isinstance(action, actions.Upload) or (is_native and types_address):
@@ -190,6 +190,8 @@ class Guard:
             times = (
                 f" {stroke.repeat} times" if isinstance(stroke, actions.Press) and stroke.repeat > 1 else ""
             )
+            if isinstance(stroke, actions.Type):  # its letters may be those of a secret
+                keys = list(dict.fromkeys(key if len(key) > 1 else "a key" for key in keys))
             question = risk and f"Press {'+'.join(keys)}{times}, {risk}?"
         elif isinstance(stroke, actions.SelectOption):
             risk = risks.risk_of_option(view, stroke.index)

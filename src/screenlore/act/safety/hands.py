@@ -13,6 +13,7 @@ from screenlore.core.geometry import Point
 from screenlore.screens.base import Screen
 
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+_MODIFIERS = ("Alt", "Control", "Meta", "Shift")
 _KEY_OF = {"\n": "Enter", "\r": "Enter", "\t": "Tab", " ": "Space"}
 
 
@@ -23,7 +24,7 @@ class Hands:
         self.pointer: Point | None = None
         self.clicked: Point | None = None
         self._keys: set[str] = set()
-        self._buttons: set[actions.Button] = set()
+        self._buttons: dict[actions.Button, Point | None] = {}  # where each went down
 
     def presses(self, action: Action) -> list[Point | None]:
         """Where `action` would press or let go. None is a pointer that we have not yet placed."""
@@ -59,14 +60,15 @@ class Hands:
             case actions.KeyUp(keys):
                 self._keys.difference_update(keys)
             case actions.MouseDown(_, button):
-                self._buttons.add(button)
+                self._buttons.setdefault(button, self.pointer)
             case actions.MouseUp(_, button):
-                self._buttons.discard(button)
+                self._buttons.pop(button, None)
 
     def let_go(self, screen: Screen) -> None:
+        """A button is let go where it went down: elsewhere, that could be the very drop that was refused."""
         releases: list[Action] = [actions.KeyUp((key,)) for key in self._keys]
-        releases += [actions.MouseUp(None, button) for button in self._buttons]
-        self._keys, self._buttons = set(), set()
+        releases += [actions.MouseUp(point, button) for button, point in self._buttons.items()]
+        self._keys, self._buttons = set(), {}
         with suppress(ScreenloreError), ExitStack() as stack:  # each of them, even if one fails
             for release in releases:
                 stack.callback(screen.perform, release)
@@ -80,7 +82,10 @@ def strokes_of(action: Action) -> list[Action]:
                 actions.Type(part) for part in re.split(r"([\r\n\t])", text.replace("\r\n", "\n")) if part
             ]
         case actions.Press(keys, repeat) if "Enter" in keys or "Space" in keys:
-            return [actions.Press(keys)] * repeat
+            held = tuple(key for key in keys if key in _MODIFIERS)
+            return [actions.Press((*held, key)) for key in keys if key not in held] * repeat
+        case actions.KeyDown(keys):
+            return [actions.KeyDown((key,)) for key in keys]
     return [action]
 
 

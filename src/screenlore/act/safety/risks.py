@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Collection, Iterator
 
 from screenlore.act.safety import wording
@@ -18,7 +19,7 @@ _TERMINAL = re.compile(
     re.IGNORECASE,
 )
 _WEIGHTY_ICONS = ("trash", "send", "power")
-_SHELL_CHORDS = ({"Control", "Alt", "t"}, {"Meta", "r"}, {"Alt", "F2"})
+_SHELL_CHORDS = ({"Control", "Alt", "t"}, {"Alt", "F2"}, *[{"Meta", "r"}] * (sys.platform != "darwin"))
 
 
 def risk_of_press(view: View, point: Point) -> str | None:
@@ -66,9 +67,9 @@ def risk_of_option(view: View, index: int) -> str | None:
     return _risk_of(view, options[index]) if index < len(options) else None
 
 
-def reaches_shell(view: View, keys: Collection[str]) -> bool:
-    """For a desktop or a phone: whether these keys would open a command line, or go to one."""
-    return set(keys) in _SHELL_CHORDS or bool(_TERMINAL.search(view.tree.app))
+def reaches_shell(app: str, keys: Collection[str]) -> bool:
+    """For a desktop or a phone: whether these keys would open a command line, or go to one in `app`."""
+    return any(chord <= set(keys) for chord in _SHELL_CHORDS) or bool(_TERMINAL.search(app))
 
 
 def challenge_on(view: View) -> str | None:
@@ -91,7 +92,10 @@ def _names_a_button(view: View, text: str) -> bool:
 def _risk_of_enter(view: View, focus: Node | None) -> str | None:
     """Enter presses the default button of a form, which may be any of them."""
     if focus and (focus.role == "searchbox" or (focus.role in FIELD_ROLES and wording.is_search(focus.name))):
-        return None
+        # The buttons of a toolbar have nothing to do with its search, but "Find payee" may be part of a form.
+        forms = (node.box for node in view.listed if node.role == "form" and focus in Tree((node,)).walk())
+        risk = next(filter(None, (_first_risk(view, form) for form in forms)), None)
+        return risk and f"which may set off {risk}"
     panel = view.panel_around(focus.box) if focus else None
     has_buttons = panel and any(node.role == "button" for node in _within(view, panel))
     # What serves as the button of a panel that has none may be a link, or plain text with a script.

@@ -1,25 +1,12 @@
 from __future__ import annotations
 
-import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from screenlore.cli.acting import (
-    AllowOption,
-    DryRunOption,
-    EyesOption,
-    PlannerOption,
-    TraceOption,
-    VarOption,
-    VerifierOption,
-    YesOption,
-    print_turn,
-    variables_of,
-)
-from screenlore.cli.options import ConfigOption, DebugOption, HeadedOption, JsonOption, StorageStateOption
-from screenlore.cli.output import print_json, print_progress, print_result
+from screenlore.cli import acting, options
+from screenlore.cli.output import print_json, print_result
 from screenlore.core.errors import ScreenloreError
 
 if TYPE_CHECKING:
@@ -28,28 +15,23 @@ if TYPE_CHECKING:
 
 def command(
     task: Annotated[str, typer.Argument(metavar="TASK", help="What to do, in words.")],
-    screen: Annotated[
-        str,
-        typer.Option(
-            "--screen", metavar="SCREEN", help="A URL, an HTML file, cdp:ADDRESS, desktop or android."
-        ),
-    ],
+    screen: options.ScreenOption,
     model: Annotated[
         str | None,
         typer.Option(
             "--model", "-m", metavar="MODEL", help="The model that acts: ID@URL, hf:ID or a configured name."
         ),
     ] = None,
-    eyes: EyesOption = None,
-    planner: PlannerOption = None,
-    verifier: VerifierOption = None,
+    eyes: acting.EyesOption = None,
+    planner: acting.PlannerOption = None,
+    verifier: acting.VerifierOption = None,
     save: Annotated[
         Path | None, typer.Option(metavar="FLOW", help="If the task is done, save it as a flow.")
     ] = None,
-    yes: YesOption = False,
-    dry_run: DryRunOption = False,
-    allow: AllowOption = None,
-    var: VarOption = None,
+    yes: acting.YesOption = False,
+    dry_run: acting.DryRunOption = False,
+    allow: acting.AllowOption = None,
+    var: acting.VarOption = None,
     secret: Annotated[
         list[str] | None,
         typer.Option(
@@ -59,14 +41,14 @@ def command(
     max_steps: Annotated[int, typer.Option(metavar="N", help="The most replies of the model.")] = 40,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For the whole task.")] = 900,
     max_tokens: Annotated[int | None, typer.Option(metavar="N", help="For the whole task.")] = None,
-    out: TraceOption = None,
-    headed: HeadedOption = False,
-    viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
-    scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
-    storage_state: StorageStateOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    out: acting.TraceOption = None,
+    headed: options.HeadedOption = False,
+    viewport: options.ViewportOption = "1280x800",
+    scale: options.ScaleOption = 1.0,
+    storage_state: options.StorageStateOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> int:
     """Have a model carry out a task on a screen. It asks before it pays, deletes or sends.
 
@@ -80,7 +62,7 @@ def command(
     from screenlore.act.safety.policy import Policy, terminal_question
 
     try:
-        variables = Variables(variables_of(var), secret or ())
+        variables = Variables(acting.variables_of(var), secret or ())
         task, secrets = variables.for_model(task)
         secrets |= {name: variables.value(name) for name in secret or ()}
         policy = Policy(allow or (), yes, dry_run, terminal_question(), secrets)
@@ -91,11 +73,8 @@ def command(
         result = TaskResult("failed", reason=str(error), error=error)
     else:
         browser = {"headed": headed, "viewport": viewport, "scale": scale, "storage_state": storage_state}
-        result = run_task(task, screen, brief, out=out, save=save, on_turn=print_turn, **browser)
-    if result.error:
-        if debug:
-            traceback.print_exception(result.error)
-        print_progress(f"error: {result.error}")
+        result = run_task(task, screen, brief, out=out, save=save, on_turn=acting.print_turn, **browser)
+    acting.print_failure(result.error, debug)
     if as_json:
         print_json(result.to_json())
     elif result.report:

@@ -11,12 +11,7 @@ from screenlore.core.extras import needs_extra
 
 
 def command(
-    screen: Annotated[
-        str,
-        typer.Option(
-            "--screen", metavar="SCREEN", help="A URL, an HTML file, cdp:ADDRESS, desktop or android."
-        ),
-    ],
+    screen: options.ScreenOption,
     yes: acting.YesOption = False,
     dry_run: acting.DryRunOption = False,
     allow: acting.AllowOption = None,
@@ -27,8 +22,8 @@ def command(
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long a tool may wait.")] = 15,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep a trace and a replay here.")] = None,
     headed: options.HeadedOption = False,
-    viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
-    scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
+    viewport: options.ViewportOption = "1280x800",
+    scale: options.ScaleOption = 1.0,
     storage_state: options.StorageStateOption = None,
     model: options.ModelOption = None,
     config: options.ConfigOption = None,

@@ -1,40 +1,19 @@
 from __future__ import annotations
 
-import traceback
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from screenlore.cli.acting import (
-    AllowOption,
-    DryRunOption,
-    EyesOption,
-    PlannerOption,
-    TraceOption,
-    VarOption,
-    VerifierOption,
-    YesOption,
-    print_step,
-    print_turn,
-    variables_of,
-)
-from screenlore.cli.options import (
-    ConfigOption,
-    DebugOption,
-    HeadedOption,
-    JsonOption,
-    ModelOption,
-    StorageStateOption,
-)
-from screenlore.cli.output import print_json, print_progress, print_result
+from screenlore.cli import acting, options
+from screenlore.cli.output import print_json, print_result
 from screenlore.core.files import write_atomic
 
 
 def command(
     flow: Annotated[Path, typer.Argument(metavar="FLOW", help="A YAML file of steps.")],
-    out: TraceOption = None,
-    var: VarOption = None,
+    out: acting.TraceOption = None,
+    var: acting.VarOption = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     screen: Annotated[
         str | None, typer.Option("--screen", metavar="SCREEN", help="In place of the flow's.")
@@ -42,29 +21,32 @@ def command(
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="How long a step may wait.")
     ] = None,
-    headed: HeadedOption = False,
+    headed: options.HeadedOption = False,
     viewport: Annotated[str | None, typer.Option(metavar="WxH", help="The browser's size.")] = None,
     scale: Annotated[float | None, typer.Option(help="The browser's device scale.")] = None,
-    storage_state: StorageStateOption = None,
+    storage_state: options.StorageStateOption = None,
     allow_launch: Annotated[
         bool, typer.Option("--allow-launch", help="Let the flow start its program.")
     ] = False,
+    allow_outside: Annotated[
+        bool, typer.Option("--allow-outside", help="Let the flow show or send files from outside its folder.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the flow, and take no step.")] = False,
     heal: Annotated[
         bool, typer.Option("--heal", help="Hand a broken step to the model, and show the change to the flow.")
     ] = False,
     save: Annotated[
         Path | None, typer.Option(metavar="FLOW", help="With --heal, write the healed flow.")
     ] = None,
-    model: ModelOption = None,
-    eyes: EyesOption = None,
-    planner: PlannerOption = None,
-    verifier: VerifierOption = None,
-    yes: YesOption = False,
-    dry_run: DryRunOption = False,
-    allow: AllowOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    model: options.ModelOption = None,
+    eyes: acting.EyesOption = None,
+    planner: acting.PlannerOption = None,
+    verifier: acting.VerifierOption = None,
+    yes: acting.YesOption = False,
+    allow: acting.AllowOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> int:
     """Run a flow of steps on a screen, and write a replay of it.
 
@@ -75,8 +57,8 @@ def command(
     from screenlore.act.safety.policy import Policy, terminal_question
     from screenlore.reports.junit import render_junit
 
-    options = RunOptions(
-        variables=variables_of(var),
+    settings = RunOptions(
+        variables=acting.variables_of(var),
         screen=screen,
         viewport=viewport,
         scale=scale,
@@ -84,21 +66,26 @@ def command(
         timeout=timeout,
         headed=headed,
         allow_launch=allow_launch,
+        allow_outside=allow_outside,
+        dry_run=dry_run,
         heal=heal,
         save=save,
         eyes=eyes,
         planner=planner,
         verifier=verifier,
-        policy=Policy(allow or (), yes, dry_run, terminal_question()),
+        policy=Policy(allow or (), yes, ask=terminal_question()),
     )
     result = run_flow(
-        flow, options, model=model, config=config, out=out, on_step=print_step, on_turn=print_turn
+        flow,
+        settings,
+        model=model,
+        config=config,
+        out=out,
+        on_step=acting.print_step,
+        on_turn=acting.print_turn,
     )
     record = result.to_json()
-    if result.error:
-        if debug:
-            traceback.print_exception(result.error)
-        print_progress(f"error: {result.error}")
+    acting.print_failure(result.error, debug)
     if junit:
         write_atomic(junit, render_junit(record))
     if as_json:
@@ -110,4 +97,6 @@ def command(
                 f"Saved as {result.saved}." if result.saved else "To keep this change, add --save FLOW."
             )
         print_result(f"{record['status']} in {result.seconds:.1f} s. Replay: {result.report}")
+    elif not result.error:
+        print_result(f"{flow} is well formed. This was a dry run, so no step was taken.")
     return result.error.exit_code if result.error else 0

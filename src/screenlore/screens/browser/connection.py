@@ -12,6 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 from screenlore.core.errors import ScreenError
 from screenlore.screens.base import NotListening
 from screenlore.screens.browser.feed import FrameFeed
+from screenlore.screens.browser.fence import check_files
 from screenlore.screens.browser.loop import cause_of
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.browser.selects import OPEN_IN_PAGE
@@ -71,6 +72,8 @@ class Connection:
                 f"The browser {executable} did not start: {cause_of(error)}.\n{remedy}"
             ) from error
         self._resources.push_async_callback(browser.close)
+        if options.check_file:
+            await check_files(browser, options.check_file, self._feed)
         width, height = options.viewport
         context = await browser.new_context(
             viewport={"width": width, "height": height},

@@ -21,6 +21,7 @@ from screenlore.screens.browser.selects import CHOOSE_BY_INDEX
 from screenlore.screens.browser.tab import Tab
 from screenlore.screens.browser.tabs import Tabs
 from screenlore.screens.held import Held
+from screenlore.screens.text import runs_and_keys
 
 T = TypeVar("T")
 
@@ -85,8 +86,9 @@ class Controls:
     def _use_keyboard(self, action: actions.KeyboardAction) -> None:
         match action:
             case actions.Type(text):
-                for character in text.replace("\r\n", "\n"):
-                    self._press((character,))
+                for run, key in runs_and_keys(text):
+                    for each in filter(None, (*run, key)):
+                        self._press((each,))
             case actions.Press(keys, repeat):
                 for _ in range(repeat):
                     self._press(keys)
@@ -165,7 +167,6 @@ class Controls:
     def _key_strokes(self, key: str) -> tuple[Callable[[], object], Callable[[], object]]:
         page, cdp = self._tab.page, self._tab.cdp
         send = partial(self._send_to, page)
-        key = {"\t": "Tab", "\r": "Enter", "\n": "Enter"}.get(key, key)
         if "Shift" in self.held and len(key) == 1 and key.isascii():
             key = key.upper()
         if len(key) > 1 or (key.isascii() and key.isprintable()):

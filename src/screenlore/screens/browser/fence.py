@@ -6,9 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import CDPSession
+from playwright.async_api import Browser, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
+from screenlore.core.errors import InputError
+from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.tabs import Tabs
 
 
@@ -49,6 +51,26 @@ class Fence:
             if is_tab and not self._tabs.has_page_in(frame):
                 await self._cdp.send("Target.closeTarget", {"targetId": frame})
                 self._tabs.expect_tab(seconds=0)
+
+
+async def check_files(browser: Browser, check: Callable[[str], None], feed: FrameFeed) -> None:
+    """A page that is a file can frame, picture or go on to any other file. Each must pass `check`."""
+    cdp = await browser.new_browser_cdp_session()
+
+    async def judge(paused: dict[str, Any]) -> None:
+        request = {"requestId": paused["requestId"]}
+        with suppress(PlaywrightError):
+            try:
+                check(paused["request"]["url"])
+            except InputError as refusal:
+                feed.end(str(refusal))
+                await cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+            else:
+                await cdp.send("Fetch.continueRequest", request)
+
+    cdp.on("Fetch.requestPaused", judge)
+    patterns = [{"urlPattern": "file:*", "resourceType": kind} for kind in ("Document", "Image", "Media")]
+    await cdp.send("Fetch.enable", {"patterns": patterns})
 
 
 async def _open_tabs(cdp: CDPSession) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
@@ -18,13 +19,17 @@ DialogPolicy: TypeAlias = Literal["show", "accept", "dismiss"]
 
 @dataclass(frozen=True)
 class BrowserOptions:
-    """`viewport` is in CSS pixels, and frames are `scale` times that. Only `dialogs` applies on attaching."""
+    """`viewport` is in CSS pixels, and frames are `scale` times that. Only `dialogs` applies on attaching.
+
+    `check_file` gets the URL of each local page or picture to be shown. If it raises, that ends the screen.
+    """
 
     headed: bool = False
     viewport: tuple[int, int] = (1280, 800)
     scale: float = 1.0
     storage_state: Path | None = None
     dialogs: DialogPolicy = "show"
+    check_file: Callable[[str], None] | None = None
 
     def __post_init__(self) -> None:
         width, height = self.viewport

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from urllib.request import url2pathname
 
 from screenlore.core.errors import InputError
 
@@ -35,6 +36,13 @@ def page_url(text: str, folder: Path = Path()) -> str:
         f"There is no page at {folder / name}.\n"
         "A screen is an HTML file, a URL with its https://, cdp:ADDRESS, desktop or android."
     )
+
+
+def file_of(url: str) -> Path | None:
+    """The file that a browser would open for a `file:` URL, however loosely that is written."""
+    if not (found := re.match(r"(?i)file:(?://localhost(?=/))?([^?#]*)", re.sub(r"[\t\r\n]", "", url))):
+        return None
+    return Path(url2pathname(re.sub(r"^(?:/{3,}|/?(?!/))", "/", found[1].replace("\\", "/"))))
 
 
 def debugging_url(address: str) -> str:

@@ -12,6 +12,7 @@ from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
 from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.frames import Frame
+from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
 from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import Controls
@@ -41,7 +42,7 @@ class DesktopScreen:
         self._controls = Controls(system.input)
         self._reading = threading.Lock()
         self._closed = False
-        self._pointer_left_at: Spot | None = None
+        self._pointer_left_at: list[Spot] = []
         with ExitStack() as opened:
             opened.callback(self._displays.close)
             self._view = open_view(selector, system, self._displays, timeout)
@@ -81,8 +82,13 @@ class DesktopScreen:
     def mouse_was_taken(self) -> bool:
         self._require_open()
         left_at, now = self._pointer_left_at, self._system.input.position()
-        self._pointer_left_at = now
-        return left_at is not None and math.dist(left_at, now) > _NUDGE
+        self._pointer_left_at = [now]
+        return bool(left_at) and all(math.dist(spot, now) > _NUDGE for spot in left_at)
+
+    def front_app(self) -> str:
+        self._require_open()
+        own = [each for each in self._view.own(self._system.windows()) if each.kind in ("normal", "dialog")]
+        return max(reversed(own), key=lambda each: each.focused).app if own else ""
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -110,9 +116,12 @@ class DesktopScreen:
             if not releasing:
                 self._view.prepare_for_input(keyboard=False)
             layout = self._view.layout()
-            self._controls.use_pointer(action, layout, self._camera.placement(layout))
-            if self._pointer_left_at:
-                self._pointer_left_at = self._system.input.position()
+            placement = self._camera.placement(layout)
+            self._controls.use_pointer(action, layout, placement)
+            if self._pointer_left_at:  # macOS goes on giving the old position for a moment
+                points = (each for each in vars(action).values() if isinstance(each, Point))
+                aimed_at = map(placement.to_desktop, filter(placement.size.box.contains, points))
+                self._pointer_left_at = [self._system.input.position(), *aimed_at]
         else:
             instead = _INSTEAD.get(action.name, "")
             raise Unsupported(f"A desktop has no means for {action.name!r}. {instead}".strip())

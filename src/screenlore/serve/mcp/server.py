@@ -16,6 +16,7 @@ from dataclasses import replace
 from screenlore.act.safety.guard import Guard
 from screenlore.act.safety.policy import NeedsUser, Policy
 from screenlore.act.session import Session
+from screenlore.screens.base import mouse_was_taken
 from screenlore.serve.mcp.calls import Call
 from screenlore.serve.mcp.protocol import Protocol
 from screenlore.serve.mcp.tools import Tools
@@ -46,6 +47,7 @@ class _Server:
             tools = Tools(session, guard, lambda: self._call.check_wanted())
             while call := self._calls.get():
                 self._call = call
+                mouse_was_taken(session._stage.screen)  # between calls, the mouse is the person's
                 call.run(tools)
         self._ended.result()
 
