@@ -6,6 +6,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import secrets
 import stat
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from screenlore.core.errors import InputError
-from screenlore.core.limits import MAX_TEXT_FILE_BYTES
+from screenlore.core.limits import MAX_SUITE_FILE_BYTES, MAX_SUITE_FILE_LINES, MAX_TEXT_FILE_BYTES
 
 Record: TypeAlias = dict[str, Any]
 
@@ -64,6 +65,14 @@ def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise not_unicode(path, data.count(b"\n", 0, error.start) + 1) from error
+
+
+def read_lines(path: Path, what: str) -> list[str]:
+    """The lines of a file of cases or queries, with their ends."""
+    text = read_text(path, what, MAX_SUITE_FILE_BYTES)
+    if max(text.count("\n"), text.count("\r")) > MAX_SUITE_FILE_LINES:
+        raise InputError(f"{path} has over {MAX_SUITE_FILE_LINES:,} lines. Split it.")
+    return re.findall(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+", text)
 
 
 def file_digest(path: Path) -> str:

@@ -5,6 +5,7 @@ MAX_IMAGE_BYTES = 512 * 2**20
 MAX_TEXT_FILE_BYTES = 16 * 2**20  # flows, trees and traces
 MAX_CONFIG_BYTES = 2**20
 MAX_SUITE_FILE_BYTES = 512 * 2**20  # cases, annotations or recorded replies
+MAX_SUITE_FILE_LINES = 1_000_000
 MAX_BODY_BYTES = 64 * 2**20  # a request to one of our servers
 MAX_NESTING = 32
 MAX_TREE_NODES = 20_000  # taken from one window or frame
