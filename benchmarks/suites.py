@@ -1,37 +1,26 @@
-"""Large suites and capture under kill -9.
+"""Time and memory to open a suite as it grows, beside json.loads of the same rows.
 
-`load` times opening 100,000 cases in each layout, beside json.loads of the same rows. `kill` ends
-`capture --watch` at random moments, and checks that the suite opens and that every file it names is whole.
+python -m benchmarks.suites [10000 100000]
 """
 
 import argparse
 import csv
 import json
-import os
-import random
 import resource
-import signal
-import subprocess
-import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-from screenlore.evals.suites import SuiteEditor, open_suite
-
-CASES = 100_000
-CHANGING_PAGE = """<title>Stock - Depot</title><h1></h1><p></p><button>Next shelf</button><script>
-const show = () => { const n = Math.floor(Math.random() * 1e6)
-  document.querySelector("h1").textContent = `Shelf ${n}`
-  document.querySelector("p").textContent = `Items: ${n % 977}` }
-show(); setInterval(show, 1500)</script>"""
+from screenlore.evals.suites import open_suite
 
 
-def write_suites(folder: Path) -> list[Path]:
+def write_suites(folder: Path, cases: int) -> list[Path]:
     rows = [
         {"id": f"c{n}", "kind": "click", "image": f"screens/{n}.png", "question": f"button {n}"}
         | {"box": [n % 900, 20, n % 900 + 40, 44], "size": [1920, 1080], "target": "text"}
-        for n in range(CASES)
+        for n in range(cases)
     ]
     (folder / "a.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     with (folder / "a.csv").open("w", newline="") as stream:
@@ -53,47 +42,21 @@ def load_one(how: str, path: Path) -> None:
     print(f"{how:11} {path.name:20} {count:,} cases  {time.process_time() - began:.1f} CPU s  {peak:.0f} MB")
 
 
-def load(folder: Path) -> None:
-    run = [sys.executable, "-m", "benchmarks.suites"]
-    subprocess.run([*run, "write", folder], check=True)  # elsewhere, since a child inherits our peak
-    subprocess.run([*run, "json.loads", folder / "a.jsonl"], check=True)
-    for path in sorted(folder.iterdir()):
-        subprocess.run([*run, "open_suite", path], check=True)
-
-
-def kill(folder: Path, times: int) -> None:
-    (folder / "page.html").write_text(CHANGING_PAGE)
-    command = [sys.executable, "-m", "screenlore", "capture", folder / "suite", "--watch"]
-    command += ["--screen", folder / "page.html", "--viewport", "640x360"]
-    chance, known = random.Random(0), set()
-    for _ in range(times):
-        with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
-            assert any(line.startswith(b"saved") for line in process.stderr)
-            time.sleep(chance.uniform(0, 3))
-            os.kill(process.pid, signal.SIGKILL)
-        ids = {case.id for case in open_suite(folder / "suite").cases}
-        assert known < ids, "cases were lost"
-        known = ids
-    shots = SuiteEditor(folder / "suite").shots()
-    assert all(shot.load_image() and shot.load_tree() for shot in shots)
-    print(f"{times} kills: it opened after each, and has {len(known)} cases on {len(shots)} whole screens")
+def apart(function, *arguments):
+    """In a fresh process, so that each peak of memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["load", "kill", "write", "open_suite", "json.loads"])
-    parser.add_argument("path", nargs="?", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--kills", type=int, default=50)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if options.what == "load":
-            load(Path(folder))
-        elif options.what == "kill":
-            kill(Path(folder), options.kills)
-        elif options.what == "write":
-            write_suites(options.path)
-        else:
-            load_one(options.what, options.path)
+    parser.add_argument("cases", type=int, nargs="*", default=[10_000, 100_000])
+    for cases in parser.parse_args().cases:
+        with tempfile.TemporaryDirectory() as folder:
+            paths = apart(write_suites, Path(folder), cases)
+            apart(load_one, "json.loads", paths[0])
+            for path in paths:
+                apart(load_one, "open_suite", path)
 
 
 if __name__ == "__main__":

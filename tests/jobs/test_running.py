@@ -42,9 +42,10 @@ def test_an_error_ends_the_run_and_its_threads():
 def test_a_cluster_outlives_killed_workers(tmp_path):
     with local_cluster() as cluster:
         address = cluster.scheduler_address
-        done = dict(run_jobs(Squarer, [*range(6), tmp_path / "once", *range(6, 12)], cluster=address))
+        once, fetched = tmp_path / "once", tmp_path / "fetched"
+        done = dict(run_jobs(Squarer, [once, *range(10), fetched, 10, 11], cluster=address))
         lost = list(run_jobs(Squarer, ["poison"], cluster=address, if_lost=lambda job, why: why))
-    assert done.pop(tmp_path / "once")[0] == "survived"
+    assert [done.pop(once)[0], done.pop(fetched)[0]] == ["survived"] * 2
     assert {job: result[0] for job, result in done.items()} == {n: n * n for n in range(12)}
     assert len({result[1:] for result in done.values()}) == len({result[1] for result in done.values()})
     assert "died" in lost[0][1]

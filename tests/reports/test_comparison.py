@@ -70,7 +70,7 @@ def test_cases_past_the_first_block_are_all_there(page, tmp_path):
 
 
 def test_the_csv_holds_every_reply_and_no_formula(compared):
-    with (compared.report.parent / "cases.csv").open(encoding="utf-8-sig", newline="") as stream:
+    with (compared.report.parent / "scores.csv").open(encoding="utf-8-sig", newline="") as stream:
         rows = list(csv.DictReader(stream))
     assert [row["score"] for row in rows[::2]] == ["0.0"] * 3 + ["1.0"] * 3 + ["", "1.0"]
     assert (rows[-1]["status"], rows[-1]["reply"]) == ("unreadable", "'@SUM(1)" + HOSTILE)

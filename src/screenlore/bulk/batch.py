@@ -12,7 +12,7 @@ from pathlib import Path
 
 from screenlore.bulk import exports
 from screenlore.bulk.items import LOG_NAME, items_of
-from screenlore.bulk.ledger import Entry, Ledger, stamp
+from screenlore.bulk.ledger import Entry, Ledger, open_ledger, stamp
 from screenlore.bulk.order import Order
 from screenlore.bulk.worker import Job, Outcome, Worker, failure
 from screenlore.core.errors import InputError, ModelError
@@ -65,12 +65,12 @@ def run_batch(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
     catalog = load_catalog(config)
-    with closing(Ledger(order.folder, items_of(order), _settings(order, catalog))) as ledger:
+    with open_ledger(order.folder, items_of(order), _settings(order, catalog)) as ledger:
         if not ledger.total:
             wanted = "recordings" if order.verb == "watch" else "images"
             raise InputError(f"{order.queries or order.folder} has no {wanted} in it. Check the path.")
         _check_out(order.out)
-        with open_journal(order.out / LOG_NAME, BATCH_LOG, {}) as log:
+        with open_journal(order.out / LOG_NAME, BATCH_LOG) as log:
             _resume(ledger, log, order.out)
             summary, started = Summary(ledger.total, ledger.settled), time.perf_counter()
             on_progress(summary.resumed, summary.total)
@@ -117,8 +117,8 @@ def _check_out(out: Path) -> None:
 
 def _resume(ledger: Ledger, log: Journal, out: Path) -> None:
     """A failure is tried again, and so is a cut-out that was deleted or that other settings wrote over."""
-    for offset, record in log.with_offsets():
-        result = record.get("result", {"error": None})
+    for offset, record in log.records():
+        result = record["result"]
         if "error" not in result and (
             "cutout" not in result or stamp(out / result["cutout"]) == record["written"]
         ):
@@ -169,7 +169,7 @@ def _export(order: Order, results: exports.Results, summary: Summary) -> None:
     for result in results():
         summary.errors += "error" in result
         summary.doubtful += bool(result.get("doubt"))
-        reason = result["error"]["message"] if "error" in result else result.get("doubt")
+        reason = exports.reason_to_review(result)
         if reason and len(summary.review) < _EXAMPLES:
             summary.review.append({"file": result["file"], "query": result.get("query"), "reason": reason})
     summary.files["results"] = exports.write_jsonl(results, order.out)

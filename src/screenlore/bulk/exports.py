@@ -6,6 +6,7 @@ import csv
 import io
 import itertools
 import json
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
@@ -27,6 +28,11 @@ def write_jsonl(results: Results, out: Path) -> Path:
     return path
 
 
+def reason_to_review(result: Record) -> str | None:
+    reason: str | None = result["error"]["message"] if "error" in result else result.get("doubt")
+    return reason
+
+
 def write_review(results: Results, out: Path) -> Path:
     """The doubtful results and the failures, for a spreadsheet."""
     with replacing(path := out / "review.csv") as stream:
@@ -34,12 +40,8 @@ def write_review(results: Results, out: Path) -> Path:
         sheet = csv.writer(text)
         sheet.writerow(["file", "query", "state", "reason"])
         for result in results():
-            state, reason = (
-                ("error", result["error"]["message"])
-                if "error" in result
-                else ("doubtful", result.get("doubt"))
-            )
-            if reason:
+            if reason := reason_to_review(result):
+                state = "error" if "error" in result else "doubtful"
                 sheet.writerow(map(inert_cell, (result["file"], result.get("query") or "", state, reason)))
         text.detach()
     return path
@@ -75,6 +77,7 @@ def write_yolo(results: Results, out: Path) -> Path:
     """A file of labels for each image, empty where nothing was found, and the classes in classes.txt."""
     classes, folder = _classes(results), out / "labels"
     previous: set[str] = set()
+    current: set[int] = set()  # as hashes, which take far less memory than paths
     for file, group in _by_file(results):
         lines = []
         for result in group:
@@ -86,8 +89,14 @@ def write_yolo(results: Results, out: Path) -> Path:
         # a.jpg and a.png would share a.txt, so the later keeps its suffix. Such names sort together.
         stem = str(PurePosixPath(file).with_suffix(""))
         previous = {other for other in previous if file.startswith(other)}
-        _write_if_changed(folder / f"{file if stem in previous else stem}.txt", "".join(lines))
+        _write_if_changed(path := folder / f"{file if stem in previous else stem}.txt", "".join(lines))
         previous.add(stem)
+        current.add(hash(path))
+    # An earlier run's labels would be read with this run's classes.
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names if name.endswith(".txt")):
+            if hash(path) not in current:
+                path.unlink()
     write_atomic(out / "classes.txt", "".join(" ".join(name.split()) + "\n" for name in classes))
     return folder
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import io
+import difflib
 import math
 import os
 from collections.abc import Iterator
@@ -11,8 +11,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from screenlore.bulk.order import Order
 from screenlore.core.errors import InputError
-from screenlore.core.files import read_text, unreadable
-from screenlore.core.limits import MAX_SUITE_FILE_BYTES
+from screenlore.core.files import read_lines, unreadable
 from screenlore.core.spreadsheets import Sheet
 
 LOG_NAME = "batch-log.jsonl"
@@ -21,6 +20,7 @@ LOG_NAME = "batch-log.jsonl"
 _IMAGES = {".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif", ".heic", ".heif"}
 _RECORDINGS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".gif"}
 _FILE_COLUMNS = ("file", "image", "path", "filename", "file_name")
+_COLUMNS = ("file", "query", "box", "point", *_FILE_COLUMNS[1:])
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,13 @@ def _files(folder: Path, prefix: str, suffixes: set[str], out: Path) -> Iterator
 
 
 def _listed(order: Order, path: Path) -> Iterator[Item]:
-    lines = list(io.StringIO(read_text(path, "list of queries", MAX_SUITE_FILE_BYTES), newline=""))
-    for row, start, _ in Sheet(path, lines, ("file", "query", "box", "point", *_FILE_COLUMNS[1:])).records():
+    sheet = Sheet(path, read_lines(path, "list of queries"), _COLUMNS)
+    # Other columns are the user's own notes. One that is nearly ours would be dropped without a word.
+    unused = [column for column in ("query", "box", "point") if column not in sheet.columns]
+    for column in (column for column in sheet.columns if column not in _COLUMNS):
+        if near := difflib.get_close_matches(column.lower().replace("ies", "y"), unused, n=1, cutoff=0.75):
+            raise InputError(f"{path}: there is no column called {column!r}. Did you mean {near[0]!r}?")
+    for row, start, _ in sheet.records():
         try:
             yield _item(order, row)
         except InputError as error:

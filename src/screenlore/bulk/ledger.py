@@ -8,10 +8,12 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from screenlore.bulk.items import Item
+from screenlore.core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,10 @@ class Entry:
 class Ledger:
     """`settings` stands for all that the items share. An item that is listed twice is entered once."""
 
-    def __init__(self, folder: Path, items: Iterable[Item], settings: str) -> None:
-        self._database = database = sqlite3.connect("")
+    def __init__(
+        self, database: sqlite3.Connection, folder: Path, items: Iterable[Item], settings: str
+    ) -> None:
+        self._database = database
         # Text is stored as JSON or as bytes, since a file's name need not be UTF-8.
         database.executescript(
             "CREATE TABLE listed (file BLOB, item TEXT UNIQUE);"
@@ -36,12 +40,10 @@ class Ledger:
         rows = ((os.fsencode(item.file), json.dumps(list(vars(item).values()))) for item in items)
         database.executemany("INSERT OR IGNORE INTO listed VALUES (?, ?)", rows)
         self.total = 0
+        self._latest: tuple[str, Iterator[str]] = "", iter(())
         for file, item in database.execute("SELECT file, item FROM listed ORDER BY file, rowid"):
             self._enter(os.fsdecode(file), item, f"{settings} {item} {stamp(folder / os.fsdecode(file))}")
             self.total += 1
-
-    def close(self) -> None:
-        self._database.close()
 
     def settle(self, key: str, offset: int) -> None:
         """Note where the log holds an entry's result. A key from other settings or files is no entry's."""
@@ -67,14 +69,27 @@ class Ledger:
 
     def _enter(self, file: str, item: str, essence: str) -> None:
         """a.jpg takes the stem "a" if it is free, whatever the case; else "a.jpg", "a.jpg-2" and so on."""
-        plain = os.path.splitext(file)[0]  # noqa: PTH122
-        for stem in itertools.chain((plain, file), (f"{file}-{n}" for n in itertools.count(2))):
+        if self._latest[0] != file:  # a file's next query goes on from the stem that its last one took
+            plain = os.path.splitext(file)[0]  # noqa: PTH122
+            self._latest = file, itertools.chain((plain, file), (f"{file}-{n}" for n in itertools.count(2)))
+        for stem in self._latest[1]:
             key = hashlib.sha256(os.fsencode(f"{essence} {stem}")).hexdigest()[:32]
             row = (item, key, os.fsencode(stem), os.fsencode(stem.casefold()))
             if self._database.execute(
                 "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, NULL)", row
             ).rowcount:
                 return
+
+
+@contextmanager
+def open_ledger(folder: Path, items: Iterable[Item], settings: str) -> Iterator[Ledger]:
+    try:
+        with closing(sqlite3.connect("")) as database:
+            yield Ledger(database, folder, items, settings)
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"Cannot keep the list of files in the temporary folder: {error}. Free some space, or set TMPDIR."
+        ) from error
 
 
 def stamp(path: Path) -> list[int] | None:

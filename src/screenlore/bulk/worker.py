@@ -49,6 +49,16 @@ class Worker:
         self._model = Catalog(config, order.device).model(order.model or config.default)
 
     def __call__(self, job: Job) -> Outcome:
+        try:
+            return self._do(job)
+        except ScreenloreError:
+            raise
+        except Exception as error:
+            # Or this file would stop every run that reached it.
+            remedy = f"This is a bug in screenlore. Run {self._order.verb} on this file with --debug."
+            return failure(ScreenloreError(f"{type(error).__name__}: {error}\n{remedy}"))
+
+    def _do(self, job: Job) -> Outcome:
         if isinstance(job.source, InputError):
             return failure(job.source, bad_file=True)
         if self._order.verb == "watch":

@@ -17,7 +17,7 @@ from screenlore.evals.decide.evidence import evidence, more_cases, notes_on
 from screenlore.evals.decide.lock import lock_default
 from screenlore.evals.decide.verdict import decide, standings_of
 from screenlore.evals.exams import open_exam
-from screenlore.evals.outputs.files import DECISION_NAME, REPORT_NAME, write_outputs
+from screenlore.evals.outputs.files import DECISION_NAME, REPORT_NAME, SHEET_NAMES, write_outputs
 from screenlore.evals.results import Comparison, Evaluation, summarise
 from screenlore.evals.running.contestants import Contestant, enter
 from screenlore.evals.running.log import RunLog, Staffing, open_log
@@ -153,6 +153,8 @@ def _run(
     entries = [(one, bool(tree)) for one in contestants]
     entries += [(one, False) for one, twice in zip(contestants, both_ways, strict=True) if twice]
     folder = (_default_folder(exam) if out is None else Path(out)).absolute()
+    if exam.path.resolve() in [folder.resolve() / name for name in SHEET_NAMES]:
+        raise InputError(f"The results would replace the suite, {exam.path}. Choose another --out.")
     with open_log(folder) as log:
         sittings, groups = Examiner(exam, log, referee, staffing, progress).sit(entries), Groups(exam)
         summaries = [summarise(sitting, groups, total) for sitting in sittings]

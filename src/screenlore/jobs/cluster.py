@@ -51,8 +51,8 @@ def on_cluster(
 
         try:
             top_up()
-            for future in finishing:
-                job = running.pop(future)
+            while running:
+                job = running.pop(future := next(finishing))
                 yield job, _result(future, job, if_lost)
                 top_up()
         except (OSError, CancelledError) as error:

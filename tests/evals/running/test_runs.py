@@ -289,8 +289,25 @@ def test_a_version_1_log_opens_whole_and_a_newer_one_is_refused(tmp_path):
     assert {record["status"] for record in records} == {"answered", "unreadable", "unsupported", "error"}
     with open_log(Path("old")) as log:
         for record in records:
-            assert log.reply(record["key"]) | {"version": 1} == record
+            assert log.reply(record["key"]) | {"version": 1, "crc": record["crc"]} == record
             assert log.lacks(record["key"]) == (record["status"] == "error")
     write_lines(Path("old/replies.jsonl"), [{"format": "run log", "version": 99}])
     with pytest.raises(InputError, match="Upgrade"), open_log(Path("old")):
         pass
+
+
+def test_a_tag_called_category_is_kept_apart_from_the_kinds_of_case(tmp_path):
+    suite = write_suite(tmp_path / "suite", [row | {"tags": {"category": "absent"}} for row in clicks(2)])
+    result = evaluate(suite, replaying(tmp_path / "a.jsonl", 2))
+    assert (list(result.by["category"]), list(result.by["category tag"])) == (["click"], ["absent"])
+    assert result.totals["present"].cases == 2
+
+
+def test_results_in_the_suites_own_folder_leave_its_cases_alone(tmp_path):
+    text, model = "id,kind,image,question,size\nc0,absent,a.png,Save,200 100\n", replaying(Path("a.jsonl"), 1)
+    for name in ("cases.csv", "summary.csv"):
+        Path(name).write_text(text)
+    with pytest.raises(InputError, match="would replace the suite"):
+        evaluate("summary.csv", model, out=".")
+    assert [evaluate(".", model, out=".").cases for _ in range(2)] == [1, 1]
+    assert Path("cases.csv").read_text() == text

@@ -182,3 +182,11 @@ def test_the_recorded_screenspot_pro_run_scores_as_published(cli, shared_data, t
     for name, tally in result["by"]["group / target"].items():
         marks = [row["correctness"] for row in rows if f"{row['group']} / {row['ui_type']}" == name]
         assert (tally["correct"], tally["cases"]) == (marks.count("correct"), len(marks))
+
+
+def test_a_pace_pattern_is_searched_for_and_one_that_never_ends_is_an_error(tmp_path):
+    for name, pattern in (("a", "(?i)^A{40}(?=!)"), ("b", "^b"), ("c", "(a+)+$")):
+        (tmp_path / f"{name}.txt").write_text(f"USER: speak\nSPOKEN_MUST_MATCH_REGEX: {pattern}\n")
+    result = evaluate(tmp_path, ScriptedModel(["a" * 40 + "!"] * 3), out=tmp_path / "out")
+    assert (result.cases, result.correct, result.errors) == (3, 1, 1)
+    assert "regular expression ran for over" in result.notes[0]

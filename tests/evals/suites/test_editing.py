@@ -37,7 +37,7 @@ def test_an_edit_changes_its_own_lines_and_keeps_the_users_keys(file):
 
 def test_accepting_a_draft_and_drawing_a_new_box(file):
     editor = SuiteEditor(file.parent)
-    assert editor.accept("save").origin == "accepted"
+    assert editor.edit("save", {}).origin == "accepted"
     for name in ("save", "wedge"):
         editor.edit(name, {"box": [1, 2, 3, 4]})
     assert [(case.box, case.polygon) for case in editor.open().cases[2:4]] == [((1, 2, 3, 4), ())] * 2
@@ -122,6 +122,6 @@ def test_writers_in_threads_and_processes_lose_nothing(tmp_path):
     others = [subprocess.Popen([sys.executable, "-c", program, tmp_path]) for _ in range(2)]
     editor = SuiteEditor(tmp_path)
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda _: editor.accept(editor.add(ABSENT).id), range(20)))
+        list(pool.map(lambda _: editor.edit(editor.add(ABSENT).id, {}), range(20)))
     assert [other.wait() for other in others] == [0, 0]
     assert len(open_suite(tmp_path).cases) == 60

@@ -5,8 +5,9 @@ import pytest
 from PIL import Image
 
 from screenlore.core.errors import InputError
-from screenlore.core.geometry import Box, Point
+from screenlore.core.geometry import Box, Point, Size
 from screenlore.evals.suites import open_suite
+from screenlore.evals.suites.masks import CocoMask
 from tests.support.scenes import write
 
 PRO = {
@@ -194,3 +195,28 @@ def test_published_files(shared_data, folder, kinds):
     cases = open_suite(shared_data / folder).cases
     assert Counter(case.kind for case in cases) == kinds
     assert all(case.shot.image.is_file() for case in cases)
+
+
+@pytest.mark.parametrize("name", ["../private.png", "../Pictures/private.png"])
+def test_a_suite_called_annotations_cannot_reach_the_files_around_it(tmp_path, name):
+    for folder in ("images", "Pictures"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "images" / name).touch()
+    put(tmp_path / "annotations/a.json", [PRO | {"img_filename": name, "bbox": [10, 20, 30, 40]}])
+    with pytest.raises(InputError, match="--allow-outside"):
+        open_suite(tmp_path / "annotations")
+    assert open_suite(tmp_path).cases[0].shot.image.exists()
+
+
+def test_a_pace_fixture_cannot_be_a_link_to_a_private_text(tmp_path):
+    (tmp_path / "chat.txt").write_text("USER: my secret")
+    (tmp_path / "suite").mkdir()
+    (tmp_path / "suite/a.txt").symlink_to(tmp_path / "chat.txt")
+    with pytest.raises(InputError, match="leads outside"):
+        open_suite(tmp_path / "suite")
+
+
+@pytest.mark.parametrize("counts", [[8, 10**6], "8o", ""])
+def test_run_lengths_that_do_not_fit_never_reach_the_c_library(counts):
+    with pytest.raises(InputError, match="mask is damaged"):
+        CocoMask(json.dumps([{"size": [8, 10], "counts": counts}]), Size(10, 8)).decode()

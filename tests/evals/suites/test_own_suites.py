@@ -147,3 +147,34 @@ def test_any_values_give_a_case_or_a_message(tmp_path, kind, change):
     except InputError as error:
         outcome = str(error)
     assert len(outcome) == 64 or "line 1" in outcome
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"size": [10**5, 10**5]}, "size is over 80,000,000 pixels"),
+        ({"kind": "detect", "boxes": [[0, 0, 1, 1]] * 10_001}, "boxes lists over 10,000"),
+        ({"tags": {f"name {n}": "x" for n in range(101)}}, "over 100 names of tags"),
+        ({"image": "\ud800.png"}, "No file called"),
+        ({"image": "x/" * 3000}, "too long"),
+        ({"image": "."}, "a folder or a device"),
+        ({"image": "huge.png"}, "over 512 MiB"),
+    ],
+)
+def test_what_is_past_a_limit_is_refused(tmp_path, change, message):
+    with (tmp_path / "huge.png").open("wb") as sparse:
+        sparse.truncate(2**29 + 1)
+    with pytest.raises(InputError, match=message):
+        suite_of(tmp_path, CLICK | change)
+
+
+def test_a_file_of_too_many_lines_is_refused(tmp_path):
+    (tmp_path / "cases.csv").write_text("\n" * 1_000_001)
+    with pytest.raises(InputError, match="over 1,000,000 lines"):
+        open_suite(tmp_path)
+
+
+def test_a_suite_opened_from_inside_has_its_folders_name(tmp_path, monkeypatch):
+    suite_of(tmp_path, CLICK)
+    monkeypatch.chdir(tmp_path)
+    assert open_suite(".").name == tmp_path.name

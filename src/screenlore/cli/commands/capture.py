@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from screenlore.cli.options import DebugOption, HeadedOption, JsonOption, StorageStateOption
+from screenlore.cli import options
 from screenlore.cli.output import print_json, print_progress, print_result
 
 if TYPE_CHECKING:
@@ -16,12 +16,7 @@ if TYPE_CHECKING:
 
 def command(
     suite: Annotated[Path, typer.Argument(metavar="SUITE", help="The suite's folder, made if need be.")],
-    screen: Annotated[
-        str,
-        typer.Option(
-            "--screen", metavar="SCREEN", help="A URL, an HTML file, cdp:ADDRESS, desktop or android."
-        ),
-    ],
+    screen: options.ScreenOption,
     countdown: Annotated[float, typer.Option(metavar="SECONDS", help="Wait this long first.")] = 0,
     watch: Annotated[
         bool, typer.Option("--watch", help="Save each new settled screen while you work, until Ctrl-C.")
@@ -44,12 +39,12 @@ def command(
     app: Annotated[
         str | None, typer.Option(metavar="NAME", help="The app's name. [default: by its title]")
     ] = None,
-    headed: HeadedOption = False,
-    viewport: Annotated[str, typer.Option(metavar="WxH", help="The browser's size.")] = "1280x800",
-    scale: Annotated[float, typer.Option(help="The browser's device scale.")] = 1.0,
-    storage_state: StorageStateOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    headed: options.HeadedOption = False,
+    viewport: options.ViewportOption = "1280x800",
+    scale: options.ScaleOption = 1.0,
+    storage_state: options.StorageStateOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> None:
     """Save screens and their trees in a suite, and draft cases from them.
 

@@ -10,6 +10,7 @@ import typer
 
 from screenlore.cli import options
 from screenlore.cli.output import print_json, print_progress, print_result
+from screenlore.cli.scoring import AllowOutsideOption
 from screenlore.core.extras import needs_extra
 
 
@@ -17,9 +18,7 @@ def command(
     suite: Annotated[Path, typer.Argument(metavar="SUITE", help="A suite's folder, or its file of cases.")],
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any free port.")] = 0,
     no_open: Annotated[bool, typer.Option("--no-open", help="Only print the page's address.")] = False,
-    allow_outside: Annotated[
-        bool, typer.Option("--allow-outside", help="Let the suite name files outside its folder.")
-    ] = False,
+    allow_outside: AllowOutsideOption = False,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> None:

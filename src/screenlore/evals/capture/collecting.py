@@ -76,7 +76,7 @@ class Collector:
         app = self._app or next(iter(app_names(sighting)), "")
         slug = re.sub(r"[^a-z0-9]+", "-", app.lower())[:32].strip("-") or "screen"
         stem, folder = f"{SCREENS}/{slug}-{sighting.picture.digest[:8]}", Folder(self._editor.root)
-        for leftover in folder.file(SCREENS).glob(".*.tmp"):
+        for leftover in folder.file(f"{stem}.png").parent.glob(".*.tmp"):
             leftover.unlink(missing_ok=True)
         if _has_content(sighting.tree):
             text = json.dumps(sighting.tree.to_json(), ensure_ascii=False, separators=(",", ":"))

@@ -18,15 +18,8 @@ _RESTRICTIONS = (
 
 
 def restrictions_of(model_ids: Iterable[str]) -> list[str]:
-    found = (
-        next(
-            (
-                f"{model_id}: {text}"
-                for pattern, text in _RESTRICTIONS
-                if re.search(pattern, model_id.lower())
-            ),
-            "",
-        )
-        for model_id in model_ids
-    )
-    return list(filter(None, found))
+    found = []
+    for model_id in model_ids:
+        stated = [text for pattern, text in _RESTRICTIONS if re.search(pattern, model_id.lower())]
+        found += [f"{model_id}: {text}" for text in stated[:1]]
+    return found

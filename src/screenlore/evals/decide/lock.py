@@ -20,8 +20,7 @@ def lock_default(winner: Contestant) -> Path:
         raise InputError(f"{winner.name} is an object, and a default needs a spelling. Name it by one.")
     config = winner.catalog.config
     path = (config.path or Path(CONFIG_NAME)).resolve()
-    exists = path.exists()
-    text = read_text(path, "configuration") if exists else ""
+    text = read_text(path, "configuration") if path.exists() else ""
     document = tomlkit.parse(text.replace("\r\n", "\n"))
     spelled = _from_anywhere(winner.spelled, config)
     if "default" in document:
@@ -30,10 +29,7 @@ def lock_default(winner: Contestant) -> Path:
     else:
         # First, since tomlkit would put it between the first table and the comment that heads it.
         edited = tomlkit.dumps({"default": spelled}) + "\n" * bool(text) + document.as_string()
-    mode = path.stat().st_mode if exists else None
     write_atomic(path, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
-    if mode is not None:
-        path.chmod(mode)
     return path
 
 

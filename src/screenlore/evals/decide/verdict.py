@@ -151,9 +151,9 @@ def _by_conversion(models: Sequence[Evaluation], rule: CompareSettings) -> tuple
     if None in ranks:
         return [True] * len(models), "a conversion rank is not declared"
     kept = [rank == min(ranks) for rank in ranks]
-    return kept, "their conversion ranks are equal" if all(
-        kept
-    ) else f"the easier conversion (rank {min(ranks)})"
+    if all(kept):
+        return kept, "their conversion ranks are equal"
+    return kept, f"the easier conversion (rank {min(ranks)})"
 
 
 _BREAKERS: Mapping[str, Callable[[Sequence[Evaluation], CompareSettings], tuple[list[bool], str]]] = {

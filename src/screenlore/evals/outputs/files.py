@@ -17,6 +17,8 @@ from screenlore.evals.running.sitting import Sitting
 
 REPORT_NAME = "report.html"
 DECISION_NAME = "DECISION.md"
+# Not cases.csv, which in a suite's own folder would be taken for its cases, or replace them.
+SHEET_NAMES = ("scores.csv", "summary.csv")
 
 
 def write_outputs(
@@ -24,6 +26,7 @@ def write_outputs(
 ) -> None:
     if isinstance(result, Comparison):
         write_atomic(folder / DECISION_NAME, render_decision(result))
-    write_summary(folder / "summary.csv", [column.result for column in columns_of(result)])
-    cases = writing_cases(folder / "cases.csv", answered_cases(sittings, log))
+    scores, summary = (folder / name for name in SHEET_NAMES)
+    write_summary(summary, [column.result for column in columns_of(result)])
+    cases = writing_cases(scores, answered_cases(sittings, log))
     write_atomic(folder / REPORT_NAME, render_report(result, cases))

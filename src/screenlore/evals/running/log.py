@@ -6,7 +6,6 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -45,10 +44,9 @@ class RunLog:
         self._places: dict[str, int] = {}
         self._to_retry: set[str] = set()
         self._given_up: dict[str, Record] = {}
-        for place, record in journal.with_offsets():
-            if isinstance(key := record.get("key"), str) and "status" in record:
-                self._places[key] = place
-                (self._to_retry.add if record.get("retry") else self._to_retry.discard)(key)
+        for place, record in journal.records():
+            self._places[record["key"]] = place
+            (self._to_retry.add if record.get("retry") else self._to_retry.discard)(record["key"])
 
     def lacks(self, key: str) -> bool:
         return key not in self._places or key in self._to_retry
@@ -89,22 +87,15 @@ class RunLog:
                     outages.append(reply["message"])
                 elif len(outages) < _OUTAGES_IN_A_ROW:
                     outages.clear()
-                record = {
-                    "key": errand.key,
-                    "model": contestant.name,
-                    "case": errand.case,
-                    **reply,
-                    **at_once,
-                }
-                self._places[errand.key] = self._journal.append(record)
+                filed = {"key": errand.key, "model": contestant.name, "case": errand.case}
+                self._places[errand.key] = self._journal.append(filed | reply | at_once)
                 self._to_retry.discard(errand.key)
                 on_reply()
 
 
 @contextmanager
 def open_log(folder: Path) -> Iterator[RunLog]:
-    header = {"started": datetime.now(UTC).isoformat(timespec="seconds")}
-    with open_journal(folder / LOG_NAME, RUN_LOG, header) as journal:
+    with open_journal(folder / LOG_NAME, RUN_LOG) as journal:
         yield RunLog(journal)
 
 

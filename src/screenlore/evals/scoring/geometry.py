@@ -23,12 +23,10 @@ def box_rates(
     """
     if not (true and found):
         return np.full((2, len(THRESHOLDS)), float(not true and not found))
-    overlaps = _overlaps(np.array(true, float), np.array([box or (0, 0, 0, 0) for box in found], float))
-    if allowed is not None:
-        overlaps *= allowed
+    candidates = np.array([box or (0, 0, 0, 0) for box in found], float)
     free = np.ones((len(THRESHOLDS), len(found)), bool)
-    for row in overlaps:
-        offered = row * free
+    for index, box in enumerate(true):
+        offered = _overlaps(box, candidates) * (allowed is None or allowed[index]) * free
         best = offered.argmax(axis=1)
         taken = offered.max(axis=1) >= THRESHOLDS - 1e-9
         free[taken, best[taken]] = False
@@ -51,8 +49,7 @@ def iou(shared: float, joint: float) -> float:
     return shared / joint if joint else 1.0
 
 
-def _overlaps(true: NDArray[np.float64], found: NDArray[np.float64]) -> NDArray[np.float64]:
-    sides = np.minimum(true[:, None, 2:], found[:, 2:]) - np.maximum(true[:, None, :2], found[:, :2])
-    shared = sides.clip(0).prod(axis=2)
-    true_area, found_area = ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) for boxes in (true, found))
-    return np.asarray(shared / np.maximum(true_area[:, None] + found_area - shared, 1e-12))
+def _overlaps(true: Box, found: NDArray[np.float64]) -> NDArray[np.float64]:
+    shared = (np.minimum(true[2:], found[:, 2:]) - np.maximum(true[:2], found[:, :2])).clip(0).prod(axis=1)
+    joint = true.area + (found[:, 2:] - found[:, :2]).prod(axis=1) - shared
+    return np.asarray(shared / np.maximum(joint, 1e-12))

@@ -43,11 +43,13 @@ class Groups:
         members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         alone = ((tag,) for tags in exam.breakdowns for tag in tags)
         breakdowns = list(dict.fromkeys([*alone, *exam.breakdowns]))
+        # The kinds of case have the table called "category", whatever the suite calls its tags.
+        names = {tags: " / ".join(tags) for tags in breakdowns} | {("category",): "category tag"}
         for index, trial in enumerate(trials):
             members["category"][trial.category].append(index)
             for tags in breakdowns:
                 for group in itertools.product(*map(trial.tagged, tags)):
-                    members[" / ".join(tags)][" / ".join(group)].append(index)
+                    members[names[tags]][" / ".join(group)].append(index)
         rank = {kind: place for place, kind in enumerate(SCORERS)}
         self.tables: dict[str, dict[str, Indices]] = {}
         for name in sorted(members, key=lambda name: (name != "category", name.count("/"))):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,7 +14,9 @@ from screenlore.core.files import Record
 from screenlore.evals import suites
 from screenlore.evals.scoring.geometry import THRESHOLDS, box_rates, iou, mean_f1, shared_and_joint
 from screenlore.evals.scoring.judge import judge_prompt
+from screenlore.evals.scoring.patterns import is_found
 from screenlore.evals.scoring.text import label_of, plain, says
+from screenlore.evals.suites.values import MAX_SHAPES
 from screenlore.evals.trials import BrokenCase, Mark
 
 _RIGHT, _WRONG = Mark(1.0), Mark(0.0)
@@ -25,7 +26,6 @@ _MISS = Mark(0.0, "missed")
 _WRONG_REFUSAL = Mark(0.0, "said it is absent", {"wrong_refusals": 1})
 _REJECTED, _INVENTED = Mark(1.0, "said it is absent"), Mark(0.0, "pointed at something")
 _NO_RATES = np.zeros((2, len(THRESHOLDS)))
-_MAX_SPOKEN_CHARS = 2_000  # a fixture's pattern runs over it
 
 
 def _identity(case: suites.IdentityCase, answer: TextAnswer | None) -> Mark:
@@ -73,7 +73,7 @@ def _count(case: suites.CountCase, answer: CountAnswer | None) -> Mark:
 def _detect(case: suites.DetectCase, answer: CountAnswer | None) -> Mark:
     if answer is None:
         return _by_rates(_NO_RATES)
-    unplaced = [None] * min(max(answer.count - len(answer.matches), 0), 10_000)
+    unplaced = [None] * min(max(answer.count - len(answer.matches), 0), MAX_SHAPES)
     return _by_rates(box_rates(case.boxes, [*(match.box for match in answer.matches), *unplaced]))
 
 
@@ -130,7 +130,7 @@ def _pace(case: suites.PaceCase, answer: TextAnswer | None) -> Mark:
         "elements": len(elements) >= case.expect_elements_min,
         "must contain": all(plain(text) in heard for text in case.must_contain),
         "must not contain": not any(plain(text) in heard for text in case.must_not_contain),
-        "pattern": bool(re.search(case.must_match, spoken[:_MAX_SPOKEN_CHARS])),
+        "pattern": not case.must_match or is_found(case.must_match, spoken),
     }
     failed = [name for name, holds in checks.items() if not holds]
     return Mark(0.0, f"failed: {', '.join(failed)}") if failed else _RIGHT

@@ -45,14 +45,11 @@ class SuiteEditor:
         shots = {case.shot.image: case.shot for case in cases}
         masks = {getattr(case, "mask", None) for case in cases}
         for path in sorted([*self.root.glob("*"), *self.root.glob(f"{SCREENS}/*")]):
-            if path.suffix.lower() in _IMAGE_SUFFIXES and not path.is_symlink():
+            if path.suffix.lower() in _IMAGE_SUFFIXES and path.is_file() and not path.is_symlink():
                 shot = folder.shot_with_tree(path.relative_to(self.root).as_posix())
                 if shot.image not in masks:
                     shots.setdefault(shot.image, shot)
         return list(shots.values())
-
-    def accept(self, case_id: str) -> Case:
-        return self.edit(case_id, {})
 
     def edit(self, case_id: str, changes: Record) -> Case:
         """A change to None removes its key. The case becomes accepted, unless `changes` has an origin."""
@@ -115,10 +112,7 @@ class SuiteEditor:
     def _tables(self) -> list[Table]:
         if self._is_file:
             return [open_table(self.path)]
-        files = case_files(self.root) or [self.root / "cases.jsonl"]
-        for path in files:
-            self._folder().file(path.name)  # a link must not turn an edit into a write elsewhere
-        return [open_table(path) for path in files]
+        return list(map(open_table, case_files(self._folder(), self.root) or [self.root / "cases.jsonl"]))
 
     def _find(self, case_id: str) -> tuple[Table, Row]:
         for table in self._tables():

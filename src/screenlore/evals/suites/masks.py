@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from screenlore.core.errors import InputError
 from screenlore.core.extras import needs_extra
 from screenlore.core.geometry import Size
 from screenlore.core.images import load_image
-from screenlore.core.limits import MAX_IMAGE_PIXELS
+
+_PACKED_COUNTS = re.compile("[0-o]*[0-O]")  # a letter past O says that another follows
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,27 +31,32 @@ class CocoMask:
             from pycocotools import mask as coco
 
         width, height = self.size
+        decoded = np.zeros((height, width), bool)
         try:
-            runs = [run for shape in json.loads(self.segmentations) for run in self._runs(coco, shape)]
-            decoded = coco.decode([coco.merge(runs)])[..., 0] if runs else np.zeros((height, width))
+            for shape in json.loads(self.segmentations):
+                for runs in self._runs(coco, shape):
+                    decoded |= coco.decode([runs])[..., 0] == 1
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise InputError(f"A COCO mask is damaged ({error}). Export the annotations again.") from error
-        return np.asarray(decoded, dtype=np.float32)
+        return decoded.astype(np.float32)
 
     def _runs(self, coco: Any, shape: Any) -> list[Any]:
         """The library is C, and trusts the sizes that it is given."""
         width, height = self.size
-        if width * height > MAX_IMAGE_PIXELS:
-            raise ValueError("its image is too large")
         if isinstance(shape, list):
             reach = 2 * max(width, height)
             outlines = [
                 np.clip(np.nan_to_num(flat), -reach, reach).tolist() for flat in shape if len(flat) >= 6
             ]
             return list(coco.frPyObjects(outlines, height, width)) if outlines else []
-        if shape["size"] != [height, width]:
+        counts = shape["counts"]
+        if shape["size"] != [height, width] or (isinstance(counts, list) and sum(counts) != width * height):
             raise ValueError("it is not the size of its image")
-        return [coco.frPyObjects(shape, height, width) if isinstance(shape["counts"], list) else shape]
+        if isinstance(counts, list):
+            return [coco.frPyObjects(shape, height, width)]
+        if not _PACKED_COUNTS.fullmatch(counts):
+            raise ValueError("its counts are cut short")
+        return [shape]
 
 
 def load_alpha(source: Path | CocoMask) -> NDArray[np.float32]:

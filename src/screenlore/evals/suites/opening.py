@@ -9,7 +9,7 @@ from pathlib import Path
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record, unreadable
-from screenlore.evals.suites.folder import TREE_SUFFIX, Folder
+from screenlore.evals.suites.folder import ANNOTATIONS, TREE_SUFFIX, Folder
 from screenlore.evals.suites.layouts import ax_capture, coco, pace
 from screenlore.evals.suites.layouts.entries import load_json
 from screenlore.evals.suites.layouts.grounding import Benchmark, benchmark_of, read_benchmark
@@ -17,7 +17,6 @@ from screenlore.evals.suites.own import case_files, read_own
 from screenlore.evals.suites.suite import Suite
 from screenlore.evals.suites.tables import TABLES, open_table
 
-_ANNOTATIONS = "annotations"
 _PEEK_BYTES = 2**16
 
 
@@ -29,7 +28,9 @@ def open_suite(path: str | os.PathLike[str], *, allow_outside: bool = False) -> 
     path = Path(path)
     try:
         path.stat()
-        home = path.absolute() if path.is_dir() else path.absolute().parent
+        home = path.resolve() if path.is_dir() else path.absolute().parent
+        if not (path.is_dir() or path.is_file()):
+            raise InputError(f"{path} is neither a file nor a folder. Save the suite as one.")
         suite = _own(path, Folder(home, allow_outside=allow_outside)) or _foreign(path, home, allow_outside)
     except OSError as error:
         raise unreadable(path, "suite", error) from error
@@ -45,7 +46,7 @@ def open_suite(path: str | os.PathLike[str], *, allow_outside: bool = False) -> 
 
 def _own(path: Path, folder: Folder) -> Suite | None:
     if path.is_dir():
-        files = case_files(path)
+        files = case_files(folder, path)
     elif path.suffix.lower() == ".jsonl" and benchmark_of(path, _first_entry(path) or {}):
         files = []
     else:
@@ -54,11 +55,12 @@ def _own(path: Path, folder: Folder) -> Suite | None:
 
 
 def _foreign(path: Path, home: Path, allow_outside: bool) -> Suite | None:
-    if (home / "benchmark").is_dir() and path.is_dir():
+    if path.is_dir() and (home / "benchmark").is_dir() and not (home / "benchmark").is_symlink():
         home /= "benchmark"
     # Benchmarks keep their images beside the folder of annotations.
-    folder = Folder(home.parent if home.name == _ANNOTATIONS else home, allow_outside=allow_outside)
-    files = sorted([*home.glob("*"), *home.glob(f"{_ANNOTATIONS}/*.json")]) if path.is_dir() else [path]
+    beside = home.name == ANNOTATIONS
+    folder = Folder(home.parent if beside else home, allow_outside=allow_outside, annotations_only=beside)
+    files = sorted([*home.glob("*"), *home.glob(f"{ANNOTATIONS}/*.json")]) if path.is_dir() else [path]
     files = [file for file in files if file.is_file() and not file.name.startswith(".")]
     if fixtures := [file for file in files if file.suffix.lower() == ".txt" and pace.is_fixture(file)]:
         return pace.read_pace(path, fixtures, Folder(home, allow_outside=allow_outside))

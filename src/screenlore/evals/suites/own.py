@@ -14,14 +14,20 @@ from screenlore.evals.suites.tables import TABLES, Table
 
 LAYOUT = "screenlore"
 
+_MAX_TAG_NAMES = 100
 
-def case_files(folder: Path) -> list[Path]:
-    return [path for suffix in TABLES if (path := folder / f"cases{suffix}").is_file()]
+
+def case_files(folder: Folder, as_named: Path) -> list[Path]:
+    """Asking `folder` refuses a link that would turn a reading or an edit into one elsewhere."""
+    names = (f"cases{suffix}" for suffix in TABLES)
+    return [as_named / name for name in names if folder.file(name).exists()]
 
 
 def read_own(path: Path, tables: Iterable[Table], folder: Folder) -> Suite:
     cases = tuple(_cases(tables, folder))
     names = sorted({"target", *(name for tags in {case.tags for case in cases} for name, _ in tags)})
+    if len(names) > _MAX_TAG_NAMES:
+        raise InputError(f"{path} has over {_MAX_TAG_NAMES} names of tags. Write each tag as name=value.")
     return Suite(path, LAYOUT, cases, tuple((name,) for name in names))
 
 

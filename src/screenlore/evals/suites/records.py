@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import functools
 import hashlib
+import unicodedata
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, get_args
@@ -14,21 +15,8 @@ from screenlore.core.errors import InputError
 from screenlore.core.files import Format, Record
 from screenlore.core.geometry import Box, coordinates_json
 from screenlore.core.limits import MAX_QUERY_CHARS
-from screenlore.evals.suites import values
-from screenlore.evals.suites.cases import (
-    AbsentCase,
-    ActivityCase,
-    Case,
-    ClickCase,
-    CountCase,
-    DetectCase,
-    IdentityCase,
-    MaskCase,
-    MatteCase,
-    OcrCase,
-    Origin,
-    ReadCase,
-)
+from screenlore.evals.suites import cases, values
+from screenlore.evals.suites.cases import Case, ClickCase, Origin
 from screenlore.evals.suites.folder import Folder
 from screenlore.evals.suites.shots import Shot
 
@@ -86,16 +74,16 @@ def _mask(row: Record, folder: Folder) -> Record:
 
 
 _READERS: dict[type[Case], Callable[[Record, Folder], Record]] = {
-    IdentityCase: _worded,
-    ReadCase: _worded,
-    ClickCase: _click,
-    ActivityCase: _activity,
-    AbsentCase: lambda row, folder: {},
-    CountCase: _count,
-    DetectCase: _detect,
-    OcrCase: _ocr,
-    MaskCase: _mask,
-    MatteCase: _mask,
+    cases.IdentityCase: _worded,
+    cases.ReadCase: _worded,
+    cases.ClickCase: _click,
+    cases.ActivityCase: _activity,
+    cases.AbsentCase: lambda row, folder: {},
+    cases.CountCase: _count,
+    cases.DetectCase: _detect,
+    cases.OcrCase: _ocr,
+    cases.MaskCase: _mask,
+    cases.MatteCase: _mask,
 }
 _CLASSES = {kind.kind: kind for kind in _READERS}
 KINDS = tuple(_CLASSES)
@@ -127,7 +115,8 @@ def row_id(row: Record) -> str:
     if stated := values.text(row, "id", ""):
         return stated
     image = PurePosixPath(values.text(row, "image", "").replace("\\", "/"))
-    asked = hashlib.sha256(ascii((str(image), values.text(row, "question", ""))).encode()).hexdigest()
+    question = " ".join(unicodedata.normalize("NFC", values.text(row, "question", "")).split())
+    asked = hashlib.sha256(ascii((str(image), question)).encode()).hexdigest()
     return f"{image.stem}-{values.text(row, 'kind', '').lower()}-{asked[:6]}"
 
 

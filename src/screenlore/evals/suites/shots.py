@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import file_digest, read_text
+from screenlore.core.files import file_digest
 from screenlore.core.geometry import Size
 from screenlore.core.images import Picture, load_image
-from screenlore.core.tree import Tree
+from screenlore.core.tree import Tree, read_tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +36,7 @@ class Shot:
         return picture
 
     def load_tree(self) -> Tree | None:
-        if not isinstance(self.tree, Path):
-            return self.tree
-        try:
-            return Tree.from_json(json.loads(read_text(self.tree, "tree")))
-        except (LookupError, TypeError, ValueError, RecursionError) as error:
-            raise InputError(
-                f"{self.tree} is not a tree ({error!r}). Capture it again, or delete it."
-            ) from error
+        return read_tree(self.tree) if isinstance(self.tree, Path) else self.tree
 
     @property
     def digest(self) -> str:

@@ -26,7 +26,7 @@ class Suite:
 
     @property
     def name(self) -> str:
-        return self.path.stem if self.path.is_file() else self.path.name
+        return self.path.stem if self.path.is_file() else self.path.resolve().name
 
     @cached_property
     def digest(self) -> str:

@@ -10,9 +10,13 @@ from typing import Any, TypeVar
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point, Size
+from screenlore.core.limits import MAX_IMAGE_PIXELS
 
 WordT = TypeVar("WordT", bound=str)
 
+MAX_SHAPES = 10_000
+
+_LARGEST = 2**53
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
 
@@ -71,7 +75,7 @@ def numbers(value: Any, key: str) -> list[float]:
 
 
 def _number(value: Any, key: str) -> float:
-    if type(value) is int and abs(value) < 2**53:  # nearly always, so it is worth a short cut
+    if type(value) is int and abs(value) < _LARGEST:  # nearly always, so it is worth a short cut
         return float(value)
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2},\d{3}", value):
         raise InputError(f"{value!r} in {key} could be a thousand or a decimal. Write it without the comma.")
@@ -79,7 +83,7 @@ def _number(value: Any, key: str) -> float:
         number = float(value.replace(",", ".") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
-    if not math.isfinite(number) or isinstance(value, bool):
+    if not abs(number) < _LARGEST or isinstance(value, bool):
         raise InputError(
             f"{key} holds {str(value)[:40]!r}, which is not a number. Write numbers as in 120.5."
         )
@@ -126,6 +130,8 @@ def size(value: Any, key: str) -> Size | None:
     width, height = exactly(2, value, key, "[width, height] in pixels")
     if min(width, height) < 1:
         raise InputError(f"{key} has no area. Write it as [width, height] in pixels.")
+    if width * height > MAX_IMAGE_PIXELS:
+        raise InputError(f"{key} is over {MAX_IMAGE_PIXELS:,} pixels. Write it as [width, height].")
     return Size(int(width), int(height))
 
 
@@ -133,4 +139,6 @@ def listed(row: Record, key: str) -> list[Any]:
     value = unpacked(row.get(key))
     if not isinstance(value, list):
         raise InputError(f"{key} must be a list. Write [] if there are none.")
+    if len(value) > MAX_SHAPES:
+        raise InputError(f"{key} lists over {MAX_SHAPES:,}. Crop the image into several.")
     return value

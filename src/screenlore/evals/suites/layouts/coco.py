@@ -9,7 +9,7 @@ from pathlib import Path
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
-from screenlore.core.geometry import Box, Size
+from screenlore.core.geometry import Box
 from screenlore.evals.suites import values
 from screenlore.evals.suites.cases import Case, CountCase, DetectCase, MaskCase
 from screenlore.evals.suites.folder import Folder
@@ -31,7 +31,7 @@ def read_coco(path: Path, file: Path, dataset: Record, folder: Folder) -> Suite:
         raise InputError(
             f"{file} is not a whole file of COCO instances ({error!r}). Export it again."
         ) from error
-    return Suite(path, "COCO", cases, (("category",),), (_NOTE,))
+    return Suite(path, "COCO", cases, (("class",),), (_NOTE,))
 
 
 def _cases(file: Path, dataset: Record, folder: Folder) -> Iterator[Case]:
@@ -44,12 +44,13 @@ def _cases(file: Path, dataset: Record, folder: Folder) -> Iterator[Case]:
         grouped[annotation["image_id"], annotation["category_id"]].append(annotation)
     for (image_id, category), things in grouped.items():
         image, name = images[image_id], names[category]
-        size = Size(values.whole(image["width"], "width"), values.whole(image["height"], "height"))
+        size = values.size([image["width"], image["height"]], "an image's size")
+        assert size is not None
         shared: Record = {
             "shot": folder.shot(under + values.text(image, "file_name"), size),
             "question": name,
             "origin": "public",
-            "tags": folder.tags(("category", name)),
+            "tags": folder.tags(("class", name)),
         }
         stem = f"{image_id}-{category}"
         if not any(thing.get("iscrowd") for thing in things):

@@ -9,6 +9,7 @@ from pathlib import Path
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import read_text
 from screenlore.core.geometry import Box
+from screenlore.core.limits import MAX_QUERY_CHARS, MAX_TREE_NODES
 from screenlore.core.tree import Node, Tree
 from screenlore.evals.suites import values
 from screenlore.evals.suites.cases import PaceCase
@@ -23,9 +24,8 @@ _CHECKS = (
     *("SPOKEN_MUST_CONTAIN", "SPOKEN_MUST_NOT_CONTAIN", "SPOKEN_MUST_MATCH_REGEX"),
 )
 _KEYS = ("USER", "APP_FRONTMOST", "SCREENSHOT_PATH", "AX_BLIND", *_SECTIONS, *_CHECKS)
-_ELEMENT = re.compile(
-    r"\[[^\]]*\]\s*([^|]*)\|\s*(-?\d+(?:\.\d+)?)\s*,\s*(-?\d+(?:\.\d+)?)\s*\|([^|]*)\|?(.*)"
-)
+_NUMBER = r"\s*(-?\d{1,9}(?:\.\d+)?)\s*"
+_ELEMENT = re.compile(rf"\[[^\]]*\]([^|]*)\|{_NUMBER},{_NUMBER}\|([^|]*)\|?(.*)")
 _REACH = 1  # a fixture gives an element's centre alone, and a node needs an area
 
 
@@ -37,6 +37,8 @@ def is_fixture(path: Path) -> bool:
 
 
 def read_pace(path: Path, files: Sequence[Path], folder: Folder) -> Suite:
+    for file in files if path.is_dir() else ():
+        folder.file(file.name)  # its text goes to a model, so it must be no link to elsewhere
     cases = tuple(_case(file, folder) for file in files)
     return Suite(path, "Pace", cases, (("tree",),))
 
@@ -48,7 +50,9 @@ def _case(file: Path, folder: Folder) -> PaceCase:
         question = values.text(stated, key)
         blind = values.flag(stated, key := "AX_BLIND")
         least = values.whole(stated.get(key := "EXPECT_ELEMENTS_MIN") or 0, key)
-        re.compile(pattern := stated.get(key := "SPOKEN_MUST_MATCH_REGEX", ""))
+        if len(pattern := stated.get(key := "SPOKEN_MUST_MATCH_REGEX", "")) > MAX_QUERY_CHARS:
+            raise InputError(f"this pattern is over {MAX_QUERY_CHARS:,} characters. Shorten it.")
+        re.compile(pattern)
         image = stated.get(key := "SCREENSHOT_PATH", "")
         tree = None if blind else _tree(stated.get("AX_TREE", ""))
         shot = folder.shot(image or f"{file.stem}.png", tree=tree)
@@ -75,27 +79,27 @@ def _case(file: Path, folder: Folder) -> PaceCase:
 
 def _parse(file: Path) -> tuple[dict[str, str], dict[str, int]]:
     """Values and their lines, by key. A blank line or a key ends a section; a repeated key overwrites."""
-    stated: dict[str, str] = {}
+    stated: dict[str, list[str]] = {}
     lines: dict[str, int] = {}
     section = None
     for number, line in enumerate(read_text(file, "fixture").splitlines(), 1):
         key, colon, value = line.strip().partition(":")
         if colon and key in _KEYS:
-            stated[key], lines[key] = value.strip(), number
+            stated[key], lines[key] = [value.strip()], number
             section = key if key in _SECTIONS else None
         elif not line.strip():
             section = None
         elif section:
-            stated[section] += f"\n{line.strip()}"
+            stated[section].append(line.strip())
         elif colon and key.startswith(("EXPECT_", "SPOKEN_")):
             remedy = did_you_mean(key, map(str.lower, _CHECKS))
             raise error_at(file, number, f"{key} is no check that can be scored. {remedy}")
-    return stated, lines
+    return {key: "\n".join(parts) for key, parts in stated.items()}, lines
 
 
 def _tree(rows: str) -> Tree | None:
     nodes = []
-    for found in filter(None, map(_ELEMENT.fullmatch, rows.splitlines())):
+    for found in filter(None, map(_ELEMENT.fullmatch, rows.splitlines()[:MAX_TREE_NODES])):
         role, x, y, label, text = (part.strip() for part in found.groups())
         centre = Box(float(x), float(y), float(x), float(y))
         nodes.append(Node(aria_role(role), centre.grown(_REACH), label, text))

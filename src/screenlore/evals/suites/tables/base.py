@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -10,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import Record, read_text, write_atomic
-from screenlore.core.limits import MAX_SUITE_FILE_BYTES
+from screenlore.core.files import Record, read_lines, write_atomic
 from screenlore.evals.suites.records import SUITE
 
 
@@ -32,8 +30,7 @@ class Table(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = read_text(path, "file of cases", MAX_SUITE_FILE_BYTES) if path.exists() else ""
-        self.lines = list(io.StringIO(text, newline=""))
+        self.lines = read_lines(path, "file of cases") if path.exists() else []
         self.newline = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
         if self.lines and not self.lines[-1].endswith(("\r", "\n")):
             self.lines[-1] += self.newline
