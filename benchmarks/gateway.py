@@ -4,7 +4,8 @@
 
 overhead  One client sends a text request in turn straight to a server and through each gateway.
 failover  64 clients send 10,000 requests, every other one streamed, to a `first` route of two servers. The
-          first server is killed (SIGKILL) a third of the way through, and started again. Nobody retries.
+          first server is killed (SIGKILL) a third of the way through, and started again at half.
+          Nobody retries.
 ocr       Chat latency while the gateway reads a dense screenshot, a new one each time.
 
 Servers are stand-ins that echo the request at once (after 20 ms, in the failover row). They, the gateway and
@@ -40,6 +41,7 @@ from tests.support.browser import closed_port
 KEY = f"sk-{secrets.token_hex(32)}"  # Both gateways check it.
 HEADERS = {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"}
 USAGE = {"prompt_tokens": 9, "completion_tokens": 3, "total_tokens": 12}
+_WARM_UP = 100
 
 
 def run_upstream(port, delay):
@@ -101,7 +103,7 @@ class Caller:
 def started(command, port, **options):
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options) as process:
         try:
-            deadline = time.monotonic() + 120
+            deadline = time.monotonic() + 300
             while not Caller(port).chat()[1]:
                 if process.poll() is not None or time.monotonic() > deadline:
                     sys.exit(f"{command[0]} did not start.")
@@ -130,7 +132,7 @@ def litellm(program, port, folder, first):
     (path := folder / "litellm.yaml").write_text(
         json.dumps({"model_list": [{"model_name": "both", "litellm_params": served}]})
     )
-    command = [program, "--config", path, "--host", "127.0.0.1", "--port", port, "--telemetry", "False"]
+    command = [program, "--config", path, "--host", "127.0.0.1", "--port", port]
     # It would otherwise download each of these.
     lists = (
         "MODEL_COST_MAP",
@@ -140,6 +142,10 @@ def litellm(program, port, folder, first):
         "POLICY_TEMPLATES",
     )
     offline = {f"LITELLM_LOCAL_{name}": "True" for name in lists}
+    # Anything else that it might fetch goes to a proxy that is not there.
+    nowhere = f"http://127.0.0.1:{closed_port()}"
+    for name, value in {"http_proxy": nowhere, "https_proxy": nowhere, "no_proxy": "127.0.0.1"}.items():
+        offline |= {name: value, name.upper(): value}
     return started(
         command, port, env={**os.environ, **offline, "LITELLM_LOG": "ERROR", "LITELLM_MASTER_KEY": KEY}
     )
@@ -159,10 +165,11 @@ def overhead(stack, folder, options):
             litellm(options.litellm, ports.setdefault("litellm", closed_port()), folder, direct)
         )
     callers = {name: Caller(port) for name, port in ports.items()}
+    turns = range(_WARM_UP + options.requests // 10)
     for stream in (False, True):
-        rounds = [{name: caller.chat(stream=stream) for name, caller in callers.items()} for _ in range(1100)]
+        rounds = [{name: caller.chat(stream=stream) for name, caller in callers.items()} for _ in turns]
         assert all(answerer for calls in rounds for _, answerer in calls.values())
-        times = {name: [calls[name][0] for calls in rounds[100:]] for name in callers}
+        times = {name: [calls[name][0] for calls in rounds[_WARM_UP:]] for name in callers}
         for name, seconds in times.items():
             added = (statistics.median(seconds) - statistics.median(times["direct"])) * 1000
             print(f"{'streamed' if stream else 'whole':9}{name:11}{spread(seconds)}   added {added:5.2f} ms")
@@ -190,6 +197,8 @@ def failover(stack, folder, options):
         victim.kill()
         victim.wait()
         killed_at = len(results)
+        while len(results) < options.requests // 2:
+            time.sleep(0.01)
         stack.enter_context(upstream(first, 0.02))
         back_at = len(results)
     for each in clients:
@@ -230,7 +239,9 @@ def ocr(stack, folder, options):
         seconds = []
         while busy():
             time.sleep(0.01)
-            seconds.append(caller.chat()[0])
+            taken, answerer = caller.chat()
+            assert answerer
+            seconds.append(taken)
         return f"{spread(seconds)}   longest {max(seconds) * 1000:4.0f} ms   of {len(seconds)}"
 
     until = time.monotonic() + 3
@@ -247,7 +258,7 @@ ROWS = {"overhead": overhead, "failover": failover, "ocr": ocr}
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--row", choices=ROWS, action="append")
-    parser.add_argument("--requests", type=int, default=10_000)
+    parser.add_argument("--requests", type=int, default=10_000, help="overhead sends a tenth of them")
     parser.add_argument("--litellm", metavar="PROGRAM")
     parser.add_argument("--upstream", nargs=2, type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -152,6 +152,12 @@ def test_a_server_that_failed_rests_unless_it_is_the_last_hope(gateway, upstream
     ]
 
 
+def test_one_callers_overlong_call_does_not_rest_a_server(gateway, upstream):
+    overlong = ServerReply("the request exceeds the context size", status=500)  # as llama.cpp says it
+    served = gateway(pair(upstream([overlong, "From a"]).url, upstream(["From b"]).url))
+    assert [text_of(served.chat("both"), False) for _ in range(2)] == ["From b", "From a"]
+
+
 def test_a_route_that_does_not_move_on_after_errors_does_not_here(gateway, upstream):
     second = upstream(["Never"])
     served = gateway(pair(upstream([ServerReply(status=503)]).url, second.url, "", ', next_on = ["absent"]'))

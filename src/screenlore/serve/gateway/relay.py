@@ -26,7 +26,10 @@ class Relay:
             try:
                 reply = await upstream.reply_to(body, receipt)
             except Outage as outage:
-                self._cooldown.begin(place, str(outage))
+                if outage.is_down:
+                    self._cooldown.begin(place, str(outage))
+                else:
+                    self._cooldown.end(place)
                 receipt.attempts.append(Attempt(upstream.name, "error"))
                 outages[upstream.name] = outage.with_traceback(None)
                 continue

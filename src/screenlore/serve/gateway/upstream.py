@@ -28,6 +28,7 @@ class Outage(Exception):
     def __init__(self, error: ScreenloreError, status: int = 502, retry_after: float | None = None) -> None:
         super().__init__(str(error))
         self.status, self.retry_after = status, retry_after
+        self.is_down = isinstance(error, Unavailable)  # and not, say, a 500 for one overlong call
 
 
 class Upstream:
@@ -42,7 +43,7 @@ class Upstream:
         await self._client.aclose()
 
     async def reply_to(self, body: Record, receipt: Receipt) -> Response:
-        """The model's `timeout` bounds the wait for a whole reply, or for each event of a stream."""
+        """The model's `timeout` bounds the wait for a whole reply, a stream's first event, or its next bytes."""
         runtime = self._runtime
         body = {**runtime.settings.extra_body, **body, "model": runtime.model_id}
         try:
