@@ -63,6 +63,8 @@ def on_cluster(
 
 def _connected(address: str) -> Any:
     try:
+        # First, since a client that is refused its address holds up the program's exit.
+        distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InputError(

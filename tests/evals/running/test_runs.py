@@ -204,6 +204,7 @@ def test_the_tree_gives_no_identity_away_and_can_be_withheld(tmp_path):
     assert ["save" in text for text in treeless] == [False, False]
     assert (result.way, result.correct, result.without_tree.correct) == ("with tree", 1, 0)
     assert any("copying" in note for note in result.notes)
+    assert evaluate(suite, "tree").by["category"]["identity"].correct == 1
 
 
 @pytest.mark.parametrize(("minimum", "code"), [("0.5", 0), ("0.51", 1), ("50", 2), ("nan", 2)])

@@ -45,7 +45,8 @@ class CaseTrial:
 
     def essence(self, access: Access) -> str:
         case, tree = self.case, self.case.shot.tree if access.tree else None
-        shown = tree and (tree.to_json() if isinstance(tree, Tree) else file_digest(tree), self._giveaways())
+        hidden = self._giveaways(access)
+        shown = tree and (tree.to_json() if isinstance(tree, Tree) else file_digest(tree), hidden)
         image = file_digest(case.shot.image) if self._has_image else ""
         return json.dumps([case.id, case.kind, self._words(access), image, case.shot.size, shown])
 
@@ -55,7 +56,7 @@ class CaseTrial:
             tree = shot.load_tree() if access.tree else None
         except InputError as error:
             raise BrokenCase(str(error)) from error
-        if tree and (names := self._giveaways()):
+        if tree and (names := self._giveaways(access)):
             tree = anonymous(tree, names)
         image, size, kind = None, shot.size, REQUEST_KINDS[case.kind]
         if not self._has_image:
@@ -90,7 +91,10 @@ class CaseTrial:
         except OSError as error:
             raise BrokenCase(str(unreadable(self.case.shot.image, "image", error))) from error
 
-    def _giveaways(self) -> list[str]:
+    def _giveaways(self, access: Access) -> list[str]:
+        """Kept out of a prompt. The tree model has no pixels to go by, so it keeps the title."""
+        if not access.follows_prompts:
+            return []
         match self.case:
             case suites.IdentityCase(answer=name, aliases=aliases):
                 return [name, *aliases]
@@ -106,7 +110,7 @@ class CaseTrial:
         if access.tree and case.frontmost and not case.expect_app:
             context.append(f"The app in front: {case.frontmost}")
         if access.tree and case.ocr_text:
-            lines = (without_names(line, self._giveaways()) for line in case.ocr_text.splitlines())
+            lines = (without_names(line, self._giveaways(access)) for line in case.ocr_text.splitlines())
             context.append("\n".join(["The text on the screen:", *lines]))
         return "\n\n".join([*context, f"The user says: {case.question}", _PACE_FORM])
 

@@ -21,7 +21,7 @@ from screenlore.evals.suites.suite import Suite
 
 KEYS = frozenset({"process_name", "image_width", "image_height", "elements"})
 
-_NOTE = "ax-capture folders hold no cases. These were drafted by rule, and nobody has looked at them."
+_NOTE = "ax-capture folders hold no cases, so these were drafted from their elements."
 
 
 def read_ax_capture(path: Path, files: Sequence[Path], folder: Folder) -> Suite:
