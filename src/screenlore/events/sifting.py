@@ -91,7 +91,8 @@ def _without_counters(glimpses: Sequence[Glimpse]) -> list[Glimpse]:
         return list(glimpses)
     lines = {glimpse: ink.line_through(glimpse.frame, glimpse.box) for glimpse in glimpses}
     parts = [g for g, line in lines.items() if 2 * g.box.width < line.width and 4 * line.height < line.width]
-    running = [g for g in parts if sum(lines[g].overlaps(o.box) for o in parts) >= _VALUES_OF_A_COUNTER]
+    values = {g: {other.frame for other in parts if lines[g].overlaps(other.box)} for g in parts}
+    running = [glimpse for glimpse in parts if len(values[glimpse]) >= _VALUES_OF_A_COUNTER]
     return [glimpse for glimpse in glimpses if glimpse not in running]
 
 
