@@ -1,7 +1,10 @@
 """A bad flow is refused before any screen opens, at its line."""
 
+from itertools import islice
+
 import pytest
 
+from benchmarks.fuzz_flows import faults, parsers
 from screenlore.act.flows.syntax import read_flow
 from screenlore.act.flows.variables import Variables
 
@@ -35,6 +38,8 @@ def flow_file(tmp_path, monkeypatch):
         ("type: {into: Note, text: Hello, world}", "quote the text"),
         ("type: Hello ${nobody_set_this}", "--var nobody_set_this=VALUE"),
         ("type: Hello ${", "write ${$}{"),
+        (r'type: "a\bb"', "is a control code"),
+        (f"click: {'x' * 2001}", "over 2,000 characters"),
         ("press: Entr", "Did you mean 'enter'"),
         ("select: Large", "select: {option: …, into: …}"),
         ("scroll: sideways", "not a direction"),
@@ -107,3 +112,8 @@ def test_variables_fill_once_and_those_from_the_environment_are_secret(monkeypat
     variables = Variables({"a": "${b}", "b": "$5", "api_key": "k-1", "card": "4242"}, ["card"])
     assert variables.fill("${a} ${$}{a} $${b} $$ ${FROM_CI}") == "${b} ${a} $$5 $$ hush"
     assert variables.secrets == {"hush", "k-1", "4242"}
+
+
+@pytest.mark.parametrize("name", ["flow", "tasks", "keys", "addresses", "android"])
+def test_mangled_input_is_read_or_refused(name, tmp_path):
+    assert not list(filter(None, islice(faults(*parsers(tmp_path)[name], seed=0), 100)))

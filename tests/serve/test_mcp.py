@@ -15,6 +15,7 @@ from PIL import Image
 
 from tests.conftest import ROOT
 from tests.support.browser import document, eventually, is_alive, need_chromium, serving
+from tests.support.desktop import Probe, shared_desktop, x_connection
 
 COMMAND = [sys.executable, "-m", "screenlore", "mcp", "--viewport", "700x300"]
 ACCOUNT = """
@@ -137,6 +138,19 @@ def test_yes_agrees_beforehand_but_opens_no_other_site(tmp_path):
             assert "Deleted 1 times" in mcp.call("click", target="Delete account")
             assert "Elsewhere" in mcp.call("scroll", pixels=1000)
             assert "was blocked" in mcp.call("click", target="Elsewhere")
+
+
+def test_on_a_desktop_the_person_may_use_the_mouse_between_calls(request):
+    with (
+        shared_desktop(request.config).entered() as desktop,
+        Probe(desktop, blink=False),
+        driving("desktop:window=Probe", env=desktop.env) as mcp,
+    ):
+        assert "Waiting" in mcp.call("look")
+        with x_connection() as connection:
+            connection.core.WarpPointer(0, connection.root, 0, 0, 0, 0, 1100, 650)
+            connection.sync()
+        assert "The screen changed" in mcp.call("click", target="Go")
 
 
 @pytest.mark.parametrize("leaving", ["closes its pipe", "sends a signal"])

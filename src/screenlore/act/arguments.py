@@ -17,7 +17,7 @@ from screenlore.core.limits import MAX_TASK_CHARS
 
 # Words, or a crop of the thing: a path that is no str, or a Pillow image.
 Wanted: TypeAlias = str | os.PathLike[str] | Image.Image
-Place: TypeAlias = Wanted | LocateAnswer | Match | Sequence[float]
+Pointable: TypeAlias = Wanted | LocateAnswer | Match | Sequence[float]
 
 
 def text_of(value: object) -> str:
@@ -58,7 +58,7 @@ def match_of(place: LocateAnswer | Match | Sequence[float]) -> Match:
     return Match(point)
 
 
-def describe_place(place: Place) -> str:
+def describe_place(place: Pointable) -> str:
     if isinstance(place, os.PathLike | Image.Image):
         return Path(place).name if isinstance(place, os.PathLike) else "the image"
     return str(place.matches[0] if isinstance(place, LocateAnswer) and place else place)

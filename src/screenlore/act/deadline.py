@@ -8,14 +8,15 @@ import time
 from screenlore.core.errors import InputError
 
 DEFAULT_TIMEOUT = 15.0
+_LONGEST = 4e6  # a lock on Windows can wait no longer
 
 
 class Deadline:
     def __init__(self, timeout: float) -> None:
         if not (math.isfinite(timeout) and timeout >= 0):
             raise InputError(f"A timeout is a number of seconds from 0, not {timeout}.")
-        self.timeout = timeout
-        self._at = time.monotonic() + timeout
+        self.timeout = min(timeout, _LONGEST)
+        self._at = time.monotonic() + self.timeout
 
     @property
     def left(self) -> float:

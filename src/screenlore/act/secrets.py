@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from urllib.parse import unquote
 
 from rapidfuzz import fuzz
@@ -42,6 +43,15 @@ def with_placeholders(text: str, secrets: Mapping[str, str]) -> str:
     return text
 
 
+@lru_cache(maxsize=8)
+def _pattern_of(secrets: frozenset[str]) -> re.Pattern[str]:
+    choices = (
+        _spellings(secret) if len(secret) >= _DISTINCTIVE_LENGTH else rf"(?<!\w){_spellings(secret)}(?!\w)"
+        for secret in sorted(secrets, key=len, reverse=True)
+    )
+    return re.compile("|".join(choices), re.IGNORECASE)
+
+
 def _spellings(secret: str) -> str:
     """A pattern for it as typed, as quoted and as part of a URL, where encoders differ on what to escape."""
 
@@ -61,7 +71,6 @@ class Secrets:
     def __init__(self, read_spans: Callable[[Picture], Sequence[Span]], values: Iterable[str] = ()) -> None:
         self._read_spans = read_spans
         self._values: frozenset[str] = frozenset()
-        self._pattern: re.Pattern[str] | None = None
         for value in values:
             self.add(value)
 
@@ -70,13 +79,6 @@ class Secrets:
 
     def add(self, value: str) -> None:
         self._values |= {line.strip() for line in value.splitlines() if line.strip()}
-        choices = [
-            _spellings(secret)
-            if len(secret) >= _DISTINCTIVE_LENGTH
-            else rf"(?<!\w){_spellings(secret)}(?!\w)"
-            for secret in sorted(self._values, key=len, reverse=True)
-        ]
-        self._pattern = re.compile("|".join(choices), re.IGNORECASE) if choices else None
 
     def add_from_url(self, url: str) -> None:
         """The password of `scheme://user:password@host`."""
@@ -86,7 +88,7 @@ class Secrets:
 
     def scrub(self, text: str) -> str:
         """Mask the secrets in text of our own making."""
-        return self._pattern.sub(MASK, text) if self._pattern else text
+        return _pattern_of(self._values).sub(MASK, text) if self._values else text
 
     def scrub_seen(self, text: str) -> str:
         """Mask the lines of screen text in which a secret shows, though misread or cut off."""

@@ -18,7 +18,7 @@ from screenlore.act.agent.result import TaskResult
 from screenlore.act.agent.scribe import Scribe
 from screenlore.act.agent.step import carry_out
 from screenlore.act.aim import aim
-from screenlore.act.arguments import Place, Wanted, describe_place, match_of, task_of, text_of, words_of
+from screenlore.act.arguments import Pointable, Wanted, describe_place, match_of, task_of, text_of, words_of
 from screenlore.act.checks import ControlState, check_answer, expect_state
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
@@ -93,16 +93,18 @@ class Session:
         """For `watch(session)`."""
         return self._stage.watcher
 
-    def click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
+    def click(self, target: Pointable, *, within: Within = None, timeout: float | None = None) -> Match:
         return self._click("click", target, within, timeout, "left", 1)
 
-    def double_click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
+    def double_click(
+        self, target: Pointable, *, within: Within = None, timeout: float | None = None
+    ) -> Match:
         return self._click("double_click", target, within, timeout, "left", 2)
 
-    def right_click(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
+    def right_click(self, target: Pointable, *, within: Within = None, timeout: float | None = None) -> Match:
         return self._click("right_click", target, within, timeout, "right", 1)
 
-    def hover(self, target: Place, *, within: Within = None, timeout: float | None = None) -> Match:
+    def hover(self, target: Pointable, *, within: Within = None, timeout: float | None = None) -> Match:
         with self._step("hover", describe_place(target), timeout) as deadline:
             match = self._point_at(target, within, deadline)
             self._stage.act(actions.Hover(match.point))
@@ -321,7 +323,7 @@ class Session:
     def _click(
         self,
         name: str,
-        target: Place,
+        target: Pointable,
         within: Within,
         timeout: float | None,
         button: actions.Button,
@@ -335,7 +337,7 @@ class Session:
             )
             return match
 
-    def _point_at(self, target: Place, within: Within, deadline: Deadline) -> Match:
+    def _point_at(self, target: Pointable, within: Within, deadline: Deadline) -> Match:
         if isinstance(target, str | os.PathLike | Image.Image):
             return gestures.point_at(self._stage, self._target(target, within), deadline)
         return gestures.point_at(self._stage, match_of(target), deadline)

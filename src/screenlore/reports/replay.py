@@ -7,6 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from screenlore.core.files import Record
+from screenlore.core.geometry import Box
 from screenlore.core.images import load_image
 from screenlore.reports.page import data_uri, render_page
 
@@ -44,9 +45,16 @@ def _with_turns(trace: Record) -> list[Record]:
 
 
 def _without_repeats(events: list[Record]) -> list[Record]:
-    """A busy spell is noted at its onset and at its end, and a toast as a change until it has gone."""
+    """A busy spell is noted at its onset and at its end, and a toast as a change until it has gone.
+
+    On a starved machine, a spinner's first and last frames are taken for flashes too.
+    """
+    spinners = [Box(*event["box"]) for event in events if event["kind"] == "busy"]
     latest: dict[tuple[object, ...], Record] = {}
     for event in events:
+        is_wordless = event["kind"] == "transient" and len(event["text"] or "") < 2
+        if is_wordless and any(map(Box(*event["box"]).overlaps, spinners)):
+            continue
         place = () if event["kind"] == "busy" else tuple(event["box"])
         latest[event["start"], *place] = event
     return list(latest.values())

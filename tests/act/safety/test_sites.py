@@ -80,6 +80,8 @@ def test_no_request_leaves_for_another_site_by_any_road(on_page):
         links = f"""<p><a href="{other}/link">Link</a> <p><a href="/away?{other}/moved">Redirect</a>
           <p><a href="{other}/tab" target=_blank>Tab</a>
           <p><button onclick="window.open('/away?{other}/popup')">Popup</button>
+          <button onclick="window.open().location = '{other}/blank'">Blank</button>
+          <a href="/away?{other}/lone" target=_blank rel=noopener>Lone</a>
           <p><button onclick="location = '{other}/script'">Script</button>
           <form method=post action="{other}/form"><button>Form</button></form>
           <p><a href="/inner">Inner</a><p><iframe src="{other}/framed" height=80></iframe>
@@ -88,7 +90,17 @@ def test_no_request_leaves_for_another_site_by_any_road(on_page):
             session = on_page("")
             session.go_to(home)
             with Guard(session._stage, Policy(yes=True)) as guard:
-                for name in ("Link", "Redirect", "Tab", "Popup", "Script", "Form", "Framed link"):
+                for name in (
+                    "Link",
+                    "Redirect",
+                    "Tab",
+                    "Popup",
+                    "Blank",
+                    "Lone",
+                    "Script",
+                    "Form",
+                    "Framed link",
+                ):
                     effect = guard.perform(Click(at(session, name)))
                     assert f"{other[7:]} was blocked" in str(effect), name
                     assert (guard.url, effect.view.is_busy) == (f"{home}/", False)

@@ -93,3 +93,21 @@ def test_the_first_version_of_the_format_opens():
         {"status": "done", "text": text, "steps": 1, "unmet": None} for text in ("It is 3.", "13", "3.5")
     )
     assert [total.mark({"answer": reply}).score for reply in replies] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
+def test_a_suite_as_other_systems_save_it(tmp_path, encoding, newline):
+    (tmp_path / "pages").mkdir()
+    (tmp_path / "pages/a.html").touch()
+    text = "screen: pages\\a.html\ntasks:\n- {id: No, task: Zählen, answer: 007}\n"
+    (tmp_path / "tasks.yaml").write_text(text, encoding, newline=newline)
+    (trial,) = open_exam(tmp_path, limit=None, allow_outside=False).trials
+    assert (trial.id, trial.task.task, trial.task.answer) == ("No", "Zählen", "007")
+
+
+def test_a_newer_version_is_refused(tmp_path):
+    (tmp_path / "tasks.yaml").write_text("version: 2\ntasks: [new: thing]")
+    with pytest.raises(InputError, match="Upgrade screenlore"):
+        open_exam(tmp_path, limit=None, allow_outside=False)

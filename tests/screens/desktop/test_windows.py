@@ -100,7 +100,7 @@ def test_it_follows_the_program_to_its_next_window_and_says_when_there_is_none(m
         screen.perform(Type("lost"))
     probe.tell("show", "second")
     eventually(lambda: screen.tree().title == "Second window")
-    monkeypatch.setattr("screenlore.screens.desktop.views._REOPEN_SECONDS", 0.2)
+    monkeypatch.setattr("screenlore.screens.desktop.scopes._REOPEN_SECONDS", 0.2)
     probe.tell("hide", "second")
     with pytest.raises(ScreenError, match="'Probe' was closed"):
         eventually(lambda: screen.next_frame(0.1) and None)

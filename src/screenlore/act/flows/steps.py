@@ -30,6 +30,7 @@ from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
 from screenlore.core.limits import MAX_QUERY_CHARS, MAX_TASK_CHARS
 from screenlore.screens.browser.urls import page_url
+from screenlore.screens.text import runs_and_keys
 
 _DEGREES = {str(degrees): degrees for degrees in (0, 90, 180, 270)}
 
@@ -56,6 +57,8 @@ def _wanted(value: Any) -> str | Path:
         return Path(value["image"].replace("\\", "/"))
     if not isinstance(value, str):
         raise ValueError("it must be text, or a crop as {image: FILE}; quote text that holds a colon")
+    if len(value) > MAX_QUERY_CHARS:
+        raise ValueError(f"it is over {MAX_QUERY_CHARS:,} characters long")
     return _not_blank(value)
 
 
@@ -194,6 +197,10 @@ class Type(_Narrowed):
     into: Words | None = None
     clear: bool = False
     secret: bool = False
+
+    def prepared(self, folder: Path) -> Self:
+        runs_and_keys(self.text)
+        return self
 
 
 class Press(Step):

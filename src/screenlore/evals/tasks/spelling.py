@@ -11,7 +11,7 @@ from screenlore.core.files import read_text
 MINIWOB = re.compile(r"miniwob(?::([a-z][\w,-]*))?(?::([1-9]\d{0,3}))?")  # miniwob[:TYPE,…][:SEEDS]
 
 _NAMES_IN_A_FOLDER = ("tasks.yaml", "tasks.yml")
-_TASKS_KEY = re.compile(r"""^["']?(tasks|miniwob)["']?\s*:""", re.MULTILINE)
+_TASKS_KEY = re.compile(r"""(?:^|[\r\n])["']?(tasks|miniwob)["']?\s*:""", re.IGNORECASE)
 
 
 def names_tasks(path: Path) -> bool:

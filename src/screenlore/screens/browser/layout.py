@@ -24,7 +24,7 @@ _ELEMENT = 1
 
 
 @dataclass(frozen=True)
-class Placement:
+class Shown:
     """`visible` is what clipping leaves of the node. An iframe's content starts at `inner_corner`."""
 
     visible: Box
@@ -42,7 +42,7 @@ class _Clips:
 
 
 @dataclass(frozen=True)
-class View:
+class Projection:
     """How a document maps to the frame: its corner, what shows of it, and frame pixels per unit."""
 
     corner: Point
@@ -51,13 +51,13 @@ class View:
     per_css_pixel: float
 
 
-def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dict[int, Placement]:
+def place_nodes(document: dict[str, Any], strings: list[str], projection: Projection) -> dict[int, Shown]:
     """The visible nodes, by backend id."""
     nodes, layout = document["nodes"], document["layout"]
     row_of = {node: row for row, node in reversed(list(enumerate(layout["nodeIndex"])))}
-    whole = _Clips(view.clip, view.clip, view.clip)
+    whole = _Clips(projection.clip, projection.clip, projection.clip)
     clips: list[_Clips] = []
-    placed: dict[int, Placement] = {}
+    placed: dict[int, Shown] = {}
     covers: list[int] = []
     for index, parent in enumerate(nodes["parentIndex"]):
         inherited = clips[parent] if parent >= 0 else whole
@@ -68,8 +68,8 @@ def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dic
         box = (
             Box.from_xywh(*layout["bounds"][row])
             .shifted(-document.get("scrollOffsetX", 0), -document.get("scrollOffsetY", 0))
-            .scaled(view.per_layout_pixel, view.per_layout_pixel)
-            .shifted(*view.corner)
+            .scaled(projection.per_layout_pixel, projection.per_layout_pixel)
+            .shifted(*projection.corner)
         )
         is_element = nodes["nodeType"][index] == _ELEMENT
         values = [strings[value] for value in layout["styles"][row]] if is_element else []
@@ -85,9 +85,10 @@ def place_nodes(document: dict[str, Any], strings: list[str], view: View) -> dic
             words = [strings[word].lower() if word >= 0 else "" for word in nodes["attributes"][index]]
             is_password = ("type", "password") in zip(words[::2], words[1::2], strict=True)
             inner_corner = Point(box.x1, box.y1).shifted(
-                _inset(style, "left") * view.per_css_pixel, _inset(style, "top") * view.per_css_pixel
+                _inset(style, "left") * projection.per_css_pixel,
+                _inset(style, "top") * projection.per_css_pixel,
             )
-            placed[index] = Placement(visible, inner_corner, is_password)
+            placed[index] = Shown(visible, inner_corner, is_password)
             covers += [index] if _may_cover(style) else []
 
     def is_covered(index: int) -> bool:

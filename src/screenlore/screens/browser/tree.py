@@ -13,7 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 from screenlore.core.geometry import Point
 from screenlore.core.limits import MAX_NESTING, MAX_TREE_NODES
 from screenlore.core.tree import Node, State, Tree
-from screenlore.screens.browser.layout import STYLES, Placement, View, place_nodes
+from screenlore.screens.browser.layout import STYLES, Projection, Shown, place_nodes
 from screenlore.screens.browser.tab import Tab
 
 # Chromium's own roles, where ARIA has another name. Any other that begins with a capital is only structure.
@@ -60,7 +60,9 @@ async def read_tree(tab: Tab) -> Tree:
         metrics["cssVisualViewport"]["clientWidth"] / metrics["visualViewport"]["clientWidth"]
     )
     frame = tab.last_frame or await tab.fresh_frame()
-    view = View(Point(0, 0), frame.picture.size.box, per_css_pixel * css_per_layout_pixel, per_css_pixel)
+    projection = Projection(
+        Point(0, 0), frame.picture.size.box, per_css_pixel * css_per_layout_pixel, per_css_pixel
+    )
     async with AsyncExitStack() as sessions:
         processes = [await _Process.read(tab.cdp)]
         for child in tab.page.frames[1:]:
@@ -73,44 +75,44 @@ async def read_tree(tab: Tab) -> Tree:
             for process in processes
             for document in process.snapshot["documents"]
         }
-        roots = await _read_document(documents, next(iter(documents)), view, depth=0)
+        roots = await _read_document(documents, next(iter(documents)), projection, depth=0)
     return Tree(roots, title=await tab.page.title())
 
 
-async def _read_document(documents: _Documents, frame_id: str, view: View, depth: int) -> tuple[Node, ...]:
+async def _read_document(
+    documents: _Documents, frame_id: str, projection: Projection, depth: int
+) -> tuple[Node, ...]:
     process, document = documents[frame_id]
-    placed = place_nodes(document, process.snapshot["strings"], view)
+    placed = place_nodes(document, process.snapshot["strings"], projection)
     entries = (await process.cdp.send("Accessibility.getFullAXTree", {"frameId": frame_id}))["nodes"]
     by_id = {entry["nodeId"]: entry for entry in entries}
     built: dict[str, tuple[Node, ...]] = {}
     kept = _kept(entries[0], by_id, placed, depth)
-    for entry, placement, level, child_ids in reversed(list(kept)):
+    for entry, shown, level, child_ids in reversed(list(kept)):
         children = tuple(node for child in child_ids for node in built.pop(child, ()))
-        if placement and _value(entry, "role") == "Iframe":
+        if shown and _value(entry, "role") == "Iframe":
             owner = await process.cdp.send("DOM.describeNode", {"backendNodeId": entry["backendDOMNodeId"]})
             if (inner_id := owner["node"].get("frameId")) in documents:
-                inner_view = replace(view, corner=placement.inner_corner, clip=placement.visible)
-                children = await _read_document(documents, inner_id, inner_view, level + 1)
-        built[entry["nodeId"]] = (_node(entry, placement, children),) if placement else children
+                inner = replace(projection, corner=shown.inner_corner, clip=shown.visible)
+                children = await _read_document(documents, inner_id, inner, level + 1)
+        built[entry["nodeId"]] = (_node(entry, shown, children),) if shown else children
     return built[entries[0]["nodeId"]]
 
 
 def _kept(
-    root: dict[str, Any], by_id: dict[str, dict[str, Any]], placed: dict[int, Placement], depth: int
-) -> Iterator[tuple[dict[str, Any], Placement | None, int, list[str]]]:
-    """Each entry, parents first, with its placement if it is to be a node, its level and its children."""
+    root: dict[str, Any], by_id: dict[str, dict[str, Any]], placed: dict[int, Shown], depth: int
+) -> Iterator[tuple[dict[str, Any], Shown | None, int, list[str]]]:
+    """Each entry, parents first, with where it shows if it is to be a node, its level and its children."""
     stack, nodes_left = [(root, depth)], MAX_TREE_NODES
     while stack and nodes_left:
         entry, level = stack.pop()
         role = _role(entry)
         child_ids = [] if role in _SELF_CONTAINED else entry.get("childIds", [])
         too_deep = level >= MAX_NESTING and child_ids
-        placement = placed.get(entry.get("backendDOMNodeId", 0)) if role and not too_deep else None
-        nodes_left -= bool(placement)
-        yield entry, placement, level, child_ids
-        stack.extend(
-            (by_id[child], level + bool(placement)) for child in reversed(child_ids) if child in by_id
-        )
+        shown = placed.get(entry.get("backendDOMNodeId", 0)) if role and not too_deep else None
+        nodes_left -= bool(shown)
+        yield entry, shown, level, child_ids
+        stack.extend((by_id[child], level + bool(shown)) for child in reversed(child_ids) if child in by_id)
 
 
 def _role(entry: dict[str, Any]) -> str | None:
@@ -124,17 +126,17 @@ def _role(entry: dict[str, Any]) -> str | None:
     return _ARIA_ROLES.get(role, role if role[:1].islower() else None)
 
 
-def _node(entry: dict[str, Any], placement: Placement, children: tuple[Node, ...]) -> Node:
+def _node(entry: dict[str, Any], shown: Shown, children: tuple[Node, ...]) -> Node:
     name, properties = _value(entry, "name"), _properties(entry)
     states = {state for state in _STATES if properties.get(state) in (True, "true")}
-    if placement.is_password:
+    if shown.is_password:
         states.add("password")
     if all(child.role == "text" for child in children) and _squeeze(name) == _squeeze(
         *(c.name for c in children)
     ):
         children = ()  # they only repeat the name
-    value = "" if placement.is_password else _value(entry, "value")
-    return Node(_role(entry) or "", placement.visible, name, value, frozenset(states), children)
+    value = "" if shown.is_password else _value(entry, "value")
+    return Node(_role(entry) or "", shown.visible, name, value, frozenset(states), children)
 
 
 def _value(entry: dict[str, Any], key: str) -> str:

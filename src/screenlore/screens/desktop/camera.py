@@ -1,4 +1,4 @@
-"""Frames of a view: on demand, and as a stream of those that differ."""
+"""Frames of a scope: on demand, and as a stream of those that differ."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from screenlore.core.geometry import Box, Size
 from screenlore.core.images import Picture, Pixels
 from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.layout import Layout, Placement, uncovered
+from screenlore.screens.desktop.scopes import Scope
 from screenlore.screens.desktop.system import POLL_SECONDS, Change, System
-from screenlore.screens.desktop.views import View
 
 BLANK = 128
 _FRAME_SECONDS = 1 / 40
@@ -24,10 +24,10 @@ _AUDIT_SECONDS = 1.0
 
 
 class Camera:
-    def __init__(self, system: System, displays: Displays, view: View) -> None:
+    def __init__(self, system: System, displays: Displays, scope: Scope) -> None:
         self._system = system
         self._displays = displays
-        self._view = view
+        self._scope = scope
         self._placement: Placement | None = None
         self._streamed: tuple[Layout, Pixels] | None = None
         self._looked_at = self._whole_look_due = 0.0
@@ -35,7 +35,7 @@ class Camera:
 
     def capture(self) -> Frame:
         now = time.monotonic()
-        return Frame(now, Picture(self._shoot(self._view.layout())[1]))
+        return Frame(now, Picture(self._shoot(self._scope.layout())[1]))
 
     def placement(self, layout: Layout) -> Placement:
         """Where the latest frame's pixels are now. They move with a window, but do not stretch with it."""
@@ -66,9 +66,9 @@ class Camera:
                 return None
 
     def _look(self, change: Change | None) -> Pixels | None:
-        """The view's pixels, unless they are those of the last frame."""
+        """The scope's pixels, unless they are those of the last frame."""
         last_layout, last = self._streamed or (None, None)
-        layout = last_layout if last_layout and change and not change.rearranged else self._view.layout()
+        layout = last_layout if last_layout and change and not change.rearranged else self._scope.layout()
         regions = change.regions if change and self._looked_at < self._whole_look_due else None
         if last is not None and regions is not None and layout == last_layout and _is_unscaled(layout, last):
             pixels = self._patched(layout, last, regions)
@@ -112,7 +112,7 @@ class Camera:
     def _shoot(self, layout: Layout) -> tuple[Layout, Pixels]:
         pixels = self._grab(layout)
         if pixels is None:
-            layout = self._view.layout()
+            layout = self._scope.layout()
             pixels = self._grab(layout)
         if pixels is None:
             raise ScreenError("The monitors keep changing. Try again once they have settled.")

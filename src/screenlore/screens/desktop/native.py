@@ -30,7 +30,7 @@ _KINDS: dict[str, WindowKind] = {"dialog": "dialog", "alert": "dialog", "menu": 
 _SHELL_BARS = frozenset({"dock", "flyout", "menu_bar", "status_items", "taskbar"})
 
 
-class Platform(Protocol):
+class Quirks(Protocol):
     """What xa11y leaves out, or does differently on each system."""
 
     name: str
@@ -66,22 +66,22 @@ def _translated() -> Iterator[None]:
 
 
 class NativeInput:
-    def __init__(self, platform: Platform, sim: xa11y.InputSim) -> None:
-        self.wheel_step = platform.wheel_step
+    def __init__(self, quirks: Quirks, sim: xa11y.InputSim) -> None:
+        self.wheel_step = quirks.wheel_step
         self.held = Held()
-        self._platform = platform
+        self._quirks = quirks
         self._sim = sim
 
     def position(self) -> Spot:
-        return self._platform.position()
+        return self._quirks.position()
 
     @_translated()
     def move(self, spot: Spot) -> None:
-        self._platform.move(self._sim, spot)
+        self._quirks.move(self._sim, spot)
 
     @_translated()
     def button(self, button: Button, down: bool) -> None:
-        self._platform.button(self._sim, button, down, self.held)
+        self._quirks.button(self._sim, button, down, self.held)
 
     @_translated()
     def click(self, spot: Spot, button: Button, count: int) -> None:
@@ -89,7 +89,7 @@ class NativeInput:
 
     @_translated()
     def scroll(self, spot: Spot, right: int, down: int) -> None:
-        x_sign, y_sign = self._platform.wheel_signs
+        x_sign, y_sign = self._quirks.wheel_signs
         self._sim.scroll(spot, right * x_sign, down * y_sign)
 
     @contextmanager
@@ -105,14 +105,14 @@ class NativeInput:
 
     @_translated()
     def write(self, text: str) -> None:
-        step = self._platform.text_chunk
+        step = self._quirks.text_chunk
         for start in range(0, len(text), step):
             self._sim.type_text(text[start : start + step])
 
     def _key_names(self, key: str) -> tuple[str, ...]:
         """No names for a character that is better typed: only a shortcut or a game needs its key."""
         if key in _NO_KEY:
-            raise Unsupported(f"The {key} key cannot be pressed on {self._platform.name}.")
+            raise Unsupported(f"The {key} key cannot be pressed on {self._quirks.name}.")
         if len(key) > 1:
             return (_KEYS.get(key, key),)
         legend = _UNSHIFTED.get(key, key.lower())
@@ -120,7 +120,7 @@ class NativeInput:
         if legend in _LEGENDS and (in_shortcut or key.isalnum()):
             return (legend,) if legend == key else ("Shift", legend)
         if in_shortcut:
-            raise Unsupported(f"A shortcut on {self._platform.name} can only use the keys of a US keyboard.")
+            raise Unsupported(f"A shortcut on {self._quirks.name} can only use the keys of a US keyboard.")
         return ()
 
 
@@ -130,9 +130,9 @@ class _NativeWindow(Window):
 
 
 class Native:
-    def __init__(self, platform: Platform, sim: xa11y.InputSim) -> None:
-        self.name = platform.name
-        self.input = NativeInput(platform, sim)
+    def __init__(self, quirks: Quirks, sim: xa11y.InputSim) -> None:
+        self.name = quirks.name
+        self.input = NativeInput(quirks, sim)
         self._polled_at = self._listed_at = 0.0
 
     def wait_for_change(self, timeout: float) -> Change | None:

@@ -17,9 +17,9 @@ from screenlore.core.tree import Tree
 from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import Controls
 from screenlore.screens.desktop.displays import Displays
+from screenlore.screens.desktop.scopes import describe_monitors, open_scope
 from screenlore.screens.desktop.system import Spot, System
 from screenlore.screens.desktop.tree import read_tree
-from screenlore.screens.desktop.views import describe_monitors, open_view
 
 # `close` waits for the thread that reads frames, and this is the longest that it has to.
 _READ_SECONDS = 0.2
@@ -45,8 +45,8 @@ class DesktopScreen:
         self._pointer_left_at: list[Spot] = []
         with ExitStack() as opened:
             opened.callback(self._displays.close)
-            self._view = open_view(selector, system, self._displays, timeout)
-            self._camera = Camera(system, self._displays, self._view)
+            self._scope = open_scope(selector, system, self._displays, timeout)
+            self._camera = Camera(system, self._displays, self._scope)
             self.capture()
             opened.callback(system.close)
             opened.callback(self._controls.held.release_all)
@@ -70,9 +70,9 @@ class DesktopScreen:
     def tree(self) -> Tree:
         self._require_open()
         windows = [each for each in self._system.windows() if each.showing]
-        own = self._view.own(windows)
-        placement = self._camera.measure(self._view.layout())
-        return read_tree(self._system, own, windows, placement, shell=self._view.has_shell)
+        own = self._scope.own(windows)
+        placement = self._camera.measure(self._scope.layout())
+        return read_tree(self._system, own, windows, placement, shell=self._scope.has_shell)
 
     def perform(self, action: Action) -> None:
         self._require_open()
@@ -87,7 +87,7 @@ class DesktopScreen:
 
     def front_app(self) -> str:
         self._require_open()
-        own = [each for each in self._view.own(self._system.windows()) if each.kind in ("normal", "dialog")]
+        own = [each for each in self._scope.own(self._system.windows()) if each.kind in ("normal", "dialog")]
         return max(reversed(own), key=lambda each: each.focused).app if own else ""
 
     def close(self) -> None:
@@ -110,12 +110,12 @@ class DesktopScreen:
         releasing = isinstance(action, actions.KeyUp | actions.MouseUp)
         if isinstance(action, actions.KeyboardAction):
             if not releasing:
-                self._view.prepare_for_input(keyboard=True)
+                self._scope.prepare_for_input(keyboard=True)
             self._controls.use_keyboard(action)
         elif isinstance(action, actions.PointerAction):
             if not releasing:
-                self._view.prepare_for_input(keyboard=False)
-            layout = self._view.layout()
+                self._scope.prepare_for_input(keyboard=False)
+            layout = self._scope.layout()
             placement = self._camera.placement(layout)
             self._controls.use_pointer(action, layout, placement)
             if self._pointer_left_at:  # macOS goes on giving the old position for a moment

@@ -22,27 +22,27 @@ _REOPEN_SECONDS = 5.0
 _LISTED_TITLES = 8
 
 
-class View(Protocol):
+class Scope(Protocol):
     has_shell: bool  # whether the system's menu bar, dock or taskbar is part of it
 
     def layout(self) -> Layout: ...
 
     def own(self, windows: Sequence[Window]) -> list[Window]:
-        """Those of `windows` that are part of this view."""
+        """Those of `windows` that are part of this scope."""
 
     def prepare_for_input(self, *, keyboard: bool) -> None: ...
 
 
-def open_view(selector: str, system: System, displays: Displays, timeout: float) -> View:
+def open_scope(selector: str, system: System, displays: Displays, timeout: float) -> Scope:
     if not selector.startswith(_WINDOW_PREFIX):
-        return AreaView(displays, selector)
+        return AreaScope(displays, selector)
     title = selector.removeprefix(_WINDOW_PREFIX).strip()
     if not title:
         raise InputError("No window was named. Give part of its title, as in desktop:window=Calculator.")
-    return WindowView(system, displays, title, timeout)
+    return WindowScope(system, displays, title, timeout)
 
 
-class AreaView:
+class AreaScope:
     """One monitor, or with no name all of them."""
 
     has_shell = True
@@ -84,7 +84,7 @@ def describe_monitors(monitors: Sequence[Monitor]) -> str:
     )
 
 
-class WindowView:
+class WindowScope:
     """A window with its menus and dialogs, and the windows that its program opens later.
 
     The title only finds it: it stays the same window however it is renamed, moved or resized.
