@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -99,3 +100,11 @@ def test_names_cannot_drive_the_terminal(cli, tmp_path):
     assert "[bold]\\u001b[2J.jsonl" in outcome.out
     assert "icon" in outcome.out
     assert "100.0%  1/1 (21–100)" in outcome.out
+
+
+def test_a_win_on_a_tie_breaker_is_not_headed_conclusive(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    models = replaying(Path("a.jsonl"), 8), replaying(Path("mine.jsonl"), 8, wrong=range(7))
+    result = compare(write_suite(tmp_path / "suite", clicks(8)), *models, margin=100, prefer="mine")
+    page.goto(result.report.as_uri())
+    assert page.inner_text("h1") == "replay:mine.jsonl wins but replay:a.jsonl is more accurate"

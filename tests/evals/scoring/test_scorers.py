@@ -11,6 +11,7 @@ from screenlore.core.geometry import Box, Point
 from screenlore.evals.comparing import evaluate
 from screenlore.evals.scoring.geometry import THRESHOLDS, box_rates
 from screenlore.evals.scoring.judge import read_score
+from screenlore.evals.scoring.questions import hiding
 from screenlore.evals.scoring.text import says
 from screenlore.testing import ScriptedModel
 from tests.support.scored import HIT, MISS, clicks, write_suite
@@ -190,3 +191,8 @@ def test_a_pace_pattern_is_searched_for_and_one_that_never_ends_is_an_error(tmp_
     result = evaluate(tmp_path, ScriptedModel(["a" * 40 + "!"] * 3), out=tmp_path / "out")
     assert (result.cases, result.correct, result.errors) == (3, 1, 1)
     assert "regular expression ran for over" in result.notes[0]
+
+
+def test_no_reply_or_name_makes_the_search_for_it_endless():
+    assert not says("1" * 100_000, "1")
+    assert hiding(["- " * 30 + "x y", "--"])("-" * 60 + "X_Y") == "-" * 60 + "…"

@@ -87,7 +87,7 @@ def _observed(contestant: Contestant, costs: Costs) -> dict[str, Figure]:
 
     host, settings = costs.hosts[-1] if costs.hosts else {}, contestant.settings
     disk, memory = host.get("disk"), costs.memory
-    if memory is not None and memory < (disk or 0) / 2:
+    if memory is not None and memory < (disk or 0):
         memory = None  # the weights were in this process before the run began
     by_id = bits_in_id(contestant.ids[0]) if _is_one_named_model(contestant) else None
     is_single = isinstance(settings, ModelSettings)

@@ -12,7 +12,7 @@ from screenlore.core.files import Record, file_digest, unreadable
 from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.tree import Tree
 from screenlore.evals import suites
-from screenlore.evals.scoring.questions import REQUEST_KINDS, Question, anonymous, without_names
+from screenlore.evals.scoring.questions import REQUEST_KINDS, Question, anonymous, hiding
 from screenlore.evals.scoring.scorers import SCORERS
 from screenlore.evals.trials import Access, BrokenCase, Exhibit, Mark
 from screenlore.models.records import answer_from_record
@@ -110,7 +110,7 @@ class CaseTrial:
         if access.tree and case.frontmost and not case.expect_app:
             context.append(f"The app in front: {case.frontmost}")
         if access.tree and case.ocr_text:
-            lines = (without_names(line, self._giveaways(access)) for line in case.ocr_text.splitlines())
+            lines = map(hiding(self._giveaways(access)), case.ocr_text.splitlines())
             context.append("\n".join(["The text on the screen:", *lines]))
         return "\n\n".join([*context, f"The user says: {case.question}", _PACE_FORM])
 

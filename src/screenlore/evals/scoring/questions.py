@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -102,18 +103,20 @@ def _in_words(answer: Answer) -> str:
     return "\n".join(map(str, getattr(answer, "matches", ()))) or "absent"
 
 
-def without_names(text: str, names: list[str]) -> str:
-    spelled = sorted(filter(None, map(tidy, names)), key=len, reverse=True)
-    pattern = "|".join(r"[\s_-]*".join(map(re.escape, name.split())) for name in spelled)
-    return re.sub(pattern, "…", tidy(text), flags=re.IGNORECASE) if pattern else text
+def hiding(names: list[str]) -> Callable[[str], str]:
+    """Takes the names out of a text, whatever their case and however their words are joined."""
+    spelled = (re.findall(r"[^\s_-]+", tidy(name)) for name in sorted(names, key=len, reverse=True))
+    pattern = "|".join(r"[\s_-]*".join(map(re.escape, words)) for words in spelled if words)
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return lambda text: compiled.sub("…", tidy(text)) if pattern else text
 
 
 def anonymous(tree: Tree, names: list[str]) -> Tree:
     """The tree with nothing in it that names the app: no title, and none of `names` in any node."""
-    hidden = [*names, tree.app, tree.title]
+    hide = hiding([*names, tree.app, tree.title])
 
     def blanked(node: Node) -> Node:
-        name, value = without_names(node.name, hidden), without_names(node.value, hidden)
-        return replace(node, name=name, value=value, children=tuple(map(blanked, node.children)))
+        children = tuple(map(blanked, node.children))
+        return replace(node, name=hide(node.name), value=hide(node.value), children=children)
 
     return Tree(tuple(map(blanked, tree.roots)))

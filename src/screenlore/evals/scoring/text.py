@@ -28,7 +28,8 @@ def says(reply: str, wanted: str, *, whole_words: bool = False) -> bool:
     whole_words = whole_words or len(wanted) <= _SHORT
     start = reply.find(wanted) if wanted else -1
     while start >= 0:
-        before, after = reply[max(start - 2, 0) : start], reply[start + len(wanted) :][:4]
+        end = start + len(wanted)
+        before, after = reply[max(start - 2, 0) : start], reply[end : end + 4]
         in_number = (wanted[0].isdigit() and _NUMBER_BEFORE.search(before)) or (
             wanted[-1].isdigit() and _NUMBER_AFTER.match(after)
         )

@@ -36,7 +36,7 @@ def word(row: Record, key: str, known: tuple[WordT, ...], default: str | None = 
     for candidate in known:
         if candidate == stated:
             return candidate
-    raise InputError(f"{key} cannot be {stated!r}. {did_you_mean(stated, filter(None, known))}")
+    raise InputError(f"{key} cannot be {stated[:40]!r}. {did_you_mean(stated, filter(None, known))}")
 
 
 def flag(row: Record, key: str) -> bool:

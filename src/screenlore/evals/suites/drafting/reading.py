@@ -88,12 +88,14 @@ def _stand_alone(label: Item, value: Item, sighting: Sighting) -> bool:
     is_under = (
         abs(a.x1 - b.x1) < a.height and -1 <= b.y1 - a.y2 <= 0.6 * a.height and value.name.count(" ") < 2
     )
+    if not (is_after or is_under):
+        return False
     others = (item for item in sighting.front if item.name and not item.node.children)
     touching = (other for other in others if other not in (label, value) and other.node.role in _IN_SENTENCES)
     gaps = [
         distance(other.node.box, box) for other in touching for box in (a, b) if level(other.node.box, box)
     ]
-    return (is_after or is_under) and min(gaps, default=a.height) > 0.5 * a.height
+    return min(gaps, default=a.height) > 0.5 * a.height
 
 
 def _cells(sighting: Sighting) -> _Found:
