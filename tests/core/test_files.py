@@ -127,6 +127,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
         ("a: 1\nb: 'open\nc: 2", "line 2"),
         ("a:\n\t- x", "line 2.*\n.*tabs"),
         ("a: !!python/object/apply:os.getcwd []", "tag"),
+        ("```yaml\na: 1\n```", "``` lines"),
+        ("a:\xa01\nb: 2", "no-break spaces"),
         ("a: *star", "no anchor"),
         ("a: &a [*a]", "no anchor"),
         ("a: 1\n---\nb: 2", "second document"),

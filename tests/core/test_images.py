@@ -128,6 +128,7 @@ def test_a_picture_does_not_follow_the_array_it_came_from():
     [
         ("nowhere.png", "no image at nowhere.png"),
         (".", "Cannot read"),
+        ("a\0b", "not a usable path"),
         (b"", "not an image"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not an image"),
         (encoded(Image.effect_noise((64, 64), 50))[:200], "damaged"),
@@ -142,6 +143,7 @@ def test_a_picture_does_not_follow_the_array_it_came_from():
     ids=[
         "missing",
         "folder",
+        "nul",
         "empty",
         "eps",
         "cut",

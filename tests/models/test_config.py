@@ -49,6 +49,8 @@ def test_a_file_saved_on_windows_is_the_same_file(tmp_path, encoding):
         ("default = 'a'\n" + "x = " + "[" * 5000, "nested too deeply"),
         ("x = {" + "a . 'b'." * 20 + "c = 1}", "nested over 32 deep"),
         ("#" * (2**20 + 1), "over 1 MiB"),
+        ('default = "replay:C:\\Users\\a.jsonl"', "single quotes"),
+        ("default = “builtin”", "curly quotes"),
         ('defualt = "builtin"', "Did you mean 'default'"),
         ('[model.a]\nid = "x"', "Did you mean 'models'"),
         ("default = 5", "name in quotes"),

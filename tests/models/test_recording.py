@@ -133,6 +133,11 @@ def test_nothing_is_appended_to_a_file_of_something_else():
         (None, "There is no file of recorded replies"),
         ("id,raw\n1,[2]\n", "holds no recorded replies"),
         ('{"format": "recorded reply", "version": 2, "case": {"id": "1"}}', "line 1.*Upgrade screenlore"),
+        (
+            '{"format": "recorded reply", "kind": "read", "case_id": "1", '
+            '"answer": {"spans": [{"text": "a", "box": [0, 0, 1, NaN]}]}}',
+            "damaged",
+        ),
         ('\n{"id": 1, "raw": "schön"}', "line 2.*not UTF-8"),
         ('{"format": "recorded reply", "kind": "read", "case_id": "1", "answer": {"spans": 5}}', "damaged"),
     ],
@@ -152,6 +157,23 @@ def test_another_tools_raw_replies_are_read_by_case_id():
     assert replay.answer(Locate(IMAGE, "a", case_id="1")).point == (10, 5)
     with pytest.raises(UnreadableReply):
         replay.answer(Locate(IMAGE, "a", case_id="2"))
+
+
+def test_a_recording_that_went_through_other_tools_means_the_same():
+    span = {"text": None, "box": ["0", "0", "9", "9"], "score": "0.5"}
+    line = {
+        "format": "recorded reply",
+        "version": 1.0,
+        "kind": "read",
+        "case_id": "zoe\u0308",
+        "seconds": None,
+    }
+    line |= {"usage": {"prompt_tokens": "9", "later_key": 1}, "answer": {"spans": [span]}}
+    Path("calls.jsonl").write_text(json.dumps(line))
+
+    answer = load_model("replay:calls.jsonl").answer(Read(IMAGE, case_id="zoë"))
+
+    assert (answer.text, answer.spans[0].score, answer.usage.prompt_tokens) == ("", 0.5, 9)
 
 
 def test_mai_uis_own_file_replays_with_no_images_and_no_dialect_named(shared_data):

@@ -53,6 +53,8 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
             data = stream.read() if size else stream.read(limit + 1)  # a pipe states no size
     except OSError as error:
         raise unreadable(path, what, error) from error
+    except ValueError as error:
+        raise InputError(f"{str(path)!r} is not a usable path ({error}).") from error
     if len(data) > limit:
         raise too_large(path, what, limit)
     return data
@@ -133,14 +135,14 @@ class Format:
     def upgrade(self, record: Record, where: str) -> Record:
         """Bring a record to the current version. One that states none, as people write them, is version 1."""
         stated = record.get("version", 1)
-        if not (str(stated).isdecimal() and len(str(stated)) < 10 and int(stated) >= 1):
-            raise InputError(f"{where}: the version must be a whole number from 1, not {stated!r}.")
-        if int(stated) > self.version:
+        if not (whole := re.fullmatch(r"([1-9][0-9]{0,8})(?:\.0)?", str(stated))):
+            raise InputError(f"{where}: the version must be a whole number from 1, not {stated!r:.40}.")
+        if int(whole[1]) > self.version:
             raise InputError(
                 f"{where}: this {self.name} is version {stated}, and this screenlore reads up to "
                 f"{self.version}. Upgrade screenlore."
             )
-        for version in range(int(stated), self.version):
+        for version in range(int(whole[1]), self.version):
             record = self.migrations[version](record)
         return {**record, "version": self.version}
 

@@ -42,10 +42,20 @@ def read_yaml(path: Path, what: str) -> Document:
         return _Reader(path, text).read()
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
-        remedy = "Check the indentation (spaces, not tabs), and quote text that holds : { } [ ] or a comma."
-        raise _error(path, mark.line + 1 if mark else 1, f"{error.problem}.\n{remedy}") from error
+        line = mark.line + 1 if mark else 1
+        raise _error(path, line, f"{error.problem}.\n{_remedy(error.problem or '', text)}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path} holds control characters, so it is not a {what} in YAML.") from error
+
+
+def _remedy(problem: str, text: str) -> str:
+    if "nesting" in problem:  # newer parsers look ahead, and meet a limit of their own
+        return "Flatten it."
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines that were copied with it."
+    if re.search(r"[-:\n]\xa0", text):
+        return "It holds no-break spaces, as text from a web page does. Make them plain spaces."
+    return "Check the indentation (spaces, not tabs), and quote text that holds : { } [ ] or a comma."
 
 
 def _error(path: Path, line: int, message: str) -> InputError:
@@ -66,7 +76,7 @@ class _Reader:
 
     def __init__(self, path: Path, text: str) -> None:
         self._path = path
-        self._rows = re.split(r"\r\n|[\r\n\x85\u2028\u2029]", text)
+        self._rows = re.split(r"\r\n|[\r\n\x85\u2028\u2029]", text) if re.search(r"#\w", text) else []
         self._events: Iterator[Any] = yaml.parse(text, Loader=_PARSER)
         self._lines: dict[Place, int] = {}
         self._anchors: dict[str, _Anchored] = {}
@@ -110,7 +120,7 @@ class _Reader:
 
     def _scalar(self, event: Any) -> str:
         end = event.end_mark
-        if not event.style and end.line < len(self._rows):
+        if self._rows and not event.style and end.line < len(self._rows):
             # "Invoice #12" would silently become "Invoice". A real comment has a space after its "#".
             rest = self._rows[end.line][end.column : end.column + 200]
             if cut := re.match(r" ?(#\w+)", rest):

@@ -97,10 +97,7 @@ def read_config(path: Path, *, chosen: bool) -> Config:
     try:
         record = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        hint = (
-            " Write a Windows path in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
-        )
-        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
+        raise InputError(f"{path} is not valid TOML: {error}. {_likely_slip(str(error), text)}") from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} is nested too deeply, or holds an endless number.") from error
     record = CONFIGURATION.upgrade(record, str(path))
@@ -112,6 +109,14 @@ def read_config(path: Path, *, chosen: bool) -> Config:
         raise InputError(f"{path}: {error}") from None
     config.check_server(parse_spelling(config.default))
     return config
+
+
+def _likely_slip(complaint: str, text: str) -> str:
+    if re.search("[Ee]scape|hex", complaint):
+        return "Write a Windows path in 'single quotes'."
+    if re.search(r"[\xa0“”]|```|\r(?!\n)", text):
+        return "If it was pasted, look for curly quotes, no-break spaces, odd line ends or a code fence."
+    return "Check the quotes and brackets there."
 
 
 def _config(record: Record, path: Path, chosen: bool) -> Config:

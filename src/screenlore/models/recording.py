@@ -7,12 +7,13 @@ import json
 import os
 import threading
 import time
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
-from screenlore.core.answers import Answer, Attempt, Usage
+from screenlore.core.answers import Answer, Attempt
 from screenlore.core.errors import InputError, ModelError, UnreadableReply, Unsupported
 from screenlore.core.files import Format, Record, not_unicode, too_large, unreadable, unwritable
 from screenlore.core.limits import MAX_BODY_BYTES, MAX_SUITE_FILE_BYTES
@@ -22,7 +23,7 @@ from screenlore.models.dialects.base import Dialect, Options
 from screenlore.models.dialects.mai_ui import MaiUI
 from screenlore.models.dialects.registry import dialect_of
 from screenlore.models.dialects.wevisone import WeVisOne
-from screenlore.models.records import answer_from_record, answer_record, request_hash
+from screenlore.models.records import answer_from_record, answer_record, request_hash, usage_from_record
 
 RECORDED_REPLY = Format("recorded reply", 1)
 
@@ -116,8 +117,9 @@ class Replay:
             answer = self._recorded(request, record)
             source, usage = Attempt(str(record.get("model", self.name)), _RECORDED), None
             if record.get("format") == RECORDED_REPLY.name:
-                source = replace(source, seconds=float(record.get("seconds", 0)))
-                usage = Usage(**record["usage"]) if record.get("usage") else None
+                source = replace(source, seconds=float(record.get("seconds") or 0))
+                usage = usage_from_record(record["usage"]) if record.get("usage") else None
+                json.dumps(replace(answer, usage=usage, attempts=(source,)).to_json(), allow_nan=False)
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
             raise InputError(f"A reply in {self.path} is damaged ({error!r}). Record it again.") from error
         seconds = time.perf_counter() - started
@@ -128,7 +130,7 @@ class Replay:
     def knows(self, kind: str, case_id: str) -> bool:
         """Whether this case is answered by its id, so that the pixels do not matter."""
         lines = self._current_index().lines
-        return (kind, case_id) in lines or (None, case_id) in lines
+        return any((each, _composed(case_id)) in lines for each in (kind, None))
 
     def probe(self) -> str:
         index = self._current_index()
@@ -163,7 +165,7 @@ class Replay:
     def _line_for(self, request: Request[Any]) -> bytes:
         index = self._current_index()
         for kind in (request.kind, None):
-            if request.case_id is not None and (line := index.lines.get((kind, request.case_id))):
+            if request.case_id is not None and (line := index.lines.get((kind, _composed(request.case_id)))):
                 return line
         if line := index.lines.get(("hash", request_hash(request))):
             return line
@@ -224,12 +226,17 @@ def _entry(line: str, where: str) -> tuple[list[tuple[str | None, str]], bytes]:
     if not ours and not any(key in record for key in _RAW_KEYS):
         return [], b""
     encoded, case_id = line.removeprefix("\ufeff").encode(), _first(record, _ID_KEYS)
-    by_case = [] if case_id is None else [(str(record.get("kind")) if ours else None, case_id)]
+    by_case = [] if case_id is None else [(str(record.get("kind")) if ours else None, _composed(case_id))]
     if ours:
         RECORDED_REPLY.upgrade(record, where)
         return [*by_case, ("hash", str(record.get("request")))], encoded
     needed = {key: record[key] for key in (*_RAW_KEYS, "dialect", "model") if key in record}
     return by_case, json.dumps(needed).encode()
+
+
+def _composed(case_id: str) -> str:
+    """An id may come from a file's name, whose accents macOS stores apart."""
+    return unicodedata.normalize("NFC", case_id)
 
 
 def recorded_seconds(answer: Answer) -> float | None:

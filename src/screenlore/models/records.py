@@ -6,7 +6,7 @@ import base64
 import hashlib
 import json
 from dataclasses import fields
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -21,11 +21,13 @@ from screenlore.core.answers import (
     SegmentAnswer,
     Span,
     TextAnswer,
+    Usage,
 )
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point, coordinates_json
 from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import PastStep, Patch, Request
+from screenlore.core.tree import State
 
 
 def request_hash(request: Request[Any]) -> str:
@@ -70,11 +72,11 @@ def answer_record(answer: Answer) -> Record:
 
 def answer_from_record(kind: str, record: Record) -> Answer:
     if kind in ("ask", "describe"):
-        return TextAnswer(str(record["text"]))
+        return TextAnswer(_text(record["text"]))
     if kind == "read":
         return ReadAnswer(tuple(map(_span, record["spans"])))
     if kind == "next_action":
-        return ActionAnswer(tuple(map(action_from_json, record["actions"])), record.get("reasoning", ""))
+        return ActionAnswer(tuple(map(action_from_json, record["actions"])), _text(record.get("reasoning")))
     matches = tuple(map(_match, record["matches"]))
     if kind == "locate":
         return LocateAnswer(
@@ -92,9 +94,9 @@ def _matches(matches: tuple[Match, ...]) -> list[Record]:
 
 def _match(record: Record) -> Match:
     box = Box(*map(float, record["box"])) if record.get("box") else None
-    point, label = Point(*map(float, record["point"])), str(record.get("label", ""))
-    states = frozenset(record.get("states", ()))
-    return Match(point, box, label, record.get("score"), kind=record.get("kind", ""), states=states)
+    point, label = Point(*map(float, record["point"])), _text(record.get("label"))
+    states = frozenset(state for state in get_args(State) if state in record.get("states", ()))
+    return Match(point, box, label, _score(record), kind=_text(record.get("kind")), states=states)
 
 
 def _span_record(span: Span) -> Record:
@@ -103,4 +105,17 @@ def _span_record(span: Span) -> Record:
 
 def _span(record: Record) -> Span:
     words = tuple(map(_span, record.get("words", ())))
-    return Span(str(record["text"]), Box(*map(float, record["box"])), record.get("score"), words)
+    return Span(_text(record["text"]), Box(*map(float, record["box"])), _score(record), words)
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def _score(record: Record) -> float | None:
+    return None if record.get("score") is None else float(record["score"])
+
+
+def usage_from_record(record: Record) -> Usage:
+    kinds = {"prompt_tokens": int, "completion_tokens": int, "first_token_seconds": float, "cost": float}
+    return Usage(**{key: kind(record[key]) for key, kind in kinds.items() if record.get(key) is not None})

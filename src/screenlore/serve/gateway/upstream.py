@@ -43,7 +43,7 @@ class Upstream:
         await self._client.aclose()
 
     async def reply_to(self, body: Record, receipt: Receipt) -> Response:
-        """The model's `timeout` bounds the wait for a whole reply, a stream's first event, or its next bytes."""
+        """`timeout` bounds the wait for a whole reply, or for a stream's first event and each silence."""
         runtime = self._runtime
         body = {**runtime.settings.extra_body, **body, "model": runtime.model_id}
         try:
