@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
+import scipy  # its parts load when first used, so a bad suite is refused without waiting for them
 from numpy.typing import NDArray
-from scipy import special
 
 Scores: TypeAlias = NDArray[np.float64]
 Screens: TypeAlias = NDArray[np.intp]
@@ -18,8 +19,8 @@ ALPHA = 0.05
 # Five screens that all favour one model give p = 2 / 2**5, which is over ALPHA.
 FEWEST_SCREENS = math.floor(math.log2(2 / ALPHA)) + 1
 
-_Z = float(special.ndtri(1 - ALPHA / 2))
-_Z_POWER = float(special.ndtri(0.8))
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+_Z_POWER = NormalDist().inv_cdf(0.8)
 _STEPS = 120  # a case's score is tested in whole steps: halves to sixths, eighths and tenths are exact
 _SMALLEST_P = 1e-12  # below this, a Fourier transform's own noise shows
 
@@ -108,7 +109,7 @@ def _variance_of_mean(sums: Scores, sizes: Scores) -> float:
 
 
 def _student(count: int) -> float:
-    return float(special.stdtrit(count - 1, 1 - ALPHA / 2)) if count > 1 else math.inf
+    return float(scipy.special.stdtrit(count - 1, 1 - ALPHA / 2)) if count > 1 else math.inf
 
 
 def _independent_cases(scores: Scores, screens: Screens) -> float:
@@ -130,7 +131,7 @@ def _sign_flip_p(leads: NDArray[np.int64]) -> float:
     observed = abs(int(leads.sum()))
     sizes, counts = np.unique(np.abs(leads), return_counts=True)
     if len(sizes) == 1:  # McNemar's exact test
-        return min(2 * float(special.bdtr((len(leads) - observed) // 2, len(leads), 0.5)), 1.0)
+        return min(2 * float(scipy.special.bdtr((len(leads) - observed) // 2, len(leads), 0.5)), 1.0)
     # The total's distribution, from its characteristic function. None of it lies past ten deviations.
     widest = min(int(sizes @ counts), math.ceil(10 * math.sqrt(float(sizes**2 @ counts))))
     length = 2 ** (2 * widest + 1).bit_length()
