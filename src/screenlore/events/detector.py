@@ -154,7 +154,8 @@ class ScreenDetector:
     def _flashes(self, box: Box, around: Sequence[Track]) -> list[Event]:
         """The text that came and went in `box`, while the tracks `around` it moved."""
         glimpses = [glimpse for glimpse in self._glimpses.take(box) if glimpse.is_text]
-        before = min(around, key=lambda track: track.start).before.frame if around else self._frame
+        earlier = [track for track in around if all(track.start <= glimpse.start for glimpse in glimpses)]
+        before = min(earlier, key=lambda track: track.start).before.frame if earlier else self._frame
         seen = distinct(glimpses, before, self._frame, box, around)
         return [pictured("transient", g.start, g.end, g.box, g.frame, before) for g in seen]
 

@@ -22,7 +22,7 @@ from screenlore.events.overlays import SHORTEST_LOOK, Overlay, Overlays
 
 _LOOK_BACK = 0.17  # a fade is noticed some frames after it has begun
 _MOST_HELD = 24
-_LEAST_BACKDROP = 96  # pixels of height
+_LEAST_BACKDROP = 96  # pixels; a toast's line may lie right along a progress bar
 _LONGEST_RUN = 2.0  # seconds for which a glimpse waits for those that follow it in the same place
 
 
@@ -85,7 +85,7 @@ class Glimpses:
         part = window(area, CELL)
         born = self._born[part]
         born[cells[part] > 0] = frame.time
-        if area.height >= _LEAST_BACKDROP:
+        if max(area.width, area.height) >= _LEAST_BACKDROP:
             self._overlays.search(born, area, (before, self._recent[-1][0], frame))
 
     def still_in(self, box: Box, until: float) -> list[Glimpse]:

@@ -145,7 +145,8 @@ def dimmed_inks(picture: Picture) -> set[Ink]:
         veiled &= (light < 0.83 * light[own].max()) | (contrast < 0.62 * contrast[own].max())
         # A toast or the browser's own bars may stand above the veil, but not on the paper that is under it.
         clear = ~inside & ~veiled
-        if veiled.sum() >= 3 * clear.sum() and not _share_paper(papers[clear], papers[veiled]):
+        # One pale line alone is a window's title.
+        if veiled.sum() >= max(3 * clear.sum(), 2) and not _share_paper(papers[clear], papers[veiled]):
             lit = {ink for ink, is_clear in zip(inks, clear, strict=True) if is_clear}
             return {ink for ink in inks_of(picture) if ink not in lit and not panel.contains(ink.box.center)}
     return set()
