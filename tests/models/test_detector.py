@@ -32,6 +32,8 @@ def test_what_a_fixed_vocabulary_cannot_know_is_refused():
     pixels, _ = stop_sign()
     with pytest.raises(screenlore.Unsupported, match=r"cannot know 'girafe'.\nDid you mean 'giraffe'"):
         screenlore.find(pixels, "a girafe", model=DETR)
+    with pytest.raises(screenlore.Unsupported, match="only 80 kinds"):
+        screenlore.find(pixels, "shoes", model=DETR)  # in its list of names, but never in its training
     with pytest.raises(screenlore.Unsupported, match="cannot serve read"):
         screenlore.read(pixels, model=DETR)
 

@@ -29,6 +29,19 @@ _USUAL_THRESHOLD = 0.35
 _SHARE_OF_BEST = 0.5
 _SAME_THING_IOU = 0.6
 _DETERMINERS = re.compile(r"^(?:(?:all|the|an?|any|every|each|some|of)\s+)+")
+# COCO numbers these classes but labels none of them, so a model with its list would call each absent.
+_NEVER_LABELLED = {
+    "blender",
+    "desk",
+    "door",
+    "eye glasses",
+    "hat",
+    "mirror",
+    "plate",
+    "shoe",
+    "street sign",
+    "window",
+}
 _OTHER_NAMES = {"people": "person", "mice": "mouse", "knives": "knife", "sofa": "couch", "television": "tv"}
 
 
@@ -93,7 +106,8 @@ class Detector:
             return transformers.AutoConfig.from_pretrained(self.checkpoint.source, trust_remote_code=False)
 
     def _class_named(self, phrase: str, config: Any) -> str:
-        classes = sorted({label.lower() for label in config.id2label.values()} - {"n/a"})
+        named = {label.lower() for label in config.id2label.values()} - {"n/a"}
+        classes = sorted(named - _NEVER_LABELLED if named > _NEVER_LABELLED else named)
         for name in (phrase, phrase.removesuffix("s"), phrase.removesuffix("es")):
             if (known := _OTHER_NAMES.get(name, name)) in classes:
                 return known
