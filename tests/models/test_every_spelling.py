@@ -51,6 +51,7 @@ def mlx_stand_in(monkeypatch):
     step = SimpleNamespace(text=REPLY, finish_reason="stop", prompt_tokens=1, generation_tokens=1)
     package = SimpleNamespace(load=lambda *_, **__: (None, None), stream_generate=lambda *_, **__: [step])
     monkeypatch.setitem(sys.modules, "mlx_vlm", package)
+    monkeypatch.setitem(sys.modules, "mlx_vlm.utils", SimpleNamespace(get_model_path=Path))
     monkeypatch.setitem(sys.modules, "mlx_vlm.prompt_utils", SimpleNamespace(get_chat_template=lambda *_: ""))
     monkeypatch.setattr(local, "_LOADED", dict(local._LOADED))
 

@@ -71,7 +71,7 @@ def test_weights_load_once_for_every_spelling_and_thread(qwen):
     [
         ("max_tokens = 3", UnreadableReply, "cut off"),
         ("timeout = 1e-9", ModelError, "no whole answer"),
-        ('device = "abacus"', ModelError, "Cannot load.*abacus"),
+        ('device = "abacus"', InputError, "no device 'abacus'"),
     ],
 )
 def test_an_unfinished_call_is_an_error(qwen, configure, setting, error, message):
@@ -110,7 +110,7 @@ def test_remote_code_runs_only_on_an_opt_in_that_a_found_file_cannot_give(mage, 
 
 
 def test_mage_gets_a_clip_and_its_gate_decides_whether_it_speaks(mage, configure, monkeypatch):
-    monkeypatch.setenv("SCREENLORE_TRUST_REMOTE_CODE", "Mage-VL")
+    monkeypatch.setenv("SCREENLORE_TRUST_REMOTE_CODE", str(Path("Mage-VL").resolve()))
     model = configure("[models.m]\nid = 'hf:Mage-VL'\ngate = 0.5")("m")
 
     def describe(patch):
@@ -140,6 +140,7 @@ def test_mlx_is_called_on_one_thread_with_remote_code_off(monkeypatch):
     monkeypatch.setitem(sys.modules, "mlx_vlm", SimpleNamespace(load=load, stream_generate=stream_generate))
     templates = SimpleNamespace(get_chat_template=lambda processor, messages, generation_prompt: messages)
     monkeypatch.setitem(sys.modules, "mlx_vlm.prompt_utils", templates)
+    monkeypatch.setitem(sys.modules, "mlx_vlm.utils", SimpleNamespace(get_model_path=Path))
 
     def find(_):
         return screenlore.find(screen_with((350, 200)), "it", model="mlx:acme/UI-Venus-1.5-2B-6bit").point
@@ -148,3 +149,10 @@ def test_mlx_is_called_on_one_thread_with_remote_code_off(monkeypatch):
         assert set(pool.map(find, range(6))) == {(175, 100)}
     assert loads == [("acme/UI-Venus-1.5-2B-6bit", {"trust_remote_code": False})]
     assert len(threads) == 1
+
+    Path("own-code").mkdir()
+    Path("own-code/config.json").write_text("{}")
+    Path("own-code/tokenizer_config.json").write_text('{"auto_map": {"AutoTokenizer": ["own.Tokenizer"]}}')
+    with pytest.raises(InputError, match="code of its own"):
+        load_model("mlx:own-code").answer(QUESTION)
+    assert len(loads) == 1

@@ -69,11 +69,7 @@ class Checkpoint:
             raise
         except Exception as error:
             if "trust_remote_code" in str(error):
-                raise InputError(
-                    f"{self.name} brings code of its own, which would run on this machine.\n"
-                    f"If you trust it, set {_TRUST}={self.folder or self.name}, or put "
-                    "trust_remote_code = true in a configuration that you name with --config."
-                ) from error
+                raise self.untrusted() from error
             raise Unavailable(
                 f"Cannot load {self.name}: {_gist(error)}.\n"
                 "Check its id, the network and the packages that it needs, and that it is a vision model."
@@ -90,6 +86,13 @@ class Checkpoint:
                 f"{self.name} failed: {_gist(error)}.\n"
                 "If it ran out of memory, lower max_pixels or serve it elsewhere."
             ) from error
+
+    def untrusted(self) -> InputError:
+        return InputError(
+            f"{self.name} brings code of its own, which would run on this machine.\n"
+            f"If you trust it, set {_TRUST}={self.folder or self.name}, or put trust_remote_code = true in a "
+            "configuration that you name with --config."
+        )
 
     def timed_out(self, seconds: float) -> ModelError:
         return ModelError(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import atexit
+import json
 import queue
 import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import Any
 
 from screenlore.core.answers import Usage
 from screenlore.core.extras import needs_extra
@@ -75,12 +77,19 @@ class MlxRuntime:
         with needs_extra("mlx", f"mlx:{self.checkpoint.name}, which is for Apple silicon,"):
             import mlx_vlm
             from mlx_vlm.prompt_utils import get_chat_template
+            from mlx_vlm.utils import get_model_path
 
         source, trusted = self.checkpoint.source, self.checkpoint.may_run_code
+
+        def load() -> Any:
+            # For some families mlx-vlm runs a checkpoint's code whatever it is told.
+            configs = () if trusted else get_model_path(source).glob("*config.json")
+            if any("auto_map" in json.loads(path.read_bytes()) for path in configs):
+                raise self.checkpoint.untrusted()
+            return mlx_vlm.load(source, trust_remote_code=trusted)
+
         with self.checkpoint.loading():
-            model, processor = load_once(
-                ("mlx", source, trusted), lambda: mlx_vlm.load(source, trust_remote_code=trusted)
-            )
+            model, processor = load_once(("mlx", source, trusted), load)
         started, first_token, pieces = time.perf_counter(), None, []
         with self.checkpoint.running():
             # Not its apply_chat_template, which moves every image to the last turn.
