@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -11,18 +12,22 @@ from datetime import timedelta
 from screenlore.cli.output import print_progress
 
 _LOG_SECONDS = 10.0
+_RECENT_SECONDS = 30.0
 
 
 class _Pace:
-    """Measured from the first report, so that work done by an earlier run does not count as speed."""
+    """Measured over recent reports, so that an earlier run, or a quicker model, does not count as speed."""
 
     def __init__(self, unit: str) -> None:
         self._unit = unit
-        self._start: tuple[float, int] | None = None
+        self._reports: deque[tuple[float, int]] = deque()
 
     def describe(self, done: int, total: int) -> str:
         now = time.monotonic()
-        started, done_before = self._start = self._start or (now, done)
+        self._reports.append((now, done))
+        while len(self._reports) > 3 and now - self._reports[0][0] > _RECENT_SECONDS:
+            self._reports.popleft()
+        started, done_before = self._reports[0]
         text = f"{done:,}/{total:,} {self._unit}"
         if done <= done_before or now <= started:
             return text
