@@ -1,7 +1,8 @@
-"""python -m benchmarks.miniwob_flows [TYPE...] [--seeds 20] [--first-seed 0]
+"""python -m benchmarks.miniwob_flows [TYPE...] [--seeds 20] [--first-seed 1000]
 
 Each task type has one flow in this folder. Its variables are cut from the task's wording; all else is read
 from pixels by `builtin`. An episode counts if MiniWoB++'s own reward is 1.
+The flows were written on low seeds, which are therefore left out.
 """
 
 import argparse
@@ -59,7 +60,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("types", nargs="*", default=list(WORDING))
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--pictures", type=Path, help="a folder for the last frame of each lost episode")
     arguments = parser.parse_args()
     screen, wins = BrowserScreen.launch("about:blank", miniwob.BROWSER), []

@@ -66,3 +66,7 @@ def test_a_secret_is_masked_however_a_url_encodes_it():
     secrets = Secrets(lambda picture: (), ["a~b*c d'é"])
     for spelling in ("a%7Eb*c+d%27%C3%A9", "a~b%2ac%20d'é", "a~b*c d\\'é"):
         assert secrets.scrub(f"?key={spelling}&x") == "?key=•••&x"
+
+
+def test_a_placeholder_survives_a_secret_that_is_its_own_name():
+    assert Secrets(lambda picture: (), ["password"]).scrub("${PASSWORD} ${password") == "${PASSWORD} ${•••"

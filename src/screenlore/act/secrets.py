@@ -49,7 +49,8 @@ def _pattern_of(secrets: frozenset[str]) -> re.Pattern[str]:
         _spellings(secret) if len(secret) >= _DISTINCTIVE_LENGTH else rf"(?<!\w){_spellings(secret)}(?!\w)"
         for secret in sorted(secrets, key=len, reverse=True)
     )
-    return re.compile("|".join(choices), re.IGNORECASE)
+    # Where the password is "password", ${password} must still reach the model.
+    return re.compile(rf"(?!(?<=\$\{{)\w+\}})(?:{'|'.join(choices)})", re.IGNORECASE)
 
 
 def _spellings(secret: str) -> str:

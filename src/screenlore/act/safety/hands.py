@@ -83,7 +83,7 @@ def strokes_of(action: Action) -> list[Action]:
             ]
         case actions.Press(keys, repeat) if "Enter" in keys or "Space" in keys:
             held = tuple(key for key in keys if key in _MODIFIERS)
-            return [actions.Press((*held, key)) for key in keys if key not in held] * repeat
+            return [actions.Press((*held, key)) for key in keys * repeat if key not in held]
         case actions.KeyDown(keys):
             return [actions.KeyDown((key,)) for key in keys]
     return [action]
