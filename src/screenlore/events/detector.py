@@ -82,6 +82,8 @@ class ScreenDetector:
         blobs = joined([blob for blob in blobs if not is_caret(blob.box, previous, frame)], self._scale)
         blobs = [blob for blob in blobs if not self._is_clock_tick(blob.box, previous, frame)]
         now = self._now
+        if frame.lossy and now.pointing and now.pointer:
+            self._tracker.forget_echoes(now.pointer)
         before = replace(before, noisy=self._gate.is_recovering, pointing=now.pointing)
         placed = self._tracker.place(blobs, before, now)
         for track in dict.fromkeys(track for _, track in placed if track.is_restless):

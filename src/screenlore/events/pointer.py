@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size
-from screenlore.events.blobs import Blob, clusters, holds, merged
+from screenlore.events.blobs import SMUDGE, Blob, clusters, holds, merged
 from screenlore.events.ink import gray, scale_of
 
 _LARGEST, _SMALLEST = 52, 9  # points
@@ -229,7 +229,7 @@ class Pointer:
         """Its very tip at the screen's edge, or a smudge that the codec mends some frames after it passed."""
         if self.box and self._is_sliver(blob.box) and min(blob.box.width, blob.box.height) <= 3:
             return True
-        is_smudge = frame.lossy and blob.strength < 100
+        is_smudge = frame.lossy and blob.strength < SMUDGE
         return is_smudge and any(frame.time - time < 0.5 and holds(box, blob.box) for time, box in self._wake)
 
     def _is_sliver(self, box: Box) -> bool:

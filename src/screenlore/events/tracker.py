@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain
 
 from screenlore.core.geometry import Box
-from screenlore.events.blobs import Blob, clusters, holds, merged, mostly_in
+from screenlore.events.blobs import SMUDGE, Blob, clusters, holds, merged, mostly_in
 from screenlore.events.glimpses import Moment
 from screenlore.events.pointer import Trail
 from screenlore.events.scrolling import Scroll, find_scroll
@@ -90,6 +90,13 @@ class Tracker:
         own = list(filter(is_its_own, recent))
         self.tracks = [track for track in self.tracks if track not in own]
         return own
+
+    def forget_echoes(self, pointer: Box) -> None:
+        """B-frames are drawn partly from later ones, so a smudge can show where the pointer will be."""
+        room = pointer.grown(_POINTER_WAKE * self._scale)
+        self.tracks = [
+            t for t in self.tracks if t.steps > 2 or t.strength >= SMUDGE or not holds(room, t.box)
+        ]
 
     def take_stopped_indicators(self, time: float) -> list[Track]:
         stopped = [track for track in self.tracks if track.busy and self._has_stopped(track, time)]

@@ -44,6 +44,7 @@ class Track:
     shape: Shape | None = None  # None if it does not look like an indicator, or has been seen to go
     placeholder: bool = False  # it looks like one, or is a small part of one
     steps: int = 0
+    strength: int = 0
     clearest: Moment | None = None
 
     def __post_init__(self) -> None:
@@ -86,7 +87,7 @@ class Track:
     def extend(self, blob: Blob, time: float) -> None:
         if not holds(self.box.grown(2), blob.box):
             self._grew_at = time
-        self.box = Box.around([self.box, blob.box])
+        self.box, self.strength = Box.around([self.box, blob.box]), max(self.strength, blob.strength)
         if self.steps and time == self.last:
             self.step = Box.around([self.step, blob.box])
             return
