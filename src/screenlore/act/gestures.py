@@ -135,5 +135,10 @@ def wait(stage: Stage, region: Region, deadline: Deadline) -> Literal["settled",
     area = region.once_there(stage, deadline)
     readiness = stage.settle(deadline.left, region=area)
     stage.evidence.show(readiness.frame, area, (), is_hit=True)
-    stage.evidence.outcome = readiness.status
-    return readiness.status
+    status = readiness.status
+    # A quick screen has reacted before the last of our input is out, which is when the stage starts to count.
+    if status == "unchanged" and stage.last_action_at:
+        moved = stage.watcher.settle(stage.last_action_at, 0, region=area).status != "unchanged"
+        status = "settled" if moved else status
+    stage.evidence.outcome = status
+    return status
