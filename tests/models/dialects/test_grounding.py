@@ -155,6 +155,10 @@ def test_what_is_neither_an_answer_nor_a_refusal_is_an_error(dialect, reply):
     assert len(str(caught.value).splitlines()) == 2
 
 
+def test_a_refusal_may_end_in_a_full_stop():
+    assert not locate("generic", " [].", blank(100, 100))  # as SmolVLM writes it
+
+
 def test_labels_with_no_tags_blame_the_server():
     with pytest.raises(UnreadableReply, match="strips special tokens"):
         locate("wevisone", "Save none")

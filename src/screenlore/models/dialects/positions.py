@@ -43,7 +43,7 @@ def bare_position(text: str, grid: Grid) -> list[Match]:
 def listed_positions(text: str, grid: Grid) -> list[Match]:
     """A JSON list of objects, each with a position and perhaps a label. An empty list is a refusal."""
     body = unwrapped(text)
-    if re.fullmatch(r"\[\s*+\]", body):
+    if re.fullmatch(r"\[\s*+\]\.?", body):
         return []
     if "{" not in body:
         return bare_position(body, grid)
