@@ -29,7 +29,19 @@ PIECES = (
     *" \n\t:,-[]{}#&*!|>'\"%@`?\\/+~$<=;.",
     *("${", "${name}", "${$}", "&a ", "*a", "- ", "---\n", "image", "{image: a.pdf}", "[]", "{}", "[[1]]"),
     *("-1", "1e999", "nan", "9" * 5000, "x" * 5000, "٣", "²", "😀", "\ufeff", "\x85", '"\\0"', '"\\ud800"'),
-    *("%00", "~nobody/", "file:", "file://a/", "http://[", "cdp:", "android", "&#0;", "&#55357;", "<node>"),
+    *(
+        "%00",
+        '{image: "\\0"}',
+        "~nobody/",
+        "file:",
+        "file://a/",
+        "http://[",
+        "cdp:",
+        "android",
+        "&#0;",
+        "&#55357;",
+        "<node>",
+    ),
 )
 DUMP = """<?xml version='1.0' encoding='UTF-8'?><hierarchy rotation="0">
 <node class="a.ListView" package="a.b" scrollable="true" bounds="[0,0][1080,2000]">
