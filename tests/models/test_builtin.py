@@ -354,3 +354,21 @@ def test_it_ignores_the_tree_and_names_a_model_for_what_it_cannot_do():
     assert not MODEL.answer(Locate(picture, "Open", tree=Tree((Node("button", Box(0, 0, 9, 9), "Open"),))))
     with pytest.raises(Unsupported, match="--model"):
         MODEL.answer(Ask(picture, "What is this?"))
+
+
+@pytest.mark.parametrize(("theme", "scale"), [("light", 1), ("dark", 2), ("light", 3)])
+def test_a_link_inside_a_sentence(render, theme, scale):
+    page = render(
+        f"<html style='color-scheme:{theme};font:15px sans-serif'><p>By going on you accept our "
+        "<a id=terms href=#>terms</a> and the <a id=rules href=#>house rules</a> of this site."
+        "<p>These terms were last changed in March, and <a href=#>none</a> were removed.",
+        size=(640, 120),
+        scale=scale,
+    )
+    assert_finds(page, "terms link", "terms")
+    assert_finds(page, "house rules", "rules")
+    assert [match.label for match in MODEL.answer(Count(page.picture, "links")).matches] == [
+        "terms",
+        "house rules",
+        "none",
+    ]

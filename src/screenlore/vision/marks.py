@@ -62,11 +62,11 @@ def find_marks(picture: Picture) -> Marks:
                 walls[window] |= own
         elif _is_structure(own, everything[window]) and not _is_in_word(rects[index], rects):
             is_mark[index] = False
-            rest, upright = _without_rules(own, across[window], down[window])
+            rest, upright, is_underlined = _without_rules(own, across[window], down[window])
             walls[window] |= upright
             mask[window] -= own
             if cv2.countNonZero(rest):
-                glyphs = _glyphs_among(rest)
+                glyphs = _glyphs_among(rest, has_corners=not is_underlined)
                 for left, top, right, bottom in glyphs.tolist():
                     mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
                 freed.append(glyphs + np.array([x1, y1, x1, y1], np.int32))
@@ -133,8 +133,8 @@ def _is_frame(own: Pixels, everything: Pixels) -> bool:
     return roomy and (width > 0.85 * height or inner_height < 0.45 * height)
 
 
-def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, Pixels]:
-    """What is left of a structure without its straight borders, and the upright ones among those."""
+def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, Pixels, bool]:
+    """A structure less its straight borders, the upright ones among those, and if it is underlined text."""
     height, width = own.shape
     across, down = above(across, _FAINTEST_INK // 2) & own, above(down, _FAINTEST_INK // 2) & own
     flat = runs(down, min(max(_SHORTEST_RULE, height // 2), 41, round(0.6 * width)), 1)
@@ -144,10 +144,10 @@ def _without_rules(own: Pixels, across: Pixels, down: Pixels) -> tuple[Pixels, P
     if not is_underlined:
         rim = min(3, height // 4)
         rest[:rim] = rest[height - rim :] = rest[:, :rim] = rest[:, width - rim :] = 0
-    return rest, upright
+    return rest, upright, bool(is_underlined)
 
 
-def _glyphs_among(rest: Pixels) -> Rects:
+def _glyphs_among(rest: Pixels, *, has_corners: bool) -> Rects:
     """Text that touched a border, without the border's rounded corners."""
     rects = outlines(rest)[0]
     rects = rects[(rects[:, 3] - rects[:, 1] >= 5) & (rects[:, 3] - rects[:, 1] <= 60)]
@@ -156,6 +156,8 @@ def _glyphs_among(rest: Pixels) -> Rects:
     is_curve = areas < 2.3 * np.maximum(widths, heights) + 0.9 * np.minimum(widths, heights)
     is_stem = (widths <= 4) & (heights >= 7) & (areas >= 2 * heights)
     is_glyph = (~is_curve | is_stem) & (areas > 0.15 * widths * heights)
+    if not has_corners:
+        return rects.compress(is_glyph, axis=0)
     # A thick border's corners have as many edges as a letter, but no letter sits right in a corner.
     margins = np.minimum(rects[:, :2], rest.shape[::-1] - rects[:, 2:])
     return rects.compress(is_glyph & ((margins.max(axis=1) > 4) | (widths > 2 * heights)), axis=0)

@@ -10,6 +10,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.tree import State
 from screenlore.models.builtin.icons import icons_of
+from screenlore.models.builtin.links import with_links
 from screenlore.models.query.elements import TOGGLES, Element, Kind, Scene
 from screenlore.vision.arrangements import highlighted_items, tab_strips, table_rows
 from screenlore.vision.colours import chroma, contrast_ratio, names_of
@@ -131,7 +132,8 @@ def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> I
         control = toggle if toggle and toggle not in shown else seen.owners.get(text.ink)
         if text.span.text != "." or (control and control.kind == "button"):
             shown.add(control)
-            yield seen.element(text.ink, text.span, control)
+            element = seen.element(text.ink, text.span, control)
+            yield element if control else with_links(element, text.ink, picture)
     read = {text.ink for text in texts}
     for ink in seen.readable(inks):
         if ink not in read and ink not in seen.owners and ink.box.height >= 6:

@@ -27,7 +27,8 @@ class Element:
     """`box` is the whole control, and `label` the text that names it, in it or beside it.
 
     `dimmed` is for what lies behind a modal dialog. An icon has `drawings`, the chance of each thing that
-    it may show, and `has_caption` where text beside or under it says what it is for.
+    it may show, and `has_caption` where text beside or under it says what it is for. A sentence may hold
+    `links`.
     """
 
     kind: Kind
@@ -38,6 +39,7 @@ class Element:
     dimmed: bool = False
     drawings: Mapping[str, float] = field(default_factory=dict)
     has_caption: bool = False
+    links: tuple[Element, ...] = ()
 
     @cached_property
     def passage(self) -> Passage:

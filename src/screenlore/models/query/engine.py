@@ -128,6 +128,8 @@ class Search:
         if not target.label:
             if not (target.kind or target.relations or target.states):
                 return []
+            if target.kind == "link":
+                elements = [*elements, *(link for element in elements for link in element.links)]
             return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind != "group"]
         if target.label not in self._labelled:
             self._labelled[target.label] = find_label(target.label, elements)

@@ -14,7 +14,7 @@ from screenlore.core.geometry import Box
 from screenlore.models.query.elements import Element
 from screenlore.models.query.phrases import phrase
 from screenlore.models.query.text import Passage
-from screenlore.vision.layout import in_rows, paragraphs
+from screenlore.vision.layout import holds, in_rows, paragraphs
 
 
 class Fit(IntEnum):
@@ -91,7 +91,9 @@ def _in_element(label: str, element: Element) -> Iterator[Hit]:
                 label.isalpha() and text.count(" ") >= 3 and text[start].islower() and label[0].isupper()
             )
             if not is_stray and not _NEGATION.search(text[:start]):
-                yield Hit(element, Fit.PART, passage.part(start, end))
+                part = passage.part(start, end)
+                link = next((link for link in element.links if holds(link.box, part.box)), None)
+                yield Hit(link or element, Fit.PART, part)
 
 
 def _is_same_key(label: str, text: str) -> bool:
