@@ -12,13 +12,14 @@ from screenlore.testing import ScriptedServer
 from tests.support.browser import document, need_chromium
 
 MODEL = ("--model", "Qwen3-VL-2B@http://127.0.0.1:9/v1")  # never called: these are dry runs
+HOSTED = ("--model", "Qwen3-VL-2B@https://models.example/v1")
 
 
 @pytest.fixture
 def flow(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("theirs").mkdir()
-    for name in ("private.html", "private.txt", "theirs/page.html", "theirs/note.txt"):
+    for name in ("private.html", "private.txt", "private.png", "theirs/page.html", "theirs/note.txt"):
         Path(name).write_text(document("<h1>Private words"))
     Path("login.json").write_text('{"cookies": []}')
     Path("theirs/link.html").symlink_to(tmp_path / "private.txt")
@@ -35,8 +36,10 @@ def flow(tmp_path, monkeypatch):
     [
         ("screen: ../private.txt\nsteps: [wait]", ()),
         ("screen: link.html\nsteps: [wait]", ()),
-        ("screen: ../private.html\nsteps: [wait]", MODEL),
-        ("screen: ../private.html\nsteps: [do: Look]", ("--planner", MODEL[1])),
+        ("screen: ../private.html\nsteps: [wait]", HOSTED),
+        ("screen: ../private.html\nsteps: [do: Look]", ("--planner", HOSTED[1])),
+        ("screen: ../private.png\nsteps: [wait]", MODEL),
+        ("screen: ../private.html\nsteps: [go_to: 'HOME_URL/private.txt']", MODEL),
         ("screen: page.html\nsteps: [go_to: 'HOME_URL/theirs/%2e%2e/private.txt#.html']", ()),
         ("screen: cdp:9\nsteps: [go_to: 'HOME_URL/private.html']", MODEL),
         ("screen: page.html\nsteps: [upload: {files: [note.txt, ../private.txt], into: Add}]", ()),
@@ -55,6 +58,7 @@ def test_a_file_outside_the_folder_needs_a_flag(cli, flow, monkeypatch, text, fl
     ("text", "flags"),
     [
         ("screen: HOME_URL/private.html\nsteps: [wait]", ()),
+        ("screen: HOME_URL/private.html\nsteps: [wait]", MODEL),
         ("screen: page.html\nsteps: [upload: {files: note.txt, into: Add}]", MODEL),
         ("steps: [wait]", ("--screen", "private.html", *MODEL)),
         ("screen: page.html\nsteps: [upload: {files: '${f}', into: Add}]", ("--var", "f=../private.txt")),

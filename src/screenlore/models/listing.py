@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from screenlore.core.errors import InputError, ScreenloreError
+from screenlore.models.addresses import outside_host
 from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
@@ -48,6 +49,12 @@ def leaves(model: Model) -> list[Model]:
             seen[id(member)] = member
             waiting += reversed(member.members) if isinstance(member, Route) else ()
     return [member for member in seen.values() if not isinstance(member, Route)]
+
+
+def leaves_network(model: Model) -> bool:
+    """Whether a request to it may reach a server on the internet."""
+    runtimes = (leaf.runtime for leaf in leaves(model) if isinstance(leaf, ChatModel))
+    return any(outside_host(str(runtime.endpoint)) for runtime in runtimes if hasattr(runtime, "endpoint"))
 
 
 def prompts_of(model: Model) -> dict[str, str]:

@@ -4,28 +4,40 @@ from __future__ import annotations
 
 import mimetypes
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from screenlore.act.safety.risks import reaches_shell
+from screenlore.act.stage import is_rule_based
 from screenlore.core import actions
 from screenlore.core.errors import InputError
+from screenlore.models.base import Model
+from screenlore.models.listing import leaves_network
 from screenlore.screens.base import Screen, front_app
 from screenlore.screens.browser.urls import file_of
 
-_PAGE_TYPES = ("text/html", "application/xhtml", "image/", "video/", "audio/")
+_HTML = ("text/html", "application/xhtml")
+_PAGE_TYPES = (*_HTML, "image/", "video/", "audio/")
 
 
 class Confines:
     """A flow's files are those in `folders`, and those that the person `named`.
 
-    `viewers` are the models, other than the built-in ones, that are shown the screen.
+    `models` are all that are shown the screen.
     """
 
-    def __init__(self, folders: Iterable[Path], named: Iterable[Path], viewers: Collection[str]) -> None:
+    def __init__(self, folders: Iterable[Path], named: Iterable[Path], models: Iterable[Model]) -> None:
         self._folders = [folder.resolve() for folder in folders]
         self._named = set(map(_real, named))
-        self._viewers = viewers
+        self._viewers = [model for model in models if not is_rule_based(model)]
+        self._app: Path | None = None
+
+    def check_screen(self, url: str) -> None:
+        """The app under test may lie anywhere, with its pictures, while only the user's own models see it."""
+        path = file_of(url)
+        if path and _type_of(path).startswith(_HTML) and not any(map(leaves_network, self._viewers)):
+            self._app = _real(path).parent
+        self.check_shown(url)
 
     def check_sent(self, path: Path) -> None:
         if not self._holds(path):
@@ -35,9 +47,10 @@ class Confines:
         """A page may lie anywhere while only this process looks at it."""
         if (path := file_of(url)) is None or self._holds(path):
             return
-        if self._viewers:
-            raise _outside(path, f", and {' and '.join(self._viewers)} would see it")
-        if not (mimetypes.guess_type(_real(path).name)[0] or "").startswith(_PAGE_TYPES):
+        if self._viewers and not (self._app and _real(path).is_relative_to(self._app)):
+            names = sorted({model.name for model in self._viewers})
+            raise _outside(path, f", and {' and '.join(names)} would see it")
+        if not _type_of(path).startswith(_PAGE_TYPES):
             raise _outside(path, ", and is no web page")
 
     def _holds(self, path: Path) -> bool:
@@ -49,6 +62,10 @@ def refuse_commands(screen: Screen, action: actions.Action) -> None:
     keys = getattr(action, "keys", ())
     if isinstance(action, actions.KeyboardAction) and reaches_shell(front_app(screen), keys):
         raise InputError("These keys would go to a command line. If you trust the flow, pass --allow-launch.")
+
+
+def _type_of(path: Path) -> str:
+    return mimetypes.guess_type(_real(path).name)[0] or ""
 
 
 def _real(path: Path) -> Path:

@@ -142,8 +142,7 @@ class Plan:
         )
         if options.screen and driver_of(options.screen) == "browser":
             folders += [page.parent for page in [file_of(page_url(options.screen))] if page]
-        models = [self.model, self.finder, *filter(None, self._advisers)]
-        return Confines(folders, named, sorted({model.name for model in models if not is_rule_based(model)}))
+        return Confines(folders, named, [self.model, self.finder, *filter(None, self._advisers)])
 
     def _screen_of_flow(self) -> str:
         with self.at(("screen",)):
@@ -153,7 +152,7 @@ class Plan:
             if driver_of(screen) == "browser":
                 screen = page_url(screen, self.flow.folder)
             if self._confines:
-                self._confines.check_shown(screen)
+                self._confines.check_screen(screen)
             return screen
 
     def _browser(self, options: RunOptions) -> BrowserOptions:
