@@ -1,13 +1,23 @@
-"""A short turn of benchmarks/fuzz.py, which runs each reader for minutes."""
+"""A short turn of benchmarks/fuzzing, which runs each parser for minutes."""
+
+from itertools import islice
 
 import pytest
 
-from benchmarks.fuzz import READERS, fuzz
+from benchmarks.fuzzing import TARGETS, suites
+from benchmarks.fuzzing.engine import Parser, fuzz
+
+
+def faults(parser, inputs):
+    return [found for found in islice(fuzz(parser), inputs) if found[1] not in (None, "slow")]
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("reader", READERS)
-def test_damaged_input_is_read_or_refused_and_never_a_crash(reader, tmp_path):
-    assert [
-        found for found in fuzz(reader, tmp_path / "input", range(60)) if found[1] not in (None, "slow")
-    ] == []
+@pytest.mark.parametrize("name", TARGETS)
+def test_damaged_input_is_read_or_refused_and_never_a_crash(name, tmp_path):
+    with TARGETS[name](tmp_path) as parser:
+        assert faults(parser, 5 if name in suites.TARGETS else 60) == []
+
+
+def test_a_careless_parser_is_found_out(tmp_path):
+    assert faults(Parser(lambda path: int(path.read_bytes()), ["12"], tmp_path / "input"), 20)

@@ -1,10 +1,7 @@
 """A bad flow is refused before any screen opens, at its line."""
 
-from itertools import islice
-
 import pytest
 
-from benchmarks.fuzz_flows import faults, parsers
 from screenlore.act.flows.syntax import read_flow
 from screenlore.act.flows.variables import Variables
 
@@ -112,8 +109,3 @@ def test_variables_fill_once_and_those_from_the_environment_are_secret(monkeypat
     variables = Variables({"a": "${b}", "b": "$5", "api_key": "k-1", "card": "4242"}, ["card"])
     assert variables.fill("${a} ${$}{a} $${b} $$ ${FROM_CI}") == "${b} ${a} $$5 $$ hush"
     assert variables.secrets == {"hush", "k-1", "4242"}
-
-
-@pytest.mark.parametrize("name", ["flow", "tasks", "keys", "addresses", "android"])
-def test_mangled_input_is_read_or_refused(name, tmp_path):
-    assert not list(filter(None, islice(faults(*parsers(tmp_path)[name], seed=0), 100)))

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from benchmarks import kills, suite_fuzz
+from benchmarks import kills
 from screenlore.core.locks import locked
 from screenlore.testing import ScriptedServer
 from tests.support.scored import HIT, clicks, reply_at, write_suite
@@ -13,12 +13,6 @@ from tests.support.scored import HIT, clicks, reply_at, write_suite
 @pytest.mark.parametrize("command", ["eval", "batch"])
 def test_a_killed_run_resumes_to_the_same_result(tmp_path, command):
     assert "all resumed alike" in kills.kill_runs(command, tmp_path, 1)
-
-
-@pytest.mark.parametrize("target", suite_fuzz.TARGETS)
-def test_a_damaged_file_gives_a_result_or_a_message(target):
-    counts, bugs = suite_fuzz.fuzz(target, inputs=6)
-    assert (counts.total(), bugs) == (6, [])
 
 
 @pytest.fixture(params=["eval", "batch"])

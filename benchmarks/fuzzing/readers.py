@@ -1,25 +1,14 @@
-"""Fuzz the readers that we wrote: python -m benchmarks.fuzz [READER ...] [--seconds N] [--found DIR]
+"""Replies, streams, configuration, recordings, YAML, trees, spreadsheets and images."""
 
-Each reader is given damaged copies of good input, and must return or raise its own error, within 2 s.
-An input that reaches lines of screenlore which none reached before is kept, and damaged further.
-"""
-
-import argparse
 import contextlib
 import io
 import json
-import random
-import sys
-import tempfile
-import time
-import traceback
-import warnings
 from functools import partial
-from pathlib import Path
 
 import httpx2
 from PIL import Image
 
+from benchmarks.fuzzing.engine import SAMPLES, Parser
 from screenlore.core.errors import ModelError, ScreenloreError, UnreadableReply, Unsupported
 from screenlore.core.images import load_image
 from screenlore.core.requests import Ask, Count, Locate, NextAction, Read, Segment
@@ -34,16 +23,11 @@ from screenlore.models.recording import Replay
 from screenlore.models.runtimes import wire
 from screenlore.serve.gateway.stand_in import instruction_in
 
-SAMPLES = Path(__file__).parent.parent / "tests" / "samples"
 IMAGE = load_image(Image.new("RGB", (1366, 768)))
 REQUESTS = [kind(IMAGE, "a", case_id="1") for kind in (Locate, Count, Ask, Segment)]
 REQUESTS += [Read(IMAGE, case_id="1")]
 REQUESTS += [NextAction(IMAGE, "a", place, case_id="1") for place in ("desktop", "mobile", "browser")]
 PARSERS = [(family(), each) for family in DIALECTS.values() for each in REQUESTS if each.kind in family.kinds]
-SPLINTERS = [
-    *"()[]{},;:='\"\\ \t\r\n-.#&*!|?@<>²٣\0\ufeff\u2028",
-    *["null", "true", "[]", "{}", '""', "-1", "0", "1e99", "1e999", "NaN", "9" * 30, "9" * 5000, "\\ud83d"],
-]
 
 
 def replies(path):
@@ -145,73 +129,8 @@ READERS = {
 }
 
 
-def damaged(corpus, chance):
-    data = chance.choice(corpus)
-    for _ in range(chance.choice([1, 1, 2, 4])):
-        start, other = chance.randrange(len(data) + 1), chance.choice(corpus)
-        end = start + chance.choice([0, 1, 1, 2, 4, 16])
-        piece = other[(at := chance.randrange(len(other) + 1)) : at + chance.randrange(30)]
-        splinter = chance.choice(SPLINTERS).encode()
-        if chance.random() < 0.3 and (opening := data.find(b": ", start)) >= 0:  # one whole value of JSON
-            start = opening + 2
-            end = min((found for mark in b",}\n" if (found := data.find(mark, start)) >= 0), default=start)
-        filling = chance.choice([b"", splinter, splinter, piece, piece * 99, chance.randbytes(end - start)])
-        data = data[:start] + filling + data[end:]
-    return data[:100_000]
+def _opened(read, samples, folder):
+    return contextlib.nullcontext(Parser(read, samples, folder / "input"))
 
 
-def fuzz(name, path, rounds):
-    """Yields each input with what went wrong, or None."""
-    read, seeds = READERS[name]
-    corpus, reached = [seed.encode() if isinstance(seed, str) else seed for seed in seeds], set()
-    chance = random.Random(0)
-
-    def trace(frame, event, _):
-        if "/screenlore/" in frame.f_code.co_filename:
-            reached.add((frame.f_code, frame.f_lasti))
-            return trace
-        return None
-
-    for _ in rounds:
-        path.write_bytes(data := damaged(corpus, chance))
-        known, started, fault = len(reached), time.process_time(), None
-        sys.settrace(trace)
-        try:
-            read(path)
-        except ScreenloreError:
-            pass
-        except Exception as error:
-            fault = f"{type(error).__name__} at {traceback.extract_tb(error.__traceback__)[-1]}"
-        finally:
-            sys.settrace(None)
-        corpus += [data] * (len(reached) > known and len(data) < 4000)
-        yield data, fault or ("slow" if time.process_time() - started > 2 else None)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("readers", nargs="*", metavar="READER", help=", ".join(READERS))
-    parser.add_argument("--seconds", type=float, default=120, help="of CPU time, for each reader")
-    parser.add_argument("--found", type=Path, default=Path("screenlore-runs/fuzz"))
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")
-    total = 0
-    for name in options.readers or READERS:
-        until, faults, tried = time.process_time() + options.seconds, {}, 0
-        with tempfile.TemporaryDirectory() as folder:
-            rounds = iter(lambda until=until: time.process_time() < until, False)
-            for data, fault in fuzz(name, Path(folder, "input"), rounds):
-                tried += 1
-                if fault and fault not in faults:
-                    options.found.mkdir(parents=True, exist_ok=True)
-                    faults[fault] = options.found / f"{name}-{len(faults)}"
-                    faults[fault].write_bytes(data)
-        print(f"{name}: {tried:,} inputs, {len(faults)} faults", flush=True)
-        for fault, path in faults.items():
-            print(f"  {path}: {fault}", flush=True)
-        total += len(faults)
-    sys.exit(bool(total))
-
-
-if __name__ == "__main__":
-    main()
+TARGETS = {name: partial(_opened, *reader) for name, reader in READERS.items()}
