@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -12,7 +11,7 @@ from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage
 from screenlore.core.errors import InputError, StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
-from screenlore.core.geometry import Box, Size
+from screenlore.core.geometry import Box, Size, parse_box
 from screenlore.core.requests import Locate
 from screenlore.vision.panels import enclosing_panel
 
@@ -21,16 +20,6 @@ Within: TypeAlias = str | Sequence[float] | None
 _PART = re.compile(r"(top|bottom)?[ -]?(left|right)?( half)?")
 _CORNERS = re.compile(r"[\d. ]+(,[\d. ]+){3}")
 _HALVES = {None: (0, 1), "top": (0, 0.5), "left": (0, 0.5), "bottom": (0.5, 1), "right": (0.5, 1)}
-
-
-def box_of(numbers: Sequence[float | str]) -> Box:
-    try:
-        box = Box(*map(float, numbers))
-    except (TypeError, ValueError):
-        box = None
-    if not (box and all(map(math.isfinite, box)) and box.area > 0):
-        raise InputError(f"{numbers!r} is not a box. Give [x1, y1, x2, y2], the top left corner first.")
-    return box
 
 
 class Region:
@@ -80,7 +69,7 @@ class Region:
         if within is None:
             return cls()
         if not isinstance(within, str) or _CORNERS.fullmatch(within):
-            box = box_of(within.split(",") if isinstance(within, str) else within)
+            box = parse_box(within)
             return cls(lambda _: box, f" within [{', '.join(f'{edge:g}' for edge in box)}]")
         words = f' within "{within}"'
         if (part := _PART.fullmatch(within.strip().lower())) and (part[1] or part[2]):

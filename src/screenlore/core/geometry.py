@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from screenlore.core.errors import InputError
 
 
 class Size(NamedTuple):
@@ -98,3 +100,14 @@ class Box(NamedTuple):
 def coordinates_json(shape: Point | Box | None) -> list[float] | None:
     """A point or a box as a JSON array, to a hundredth of a pixel."""
     return None if shape is None else [round(float(value), 2) for value in shape]
+
+
+def parse_box(given: str | Sequence[float | str]) -> Box:
+    """Four numbers, or text with commas between them."""
+    try:
+        box = Box(*map(float, given.split(",") if isinstance(given, str) else given))
+    except (TypeError, ValueError):
+        box = None
+    if not (box and all(map(math.isfinite, box)) and box.area > 0):
+        raise InputError(f"{given!r} is not a box. Give X1,Y1,X2,Y2 in pixels, the top left corner first.")
+    return box

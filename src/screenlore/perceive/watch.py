@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import get_args
 
 from screenlore.core.errors import InputError, Unsupported, did_you_mean
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, parse_box
 from screenlore.core.images import Picture
 from screenlore.events.cells import window
 from screenlore.events.event import Event
@@ -69,8 +69,8 @@ def watch(
     size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
     settings = Settings(
         scene,
-        None if region is None else _box(region),
-        tuple(map(_box, ignore)),
+        None if region is None else parse_box(region),
+        tuple(map(parse_box, ignore)),
         math.inf if timeout is None else timeout,
         skip,
         BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None),
@@ -78,16 +78,6 @@ def watch(
     wishes = _Wishes(text, until, describe, when, summary, narrating, on_progress)
     with ExitStack() as cleanup:
         return Watching(open_source(source, settings, cleanup), settings, wishes, cleanup.pop_all())
-
-
-def _box(corners: Sequence[float]) -> Box:
-    try:
-        box = Box(*map(float, corners))
-    except (TypeError, ValueError):
-        box = None
-    if not box or not all(map(math.isfinite, box)) or box.area <= 0:
-        raise InputError(f"A region is x1, y1, x2, y2, with x1 < x2 and y1 < y2, not {corners!r}.")
-    return box
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,10 @@ from screenlore.act.arguments import match_of
 from screenlore.act.checks import ControlState
 from screenlore.act.flows.variables import NAME
 from screenlore.act.gestures import existing_file, scroll_direction
-from screenlore.act.regions import box_of
 from screenlore.act.session import Session
 from screenlore.act.values import compile_pattern
 from screenlore.core.errors import ExpectationUnmet, InputError
+from screenlore.core.geometry import parse_box
 from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
 from screenlore.core.limits import MAX_QUERY_CHARS, MAX_TASK_CHARS
@@ -45,7 +45,7 @@ def _region(value: Any) -> str | tuple[float, ...]:
     if isinstance(value, str):
         return _not_blank(value)
     try:
-        return box_of(value)
+        return parse_box(value)
     except InputError:
         raise ValueError(
             "it must be text, or a box [x1, y1, x2, y2] with the top left corner first"

@@ -21,6 +21,7 @@ from screenlore.cli.options import (
 from screenlore.cli.output import print_json, print_progress, print_result
 from screenlore.core.errors import InputError
 from screenlore.core.files import write_atomic
+from screenlore.core.geometry import parse_box
 
 if TYPE_CHECKING:
     from screenlore.events.event import Event
@@ -94,8 +95,8 @@ def command(
         text=text,
         until=until,
         timeout=timeout,
-        region=None if region is None else _corners(region),
-        ignore=[_corners(box) for box in ignore or ()],
+        region=None if region is None else parse_box(region),
+        ignore=[parse_box(box) for box in ignore or ()],
         scene=cast(Any, scene),
         describe=describe,
         when=when,
@@ -147,13 +148,6 @@ def _check_destination(timeline: Path, source: str) -> None:
         raise InputError(f"The timeline is a web page, so {timeline} must be a file name that ends in .html.")
     if timeline.resolve() == Path(source).resolve():
         raise InputError(f"The timeline would overwrite {source}, which is being watched. Name another file.")
-
-
-def _corners(text: str) -> list[float]:
-    try:
-        return [float(number) for number in text.split(",")]
-    except ValueError:
-        raise InputError(f"{text!r} is not {_BOX}. Write it as in 0,0,800,120.") from None
 
 
 def _line(event: Event) -> str:
