@@ -2,11 +2,13 @@ import pytest
 from PIL import Image, ImageDraw
 
 from screenlore.core.geometry import Box
+from screenlore.events.detector import ScreenDetector
 from tests.support.scenes import (
     TOAST,
     caret,
     detect,
     film,
+    frame_of,
     kinds,
     page,
     pointer,
@@ -211,3 +213,18 @@ def test_regions():
     shots = [(0, page()), (1, with_toast("Saved"))]
     assert detect(shots, region=Box(0, 0, 640, 300)) == detect(shots, ignore=[Box(*TOAST).grown(1)]) == []
     assert kinds(detect(shots, region=Box(0, 300, 640, 400))) == ["change"]
+
+
+def test_a_pale_toast_that_uncovers_something_new_is_a_transient():
+    def draw(image, time):
+        write(image, (230, 330), "...." if time < 1.5 else "o o")
+        if 0.5 <= time < 2.5:
+            ImageDraw.Draw(image).rectangle(TOAST, "#e6f4ea")
+            write(image, (214, 330), "Backup 3769 failed", fill="#14532d")
+
+    first, *rest = (frame_of(image, time) for time, image in film(draw, 3.2))
+    for frame in (first, *rest):
+        frame.lossy = True
+    detector = ScreenDetector(first)
+    events = [event for frame in rest for event in detector.feed(frame)]
+    assert [(event.start, event.end) for event in events if event.kind == "transient"] == [(0.5, 2.5)]

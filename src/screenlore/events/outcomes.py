@@ -14,7 +14,7 @@ from screenlore.events.cells import CELL
 from screenlore.events.event import Event, EventKind
 from screenlore.events.glimpses import Glimpse, Moment
 from screenlore.events.overlays import SHORTEST_LOOK
-from screenlore.events.panels import with_its_panel
+from screenlore.events.panels import has_other_ground, with_its_panel
 from screenlore.events.sifting import distinct
 from screenlore.events.tracks import Track
 
@@ -39,6 +39,7 @@ class _Standing:
     event: Event
     before: Moment
     is_toast: bool  # by its look
+    has_ground: bool = False  # a note on a ground of its own, which may be too pale for the gate
     part_of: _Standing | None = None
 
 
@@ -77,7 +78,7 @@ class Outcomes:
         undone = self._undone(box, end, now)
         if undone:
             left = [blob for blob in left if not mostly_in(blob.box, Box.around(e.box for e in undone))]
-        if shift is None and (lifted := self._lifted(left, end)):
+        if shift is None and (lifted := self._lifted(left, end, now.frame)):
             undone += lifted
             left = [blob for blob in left if not ink.is_blank(now.frame, blob.box)]
         if undone and not left:
@@ -124,13 +125,15 @@ class Outcomes:
         ]
 
     def _let_stand(self, change: Event, blobs: Sequence[Blob], before: Moment, frame: Frame) -> None:
-        whole = _Standing(change, before, _looks_like_a_toast(blobs, change.box, frame))
+        box = change.box
+        has_ground = _is_a_note(box, frame) and has_other_ground(frame, before.frame, box)
+        whole = _Standing(change, before, _looks_like_a_toast(blobs, box, frame), has_ground)
         self._standing.append(whole)
         # A toast that comes with other changes may go without them.
         for piece in joined(blobs, ink.scale_of(frame.size)):
             if piece.box != change.box and _looks_like_a_toast(blobs, piece.box, frame):
                 part = pictured("change", change.start, change.end, piece.box, frame, before.frame)
-                self._standing.append(_Standing(part, before, True, whole))
+                self._standing.append(_Standing(part, before, is_toast=True, part_of=whole))
         del self._standing[:-_MOST_STANDING]
 
     def _scroll_in(self, tracks: Sequence[Track], now: Moment) -> Point | None:
@@ -173,14 +176,9 @@ class Outcomes:
         box = Box.around([box, with_its_panel(look.frame, before.frame, box)])
         return [pictured("transient", start, end, box, look.frame, before.frame)]
 
-    def _lifted(self, blobs: Sequence[Blob], end: float) -> list[Event]:
+    def _lifted(self, blobs: Sequence[Blob], end: float, now: Frame) -> list[Event]:
         """Toasts that have gone, and uncovered something other than what they first covered."""
-        gone = [
-            standing
-            for standing in self._standing
-            if standing.is_toast
-            and any(b.box.iou(standing.event.box) >= 0.7 and _is_panel([b], b.box) for b in blobs)
-        ]
+        gone = [standing for standing in self._standing if _was_lifted(standing, blobs, now)]
         self._standing = [standing for standing in self._standing if standing not in gone]
         return [replace(standing.event, kind="transient", end=end) for standing in gone]
 
@@ -209,8 +207,20 @@ def _is_panel(blobs: Sequence[Blob], box: Box) -> bool:
     return box.height >= 3 * CELL and cells * CELL**2 >= 0.8 * box.area
 
 
+def _is_a_note(box: Box, frame: Frame) -> bool:
+    return box.area < frame.size.box.area / 8 and ink.is_text(frame, box)
+
+
 def _looks_like_a_toast(blobs: Sequence[Blob], box: Box, frame: Frame) -> bool:
-    return box.area < frame.size.box.area / 8 and _is_panel(blobs, box) and ink.is_text(frame, box)
+    return _is_panel(blobs, box) and _is_a_note(box, frame)
+
+
+def _was_lifted(standing: _Standing, blobs: Sequence[Blob], now: Frame) -> bool:
+    box = standing.event.box
+    if standing.is_toast and any(b.box.iou(box) >= 0.7 and _is_panel([b], b.box) for b in blobs):
+        return True
+    is_touched = standing.has_ground and any(blob.box.overlaps(box) for blob in blobs)
+    return is_touched and not has_other_ground(now, standing.before.frame, box)
 
 
 def _replaced_at(standing: _Standing, series: Sequence[_Standing], end: float) -> float:

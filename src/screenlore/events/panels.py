@@ -39,6 +39,10 @@ def with_its_panel(look: Frame, before: Frame, box: Box) -> Box:
     return box if runs_on or not mostly_in(box, panel, 0.6) else panel
 
 
+def has_other_ground(frame: Frame, other: Frame, box: Box) -> bool:
+    return bool(np.abs(_ground(frame, box) - _ground(other, box)).max() >= _LEAST_STEP)
+
+
 def _ground(frame: Frame, box: Box) -> NDArray[np.float64]:
     pixels = frame.crop(box.grown(2)).pixels[::2, ::3]
     return np.asarray(np.median(pixels.reshape(-1, 3), axis=0), np.float64)
