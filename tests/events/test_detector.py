@@ -228,3 +228,18 @@ def test_a_pale_toast_that_uncovers_something_new_is_a_transient():
     detector = ScreenDetector(first)
     events = [event for frame in rest for event in detector.feed(frame)]
     assert [(event.start, event.end) for event in events if event.kind == "transient"] == [(0.5, 2.5)]
+
+
+@pytest.mark.parametrize("placeholder", ["Please wait.", "bars", "Paid in full"])
+def test_a_placeholder_that_cuts_through_other_text_is_waited_for(placeholder):
+    shown = page()
+    ImageDraw.Draw(shown).rectangle((60, 50, 300, 130), "white")
+    if placeholder == "bars":
+        for y in (60, 90):
+            ImageDraw.Draw(shown).rectangle((80, y, 280, y + 15), "#dfe3e9")
+    else:
+        write(shown, (80, 76), placeholder)
+    detector = ScreenDetector(frame_of(page(), 0))
+    detector.feed(frame_of(shown, 0.1))
+    detector.tick(0.6)
+    assert bool(detector.moving()) == (placeholder != "Paid in full")

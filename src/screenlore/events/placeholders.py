@@ -13,19 +13,22 @@ from screenlore.events.ink import INK, gray, scale_of
 _PALEST, _PALE = 5, 2.5 * INK
 _LARGEST = 500_000  # square points
 _MOST_ROWS = 12
+_NEAR = np.ones((3, 3), np.uint8)
 
 
-def looks_unfinished(frame: Frame, box: Box) -> bool:
-    """Whether `box` holds pale bars, a row of dots, or a few words that trail off in a dot."""
+def looks_unfinished(frame: Frame, before: Frame, box: Box) -> bool:
+    """Whether what came to `box` is pale bars, a row of dots, or a few words that trail off in a dot."""
     scale = scale_of(frame.size)
     if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
         return False
-    inset = 8 if min(box.width, box.height) > 100 else -3  # the rim of a large box may be a neighbour's
-    pixels = gray(frame, box.grown(-inset))
-    contrast = cv2.absdiff(
-        pixels, np.repeat(pixels[:, :1], pixels.shape[1], axis=1)
-    )  # with each row's ground
-    rows = _runs(contrast.max(axis=1) >= _PALEST * (2 if frame.lossy else 1))
+    area = box.grown(-8 if min(box.width, box.height) > 100 else 3)  # a large box may have a border
+    pixels, palest = gray(frame, area), _PALEST * (2 if frame.lossy else 1)
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    contrast = cv2.absdiff(pixels, np.full_like(pixels, np.median(rim)))
+    # What was there before is a neighbour. A stroke that fell on an old one by chance is not.
+    is_new = cv2.morphologyEx(cv2.absdiff(pixels, gray(before, area)), cv2.MORPH_CLOSE, _NEAR) >= palest
+    contrast[~is_new] = 0
+    rows = _runs(contrast.max(axis=1) >= palest)
     if len(rows) > _MOST_ROWS:
         return False
     bars = 0

@@ -113,7 +113,7 @@ class Track:
         """Take stock after a frame that extended this track."""
         frame = now.frame
         if self.scrolled:
-            self._more_to_come = self.steps == 1 and looks_unfinished(frame, self.box)
+            self._more_to_come = self.steps == 1 and looks_unfinished(frame, self.before.frame, self.box)
             return
         if self.busy:
             is_replaced = self._grew_at == frame.time and self.steps > 1 and ink.is_text(frame, self.step)
@@ -126,7 +126,7 @@ class Track:
         is_dots = self.box.height <= 5 * self.scale and self.box.width <= 24 * self.scale
         is_part = self._fits_spinner(self.box) or self._is_faint
         if self.steps <= 2 and not (self.placeholder and is_part):
-            self.placeholder = looks_unfinished(frame, self.box)
+            self.placeholder = looks_unfinished(frame, self.before.frame, self.box)
         self.placeholder = self.placeholder and (self.steps <= 2 or is_part)
         outlasts_transition = self.last - self.start >= _LONGEST_TRANSITION or self.longest_pause >= 0.1
         is_indicator = self.shape == "bar" or (self.shape is not None and outlasts_transition)
