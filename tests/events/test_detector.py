@@ -243,3 +243,17 @@ def test_a_placeholder_that_cuts_through_other_text_is_waited_for(placeholder):
     detector.feed(frame_of(shown, 0.1))
     detector.tick(0.6)
     assert bool(detector.moving()) == (placeholder != "Paid in full")
+
+
+def test_an_ellipsis_that_is_late_after_its_blank_step_is_still_busy():
+    def shot(step):
+        image = page()
+        for dot in range(1 + step % 3):
+            ImageDraw.Draw(image).rectangle((300 + 5 * dot, 260, 301 + 5 * dot, 261), "black")
+        return frame_of(image, 0.3 * step)
+
+    detector = ScreenDetector(shot(0))
+    for step in range(1, 10):
+        detector.feed(shot(step))
+    detector.tick(0.3 * 9 + 0.38)
+    assert detector.moving()

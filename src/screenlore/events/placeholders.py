@@ -21,7 +21,12 @@ def looks_unfinished(frame: Frame, before: Frame, box: Box) -> bool:
     scale = scale_of(frame.size)
     if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
         return False
-    area = box.grown(-8 if min(box.width, box.height) > 100 else 3)  # a large box may have a border
+    # A large box may have a border, or what came may start at its very edge.
+    margins = (-8, 3) if min(box.width, box.height) > 100 else (3,)
+    return any(_is_placeholder(frame, before, box.grown(margin), scale) for margin in margins)
+
+
+def _is_placeholder(frame: Frame, before: Frame, area: Box, scale: float) -> bool:
     pixels, palest = gray(frame, area), _PALEST * (2 if frame.lossy else 1)
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     contrast = cv2.absdiff(pixels, np.full_like(pixels, np.median(rim)))

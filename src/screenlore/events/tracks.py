@@ -177,8 +177,8 @@ class Track:
             return quiet
         if self._more_to_come:
             return max(quiet, _STALL if self.busy else _DOUBT, min(2.5 * self.longest_pause, 2.0))
-        if self.shape:
-            return 2 * quiet
+        if self.shape:  # an ellipsis is blank for one step in each round
+            return max(2 * quiet, min(1.5 * self.longest_pause, _DOUBT))
         return max(quiet, min(1.5 * self.longest_pause, 2 * quiet)) if self.steps > 2 else quiet
 
     @property
