@@ -82,9 +82,12 @@ def _lines_touched(event: Event, picture: Picture | None, model: Model) -> list[
         return []
     box = event.box.shifted(-event.crop_box.x1, -event.crop_box.y1)
     is_comparable = event.crop and event.before and event.crop.size == event.before.size
+    looks = [picture]
     if is_comparable and event.before and picture is event.crop:
-        picture = _panel_alone(_without_ghost(picture, event.before, box), event.before, box)
-    spans = [span for span in model.answer(Read(picture)).spans if _is_on_line(span.box, box)]
+        # A codec can fray the edge of a pale panel, and then cleaning it may leave nothing.
+        looks.insert(0, _panel_alone(_without_ghost(picture, event.before, box), event.before, box))
+    readings = (model.answer(Read(look)).spans for look in looks)
+    spans = next(filter(None, ([s for s in read if _is_on_line(s.box, box)] for read in readings)), [])
     if not (is_comparable and event.crop and event.before):
         return spans
     difference = cv2.absdiff(event.crop.pixels, event.before.pixels).max(axis=2)
