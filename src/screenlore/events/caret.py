@@ -16,7 +16,7 @@ def is_caret(box: Box, old: Frame, new: Frame) -> bool:
         return _is_solid(box, old, new) and _stands_alone(box, old, new)  # an underscore; a minus is shorter
     if not (7 if new.lossy else 9) <= box.height <= 64 * scale:
         return False
-    is_bar = box.width <= max(3 if new.lossy else 2, box.height / 5)
+    is_bar = box.width <= (max(3, box.height / 3.4) if new.lossy else max(2, box.height / 5))
     is_block = box.height >= 12 and box.width <= 0.65 * box.height
     has_the_shape = is_bar or (is_block and _is_solid(box, old, new))
     return has_the_shape and _stands_alone(box, old, new) and _has_a_free_end(box, old, new)
