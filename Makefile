@@ -10,7 +10,7 @@ demo: .venv/has-base
 
 test: .venv/has-dev
 	@$(BIN)/python scripts/system_packages.py test
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
