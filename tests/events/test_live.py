@@ -51,6 +51,10 @@ def watcher(source):
         yield watching
 
 
+def events_from_now(watcher):
+    return (event for events, _ in watcher.batches() for event in events)
+
+
 def test_unchanged_then_settled(source, watcher):
     assert watcher.settle(time.monotonic(), 20).status == "unchanged"
     acted, first, image = time.monotonic(), watcher.latest(), page()
@@ -63,7 +67,7 @@ def test_unchanged_then_settled(source, watcher):
 
 
 def test_a_transient_takes_the_place_of_the_change_that_it_seemed(source, watcher):
-    followed, image = watcher.follow(), page()
+    followed, image = events_from_now(watcher), page()
     toast(image, "Saved")
     source.show(image)
     eventually(lambda: kinds(watcher.events(0)) == ["change"])
@@ -90,7 +94,7 @@ def test_an_endless_spinner_is_busy():
 
 
 def test_a_dead_source_fails_every_call(source, watcher):
-    followed = watcher.follow()
+    followed = events_from_now(watcher)
     source.items.put(ScreenError("The browser has closed."))
     for call in (
         lambda: next(followed),

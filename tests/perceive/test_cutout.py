@@ -94,10 +94,12 @@ def test_a_phrase_about_a_photo_is_cut_upright_with_its_profile(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["--box", "1,2,3"], "x1, y1, x2, y2"),
-        (["--box", "a,b,c,d"], "takes numbers"),
-        (["--box", "50,50,10,10"], "holds none of the image"),
-        (["--box", "0,0,nan,9"], "holds none of the image"),
+        (["--box", "1,2,3"], "X1,Y1,X2,Y2"),
+        (["--box", "a,b,c,d"], "not a box"),
+        (["--box", "50,50,10,10"], "top left corner first"),
+        (["--box", "0,0,nan,9"], "not a box"),
+        (["--box", "900,900,950,950"], "holds none of the image"),
+        (["--point", "9"], "not a point"),
         (["--point", "900,9"], "outside the image"),
         (["ball", "--point", "9,9"], "Give one of"),
         ([" "], "query is empty"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from PIL import Image
 
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import InputError, TargetAbsent, TargetAmbiguous
-from screenlore.core.geometry import Point
+from screenlore.core.geometry import parse_point
 from screenlore.core.limits import MAX_TASK_CHARS
 
 # Words, or a crop of the thing: a path that is no str, or a Pillow image.
@@ -50,12 +49,9 @@ def match_of(place: LocateAnswer | Match | Sequence[float]) -> Match:
             raise TargetAmbiguous("That answer is ambiguous. Pass one of its matches.")
         return place.matches[0]
     try:
-        point = Point(*map(float, place))
-    except (TypeError, ValueError):
-        point = None
-    if not (point and all(map(math.isfinite, point))):
-        raise InputError(f"A target is text, a point (x, y) or what find returned, not {place!r}.")
-    return Match(point)
+        return Match(parse_point(place))
+    except InputError:
+        raise InputError(f"A target is text, a point (x, y) or what find returned, not {place!r}.") from None
 
 
 def describe_place(place: Pointable) -> str:

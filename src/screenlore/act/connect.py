@@ -14,7 +14,7 @@ from screenlore.act.trace import Trace
 from screenlore.core.errors import ScreenloreError
 from screenlore.models.specs import ModelLike, load_model
 from screenlore.screens.base import Screen
-from screenlore.screens.browser.options import BrowserOptions, DialogPolicy, parse_viewport
+from screenlore.screens.browser.options import BrowserOptions, DialogPolicy
 from screenlore.screens.specs import open_screen
 
 
@@ -36,8 +36,7 @@ def connect(
     `timeout` is each step's, in seconds. With `scroll`, a step scrolls to look for a target that is not in
     view. `out` is a folder for the trace and its replay. The remaining options set up a browser.
     """
-    size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
-    browser = BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None, dialogs)
+    browser = BrowserOptions.of(headed, viewport, scale, storage_state, dialogs)
     loaded, secrets = load_model(model), Secrets(read_spans)
     name = type(screen).__name__ if isinstance(screen, Screen) else os.fspath(screen)
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)

@@ -82,8 +82,7 @@ def describe(action: Action, view: View) -> str:
 
     match action:
         case actions.Scroll(dx, dy):
-            way = ("right" if dx > 0 else "left") if abs(dx) > abs(dy) else ("down" if dy > 0 else "up")
-            return f"{way} by {max(abs(dx), abs(dy)):.0f} px"
+            return f"{action.direction} by {max(abs(dx), abs(dy)):.0f} px"
         case actions.Click(point, button, count):
             how = [button] * (button != "left") + [f"{count} times"] * (count > 1)
             return ", ".join([place(point) if point else "at the pointer", *how])

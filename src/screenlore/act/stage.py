@@ -234,13 +234,7 @@ class Stage:
         return any(region is None or change.overlaps(region) for change in changes)
 
     def _refuse_secret_words(self, request: Request[AnswerT], model: Model) -> None:
-        words = (
-            request.query
-            if isinstance(request, Locate)
-            else request.question
-            if isinstance(request, Ask)
-            else ""
-        )
+        words = getattr(request, "query", None) or getattr(request, "question", "")
         if self.secrets.scrub(words) != words:
             raise InputError(
                 f"This step would send a secret to the model {model.name}.\n"

@@ -57,7 +57,7 @@ class Trace:
         self._secrets = secrets
         self._began = time.monotonic()
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
-        self._events_noted: set[tuple[object, ...]] = set()
+        self._events_noted: set[Event] = set()
         self._unsaved: dict[Path, Picture] = {}
         self._entries = 0
         secrets.add_from_url(screen)
@@ -131,9 +131,8 @@ class Trace:
     def add_events(self, events: Sequence[Event], inputs: Sequence[tuple[float, float]]) -> None:
         """Note those of `events` that are new. `inputs` are those sent since the last call."""
         self._inputs.extend(inputs)
-        keyed = {(event.kind, event.start, event.end, event.box): event for event in events}
         pictures_left = _FLASHES_PICTURED_A_STEP if self.folder else 0
-        for event in (event for key, event in keyed.items() if key not in self._events_noted):
+        for event in (event for event in dict.fromkeys(events) if event not in self._events_noted):
             entry: Record = {
                 "kind": event.kind,
                 "start": self._since_began(event.start),
@@ -149,7 +148,7 @@ class Trace:
                     "crop": self._keep(event.crop),
                 }
             self.record["events"].append(entry)
-        self._events_noted = set(keyed)
+        self._events_noted = set(events)
 
     def finish(self, error: Record | None = None) -> Path | None:
         """Settle the status and write the replay. It may be called again after more steps."""

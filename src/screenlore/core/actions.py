@@ -78,6 +78,12 @@ class Scroll:
     dy: float = 0.0
     point: Point | None = None
 
+    @property
+    def direction(self) -> str:
+        if abs(self.dx) > abs(self.dy):
+            return "right" if self.dx > 0 else "left"
+        return "down" if self.dy > 0 else "up"
+
 
 @dataclass(frozen=True)
 class Type:

@@ -104,10 +104,21 @@ def coordinates_json(shape: Point | Box | None) -> list[float] | None:
 
 def parse_box(given: str | Sequence[float | str]) -> Box:
     """Four numbers, or text with commas between them."""
-    try:
-        box = Box(*map(float, given.split(",") if isinstance(given, str) else given))
-    except (TypeError, ValueError):
-        box = None
-    if not (box and all(map(math.isfinite, box)) and box.area > 0):
+    if len(numbers := _finite_numbers(given)) != 4 or not Box(*numbers).area:
         raise InputError(f"{given!r} is not a box. Give X1,Y1,X2,Y2 in pixels, the top left corner first.")
-    return box
+    return Box(*numbers)
+
+
+def parse_point(given: str | Sequence[float | str]) -> Point:
+    if len(numbers := _finite_numbers(given)) != 2:
+        raise InputError(f"{given!r} is not a point. Give X,Y in pixels.")
+    return Point(*numbers)
+
+
+def _finite_numbers(given: str | Sequence[float | str]) -> list[float]:
+    """Empty if any part is something else."""
+    try:
+        numbers = list(map(float, given.strip("[]() ").split(",") if isinstance(given, str) else given))
+    except (TypeError, ValueError, OverflowError):
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []

@@ -11,7 +11,7 @@ from screenlore.core.geometry import Box
 T = TypeVar("T")
 
 FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
-SMUDGE = 100  # what a codec leaves of the pointer, before it comes or after it has gone, is weaker
+SMUDGE = 100  # a codec's crumbs, as around the pointer before it comes or after it has gone, are weaker
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
-from screenlore.events.blobs import Blob
+from screenlore.events.blobs import SMUDGE, Blob
 from screenlore.events.cells import (
     CELL,
     CODED,
@@ -219,7 +219,7 @@ def _is_speck(blob: Blob, frame: Frame) -> bool:
     if blob.box.x2 <= 1 or blob.box.y2 <= 1:  # the edge of something outside the recorded area
         return blob.box.area <= 2 * _SMEAR
     if min(blob.box.width, blob.box.height) <= 2 and blob.box.area <= 16:
-        return blob.strength < 100 or blob.box.area < 4
+        return blob.strength < SMUDGE or blob.box.area < 4
     return blob.cells <= (5 if blob.faint else 2) and blob.strength < 40
 
 

@@ -86,17 +86,7 @@ class Outcomes:
         if shift is not None:
             self._scrolled_at = end
             scroll = replace(pictured("scroll", first.start, end, box, now.frame, before.frame), shift=shift)
-            fixed = [
-                pictured(
-                    "change",
-                    g.start,
-                    g.start,
-                    with_its_panel(g.frame, before.frame, g.box),
-                    g.frame,
-                    before.frame,
-                )
-                for g in overlays
-            ]
+            fixed = [_stayed(overlay, before.frame) for overlay in overlays]
             return [scroll, *flashes, *fixed]
         changed = Box.around(blob.box for blob in left)
         if changed.width > 6 * CELL:  # a pale toast may have been seen only by its text
@@ -126,12 +116,13 @@ class Outcomes:
 
     def _let_stand(self, change: Event, blobs: Sequence[Blob], before: Moment, frame: Frame) -> None:
         box = change.box
-        has_ground = _is_a_note(box, frame) and has_other_ground(frame, before.frame, box)
-        whole = _Standing(change, before, _looks_like_a_toast(blobs, box, frame), has_ground)
+        is_note = _is_a_note(box, frame)
+        has_ground = is_note and has_other_ground(frame, before.frame, box)
+        whole = _Standing(change, before, is_note and _is_panel(blobs, box), has_ground)
         self._standing.append(whole)
         # A toast that comes with other changes may go without them.
         for piece in joined(blobs, ink.scale_of(frame.size)):
-            if piece.box != change.box and _looks_like_a_toast(blobs, piece.box, frame):
+            if piece.box != box and _is_panel(blobs, piece.box) and _is_a_note(piece.box, frame):
                 part = pictured("change", change.start, change.end, piece.box, frame, before.frame)
                 self._standing.append(_Standing(part, before, is_toast=True, part_of=whole))
         del self._standing[:-_MOST_STANDING]
@@ -200,6 +191,11 @@ class Outcomes:
         return [replace(s.event, kind="transient", end=_replaced_at(s, wholes, end)) for s in wholes]
 
 
+def _stayed(overlay: Glimpse, before: Frame) -> Event:
+    panel = with_its_panel(overlay.frame, before, overlay.box)
+    return pictured("change", overlay.start, overlay.start, panel, overlay.frame, before)
+
+
 def _is_panel(blobs: Sequence[Blob], box: Box) -> bool:
     """Whether `box` changed all over, and not only where there are letters."""
     shared = ((blob, blob.box.intersection(box)) for blob in blobs)
@@ -211,11 +207,8 @@ def _is_a_note(box: Box, frame: Frame) -> bool:
     return box.area < frame.size.box.area / 8 and ink.is_text(frame, box)
 
 
-def _looks_like_a_toast(blobs: Sequence[Blob], box: Box, frame: Frame) -> bool:
-    return _is_panel(blobs, box) and _is_a_note(box, frame)
-
-
 def _was_lifted(standing: _Standing, blobs: Sequence[Blob], now: Frame) -> bool:
+    """A toast was redrawn all over, as when the next takes its place; or a note's ground has gone."""
     box = standing.event.box
     if standing.is_toast and any(b.box.iou(box) >= 0.7 and _is_panel([b], b.box) for b in blobs):
         return True

@@ -21,8 +21,7 @@ def with_its_panel(look: Frame, before: Frame, box: Box) -> Box:
     screen, scale = look.size.box, scale_of(look.size)
     if box.area > screen.area / 8:
         return box
-    ground = _ground(look, box)
-    step = int(np.abs(ground - _ground(before, box)).max())
+    ground, step = _ground_and_step(look, before, box)
     if step < _LEAST_STEP:
         return box
     across, down = (side * scale for side in _REACH)
@@ -40,9 +39,11 @@ def with_its_panel(look: Frame, before: Frame, box: Box) -> Box:
 
 
 def has_other_ground(frame: Frame, other: Frame, box: Box) -> bool:
-    return bool(np.abs(_ground(frame, box) - _ground(other, box)).max() >= _LEAST_STEP)
+    return _ground_and_step(frame, other, box)[1] >= _LEAST_STEP
 
 
-def _ground(frame: Frame, box: Box) -> NDArray[np.float64]:
-    pixels = frame.crop(box.grown(2)).pixels[::2, ::3]
-    return np.asarray(np.median(pixels.reshape(-1, 3), axis=0), np.float64)
+def _ground_and_step(frame: Frame, other: Frame, box: Box) -> tuple[NDArray[np.float64], int]:
+    """The usual colour of `box` in `frame`, and how far it is from that in `other`."""
+    samples = (each.crop(box.grown(2)).pixels[::2, ::3].reshape(-1, 3) for each in (frame, other))
+    own, others = (np.median(pixels, axis=0) for pixels in samples)
+    return own, int(np.abs(own - others).max())

@@ -96,12 +96,11 @@ class Pump(Generic[DetectorT]):
             self._raise_if_dead()
             return sorted((e for e in self._history if e.start >= since), key=lambda event: event.start)
 
-    def follow(self) -> Iterator[Event]:
-        """Events from now on, as they are decided. What a slow reader has no room for becomes a gap."""
-        return (event for events, _ in self.batches() for event in events)
-
     def batches(self, *, from_start: bool = False) -> Iterator[Batch]:
-        """As `follow`, several times a second, each with the time up to which the screen has been seen."""
+        """Events as they are decided, several times a second, with the time up to which frames are seen.
+
+        What a slow reader has no room for becomes a gap.
+        """
         backlog = Backlog()
         with self._changed:
             if from_start:

@@ -16,7 +16,7 @@ from PIL import Image
 from screenlore.core.answers import Match, SegmentAnswer
 from screenlore.core.errors import InputError, TargetAbsent
 from screenlore.core.files import Record, write_atomic
-from screenlore.core.geometry import Box, Point
+from screenlore.core.geometry import parse_box, parse_point
 from screenlore.core.images import ImageLike, Picture, load_image
 from screenlore.core.requests import Segment
 from screenlore.models.specs import ModelLike, load_model
@@ -99,8 +99,8 @@ def cutout(
     request = Segment(
         load_image(image),
         query,
-        None if box is None else Box(*_numbers(box, "A box", "x1, y1, x2, y2")),
-        None if point is None else Point(*_numbers(point, "A point", "x, y")),
+        None if box is None else parse_box(box),
+        None if point is None else parse_point(point),
         soft=not mask,
     )
     cutter = Cutter(load_model(model, device=device), segmenter=segmenter, device=device or "auto")
@@ -111,13 +111,3 @@ def png_path(path: str | os.PathLike[str]) -> Path:
     if Path(path).suffix.lower() != ".png":
         raise InputError(f"A cut-out is a PNG, so {os.fspath(path)} must end in .png.")
     return Path(path)
-
-
-def _numbers(given: Sequence[float], what: str, names: str) -> list[float]:
-    try:
-        numbers = [] if isinstance(given, str) else [float(number) for number in given]
-    except (TypeError, ValueError):
-        numbers = []
-    if len(numbers) != len(names.split(",")):
-        raise InputError(f"{what} is the numbers {names}, in pixels, and not {given!r}.")
-    return numbers

@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 from typing import get_args
 
 from screenlore.core.errors import InputError, Unsupported, did_you_mean
@@ -23,7 +22,7 @@ from screenlore.models.specs import ModelLike, load_model
 from screenlore.perceive.watching.narrator import Narrator, TokenUse
 from screenlore.perceive.watching.sources import Opened, Scene, Settings, Source, open_source
 from screenlore.perceive.watching.text import repeats, shows, with_text
-from screenlore.screens.browser.options import BrowserOptions, parse_viewport
+from screenlore.screens.browser.options import BrowserOptions
 
 
 def watch(
@@ -66,14 +65,13 @@ def watch(
             f"{narrating.name} cannot judge a condition. Use a chat model, such as\n"
             "--model hf:Qwen/Qwen3-VL-2B-Instruct, or wait for a text with --until."
         )
-    size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
     settings = Settings(
         scene,
         None if region is None else parse_box(region),
         tuple(map(parse_box, ignore)),
         math.inf if timeout is None else timeout,
         skip,
-        BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None),
+        BrowserOptions.of(headed, viewport, scale, storage_state),
     )
     wishes = _Wishes(text, until, describe, when, summary, narrating, on_progress)
     with ExitStack() as cleanup:

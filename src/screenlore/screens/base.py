@@ -54,12 +54,12 @@ class Fenced(Protocol):
 
 def mouse_was_taken(screen: Screen) -> bool:
     """Whether a person has moved the mouse since the last call, on a screen that can tell."""
-    return bool(getattr(screen, "mouse_was_taken", bool)())
+    return bool(getattr(screen, "mouse_was_taken", lambda: False)())
 
 
 def front_app(screen: Screen) -> str:
     """The program that keys would go to, on a screen that can tell without its tree."""
-    return str(getattr(screen, "front_app", str)())
+    return str(getattr(screen, "front_app", lambda: "")())
 
 
 def is_loading(screen: Screen) -> bool:

@@ -75,7 +75,7 @@ class Brief:
     crew: Crew
     budget: Budget = field(default_factory=Budget)
     policy: Policy = field(default_factory=Policy)
-    is_over: Callable[[], bool] = bool
+    is_over: Callable[[], bool] = lambda: False
 
     def __post_init__(self) -> None:
         Sites("", self.policy.allow)  # a mistake is reported before a screen opens

@@ -13,7 +13,6 @@ from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
 from screenlore.core.geometry import Point
 from screenlore.core.images import Picture
-from screenlore.models.dialects.acting import direction_of
 
 _CLICKS = {("left", 1): "click", ("left", 2): "double_click", ("right", 1): "right_click"}
 _EXPECTED_CHARS = range(4, 61)
@@ -126,4 +125,4 @@ def _press(press: actions.Press) -> Written:
 
 def _scroll(scroll: actions.Scroll) -> Written | None:
     pixels = round(max(abs(scroll.dx), abs(scroll.dy)))
-    return Written("scroll", {"direction": direction_of(scroll), "pixels": pixels}) if pixels else None
+    return Written("scroll", {"direction": scroll.direction, "pixels": pixels}) if pixels else None

@@ -26,6 +26,7 @@ from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsupported
 from screenlore.core.geometry import Box, Point
+from screenlore.events.event import Event
 from screenlore.events.live import Readiness
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import with_text
@@ -59,7 +60,7 @@ class Guard:
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._view: View | None = None
         self._began = time.monotonic()
-        self._told: set[tuple[float, Box]] = set()
+        self._told: set[Event] = set()
         self._resources = ExitStack()
         for secret in policy.secrets.values():
             stage.secrets.add(secret)
@@ -155,8 +156,8 @@ class Guard:
     def _flashes(self, *views: View) -> list[str]:
         """The text of what has come and gone, unless it was told already or shows in one of `views`."""
         events = self._stage.watcher.events(self._began)
-        gone = {(each.start, each.box): each for each in events if left_by_itself(each, self._inputs)}
-        untold = [event for key, event in gone.items() if key not in self._told]
+        gone = [event for event in events if left_by_itself(event, self._inputs)]
+        untold = [event for event in gone if event not in self._told]
         self._told = set(gone)
         texts = (with_text(event, built_in("builtin")).text or "" for event in untold[-_FLASHES_READ:])
         shown = {node.name for view in views for node in view.drawn}

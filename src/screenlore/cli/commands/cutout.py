@@ -8,6 +8,7 @@ import typer
 from screenlore.cli import options
 from screenlore.cli.output import print_json, print_result
 from screenlore.core.errors import InputError
+from screenlore.core.geometry import parse_box, parse_point
 
 
 def command(
@@ -45,8 +46,8 @@ def command(
     result = cutout(
         picture,
         query,
-        box=_numbers(box, "--box"),
-        point=_numbers(point, "--point"),
+        box=None if box is None else parse_box(box),
+        point=None if point is None else parse_point(point),
         mask=mask,
         model=load_model(model, config=config, device=device),
         segmenter=segmenter,
@@ -61,10 +62,3 @@ def command(
     else:
         print_result(f"wrote {out}: {result.method}" if result else f"absent: {result.method}")
     return 0 if result else 1
-
-
-def _numbers(text: str | None, flag: str) -> list[float] | None:
-    try:
-        return None if text is None else [float(part) for part in text.strip("[]() ").split(",")]
-    except ValueError:
-        raise InputError(f"{flag} takes numbers with commas between them, and not {text!r}.") from None

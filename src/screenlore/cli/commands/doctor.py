@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from screenlore.cli.options import ConfigOption, DebugOption, JsonOption
+from screenlore.cli import options
 from screenlore.cli.output import print_json, print_result
 from screenlore.core.errors import ModelError
 
@@ -19,9 +19,9 @@ def command(
             "--model", "-m", metavar="MODEL", help="Also test this model on a drawn calibration screen."
         ),
     ] = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> int:
     """Check the browser, the display, the extras and a model.
 

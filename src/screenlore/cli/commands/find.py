@@ -5,20 +5,12 @@ from typing import Annotated
 
 import typer
 
-from screenlore.cli.options import (
-    ConfigOption,
-    DebugOption,
-    DrawOption,
-    ImageArgument,
-    JsonOption,
-    ModelOption,
-    TreeOption,
-)
+from screenlore.cli import options
 from screenlore.cli.output import print_json, print_result
 
 
 def command(
-    image: ImageArgument,
+    image: options.ImageArgument,
     query: Annotated[
         str | None, typer.Argument(metavar="QUERY", help="What to look for, in plain words.")
     ] = None,
@@ -27,12 +19,12 @@ def command(
         typer.Option("--like", metavar="CROP.png", help="Look for what this image shows, at any size."),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="List everything that fits.")] = False,
-    draw: DrawOption = None,
-    model: ModelOption = None,
-    tree: TreeOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    draw: options.DrawOption = None,
+    model: options.ModelOption = None,
+    tree: options.TreeOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> int:
     """Say where something is in an image, or that it is absent.
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from screenlore.cli.options import ConfigOption, DebugOption, JsonOption
+from screenlore.cli import options
 from screenlore.cli.output import print_json, print_result
 from screenlore.core.errors import InputError
 
@@ -16,9 +16,9 @@ def command(
     ] = None,
     probe: Annotated[bool, typer.Option(help="Ask each server whether it is up.")] = True,
     prompts: Annotated[bool, typer.Option("--prompts", help="Print the prompts of --model instead.")] = False,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> None:
     """List the configured models and routes, and say which can answer.
 

@@ -1,25 +1,17 @@
 from __future__ import annotations
 
-from screenlore.cli.options import (
-    ConfigOption,
-    DebugOption,
-    DrawOption,
-    ImageArgument,
-    JsonOption,
-    ModelOption,
-    TreeOption,
-)
+from screenlore.cli import options
 from screenlore.cli.output import print_json, print_result
 
 
 def command(
-    image: ImageArgument,
-    draw: DrawOption = None,
-    model: ModelOption = None,
-    tree: TreeOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    image: options.ImageArgument,
+    draw: options.DrawOption = None,
+    model: options.ModelOption = None,
+    tree: options.TreeOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> None:
     """Print the text in an image, in reading order.
 

@@ -8,16 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from screenlore.cli.options import (
-    ConfigOption,
-    DebugOption,
-    HeadedOption,
-    JsonOption,
-    ModelOption,
-    ScaleOption,
-    StorageStateOption,
-    ViewportOption,
-)
+from screenlore.cli import options
 from screenlore.cli.output import print_json, print_progress, print_result
 from screenlore.core.errors import InputError
 from screenlore.core.files import write_atomic
@@ -62,14 +53,14 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write an HTML page with each event's pictures.")
     ] = None,
     skip: Annotated[bool, typer.Option(help="Leave repeated H.264 frames undecoded.")] = True,
-    headed: HeadedOption = False,
-    viewport: ViewportOption = "1280x800",
-    scale: ScaleOption = 1.0,
-    storage_state: StorageStateOption = None,
-    model: ModelOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    debug: DebugOption = False,
+    headed: options.HeadedOption = False,
+    viewport: options.ViewportOption = "1280x800",
+    scale: options.ScaleOption = 1.0,
+    storage_state: options.StorageStateOption = None,
+    model: options.ModelOption = None,
+    config: options.ConfigOption = None,
+    as_json: options.JsonOption = False,
+    debug: options.DebugOption = False,
 ) -> int:
     """Print the events of a screen or a recording, one a line.
 

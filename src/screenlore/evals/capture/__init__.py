@@ -24,7 +24,7 @@ from screenlore.evals.capture.watching import take_each_new
 from screenlore.evals.suites import SuiteEditor, values
 from screenlore.models.spelling import built_in
 from screenlore.screens.base import Screen
-from screenlore.screens.browser.options import BrowserOptions, parse_viewport
+from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.specs import open_screen
 
 
@@ -76,8 +76,7 @@ def capture(
     editor.open()  # a fault in the suite should show before the person has begun to work
     regions = [values.box(box if isinstance(box, str) else list(box), "A region to blank") for box in blank]
     collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app)
-    size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
-    browser = BrowserOptions(headed, size, scale, Path(storage_state) if storage_state else None)
+    browser = BrowserOptions.of(headed, viewport, scale, storage_state)
     taken: list[CapturedScreen] = []
     lost = None
 

@@ -109,12 +109,6 @@ def as_python(call: Call) -> str:
     return f"{call.name}({', '.join(f'{key}={value!r}' for key, value in call.arguments.items())})"
 
 
-def direction_of(scroll: Scroll) -> str:
-    if abs(scroll.dx) > abs(scroll.dy):
-        return "right" if scroll.dx > 0 else "left"
-    return "down" if scroll.dy > 0 else "up"
-
-
 def key_words(keys: tuple[str, ...]) -> list[str]:
     """Keys as models spell them."""
     short = {"Control": "ctrl", "Escape": "esc"}

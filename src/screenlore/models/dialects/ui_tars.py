@@ -14,7 +14,6 @@ from screenlore.models.dialects.acting import (
     ActingDialect,
     Readers,
     as_python,
-    direction_of,
     key_words,
     read_action,
 )
@@ -150,7 +149,7 @@ class UITars(ActingDialect):
             case act.Drag(start, end) | act.Swipe(start, end):
                 return Call("drag", {"start_box": start, "end_box": end})
             case act.Scroll(point=point):
-                return Call("scroll", {"start_box": point, "direction": direction_of(action)})
+                return Call("scroll", {"start_box": point, "direction": action.direction})
             case act.Type(text):
                 return Call("type", {"content": text})
             case act.Press(keys):

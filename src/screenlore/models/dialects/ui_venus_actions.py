@@ -7,7 +7,7 @@ from functools import partial
 from screenlore.core import actions as act
 from screenlore.core.actions import Action, Platform
 from screenlore.core.geometry import Point
-from screenlore.models.dialects.acting import Arguments, Readers, direction_of, key_words, read_action
+from screenlore.models.dialects.acting import Arguments, Readers, key_words, read_action
 from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call, Malformed
 
@@ -185,7 +185,7 @@ def spell(action: Action, at: str, *, scrolls_by_amount: bool) -> Call | None:
             amount, axis = (dx, "horizontal") if abs(dx) > abs(dy) else (-dy, "vertical")
             return Call("Swipe", {"amount": round(amount), "axis": axis})
         case act.Scroll(point=point):
-            return Call(name, {at: point, "direction": direction_of(action)})
+            return Call(name, {at: point, "direction": action.direction})
         case act.Press(("Enter",), 1):
             return Call("PressEnter", {})
         case act.Press(keys, repeat):

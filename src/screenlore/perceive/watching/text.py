@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from screenlore.core.actions import Scroll
 from screenlore.core.answers import ReadAnswer, Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
@@ -55,8 +56,7 @@ def account_of(event: Event, model: Model) -> str:
             return "Busy." if event.end is None else f"No longer busy, after {seconds:.1f} s."
         case "scroll" if event.shift:
             dx, dy = event.shift
-            way = ("left" if dx > 0 else "right") if abs(dx) > abs(dy) else ("up" if dy > 0 else "down")
-            return f"Scrolled {way} by {max(abs(dx), abs(dy)):.0f} px."
+            return f"Scrolled {Scroll(-dx, -dy).direction} by {max(abs(dx), abs(dy)):.0f} px."
         case "gap":
             return f"Frames were lost for {seconds:.1f} s."
         case _:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,6 +41,19 @@ class BrowserOptions:
         if self.dialogs not in get_args(DialogPolicy):
             remedy = did_you_mean(self.dialogs, get_args(DialogPolicy))
             raise InputError(f"Dialogs cannot be set to {self.dialogs!r}. {remedy}")
+
+    @classmethod
+    def of(
+        cls,
+        headed: bool,
+        viewport: tuple[int, int] | str,
+        scale: float,
+        storage_state: str | os.PathLike[str] | None,
+        dialogs: DialogPolicy = "show",
+    ) -> BrowserOptions:
+        """From the keywords of a public function."""
+        size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
+        return cls(headed, size, scale, Path(storage_state) if storage_state else None, dialogs)
 
     def as_flow_settings(self) -> Record:
         """Those that are not at their default."""

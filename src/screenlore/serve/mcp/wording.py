@@ -11,6 +11,7 @@ from screenlore.act.stage import Stage
 from screenlore.act.views import CONTROL_ROLES, View
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.tree import Node
+from screenlore.events.event import Event
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import account_of
 from screenlore.vision.layout import in_reading_order
@@ -58,15 +59,13 @@ class EventLog:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._told: set[object] = set()
+        self._told: set[Event] = set()
 
     def news(self) -> str:
         now, events = time.monotonic(), self._stage.watcher.events(0)
-        keyed = {(event.kind, event.start, event.end, event.box): event for event in events}
-        untold = sorted(
-            (keyed[key] for key in keyed if key not in self._told), key=lambda event: event.moment
-        )
-        self._told = set(keyed)
+        untold = [event for event in dict.fromkeys(events) if event not in self._told]
+        untold.sort(key=lambda event: event.moment)
+        self._told = set(events)
         lines = (
             [f"({len(left_out)} earlier ones are left out.)"] if (left_out := untold[:-_MOST_EVENTS]) else []
         )
