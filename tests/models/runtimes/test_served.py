@@ -266,12 +266,20 @@ def test_the_deadline_holds_against_a_server_that_keeps_talking(model_at, trickl
         model_at(url, "timeout = 0.3").answer(QUESTION)
 
 
-def test_a_reply_without_end_is_refused_by_its_size(model_at):
+@pytest.mark.parametrize(
+    ("settings", "limit"),
+    [
+        ("max_tokens = 1000", "232,000"),
+        ("max_tokens = 100_000", "1,000,000"),
+        ("extra_body = {max_tokens = -1}", "1,000,000"),
+    ],
+)
+def test_a_reply_without_end_is_refused_by_the_size_that_was_asked_for(model_at, settings, limit):
     with (
         raw_server(STREAM, forever=chunk(content="a" * 300_000)) as url,
-        pytest.raises(ModelError, match="over 1,000"),
+        pytest.raises(ModelError, match=f"over {limit} characters"),
     ):
-        model_at(url).answer(QUESTION)
+        model_at(url, settings).answer(QUESTION)
 
 
 def test_a_refused_connection_names_the_address_and_is_not_retried(pauses):

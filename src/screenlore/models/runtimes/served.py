@@ -24,6 +24,7 @@ from screenlore.models.runtimes.wire import (
     BrokenReply,
     encode_body,
     error_text,
+    longest_reply,
     message_json,
     read_body,
     read_reply,
@@ -132,9 +133,8 @@ class ServedRuntime:
             body |= self.profile.thinking(chat.thinking)
         if chat.special_tokens:
             body |= self.profile.special_tokens
-        return {
-            key: value for key, value in body.items() if key not in self._refused_keys
-        } | self.settings.extra_body
+        accepted = {key: value for key, value in body.items() if key not in self._refused_keys}
+        return accepted | self.settings.extra_body
 
     def _post(self, body: Record, deadline: float) -> Reply | Refusal:
         content = encode_body(body)
@@ -144,7 +144,7 @@ class ServedRuntime:
                 seconds = max(deadline - time.monotonic(), 0.001)
                 with self.endpoint.call("chat/completions", content, seconds) as response:
                     if response.status_code == 200:
-                        return read_reply(response, started)
+                        return read_reply(response, started, longest_reply(body))
                     return Refusal.of(response, read_body(response))
             except DROPPED:
                 if response is not None:
@@ -205,9 +205,8 @@ class ServedRuntime:
     def error_of(self, refusal: Refusal) -> ModelError:
         if refusal.status is None:
             return Unavailable(f"{self.endpoint} closed the connection with no reply. See the server's log.")
-        said = f"{self.endpoint} answered {refusal.status}" + (
-            f": {self._quoted(refusal.text)}." if refusal.text else "."
-        )
+        reason = f": {self._quoted(refusal.text)}" if refusal.text else ""
+        said = f"{self.endpoint} answered {refusal.status}{reason}."
         if refusal.status in (401, 403):
             if self.endpoint.api_key_env:
                 return Unavailable(f"{said}\nCheck the key in {self.endpoint.api_key_env}.")

@@ -8,7 +8,7 @@ import secrets
 import time
 from collections import defaultdict
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import httpx2
 
@@ -22,7 +22,10 @@ _FINISHED = frozenset(
     {"stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence"}
 )
 _MAX_BODY_BYTES = 8 * MAX_REPLY_CHARS
+_CHARS_A_TOKEN = 32  # eight times the usual
+_UNCOUNTED_CHARS = 200_000  # some hosts leave reasoning out of the token limit
 
+DONE = "[DONE]"
 ENDLESS = "sent a reply without end"
 NOT_A_COMPLETION = "sent something that is not a chat completion"
 UNFINISHED = "ended its stream before the reply was complete"
@@ -109,20 +112,35 @@ def read_chunk(data: str | bytes) -> Record:
     return chunk
 
 
-def read_reply(response: httpx2.Response, started: float) -> Reply:
+def event_data(event: httpx2.ServerSentEvent) -> str:
+    """A chunk, DONE, or nothing for an event that is no part of the reply."""
+    if event.event == "error":
+        raise BrokenReply(f"reported an error: {error_text(event.data.encode())}")
+    if event.data.strip() == DONE:
+        return DONE
+    return event.data if event.event == "message" else ""
+
+
+def longest_reply(body: Record) -> int:
+    """In characters. A server that goes past this is ignoring the request's token limit."""
+    tokens = body.get("max_completion_tokens", body.get("max_tokens"))
+    if not isinstance(tokens, int) or tokens < 1:  # extra_body has lifted it
+        return MAX_REPLY_CHARS
+    return min(_UNCOUNTED_CHARS + _CHARS_A_TOKEN * tokens, MAX_REPLY_CHARS)
+
+
+def read_reply(response: httpx2.Response, started: float, max_chars: int = MAX_REPLY_CHARS) -> Reply:
     """Servers do not all stream when asked to, so the response says how it is read."""
-    pieces = _Pieces()
+    pieces = _Pieces(max_chars)
     if not is_stream(response):
         pieces.add(read_body(response), "message")
         return pieces.reply(pieces.ending or "stop", None)
     first_token, done = None, False
-    for event in httpx2.EventSource(response):
-        if event.data.strip() == "[DONE]":
+    for data in map(event_data, httpx2.EventSource(response)):
+        if data == DONE:
             done = True  # Reading on to the end of the body lets the connection go back to the pool.
-        elif event.event == "error":
-            raise BrokenReply(f"reported an error: {error_text(event.data.encode())}")
-        elif event.data and event.event == "message":
-            pieces.add(event.data, "delta")
+        elif data:
+            pieces.add(data, "delta")
             if first_token is None and pieces.length:
                 first_token = time.perf_counter() - started
     if not (done or pieces.ending):
@@ -133,13 +151,14 @@ def read_reply(response: httpx2.Response, started: float) -> Reply:
 class _Pieces:
     """A reply put together from chunks, or from one whole message."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_chars: int) -> None:
         self.ending: str | None = None
         self.length = 0
+        self._max_chars = max_chars
         self._texts: defaultdict[str | tuple[int, str], list[str]] = defaultdict(list)
         self._usage: Record = {}
 
-    def add(self, data: str | bytes, holder: str) -> None:
+    def add(self, data: str | bytes, holder: Literal["message", "delta"]) -> None:
         try:
             chunk = read_chunk(data)
             self._usage = dict(chunk.get("usage") or self._usage)
@@ -172,8 +191,8 @@ class _Pieces:
             raise TypeError
         self._texts[key].append(text)
         self.length += len(text)
-        if self.length > MAX_REPLY_CHARS:
-            raise BrokenReply(f"sent a reply of over {MAX_REPLY_CHARS:,} characters")
+        if self.length > self._max_chars:
+            raise BrokenReply(f"sent over {self._max_chars:,} characters, far more than was asked for")
 
     def reply(self, ending: str, first_token: float | None) -> Reply:
         texts = {key: "".join(parts) for key, parts in self._texts.items()}
@@ -181,10 +200,8 @@ class _Pieces:
         if reasoning := texts.get("reasoning", "").replace("</think>", ""):
             text = f"<think>{reasoning}</think>{text}"
         for index in sorted({key[0] for key in texts if isinstance(key, tuple)}):
-            name, arguments = (
-                json.dumps(texts.get((index, "name"), "")),
-                texts.get((index, "arguments")) or "{}",
-            )
+            name = json.dumps(texts.get((index, "name"), ""))
+            arguments = texts.get((index, "arguments")) or "{}"
             text += f'\n<tool_call>\n{{"name": {name}, "arguments": {arguments}}}\n</tool_call>'
         return Reply(text, ending, usage_of(self._usage, first_token))
 

@@ -16,9 +16,9 @@ from screenlore.models.base import Unavailable
 from screenlore.models.runtimes import wire
 from screenlore.models.runtimes.endpoint import timeout_of
 from screenlore.models.runtimes.served import DROPPED, Refusal, ServedRuntime
-from screenlore.models.runtimes.wire import BrokenReply
+from screenlore.models.runtimes.wire import DONE, BrokenReply
 from screenlore.serve.gateway.receipt import Receipt
-from screenlore.serve.gateway.streams import DONE, EventStream, as_stream, event
+from screenlore.serve.gateway.streams import EventStream, as_stream, event
 from screenlore.serve.web.replies import HttpError
 
 
@@ -98,19 +98,17 @@ class Upstream:
             with self._runtime.translated(self._runtime.timeout):
                 # Reading on past DONE, to the end of the body, lets the connection go back to the pool.
                 async for sent in httpx2.EventSource(response, max_event_size=MAX_BODY_BYTES):
-                    if sent.event == "error":
-                        raise BrokenReply(f"reported an error: {wire.error_text(sent.data.encode())}")
-                    if done or not sent.data or sent.event != "message":
+                    if done or not (data := wire.event_data(sent)):
                         continue
-                    if done := sent.data.strip() == DONE:
+                    if done := data == DONE:
                         if not began:
                             raise BrokenReply(wire.UNFINISHED)
                     else:
-                        chunk = wire.read_chunk(sent.data)
+                        chunk = wire.read_chunk(data)
                         self._note_usage(chunk, receipt)
                         finished |= any(choice.get("finish_reason") for choice in _choices(chunk))
                     began = True
-                    yield event(sent.data)
+                    yield event(data)
                 if not (done or finished):
                     raise BrokenReply(wire.UNFINISHED)
             if not done:
