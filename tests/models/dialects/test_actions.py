@@ -299,7 +299,7 @@ def test_another_models_step_is_put_in_this_models_own_words(name, platform, act
 
     (read_back,) = actions(name, reply, platform)
     if isinstance(action, act.Wait):
-        assert isinstance(read_back, act.Wait)
+        assert read_back == (act.Wait() if "venus" in name else action)  # UI-Venus states no time
     else:
         assert rounded(read_back) == rounded(action)
     assert "why" in reply

@@ -12,12 +12,12 @@ from screenlore.core import actions as act
 from screenlore.core.actions import Action, Platform
 from screenlore.core.images import Picture
 from screenlore.core.requests import Describe, NextAction
-from screenlore.models.dialects.acting import ActingDialect, Arguments, Readers, key_words, read_action
+from screenlore.models.dialects.acting import ActingDialect, Arguments, Readers, key_words
 from screenlore.models.dialects.base import Dialect, evenly
 from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call
 from screenlore.models.dialects.sizing import Sizing
-from screenlore.models.dialects.tools import as_tool_call, thought_before_calls, tool_calls, tools_prompt
+from screenlore.models.dialects.tools import as_tool_call, read_tool_calls, read_wait, tools_prompt
 from screenlore.models.messages import Chat, system, user
 
 _MAX_FRAMES = 8
@@ -71,7 +71,7 @@ _READERS: Readers = {
     "type": lambda call: act.Type(call.text("text")),
     "keypress": lambda call: act.Press(call.keys("keys")),
     "scroll": _scroll,
-    "wait": lambda call: act.Wait(call.number("time", 0, 3600) if call.has("time") else None),
+    "wait": read_wait,
     "screenshot": lambda call: act.Screenshot(),
     "terminate": lambda call: act.Finish(
         call.text("msg_to_user", default=""), call.choice("status", {"success": True, "failure": False})
@@ -95,9 +95,9 @@ _COMPUTER = tools_prompt(
         "screenshot": "look again",
         "terminate": "end the task with a `status` of success or failure, and a `msg_to_user`",
     },
-    **dict.fromkeys(("coordinate", "start", "end", "keys"), "array"),
-    **dict.fromkeys(("button", "text", "status", "msg_to_user"), "string"),
-    **dict.fromkeys(("scroll_x", "scroll_y", "time"), "number"),
+    dict.fromkeys(("coordinate", "start", "end", "keys"), "array")
+    | dict.fromkeys(("button", "text", "status", "msg_to_user"), "string")
+    | dict.fromkeys(("scroll_x", "scroll_y", "time"), "number"),
 )
 
 
@@ -119,9 +119,7 @@ class MageCowork(ActingDialect):
         return self.chat(request, system(self.prompts.fill("computer", **slots)), opening, *later)
 
     def read_step(self, text: str, grid: Grid, platform: Platform) -> tuple[list[Action], str]:
-        return [
-            read_action(call, _READERS, grid, platform) for call in tool_calls(text)
-        ], thought_before_calls(text)
+        return read_tool_calls(text, _READERS, grid, platform)
 
     def write_step(self, reasoning: str, calls: list[Call], platform: Platform) -> str:
         return "\n".join(
@@ -143,6 +141,8 @@ class MageCowork(ActingDialect):
                 return Call(
                     "scroll", {"scroll_x": round(right), "scroll_y": round(-down), "coordinate": point}
                 )
+            case act.Wait(seconds):
+                return Call("wait", {"time": seconds})
             case act.Finish(text, success):
                 return Call("terminate", {"status": "success" if success else "failure", "msg_to_user": text})
         return None

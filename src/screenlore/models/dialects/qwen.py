@@ -13,15 +13,15 @@ from screenlore.core.actions import Action, Platform
 from screenlore.core.answers import Match
 from screenlore.core.geometry import Size
 from screenlore.core.requests import NextAction
-from screenlore.models.dialects.acting import ActingDialect, Arguments, Readers, key_words, read_action
+from screenlore.models.dialects.acting import ActingDialect, Arguments, Readers, key_words
 from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call
 from screenlore.models.dialects.positions import listed_positions, numbers_of
 from screenlore.models.dialects.sizing import Sizing
-from screenlore.models.dialects.tools import as_tool_call, thought_before_calls, tool_calls, tools_prompt
+from screenlore.models.dialects.tools import as_tool_call, read_tool_calls, read_wait, tools_prompt
 from screenlore.models.messages import Chat, system, user
 
-_FAR = 100_000
+_MAX_SCROLL = 100_000
 _NOTHING = re.compile(r"(?:there (?:are|is) )?none\.?", re.IGNORECASE)
 # What fine-tunes write, with or without the markers that servers strip: name(x1,y1),(x2,y2)
 _MARKERS = re.compile(r"<\|(?:object_ref|box)_(?:start|end)\|>")
@@ -34,6 +34,7 @@ _CLICKS: dict[str, tuple[act.Button, int]] = {
     "double_click": ("left", 2),
     "triple_click": ("left", 3),
 }
+_CLICK_NAMES = {click: name for name, click in _CLICKS.items()}
 _BUTTONS: dict[str, Action] = {
     "back": act.SystemButton("back"),
     "home": act.SystemButton("home"),
@@ -45,6 +46,10 @@ _ANDROID_KEYS = {"del": "Backspace", "forward_del": "Delete", "move_home": "Home
 
 def _click(button: act.Button, count: int, call: Arguments) -> Action:
     return act.Click(call.point("coordinate"), button, count)
+
+
+def _pixels(call: Arguments) -> float:
+    return call.number("pixels", -_MAX_SCROLL, _MAX_SCROLL)
 
 
 def _android_key(call: Arguments) -> Action:
@@ -60,21 +65,27 @@ _READERS: Readers = {
     "leftclickdrag": lambda call: act.Drag(None, call.point("coordinate")),
     "longpress": lambda call: act.LongPress(call.point("coordinate"), call.number("time", 0, 60, 1)),
     "swipe": lambda call: act.Swipe(call.point("coordinate"), call.point("coordinate2")),
-    "scroll": lambda call: act.Scroll(
-        0, -call.number("pixels", -_FAR, _FAR), call.point_if_given("coordinate")
-    ),
-    "hscroll": lambda call: act.Scroll(
-        call.number("pixels", -_FAR, _FAR), 0, call.point_if_given("coordinate")
-    ),
+    "scroll": lambda call: act.Scroll(0, -_pixels(call), call.point_if_given("coordinate")),
+    "hscroll": lambda call: act.Scroll(_pixels(call), 0, call.point_if_given("coordinate")),
     "key": lambda call: _android_key(call) if call.platform == "mobile" else act.Press(call.keys("keys")),
     "type": lambda call: act.Type(call.text("text")),
     "systembutton": lambda call: call.choice("button", _BUTTONS),
     "open": lambda call: act.Launch(call.text("text")),
-    "wait": lambda call: act.Wait(call.number("time", 0, 3600) if call.has("time") else None),
+    "wait": read_wait,
     "answer": lambda call: act.Tell(call.text("text")),
     "terminate": lambda call: act.Finish(success=call.choice("status", _OUTCOMES)),
 }
 
+_ARGUMENT_TYPES = {
+    "coordinate": "array",
+    "coordinate2": "array",
+    "keys": "array",
+    "text": "string",
+    "pixels": "number",
+    "time": "number",
+    "button": "string",
+    "status": "string",
+}
 _SHARED_ACTIONS = {
     "type": "type `text`",
     "wait": "wait `time` seconds",
@@ -93,12 +104,7 @@ _COMPUTER = tools_prompt(
         "hscroll": "scroll by `pixels`: positive is right, negative is left",
         **_SHARED_ACTIONS,
     },
-    coordinate="array",
-    keys="array",
-    text="string",
-    pixels="number",
-    time="number",
-    status="string",
+    _ARGUMENT_TYPES,
 )
 _MOBILE = tools_prompt(
     "mobile_use",
@@ -111,13 +117,13 @@ _MOBILE = tools_prompt(
         "open": "open the app that `text` names",
         **_SHARED_ACTIONS,
     },
-    coordinate="array",
-    coordinate2="array",
-    text="string",
-    time="number",
-    button="string",
-    status="string",
+    _ARGUMENT_TYPES,
 )
+
+
+def _in_brief(call: Call) -> str:
+    values = (json.dumps(value, ensure_ascii=False) for value in call.arguments.values())
+    return " ".join([call.name, *values])
 
 
 class Qwen3VL(ActingDialect):
@@ -153,13 +159,9 @@ class Qwen3VL(ActingDialect):
     def render_step(self, request: NextAction, max_images: int | None) -> Chat:
         history = ""
         for number, step in enumerate(request.history, 1):
-            calls = [
-                " ".join(
-                    [call.name, *(json.dumps(value, ensure_ascii=False) for value in call.arguments.values())]
-                )
-                for call in self.past_calls(step, request.platform)
-            ]
-            summary = " ".join([step.answer.reasoning, f"({', '.join(calls)})", self.feedback(step)])
+            calls = ", ".join(map(_in_brief, self.past_calls(step, request.platform)))
+            summary = f"{step.answer.reasoning} ({calls}) {self.feedback(step)}"
+            # The model was taught a history with no line breaks or double quotes in it.
             history += f"Step {number}: {' '.join(summary.split())}; ".replace('"', "")
         slots = self.step_slots(request)
         tools = self.prompts.fill("mobile" if request.platform == "mobile" else "computer", **slots)
@@ -167,9 +169,7 @@ class Qwen3VL(ActingDialect):
         return self.chat(request, system(tools), user(text, self.sizing.resized(request.image)))
 
     def read_step(self, text: str, grid: Grid, platform: Platform) -> tuple[list[Action], str]:
-        return [
-            read_action(call, _READERS, grid, platform) for call in tool_calls(text)
-        ], thought_before_calls(text)
+        return read_tool_calls(text, _READERS, grid, platform)
 
     def write_step(self, reasoning: str, calls: list[Call], platform: Platform) -> str:
         tool = "mobile_use" if platform == "mobile" else "computer_use"
@@ -178,8 +178,8 @@ class Qwen3VL(ActingDialect):
     def spell(self, action: Action, grid: Grid, platform: Platform) -> Call | None:
         match action:
             case act.Click(point, button, count):
-                names = [name for name, click in _CLICKS.items() if click == (button, count)]
-                return Call("click" if platform == "mobile" or not names else names[0], {"coordinate": point})
+                name = "click" if platform == "mobile" else _CLICK_NAMES.get((button, count), "click")
+                return Call(name, {"coordinate": point})
             case act.Hover(point):
                 return Call("mouse_move", {"coordinate": point})
             case act.Drag(_, end):
@@ -197,6 +197,8 @@ class Qwen3VL(ActingDialect):
                 return Call("open", {"text": app})
             case act.Tell(text):
                 return Call("answer", {"text": text})
+            case act.Wait(seconds):
+                return Call("wait", {"time": seconds})
             case act.Finish(_, success):
                 return Call("terminate", {"status": "success" if success else "failure"})
         return None

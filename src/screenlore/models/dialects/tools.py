@@ -6,6 +6,9 @@ import json
 import re
 from collections.abc import Mapping
 
+from screenlore.core.actions import Action, Platform, Wait
+from screenlore.models.dialects.acting import Arguments, Readers, read_action
+from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call, Malformed, parse_value
 from screenlore.models.dialects.markup import tagged
 
@@ -32,23 +35,34 @@ Action: a short imperative that says what you do.
 Then the <tool_call> block. When the task is over, call terminate."""
 
 
-def tools_prompt(tool: str, description: str, actions: Mapping[str, str], **argument_types: str) -> str:
-    """A system prompt that offers one tool, whose `action` argument picks from `actions`."""
+def tools_prompt(
+    tool: str, description: str, actions: Mapping[str, str], argument_types: Mapping[str, str]
+) -> str:
+    """A system prompt that offers one tool, whose `action` argument picks from `actions`.
+
+    Its other arguments are those that the actions' effects name in backticks.
+    """
     listing = "\n".join(f"* `{name}`: {effect}." for name, effect in actions.items())
     properties = {
         "action": {"description": f"What to do:\n{listing}", "enum": list(actions), "type": "string"},
-        **{name: {"type": kind} for name, kind in argument_types.items()},
+        **{name: {"type": kind} for name, kind in argument_types.items() if f"`{name}`" in listing},
     }
     parameters = {"properties": properties, "required": ["action"], "type": "object"}
     function = {"name": tool, "description": description, "parameters": parameters}
     return _TOOLS.replace("{schema}", json.dumps({"type": "function", "function": function}))
 
 
-def thought_before_calls(text: str) -> str:
-    return _LINE_LABELS.sub("", text.partition("<tool_call>")[0]).strip()
+def read_tool_calls(text: str, readers: Readers, grid: Grid, platform: Platform) -> tuple[list[Action], str]:
+    """The actions, and the thought that stands before them."""
+    actions = [read_action(call, readers, grid, platform) for call in _tool_calls(text)]
+    return actions, _LINE_LABELS.sub("", text.partition("<tool_call>")[0]).strip()
 
 
-def tool_calls(text: str) -> list[Call]:
+def read_wait(call: Arguments) -> Action:
+    return Wait(call.number("time", 0, 3600) if call.has("time") else None)
+
+
+def _tool_calls(text: str) -> list[Call]:
     """Each <tool_call> as a call, named by its `action` argument where it has one."""
     calls = []
     for block in tagged(text, "tool_call"):
@@ -56,9 +70,8 @@ def tool_calls(text: str) -> list[Call]:
         arguments = call.get("arguments") if isinstance(call, dict) else None
         if isinstance(arguments, str):
             arguments = parse_value(arguments)
-        if not isinstance(arguments, dict) or not isinstance(
-            name := arguments.pop("action", call.get("name")), str
-        ):
+        name = arguments.pop("action", call.get("name")) if isinstance(arguments, dict) else None
+        if not isinstance(arguments, dict) or not isinstance(name, str):
             raise Malformed("a tool call has no name or no arguments")
         calls.append(Call(name, arguments))
     if not calls:

@@ -177,6 +177,5 @@ def _calls_and_thought(text: str) -> tuple[list[Call], str]:
     # The first that starts a line: typed text may itself hold "Action: ".
     label = _ACTION_LINE.search(text) or _ACTION_INLINE.search(text)
     thought, calls = (text[: label.start()], text[label.end() :]) if label else ("", text)
-    return parse_calls(calls.removesuffix("```")), _THOUGHT_LABELS.sub(
-        "", thought.removeprefix("```")
-    ).strip()
+    thought = _THOUGHT_LABELS.sub("", thought.removeprefix("```")).strip()
+    return parse_calls(calls.removesuffix("```")), thought

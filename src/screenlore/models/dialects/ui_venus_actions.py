@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from functools import partial
 
 from screenlore.core import actions as act
@@ -90,7 +91,8 @@ _CLICKS: dict[str, tuple[act.Button, int]] = {
     "RightClick": ("right", 1),
     "MiddleClick": ("middle", 1),
 }
-# Actions whose one argument is their one field.
+_CLICK_NAMES = {click: name for name, click in _CLICKS.items()}
+# Actions whose one argument is their first field.
 _PLAIN: dict[type, tuple[str, str]] = {
     act.Type: ("Type", "content"),
     act.Tell: ("Answer", "content"),
@@ -170,13 +172,11 @@ def spell(action: Action, at: str, *, scrolls_by_amount: bool) -> Call | None:
     """`at` is the word for a position, which differs by version and platform."""
     if type(action) in _PLAIN:
         name, argument = _PLAIN[type(action)]
-        return Call(name, {argument: next(iter(vars(action).values()))})
+        return Call(name, {argument: astuple(action)[0]})
     name = _BARE.get(type(action), type(action).__name__)
     match action:
         case act.Click(point, button, count):
-            return Call(
-                next((name for name, click in _CLICKS.items() if click == (button, count)), name), {at: point}
-            )
+            return Call(_CLICK_NAMES.get((button, count), name), {at: point})
         case act.Hover(point) | act.LongPress(point) | act.MouseDown(point) | act.MouseUp(point):
             return Call(name, {at: point})
         case act.Drag(start, end) | act.Swipe(start, end):
