@@ -21,6 +21,14 @@ from screenlore.models.recording import Replay
 from screenlore.models.specs import ConfigPath, load_catalog, load_model
 from screenlore.models.spelling import built_in
 
+# What each is for, and then its packages.
+_EXTRAS = {
+    "hf": ("A model in this process", "torch", "transformers"),
+    "serve": ("A server", "fastapi", "mcp"),
+    "cluster": ("A cluster", "distributed"),
+    "mlx": ("An mlx: model", "mlx-vlm"),
+}
+
 
 def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator[Finding]:
     """Each finding as it is made. With a `model`, it and each member of it get the calibration screen."""
@@ -36,18 +44,13 @@ def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator
     yield examine("browser", _browser)
     yield examine("desktop", _desktop, optional=True)
     yield examine("android", _android, optional=True)
-    yield examine(
-        "hf", partial(_extra, "hf", "A model in this process", "torch", "transformers"), optional=True
-    )
-    yield examine("serve", partial(_extra, "serve", "A server", "fastapi", "mcp"), optional=True)
-    yield examine("cluster", partial(_extra, "cluster", "A cluster", "distributed"), optional=True)
-    if platform.system() == "Darwin":
-        yield examine("mlx", partial(_extra, "mlx", "An mlx: model", "mlx-vlm"), optional=True)
+    for extra, (purpose, *packages) in _EXTRAS.items():
+        if extra != "mlx" or platform.system() == "Darwin":
+            yield examine(extra, partial(_extra, extra, purpose, *packages), optional=True)
     for member in members:
-        yield examine(
-            f"model {member.name}",
-            member.probe if isinstance(member, Replay | Detector) else partial(calibrate, member),
-        )
+        # Neither a recording nor a detector of things in photographs knows the calibration screen.
+        check = member.probe if isinstance(member, Replay | Detector) else partial(calibrate, member)
+        yield examine(f"model {member.name}", check)
 
 
 def _configuration(config: ConfigPath) -> str:

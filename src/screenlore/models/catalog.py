@@ -105,7 +105,8 @@ class Catalog:
             checkpoint = self._checkpoint(spelling.target, settings)
             family = family or dialect_of(spelling.target, checkpoint.folder)
             runtime = _in_process(spelling.kind, checkpoint, family, settings)
-        return (DecodingChatModel if spelling.kind == "hf" and family is WeVisOne else ChatModel)(
+        model_class = DecodingChatModel if spelling.kind == "hf" and family is WeVisOne else ChatModel
+        return model_class(
             name,
             family(options),
             runtime,
@@ -129,6 +130,7 @@ class Catalog:
 
     def _checkpoint(self, target: str, settings: ModelSettings) -> Checkpoint:
         path = self.config.resolve(target)
+        # Path.is_dir would raise on a name that is too long for a file.
         is_path = os.path.isdir(path) or target.startswith((".", "~", "/")) or Path(target).is_absolute()  # noqa: PTH112
         trusted = settings.trust_remote_code and self.config.chosen
         return Checkpoint(target, path if is_path else None, trusted)

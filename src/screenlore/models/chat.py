@@ -21,7 +21,7 @@ _WHO_CAN = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ChatModel:
     """`max_tokens`, `temperature` and `thinking`, where given, overrule the dialect's choice."""
 
@@ -32,7 +32,7 @@ class ChatModel:
     max_tokens: int | None = None
     temperature: float | None = None
     thinking: bool | None = None
-    _learnt: dict[str, Room] = field(default_factory=dict, init=False, repr=False)
+    _room: Room = field(default=Room(), init=False, repr=False)  # the last that the server took
 
     @property
     def max_pixels(self) -> int:
@@ -48,7 +48,7 @@ class ChatModel:
             )
         try:
             reply = self._complete(request)
-        except TooManyImages:
+        except TooManyImages:  # the runtime now knows how many it may send
             reply = self._complete(request)
         answer = self._read(request, reply)
         seconds = time.perf_counter() - started
@@ -57,7 +57,7 @@ class ChatModel:
     def _complete(self, request: Request[Any]) -> Reply:
         if not isinstance(request, NextAction):
             return self.runtime.complete(self._render(request))
-        room = self._learnt.get("room", Room())
+        room = self._room
         while True:
             fitted = room.fitted(request)
             chat = self._render(fitted, room.images)
@@ -68,7 +68,7 @@ class ChatModel:
                     raise
                 room = smaller
             else:
-                self._learnt["room"] = room
+                self._room = room
                 return reply
 
     def _render(self, request: Request[Any], max_images: int | None = None) -> Chat:

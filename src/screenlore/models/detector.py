@@ -14,9 +14,8 @@ from screenlore.core.errors import Unsupported, did_you_mean
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Count, Locate, Request
-from screenlore.models.runtimes.hf import Weights, on_device, torch_device
 from screenlore.models.runtimes.local import Checkpoint, load_once
-from screenlore.models.torch_weights import load_weights, quietly
+from screenlore.models.torch_weights import Weights, load_weights, on_device, quietly, torch_device
 
 DETECTOR = "detector"  # as in hf:ID#detector, for one whose id does not tell
 FIXED_VOCABULARY = "facebook/detr-resnet-50"
@@ -88,11 +87,10 @@ class Detector:
         threshold = _THRESHOLDS.get(config.model_type, _USUAL_THRESHOLD)
         with weights.lock, self.checkpoint.running():
             found = _run(weights, picture, phrase if is_open else None, threshold)
+        detections = zip(found["boxes"].tolist(), found["scores"].tolist(), found["labels"], strict=False)
         candidates = [
             Match(box.center, box, label, score)
-            for corners, score, number in zip(
-                *(found[key].tolist() for key in ("boxes", "scores")), found["labels"], strict=False
-            )
+            for corners, score, number in detections
             if (is_open or config.id2label[int(number)].lower() == label)
             and (box := Box(*corners).intersection(picture.size.box))
         ]
@@ -147,6 +145,7 @@ def _load(source: str) -> Weights:
 
 
 def _resnet_names() -> dict[str, str]:
+    """Patterns for timm's names of the layers, with what Transformers calls each."""
     names = {}
     for place, (theirs, ours) in enumerate((("conv", "convolution"), ("bn", "normalization"))):
         names[rf"conv_encoder\.model\.{theirs}1"] = f"conv_encoder.model.embedder.embedder.{ours}"

@@ -106,16 +106,15 @@ def _entry(catalog: Catalog, name: str, probe: bool) -> Entry:
             entry = replace(entry, dialect=model.dialect.name, source=entry.source + at)
         if not probe:
             return entry
-        probed = (
-            model.runtime
-            if isinstance(model, ChatModel)
-            else model
-            if isinstance(model, Replay | Detector)
-            else None
-        )
-        return replace(entry, status="ready", detail=probed.probe() if probed else "")
+        return replace(entry, status="ready", detail=_probe(model))
     except ScreenloreError as error:
         return replace(entry, status="down", detail=" ".join(str(error).split()))
+
+
+def _probe(model: Model) -> str:
+    if isinstance(model, ChatModel):
+        return model.runtime.probe()
+    return model.probe() if isinstance(model, Replay | Detector) else ""
 
 
 def _with_health_of(route: Entry, members: list[Entry]) -> Entry:

@@ -71,17 +71,17 @@ class TreeModel:
         return locate(request.query, scene, wants_field=request.wants_field)
 
 
-def _named(tree: Tree) -> Iterator[tuple[Node, Kind, str, bool]]:
+def _named(tree: Tree) -> Iterator[tuple[Node, Kind, str]]:
     """Each node with the name that is its own: a button and the text in it say "Save" once between them."""
     stack = [(node, "") for node in reversed(tree.roots)]
     while stack:
         node, said = stack.pop()
         kind, name = _KINDS.get(node.role, "group"), " ".join(node.name.split())
         if node.children and kind in ("text", "heading", "row") and (kind != "heading" or _has_control(node)):
-            name = name if not _has_name_below(node) else ""
+            name = "" if _has_name_below(node) else name
         elif kind in ("text", "icon") and name in said:
             name = ""
-        yield node, kind, name, node.role in ("dialog", "alertdialog")
+        yield node, kind, name
         said = said if kind == "group" else f"{said}\n{name}\n{node.value}"
         stack.extend((child, said) for child in reversed(node.children))
 
@@ -96,8 +96,8 @@ def _has_control(node: Node) -> bool:
 
 def _shown(tree: Tree) -> Iterator[Span]:
     nodes = list(_named(tree))
-    texts = {name for _, kind, name, _ in nodes if kind == "text"}
-    for node, kind, name, _ in nodes:
+    texts = {name for _, kind, name in nodes if kind == "text"}
+    for node, kind, name in nodes:
         # A field's name is its label's text over again, and the name of a group or an image is not drawn.
         is_drawn = kind not in (*FIELDS, "group", "icon") and not (
             kind in ("checkbox", "radio", "switch") and name in texts
@@ -109,10 +109,10 @@ def _shown(tree: Tree) -> Iterator[Span]:
 
 def _scene(tree: Tree, size: Size) -> Scene:
     nodes = list(_named(tree))
-    dialogs = [node for node, _, _, is_dialog in nodes if is_dialog]
+    dialogs = [node for node, _, _ in nodes if node.role in ("dialog", "alertdialog")]
     in_front = {id(node) for node in Tree(tuple(dialogs[-1:])).walk()}
     elements = []
-    for node, kind, name, _ in nodes:
+    for node, kind, name in nodes:
         if kind == "row" and any(child.role == "columnheader" for child in node.children):
             continue  # "first row" means the first of the data
         dimmed = bool(dialogs) and id(node) not in in_front
@@ -124,7 +124,7 @@ def _scene(tree: Tree, size: Size) -> Scene:
             elements.append(Element("text", node.box, Span(node.value, node.box), node.states, dimmed=dimmed))
     panels = [
         node.box
-        for node, kind, _, _ in nodes
+        for node, kind, _ in nodes
         if node.children and (kind in ("group", "row") or node.role == "listitem")
     ]
     return Scene(size, elements, partial(_panel_around, sorted(panels, key=lambda box: box.area), elements))
@@ -132,4 +132,5 @@ def _scene(tree: Tree, size: Size) -> Scene:
 
 def _panel_around(panels: Sequence[Box], elements: Sequence[Element], box: Box) -> Box | None:
     others = [element.box for element in elements if not element.box.overlaps(box)]
-    return next((p for p in panels if holds(p, box) and any(holds(p, other) for other in others)), None)
+    around = (panel for panel in panels if holds(panel, box))
+    return next((panel for panel in around if any(holds(panel, other) for other in others)), None)

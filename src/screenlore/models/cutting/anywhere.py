@@ -13,7 +13,8 @@ from screenlore.models.runtimes.local import Checkpoint
 from screenlore.vision.masks.subject import standing_out
 from screenlore.vision.photos import texture_of
 
-_SCREEN_SPANS = 3
+_PHOTO_SHARE = 0.5  # with more of it textured than this, the picture is a photograph
+_SCREEN_SPANS = 3  # with fewer runs of text than this, it is no screen
 
 
 def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswer:
@@ -24,7 +25,7 @@ def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswe
     ]
     detectors = First("the detectors", members, next_on=())
     texture = texture_of(request.image)
-    if texture.cells.mean() > 0.5:
+    if texture.cells.mean() > _PHOTO_SHARE:
         detected = detectors.answer(request)
         return detected or builtin.answer(request) or detected
     if (found := builtin.answer(request)) or standing_out(request.image) is None:

@@ -23,6 +23,7 @@ from screenlore.vision.masks.matting import Alpha, reach, soft_alpha, tidied
 from screenlore.vision.masks.subject import likely_points, prominence, standing_out
 
 _SUBJECT_GUESSES = 8
+_FRAME_MARGIN = 0.04  # of the shorter side: one guess is a box round nearly all of the picture
 _NEARLY_AS_SURE = 0.15
 
 
@@ -67,10 +68,9 @@ class Cutter:
         windows: dict[Box, Picture] = {picture.size.box: picture}
         outlined = tuple(filter(None, (self._add(alpha, windows, match, request.soft) for match in matches)))
         if matches:
-            steps += [
-                f"{self._sam.checkpoint.name} outlined it",
-                *["matting softened the edge"] * request.soft,
-            ]
+            steps.append(f"{self._sam.checkpoint.name} outlined it")
+            if request.soft:
+                steps.append("matting softened the edge")
         return SegmentAnswer(
             alpha if outlined else None,
             outlined,
@@ -91,7 +91,8 @@ class Cutter:
             return ()
         points = likely_points(picture, salience, _SUBJECT_GUESSES)
         masks = [mask for point in points for mask in self._sam.masks_at(picture, point)]
-        masks.append(self._sam.mask_in(picture, picture.size.box.grown(-0.04 * min(picture.size))))
+        frame = picture.size.box.grown(-_FRAME_MARGIN * min(picture.size))
+        masks.append(self._sam.mask_in(picture, frame))
         best = max(masks, key=lambda mask: prominence(mask.logits, salience) * mask.score)
         box = _extent(best.at(picture.size) > 0)
         return (Match(box.center, box, "main subject", best.score),) if box else ()

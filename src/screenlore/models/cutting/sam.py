@@ -12,9 +12,8 @@ from PIL import Image
 
 from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.images import Picture
-from screenlore.models.runtimes.hf import Weights
 from screenlore.models.runtimes.local import Checkpoint
-from screenlore.models.torch_weights import load_weights
+from screenlore.models.torch_weights import Weights, load_weights
 
 DEFAULT_SEGMENTER = "facebook/sam2.1-hiera-tiny"
 

@@ -7,7 +7,6 @@ import importlib.util
 import sys
 import threading
 import time
-from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -26,7 +25,6 @@ _MAIN_SUBJECT = "the main subject"
 _DECODING = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False)
 class DecodingChatModel(ChatModel):
     """A WeVisOne checkpoint in this process. All but Segment goes the way of any chat model."""
 
@@ -38,9 +36,8 @@ class DecodingChatModel(ChatModel):
         if _PACKAGE not in sys.modules and importlib.util.find_spec(_PACKAGE) is None:
             raise Unsupported(f"{self.name} makes masks only with the vendor's package, {_PACKAGE}.")
         # The package runs whatever code a checkpoint brings.
-        if not checkpoint.may_run_code and (
-            checkpoint.folder or not checkpoint.name.lower().startswith(_VENDOR)
-        ):
+        is_vendors = not checkpoint.folder and checkpoint.name.lower().startswith(_VENDOR)
+        if not (is_vendors or checkpoint.may_run_code):
             raise Unsupported(
                 f"{self.name} is not the vendor's checkpoint. Trust it to use its mask decoder."
             )
@@ -57,9 +54,8 @@ class DecodingChatModel(ChatModel):
             reply, boxes, masks = _decode(engine, request)
         size, label = request.image.size, request.query or ""
         if not len(masks):
-            if request.box or self.dialect.parse(
-                Locate(request.image, label or _MAIN_SUBJECT), reply, self.name
-            ):
+            as_locate = Locate(request.image, label or _MAIN_SUBJECT)
+            if request.box or self.dialect.parse(as_locate, reply, self.name):
                 raise UnreadableReply(
                     f"{self.name} gave a box and no mask. Try other words, or a box.", reply
                 )

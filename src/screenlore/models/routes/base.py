@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from screenlore.core.answers import (
     Answer,
@@ -86,8 +86,6 @@ class Trail:
 class Route:
     """An answer's `model` is the member that gave it. Time and tokens are those of all the calls."""
 
-    kind: ClassVar[str]
-
     def __init__(self, name: str, members: Sequence[Model]) -> None:
         self.name = name
         self.members = tuple(members)
@@ -123,8 +121,6 @@ def region_around(match: Match, size: Size, share: float) -> Box:
         start = min(max(round(centre - length / 2), 0), side - length)
         return start, start + length
 
-    (x1, x2), (y1, y2) = (
-        span(box.center.x, box.width, size.width),
-        span(box.center.y, box.height, size.height),
-    )
+    x1, x2 = span(box.center.x, box.width, size.width)
+    y1, y2 = span(box.center.y, box.height, size.height)
     return Box(x1, y1, x2, y2)

@@ -13,14 +13,12 @@ from screenlore.models.routes.base import Route, Trail
 
 
 class ByTask(Route):
-    kind = "by_task"
-
     def __init__(self, name: str, by_kind: Mapping[str, Model]) -> None:
         super().__init__(name, list(by_kind.values()))
-        self.by_kind = by_kind
+        self._by_kind = by_kind
 
     def resolve(self, request: Request[Any], trail: Trail) -> Answer:
-        member = self.by_kind.get(request.kind) or self.by_kind.get("default")
+        member = self._by_kind.get(request.kind) or self._by_kind.get("default")
         if member is None:
             raise Unsupported(
                 f'{self.name} has no model for {request.kind}. Add {request.kind} = "MODEL" to its by_task, '

@@ -16,8 +16,6 @@ _MAX_CAUSES = 4
 
 
 class First(Route):
-    kind = "first"
-
     def __init__(
         self,
         name: str,

@@ -31,8 +31,6 @@ _WORDING = {
 
 
 class Verify(Route):
-    kind = "verify"
-
     def __init__(
         self,
         name: str,

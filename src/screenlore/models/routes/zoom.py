@@ -21,8 +21,6 @@ _SAME_PLACE = 24  # pixels between two tiles' points for one thing
 
 
 class Zoom(Route):
-    kind = "zoom"
-
     def __init__(
         self, name: str, model: Model, crop: float | None = None, max_pixels: int | None = None
     ) -> None:

@@ -63,14 +63,9 @@ class Endpoint:
     def _key(self) -> str | None:
         if self.api_key_env is None:
             return None
-        key = os.environ.get(self.api_key_env, "").strip()
-        if not key:
+        if not (key := key_in(self.api_key_env)):
             raise InputError(
                 f"{self} needs a key, and {self.api_key_env} is not set. Put the key in that variable."
-            )
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(
-                f"The key in {self.api_key_env} holds a line break or a strange character. Set it again."
             )
         return key
 
@@ -107,6 +102,14 @@ class _Watchdog:
             self._expired = True
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
+
+
+def key_in(variable: str) -> str:
+    """The key in an environment variable, fit for a header; empty if there is none."""
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"The key in {variable} holds a line break or a strange character. Set it again.")
+    return key
 
 
 def timeout_of(seconds: float) -> httpx2.Timeout:

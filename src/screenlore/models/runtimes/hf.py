@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import math
-import threading
 import time
-from dataclasses import dataclass, field
 from typing import Any
 
 from screenlore.core.answers import Usage
-from screenlore.core.errors import InputError
-from screenlore.core.extras import needs_extra
 from screenlore.core.files import Record
 from screenlore.models.messages import Chat, Reply
 from screenlore.models.runtimes.local import (
@@ -21,15 +17,7 @@ from screenlore.models.runtimes.local import (
     template_options,
 )
 from screenlore.models.settings import ModelSettings
-
-
-@dataclass(frozen=True)
-class Weights:
-    """Generation keeps state on the model, so calls take turns."""
-
-    model: Any
-    processor: Any
-    lock: threading.Lock = field(default_factory=threading.Lock)
+from screenlore.models.torch_weights import Weights, on_device, torch_device
 
 
 class TransformersRuntime:
@@ -120,29 +108,6 @@ class TransformersRuntime:
             )
             model = loader.from_pretrained(source, dtype=dtype, device_map=device, trust_remote_code=trusted)
         return Weights(model.eval(), processor)
-
-
-def torch_device(wanted: str, purpose: str) -> str:
-    with needs_extra("hf", purpose):
-        import torch
-        import transformers  # noqa: F401
-
-    if wanted == "auto":
-        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        torch.empty(1, device=wanted)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"PyTorch has no device {wanted!r} here. Use cpu, cuda, cuda:N or mps.") from error
-    return wanted
-
-
-def on_device(inputs: Any, model: Any) -> Record:
-    def moved(value: Any) -> Any:
-        if not hasattr(value, "is_floating_point"):
-            return value
-        return value.to(model.device, model.dtype) if value.is_floating_point() else value.to(model.device)
-
-    return {name: moved(value) for name, value in inputs.items()}
 
 
 def _processor(source: str, config: Any, trusted: bool) -> Any:

@@ -11,7 +11,8 @@ from pathlib import Path
 from screenlore.core.errors import MissingExtra
 from screenlore.core.images import Picture
 from screenlore.models.messages import Chat, Reply
-from screenlore.models.runtimes.hf import TransformersRuntime, Weights, on_device
+from screenlore.models.runtimes.hf import TransformersRuntime
+from screenlore.models.torch_weights import Weights, on_device
 
 _CANVAS_PIXELS = 150_000
 _CLIP_FRAMES = 32  # one of the model's groups; it drops a clip of under 8

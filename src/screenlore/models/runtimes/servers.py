@@ -54,19 +54,14 @@ PROFILES = {
     "hosted": Profile(),
     "orcarouter": Profile(headers={"X-OrcaRouter-Include-Cost": "true"}),
 }
-_ALIASES = {
-    "transformersserve": "transformers",
-    "openai": "hosted",
-    "openrouter": "hosted",
-    "gateway": "hosted",
-}
+_ALIASES = {"transformersserve": "transformers", "openai": "hosted", "openrouter": "hosted"}
 
 
 def profile_named(name: str) -> Profile:
     def squeezed(text: str) -> str:
         return re.sub(r"[\W_]", "", text).lower()
 
-    known = {squeezed(known): known for known in PROFILES} | _ALIASES
+    known = {squeezed(profile): profile for profile in PROFILES} | _ALIASES
     if squeezed(name) not in known:
         raise InputError(f"There is no server called {name!r}. {did_you_mean(name, PROFILES)}")
     return PROFILES[known[squeezed(name)]]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import socket
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
@@ -15,6 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from screenlore.core.errors import InputError
 from screenlore.core.limits import MAX_BODY_BYTES
+from screenlore.models.runtimes.endpoint import key_in
 from screenlore.models.specs import ConfigPath
 from screenlore.serve.gateway.metrics import Metrics
 from screenlore.serve.gateway.offer import Offers
@@ -48,13 +48,11 @@ def open_gateway(
 
 def access_for(host: str, api_key_env: str | None, allowed_hosts: Collection[str], body_bytes: int) -> Access:
     variable = api_key_env or KEY_VARIABLE
-    key, is_local = os.environ.get(variable, "").strip(), is_loopback(host)
+    key, is_local = key_in(variable), is_loopback(host)
     if api_key_env and not key:
         raise InputError("The variable that --api-key-env names is not set. Put the key in it.")
     if not (key or is_local):
         raise InputError(f"Other machines could call {host}, so it needs a key. Put one in {variable}.")
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"The key in {variable} holds a line break or a strange character. Set it again.")
     names = [*allowed_hosts, *(() if is_local else (host, socket.gethostname()))]
     return Access(key or None, {name.lower() for name in names}, not is_local, body_bytes)
 

@@ -73,7 +73,8 @@ class Offers:
         return Offer(name, model, is_local, self._relay(unwrapped(model)), route.speaks if route else None)
 
     def _relay(self, model: Model) -> Relay | None:
-        upstreams, cooldown = self._chain(model), model.cooldown.seconds if isinstance(model, First) else 0
+        upstreams = self._chain(model)
+        cooldown = model.cooldown.seconds if isinstance(model, First) else 0
         return Relay(upstreams, cooldown) if upstreams else None
 
     def _chain(self, model: Model) -> list[Upstream]:
@@ -83,8 +84,10 @@ class Offers:
             if model.name not in self._upstreams:
                 self._upstreams[model.name] = Upstream(model.name, runtime)
             return [self._upstreams[model.name]]
-        chains = list(map(self._chain, model.members)) if isinstance(model, First) else []
-        if not (isinstance(model, First) and all(chains)):
+        if not isinstance(model, First):
+            return []
+        chains = list(map(self._chain, model.members))
+        if not all(chains):
             return []
         chains = chains if "error" in model.next_on else chains[:1]
         return list(dict.fromkeys(upstream for chain in chains for upstream in chain))
