@@ -18,21 +18,25 @@ from screenlore.vision.shapes import shapes_of
 
 T = TypeVar("T")
 
+_MOST_COMPARED = 40  # each is compared with every other
+
 
 def tab_strips(picture: Picture, inks: Sequence[Ink]) -> Iterator[tuple[list[Ink], Ink, bool]]:
     """Labels side by side of which one stands out, that one, and whether a bar under it is what marks it."""
+
+    def are_apart(a: Ink, b: Ink) -> bool:
+        return b.box.x1 - a.box.x2 > 7 * a.capital_height or not _same_size(a, b)
+
     for row in in_rows([ink for ink in inks if ink.is_line], lambda ink: ink.box):
-        for strip in _split(
-            row, lambda a, b: b.box.x1 - a.box.x2 > 7 * a.capital_height or not _same_size(a, b)
-        ):
+        for strip in _split(row, are_apart):
             if len(strip) < 2:
                 continue
             barred = [ink for ink in strip if _has_bar(picture, ink, strip)]
             if len(barred) == 1:
                 yield strip, barred[0], True
-            elif odd := _odd_one(strip, lambda ink: ink.paper, 6) or _odd_one(
-                strip, lambda ink: ink.colour, 50
-            ):
+                continue
+            odd = _odd_one(strip, lambda ink: ink.paper, 6) or _odd_one(strip, lambda ink: ink.colour, 50)
+            if odd:
                 yield strip, odd, False
 
 
@@ -72,10 +76,10 @@ def _line_up(upper: list[Ink], lower: list[Ink]) -> bool:
     )
 
 
-def _split(things: Sequence[T], parts: Callable[[T, T], bool]) -> list[list[T]]:
+def _split(things: Sequence[T], are_apart: Callable[[T, T], bool]) -> list[list[T]]:
     groups = [list(things[:1])]
     for before, thing in pairwise(things):
-        if parts(before, thing):
+        if are_apart(before, thing):
             groups.append([])
         groups[-1].append(thing)
     return groups
@@ -86,7 +90,8 @@ def _same_size(a: Ink, b: Ink) -> bool:
 
 
 def _odd_one(inks: Sequence[Ink], colour_of: Callable[[Ink], Colour], least: int) -> Ink | None:
-    colours = [colour_of(ink) for ink in inks[:40]]
+    """The only one, of three or more, whose colour is over `least` from all the others'."""
+    colours = [colour_of(ink) for ink in inks[:_MOST_COMPARED]]
     odd = [
         i for i, a in enumerate(colours) if sum(difference(a, b) > least for b in colours) == len(colours) - 1
     ]
@@ -100,7 +105,7 @@ def _has_bar(picture: Picture, ink: Ink, strip: Sequence[Ink]) -> bool:
     rows = picture.pixels[bottom + 1 : bottom + reach].astype(np.int16)
     under = rows[:, x1:x2]
     is_even = np.ptp(under, axis=1).max(axis=1) <= 12
-    neighbours = rows[:, [int(other.box.center.x) for other in strip[:40] if other is not ink]]
+    neighbours = rows[:, [int(other.box.center.x) for other in strip[:_MOST_COMPARED] if other is not ink]]
     is_its_own = (np.abs(neighbours - under[:, :1]).max(axis=2) > 50).all(axis=1)
     bar = (is_even & is_its_own & (np.abs(under[:, 0] - ink.paper).max(axis=1) > 60)).nonzero()[0]
     if not 2 <= len(bar) <= 0.6 * ink.capital_height or not is_even[: bar[0]].all():

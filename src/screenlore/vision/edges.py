@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import NamedTuple
 
 import cv2
-import numpy as np
-from numpy.typing import NDArray
 
 from screenlore.core.images import Picture, Pixels
-
-Rects: TypeAlias = NDArray[np.int32]  # one x1, y1, x2, y2 a row
+from screenlore.vision.arrays import as_pixels
 
 
 class Edges(NamedTuple):
@@ -21,6 +18,10 @@ class Edges(NamedTuple):
 
     across: Pixels
     down: Pixels
+
+    def strength(self) -> Pixels:
+        """The greater of the two."""
+        return as_pixels(cv2.max(self.across, self.down))
 
 
 def edges_of(picture: Picture) -> Edges:
@@ -33,49 +34,3 @@ def edges_of(picture: Picture) -> Edges:
         return Edges(across, down)
 
     return picture.derived("edges", compute)
-
-
-def as_pixels(image: Any) -> Pixels:
-    """OpenCV's annotations forget that eight bits in are eight bits out."""
-    return cast(Pixels, image)
-
-
-def above(image: Pixels, threshold: int) -> Pixels:
-    """1 where `image` is over `threshold`, else 0."""
-    return as_pixels(cv2.threshold(image, threshold, 1, cv2.THRESH_BINARY)[1])
-
-
-def runs(mask: Pixels, width: int, height: int) -> Pixels:
-    """The parts of `mask` that a solid block of this size fits in."""
-    block = np.ones((height | 1, width | 1), np.uint8)
-    if height == 1 and mask.size > 100_000:
-        # Few rows of a screen have enough in them to hold a run at all.
-        rows = np.flatnonzero(cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= width)
-        found = np.zeros_like(mask)
-        if len(rows):
-            found[rows] = _opened(mask[rows], block)
-        return found
-    return _opened(mask, block)
-
-
-def _opened(mask: Pixels, block: Pixels) -> Pixels:
-    return as_pixels(
-        cv2.morphologyEx(mask, cv2.MORPH_OPEN, block, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-    )
-
-
-def outlines(mask: Pixels) -> tuple[Rects, list[tuple[int, int]]]:
-    """Each component's rectangle and one of its pixels. On a whole screen, far quicker than `components`."""
-    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    outer = [contours[index] for index in np.flatnonzero(hierarchy[0, :, 3] < 0).tolist()] if contours else []
-    rects = np.array([cv2.boundingRect(contour) for contour in outer], np.int32).reshape(-1, 4)
-    rects[:, 2:] += rects[:, :2]
-    return rects, [(int(contour.item(0)), int(contour.item(1))) for contour in outer]
-
-
-def components(mask: Pixels) -> tuple[NDArray[np.int32], Rects, NDArray[np.int32]]:
-    """The label image, and each component's rectangle and area. Label `n + 1` is row `n`."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
-    rects = np.array(stats[1:, :4], np.int32)
-    rects[:, 2:] += rects[:, :2]
-    return np.asarray(labels, np.int32), rects, np.asarray(stats[1:, 4], np.int32)

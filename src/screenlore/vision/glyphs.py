@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.edges import above, as_pixels, edges_of, outlines, runs
+from screenlore.vision.arrays import Rect, above, as_pixels, outlines, runs
+from screenlore.vision.edges import edges_of
 from screenlore.vision.ink import Ink, lift
-from screenlore.vision.lines import Rect
-from screenlore.vision.photos import CELL, texture_of
+from screenlore.vision.photos import erase_photos
 
 _FAINTEST = 14
 _MOST_GLYPHS = 3000
@@ -45,16 +45,14 @@ def glyphs_of(picture: Picture, text_height: float) -> list[Ink]:
 def _marks(picture: Picture, longest: int) -> Pixels:
     """Edges, less long borders and photographs."""
     across, down = edges_of(picture)
-    strength = as_pixels(cv2.max(across, down))
+    strength = edges_of(picture).strength()
     # Compression rings around strong edges.
     floor = cv2.max(
         cv2.convertScaleAbs(cv2.dilate(strength, np.ones((7, 7), np.uint8)), alpha=0.13), _FAINTEST
     )
     mask = as_pixels(np.greater(strength, floor).view(np.uint8))
     mask &= 1 - (runs(above(down, 6), longest, 1) | runs(above(across, 6), 1, longest))
-    texture = texture_of(picture)
-    if texture.regions:
-        mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
+    erase_photos(mask, picture)
     return mask
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
+from screenlore.vision.arrays import Rect, above, as_pixels, stretches
 from screenlore.vision.colours import Colour, difference, middle_colour
-from screenlore.vision.edges import above, as_pixels
-from screenlore.vision.lines import Rect, stretches
+from screenlore.vision.lines import baseline_of
 from screenlore.vision.memo import PixelMemo, each
 
 
@@ -47,8 +47,7 @@ class Ink:
     @cached_property
     def capital_height(self) -> int:
         """From the top to the baseline, which measures a font whether or not the text has descenders."""
-        profile = self.coverage.sum(axis=1, dtype=np.int32)
-        return int(np.flatnonzero(profile >= 0.4 * profile.max())[-1]) + 1
+        return baseline_of(self.coverage.sum(axis=1, dtype=np.int32))
 
 
 def lift(picture: Picture, rects: Sequence[Rect], *, is_text: bool = True) -> list[Ink]:
@@ -95,7 +94,7 @@ def _erase_caret(coverage: Pixels) -> None:
     [(start, end)] = strokes
     solid[:, start:end] = False
     profile = solid.sum(axis=1)
-    baseline = int((profile >= 0.4 * profile.max()).nonzero()[0][-1]) + 1
+    baseline = baseline_of(profile)
     sides = solid[:, max(start - 1, 0)], solid[:, min(end, solid.shape[1] - 1)]
     # An l does not hang below the baseline. The stems of 4 and $ are crossed, and those of p and J hooked.
     hangs = height - baseline >= max(2, 0.12 * height)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from screenlore.core.images import Pixels
-from screenlore.vision.edges import above, outlines
+from screenlore.vision.arrays import above, outlines
 from screenlore.vision.ink import Ink
 from screenlore.vision.recogniser import Character, glances
 
@@ -82,7 +82,7 @@ def _lengths(label: str) -> tuple[float, float]:
 
 
 def _width(character: str) -> float:
-    if ord(character) > 0x2E7F:
+    if ord(character) > 0x2E7F:  # from here on, East Asian scripts
         return 1.2
     return _WIDTHS.get(character, 0.93 if character.isupper() else 0.75)
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
+from screenlore.vision.arrays import above, as_pixels
 from screenlore.vision.colours import middle_colour
-from screenlore.vision.edges import above, as_pixels
 from screenlore.vision.networks import on_all_cores
 from screenlore.vision.ocr import inks_of, read_inks
 
@@ -26,7 +26,7 @@ _LEAST_WHEN_SMALL = 0.95
 _MOST_LOCAL_DIFFERENCE = 0.3  # as a share of the example's contrast
 _MOST_TINT = 48  # of 255
 _MOST_DOUBTFUL, _MOST_COPIES = 40, 2000
-_COPY = 0.995
+_BEST_INEXACT = 0.995  # only a copy, pixel for pixel, scores 1
 
 
 class Likeness(NamedTuple):
@@ -178,7 +178,7 @@ def _lined_up(picture: Picture, pattern: Picture, rough: Likeness) -> Likeness |
     least = _LEAST_FINE if max(width, height) >= 18 else _LEAST_WHEN_SMALL
     if score < least or not _reads_alike(pattern, picture.crop(box)):
         return None
-    return Likeness(box, min(score, _COPY), bool(rough.is_inverted))
+    return Likeness(box, min(score, _BEST_INEXACT), bool(rough.is_inverted))
 
 
 def _tones(pixels: Pixels) -> _Tones:
@@ -203,7 +203,7 @@ def _agreement(wanted: Pixels, seen: Pixels) -> float:
 
 
 def _reads_alike(pattern: Picture, seen: Picture) -> bool:
-    """ "INV-1014" and "INV-1015" differ less than one of them does at two sizes, so text is read."""
+    """Text is read, since "INV-1014" and "INV-1015" differ less than either does at two sizes."""
     wanted = pattern.derived("lettering", lambda: _lettering(pattern))
     return not wanted or wanted == _lettering(seen)
 

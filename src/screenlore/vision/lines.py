@@ -12,11 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.images import Pixels
-from screenlore.vision.edges import Rects, components
+from screenlore.vision.arrays import Rect, Rects, components, spread, stretches
 from screenlore.vision.marks import Marks
 from screenlore.vision.memo import PixelMemo, each
 
-Rect: TypeAlias = tuple[int, int, int, int]
 _Linker: TypeAlias = Callable[[Rects, Rects], NDArray[np.bool_]]
 _MOST_SPECKS = 150
 
@@ -35,18 +34,22 @@ def propose_lines(marks: Marks) -> list[Rect]:
     return [(x1, y1, x2, y2) for x1, y1, x2, y2 in rects.tolist()]
 
 
+def baseline_of(profile: NDArray[np.integer]) -> int:
+    """The row that letters stand on, given the ink in each row: only descenders hang below it."""
+    return int(np.flatnonzero(profile >= 0.4 * profile.max())[-1]) + 1
+
+
 def _without_patterns(rects: list[Rect]) -> list[Rect]:
     """A few dots and dashes are text. Hundreds are a grid, a dotted border or noise."""
 
-    def size(rect: Rect) -> int:
+    def kind_of(rect: Rect) -> str:
         width, height = rect[2] - rect[0], rect[3] - rect[1]
-        return 2 if height > 6 else int(width > 1.5 * height)
+        return "other" if height > 6 else "dash" if width > 1.5 * height else "dot"
 
-    sizes = list(map(size, rects))
-    counts = Counter(sizes)
-    return [
-        rect for rect, kind in zip(rects, sizes, strict=True) if kind == 2 or counts[kind] <= _MOST_SPECKS
-    ]
+    kinds = list(map(kind_of, rects))
+    counts = Counter(kinds)
+    patterns = {kind for kind in ("dash", "dot") if counts[kind] > _MOST_SPECKS}
+    return [rect for rect, kind in zip(rects, kinds, strict=True) if kind not in patterns]
 
 
 def _group(rects: Rects, walls: Pixels) -> list[Rect]:
@@ -117,6 +120,7 @@ def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
 
 
 def _merge(rects: Rects, linker: _Linker, walls: Pixels) -> Rects:
+    """One rectangle around each set that `linker` joins, pair by pair, with no wall in between."""
     if len(rects) < 2:
         return rects
     first, second = _neighbours(rects)
@@ -125,7 +129,8 @@ def _merge(rects: Rects, linker: _Linker, walls: Pixels) -> Rects:
 
     def root(index: int) -> int:
         while parents[index] != index:
-            parents[index] = index = parents[parents[index]]
+            parents[index] = parents[parents[index]]
+            index = parents[index]
         return index
 
     plain = rects.tolist()
@@ -157,6 +162,7 @@ def _neighbours(rects: Rects) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         (rects[:, 3] + 2 + heights // 8) // band,
     )
     owners, steps = spread(bottom - top + 1)
+    # The bands are laid end to end on one axis, where overlapping intervals are found by sorting.
     stride = int(rects[:, 2].max() + 3 * heights.max() + 8)
     offsets = (top[owners] + steps).astype(np.int64) * stride
     starts = offsets + rects[owners, 0] - heights[owners]
@@ -165,12 +171,6 @@ def _neighbours(rects: Rects) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     owners, starts, ends = owners[order], starts[order], ends[order]
     firsts, steps = spread(np.searchsorted(starts, ends, side="right") - np.arange(len(starts)) - 1)
     return owners[firsts], owners[firsts + steps + 1]
-
-
-def spread(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For counts of 2, 1: owners 0, 0, 1 and steps 0, 1, 0."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
@@ -190,16 +190,6 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
                     yield from _unstack(part, marks)
             return
     yield line
-
-
-def stretches(filled: NDArray[np.bool_] | np.bool_, least_gap: float = 1) -> list[tuple[int, int]]:
-    """The start and end of each run of true values, with gaps under `least_gap` closed."""
-    places = np.flatnonzero(filled)
-    if not len(places):
-        return []
-    is_break = places[1:] - places[:-1] > least_gap
-    starts = [int(places[0]), *places[1:][is_break].tolist()]
-    return list(zip(starts, [*(places[:-1][is_break] + 1).tolist(), int(places[-1]) + 1], strict=True))
 
 
 def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:
@@ -233,7 +223,7 @@ _PARTS = PixelMemo(
 def _is_icon(candidate: Pixels, text_profile: NDArray[np.integer], *, is_first: bool, has_text: bool) -> bool:
     """Letters keep to the baseline or to the height of capitals. An icon is one piece that oversteps both."""
     text_top = int(text_profile.nonzero()[0][0])
-    baseline = int((text_profile >= 0.4 * text_profile.max()).nonzero()[0][-1]) + 1
+    baseline = baseline_of(text_profile)
     capitals = baseline - text_top
     outline = max(
         cv2.findContours(candidate, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea

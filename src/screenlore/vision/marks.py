@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.edges import Rects, above, as_pixels, edges_of, outlines, runs
-from screenlore.vision.photos import CELL, texture_of
+from screenlore.vision.arrays import Rects, above, as_pixels, outlines, runs
+from screenlore.vision.edges import edges_of
+from screenlore.vision.photos import erase_photos
 
 _FAINTEST_INK = 13  # of 255; greyed text behind a dialog's veil is just above it
 _FAINTEST_BORDER = 8
@@ -27,8 +28,9 @@ class Marks:
 
 
 def find_marks(picture: Picture) -> Marks:
+    """Each connected set of edges is a mark, but for rules and borders. Text that touches those is freed."""
     across, down = edges_of(picture)
-    strength = as_pixels(cv2.max(across, down))
+    strength = edges_of(picture).strength()
     # Compression rings around strong edges, so an edge must stand out among its neighbours too.
     near = cv2.dilate(strength, np.ones((7, 7), np.uint8))
     far = cv2.dilate(near, np.ones((9, 9), np.uint8))
@@ -38,9 +40,7 @@ def find_marks(picture: Picture) -> Marks:
     pale = runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)
     # Not where it runs into ink, though: that is something showing through a translucent toast.
     mask |= pale & (1 - as_pixels(cv2.dilate(above(strength, 70) & (1 - pale), np.ones((3, 3), np.uint8))))
-    texture = texture_of(picture)
-    if texture.regions:
-        mask &= 1 - texture.cells.repeat(CELL, axis=0).repeat(CELL, axis=1)[: mask.shape[0], : mask.shape[1]]
+    erase_photos(mask, picture)
     rects, seeds = outlines(mask)
     everything, unclaimed = mask.copy(), mask.copy()
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
@@ -53,6 +53,7 @@ def find_marks(picture: Picture) -> Marks:
         window = np.s_[y1:y2, x1:x2]
         if 5 < y2 - y1 < 18 and cv2.countNonZero(everything[window]) >= 0.45 * (x2 - x1) * (y2 - y1):
             continue  # a word, as most are
+        # Other components reach into its rectangle, so its own pixels are filled with 2 and taken out.
         cv2.floodFill(unclaimed[window], None, (seeds[index][0] - x1, seeds[index][1] - y1), 2, flags=8)
         own = as_pixels(unclaimed[window] >> 1)
         unclaimed[window] &= 1
@@ -74,6 +75,7 @@ def find_marks(picture: Picture) -> Marks:
 
 
 def _is_structure(own: Pixels, everything: Pixels) -> bool:
+    """Whether the edges `own` are a border or an underline. `everything` has all in their rectangle."""
     height, width = own.shape
     if height > _TALLEST_GLYPH:
         return True
@@ -112,7 +114,7 @@ def _enclosed_area(own: Pixels) -> float:
 
 def _is_frame(own: Pixels, everything: Pixels) -> bool:
     """A key or a round button has room around what it holds, which 0, B and 国 have not."""
-    height, width = len(own), len(own[0])
+    height, width = own.shape
     left, top, inner_width, inner_height = cv2.boundingRect(everything[3:-3, 3:-3] - own[3:-3, 3:-3])
     middle = own[height // 4 : -(height // 4), width // 4 : -(width // 4)]
     is_closed = own[:2, width // 2].any() and own[-2:, width // 2].any()

@@ -30,9 +30,10 @@ class PixelMemo(Generic[T]):
         with self._lock:
             known = {key: self._results[key] for key in keys if key in self._results}
         new = {key: crop for key, crop in zip(keys, crops, strict=True) if key not in known}
-        largest_first = sorted(new, key=lambda key: -new[key].shape[1] / new[key].shape[0])
-        results = self._work([new[key] for key in largest_first]) if new else []
-        known.update(zip(largest_first, results, strict=True))
+        # The slowest work goes first, so that threads end together.
+        longest_first = sorted(new, key=lambda key: -new[key].shape[1] / new[key].shape[0])
+        results = self._work([new[key] for key in longest_first]) if new else []
+        known.update(zip(longest_first, results, strict=True))
         with self._lock:
             for key, result in known.items():
                 self._results[key] = result
@@ -52,6 +53,7 @@ def each(work: Callable[[Pixels], T]) -> Callable[[list[Pixels]], list[T]]:
 
 
 def forget_all() -> None:
+    """For tests and benchmarks, which must start cold."""
     for memo in _MEMOS:
         memo.clear()
 

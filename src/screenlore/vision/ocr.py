@@ -84,6 +84,6 @@ _SPANS = PixelMemo(_read, capacity=4096)
 
 
 def read_spans(picture: Picture) -> list[Span]:
-    # A lone dot is a speck or a bullet, unless it is on a key, and three bars are a menu's icon.
-    spans = [text.span for text in read_inks(all_inks_of(picture)) if text.span.text not in ".≡"]
+    # A lone dot is a speck or a bullet, and three bars are a menu's icon.
+    spans = [text.span for text in read_inks(all_inks_of(picture)) if text.span.text not in (".", "≡")]
     return in_reading_order(spans, lambda span: span.box)

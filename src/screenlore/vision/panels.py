@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.vision.arrays import above
 from screenlore.vision.colours import middle_colour
-from screenlore.vision.edges import above, edges_of
+from screenlore.vision.edges import edges_of
 from screenlore.vision.ink import Ink
 from screenlore.vision.layout import holds, level
 from screenlore.vision.ocr import inks_of
@@ -114,7 +115,7 @@ def _under_legend(picture: Picture, box: Box) -> Box | None:
     rows = np.flatnonzero((beside > 3).all(axis=1)).tolist() if beside.size else []
     if not rows:
         return None
-    mask = above(np.maximum(*edges_of(picture)), 3)
+    mask = above(edges_of(picture).strength(), 3)
     found = cv2.floodFill(mask, None, (x2 + round(box.height), y1 + rows[0]), 2, flags=8)[3]
     panel = Box.from_xywh(*found)
     return panel if panel.x1 <= box.x1 and panel.height > 3 * box.height else None

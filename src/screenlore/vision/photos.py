@@ -10,18 +10,19 @@ import numpy as np
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.edges import above, as_pixels, components, edges_of, runs
+from screenlore.vision.arrays import above, as_pixels, components, runs
+from screenlore.vision.edges import edges_of
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_det_small.onnx")
-CELL = 8
+_CELL = 8
 _MOST_PIXELS = 600_000  # a larger region is scaled down: about a second of one core
 _TALLEST_STRIP = 1600
 
 
 class Texture(NamedTuple):
-    """`cells` is 1 for each square of `CELL` pixels that lies in one of the `regions`."""
+    """`cells` is 1 for each square of `_CELL` pixels that lies in one of the `regions`."""
 
     cells: Pixels
     regions: list[Box]
@@ -30,18 +31,26 @@ class Texture(NamedTuple):
 def texture_of(picture: Picture) -> Texture:
     def compute() -> Texture:
         width, height = picture.size
-        moving = above(as_pixels(cv2.max(*edges_of(picture))), 1) * np.uint8(255)
-        padded = cv2.copyMakeBorder(moving, 0, -height % CELL, 0, -width % CELL, cv2.BORDER_REFLECT)
-        share = as_pixels(cv2.resize(padded, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA))
+        moving = above(edges_of(picture).strength(), 1) * np.uint8(255)
+        padded = cv2.copyMakeBorder(moving, 0, -height % _CELL, 0, -width % _CELL, cv2.BORDER_REFLECT)
+        share = as_pixels(cv2.resize(padded, None, fx=1 / _CELL, fy=1 / _CELL, interpolation=cv2.INTER_AREA))
         # Even close text leaves flat paper between its lines, so only wide stretches with none count.
         cells = runs(above(share, 150), 5, 5)
         cells = as_pixels(cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)))
         labels, rects, areas = components(cells)
         is_large = areas >= 100
-        regions = [Box(*rect).scaled(CELL, CELL).grown(3 * CELL) for rect in rects[is_large].tolist()]
+        regions = [Box(*rect).scaled(_CELL, _CELL).grown(3 * _CELL) for rect in rects[is_large].tolist()]
         return Texture(np.concatenate([[False], is_large])[labels].view(np.uint8), _joined(regions))
 
     return picture.derived("texture", compute)
+
+
+def erase_photos(mask: Pixels, picture: Picture) -> None:
+    """Set `mask`, which is of the picture's size, to 0 wherever the picture is textured."""
+    texture = texture_of(picture)
+    if texture.regions:
+        height, width = mask.shape
+        mask &= 1 - texture.cells.repeat(_CELL, axis=0).repeat(_CELL, axis=1)[:height, :width]
 
 
 def _joined(regions: list[Box]) -> list[Box]:
@@ -60,7 +69,7 @@ def detect_lines(picture: Picture) -> list[Box]:
     for region in texture_of(picture).regions:
         x1, y1, x2, y2 = region.on_grid(picture.size)
         windows += [(x1, top, x2, min(top + _TALLEST_STRIP, y2)) for top in range(y1, y2, _TALLEST_STRIP)]
-    found = detector.map([picture.pixels[y1:y2, x1:x2] for x1, y1, x2, y2 in windows])
+    found = _DETECTIONS.map([picture.pixels[y1:y2, x1:x2] for x1, y1, x2, y2 in windows])
     return [box.shifted(x, y) for (x, y, _, _), boxes in zip(windows, found, strict=True) for box in boxes]
 
 
@@ -81,4 +90,4 @@ def _detect(crop: Pixels) -> tuple[Box, ...]:
     return tuple(boxes)
 
 
-detector = PixelMemo(partial(on_all_cores, _detect), capacity=256)
+_DETECTIONS = PixelMemo(partial(on_all_cores, _detect), capacity=256)

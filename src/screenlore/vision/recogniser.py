@@ -12,8 +12,7 @@ import cv2
 import numpy as np
 
 from screenlore.core.images import Pixels
-from screenlore.vision.edges import above, as_pixels, components
-from screenlore.vision.lines import stretches
+from screenlore.vision.arrays import above, as_pixels, components, stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
 
@@ -36,9 +35,9 @@ class Character(NamedTuple):
 
 
 def recognise(lines: Sequence[Pixels]) -> list[list[Character]]:
-    """Each line is cut close, 0 on paper to 255 on ink, so the same word in any colours is the same crop."""
+    """Each line is cut close: an RGB crop of a photograph, or else 0 on paper to 255 on ink."""
     pieces = [(index, *piece) for index, line in enumerate(lines) for piece in _pieces(line)]
-    readings = recogniser.map([lines[index][:, start:end] for index, start, end, _ in pieces])
+    readings = _READINGS.map([lines[index][:, start:end] for index, start, end, _ in pieces])
     results: list[list[Character]] = [[] for _ in lines]
     for (index, start, _, after_space), reading in zip(pieces, readings, strict=True):
         if after_space:
@@ -110,7 +109,7 @@ def _without_underlines(ink: Pixels) -> Pixels:
 
 
 def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
-    """The characters, after how sure the network was at its least sure step."""
+    """How sure the network was where it was least sure, and the characters. Code 0 is a pause."""
     height, width = crop.shape[:2]
     is_photo = crop.ndim == 3
     rows = _HEIGHT if is_photo else _INK_HEIGHT
@@ -129,21 +128,23 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
     alike = _families()
     scores = [float(step[alike.get(code, code)].sum()) for step, code in zip(steps, best, strict=True)]
     characters = []
-    doubts = []
+    sureness = []
     for start, end in pairwise([*np.flatnonzero(np.diff(best, prepend=-1)).tolist(), len(best)]):
         if best[start]:
             x = ((start + end) / 2 * _STRIDE - _MARGIN) * width / columns
             characters.append(Character(_alphabet()[best[start]], x, min(max(scores[start:end]), 1)))
         # One stroke too many in "All" shows as l and I with no pause between them.
         if start and best[start - 1] in alike.get(best[start], ()) and best[start] and best[start - 1]:
-            doubts.append(0.0)
-        doubts.append((max if best[start] else min)(scores[start:end]))
-    return min(doubts), tuple(characters)
+            sureness.append(0.0)
+        # A character need be sure at one of its steps. A pause must be at all, or it may hide one.
+        sureness.append((max if best[start] else min)(scores[start:end]))
+    return min(sureness), tuple(characters)
 
 
 def _glance(crop: Pixels) -> tuple[Character, ...]:
+    """One narrow look, however doubtful."""
     return _look(_without_underlines(crop), _SQUEEZE)[1]
 
 
 glances = PixelMemo(partial(on_all_cores, _glance), capacity=2048)
-recogniser = PixelMemo(partial(on_all_cores, _recognise), capacity=8192)
+_READINGS = PixelMemo(partial(on_all_cores, _recognise), capacity=8192)

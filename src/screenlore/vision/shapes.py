@@ -11,8 +11,9 @@ import numpy as np
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
+from screenlore.vision.arrays import above, as_pixels
 from screenlore.vision.colours import Colour, middle_colour
-from screenlore.vision.edges import above, as_pixels, edges_of
+from screenlore.vision.edges import edges_of
 
 # The first sees a pale grey field on white. The second sees through shadows, gradients and compression.
 _THRESHOLDS = (3, 15)
@@ -32,7 +33,7 @@ def shapes_of(picture: Picture) -> list[Shape]:
     """Smallest first."""
 
     def compute() -> list[Shape]:
-        strength = as_pixels(cv2.max(*edges_of(picture)))
+        strength = edges_of(picture).strength()
         outlines = [found for threshold in _THRESHOLDS for found in _outlines(above(strength, threshold))]
         shapes = [Shape(box, fullness, _fill(picture, box)) for box, fullness in outlines]
         return _without_repeats(sorted(shapes, key=lambda shape: shape.box.area))

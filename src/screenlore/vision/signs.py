@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.images import Pixels
-from screenlore.vision.lines import stretches
+from screenlore.vision.arrays import stretches
 
 _LARGEST = 48
 

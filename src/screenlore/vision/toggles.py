@@ -22,18 +22,17 @@ def as_toggle(picture: Picture, shape: Shape, text_height: float) -> Toggle | No
         return _as_switch(picture, shape.box)
     if abs(width - height) > 1 + 0.08 * height or height > 2.3 * text_height:
         return None
-    middle = _part(picture, shape.box, 0.27, 0.27, 0.73, 0.73)
     # A dozen pixels make a rough disc, so between the two a dot in the middle decides.
     radio = _as_radio(picture, shape.box) if shape.fullness < 0.93 else None
     if shape.fullness < 0.86 or (radio and radio[1]):
         return radio
-    return "checkbox", int(np.ptp(middle.reshape(-1, 3), axis=0).max()) > 35
+    return "checkbox", _variation(_part(picture, shape.box, 0.27, 0.27, 0.73, 0.73)) > 35
 
 
 def _as_radio(picture: Picture, box: Box) -> Toggle | None:
     """Rings around one centre. A disc with a picture in it is an icon."""
     core = _part(picture, box, 0.42, 0.42, 0.58, 0.58)
-    if np.ptp(core.reshape(-1, 3), axis=0).max() > 60:
+    if _variation(core) > 60:
         return None
     centre = middle_colour(core)
     for radius in (0.2, 0.27, 0.33):
@@ -43,7 +42,7 @@ def _as_radio(picture: Picture, box: Box) -> Toggle | None:
             return "radio", True
     inner = _part(picture, box, 0.3, 0.3, 0.7, 0.7)
     is_solid = difference(centre, _at(picture, box, 0.02, 0.02)) > 70 and min(centre) < 240
-    if np.ptp(inner.reshape(-1, 3), axis=0).max() > 35 or is_solid:
+    if _variation(inner) > 35 or is_solid:
         return None  # a solid dot is a bullet or a status light
     return "radio", False
 
@@ -59,15 +58,13 @@ def _as_switch(picture: Picture, box: Box) -> Toggle | None:
     track = _at(picture, box, 0.5, 0.16)
     is_on = difference(left, track) < difference(right, track)
     bare = end if is_on else 1 - end
-    if (
-        np.ptp(_part(picture, box, bare - 0.4 * end, 0.3, bare + 0.4 * end, 0.7).reshape(-1, 3), axis=0).max()
-        > 40
-    ):
+    if _variation(_part(picture, box, bare - 0.4 * end, 0.3, bare + 0.4 * end, 0.7)) > 40:
         return None
     return "switch", is_on
 
 
 def _part(picture: Picture, box: Box, left: float, top: float, right: float, bottom: float) -> Pixels:
+    """The four sides are shares of the box's width and height."""
     part = Box(left, top, right, bottom).scaled(box.width, box.height).shifted(box.x1, box.y1)
     x1, y1, x2, y2 = part.on_grid(picture.size)
     return picture.pixels[y1:y2, x1:x2]
@@ -75,3 +72,8 @@ def _part(picture: Picture, box: Box, left: float, top: float, right: float, bot
 
 def _at(picture: Picture, box: Box, x: float, y: float) -> Colour:
     return middle_colour(_part(picture, box, x, y, x, y))
+
+
+def _variation(pixels: Pixels) -> int:
+    """The widest range that any channel has."""
+    return int(np.ptp(pixels.reshape(-1, 3), axis=0).max())

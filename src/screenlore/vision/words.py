@@ -13,12 +13,12 @@ import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.vision.edges import above
+from screenlore.vision.arrays import above
 from screenlore.vision.ink import Ink
 from screenlore.vision.recogniser import Character
 
 _LEAST_SCORE = 0.65
-_THIN = ".,:;!'|()-1ijl"
+_THIN = ".,:;!'|()-1ijl"  # these leave room at their sides, which widens a space
 _NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width forms belong in CJK text only
 
 
@@ -113,7 +113,7 @@ def _zero_or_o(word: Span) -> Span:
 
 
 def _words(ink: Ink, characters: Sequence[Character]) -> list[Span]:
-    """A word scores as its least sure character."""
+    """A word scores as its least sure character. `cuts` gathers the column where each starts and ends."""
     solid = above(ink.coverage, 40)
     gaps = [(end, start) for (_, end), (start, _) in pairwise(ink.blobs)]
     middles = [(start + end) / 2 for start, end in gaps]

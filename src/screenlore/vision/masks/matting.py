@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import cv2
 import numpy as np
 import scipy.sparse
+import scipy.sparse.linalg
 from numpy.typing import NDArray
 
 from screenlore.core.images import Pixels
