@@ -36,6 +36,14 @@ def cli(capsys):
     return call
 
 
+@pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    """Work in an empty folder, where no configuration or setting of the developer's reaches the test."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("CONFIG", "RECORD", "TRUST_REMOTE_CODE", "API_KEY"):
+        monkeypatch.delenv(f"SCREENLORE_{name}", raising=False)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Outside screenshots and recordings, which are not part of the repository."""

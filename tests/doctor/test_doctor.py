@@ -6,9 +6,8 @@ from tests.support.browser import closed_port, need_chromium
 
 
 @pytest.fixture(autouse=True)
-def bare_machine(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SCREENLORE_CONFIG"):
+def bare_machine(own_folder, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -7,11 +7,8 @@ from screenlore.testing import ScriptedServer
 
 
 @pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    """No configuration or setting of the developer's reaches a test."""
-    monkeypatch.chdir(tmp_path)
-    for name in ("CONFIG", "RECORD", "TRUST_REMOTE_CODE"):
-        monkeypatch.delenv(f"SCREENLORE_{name}", raising=False)
+def own_folder(own_folder):
+    """For every test here."""
 
 
 @pytest.fixture

@@ -61,10 +61,8 @@ class Gateway:
 
 
 @pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("CONFIG", "RECORD", "API_KEY"):
-        monkeypatch.delenv(f"SCREENLORE_{name}", raising=False)
+def own_folder(own_folder):
+    """For every test here."""
 
 
 @pytest.fixture

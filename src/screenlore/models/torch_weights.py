@@ -47,7 +47,7 @@ def on_device(inputs: Any, model: Any) -> Record:
 
 
 def load_weights(checkpoint: Checkpoint, device: str, load: Callable[[str], Weights]) -> Weights:
-    """For a detector or SAM, once a process. `load` is given the id or folder, and may import Transformers."""
+    """A detector or SAM, once a process. `load` is given the id or folder, and may import Transformers."""
 
     def placed() -> Weights:
         place = torch_device(device, checkpoint.name)
