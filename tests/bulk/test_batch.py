@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from pycocotools.coco import COCO
 
 from screenlore.bulk.batch import BATCH_LOG
+from screenlore.bulk.exports import write_yolo
 from screenlore.core.answers import Match, SegmentAnswer
 from screenlore.core.geometry import Box
 from screenlore.jobs.journal import open_journal
@@ -115,6 +116,7 @@ def test_read_gives_text_as_coco(cli, here):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:__array__ implementation")  # NumPy 2, of pycocotools' annToMask
 def test_cutouts_mirror_the_tree_and_are_made_again_if_lost(cli, here, monkeypatch):
     pixels, truth, box = ball()
     for name in ("a.png", "a.JPG", "deep/é =b.png"):
@@ -216,3 +218,14 @@ def test_a_file_that_meets_a_bug_does_not_stop_the_rest(cli, here, monkeypatch):
     monkeypatch.setattr("screenlore.bulk.worker.doubt_about", lambda answer: 0 % next(faults))
     assert cli("batch", "read", "in", "-o", "out").code == 4
     assert ["error" in row for row in results()] == [True, False, False]
+
+
+def test_a_list_copied_from_a_chat_with_its_fences_is_read(cli, here):
+    (here / "q.csv").write_text("```csv\nfile,query\na.png,Save\n```\n")
+    assert cli("batch", "find", "in", "--queries", "q.csv", "-o", "out").code == 0
+    assert [row["file"] for row in results()] == ["a.png"]
+
+
+def test_images_whose_names_clash_get_a_file_of_labels_each(tmp_path):
+    rows = [{"file": file, "size": [9, 9], "matches": []} for file in ("a.jpg", "a.png", "a.png.jpg")]
+    assert len(list(write_yolo(lambda: iter(rows), tmp_path).iterdir())) == 3

@@ -15,7 +15,7 @@ from screenlore.bulk.items import LOG_NAME, items_of
 from screenlore.bulk.ledger import Entry, Ledger, open_ledger, stamp
 from screenlore.bulk.order import Order
 from screenlore.bulk.worker import Job, Outcome, Worker, failure
-from screenlore.core.errors import InputError, ModelError
+from screenlore.core.errors import InputError, ModelError, UnreadableReply
 from screenlore.core.files import Format, Record, unreadable, write_atomic
 from screenlore.jobs.journal import Journal, open_journal
 from screenlore.jobs.running import run_jobs
@@ -87,9 +87,8 @@ def run_batch(
                     ledger.settle(job.entry.key, _store(log, order.out, job.entry, outcome))
                     on_progress(done, summary.total)
                     failures = _failures_in_a_row(failures, outcome)
-                    summary.exit_code = max(
-                        summary.exit_code, outcome.error.exit_code if outcome.error else 0
-                    )
+                    if outcome.error:
+                        summary.exit_code = max(summary.exit_code, outcome.error.exit_code)
             summary.seconds = time.perf_counter() - started
             _export(order, lambda: _results(order, ledger, log), summary)
     return summary
@@ -126,6 +125,7 @@ def _resume(ledger: Ledger, log: Journal, out: Path) -> None:
 
 
 def _job(order: Order, entry: Entry, *, carried: bool) -> Job:
+    """A `carried` one holds the file's bytes, for a worker on another machine."""
     path = order.folder / entry.item.file
     try:
         if path.exists() and not path.is_file():
@@ -145,10 +145,13 @@ def _store(log: Journal, out: Path, entry: Entry, outcome: Outcome) -> int:
 
 
 def _failures_in_a_row(before: int, outcome: Outcome) -> int:
-    if outcome.error is None or outcome.error.kind == "unreadable_reply":
+    """A bad file says nothing of the model, and an unreadable reply shows that it is up."""
+    if outcome.error is None or isinstance(outcome.error, UnreadableReply):
         return 0
-    if outcome.bad_file or before + 1 < _GIVE_UP_AFTER:
-        return before + (not outcome.bad_file)
+    if outcome.bad_file:
+        return before
+    if before + 1 < _GIVE_UP_AFTER:
+        return before + 1
     cause = " ".join(str(outcome.error).splitlines())
     raise type(outcome.error)(
         f"{cause}\nStopped after {_GIVE_UP_AFTER} such failures. Run this again to resume."

@@ -89,8 +89,9 @@ def write_yolo(results: Results, out: Path) -> Path:
         # a.jpg and a.png would share a.txt, so the later keeps its suffix. Such names sort together.
         stem = str(PurePosixPath(file).with_suffix(""))
         previous = {other for other in previous if file.startswith(other)}
-        _write_if_changed(path := folder / f"{file if stem in previous else stem}.txt", "".join(lines))
-        previous.add(stem)
+        name = file if stem in previous else stem
+        _write_if_changed(path := folder / f"{name}.txt", "".join(lines))
+        previous.add(name)
         current.add(hash(path))
     # An earlier run's labels would be read with this run's classes.
     for parent, _, names in os.walk(folder):

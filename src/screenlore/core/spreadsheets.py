@@ -11,6 +11,7 @@ from screenlore.core.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
+_FENCE = re.compile(r"```\w*")  # around a table that was copied from a chat
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -59,14 +60,14 @@ class Sheet:
             raise self._error(start, f"{error}. Check the quotes in this row.") from None
 
     def records(self) -> Iterator[tuple[dict[str, str], int, int]]:
-        """As `cells`, by column, without empty cells, empty rows or repeats of the header."""
+        """As `cells`, by column, without empty cells, empty rows, code fences or repeats of the header."""
         for cells, start, end in self.cells():
             if any(cell.strip() for cell in cells[len(self.columns) :]):
                 remedy = f"Quote any that holds {self.delimiter!r}."
                 raise self._error(start, f"this row has more cells than the header. {remedy}")
             stated = zip(self.columns, map(str.strip, cells), strict=False)
             record = {key: _plain_cell(cell) for key, cell in stated if key and cell}
-            if record and cells != self.header:
+            if record and cells != self.header and not _FENCE.fullmatch("".join(cells).strip()):
                 yield record, start, end
 
     def _keys(self, headings: list[str]) -> list[str]:
