@@ -28,7 +28,9 @@ TotalOption = Annotated[
 ]
 OutOption = Annotated[
     Path | None,
-    typer.Option("--out", metavar="DIR", help="For the log and the report. [default: in screenlore-runs]"),
+    typer.Option(
+        "--out", "-o", metavar="DIR", help="For the log and the report. [default: in screenlore-runs]"
+    ),
 ]
 LimitOption = Annotated[
     int | None, typer.Option("--limit", metavar="N", min=1, help="Only the first N cases.")

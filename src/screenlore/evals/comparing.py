@@ -21,7 +21,7 @@ from screenlore.evals.outputs.files import DECISION_NAME, REPORT_NAME, SHEET_NAM
 from screenlore.evals.results import Comparison, Evaluation, summarise
 from screenlore.evals.running.contestants import Contestant, enter
 from screenlore.evals.running.log import RunLog, Staffing, open_log
-from screenlore.evals.running.sitting import Examiner, Progress, Sitting
+from screenlore.evals.running.sitting import Examiner, OnProgress, Sitting
 from screenlore.evals.scoring.metrics import Groups
 from screenlore.evals.trials import Exam
 from screenlore.models.config import checked_table
@@ -44,16 +44,16 @@ def evaluate(
     cluster: str | None = None,
     allow_outside: bool = False,
     config: ConfigPath = None,
-    progress: Progress | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Evaluation:
     """Score a model on a suite. Replies already in the log in `out` are not asked for again.
 
     `tree` says whether the model gets the accessibility tree; with "both" it is scored each way.
-    `progress` is called with the number of replies so far and in all.
+    `on_progress` is called with the number of replies so far and in all.
     """
     exam = open_exam(Path(suite), limit=limit, allow_outside=allow_outside)
-    staffing, rule = Staffing(workers, cluster), _rule(config, {"total": total})
-    with _run(exam, [model], judge, tree, out, staffing, config, progress, rule.total) as run:
+    staffing, rule = Staffing(workers, cluster), _rule(config, total=total)
+    with _run(exam, [model], judge, tree, out, staffing, config, on_progress, rule.total) as run:
         (result,) = run.models
         if result.unsupported == result.cases:
             raise Unsupported(run.log.reply(run.sittings[0].keys[0])["message"])
@@ -69,7 +69,7 @@ def compare(
     judge: ModelLike = None,
     prefer: str | None = None,
     margin: float | None = None,
-    order: Sequence[str] | None = None,
+    order: str | Sequence[str] | None = None,
     total: Literal["all", "present"] | None = None,
     lock: bool = False,
     tree: bool | Literal["both"] = True,
@@ -79,7 +79,7 @@ def compare(
     cluster: str | None = None,
     allow_outside: bool = False,
     config: ConfigPath = None,
-    progress: Progress | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Comparison:
     """Score two models or more, given singly or as a list, and name a winner. See `evaluate`.
 
@@ -91,21 +91,19 @@ def compare(
         named += [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
     if len(named) < 2:
         raise InputError("A comparison needs two models or more. To score one, use eval.")
-    stated = {
-        "prefer": prefer,
-        "margin": margin,
-        "order": None if order is None else list(order),
-        "total": total,
-    }
-    rule = _rule(config, stated)
+    if order is not None:
+        order = order.replace(",", " ").split() if isinstance(order, str) else list(order)
+    staffing = Staffing(workers, cluster)
+    rule = _rule(config, prefer=prefer, margin=margin, order=order, total=total)
     exam = open_exam(Path(suite), limit=limit, allow_outside=allow_outside)
-    with _run(exam, named, judge, tree, out, Staffing(workers, cluster), config, progress, rule.total) as run:
+    with _run(exam, named, judge, tree, out, staffing, config, on_progress, rule.total) as run:
         result = _compared(run, rule, lock)
         write_outputs(run.folder, result, run.sittings, run.log)
     return result
 
 
-def _rule(config: ConfigPath, stated: Record) -> CompareSettings:
+def _rule(config: ConfigPath, **stated: object) -> CompareSettings:
+    """`[compare]` of the configuration, overruled by each of `stated` that is not None."""
     changes = {key: value for key, value in stated.items() if value is not None}
     return checked_table(
         "the rule", load_catalog(config).config.compare.model_dump() | changes, CompareSettings
@@ -140,7 +138,7 @@ def _run(
     out: PathLike | None,
     staffing: Staffing,
     config: ConfigPath,
-    progress: Progress | None,
+    on_progress: OnProgress | None,
     total: str,
 ) -> Iterator[_Run]:
     """The log stays locked inside the block, so that two runs never write one folder."""
@@ -156,7 +154,7 @@ def _run(
     if exam.path.resolve() in [folder.resolve() / name for name in SHEET_NAMES]:
         raise InputError(f"The results would replace the suite, {exam.path}. Choose another --out.")
     with open_log(folder) as log:
-        sittings, groups = Examiner(exam, log, referee, staffing, progress).sit(entries), Groups(exam)
+        sittings, groups = Examiner(exam, log, referee, staffing, on_progress).sit(entries), Groups(exam)
         summaries = [summarise(sitting, groups, total) for sitting in sittings]
         treeless = iter(summaries[len(contestants) :])
         results = [

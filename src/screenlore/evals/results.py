@@ -96,13 +96,12 @@ def summarise(sitting: Sitting, groups: Groups, total: str) -> Evaluation:
         name: {group: groups.tally(sitting.scores, sitting.scored, part) for group, part in table.items()}
         for name, table in groups.tables.items()
     }
-    model, settings = unwrapped(contestant.model), contestant.settings
-    left_out = {"declared", "id", "url", "extra_body"}  # the last two may hold a key
+    model = unwrapped(contestant.model)
     about = {
         "ids": list(contestant.ids),
         "dialect": model.dialect.name if isinstance(model, ChatModel) else None,
         "fingerprint": contestant.fingerprint,
-        "settings": settings.model_dump(exclude=left_out, exclude_defaults=True) if settings else {},
+        "settings": contestant.shareable_settings,
         "declared": contestant.declared.model_dump(exclude_none=True),
         "restrictions": restrictions_of(contestant.ids) or restrictions_of([contestant.name]),
         "timed": len(sitting.costs.seconds),

@@ -62,7 +62,8 @@ class Trial(Protocol):
     def id(self) -> str: ...
 
     @property
-    def category(self) -> str: ...
+    def category(self) -> str:
+        """The kind of its case, or "task"."""
 
     @property
     def screen(self) -> str:

@@ -176,7 +176,7 @@ def test_a_run_cut_short_at_any_write_is_made_whole_by_the_next(session, tmp_pat
     [
         ({"quota": "clicks=3"}, "Did you mean 'click'"),
         ({"quota": "click"}, "whole number"),
-        ({"blank": ["1,2,3"]}, "has 3 numbers"),
+        ({"blank": ["1,2,3"]}, "is not a box"),
         ({"blank": [(2000, 0, 2100, 50)]}, "off the screen"),
         ({"limit": 3}, "--watch"),
         ({"countdown": -1}, "countdown"),

@@ -57,7 +57,7 @@ def test_a_large_lead_is_conclusive(suite, configure):
         (
             "disk_gib = 9\nconversion = 1",
             "disk_gib = 4\nconversion = 2",
-            {"order": ["conversion"]},
+            {"order": "conversion,size"},
             ("a", "conversion"),
         ),
         ("disk_gib = 4\nbits = 16", "disk_gib = 3\nbits = 4", {}, ("a", "size")),

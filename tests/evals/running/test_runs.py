@@ -274,7 +274,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(tmp_path):
         configure(server, 'prompts = {locate = "locate.txt"}')
         threading.Thread(target=kill_a_worker, daemon=True).start()
         spread = evaluate(
-            suite, "m", out="out", cluster=cluster.scheduler_address, progress=take_the_files_away
+            suite, "m", out="out", cluster=cluster.scheduler_address, on_progress=take_the_files_away
         )
         assert released.is_set()
         cluster.wait_for_workers(2)  # closing a cluster while a worker restarts can hang
@@ -297,9 +297,11 @@ def test_a_version_1_log_opens_whole_and_a_newer_one_is_refused(tmp_path):
         pass
 
 
-def test_a_tag_called_category_is_kept_apart_from_the_kinds_of_case(tmp_path):
-    suite = write_suite(tmp_path / "suite", [row | {"tags": {"category": "absent"}} for row in clicks(2)])
-    result = evaluate(suite, replaying(tmp_path / "a.jsonl", 2))
+def test_a_tag_named_as_one_of_our_tables_is_kept_apart_from_it(tmp_path):
+    tags = {"category": "absent", "total": "large"}
+    suite = write_suite(tmp_path / "suite", [row | {"tags": tags} for row in clicks(2)])
+    result = evaluate(suite, replaying(tmp_path / "a.jsonl", 2), out="out")
+    assert ",total,all," in Path("out/summary.csv").read_text("utf-8")
     assert (list(result.by["category"]), list(result.by["category tag"])) == (["click"], ["absent"])
     assert result.totals["present"].cases == 2
 
@@ -312,3 +314,13 @@ def test_results_in_the_suites_own_folder_leave_its_cases_alone(tmp_path):
         evaluate("summary.csv", model, out=".")
     assert [evaluate(".", model, out=".").cases for _ in range(2)] == [1, 1]
     assert Path("cases.csv").read_text() == text
+
+
+def test_a_key_in_the_address_of_a_routes_member_is_not_stored(suite, server):
+    member = f"m@{server.url}?key=hunter2"
+    Path("screenlore.toml").write_text(
+        f'[routes.a]\nfirst = ["{member}"]\n[routes.b]\nby_task = {{locate = "{member}"}}\n'
+    )
+    result = compare(suite, "a", "b", out="out")
+    assert "hunter2" not in json.dumps(result.to_json())
+    assert not [path.name for path in Path("out").iterdir() if "hunter2" in path.read_text()]

@@ -125,3 +125,10 @@ def test_writers_in_threads_and_processes_lose_nothing(tmp_path):
         list(pool.map(lambda _: editor.edit(editor.add(ABSENT).id, {}), range(20)))
     assert [other.wait() for other in others] == [0, 0]
     assert len(open_suite(tmp_path).cases) == 60
+
+
+def test_two_columns_of_notes_with_one_heading_both_outlive_an_edit(tmp_path):
+    file = tmp_path / "cases.csv"
+    file.write_text("id,kind,image,question,note,note\na,absent,a.png,Save,mine,yours\n")
+    SuiteEditor(file).edit("a", {"question": "Print"})
+    assert "Print,mine,yours" in file.read_text()

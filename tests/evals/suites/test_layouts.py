@@ -100,6 +100,7 @@ def test_faults_in_annotations_name_the_line(tmp_path):
         open_suite(tmp_path)
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_coco_gives_boxes_a_count_and_a_mask_for_each_category(tmp_path):
     square = {
         "image_id": 1,

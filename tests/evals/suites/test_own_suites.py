@@ -178,3 +178,8 @@ def test_a_suite_opened_from_inside_has_its_folders_name(tmp_path, monkeypatch):
     suite_of(tmp_path, CLICK)
     monkeypatch.chdir(tmp_path)
     assert open_suite(".").name == tmp_path.name
+
+
+def test_a_tags_value_may_hold_an_equals_sign(tmp_path):
+    (case,) = suite_of(tmp_path, CLICK | {"tags": "page=/find?q=1 | dark"}).cases
+    assert case.tags == (("page", "/find?q=1"), ("tag", "dark"))

@@ -10,6 +10,7 @@ import pytest
 from screenlore import InputError
 from screenlore.evals.exams import open_exam
 from screenlore.evals.tasks.hosting import hosted
+from screenlore.evals.trials import Access
 from screenlore.testing import ScriptedServer
 from tests.support.agents import venus, venus_click
 from tests.support.browser import need_chromium
@@ -111,3 +112,13 @@ def test_a_newer_version_is_refused(tmp_path):
     (tmp_path / "tasks.yaml").write_text("version: 2\ntasks: [new: thing]")
     with pytest.raises(InputError, match="Upgrade screenlore"):
         open_exam(tmp_path, limit=None, allow_outside=False)
+
+
+def test_a_repeated_task_is_attempted_again_and_its_answer_may_be_in_a_script_without_spaces(tmp_path):
+    (tmp_path / "a.html").touch()
+    tasks = "".join(f"- {{id: {name}, task: Which button, answer: 保存}}\n" for name in "ab")
+    (tmp_path / "tasks.yaml").write_text(f"screen: a.html\ntasks:\n{tasks}", "utf-8")
+    first, second = open_exam(tmp_path, limit=None, allow_outside=False).trials
+    ended = {"status": "done", "text": "按钮是保存文件", "steps": 1, "unmet": None}
+    assert first.mark({"answer": ended}).score == 1
+    assert first.essence(Access(tree=False)) != second.essence(Access(tree=False))

@@ -39,14 +39,14 @@ def command(
     """
     from screenlore.evals.comparing import compare
 
-    with progress_bar("replies") as progress:
+    with progress_bar("replies") as report:
         result = compare(
             suite,
             *models,
             judge=judge,
             prefer=prefer,
             margin=margin,
-            order=None if order is None else order.replace(",", " ").split(),
+            order=order,
             total=total,
             lock=lock,
             tree=scoring.tree_choice(no_tree, both_ways),
@@ -56,7 +56,7 @@ def command(
             cluster=cluster,
             allow_outside=allow_outside,
             config=config,
-            progress=progress,
+            on_progress=report,
         )
     scoring.print_scores(result, as_json)
     code = scoring.exit_code(result.models)

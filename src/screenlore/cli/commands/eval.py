@@ -37,7 +37,7 @@ def command(
 
     if min_accuracy is not None and not 0 <= min_accuracy <= 1:
         raise InputError(f"--min-accuracy is a share from 0 to 1, not {min_accuracy:g}. For 80%, write 0.8.")
-    with progress_bar("replies") as progress:
+    with progress_bar("replies") as report:
         result = evaluate(
             suite,
             model,
@@ -50,7 +50,7 @@ def command(
             cluster=cluster,
             allow_outside=allow_outside,
             config=config,
-            progress=progress,
+            on_progress=report,
         )
     scoring.print_scores(result, as_json)
     if (code := scoring.exit_code([result])) or min_accuracy is None:

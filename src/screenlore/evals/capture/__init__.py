@@ -17,11 +17,12 @@ from screenlore.act.session import Session
 from screenlore.act.stage import Stage, read_spans
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
+from screenlore.core.geometry import parse_box
 from screenlore.evals.capture.collecting import CapturedScreen, Collector
 from screenlore.evals.capture.looking import settled_look
 from screenlore.evals.capture.quota import parse_quota
 from screenlore.evals.capture.watching import take_each_new
-from screenlore.evals.suites import SuiteEditor, values
+from screenlore.evals.suites import SuiteEditor
 from screenlore.models.spelling import built_in
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions
@@ -70,11 +71,12 @@ def capture(
     With `watch`, save each new settled screen until `limit` of them, `timeout` seconds, Ctrl-C or the
     screen's closing. Password fields and the `blank` boxes are never stored. `quota` is how many cases of
     each kind the whole suite should have. `app` is the app's name, where its title does not give it.
+    `on_countdown` is given the seconds left, and `on_screen` each screen as it is taken, duplicates too.
     """
     _check_numbers(countdown, watch, limit, timeout)
     editor = SuiteEditor(suite)
     editor.open()  # a fault in the suite should show before the person has begun to work
-    regions = [values.box(box if isinstance(box, str) else list(box), "A region to blank") for box in blank]
+    regions = list(map(parse_box, blank))
     collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app)
     browser = BrowserOptions.of(headed, viewport, scale, storage_state)
     taken: list[CapturedScreen] = []

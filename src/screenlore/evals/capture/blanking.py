@@ -13,7 +13,7 @@ from screenlore.core.tree import Node, Tree
 
 _GREY = (96, 96, 96)
 _FRAMES = ("window", "dialog", "alertdialog")
-_SHORTEST_ECHO = 4
+_SHORTEST_ECHO = 4  # characters: shorter text turns up elsewhere by chance
 
 
 def secret_fields(tree: Tree) -> list[Node]:

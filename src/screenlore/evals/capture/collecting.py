@@ -41,7 +41,7 @@ class CapturedScreen:
     cases: tuple[str, ...] = ()
     replaced: tuple[str, ...] = ()
     duplicate: bool = False
-    warning: str = ""
+    warning: str | None = None
 
     def to_json(self) -> Record:
         return {**vars(self), "image": str(self.image), "tree": self.tree and str(self.tree)}
@@ -104,7 +104,7 @@ class Collector:
         replaced: Sequence[Record] = (),
         *,
         duplicate: bool,
-        warning: str = "",
+        warning: str | None = None,
     ) -> CapturedScreen:
         image = self._editor.root / name
         tree = image.with_name(image.stem + TREE_SUFFIX)
@@ -118,11 +118,11 @@ def _has_content(tree: Tree) -> bool:
     return any(node.role not in frames and (node.name or node.value or node.states) for node in tree.walk())
 
 
-def _warning(look: Look, sighting: Sighting) -> str:
+def _warning(look: Look, sighting: Sighting) -> str | None:
     if look.no_tree_because:
         return f"The tree could not be read, {_UNBLANKED}\n{look.no_tree_because}"
     if not _has_content(look.tree):
         return f"This screen has no usable tree, {_UNBLANKED}"
     if not sighting.agrees:
         return "The tree does not match the pixels, so few cases were drafted. Check what was blanked."
-    return ""
+    return None

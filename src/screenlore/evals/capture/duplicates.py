@@ -18,6 +18,7 @@ from screenlore.core.tree import Tree
 from screenlore.evals.suites.shots import Shot
 
 _THUMBNAIL = (64, 40)
+_NOISE = 8  # grey levels, between two thumbnails
 _SMALL_SHARE = 0.03  # of the screen: more is never a highlight or a clock
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
 _LONGEST_CLOCK = 32
@@ -39,7 +40,8 @@ class Seen:
                 with suppress(InputError):  # someone else's damaged file is nothing's twin
                     self._thumbnails[shot.name] = _thumbnail(shot.load_image())
             if (theirs := self._thumbnails[shot.name]) is not None:
-                is_alike = (cv2.absdiff(small, theirs) > 8).mean() <= 4 * _SMALL_SHARE
+                # A change spills over the coarse pixels around it, so more of them may differ.
+                is_alike = (cv2.absdiff(small, theirs) > _NOISE).mean() <= 4 * _SMALL_SHARE
                 if is_alike and _is_twin(picture, tree, moving, shot):
                     return shot
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -14,18 +15,18 @@ Quota = Mapping[str, int]
 
 def parse_quota(quota: str | Quota) -> dict[str, int]:
     if isinstance(quota, str):
-        pairs = [part.partition("=")[::2] for part in quota.split(",") if part.strip()]
+        parts = (part.partition("=") for part in quota.split(",") if part.strip())
+        stated = {kind: count for kind, _, count in parts}
     else:
-        pairs = [(kind, str(count)) for kind, count in quota.items()]
-    parsed = {}
-    for kind, count in ((kind.strip().lower(), count.strip()) for kind, count in pairs or [("read", "")]):
-        if not (count.isdecimal() and len(count) < 10):
-            raise InputError(
-                "A quota gives each kind a whole number, as in identity=8,read=8,click=8,activity=6."
-            )
+        stated = {kind: str(count) for kind, count in quota.items()}
+    if not (stated and all(re.fullmatch(r"\d{1,9}", count.strip()) for count in stated.values())):
+        raise InputError(
+            "A quota gives each kind a whole number, as in identity=8,read=8,click=8,activity=6."
+        )
+    parsed = {kind.strip().lower(): int(count) for kind, count in stated.items()}
+    for kind in parsed:
         if kind not in PER_SCREEN:
             raise InputError(f"No cases of the kind {kind!r} are drafted. {did_you_mean(kind, PER_SCREEN)}")
-        parsed[kind] = int(count)
     return parsed
 
 
@@ -55,6 +56,7 @@ def _donor(draft: Record, rows: list[Record]) -> Record | None:
     counts = Counter(group for row in rows for group in _groups(row))
 
     def gain(row: Record) -> list[int]:
+        """For each group, above zero where the move would narrow the gap between the two."""
         moves = zip(_groups(row), _groups(draft), strict=True)
         return [0 if old == new else counts[old] - counts[new] - 1 for old, new in moves]
 

@@ -56,7 +56,7 @@ def take_each_new(
                 if saved == limit:
                     break
         except (KeyboardInterrupt, ScreenError) as error:
-            lost = str(error) or None
+            lost = str(error) or None  # Ctrl-C has no message
         report_all_but(0)
     finally:
         drafter.shutdown(cancel_futures=True)

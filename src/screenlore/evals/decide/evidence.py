@@ -5,21 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from screenlore.evals.decide.statistics import FEWEST_SCREENS, Paired
-from screenlore.evals.decide.verdict import Standings, Verdict, points, unequal_precision
+from screenlore.evals.decide.verdict import Standings, Verdict, unequal_precision
+from screenlore.evals.decide.wording import cases_on_screens, counted, p_text, points
 from screenlore.evals.results import Evaluation
 from screenlore.evals.trials import Exam
 from screenlore.models.settings import CompareSettings
-
-
-def p_text(p_value: float) -> str:
-    if p_value < 0.001:
-        return "p < 0.001"
-    return f"p = {p_value:.{2 if p_value >= 0.06 else 3}f}"
-
-
-def counted(count: float, noun: str) -> str:
-    number = f"{count:,.2f}".rstrip("0").removesuffix(".")
-    return f"{number} {noun}{'' if count == 1 else 's'}"
 
 
 def more_cases(standings: Standings, rule: CompareSettings) -> int | None:
@@ -38,8 +28,7 @@ def evidence(
     gap = f"{leader} leads {runner_up} by {points(lead.difference)}"
     sentences = [
         f"{gap if lead.difference else f'{leader} and {runner_up} are level'} (95% interval {low} to {high}; "
-        f"exact paired test, {p_text(lead.p_value)}) over {counted(lead.cases, 'case')} on "
-        f"{counted(lead.screens, 'screen')}."
+        f"exact paired test, {p_text(lead.p_value)}) over {cases_on_screens(lead.cases, lead.screens)}."
     ]
     if standings.conclusive:
         small = "" if verdict.rule == "accuracy" else ", though by less than the margin"
@@ -67,7 +56,7 @@ def _doubts(
         yield f"A screen's cases are not independent: it takes {FEWEST_SCREENS} screens to show any lead."
     if more := more_cases(standings, rule):
         goal = "settle it, if the lead is real" if lead.difference else "show a lead as large as the margin"
-        yield f"About {more:,} more case{'s' * (more != 1)}, on new screens, would {goal}."
+        yield f"About {counted(more, 'more case')}, on new screens, would {goal}."
 
 
 def notes_on(exam: Exam, models: Sequence[Evaluation], judge: str | None) -> tuple[str, ...]:
@@ -92,8 +81,8 @@ def notes_on(exam: Exam, models: Sequence[Evaluation], judge: str | None) -> tup
 
 def _of_model(model: Evaluation) -> Iterator[str]:
     if model.problems:
-        gaps = [counted(model.errors, "error")] * bool(model.errors)
-        gaps += [counted(model.unscored, "unscored case")] * bool(model.unscored)
+        counts = {"error": model.errors, "unscored case": model.unscored}
+        gaps = [counted(count, noun) for noun, count in counts.items() if count]
         yield (
             f"{model.model} has {' and '.join(gaps)}, counted as neither right nor wrong. Each run retries "
             f"them. The commonest cause: {next(iter(model.problems)).removesuffix('.')}."

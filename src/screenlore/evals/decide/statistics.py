@@ -76,7 +76,7 @@ def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
     gaps = first - second
     sums, sizes = _by_screen(gaps, screens)
     cases, count = len(gaps), len(sizes)
-    difference = round(float(gaps.mean()), 12) + 0.0
+    difference = round(float(gaps.mean()), 12) + 0.0  # never -0.0
     # One imagined screen that each model wins keeps a few agreeing screens from passing for certainty.
     imagined = 2 * float(sizes @ sizes) / cases / (cases + 2) ** 2
     variance = _variance_of_mean(sums, sizes)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from screenlore.evals.decide.statistics import Paired, paired
+from screenlore.evals.decide.wording import listed, points
 from screenlore.evals.results import Evaluation
 from screenlore.evals.running.sitting import Sitting
 from screenlore.evals.scoring.metrics import Groups
@@ -47,7 +49,7 @@ class Verdict:
 
 
 def standings_of(sittings: Sequence[Sitting], groups: Groups, total: str) -> Standings:
-    """By pairs won, so that errors on the hard cases gain a model nothing. With none, by accuracy."""
+    """By pairs won, so that errors on the hard cases gain a model nothing."""
     members, pairs = groups.totals[total], {}
     for (a, first), (b, second) in itertools.permutations(enumerate(sittings), 2):
         shared = members[first.scored[members] & second.scored[members]]
@@ -55,21 +57,15 @@ def standings_of(sittings: Sequence[Sitting], groups: Groups, total: str) -> Sta
             pairs[a, b] = paired(first.scores[shared], second.scores[shared], groups.screens[shared])
 
     def merit(place: int) -> tuple[int, int, float]:
+        """Pairs won, pairs drawn, and the sum of its leads."""
         leads = [pair.difference for (a, _), pair in pairs.items() if a == place]
         return (
             sum(lead > 0 for lead in leads),
             sum(lead == 0 for lead in leads),
-            sum(leads) if leads else -1e9,
+            sum(leads) if leads else -math.inf,
         )
 
     return Standings(sorted(range(len(sittings)), key=merit, reverse=True), pairs)
-
-
-def points(share: float) -> str:
-    # Never rounded up to the margin that it fell short of.
-    exact = round(share * 100, 6)
-    shown = f"{exact:.1f}" if round(exact, 1) == exact or round(exact, 1) % 1 else f"{exact:.2f}"
-    return f"{shown.removesuffix('.0')} point{'' if exact == 1 else 's'}"
 
 
 def decide(models: Sequence[Evaluation], standings: Standings, rule: CompareSettings) -> Verdict:
@@ -88,7 +84,7 @@ def decide(models: Sequence[Evaluation], standings: Standings, rule: CompareSett
             leader, "accuracy", f"{name} wins on accuracy: it leads {models[runner_up].model} by {gap}."
         )
     tied = sorted([leader, *close])
-    names = _listed([models[place].model for place in tied])
+    names = listed([models[place].model for place in tied])
     tie = f"{names} are within the margin of {points(margin)}" if margin else f"{names} are level"
     steps = []
     for breaker in rule.order:
@@ -96,13 +92,9 @@ def decide(models: Sequence[Evaluation], standings: Standings, rule: CompareSett
         tied = [place for place, stays in zip(tied, kept, strict=True) if stays]
         if len(tied) == 1:
             return Verdict(tied[0], breaker, f"{models[tied[0]].model} wins on {account}. {tie}.")
-        steps.append(account if all(kept) else f"{_listed([models[n].model for n in tied])} tie on {account}")
+        steps.append(account if all(kept) else f"{listed([models[n].model for n in tied])} tie on {account}")
     tried = f": {'; '.join(steps)}" if steps else ""
     return Verdict(None, None, f"It is a tie. {tie}, and no tie-breaker picks one{tried}.")
-
-
-def _listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def unequal_precision(models: Sequence[Evaluation]) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from screenlore.evals.decide.evidence import counted
+from screenlore.evals.decide.wording import cases_on_screens
 from screenlore.evals.outputs.tables import (
     Column,
     Table,
@@ -51,7 +51,7 @@ def _lines(result: Comparison) -> Iterator[str]:
     yield f"# Decision: {_text(result.winner or 'no winner')}\n"
     yield f"{_text(result.reason)}\n\n{_text(result.evidence)}\n"
     yield f"- Date: {datetime.now(UTC):%Y-%m-%d}, with screenlore {version('screenlore')}"
-    size = f"{counted(suite['cases'], 'case')} on {counted(suite['screens'], 'screen')}"
+    size = cases_on_screens(suite["cases"], suite["screens"])
     yield f"- Suite: {_text(suite['name'])} ({suite['layout']} layout), {size}"
     yield f"- Suite hash: `{suite['hash']}`"
     yield f"- Rule: {_text(rule_in_words(result))}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
-from screenlore.evals.decide.evidence import counted, p_text
+from screenlore.evals.decide.wording import cases_on_screens, p_text
 from screenlore.evals.outputs.cases import Answered, Outcome
 from screenlore.evals.outputs.decision import licence_of, rule_in_words
 from screenlore.evals.outputs.tables import (
@@ -39,13 +39,14 @@ def render_report(result: Evaluation | Comparison, cases: Iterable[Answered]) ->
     gallery = _Gallery(suite["screens"])
     context: Record = {
         "suite": suite,
-        "size": f"{counted(suite['cases'], 'case')} on {counted(suite['screens'], 'screen')}",
+        "size": cases_on_screens(suite["cases"], suite["screens"]),
         "columns": columns,
         "licences": [licence_of(model) for model in models],
         "notes": result.notes,
         "accuracy": accuracy,
         "deciding": deciding,
-        "tables": [detail_table(models), cost_table(models)],
+        "details": detail_table(models),
+        "costs": cost_table(models),
         "breakdowns": breakdown_tables(result),
         "categories": list(models[0].by["category"]),
         "comparison": None,

@@ -36,7 +36,7 @@ def write_summary(path: Path, models: Sequence[Evaluation]) -> None:
     with _sheet(path, "model way table row value basis low high correct scored") as add:
         for model in models:
             who = (model.model, model.way)
-            for name, table in {"total": model.totals, **model.by}.items():
+            for name, table in [("total", model.totals), *model.by.items()]:
                 for group, tally in table.items():
                     interval = tally.interval or (None, None)
                     add(*who, name, group, tally.accuracy, "measured", *interval, tally.correct, tally.scored)

@@ -115,6 +115,7 @@ def accuracy_table(result: Evaluation | Comparison) -> Table:
     for name, label in labels.items():
         decides = name == models[0].total or len(labels) == 1
         rows.append(_tally_row(label, [model.totals[name] for model in models], decides))
+    # One category would only repeat the total.
     return Table("Accuracy", rows if len(categories) > 1 else rows[1:])
 
 

@@ -10,7 +10,7 @@ from rich import table as rich_table
 from rich.console import Console
 from rich.text import Text
 
-from screenlore.evals.decide.evidence import counted
+from screenlore.evals.decide.wording import cases_on_screens
 from screenlore.evals.outputs.tables import (
     Cell,
     Table,
@@ -26,7 +26,7 @@ from screenlore.evals.results import Comparison, Evaluation
 def render_text(result: Evaluation | Comparison) -> str:
     columns, suite = columns_of(result), result.suite
     models = [column.result for column in columns]
-    lines = [f"{suite['name']}: {counted(suite['cases'], 'case')} on {counted(suite['screens'], 'screen')}"]
+    lines = [f"{suite['name']}: {cases_on_screens(suite['cases'], suite['screens'])}"]
     lines += [f"  {column.letter:2} {column.result.model} ({column.result.way})" for column in columns]
     breakdowns = [table for table in breakdown_tables(result) if not table.folded]
     accuracy = Table("Accuracy (95% interval)", accuracy_table(result).rows)
@@ -41,11 +41,11 @@ def render_text(result: Evaluation | Comparison) -> str:
     if reused := sum(model.about["reused"] for model in models):
         lines.append(f"Note: {reused:,} of the replies came from the log of an earlier run.")
     if isinstance(result, Comparison):
-        lines += [""] * bool(lines[-1]) + [
-            _wrapped("Verdict:  ", result.reason),
-            _wrapped("Evidence: ", result.evidence),
-        ]
-        lines += [f"Locked:   {result.winner} is now the default in {result.locked}"] * bool(result.locked)
+        if lines[-1]:
+            lines.append("")
+        lines += [_wrapped("Verdict:  ", result.reason), _wrapped("Evidence: ", result.evidence)]
+        if result.locked:
+            lines.append(f"Locked:   {result.winner} is now the default in {result.locked}")
         lines.append(f"Decision: {result.decision}")
     return "\n".join([*lines, f"Report:   {result.report}"])
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
 from screenlore.core.errors import InputError
+from screenlore.core.files import Record
 from screenlore.evals.trials import Access
 from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
@@ -40,6 +42,16 @@ class Contestant:
         return self.settings.declared if self.settings else Declared()
 
     @property
+    def shareable_settings(self) -> Record:
+        """Those that differ from the defaults, without any part that may hold a key."""
+        if self.settings is None:
+            return {}
+        stated = self.settings.model_dump(
+            exclude={"declared", "id", "url", "extra_body"}, exclude_defaults=True
+        )
+        return {name: _without_query_strings(value) for name, value in stated.items()}
+
+    @property
     def is_replay(self) -> bool:
         return isinstance(unwrapped(self.model), Replay)
 
@@ -50,9 +62,22 @@ class Contestant:
 
     def access(self, tree: bool) -> Access:
         members, model = leaves(self.model), unwrapped(self.model)
-        by_rules = all(any(member is built_in(name) for name in BUILT_IN) for member in members)
+        by_rules = all(map(is_built_in, members))
         replays = model.knows if isinstance(model, Replay) else None
         return Access(tree and any(map(_reads_tree, members)), not by_rules, replays)
+
+
+def is_built_in(model: Model) -> bool:
+    return any(model is built_in(name) for name in BUILT_IN)
+
+
+def _without_query_strings(value: Any) -> Any:
+    """Some gateways take a key there, and spellings go into files that people share."""
+    if isinstance(value, dict):
+        return {name: _without_query_strings(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_query_strings, value))
+    return _QUERY_STRING.sub(r"\1", value) if isinstance(value, str) else value
 
 
 def _reads_tree(model: Model) -> bool:
@@ -76,8 +101,7 @@ def enter(model: ModelLike, config: ConfigPath) -> Contestant:
             member.probe()  # a file that cannot be read is told before any model is run
     # Only a name is looked up in the configuration, and a path in any other starts at the working folder.
     home = catalog if parse_spelling(spelled).kind == "name" else Catalog(Config())
-    # Some gateways take a key in the query string, and the name goes into files that people share.
-    name = _QUERY_STRING.sub(r"\1", spelled)
+    name = _without_query_strings(spelled)
     ids, settings = tuple(ids_in(spelled, home.config)), settings_of(spelled, home.config)
     return Contestant(name, spelled, loaded, catalog, fingerprint(spelled, home), ids, settings)
 

@@ -14,6 +14,7 @@ import psutil
 
 import screenlore
 from screenlore.core.files import Record
+from screenlore.evals.running.contestants import is_built_in
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
 from screenlore.models.listing import leaves
@@ -38,7 +39,7 @@ def describe_host(model: Model) -> Record:
 
 
 def runs_here(model: Model) -> bool:
-    return all(_is_ours(member) or checkpoint_of(member) for member in leaves(model))
+    return all(is_built_in(member) or checkpoint_of(member) for member in leaves(model))
 
 
 class MemoryMeter:
@@ -74,10 +75,6 @@ class MemoryMeter:
                 held = sum(map(cuda.memory_reserved, range(cuda.device_count())))
                 return int(self._process.memory_info().rss + held)
         return int(self._process.memory_info().rss)
-
-
-def _is_ours(model: Model) -> bool:
-    return model is built_in("builtin") or model is built_in("tree")
 
 
 def _member(model: Model) -> Record:

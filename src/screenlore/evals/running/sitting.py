@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,7 +18,7 @@ from screenlore.evals.running.log import RunLog, Staffing, reply_key
 from screenlore.evals.scoring.judge import Judging, judged
 from screenlore.evals.trials import BrokenCase, Exam, Job, Mark
 
-Progress: TypeAlias = Callable[[int, int], None]
+OnProgress: TypeAlias = Callable[[int, int], object]
 Way: TypeAlias = Literal["with tree", "without tree", "as recorded"]
 
 
@@ -51,10 +52,15 @@ class Examiner:
     """Models take turns, so that none slows another down while it is timed."""
 
     def __init__(
-        self, exam: Exam, log: RunLog, judge: Contestant | None, staffing: Staffing, progress: Progress | None
+        self,
+        exam: Exam,
+        log: RunLog,
+        judge: Contestant | None,
+        staffing: Staffing,
+        on_progress: OnProgress | None,
     ) -> None:
         self._exam, self._log, self._judge, self._staffing = exam, log, judge, staffing
-        self._progress = progress or (lambda done, total: None)
+        self._on_progress = on_progress or (lambda done, total: None)
         self._done = self._total = 0
 
     def sit(self, entries: Sequence[tuple[Contestant, bool]]) -> list[Sitting]:
@@ -71,7 +77,7 @@ class Examiner:
 
     def _advance(self, done: int = 1, total: int = 0) -> None:
         self._done, self._total = self._done + done, self._total + total
-        self._progress(self._done, self._total)
+        self._on_progress(self._done, self._total)
 
     def _seat(self, contestant: Contestant, tree: bool) -> Sitting:
         access = contestant.access(tree and self._exam.with_trees > 0)
@@ -101,10 +107,10 @@ class Examiner:
                 mark = Mark(None, reply["message"]) if status == "error" else trial.mark(reply)
             except BrokenCase as error:
                 status, mark = "error", Mark(None, str(error))
+            if mark.score is None and status != "error":
+                status = "unscored"
             sitting.marks.append(mark)
-            sitting.statuses.append(
-                _STATUSES["unscored" if mark.score is None and status != "error" else status]
-            )
+            sitting.statuses.append(sys.intern(status))  # or every line of the log would bring its own
             sitting.costs.add(reply)
 
     def _refer(self, sittings: Sequence[Sitting], judge: Contestant) -> None:
@@ -122,7 +128,3 @@ class Examiner:
         for (sitting, index), key in zip(referred, keys, strict=True):
             sitting.marks[index] = mark = judged(self._log.reply(key))
             sitting.statuses[index] = "unscored" if mark.score is None else "answered"
-
-
-# One string for each, where every line of the log would bring its own.
-_STATUSES = {status: status for status in ("answered", "unreadable", "unsupported", "error", "unscored")}

@@ -39,11 +39,14 @@ def failure(message: str) -> Record:
 
 
 class Worker:
-    """One for each process. Calls that start before the first answer has come are its warm-up."""
+    """One for each process. Calls that start before the first answer has come are its warm-up.
 
-    def __init__(self, model: Model, keepsake: object = None) -> None:
+    `prompts_folder` is only held, so that it lasts as long as the model that reads it.
+    """
+
+    def __init__(self, model: Model, prompts_folder: tempfile.TemporaryDirectory[str] | None = None) -> None:
         self._model = model
-        self._keepsake = keepsake
+        self._prompts_folder = prompts_folder
         self._meter = MemoryMeter() if runs_here(model) else None
         self._timed = not any(isinstance(member, Replay) for member in leaves(model))
         self._warm = False
@@ -114,4 +117,4 @@ class Recipe:
             name: portable(n, name, table) for n, (name, table) in enumerate(self.config.routes.items())
         }
         config = replace(self.config, chosen=True, models=models, routes=routes)
-        return Worker(Catalog(config).model(self.spelled), keepsake=folder)
+        return Worker(Catalog(config).model(self.spelled), prompts_folder=folder)

@@ -58,6 +58,7 @@ class CaseTrial:
             raise BrokenCase(str(error)) from error
         if tree and (names := self._giveaways(access)):
             tree = anonymous(tree, names)
+        # Recorded replies are filed by case, so they need the image only for its size, if that.
         image, size, kind = None, shot.size, REQUEST_KINDS[case.kind]
         if not self._has_image:
             size = size or _size_around(tree)
@@ -96,8 +97,8 @@ class CaseTrial:
         if not access.follows_prompts:
             return []
         match self.case:
-            case suites.IdentityCase(answer=name, aliases=aliases):
-                return [name, *aliases]
+            case suites.IdentityCase(right_answers=names):
+                return list(names)
             case suites.PaceCase(expect_app=name) if name:
                 return [name]
         return []
@@ -116,18 +117,20 @@ class CaseTrial:
 
 
 def _size_around(tree: Tree | None) -> Size:
+    """Of the white image that stands in where a fixture has none."""
     extent = Box.around([Box(0, 0, 64, 64), *(node.box for node in (tree.walk() if tree else ()))])
     return Size(min(math.ceil(extent.x2), 8192), min(math.ceil(extent.y2), 8192))
 
 
 def _expected(case: suites.Case) -> str:
     match case:
-        case suites.IdentityCase() | suites.ReadCase():
-            return " or ".join((case.answer, *case.aliases))
+        case suites.WordedCase():
+            return " or ".join(case.right_answers)
         case suites.ActivityCase():
             return case.answer + (f" (key facts: {'; '.join(case.facts)})" if case.facts else "")
         case suites.ClickCase():
-            return f"{case.label} at ".removeprefix(" at ") + str([round(edge) for edge in case.box])
+            edges = [round(edge) for edge in case.box]
+            return f"{case.label} at {edges}" if case.label else str(edges)
         case suites.CountCase():
             return str(case.count)
         case suites.DetectCase():

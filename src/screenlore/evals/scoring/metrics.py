@@ -53,9 +53,9 @@ class Groups:
         rank = {kind: place for place, kind in enumerate(SCORERS)}
         self.tables: dict[str, dict[str, Indices]] = {}
         for name in sorted(members, key=lambda name: (name != "category", name.count("/"))):
-            order = sorted(
-                members[name], key=lambda group: (rank.get(group, 99) * (name == "category"), group)
-            )
+            order = sorted(members[name])
+            if name == "category":
+                order.sort(key=lambda kind: rank.get(kind, len(rank)))
             self.tables[name] = {group: np.array(members[name][group]) for group in order}
         everything = np.arange(len(trials))
         absent = self.tables["category"].get("absent", everything[:0])

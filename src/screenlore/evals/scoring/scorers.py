@@ -28,14 +28,9 @@ _REJECTED, _INVENTED = Mark(1.0, "said it is absent"), Mark(0.0, "pointed at som
 _NO_RATES = np.zeros((2, len(THRESHOLDS)))
 
 
-def _identity(case: suites.IdentityCase, answer: TextAnswer | None) -> Mark:
-    names = (case.answer, *case.aliases)
-    return _RIGHT if answer and any(says(answer.text, name, whole_words=True) for name in names) else _WRONG
-
-
-def _read(case: suites.ReadCase, answer: TextAnswer | None) -> Mark:
-    texts = (case.answer, *case.aliases)
-    return _RIGHT if answer and any(says(answer.text, text) for text in texts) else _WRONG
+def _worded(case: suites.WordedCase, answer: TextAnswer | None) -> Mark:
+    reply, is_name = answer.text if answer else "", isinstance(case, suites.IdentityCase)
+    return _RIGHT if any(says(reply, text, whole_words=is_name) for text in case.right_answers) else _WRONG
 
 
 def _click(case: suites.ClickCase, answer: LocateAnswer | None) -> Mark:
@@ -145,8 +140,8 @@ def _pace_fields(text: str) -> Record:
 
 
 SCORERS: Mapping[str, Callable[[Any, Any], Mark]] = {
-    "identity": _identity,
-    "read": _read,
+    "identity": _worded,
+    "read": _worded,
     "click": _click,
     "activity": _activity,
     "absent": _absent,

@@ -13,6 +13,7 @@ from screenlore.evals.suites.cases import (
     OcrCase,
     PaceCase,
     ReadCase,
+    WordedCase,
 )
 from screenlore.evals.suites.editing import SuiteEditor
 from screenlore.evals.suites.opening import open_suite
@@ -36,6 +37,7 @@ __all__ = [
     "Shot",
     "Suite",
     "SuiteEditor",
+    "WordedCase",
     "case_record",
     "open_suite",
 ]

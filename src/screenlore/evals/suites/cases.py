@@ -54,21 +54,27 @@ def _essence(value: object) -> object:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class IdentityCase(Case):
-    """Which app is this? Right is its name or an alias."""
+class WordedCase(Case):
+    """Right is a reply that contains `answer`, or one of its `aliases`."""
 
-    kind = "identity"
     answer: str
     aliases: tuple[str, ...] = ()
+
+    @property
+    def right_answers(self) -> tuple[str, ...]:
+        return (self.answer, *self.aliases)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ReadCase(Case):
-    """Right is a reply that contains `answer`, or one of its `aliases`."""
+class IdentityCase(WordedCase):
+    """Which app is this? Its name counts only as whole words."""
 
+    kind = "identity"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadCase(WordedCase):
     kind = "read"
-    answer: str
-    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,12 @@ class CocoMask:
         width, height = self.size
         decoded = np.zeros((height, width), bool)
         try:
-            for shape in json.loads(self.segmentations):
-                for runs in self._runs(coco, shape):
-                    decoded |= coco.decode([runs])[..., 0] == 1
+            with warnings.catch_warnings():
+                # NumPy 2 warns of how pycocotools hands it each mask, which no user can mend.
+                warnings.filterwarnings("ignore", "__array__ implementation", DeprecationWarning)
+                for shape in json.loads(self.segmentations):
+                    for runs in self._runs(coco, shape):
+                        decoded |= coco.decode([runs])[..., 0] == 1
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise InputError(f"A COCO mask is damaged ({error}). Export the annotations again.") from error
         return decoded.astype(np.float32)

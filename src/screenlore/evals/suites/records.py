@@ -142,8 +142,8 @@ def _tags(row: Record) -> list[tuple[str, str]]:
         return []
     if isinstance(stated, dict):
         return [(name, value) for name in stated for value in values.texts(stated, name)]
-    parts = (tag.rpartition("=") for tag in values.texts(row, "tags"))
-    return [(name.strip() or "tag", value.strip()) for name, _, value in parts]
+    parts = (tag.split("=", 1) if "=" in tag else ("", tag) for tag in values.texts(row, "tags"))
+    return [(name.strip() or "tag", value.strip()) for name, value in parts]
 
 
 def case_record(case: Case) -> Record:

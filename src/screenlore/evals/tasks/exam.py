@@ -10,10 +10,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from screenlore.core.files import Record, file_digest
+from screenlore.evals.scoring.text import says
 from screenlore.evals.tasks import miniwob
 from screenlore.evals.tasks.attempts import attempt_episode, attempt_task
 from screenlore.evals.tasks.spelling import MINIWOB, task_file
-from screenlore.evals.tasks.suite import Task, TaskSuite, Terms, read_tasks
+from screenlore.evals.tasks.suite import DEFAULT_SEEDS, Task, TaskSuite, Terms, read_tasks
 from screenlore.evals.trials import Access, Exam, Exhibit, Job, Mark, Trial
 from screenlore.models.fingerprint import digest
 
@@ -38,9 +39,8 @@ class TaskTrial:
     def essence(self, access: Access) -> str:
         """With the checks, as they can only be made while the screen is open."""
         task = self.task
-        return digest(
-            [task.task, task.screen, self.pages, *map(repr, (task.terms, *task.start, *task.check))]
-        )
+        steps = map(repr, (*task.start, *task.check))
+        return digest([task.id, task.task, task.screen, self.pages, repr(task.terms), *steps])
 
     def job(self, access: Access) -> Job:
         return partial(attempt_task, self.task, access.folder)
@@ -49,8 +49,8 @@ class TaskTrial:
         """The screen is the judge, and not the model's own word that it is done."""
         if not (ended := reply.get("answer")):
             return Mark(0, "no attempt")
-        fault = ended["unmet"]
-        if not fault and self.task.answer and not _says(ended["text"] or "", self.task.answer):
+        fault, wanted = ended["unmet"], self.task.answer
+        if not fault and wanted and not says(ended["text"] or "", wanted, whole_words=True):
             fault = f"answered {ended['text']!r}"
         how = f"{ended['status']}, but: {fault}" if fault and ended["status"] == "done" else ended["status"]
         return Mark(float(not fault), how, {"steps": ended["steps"]})
@@ -100,7 +100,8 @@ def task_exam(path: Path, *, limit: int | None, allow_outside: bool) -> Exam:
         spelled = MINIWOB.fullmatch(str(path))
         assert spelled
         types = tuple((spelled[1] or "all").split(","))
-        suite = TaskSuite("MiniWoB++", Terms(max_steps=15), miniwob=types, seeds=int(spelled[2] or 5))
+        seeds = int(spelled[2] or DEFAULT_SEEDS)
+        suite = TaskSuite("MiniWoB++", Terms(max_steps=15), (), types, seeds)
     trials: list[Trial] = [TaskTrial(task, _pages_of(task)) for task in suite.tasks]
     notes = []
     if suite.miniwob:
@@ -123,9 +124,3 @@ def _pages_of(task: Task) -> str:
     page = task.folder / unquote(re.split(r"[?#]", task.screen)[0])
     parts = sorted(file for kind in ("*.js", "*.css") for file in page.parent.glob(kind) if file.is_file())
     return digest([file_digest(file) for file in (page, *parts)])
-
-
-def _says(text: str, answer: str) -> bool:
-    """Whether `text` holds `answer` whole: "3" is not in "13" or in "3.5"."""
-    wanted, said = (" ".join(each.casefold().split()) for each in (answer, text))
-    return bool(re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(wanted)}(?!\w|[.,]\d)", said))

@@ -22,9 +22,10 @@ from screenlore.screens.browser.urls import is_url, page_url
 from screenlore.screens.specs import driver_of
 
 TASK_SUITE = Format("task suite", version=1)
+DEFAULT_SEEDS = 5
 
-# The others would send a file, read the screen into a variable, or need a model.
 _CHECKS = (steps.Expect, steps.ExpectAbsent, steps.ExpectState, steps.WaitUntilGone)
+# These would send a file, read the screen into a variable, or need a model.
 _NOT_IN_A_SUITE = (steps.Upload, steps.Read, steps.Check, steps.Do)
 
 Listed = BeforeValidator(as_list)
@@ -49,7 +50,7 @@ class _Settings(Terms):
     name: str | None = None
     tasks: list[Any] = []
     miniwob: Annotated[list[str], Listed] = []
-    seeds: int = Field(default=5, ge=1, le=10_000)
+    seeds: int = Field(default=DEFAULT_SEEDS, ge=1, le=10_000)
 
 
 class _Entry(Terms):
@@ -80,9 +81,9 @@ class TaskSuite:
 
     name: str
     terms: Terms
-    tasks: tuple[Task, ...] = ()
-    miniwob: tuple[str, ...] = ()
-    seeds: int = 5
+    tasks: tuple[Task, ...]
+    miniwob: tuple[str, ...]
+    seeds: int
 
 
 def read_tasks(path: Path, *, allow_outside: bool) -> TaskSuite:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mimetypes
 import os
+import shlex
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -70,7 +71,7 @@ class _Labeller:
         if not self._shots:
             raise InputError(
                 f"There are no screenshots to label at {editor.path}.\n"
-                f"Take some first: screenlore capture {editor.path} --screen SCREEN"
+                f"Take some first: screenlore capture {shlex.quote(str(editor.path))} --screen SCREEN"
             )
 
     def suite(self) -> Response:

@@ -49,7 +49,7 @@ def _drafts(item: Item, sighting: Sighting) -> Iterator[Record]:
     if role == "link":  # one line high, whatever picture it holds
         box = Box.around([box, *(child.box for child in item.node.children)])
     label = None if role in _PRESSED else sighting.label_of(item)
-    name = (label or item).name.rstrip(" :*.…") or item.name
+    name = (label or item).bare_name or item.name
     if not (is_sayable(name) and sighting.is_unique(name, *filter(None, (item, label)))):
         return
     if label and sighting.is_clear(item) and not any(map(box.overlaps, sighting.unsure)):

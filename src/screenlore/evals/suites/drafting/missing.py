@@ -42,7 +42,7 @@ _LIKELY = {
 }
 _CODE = re.compile(r"([^\W\d]+(?:-| ?#)?)(\d{2,})")  # "INV-1014", and not a count as in "Open 12"
 _STEPS = (1, -1, 2, -2, 10)
-_STEM = 5
+_STEM = 5  # letters, so that "Bookmark" on the screen rules out "Bookmarks"
 
 
 def absent_drafts(sighting: Sighting) -> Iterator[Record]:
@@ -50,7 +50,7 @@ def absent_drafts(sighting: Sighting) -> Iterator[Record]:
     everything = key_of(" ".join([*said, sighting.tree.title, *(span.text for span in sighting.spans)]))
     roles = set()
     for item in sighting.front:
-        role, name = item.node.role, item.name.rstrip(" :*.…")
+        role, name = item.node.role, item.bare_name
         if (role in NOUNS or role in TEXTS) and is_sayable(name) and sighting.shows_name(item):
             roles.add(role)
             is_command = role in ("button", "link", "menuitem")

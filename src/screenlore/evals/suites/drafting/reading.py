@@ -35,12 +35,9 @@ def read_drafts(sighting: Sighting) -> Iterator[Record]:
 
 def _anchor(sighting: Sighting, label: Item, *own: Item) -> str:
     """The label's words, if they are seen and name nothing else."""
-    name = label.name.rstrip(" :*.…")
-    return (
-        name
-        if is_sayable(name) and sighting.shows_name(label) and sighting.is_unique(name, label, *own)
-        else ""
-    )
+    name = label.bare_name
+    is_usable = is_sayable(name) and sighting.shows_name(label) and sighting.is_unique(name, label, *own)
+    return name if is_usable else ""
 
 
 def _fields(sighting: Sighting) -> _Found:

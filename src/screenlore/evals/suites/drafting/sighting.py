@@ -29,9 +29,10 @@ _ALWAYS_WORDED = TEXTS | {"menuitem", "tab", "option"}
 _LIKENESS = 85  # the tree has the truth; the reading need only show that this text is there
 _LEAST_AGREEMENT = 0.5
 _UNREAD_LETTER = re.compile(r"[\u0400-\u1dff\uac00-\ud7af]")  # from Cyrillic to the scripts of Asia; Hangul
-_SLACK = 3
-_OVERLAP = 0.2
-_FAINTEST_ICON = 48
+_SLACK = 3  # pixels
+_OVERLAP = 0.2  # of an item's area: less is only a neighbour's edge
+_SMALLEST_ICON = 8  # pixels
+_FAINTEST_ICON = 48  # levels, from its darkest to its lightest
 
 
 @lru_cache(maxsize=2**14)
@@ -48,6 +49,11 @@ class Item:
     @property
     def name(self) -> str:
         return " ".join(self.node.name.split())
+
+    @property
+    def bare_name(self) -> str:
+        """Without the colon, star or dots that follow a label."""
+        return self.name.rstrip(" :*.…")
 
     def is_kin(self, other: Item) -> bool:
         return self is other or self in other.parents or other in self.parents
@@ -98,11 +104,12 @@ class Sighting:
     def shows_icon(self, item: Item) -> bool:
         """Whether something is drawn in the middle of it, and that is no word."""
         box = item.node.box
-        if not (8 <= min(box.width, box.height) >= 0.45 * max(box.width, box.height)):
+        short, long = sorted((box.width, box.height))
+        if short < _SMALLEST_ICON or short < 0.45 * long:
             return False
         if any(map(box.overlaps, self.unsure)) or re.search(r"\w{2}", self.text_in(box.grown(-_SLACK))):
             return False
-        middle = self.picture.crop(box.grown(-0.25 * min(box.width, box.height))).pixels
+        middle = self.picture.crop(box.grown(-0.25 * short)).pixels
         return bool(np.ptp(middle, axis=(0, 1)).max() >= _FAINTEST_ICON) and self.is_clear(item)
 
     def places(self, text: str) -> list[Span]:

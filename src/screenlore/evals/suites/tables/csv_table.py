@@ -37,10 +37,10 @@ class CsvTable(Table):
         records = [{**record, "version": SUITE.version} for record in records]
         added = list(dict.fromkeys(key for record in records for key in record if key not in sheet.columns))
         columns = [*sheet.columns, *added]
-        unnamed = dict(enumerate(old))  # cells under no heading are in no record
+        # A record cannot hold the cells under no heading, or under one that repeats, so these stay.
+        staying = {n: cell for n, cell in enumerate(old[: len(columns)]) if _is_unnamed(columns[n], columns)}
         new = [
-            [_cell(record.get(key)) if key else unnamed.get(index, "") for index, key in enumerate(columns)]
-            for record in records
+            [staying.get(n, _cell(record.get(key))) for n, key in enumerate(columns)] for record in records
         ]
         if not added:
             self._save(self._spliced(start, end, self._text(new)))
@@ -55,6 +55,10 @@ class CsvTable(Table):
         buffer = io.StringIO()
         csv.writer(buffer, delimiter=self._sheet.delimiter, lineterminator=self.newline).writerows(rows)
         return buffer.getvalue()
+
+
+def _is_unnamed(heading: str, columns: Sequence[str]) -> bool:
+    return not heading or columns.count(heading) > 1
 
 
 def _cell(value: object) -> str:
