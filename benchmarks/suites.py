@@ -1,6 +1,8 @@
-"""Time and memory to open a suite as it grows, beside json.loads of the same rows.
+"""CPU time and added memory to open a suite in each format, beside json.loads of the same rows.
 
-python -m benchmarks.suites [10000 100000]
+python -m benchmarks.suites [800 8000]
+
+The default sizes keep the YAML file under its limit on values.
 """
 
 import argparse
@@ -13,6 +15,10 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import psutil
+import yaml
+
+from screenlore import InputError
 from screenlore.evals.suites import open_suite
 
 
@@ -23,23 +29,30 @@ def write_suites(folder: Path, cases: int) -> list[Path]:
         for n in range(cases)
     ]
     (folder / "a.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    (folder / "a.yaml").write_text(yaml.safe_dump(rows, default_flow_style=None, sort_keys=False))
     with (folder / "a.csv").open("w", newline="") as stream:
         csv.writer(stream).writerows([rows[0], *(row.values() for row in rows)])
     names = {"image": "img_filename", "question": "instruction", "box": "bbox"}
     names |= {"size": "img_size", "target": "ui_type"}
     renamed = [{names.get(key, key): value for key, value in row.items()} for row in rows]
     (folder / "screenspot-pro.json").write_text(json.dumps(renamed, indent=4))
-    return [folder / name for name in ("a.jsonl", "a.csv", "screenspot-pro.json")]
+    return [folder / name for name in ("a.jsonl", "a.yaml", "a.csv", "screenspot-pro.json")]
 
 
 def load_one(how: str, path: Path) -> None:
-    began = time.process_time()
-    if how == "open_suite":
-        count = len(open_suite(path).cases)
-    else:
-        count = len([json.loads(line) for line in path.read_text().splitlines()])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{how:11} {path.name:20} {count:,} cases  {time.process_time() - began:.1f} CPU s  {peak:.0f} MB")
+    resident, began = psutil.Process().memory_info().rss, time.process_time()
+    try:
+        cases = (
+            open_suite(path).cases
+            if how == "open_suite"
+            else list(map(json.loads, path.read_bytes().splitlines()))
+        )
+    except InputError as error:
+        print(f"{how:11} {path.name:20} refused: {error}", flush=True)
+        return
+    seconds = time.process_time() - began
+    added = max(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - resident, 0) / 2**20
+    print(f"{how:11} {path.name:20} {len(cases):7,} cases {seconds:6.2f} s {added:5.0f} MiB", flush=True)
 
 
 def apart(function, *arguments):
@@ -50,7 +63,7 @@ def apart(function, *arguments):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", type=int, nargs="*", default=[10_000, 100_000])
+    parser.add_argument("cases", type=int, nargs="*", default=[800, 8_000])
     for cases in parser.parse_args().cases:
         with tempfile.TemporaryDirectory() as folder:
             paths = apart(write_suites, Path(folder), cases)
