@@ -3,11 +3,14 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 import screenlore
+from screenlore.core.images import Picture
 from screenlore.models.query.icons import meaning_of
+from screenlore.vision.glyphs import glyphs_of
 from screenlore.vision.icons import drawings
 from tests.support.rendering import renderer
 
@@ -120,3 +123,9 @@ def test_every_word_means_a_drawing_that_the_small_network_knows():
     }
     assert all(meaning_of(name.replace("-", " ")) for name in ("zoom-in", "rocket", "line-chart"))
     assert (root / "vision/weights/icons.onnx").stat().st_size < 5_000_000
+
+
+def test_a_long_page_may_have_more_glyphs_than_any_screen():
+    tile = np.full((25, 20, 3), 255, np.uint8)
+    tile[8:18, 5:15] = 0
+    assert len(glyphs_of(Picture(np.tile(tile, (160, 20, 1))), text_height=14)) == 160 * 20

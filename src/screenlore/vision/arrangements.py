@@ -13,7 +13,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.colours import Colour, difference
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import holds, in_rows
+from screenlore.vision.layout import HeightIndex, holds, in_rows
 from screenlore.vision.shapes import shapes_of
 
 T = TypeVar("T")
@@ -55,10 +55,11 @@ def highlighted_items(inks: Sequence[Ink]) -> Iterator[Ink]:
 
 def table_rows(picture: Picture, inks: Sequence[Ink]) -> Iterator[list[list[Ink]]]:
     """Each table, as three rows or more whose cells line up. Tables in cards side by side stay apart."""
+    shapes = HeightIndex(shapes_of(picture), lambda shape: shape.box)
     cards = defaultdict(list)
     for ink in inks:
         if ink.box.height >= 6:
-            tall = (shape for shape in shapes_of(picture) if shape.box.height > 6 * ink.box.height)
+            tall = (shape for shape in shapes.beside(ink.box) if shape.box.height > 6 * ink.box.height)
             cards[next((shape for shape in tall if holds(shape.box, ink.box)), None)].append(ink)
     for card in cards.values():
         rows = [row for row in in_rows(card, lambda ink: ink.box) if len(row) >= 2]

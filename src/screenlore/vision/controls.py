@@ -16,7 +16,7 @@ from screenlore.vision.arrays import above, as_pixels, outlines, runs, spread
 from screenlore.vision.colours import Colour, middle_colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import holds, level
+from screenlore.vision.layout import HeightIndex, holds, level
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import Shape, shapes_of
 from screenlore.vision.toggles import as_toggle
@@ -46,40 +46,43 @@ def controls_of(picture: Picture) -> list[Control]:
 def _find_controls(picture: Picture) -> list[Control]:
     inks, shapes = inks_of(picture), shapes_of(picture)
     unit = text_height(inks)
-    ink_boxes = np.array([ink.box for ink in inks]).reshape(-1, 4)
-    centres = (ink_boxes[:, :2] + ink_boxes[:, 2:]) / 2
-    widths = ink_boxes[:, 2] - ink_boxes[:, 0]
-    is_narrow = widths < 0.86 * (ink_boxes[:, 3] - ink_boxes[:, 1])
+    ink_index = HeightIndex(inks, lambda ink: ink.box)
+    shape_index = HeightIndex(shapes, lambda shape: shape.box)
     boxes = np.array([shape.box for shape in shapes]).reshape(-1, 4)
-    controls: list[Control] = []
+    controls: dict[Shape, Control] = {}
     for shape, is_cell in zip(shapes, _cells(boxes), strict=True):
         box = shape.box
         if is_cell and box.width > 2.6 * box.height:
             continue  # a spreadsheet has thousands
-        around = ((ink_boxes[:, :2] <= np.add(box[:2], 2)) & (ink_boxes[:, 2:] >= np.add(box[2:], -2))).all(
-            axis=1
-        )
-        halo = (
-            0.7 * box.height if 1.45 * box.height <= box.width and box.height >= unit else 3
-        )  # of a switch's knob
-        if (around & (widths > box.width + halo)).any():
+        near = ink_index.beside(box)
+        around = [ink.box for ink in near if holds(ink.box, box, slack=2)]
+        may_be_switch = 1.45 * box.height <= box.width and box.height >= unit
+        halo = 0.7 * box.height if may_be_switch else 3  # a focused knob has one
+        if any(outer.width > box.width + halo for outer in around):
             continue  # a letter of a word
-        within = np.flatnonzero(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
-        contents = tuple(inks[index] for index in within)
-        parts = [control for control in controls if holds(box, control.box)]
-        if not (around & is_narrow).any() and (toggle := as_toggle(picture, shape, unit)):
-            controls = [control for control in controls if control not in parts]
-            controls.append(Control(toggle[0], box, shape.fill, contents, checked=toggle[1]))
-        elif around.any() and shape.fullness > 0.97 and box.width > 2 * box.height >= 2.6 * unit:
-            controls.append(Control("button", box, shape.fill, contents))  # its text touches its border
-        elif around.any() or len(parts) > 2 or any(part.box.width > 1.6 * part.box.height for part in parts):
+        contents = _contents(box, near)
+        parts = [part for part in shape_index.beside(box) if part in controls and holds(box, part.box)]
+        is_lone_letter = any(outer.width < 0.86 * outer.height for outer in around)
+        if not is_lone_letter and (toggle := as_toggle(picture, shape, unit)):
+            for part in parts:
+                del controls[part]
+            controls[shape] = Control(toggle[0], box, shape.fill, contents, checked=toggle[1])
+        elif around and shape.fullness > 0.97 and box.width > 2 * box.height >= 2.6 * unit:
+            controls[shape] = Control("button", box, shape.fill, contents)  # its text touches its border
+        elif around or len(parts) > 2 or any(part.box.width > 1.6 * part.box.height for part in parts):
             continue
         elif not (is_cell or _is_bar(box, picture, unit)) and (kind := _kind(shape, contents, unit)):
-            controls.append(Control(kind, box, shape.fill, contents))
-    return controls + list(_underlined_fields(picture, boxes, unit))
+            controls[shape] = Control(kind, box, shape.fill, contents)
+    return [*controls.values(), *_underlined_fields(picture, ink_index, boxes, unit)]
 
 
-def _underlined_fields(picture: Picture, shapes: NDArray[np.float64], unit: float) -> Iterator[Control]:
+def _contents(box: Box, inks: Sequence[Ink]) -> tuple[Ink, ...]:
+    return tuple(ink for ink in inks if box.contains(ink.box.center))
+
+
+def _underlined_fields(
+    picture: Picture, inks: HeightIndex[Ink], shapes: NDArray[np.float64], unit: float
+) -> Iterator[Control]:
     """A line to write on: it is no side of a shape, and carries one piece of text at most, at its start."""
     across, down = edges_of(picture)
     rules = runs(above(down, 10), round(6 * unit), 1)
@@ -93,7 +96,7 @@ def _underlined_fields(picture: Picture, shapes: NDArray[np.float64], unit: floa
         ends = [across[max(y1 - 4, 0) : y2 + 4, max(x - 2, 0) : x + 3] > 20 for x in (x1, x2)]
         if is_side.any() or all(end[:4].any() or end[-4:].any() for end in ends):
             continue
-        contents = tuple(ink for ink in inks_of(picture) if box.contains(ink.box.center))
+        contents = _contents(box, inks.beside(box))
         lines = [ink for ink in contents if ink.is_line]
         if len(lines) <= 1 and all(
             -2 <= ink.box.x1 - x1 <= 1.5 * unit and ink.box.x2 < x2 - 2 * unit and ink.box.height < 1.5 * unit
@@ -112,6 +115,7 @@ def _cells(boxes: NDArray[np.float64]) -> list[bool]:
     """Whether each shares a border with one like it above or below, and with one at its side."""
 
     def has_neighbour(start: int, across: int) -> NDArray[np.bool_]:
+        """Among those that start and end alike on one axis (0 for x, 1 for y), one touches on the other."""
         order = np.argsort(boxes[:, start])
         low, high = np.searchsorted(boxes[order, start], [boxes[:, start] - 2, boxes[:, start] + 2.5])
         own, steps = spread(high - low)

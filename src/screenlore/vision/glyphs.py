@@ -15,7 +15,7 @@ from screenlore.vision.ink import Ink, lift
 from screenlore.vision.photos import erase_photos
 
 _FAINTEST = 14
-_MOST_GLYPHS = 3000
+_MOST_GLYPHS = 3000  # on a screen; a longer page may have one for each row of pixels
 
 
 def glyphs_of(picture: Picture, text_height: float) -> list[Ink]:
@@ -38,7 +38,7 @@ def glyphs_of(picture: Picture, text_height: float) -> list[Ink]:
             & (is_slim | (longer <= 1.7 * shorter))
         )
         rects.update(dict.fromkeys(map(tuple, found[fits].tolist())))
-    clear = [rect for rect in rects if _is_clear(rect, mask)][:_MOST_GLYPHS]
+    clear = [rect for rect in rects if _is_clear(rect, mask)][: max(_MOST_GLYPHS, picture.size.height)]
     return list({ink.box: ink for ink in lift(picture, clear, is_text=False)}.values())
 
 

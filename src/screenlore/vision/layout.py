@@ -1,9 +1,11 @@
-"""Rows, reading order and paragraphs, for anything that has a box."""
+"""Neighbours, rows, reading order and paragraphs, for anything that has a box."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Generic, TypeVar
+
+import numpy as np
 
 from screenlore.core.geometry import Box
 
@@ -36,6 +38,20 @@ def holds(outer: Box, inner: Box, slack: float = 1.0) -> bool:
 def distance(a: Box, b: Box) -> float:
     """Between the nearest edges."""
     return float((min(shared_width(a, b), 0) ** 2 + min(shared_height(a, b), 0) ** 2) ** 0.5)
+
+
+class HeightIndex(Generic[T]):
+    """Things by how far down they stand. On a long page, comparing each with every other takes seconds."""
+
+    def __init__(self, things: Iterable[T], box_of: Callable[[T], Box]) -> None:
+        self._things = list(things)
+        self._tops = np.array([box_of(thing).y1 for thing in self._things], float)
+        self._bottoms = np.array([box_of(thing).y2 for thing in self._things], float)
+
+    def beside(self, box: Box, margin: float = 0) -> list[T]:
+        """Those within `margin` of sharing some height with `box`, in the order that they were given."""
+        is_near = (self._tops <= box.y2 + margin) & (self._bottoms >= box.y1 - margin)
+        return [self._things[index] for index in np.flatnonzero(is_near).tolist()]
 
 
 def in_rows(things: Iterable[T], box_of: Callable[[T], Box]) -> list[list[T]]:

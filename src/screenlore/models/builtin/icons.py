@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -18,7 +17,7 @@ from screenlore.vision.controls import controls_of, text_height
 from screenlore.vision.glyphs import glyphs_of
 from screenlore.vision.icons import icon_recogniser
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import distance, holds, level
+from screenlore.vision.layout import HeightIndex, distance, holds, level
 from screenlore.vision.ocr import inks_of, read_inks
 from screenlore.vision.panels import dimmed_inks
 
@@ -50,17 +49,14 @@ def _find_icons(picture: Picture) -> list[Element]:
     glyphs = _outside(glyphs_of(picture, text_height(inks)), taken)
     named = _one_of_each(list(map(_Guess, glyphs, icon_recogniser.map([glyph.coverage for glyph in glyphs]))))
     veiled = dimmed_inks(picture)
+    captions = HeightIndex([span.box for span in texts], lambda box: box)
     icons = []
     for glyph, drawings in named:
         dimmed = bool(veiled) and min(inks, key=lambda ink: distance(ink.box, glyph.box)) in veiled
         is_greyed = not dimmed and contrast_ratio(glyph.colour, glyph.paper) < _GREYED
         states: frozenset[State] = frozenset({"disabled"} if is_greyed else ())
-        icons.append(
-            Element(
-                "icon", glyph.box, None, states, names_of(glyph.colour), dimmed, drawings,
-                has_caption=_has_caption(glyph.box, [span.box for span in texts]),
-            )
-        )  # fmt: skip
+        colours, has_caption = names_of(glyph.colour), _has_caption(glyph.box, captions)
+        icons.append(Element("icon", glyph.box, None, states, colours, dimmed, drawings, has_caption))
     return with_window_buttons(icons)
 
 
@@ -70,30 +66,31 @@ def _is_word(word: Span) -> bool:
 
 def _outside(glyphs: Sequence[Ink], taken: Sequence[Box]) -> list[Ink]:
     """Those that are no part of a word, and are not mostly one."""
-    boxes = np.array(taken, np.float32).reshape(-1, 4)
+    index = HeightIndex(taken, lambda box: box)
 
     def is_free(box: Box) -> bool:
-        shared = np.clip(np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2]), 0, None)
-        return bool(shared.prod(axis=1).sum() < 0.4 * box.area)
+        shared = filter(None, map(box.intersection, index.beside(box)))
+        return sum(part.area for part in shared) < 0.4 * box.area
 
     return [glyph for glyph in glyphs if is_free(glyph.box)]
 
 
 def _one_of_each(guesses: Sequence[_Guess]) -> list[_Guess]:
     """Of guesses that lie one inside another the outer is taken, unless it is a doubtful frame or pair."""
-    kept: list[_Guess] = []
-    for guess in sorted(guesses, key=lambda guess: guess.glyph.box.area):
+    smallest_first = sorted(guesses, key=lambda guess: guess.glyph.box.area)
+    index = HeightIndex(smallest_first, lambda guess: guess.glyph.box)
+    kept: set[Ink] = set()
+    for guess in smallest_first:
         box = guess.glyph.box
-        parts = [other for other in kept if holds(box, other.glyph.box)]
+        parts = [part for part in index.beside(box, 1) if part.glyph in kept and holds(box, part.glyph.box)]
         main = max(parts, key=lambda part: part.glyph.box.area, default=None)
         if main and _stands_alone(main.glyph.box, box) and guess.sureness < max(main.sureness, 0.6):
             continue
         if main and main.glyph.box.area >= 0.55 * box.area and guess.sureness < 0.4 and main.sureness > 0.8:
             continue  # the rest is a speck, such as the corner mark of a tool that has others behind it
-        if parts:
-            kept = [other for other in kept if other not in parts]
-        kept.append(guess)
-    return [guess for guess in kept if guess.drawings]
+        kept.difference_update(part.glyph for part in parts)
+        kept.add(guess.glyph)
+    return [guess for guess in smallest_first if guess.glyph in kept and guess.drawings]
 
 
 def _stands_alone(part: Box, whole: Box) -> bool:
@@ -104,12 +101,13 @@ def _stands_alone(part: Box, whole: Box) -> bool:
     return is_centred and whole.height >= 24 and max(part.width, part.height) <= 0.72 * whole.height
 
 
-def _has_caption(box: Box, texts: Sequence[Box]) -> bool:
+def _has_caption(box: Box, captions: HeightIndex[Box]) -> bool:
     """Text that starts just after it, or stands under it. A tab's cross belongs to the text before it."""
     size = max(box.width, box.height)
+    texts = captions.beside(box, size)
     row = [text for text in texts if level(text, box) and not holds(box, text)]
-    after = min((text.x1 - box.x2 for text in row if text.x2 > box.x2 + 2), default=np.inf)
-    before = min((box.x1 - text.x2 for text in row if text.x1 < box.x1 - 2), default=np.inf)
+    after = min((text.x1 - box.x2 for text in row if text.x2 > box.x2 + 2), default=math.inf)
+    before = min((box.x1 - text.x2 for text in row if text.x1 < box.x1 - 2), default=math.inf)
     if after <= min(1.1 * size, before):
         return True
     return any(

@@ -16,7 +16,7 @@ from screenlore.vision.arrangements import highlighted_items, tab_strips, table_
 from screenlore.vision.colours import chroma, contrast_ratio, names_of
 from screenlore.vision.controls import Control, controls_of, text_height
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import distance, holds, level
+from screenlore.vision.layout import HeightIndex, distance, holds, level
 from screenlore.vision.lengths import likely_to_say
 from screenlore.vision.ocr import Text, all_inks_of, inks_of, read_inks
 from screenlore.vision.panels import dimmed_inks, enclosing_panel
@@ -54,7 +54,10 @@ class _Appearance:
         self._unit = text_height(inks)
         self._full_contrast = max((ink.contrast for ink in inks if ink.is_line), default=0)
         toggles = [control for control in self.controls if control.kind in TOGGLES]
-        self._in_toggles = {ink for ink in inks for toggle in toggles if holds(toggle.box, ink.box, 3)}
+        index = HeightIndex(inks, lambda ink: ink.box)
+        self._in_toggles = {
+            ink for toggle in toggles for ink in index.beside(toggle.box, 3) if holds(toggle.box, ink.box, 3)
+        }
         self.labelled = dict(_labels_of(toggles, self.readable(inks)))
         self._tabs: set[Ink] = set()
         self._selected = set(highlighted_items(inks))
@@ -82,10 +85,8 @@ class _Appearance:
 
     def _is_greyed(self, ink: Ink) -> bool:
         # White on a vivid orange or green is as faint as greyed text, but is how such buttons look.
-        is_vivid = (chroma(ink.paper) > 0.62 * max(ink.paper) and max(ink.colour) > 230) or chroma(
-            ink.colour
-        ) > 150
-        if is_vivid or ink in self.dimmed:
+        is_on_vivid = chroma(ink.paper) > 0.62 * max(ink.paper) and max(ink.colour) > 230
+        if is_on_vivid or chroma(ink.colour) > 150 or ink in self.dimmed:
             return False
         ratio = contrast_ratio(ink.colour, ink.paper)
         # On black, half the contrast of the other text still makes a fair ratio.
@@ -109,16 +110,18 @@ def _appearance(picture: Picture) -> _Appearance:
 
 def _labels_of(toggles: Sequence[Control], inks: Sequence[Ink]) -> Iterator[tuple[Ink, Control]]:
     """A label follows its toggle closely, or else starts the row that the toggle ends."""
+    ink_index = HeightIndex(inks, lambda ink: ink.box)
+    toggle_index = HeightIndex(toggles, lambda toggle: toggle.box)
     for toggle in toggles:
         box = toggle.box
-        row = [ink for ink in inks if level(ink.box, box) and ink.box.height >= 6]
+        row = [ink for ink in ink_index.beside(box) if level(ink.box, box) and ink.box.height >= 6]
         after = [ink for ink in row if -2 <= ink.box.x1 - box.x2 <= 1.8 * box.height]
         before = [ink for ink in row if ink.is_line and -2 <= box.x1 - ink.box.x2 <= 40 * box.height]
         if candidates := after or before:
             label = min(candidates, key=lambda ink: distance(ink.box, box))
             is_taken = any(
                 level(other.box, box) and 0 <= label.box.x1 - other.box.x2 <= 1.8 * box.height
-                for other in toggles
+                for other in toggle_index.beside(box)
             )
             if after or not is_taken:
                 yield label, toggle
@@ -152,15 +155,12 @@ def _gap(box: Box, others: Sequence[Box]) -> float:
 
 
 def _rows(picture: Picture, texts: Sequence[Text]) -> Iterator[Element]:
-    """The rows of each table, less its header: a first row without the digits that the others have."""
+    """The rows of each table, less its header: a first row in other colours, or without the next's digits."""
     with_digits = {text.ink for text in texts if any(map(str.isdigit, text.span.text))}
     for table in table_rows(picture, list(dict.fromkeys(text.ink for text in texts))):
-        first, second, third = (row[0] for row in table[:3])
+        first, *following = ((row[0].colour, row[0].paper) for row in table[:3])
         is_plain = not with_digits.intersection(table[0]) and bool(with_digits.intersection(table[1]))
-        is_styled = (first.colour, first.paper) not in (
-            (second.colour, second.paper),
-            (third.colour, third.paper),
-        )
+        is_styled = first not in following
         extent = Box.around(ink.box for row in table for ink in row)
         for row in table[1:] if is_plain or is_styled else table:
             yield Element("row", Box.around(ink.box for ink in row)._replace(x1=extent.x1, x2=extent.x2))

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.models.query.phrases import phrase, tidy
-from screenlore.vision.layout import in_rows, paragraphs
+from screenlore.vision.layout import HeightIndex, in_reading_order, in_rows, paragraphs
 
 _LEAST_LIKENESS = 45
 
@@ -46,19 +46,19 @@ class Passage:
 def find_text(spans: Sequence[Span], wanted: str) -> list[Span]:
     """Every place where `wanted` shows as whole words, along a row or down wrapped lines, from the top."""
     sought = phrase(wanted)
-    found: list[Span] = []
+    found: dict[Box, Span] = {}  # by the first word, since a row and a paragraph may both hold a place
     for passage in _passages(spans):
         for start, end in sought.places(passage.text):
             place = passage.part(start, end)
-            if not any(place.words[0].box == other.words[0].box for other in found):
-                found.append(place)
-    return [place for row in in_rows(found, lambda place: place.words[0].box) for place in row]
+            found.setdefault(place.words[0].box, place)
+    return in_reading_order(found.values(), lambda place: place.words[0].box)
 
 
 def nearest_text(spans: Sequence[Span], wanted: str, limit: int = 3) -> list[Span]:
     """The text most like `wanted`, best first, to show beside a failure."""
     wanted = tidy(wanted)
     candidates = list(spans)
+    index = HeightIndex(spans, lambda span: span.box)
     for passage in _passages(spans):
         # Text that runs over several spans is offered as the stretch of whole words that fits best.
         fit = fuzz.partial_ratio_alignment(wanted.lower(), passage.text.lower())
@@ -66,7 +66,7 @@ def nearest_text(spans: Sequence[Span], wanted: str, limit: int = 3) -> list[Spa
             start = passage.text.rfind(" ", 0, fit.dest_start + 1) + 1
             end = (passage.text + " ").find(" ", fit.dest_end - 1)
             part = passage.part(start, end)
-            if sum(part.box.overlaps(span.box) for span in spans) > 1:
+            if sum(part.box.overlaps(span.box) for span in index.beside(part.box)) > 1:
                 candidates.append(part)
     nearest: list[Span] = []
     for span in sorted(candidates, key=lambda span: -likeness(wanted, span.text)):
