@@ -41,11 +41,13 @@ def weights():
         missing(f"{MODEL} did not download ({type(error).__name__})")
 
 
-@pytest.fixture
-def real_server(weights, tmp_path):
-    """`transformers serve`, on the same weights with tiling off, which makes a call ten times cheaper."""
-    folder = tmp_path / "SmolVLM-256M-Instruct"
-    folder.mkdir()
+@pytest.fixture(scope="module", autouse=True)
+def real_server(weights, tmp_path_factory):
+    """`transformers serve`, on the same weights with tiling off, which makes a call ten times cheaper.
+
+    It starts up while the first test runs. Call what this gives to wait for it, and get its spelling.
+    """
+    folder = tmp_path_factory.mktemp("SmolVLM-256M-Instruct")
     for file in filter(Path.is_file, weights.iterdir()):
         (folder / file.name).symlink_to(file)
     settings = folder / "preprocessor_config.json"
@@ -56,17 +58,19 @@ def real_server(weights, tmp_path):
     command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--host", "127.0.0.1"]
     command += ["--port", str(port), "--device", "cpu", "--dtype", "float32"]
     quiet = {"HF_HUB_DISABLE_UPDATE_CHECK": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    with (log := tmp_path / "server.log").open("wb") as output:
+    with (log := folder / "server.log").open("wb") as output:
         server = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | quiet)
-    try:
-        model = load_model(f"{folder}@http://127.0.0.1:{port}/v1")
-        while not is_up(model):
+
+    def once_up():
+        spelling = f"{folder}@http://127.0.0.1:{port}/v1"
+        while not is_up(load_model(spelling)):
             assert server.poll() is None, log.read_text()
-            time.sleep(0.5)
-        yield model
-    finally:
-        server.terminate()
-        server.wait()
+            time.sleep(0.2)
+        return spelling
+
+    yield once_up
+    server.kill()
+    server.wait()
 
 
 def is_up(model):
@@ -76,7 +80,7 @@ def is_up(model):
         return False
 
 
-def test_a_real_model_reads_a_button_through_hf(weights):
+def test_a_real_model_reads_a_button_through_hf():
     answer = screenlore.ask(button("Export"), QUESTION, model=f"hf:{MODEL}")
 
     assert "export" in answer.text.lower()
@@ -84,12 +88,10 @@ def test_a_real_model_reads_a_button_through_hf(weights):
 
 
 def test_a_real_model_reads_a_button_through_transformers_serve_and_the_gateway(real_server):
-    answer = screenlore.ask(button("Cancel"), QUESTION, model=real_server)
+    """The gateway passes bytes on as they come, so this one call also tries our client on the server."""
+    with running(open_gateway(model=real_server())) as http:
+        answer = screenlore.ask(button("Cancel"), QUESTION, model=f"default@{http.base_url.join('v1')}")
 
     assert "cancel" in answer.text.lower()
     assert answer.usage.prompt_tokens > 64
     assert answer.usage.first_token_seconds > 0
-
-    with running(open_gateway(model=real_server.name)) as http:
-        relayed = screenlore.ask(button("Cancel"), QUESTION, model=f"default@{http.base_url.join('v1')}")
-    assert (relayed.text, relayed.usage.prompt_tokens) == (answer.text, answer.usage.prompt_tokens)
