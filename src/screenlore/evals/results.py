@@ -13,7 +13,7 @@ from screenlore.evals.running.costs import Figure, figures_of
 from screenlore.evals.running.sitting import Sitting
 from screenlore.evals.scoring.metrics import Groups, Tally, metrics_of
 from screenlore.models.chat import ChatModel
-from screenlore.models.listing import unwrapped
+from screenlore.models.members import unwrapped
 
 
 @dataclass(frozen=True, kw_only=True)

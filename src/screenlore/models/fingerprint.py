@@ -12,7 +12,7 @@ from screenlore.core.files import file_digest
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config, spelling_of
-from screenlore.models.listing import prompts_of, unwrapped
+from screenlore.models.members import prompts_of, unwrapped
 from screenlore.models.recording import Replay
 from screenlore.models.routes.verify import Verify
 from screenlore.models.settings import ModelSettings, RouteSettings

@@ -7,16 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from screenlore.core.errors import InputError, ScreenloreError
-from screenlore.models.addresses import outside_host
+from screenlore.core.errors import ScreenloreError
 from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import spelling_of
 from screenlore.models.detector import Detector
-from screenlore.models.recording import Recorder, Replay
-from screenlore.models.routes.base import Route
-from screenlore.models.routes.verify import Verify
+from screenlore.models.members import unwrapped
+from screenlore.models.recording import Replay
 from screenlore.models.spelling import BUILT_IN, parse_spelling
 
 _BUILT_IN_SOURCES = {"builtin": "pixels, on the CPU", "tree": "the accessibility tree"}
@@ -33,37 +31,6 @@ class Entry:
     members: tuple[str, ...] = ()
     status: Literal["ready", "degraded", "down", "unchecked"] = "unchecked"
     detail: str = ""
-
-
-def unwrapped(model: Model) -> Model:
-    return unwrapped(model.model) if isinstance(model, Recorder) else model
-
-
-def leaves(model: Model) -> list[Model]:
-    """The models in a route that are no routes, each once."""
-    seen: dict[int, Model] = {}
-    waiting = [model]
-    while waiting:
-        member = unwrapped(waiting.pop())
-        if id(member) not in seen:
-            seen[id(member)] = member
-            waiting += reversed(member.members) if isinstance(member, Route) else ()
-    return [member for member in seen.values() if not isinstance(member, Route)]
-
-
-def leaves_network(model: Model) -> bool:
-    """Whether a request to it may reach a server on the internet."""
-    runtimes = (leaf.runtime for leaf in leaves(model) if isinstance(leaf, ChatModel))
-    return any(outside_host(str(runtime.endpoint)) for runtime in runtimes if hasattr(runtime, "endpoint"))
-
-
-def prompts_of(model: Model) -> dict[str, str]:
-    """Each prompt as it stands, with its slots unfilled."""
-    model = unwrapped(model)
-    if not isinstance(model, ChatModel | Verify):
-        raise InputError(f"{model.name} has no prompts of its own. Name a chat model, or a verify route.")
-    prompts = model.prompts if isinstance(model, Verify) else model.dialect.prompts
-    return {name: prompts.template(name) for name in prompts.names}
 
 
 def list_models(catalog: Catalog, only: str | None = None, *, probe: bool = True) -> list[Entry]:

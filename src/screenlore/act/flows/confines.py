@@ -12,7 +12,7 @@ from screenlore.act.stage import is_rule_based
 from screenlore.core import actions
 from screenlore.core.errors import InputError
 from screenlore.models.base import Model
-from screenlore.models.listing import leaves_network
+from screenlore.models.members import reaches_internet
 from screenlore.screens.base import Screen, front_app
 from screenlore.screens.browser.urls import file_of
 
@@ -35,7 +35,7 @@ class Confines:
     def check_screen(self, url: str) -> None:
         """The app under test may lie anywhere, with its pictures, while only the user's own models see it."""
         path = file_of(url)
-        if path and _type_of(path).startswith(_HTML) and not any(map(leaves_network, self._viewers)):
+        if path and _type_of(path).startswith(_HTML) and not any(map(reaches_internet, self._viewers)):
             self._app = _real(path).parent
         self.check_shown(url)
 

@@ -15,7 +15,7 @@ from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config
 from screenlore.models.fingerprint import digest, fingerprint, ids_in, settings_of
-from screenlore.models.listing import leaves, unwrapped
+from screenlore.models.members import leaves, unwrapped
 from screenlore.models.recording import Replay
 from screenlore.models.settings import Declared, ModelSettings, RouteSettings
 from screenlore.models.specs import ConfigPath, ModelLike, load_catalog, load_model

@@ -17,7 +17,7 @@ from screenlore.core.files import Record
 from screenlore.evals.running.contestants import is_built_in
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
-from screenlore.models.listing import leaves
+from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
 from screenlore.models.runtimes.hf import TransformersRuntime
 from screenlore.models.runtimes.served import ServedRuntime

@@ -16,7 +16,7 @@ from screenlore.evals.running.workers import Errand, Recipe, Worker, failure
 from screenlore.evals.trials import BrokenCase, Job
 from screenlore.jobs.journal import Journal, open_journal
 from screenlore.jobs.running import run_jobs
-from screenlore.models.listing import leaves
+from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
 
 RUN_LOG = Format("run log", 1)

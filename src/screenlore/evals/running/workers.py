@@ -16,7 +16,7 @@ from screenlore.evals.trials import BrokenCase, Job
 from screenlore.models.base import Model, Unavailable
 from screenlore.models.catalog import Catalog
 from screenlore.models.config import Config
-from screenlore.models.listing import leaves, prompts_of
+from screenlore.models.members import leaves, prompts_of
 from screenlore.models.recording import Replay
 from screenlore.models.settings import ModelSettings, RouteSettings
 from screenlore.models.spelling import parse_spelling

@@ -17,7 +17,7 @@ from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
 from screenlore.models.dialects.context import inert
 from screenlore.models.dialects.literals import Malformed
-from screenlore.models.dialects.markup import unwrapped
+from screenlore.models.dialects.markup import answer_body
 from screenlore.models.messages import Chat, Reply, Runtime
 from screenlore.models.runtimes.served import ServedRuntime
 
@@ -50,7 +50,7 @@ def judge_prompt(question: str, reference: str, answer: str) -> str:
 
 def read_score(text: str) -> int | None:
     try:
-        body = unwrapped(text)
+        body = answer_body(text)
     except Malformed:
         return None
     try:

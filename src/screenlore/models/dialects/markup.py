@@ -32,7 +32,7 @@ def tagged(text: str, tag: str) -> list[str]:
     return blocks
 
 
-def unwrapped(text: str) -> str:
+def answer_body(text: str) -> str:
     """What stands in the one <answer> block or Markdown fence, or else all of `text`."""
     blocks = tagged(text, "answer") or [text]
     if len(blocks) > 1:

@@ -8,7 +8,7 @@ from typing import Any
 from screenlore.core.answers import Match
 from screenlore.models.dialects.grid import Grid, is_refusal
 from screenlore.models.dialects.literals import Malformed, parse_value
-from screenlore.models.dialects.markup import unwrapped
+from screenlore.models.dialects.markup import answer_body
 
 _BOX_MARKERS = re.compile(r"<\|box_(?:start|end)\|>|</?(?:point|bbox)>")
 _SEPARATORS = re.compile(r"[\s,()\[\]]++")
@@ -33,7 +33,7 @@ def numbers_of(position: Any) -> list[float]:
 
 def bare_position(text: str, grid: Grid) -> list[Match]:
     """A reply that is one position and nothing else. Numbers amid prose may mean anything."""
-    body = unwrapped(text).removesuffix(".")
+    body = answer_body(text).removesuffix(".")
     if not _BRACKETED.fullmatch(body):
         raise Malformed("it is not a position such as [x,y]")
     numbers = numbers_of(parse_value(f"[{body}]"))
@@ -42,7 +42,7 @@ def bare_position(text: str, grid: Grid) -> list[Match]:
 
 def listed_positions(text: str, grid: Grid) -> list[Match]:
     """A JSON list of objects, each with a position and perhaps a label. An empty list is a refusal."""
-    body = unwrapped(text)
+    body = answer_body(text)
     if re.fullmatch(r"\[\s*+\]\.?", body):
         return []
     if "{" not in body:

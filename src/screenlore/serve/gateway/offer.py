@@ -9,7 +9,7 @@ from screenlore.core.errors import did_you_mean
 from screenlore.core.files import Record
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
-from screenlore.models.listing import leaves, unwrapped
+from screenlore.models.members import leaves, unwrapped
 from screenlore.models.routes.first import First
 from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.models.specs import ConfigPath, load_catalog, load_model
