@@ -227,5 +227,10 @@ def test_no_query_breaks_the_engine(query):
     assert all(BLANK.size.box.contains(match.point) for match in find(query).matches)
 
 
+@pytest.mark.parametrize("query", ["Ali ın evi", "fırst Pay", "pınk Pay"])
+def test_a_dotless_i_makes_no_word_of_the_vocabulary(query):
+    assert not find(query)
+
+
 def test_the_longest_query_is_answered():
     assert not find("Pay right of the " * 117)

@@ -12,6 +12,7 @@ from screenlore.models.query.labels import Fit, Hit
 from screenlore.models.query.parse import labels_in, readings
 from screenlore.models.query.text import nearest_text
 
+USE_A_VLM = "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
 _SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5, Fit.ICON: 0.5}
 _MOST_NEAREST = 3
 
@@ -50,8 +51,7 @@ def hangs_on_colour(query: str, scene: Scene) -> bool:
 def cannot_serve(model: str, kind: str) -> Unsupported:
     return Unsupported(
         f"The {model} model can find, read, count and answer simple questions, "
-        f"but cannot serve {kind!r} requests.\n"
-        "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
+        f"but cannot serve {kind!r} requests.\n" + USE_A_VLM
     )
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from screenlore.core.answers import Span, TextAnswer
 from screenlore.core.errors import StepFailed, Unsupported
 from screenlore.core.requests import Ask
-from screenlore.models.query.answering import locate
-from screenlore.models.query.elements import FIELDS, Element, Scene
+from screenlore.models.query.answering import USE_A_VLM, locate
+from screenlore.models.query.elements import FIELDS, WORDLESS, Scene
 from screenlore.models.query.phrases import phrase, tidy
 from screenlore.models.query.text import find_text
 from screenlore.models.query.titles import Titles, seen_titles, title_parts
@@ -56,47 +57,47 @@ def ask(model: str, request: Ask, look: Callable[[], tuple[Scene, Titles | None]
     `look` is called only for a question that a rule may fit. It gives the titles where a tree states them.
     """
     question = tidy(request.question)
-    bare = _QUOTED.sub('""', question)
-    is_plain = len(question) <= _LONGEST_QUESTION and not _NEEDS_JUDGEMENT.search(bare)
-    if is_plain and _ASKS_FOR_WORDS.search(bare) and not request.text_only:
+    unquoted = _QUOTED.sub('""', question)
+    is_plain = len(question) <= _LONGEST_QUESTION and not _NEEDS_JUDGEMENT.search(unquoted)
+    if is_plain and _ASKS_FOR_WORDS.search(unquoted) and not request.text_only:
         scene, stated = look()
-        if text := _answer(question, bare, scene, stated or Titles()):
+        if text := _answer(question, unquoted, scene, stated or Titles()):
             return TextAnswer(text)
     raise Unsupported(
         f"The {model} model has no rule that answers this. It can name the app, and read a title or value.\n"
-        "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
+        + USE_A_VLM
     )
 
 
-def _answer(question: str, bare: str, scene: Scene, stated: Titles) -> str:
+def _answer(question: str, unquoted: str, scene: Scene, stated: Titles) -> str:
     seen = seen_titles(scene)
     titles = Titles(stated.window or seen.window, stated.dialog or seen.dialog, stated.app)
-    if _APP.search(bare):
+    if _APP.search(unquoted):
         parts = title_parts(titles.window)
         return parts[-1] if len(parts) > 1 else titles.app or titles.window
-    if _ACTIVITY.search(bare):
+    if _ACTIVITY.search(unquoted):
         return _activity(scene, titles)
-    if chosen := _CHOSEN.search(bare):
+    if chosen := _CHOSEN.search(unquoted):
         found = locate(f"{'checked' if chosen[2] else 'selected'} {chosen[1]}", scene)
         return ", ".join(match.label for match in found.matches if match.label)
-    if text := _value(question, bare, scene):
+    if text := _value(question, unquoted, scene):
         return text
-    if _TITLE.search(bare) and bare == question:
-        if _DIALOG.search(bare):
+    if _TITLE.search(unquoted) and unquoted == question:
+        if _DIALOG.search(unquoted):
             return titles.dialog
-        return "".join(_headings(scene, titles)[:1]) if "head" in bare.lower() else titles.window
+        return next(iter(_headings(scene, titles)), "") if "head" in unquoted.lower() else titles.window
     return ""
 
 
 def _activity(scene: Scene, titles: Titles) -> str:
     chosen = [e.text for e in scene.elements if e.states & {"selected", "expanded"} and not e.dimmed]
     topics = list(dict.fromkeys(filter(None, [*chosen[:1], *_headings(scene, titles)])))[:_MOST_TOPICS]
-    sentences = (
-        titles.window and f"Working in {titles.window}.",
-        titles.dialog and f"The {titles.dialog} dialog is open.",
-        topics and f"The screen shows: {', '.join(topics)}.",
-    )
-    return " ".join(sentence for sentence in sentences if isinstance(sentence, str) and sentence)
+    sentences = {
+        "Working in {}.": titles.window,
+        "The {} dialog is open.": titles.dialog,
+        "The screen shows: {}.": ", ".join(topics),
+    }
+    return " ".join(sentence.format(subject) for sentence, subject in sentences.items() if subject)
 
 
 def _headings(scene: Scene, titles: Titles) -> list[str]:
@@ -111,20 +112,22 @@ def _headings(scene: Scene, titles: Titles) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _value(question: str, bare: str, scene: Scene) -> str:
+def _value(question: str, unquoted: str, scene: Scene) -> str:
     spans = _drawn(scene)
     labels = [first or second for first, second in _QUOTED.findall(question)]
-    labels += _mentioned(bare, [*spans, *(e.label for e in scene.elements if _is_named_field(e) and e.label)])
+    labels += _mentioned(
+        unquoted, [*spans, *(e.label for e in scene.elements if e.is_named_field and e.label)]
+    )
     if not labels:
         fields = [element.box for element in scene.elements if element.kind in FIELDS]
-        is_meant = len(set(fields)) == 1 and _FIELD.search(bare)
+        is_meant = len(set(fields)) == 1 and _FIELD.search(unquoted)
         return " ".join(span.text for span in spans if is_meant and fields[0].contains(span.box.center))
-    if side := next((side for words, side in _SIDES.items() if words.search(bare)), None):
+    if side := next((side for words, side in _SIDES.items() if words.search(unquoted)), None):
         return _beside(labels[0], side, spans)
     if len(labels) > 1 and (cell := _crossing(labels[:2], spans) or _crossing(labels[1::-1], spans)):
         return cell
     for field in scene.elements:
-        if _is_named_field(field) and phrase(labels[0]).is_all_of(field.text.strip(" :*")):
+        if field.is_named_field and phrase(labels[0]).is_all_of(field.text.strip(" :*")):
             return next((span.text for span in spans if span.box == field.box), "")
     try:
         return labelled_value(spans, labels[0]).text
@@ -132,16 +135,11 @@ def _value(question: str, bare: str, scene: Scene) -> str:
         return ""
 
 
-def _is_named_field(element: Element) -> bool:
-    """A tree names a field by its label. From pixels, a field's text is what it holds."""
-    return element.kind in FIELDS and element.text_box == element.box
-
-
 def _drawn(scene: Scene) -> list[Span]:
     """A tree gives an editor's text as one value, so its lines are set out one under another."""
     spans: list[Span] = []
     for element in scene.elements:
-        if element.label and element.kind not in ("group", "row", "icon") and not _is_named_field(element):
+        if element.label and element.kind not in WORDLESS and not element.is_named_field:
             lines, box = element.label.text.splitlines(), element.label.box
             step = box.height / max(len(lines), 1)
             rows = (box._replace(y1=box.y1 + n * step, y2=box.y1 + (n + 1) * step) for n in range(len(lines)))
@@ -149,15 +147,15 @@ def _drawn(scene: Scene) -> list[Span]:
     return in_reading_order(spans, lambda span: span.box)
 
 
-def _mentioned(bare: str, spans: Sequence[Span]) -> list[str]:
+def _mentioned(unquoted: str, spans: Sequence[Span]) -> list[str]:
     """The labels on the screen that the question names without quotes, the longest first."""
     labels = dict.fromkeys(tidy(span.text).partition(":")[0].strip(" *") for span in spans)
     found = []
     for label in sorted(labels, key=len, reverse=True):
-        if len(label) < len(bare) and _FILLER.sub("", label).strip():
-            for start, end in list(phrase(label).places(bare))[:1]:
+        if len(label) < len(unquoted) and _FILLER.sub("", label).strip():
+            for start, end in islice(phrase(label).places(unquoted), 1):
                 found.append(label)
-                bare = f"{bare[:start]}|{bare[end:]}"
+                unquoted = f"{unquoted[:start]}|{unquoted[end:]}"
     return found
 
 

@@ -19,6 +19,8 @@ Kind: TypeAlias = Literal[
 
 FIELDS: frozenset[Kind] = frozenset({"field", "select"})
 TOGGLES: frozenset[Kind] = frozenset({"checkbox", "radio", "switch"})
+CONTAINERS: frozenset[Kind] = frozenset({"group", "row"})
+WORDLESS: frozenset[Kind] = CONTAINERS | {"icon"}  # their names are not drawn
 PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
 
 
@@ -52,6 +54,11 @@ class Element:
     @property
     def text_box(self) -> Box:
         return self.label.box if self.label else self.box
+
+    @property
+    def is_named_field(self) -> bool:
+        """A tree names a field by its label. From pixels, a field's text is what it holds."""
+        return self.kind in FIELDS and self.text_box == self.box
 
 
 @dataclass(frozen=True)

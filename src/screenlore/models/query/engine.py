@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 from screenlore.core.answers import Span
 from screenlore.core.tree import State
-from screenlore.models.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
+from screenlore.models.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
 from screenlore.models.query.fields import field_of
 from screenlore.models.query.icons import find_icons, meaning_of
 from screenlore.models.query.labels import Fit, Hit, find_label
 from screenlore.models.query.paraphrase import find_paraphrase
-from screenlore.models.query.parse import Target, icon_readings, readings
+from screenlore.models.query.parse import DEEPEST_ANCHOR, Target, icon_readings, readings
 from screenlore.models.query.relations import in_region, nearest, related
 from screenlore.vision.layout import in_reading_order, shared_width
 
-_DEEPEST_ANCHOR = 2
+_FIELD_TIE = 2.5  # in the costs of `field_of`
 _DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
 
 
@@ -67,7 +67,7 @@ class Search:
 
     def _resolve(self, target: Target, depth: int) -> Outcome:
         hits = self._described(target, depth)
-        if not hits or (target.relations and depth >= _DEEPEST_ANCHOR):
+        if not hits or (target.relations and depth >= DEEPEST_ANCHOR):
             return Outcome()
         keeps_all = target.ordinal is not None or (self._every and not depth)
         anchors = [self._anchor(anchor, depth + 1) for _, anchor in target.relations]
@@ -143,7 +143,7 @@ def _is_in_sentence(hit: Hit) -> bool:
 
 
 def _as_anchor(fit: Fit) -> Fit:
-    """ "INV-1014" is as good an anchor in "INV-1014 Acme" as alone."""
+    """A part is as good an anchor as a whole label: "INV-1014" in "INV-1014 Acme"."""
     return Fit.NEAR if fit == Fit.PART else fit
 
 
@@ -184,15 +184,16 @@ def _whole(hit: Hit) -> Hit:
 
 
 def _fields(labels: Sequence[Hit], scene: Scene) -> list[Hit]:
-    found = [(pair[0], pair[1], label) for label in labels if (pair := field_of(label, scene.elements))]
+    """The field of each label, unless an equally good label has one that is much less far-fetched."""
+    found = [(label, *pair) for label in labels if (pair := field_of(label, scene.elements))]
     hits = []
-    for cost, field, label in found:
-        rivals = [
-            other
-            for other, _, rival in found
+    for label, cost, field in found:
+        least = min(
+            rival_cost
+            for rival, rival_cost, _ in found
             if rival.fit == label.fit and rival.element.dimmed == label.element.dimmed
-        ]
-        if cost <= min(rivals) + 2.5:
+        )
+        if cost <= least + _FIELD_TIE:
             hits.append(_whole(replace(label, element=field, is_verbatim=True)))
     return hits
 
@@ -230,7 +231,7 @@ def _top(hits: list[Hit], merit: Callable[[Hit], int]) -> list[Hit]:
 def _standing(kind: Kind, wanted: Kind | None) -> int:
     if kind == wanted:
         return 4
-    return 3 if kind in PRESSABLE else 0 if kind in ("group", "row") else 1 if kind == "heading" else 2
+    return 3 if kind in PRESSABLE else 0 if kind in CONTAINERS else 1 if kind == "heading" else 2
 
 
 def _is_twin(hit: Hit, other: Hit) -> bool:
@@ -240,7 +241,7 @@ def _is_twin(hit: Hit, other: Hit) -> bool:
         hit.element.kind == "text"
         and hit.span.text == other.span.text
         and hit.element.colours <= other.element.colours
-        and abs(a.width - b.width) <= 1 >= abs(a.height - b.height)
+        and max(abs(a.width - b.width), abs(a.height - b.height)) <= 1
         and shared_width(a, b) >= a.width - 2
         and not a.overlaps(b)
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from screenlore.core.geometry import Box
-from screenlore.models.query.elements import FIELDS, Element
+from screenlore.models.query.elements import CONTAINERS, FIELDS, Element
 from screenlore.models.query.labels import Hit
 from screenlore.vision.layout import holds, level, shared_width
 
@@ -15,7 +15,7 @@ _PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a
 def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] | None:
     """The field that holds the label, or stands to its right or under it, and how far-fetched that is."""
     own = label.element
-    if own.kind in FIELDS and own.text_box == own.box:
+    if own.is_named_field:
         return 0.0, own  # a tree has said so
     costs = [
         (cost + (0 if field.kind in FIELDS else 4), field)
@@ -63,7 +63,7 @@ def _between(gap: Box, unit: float, elements: Sequence[Element]) -> list[Element
     return [
         element
         for element in elements
-        if element.kind not in ("group", "row")
+        if element.kind not in CONTAINERS
         and element.box.width > 1.6 * unit
         and gap.contains(element.box.center)
         and not element.text.startswith("(")

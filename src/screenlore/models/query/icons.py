@@ -39,9 +39,9 @@ def meaning_of(label: str, *, is_called_icon: bool = False) -> Meaning | None:
     for wording in wordings_of(label, least_words=2):
         wording = re.sub(r"(?i)^(?:the|an?) ", "", wording)
         telling, every = stems(wording)
-        needed = telling - stems(_PADDING)[1] if is_prose(label) else every
+        needed = telling - stems(_PADDING).every if is_prose(label) else every
         # The first word is never padding: "File menu" is no hamburger, and "edit the page" no page.
-        needed |= stems(wording.partition(" ")[0])[1] & every - stems(_OPENERS)[1]
+        needed |= (stems(wording.partition(" ")[0]).every & every) - stems(_OPENERS).every
         if fitting := [words for words in known if needed <= words <= every]:
             return known[max(fitting, key=lambda words: (len(words & telling), len(words)))]
     return None
@@ -70,9 +70,9 @@ def _name(icon: Element, wanted: frozenset[str]) -> str:
 def _vocabulary(*, with_tags: bool) -> dict[frozenset[str], Meaning]:
     """Tags are loose ("crush" for the trash can), so they serve only where the query says it is an icon."""
     own_names = {
-        stems(name)[1]: Meaning(frozenset({name}))
+        stems(name).every: Meaning(frozenset({name}))
         for name in drawings()
-        if len(stems(name)[1]) > name.count("-")
+        if len(stems(name).every) > name.count("-")
     }
     return (_table("icon_tags.txt") if with_tags else {}) | own_names | _table("icon_meanings.txt")
 
@@ -83,6 +83,6 @@ def _table(file: str) -> dict[frozenset[str], Meaning]:
         if entry := re.fullmatch(r"([^#].*): ([^/]+)/?(.*)", line):
             meaning = Meaning(frozenset(entry[2].split()), frozenset(entry[3].split()))
             for name in entry[1].split(", "):
-                table.setdefault(stems(name)[1], meaning)
+                table.setdefault(stems(name).every, meaning)
     table.pop(frozenset(), None)
     return table

@@ -42,6 +42,7 @@ class Hit:
         return self.span.box
 
 
+_LONGEST_LABEL = 200  # characters; longer text is prose, on which trimming is slow
 _SHORTCUT = r"\b(?:ctrl|alt|shift|cmd|meta|super) ?\+.*|[⌘⌥⇧⌃].{1,3}"
 _ASIDE = r"\((?:optional|required|[a-z]|\d+\+?|(?:ctrl|alt|shift|cmd) ?\+.*)\)"
 _TRIMMINGS = re.compile(
@@ -62,7 +63,8 @@ _KEY_FACES = (
 
 def bare(text: str) -> str:
     """A label without its colon, ellipsis, asterisk, arrow, bullet or shortcut."""
-    return (len(text) < 200 and _TRIMMINGS.sub("", text)) or text
+    trimmed = _TRIMMINGS.sub("", text) if len(text) < _LONGEST_LABEL else text
+    return trimmed or text
 
 
 def find_label(label: str, elements: Sequence[Element]) -> list[Hit]:
@@ -107,10 +109,8 @@ def _is_slip(label: str, text: str, seen: Span) -> bool:
         return False
     if re.findall(r"\d+", label) != re.findall(r"\d+", text):
         return False
-    return (
-        Levenshtein.distance(label.lower().replace(" ", ""), text.lower().replace(" ", ""), score_cutoff=1)
-        <= 1
-    )
+    wanted, read = (one.lower().replace(" ", "") for one in (label, text))
+    return Levenshtein.distance(wanted, read, score_cutoff=1) <= 1
 
 
 def _across_elements(label: str, elements: Sequence[Element]) -> Iterator[Hit]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from screenlore.models.query.elements import Element
 from screenlore.models.query.labels import Fit, Hit, bare
@@ -43,6 +44,13 @@ _CANONICAL = {word: meaning for meaning, words in _SYNONYMS.items() for word in 
 _SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True))})\b")
 
 
+class Stems(NamedTuple):
+    """The words of a text, less grammar and endings. The `telling` ones are `every` one but the vague."""
+
+    telling: frozenset[str]
+    every: frozenset[str]
+
+
 def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
     """Labels with the same telling words, in any order and with any ending. Title Case is no description."""
     if not is_prose(description) or re.search(r"\d", description):
@@ -50,10 +58,10 @@ def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
     for wording in wordings_of(description):
         telling, every = stems(wording)
         fitting = [
-            (len(every & said[1]) - len(said[1] - every), element)
+            (len(every & said.every) - len(said.every - every), element)
             for element in elements
-            if element.text and (said := stems(bare(element.text)))[0] == telling
-            if telling or (said[1] and said[1] == every)
+            if element.text and (said := stems(bare(element.text))).telling == telling
+            if telling or (said.every and said.every == every)
         ]
         if fitting:
             most = max(shared for shared, _ in fitting)
@@ -67,10 +75,10 @@ def _is_loosely(description: str, label: str) -> bool:
     undoubled = [re.sub(r"(\w)\1", r"\1", text.lower()) for text in (description, label)]
     if len(description) >= 8 and undoubled[0] == undoubled[1]:
         return True
-    wanted, said = stems(description)[0], stems(label)[0]
+    wanted, said = stems(description).telling, stems(label).telling
     if len(wanted) < 2 or not wanted < said or label.count(" ") > 4:
         return False
-    return len(said - wanted) == 1 and not (said - wanted) & stems(_REVERSING)[1] and "n't" not in label
+    return len(said - wanted) == 1 and not (said - wanted) & stems(_REVERSING).every and "n't" not in label
 
 
 def is_prose(words: str) -> bool:
@@ -85,12 +93,11 @@ def wordings_of(description: str, least_words: int = 3) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def stems(text: str) -> tuple[frozenset[str], frozenset[str]]:
-    """The telling words, and those with the vague ones."""
+def stems(text: str) -> Stems:
     text = re.sub(r"\b(zoom|check|opt|turn) (in|on)\b", r"\1\2", text.lower())
     words = re.findall(r"[^\W_]+", _SYNONYM.sub(lambda found: _CANONICAL[found.group()], text))
     every = frozenset(_stem(word) for word in words if word not in _GRAMMAR.split())
-    return every - set(map(_stem, _VAGUE.split())), every
+    return Stems(every - set(map(_stem, _VAGUE.split())), every)
 
 
 def _stem(word: str) -> str:

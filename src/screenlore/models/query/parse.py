@@ -12,6 +12,7 @@ from screenlore.models.query import vocabulary as words
 from screenlore.models.query.elements import Kind
 from screenlore.models.query.phrases import tidy
 
+DEEPEST_ANCHOR = 2  # as in "Pay right of Total below Invoices"
 _AT_A_SUBJECT: tuple[words.Relation, ...] = ("row", "inside")
 _MOST_READINGS = 120
 _LONGEST_DESCRIPTION = 200  # characters; anything longer is text to be found as it stands
@@ -23,6 +24,8 @@ class Target:
 
     `is_worded` is set once the query has shown itself to be a description ("the ...") and no bare label.
     `is_doubtful` is set where the words taken off may well be part of the label, as in "Last Name".
+    `needs_exact` asks for a whole label, and `needs_kind` also for exactly that kind, since
+    "Open in Terminal" and "New Tab" are more likely labels than descriptions.
     `is_drawn` is set where the label is to be the name of an icon.
     """
 
@@ -47,7 +50,8 @@ def _any_of(choices: Iterable[str]) -> str:
 
 
 def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
+    # Otherwise a Turkish dotless i would match "in", and then not be found in the vocabulary.
+    return re.compile(source, re.IGNORECASE | re.ASCII)
 
 
 _KIND = _any_of(words.KINDS)
@@ -89,7 +93,7 @@ def readings(query: str) -> tuple[Target, ...]:
     found = [Target(tidy(query))]
     if len(query) > _LONGEST_DESCRIPTION:
         return (*found, *_wording(found[0]))
-    for target in found:
+    for target in found:  # it grows on the way, so each new reading is peeled in its turn
         if len(found) < _MOST_READINGS and target.label and not target.is_quoted:
             peelers = (_wording, _kind, _modifier, _region, _relation)
             found.extend(new for peel in peelers for new in peel(target) if new not in found)
@@ -107,7 +111,7 @@ def icon_readings(query: str) -> list[Target]:
     return found
 
 
-def labels_in(query: str, depth: int = 2) -> set[str]:
+def labels_in(query: str, depth: int = DEEPEST_ANCHOR) -> set[str]:
     """Every text that some reading would look for."""
     labels = {target.label for target in readings(query)}
     for anchor in {anchor for target in readings(query) for _, anchor in target.relations} if depth else ():

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from screenlore.core.geometry import Box, Size
-from screenlore.models.query.elements import Scene
+from screenlore.models.query.elements import CONTAINERS, WORDLESS, Scene
 from screenlore.models.query.labels import Hit
 from screenlore.models.query.vocabulary import Relation
 from screenlore.vision.layout import distance, holds, level, shared_height, shared_width
-
-_WORDLESS = ("group", "row", "icon")
 
 
 def related(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
@@ -19,9 +17,7 @@ def related(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) 
     others = [hit for hit in others if hit.box != anchor.box]
     unit = max(anchor.box.height, 1)
     if relation == "inside":
-        panel = (
-            anchor.element.box if anchor.element.kind in ("group", "row") else scene.panel_around(anchor.box)
-        )
+        panel = anchor.element.box if anchor.element.kind in CONTAINERS else scene.panel_around(anchor.box)
         if panel and not _heads(anchor, panel, scene):
             return [(0, hit) for hit in others if holds(panel, hit.box) and level(hit.box, anchor.box)]
         return [(0, hit) for hit in others if panel and panel.contains(hit.box.center)]
@@ -51,7 +47,7 @@ def _heads(anchor: Hit, panel: Box, scene: Scene) -> bool:
     over = {
         round(element.box.center.y / max(anchor.box.height, 1))
         for element in scene.elements
-        if element.kind not in _WORDLESS and holds(panel, element.box) and element.box.y2 <= anchor.box.y1
+        if element.kind not in WORDLESS and holds(panel, element.box) and element.box.y2 <= anchor.box.y1
     }
     return len(over) <= 1
 
@@ -83,7 +79,7 @@ def _has_own_row(hit: Hit, anchor: Hit, scene: Scene) -> bool:
         and abs(element.text_box.center.y - hit.box.center.y) < 0.4 * own.height
         and shared_width(element.text_box, own) > 0
         for element in scene.elements
-        if element.kind not in _WORDLESS
+        if element.kind not in WORDLESS
     )
 
 

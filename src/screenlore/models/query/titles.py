@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from screenlore.core.tree import Tree
-from screenlore.models.query.elements import Element, Scene
+from screenlore.models.query.elements import CONTAINERS, Element, Scene
 from screenlore.vision.layout import in_rows
 
 _SEPARATOR = re.compile(r"\s+[-–—|·•]\s+|\s*[—|]\s*|\s+::\s+")
@@ -38,7 +38,7 @@ def stated_titles(tree: Tree) -> Titles:
 def seen_titles(scene: Scene) -> Titles:
     """A title is at the top: of the screen, or of what is left clear when the rest is dimmed."""
     worded = [element for element in scene.elements if sum(map(str.isalpha, element.text)) >= 3]
-    worded = [element for element in worded if element.kind not in ("group", "row")]
+    worded = [element for element in worded if element.kind not in CONTAINERS]
     clear = [element for element in worded if not element.dimmed]
     if len(clear) in (0, len(worded)):
         return Titles(_topmost(worded))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from screenlore.core.answers import Span
 from screenlore.core.errors import TargetAbsent, TargetAmbiguous
+from screenlore.models.query.phrases import phrase, tidy
 from screenlore.models.query.text import find_text, nearest_text
 
-_LABELLED = re.compile(r"[^\d:]+:")
-_LABEL_PUNCTUATION = " :=#*"
+_LABELLED = re.compile(r"[^\d:：]+[:：]")
+_LABEL_PUNCTUATION = " :：=#*"
 # In heights of the label: how far below it a value may stand, and how far right before below is preferred.
 _REACH_BELOW = 2.5
 _NEAR_RIGHT = 6
@@ -36,12 +38,12 @@ def labelled_value(spans: Sequence[Span], label: str) -> Span:
 
 
 def _value_of(place: Span, spans: Sequence[Span]) -> tuple[int, Span] | None:
-    """The value, and a rank: 0 where `place` is a whole label, more where it is only part of some text."""
+    """A rank and the value. The rank is 0 where `place` is a whole label, and more in a longer text."""
     line = max(spans, key=lambda span: span.box.iou(place.words[-1].box if place.words else place.box))
     before, after = _around(place, line)
     rank = 2 if before.strip(_LABEL_PUNCTUATION) else 0
     if rest := after.lstrip(_LABEL_PUNCTUATION):
-        looks_like_value = after.lstrip().startswith((":", "=", "#")) or not rest[0].isalpha()
+        looks_like_value = after.lstrip().startswith((":", "：", "=", "#")) or not rest[0].isalpha()
         return rank + (not looks_like_value), Span(rest, line.box._replace(x1=place.box.x2))
     neighbour = _neighbour(line, spans)
     return (rank, neighbour) if neighbour else None
@@ -49,11 +51,12 @@ def _value_of(place: Span, spans: Sequence[Span]) -> tuple[int, Span] | None:
 
 def _around(place: Span, line: Span) -> tuple[str, str]:
     """The text of `line` on each side of `place`, which may have begun in an earlier span."""
-    words = place.text.split()
+    words, seen = place.text.split(), tidy(line.text)
     for first in range(len(words)):
-        spelled = r"\s*".join(map(re.escape, words[first:]))
-        if found := re.search(rf"(?<!\w){spelled}", line.text, re.IGNORECASE):
-            return line.text[: found.start()], line.text[found.end() :]
+        for start, end in phrase(" ".join(words[first:])).places(seen):
+            # The value is cut from the text as it was, in which "m²" is not yet "m2".
+            cut = bisect_left(range(len(line.text)), end, key=lambda length: len(tidy(line.text[:length])))
+            return seen[:start], line.text[cut:]
     return "", ""
 
 
@@ -71,7 +74,7 @@ def _neighbour(label: Span, spans: Sequence[Span]) -> Span | None:
     )
     right = min(in_row, key=lambda span: span.box.x1, default=None)
     below = min(under, key=lambda span: span.box.y1, default=None)
-    if below and label.text.endswith(":"):
+    if below and label.text.endswith((":", "：")):
         # Such a label may still be waiting for its value, with the next paragraph under it.
         is_close = below.box.y1 - box.y2 < _CLOSE_BELOW * reach
         below = below if not _LABELLED.match(below.text) and (is_close or _has_digit(below.text)) else None
