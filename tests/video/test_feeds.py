@@ -10,6 +10,7 @@ import pytest
 
 from screenlore import watch
 from screenlore.core.errors import ScreenError
+from screenlore.video.addresses import without_login
 from tests.support.browser import closed_port, serving
 from tests.support.clips import encode, toast_shots
 from tests.support.scenes import kinds
@@ -60,6 +61,11 @@ def test_a_stream_that_cannot_be_opened_is_named_without_its_password():
     assert "hunter2" not in str(raised.value)
 
 
+def test_a_password_may_hold_a_slash_and_a_path_an_at_sign():
+    assert without_login("rtsp://ada:hun/ter2@camera.test:554/live") == "rtsp://camera.test:554/live"
+    assert without_login("http://camera.test:80/@ada") == "http://camera.test:80/@ada"
+
+
 def test_a_camera_gives_motion(tmp_path, monkeypatch):
     """There is no camera here, so OpenCV's own capture reads a file in its place."""
     path, capture = encode(tmp_path / "a.mp4", toast_shots()), cv2.VideoCapture
@@ -68,7 +74,7 @@ def test_a_camera_gives_motion(tmp_path, monkeypatch):
         assert next(watching).kind == "motion"
 
 
-def test_a_missing_camera(tmp_path, monkeypatch):
+def test_a_missing_camera(monkeypatch):
     capture = cv2.VideoCapture
     monkeypatch.setattr(cv2, "VideoCapture", lambda _: capture())
     with pytest.raises(ScreenError, match="Camera 3 cannot be opened"):

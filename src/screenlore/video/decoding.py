@@ -66,6 +66,7 @@ class Decoder:
             if waits_for_keyframe:
                 yield from self._drained()
                 self._note_damage()
+                self._lost = True
             for frame in frames or ():
                 yield from self._show(frame)
         yield from self._drained()
@@ -77,7 +78,7 @@ class Decoder:
                     self.packets += 1
                     yield packet
         except av.FFmpegError:
-            self.damaged_at = self.time if self.damaged_at is None else self.damaged_at
+            self._note_damage()
 
     def _decode(self, packet: av.Packet[Any] | None) -> list[av.VideoFrame] | None:
         if packet is not None and packet.is_corrupt:
@@ -94,7 +95,6 @@ class Decoder:
         self._codec.flush_buffers()
 
     def _note_damage(self) -> None:
-        self._lost = True
         if self.damaged_at is None:
             self.damaged_at = self.time
 

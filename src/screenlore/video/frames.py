@@ -85,9 +85,10 @@ class VideoFrame(Frame):
         if side_data is None:
             return None
         vectors = cast(Any, side_data).to_ndarray()
-        vectors = vectors[:: len(vectors) // _MOST_VECTORS | 1]
+        vectors = vectors[:: len(vectors) // _MOST_VECTORS | 1]  # an odd step, which keeps to no column
         x, y, dx, dy = (vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y"))
         inside = (x >= box.x1) & (x < box.x2) & (y >= box.y1) & (y < box.y2)
+        # A scroll is along one axis, and only a vector from an earlier frame points the right way.
         chosen = np.flatnonzero(inside & ((dx == 0) != (dy == 0)) & (vectors["source"] < 0))
         if not chosen.size:
             return None

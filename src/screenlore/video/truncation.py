@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import struct
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +19,7 @@ def is_cut_short(path: Path) -> bool:
         head = stream.read(12).ljust(12)
         if head.startswith(b"GIF8"):
             stream.seek(max(size - 16, 0))
-            return b"\x00;" not in stream.read()
+            return b"\x00;" not in stream.read()  # the end of the last block, and the trailer
         if head.startswith(b"RIFF"):
             return size < 8 + int.from_bytes(head[4:8], "little") < 2**32
         if head.startswith(_MATROSKA):
@@ -36,8 +35,8 @@ def _mp4_end(stream: BinaryIO, size: int) -> int:
         if len(header) < 8 or not header[4:8].isalnum():
             break
         length = int.from_bytes(header[:4])
-        if length == 1:
-            (length,) = struct.unpack(">Q", header[8:].ljust(8, b"\xff"))
+        if length == 1:  # the true length follows, in 64 bits
+            length = int.from_bytes(header[8:].ljust(8, b"\xff"))
         if length < 8:  # "to the end of the file"
             break
         position += length
@@ -53,7 +52,7 @@ def _matroska_end(stream: BinaryIO, size: int) -> int:
         (name, _), (length, width) = _number(stream), _number(stream)
         if not name or not width:
             break
-        length -= 1 << 7 * width
+        length -= 1 << 7 * width  # less its marker bit
         # A recorder that cannot seek leaves these two lengths open, so their children are walked instead.
         is_open = length == (1 << 7 * width) - 1 and name in (_SEGMENT, _CLUSTER)
         position = stream.tell() + (0 if is_open else length)

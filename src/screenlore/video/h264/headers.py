@@ -13,6 +13,10 @@ _PROFILES_WITH_CHROMA_FORMAT = (44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 1
 _LONGEST_HEADER = 200  # bytes
 
 
+def kind_of(unit: bytes) -> int:
+    return unit[0] & 31
+
+
 @dataclass(frozen=True)
 class SequenceSet:
     id: int
@@ -76,7 +80,7 @@ class Slice:
     """One slice of a frame, read as far as its frame number and its place in the order of showing."""
 
     def __init__(self, unit: bytes, sets: dict[int, tuple[PictureSet, SequenceSet]]) -> None:
-        self.is_idr, self.is_reference = unit[0] & 31 == IDR, unit[0] >> 5 != 0
+        self.is_idr, self.is_reference = kind_of(unit) == IDR, unit[0] >> 5 != 0
         self._unit = unit
         bits = self._bits = Bits(unescaped(unit[:_LONGEST_HEADER]))
         _, _first_macroblock, self._kind = bits.fixed(8), bits.unsigned(), bits.unsigned() % 5

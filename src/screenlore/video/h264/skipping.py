@@ -55,9 +55,8 @@ class _Group:
 
     def content(self) -> list[tuple[int, bytes]] | None:
         """Its slices without their counters; None if it cannot be one of a series."""
-        if not all(parsed.may_be_idle for parsed, _ in self.frames) or not self.after.is_laid_out_as(
-            self.before
-        ):
+        may_be_idle = all(parsed.may_be_idle for parsed, _ in self.frames)
+        if not (may_be_idle and self.after.is_laid_out_as(self.before)):
             return None
         return [
             (coded.order - self.before.order, header.content())
@@ -72,9 +71,8 @@ class Skipper:
         self._length_bytes = (configuration[4] & 3) + 1
         self._sequences: dict[int, SequenceSet] = {}
         self._sets: dict[int, tuple[PictureSet, SequenceSet]] = {}
-        self._references: References | None = (
-            None  # None from anything not understood until the next IDR frame
-        )
+        # None from anything that is not understood until the next IDR frame.
+        self._references: References | None = None
         self._group: _Group | None = None
         self._content: list[tuple[int, bytes]] | None = None
         self._series: deque[_Group] = deque(maxlen=4)  # the latest groups with that content that were decoded
@@ -82,7 +80,7 @@ class Skipper:
         self._awaited: WeakValueDictionary[int, Coded] = WeakValueDictionary()  # by timestamp
         self._cut = (0, 0)  # by how much frame numbers and orders are ahead of what the decoder has seen
         position = 5
-        for count_mask in (31, 255):
+        for count_mask in (31, 255):  # the sequence sets, and then the picture sets
             count, position = configuration[position] & count_mask, position + 1
             for _ in range(count):
                 length = int.from_bytes(configuration[position : position + 2])
@@ -114,7 +112,7 @@ class Skipper:
             coded.shown = frame
 
     def _learn(self, unit: bytes) -> None:
-        if unit[0] & 31 == headers.SEQUENCE_SET:
+        if headers.kind_of(unit) == headers.SEQUENCE_SET:
             sequence = SequenceSet.read(unit)
             self._sequences[sequence.id] = sequence
             self._sets = {k: (p, self._sequences[p.sequence_id]) for k, (p, _) in self._sets.items()}
@@ -134,7 +132,7 @@ class Skipper:
                 raise Unreadable("a packet is damaged")
             parsed.units.append(data[start:position])
         for index, unit in enumerate(parsed.units):
-            kind = unit[0] & 31
+            kind = headers.kind_of(unit)
             if kind in (headers.SLICE, headers.IDR):
                 parsed.slices[index] = Slice(unit, self._sets)
             elif kind not in _HARMLESS_UNITS:
@@ -182,7 +180,7 @@ class Skipper:
 
     def _certain_frames(self) -> list[VideoFrame]:
         """Not from the first of a series: the references before it hold other motion vectors."""
-        for group in list(self._series)[:0:-1]:
+        for group in reversed(list(self._series)[1:]):
             frames = [coded.shown for _, coded in group.frames if coded.shown]
             if len(frames) == len(group.frames):
                 return frames if group.after.repeats(group.before) else []
