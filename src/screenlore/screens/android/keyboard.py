@@ -72,9 +72,10 @@ def _type(device: Device, text: str) -> None:
     pieces = runs_and_keys(text)
     if not text.isascii():
         _require_adb_keyboard(device)
+    send = _send_as_keys if text.isascii() else _send_to_adb_keyboard
     for run, key in pieces:
         for start in range(0, len(run), _CHUNK):
-            (_send_as_keys if text.isascii() else _send_to_adb_keyboard)(device, run[start : start + _CHUNK])
+            send(device, run[start : start + _CHUNK])
         if key:
             inject(device, "keyevent", _keycode(key))
 

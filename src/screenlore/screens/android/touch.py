@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ class Touch:
                 self._carry(action)
 
     def _at(self, display: Display, point: Point | None) -> tuple[int, int]:
+        """Where the finger goes, which is remembered for an action without a point."""
         self._last = display.touch(point) if point else self._last
         if self._last is None:
             raise InputError("A touch screen has no pointer, so the action needs a point.")
@@ -78,9 +80,8 @@ class Touch:
         if count > 2:
             raise Unsupported("Android knows single and double taps only.")
         if count == 2:
-            check(
-                self._device, "tap", self._device.run_twice("input", "tap", *spot, apart=_DOUBLE_TAP_SECONDS)
-            )
+            reply = self._device.run_twice("input", "tap", *spot, apart=_DOUBLE_TAP_SECONDS)
+            check(self._device, "tap", reply)
         else:
             inject(self._device, "tap", *spot)
 
@@ -99,13 +100,11 @@ class Touch:
         inject(self._device, "motionevent", phase, *self._last or ())
 
     def _lift(self) -> None:
-        try:
+        with suppress(Unsupported):  # then it never went down
             self._motion("UP")
-        except Unsupported:
-            return  # then it never went down
 
     def _scroll(self, display: Display, origin: Point, dx: float, dy: float) -> None:
-        display.touch(origin)
+        display.touch(origin)  # refuses a point that is off the screen
         side = min(display.frame)
         for axis, distance in enumerate((dx, dy)):
             if not distance:

@@ -71,11 +71,8 @@ def parse_dump(xml: str, display: Display) -> Tree:
 
 def _joined(pair: re.Match[str]) -> str:
     """Some versions write an emoji as its two UTF-16 halves, which XML forbids."""
-    return (
-        "".join(chr(int(half)) for half in pair.groups())
-        .encode("utf-16", "surrogatepass")
-        .decode("utf-16", "replace")
-    )
+    halves = chr(int(pair[1])) + chr(int(pair[2]))
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _children(

@@ -40,9 +40,8 @@ class Controls:
                     time.sleep(seconds)
             case actions.MouseDown(point, button):
                 self._input.move(aim(point))
-                self.held.press(
-                    button, *(partial(self._input.button, button, down) for down in (True, False))
-                )
+                send = partial(self._input.button, button)
+                self.held.press(button, partial(send, True), partial(send, False))
             case actions.MouseUp(point, button):
                 if point:
                     self._input.move(placement.to_desktop(point))

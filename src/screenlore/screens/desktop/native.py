@@ -18,6 +18,7 @@ from screenlore.screens.desktop.roles import top_elements
 from screenlore.screens.desktop.system import POLL_SECONDS, Accessible, Change, Spot, Window, WindowKind
 from screenlore.screens.held import Held
 
+_LEVEL_OF_BARS, _LEVEL_OF_MENUS = 2, 3  # over the window in front, at 1, and all others, at 0
 _RELIST_SECONDS = 0.5  # listing asks every program, which is far dearer than a frame
 _KEYS = {"Control": "Ctrl"}
 _NO_KEY = frozenset(
@@ -169,7 +170,8 @@ class Native:
             bars = [each for each in xa11y.ShellSurface.list() if each.kind in _SHELL_BARS] if shell else []
         for bar in bars:
             if box := _box(element := bar.as_element()):
-                yield Accessible(Window(bar.name, box, kind="panel", level=2), element, menus_float=True)
+                panel = Window(bar.name, box, kind="panel", level=_LEVEL_OF_BARS)
+                yield Accessible(panel, element, menus_float=True)
 
     def close(self) -> None:
         with suppress(xa11y.XA11yError):
@@ -191,7 +193,7 @@ def _describe(app: xa11y.App, top: xa11y.Element) -> Window | None:
         kind=kind,
         owner=app.pid,
         # Of the order, xa11y tells only which window is in front.
-        level=3 if kind in ("popup", "tooltip") else int(focused),
+        level=_LEVEL_OF_MENUS if kind in ("popup", "tooltip") else int(focused),
         showing=top.visible and not top.minimized,
         focused=focused,
         element=top,

@@ -79,7 +79,9 @@ class MacOS:
 
     def button(self, sim: InputSim, button: Button, down: bool, keys: Held) -> None:
         self._flags = sum(flag for key, flag in _QUARTZ_FLAGS.items() if key in keys)
-        self._down = [each for each in self._down if each != button] + [button] * down
+        self._down = [each for each in self._down if each != button]
+        if down:
+            self._down.append(button)
         number, pressed, released, _ = _QUARTZ_BUTTONS[button]
         # The system takes a moment to move the pointer, so our last move knows better than it does.
         self._post(pressed if down else released, self._spot or self.position(), number)

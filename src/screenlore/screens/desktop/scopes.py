@@ -99,6 +99,7 @@ class WindowScope:
         self._lock = threading.Lock()
         window, others = self._wait_for_window(timeout)
         self._owner = window.owner
+        # The main windows that were open already, which never join this one.
         self._siblings: set[Hashable] = {each.id for each in others if each.kind == "normal"} - {window.id}
         self._area = window.box
         self._closed_at: float | None = None
@@ -124,7 +125,7 @@ class WindowScope:
         ours = {each.id for each in windows if each.owner == self._owner} - self._siblings
         theirs = set(self._siblings)
         # A dialog goes with the window that it is for, even if another program draws it.
-        for _ in windows:
+        for _ in windows:  # each round follows a chain of dialogs one step further
             theirs |= {each.id for each in windows if each.parent in theirs}
             ours = (ours | {each.id for each in windows if each.parent in ours}) - theirs
         return [each for each in windows if each.id in ours]
@@ -159,7 +160,7 @@ class WindowScope:
         deadline = time.monotonic() + timeout
         while True:
             windows = self._system.windows()
-            titled = [each for each in windows if each.title and each.kind in ("normal", "dialog")]
+            titled = [each for each in windows if each.title and each.is_app_window]
             if matches := [each for each in titled if self._title.casefold() in each.title.casefold()]:
                 return max(reversed(matches), key=self._fit), windows
             if time.monotonic() >= deadline:
@@ -193,7 +194,7 @@ def _strangers(windows: Sequence[Window], own: Sequence[Window]) -> list[Window]
         other
         for other in windows
         if other.showing
-        and other.kind in ("normal", "dialog")
+        and other.is_app_window
         and other not in own
         and any(each.showing and each.level < other.level and each.box.overlaps(other.box) for each in own)
     ]

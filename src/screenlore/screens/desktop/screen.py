@@ -18,7 +18,7 @@ from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import Controls
 from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
-from screenlore.screens.desktop.system import Spot, System
+from screenlore.screens.desktop.system import Spot, System, front_window
 from screenlore.screens.desktop.tree import read_tree
 
 # `close` waits for the thread that reads frames, and this is the longest that it has to.
@@ -87,8 +87,8 @@ class DesktopScreen:
 
     def front_app(self) -> str:
         self._require_open()
-        own = [each for each in self._scope.own(self._system.windows()) if each.kind in ("normal", "dialog")]
-        return max(reversed(own), key=lambda each: each.focused).app if own else ""
+        front = front_window(self._scope.own(self._system.windows()))
+        return front.app if front else ""
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -99,8 +99,8 @@ class DesktopScreen:
     def describe(self) -> str:
         try:
             windows = [each for each in self._system.windows() if each.showing]
-            trees = f"{len(list(self._system.accessible(windows, shell=False)))} of {len(windows)} windows"
-            trees += " have an accessibility tree"
+            with_tree = list(self._system.accessible(windows, shell=False))
+            trees = f"{len(with_tree)} of {len(windows)} windows have an accessibility tree"
         except ScreenError as error:
             trees = "pixels only: " + str(error).replace("\n", " ")
         return f"{self._system.name}; monitor {describe_monitors(self._displays.monitors)}; {trees}"

@@ -42,6 +42,17 @@ class Window:
     showing: bool = True
     focused: bool = False
 
+    @property
+    def is_app_window(self) -> bool:
+        """A window as a person counts them, unlike a menu, a tooltip or a panel."""
+        return self.kind in ("normal", "dialog")
+
+
+def front_window(windows: Sequence[Window]) -> Window | None:
+    """Of the apps' windows, that with the focus, or else the highest."""
+    candidates = [each for each in reversed(windows) if each.is_app_window]
+    return max(candidates, key=lambda each: each.focused, default=None)
+
 
 class Accessible(NamedTuple):
     """A window's accessibility element, whose bounds times `scale`, plus (dx, dy), are desktop units.

@@ -15,7 +15,7 @@ from screenlore.core.limits import MAX_NESTING, MAX_TREE_NODES
 from screenlore.core.tree import Node, Tree
 from screenlore.screens.desktop.layout import Placement, uncovered
 from screenlore.screens.desktop.roles import clips_children, to_node
-from screenlore.screens.desktop.system import Accessible, System, Window
+from screenlore.screens.desktop.system import Accessible, System, Window, front_window
 
 TREE_SECONDS = 30.0
 _MAX_DEPTH = 200  # toolkits nest many boxes for each node that we keep
@@ -49,9 +49,8 @@ def read_tree(
             "Close that program, or use a model that reads pixels."
         ) from None
     finally:
-        walk.nodes_left = 0
-    titled = [each for each in inside if each.kind in ("normal", "dialog")]
-    front = max(reversed(titled), key=lambda each: each.focused, default=None)
+        walk.nodes_left = 0  # ends a walk that was left behind
+    front = front_window(inside)
     return Tree(found, title=front.title, app=front.app) if front else Tree(found)
 
 
@@ -83,7 +82,7 @@ class _Walk:
         if not box or not uncovered([box], self._covers(window)):
             return
         children = self._children(source.element, _Place(source, window, box))
-        if window.kind in ("normal", "dialog"):
+        if window.is_app_window:
             role = "dialog" if window.kind == "dialog" else "window"
             yield Node(role, self._placement.to_frame(box), window.title, children=children)
         else:

@@ -66,7 +66,8 @@ class SpareKeys:
 
     def sent(self) -> None:
         self._x.sync()
-        self._used_at = self._used_at and time.monotonic()
+        if self.in_use:
+            self._used_at = time.monotonic()
 
     def give_back(self, keymap: Keymap) -> None:
         self._wait_until_read()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -87,7 +87,8 @@ def _id_range(x: Connection, window: int) -> int:
 def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused: bool) -> XWindow:
     size = x.core.GetGeometry(window).reply()
     corner = x.core.TranslateCoordinates(window, x.root, 0, 0).reply()
-    content = _padded(Box.from_xywh(corner.dst_x, corner.dst_y, size.width, size.height), x, window, -1)
+    drawn = Box.from_xywh(corner.dst_x, corner.dst_y, size.width, size.height)
+    content = _padded(drawn, [-side for side in x.numbers(window, "_GTK_FRAME_EXTENTS")])  # less its shadow
     parent = next(iter(x.numbers(window, "WM_TRANSIENT_FOR")), None)
     types = x.numbers(window, "_NET_WM_WINDOW_TYPE")
     stated = (kind for name, kind in _KINDS.items() if x.atom(f"_NET_WM_WINDOW_TYPE_{name}") in types)
@@ -96,7 +97,7 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
     title = x.data(window, "_NET_WM_NAME").decode(errors="replace")
     return XWindow(
         id=window,
-        box=_padded(content, x, window, 1),
+        box=_padded(content, x.numbers(window, "_NET_FRAME_EXTENTS")),  # with its title bar and borders
         title=title or x.data(window, "WM_NAME").decode("latin-1"),
         app=x.data(window, "WM_CLASS").rstrip(b"\0").rpartition(b"\0")[2].decode(errors="replace"),
         kind=next(stated, usual),
@@ -110,8 +111,7 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
     )
 
 
-def _padded(box: Box, x: Connection, window: int, sign: int) -> Box:
-    """With the manager's title bar and borders (1), or without the shadow that the program draws (-1)."""
-    extents = x.numbers(window, "_NET_FRAME_EXTENTS" if sign > 0 else "_GTK_FRAME_EXTENTS")
-    left, right, top, bottom = (sign * extent for extent in (*extents, 0, 0, 0, 0)[:4])
+def _padded(box: Box, extents: Sequence[int]) -> Box:
+    """`extents` is empty where the window does not have the property."""
+    left, right, top, bottom = (*extents, 0, 0, 0, 0)[:4]
     return Box(box.x1 - left, box.y1 - top, box.x2 + right, box.y2 + bottom)
