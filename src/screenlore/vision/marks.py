@@ -114,7 +114,7 @@ def _enclosed_area(own: Pixels) -> float:
 
 def _is_frame(own: Pixels, everything: Pixels) -> bool:
     """A key or a round button has room around what it holds, which 0, B and 国 have not."""
-    height, width = own.shape
+    height, width = map(int, own.shape)
     left, top, inner_width, inner_height = cv2.boundingRect(everything[3:-3, 3:-3] - own[3:-3, 3:-3])
     middle = own[height // 4 : -(height // 4), width // 4 : -(width // 4)]
     is_closed = own[:2, width // 2].any() and own[-2:, width // 2].any()
