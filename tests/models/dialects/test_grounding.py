@@ -216,6 +216,12 @@ def test_text_comes_in_reading_order(dialect, reply):
     assert DIALECTS[dialect]().parse(Read(SCREEN), reply).text == "File File\nR&D, 你好"
 
 
+@pytest.mark.parametrize("wrapping", ["{}", "```json\n{}\n```"])
+def test_backticks_on_the_screen_are_no_fence(wrapping):
+    reply = wrapping.format('[{"bbox_2d": [8,50,40,70], "text_content": "```python"}]')
+    assert DIALECTS["qwen3-vl"]().parse(Read(SCREEN), reply).text == "```python"
+
+
 def test_positions_with_no_text_are_not_an_empty_page():
     with pytest.raises(UnreadableReply):
         DIALECTS["qwen3-vl"]().parse(Read(SCREEN), '[{"bbox_2d": [8,50,40,70]}]')

@@ -236,12 +236,13 @@ def test_a_reply_that_was_stopped_is_unreadable_even_if_it_parses(serve, reason)
         (STREAM, chunk("stop", content=5)),
         (STREAM, chunk("stop", content=None)),
         (WHOLE, b'{"choices": []}'),
+        (WHOLE, b'{"choices": [{"message": {"tool_calls": [{"index": 1e999}]}}]}'),
         (WHOLE, b'{"object": "error", "message": "busy"}'),
         (WHOLE, b"<html>Sign in</html>"),
         (WHOLE, b"[" * 100_000),
         (b"not HTTP at all",),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_other_things_that_are_not_a_reply(model_at, pieces):
     with raw_server(*pieces) as url, pytest.raises(ModelError):

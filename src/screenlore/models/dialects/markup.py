@@ -7,6 +7,7 @@ import re
 from screenlore.models.dialects.literals import Malformed
 
 _END_OF_TURN = re.compile(r"<\|im_end\|>|<\|endoftext\|>|<end_of_utterance>|<end_of_turn>|<\|eot_id\|>")
+_STRING_OR_FENCE = re.compile(r'(?<!\\)"(?:[^"\\\n]|\\.)*+"|```')  # a screen's own text may hold backticks
 _FENCE_LANGUAGE = re.compile(r"\A[A-Za-z]*+(?=[\s\[{])")
 
 
@@ -37,9 +38,11 @@ def answer_body(text: str) -> str:
     blocks = tagged(text, "answer") or [text]
     if len(blocks) > 1:
         raise Malformed("it holds several answers")
-    pieces = blocks[0].split("```")
-    if len(pieces) == 1:
-        return pieces[0].strip()
-    if len(pieces) > 3:
+    [body] = blocks
+    fences = [found for found in _STRING_OR_FENCE.finditer(body) if found[0] == "```"]
+    if not fences:
+        return body.strip()
+    if len(fences) > 2:
         raise Malformed("it holds several fenced blocks")
-    return _FENCE_LANGUAGE.sub("", pieces[1]).strip()
+    end = fences[1].start() if len(fences) == 2 else None
+    return _FENCE_LANGUAGE.sub("", body[fences[0].end() : end]).strip()

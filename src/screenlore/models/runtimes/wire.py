@@ -164,7 +164,7 @@ class _Pieces:
             self._usage = dict(chunk.get("usage") or self._usage)
             if holder == "message" or chunk.get("choices"):
                 self._add_choice(chunk["choices"][0], holder)
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise BrokenReply(NOT_A_COMPLETION) from error
 
     def _add_choice(self, choice: Record, holder: str) -> None:
