@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 
 _FOUND, _NEAREST = (230, 0, 126), (110, 110, 110)  # few interfaces are magenta
+_MOST_AVOIDED = 500
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 
 
@@ -43,16 +45,16 @@ def drawn(picture: Picture, answer: Answer) -> Image.Image:
     image = picture.to_pil()
     if isinstance(answer, SegmentAnswer) and answer.alpha is not None:
         _tint(image, answer.alpha)
-    pen = _Pen(image)
+    matches = answer.matches if isinstance(answer, LocateAnswer | CountAnswer | SegmentAnswer) else ()
+    nearest = answer.nearest if isinstance(answer, LocateAnswer) else ()
+    pen = _Pen(image, [*matches, *nearest])
     if isinstance(answer, ReadAnswer):
         for span in answer.spans:
             pen.frame(span.box, _FOUND, thin=True)
-    if isinstance(answer, LocateAnswer):
-        for match in answer.nearest:
-            pen.mark(match, _NEAREST, "nearest")
-    if isinstance(answer, LocateAnswer | CountAnswer | SegmentAnswer):
-        for number, match in enumerate(answer.matches, 1):
-            pen.mark(match, _FOUND, str(number) if len(answer.matches) > 1 else "")
+    for match in nearest:
+        pen.mark(match, _NEAREST, "nearest")
+    for number, match in enumerate(matches, 1):
+        pen.mark(match, _FOUND, str(number) if len(matches) > 1 else "")
     return image
 
 
@@ -63,10 +65,12 @@ def _tint(image: Image.Image, alpha: NDArray[np.float32]) -> None:
 
 
 class _Pen:
-    def __init__(self, image: Image.Image) -> None:
+    def __init__(self, image: Image.Image, matches: Sequence[Match]) -> None:
         self._draw = ImageDraw.Draw(image)
         self._width = max(2, round(min(image.size) / 500))
         self._font = ImageFont.load_default(6 * self._width + 1)
+        self._whole = Box(0, 0, *image.size)
+        self._taken = list(map(self._box_of, matches[:_MOST_AVOIDED]))
 
     def frame(self, box: Box, colour: tuple[int, int, int], *, thin: bool = False) -> None:
         width = self._width // 2 if thin else self._width
@@ -74,16 +78,23 @@ class _Pen:
         self._draw.rectangle((x1, y1, max(x2 - 1, x1), max(y2 - 1, y1)), outline=colour, width=width)
 
     def mark(self, match: Match, colour: tuple[int, int, int], caption: str) -> None:
-        box = match.box or Box(*match.point, *match.point).grown(5 * self._width)
         if match.box:
-            self.frame(box, colour)
+            self.frame(match.box, colour)
         else:
             self._draw.circle(match.point, 5 * self._width, outline=colour, width=self._width)
             self._draw.circle(match.point, self._width, fill=colour)
         if caption:
-            height = 8 * self._width
-            left, top, _, bottom = box.grown(self._width + 1)
-            left, top = max(left, 0), top - height if top >= height else max(bottom, 0)
-            right = left + self._draw.textlength(caption, self._font) + 2 * self._width
-            self._draw.rectangle((left, top, right, top + height), fill=colour)
-            self._draw.text((left + self._width, top + height / 2), caption, "white", self._font, "lm")
+            tag = self._room_for(caption, self._box_of(match).grown(self._width + 1))
+            self._draw.rectangle(tag, fill=colour)
+            self._draw.text(tag.center, caption, "white", self._font, "mm")
+
+    def _box_of(self, match: Match) -> Box:
+        return match.box or Box(*match.point, *match.point).grown(5 * self._width)
+
+    def _room_for(self, caption: str, box: Box) -> Box:
+        """Beside `box`, and not on another match, to which it would seem to belong."""
+        width, height = self._draw.textlength(caption, self._font) + 2 * self._width, 8 * self._width
+        corners = (box.x1, box.y1 - height), (box.x1 - width, box.y1), (box.x2, box.y1), (box.x1, box.y2)
+        places = [Box.from_xywh(max(x, 0), y, width, height) for x, y in corners]
+        inside = [tag for tag in places if tag.intersection(self._whole) == tag] or places
+        return min(inside, key=lambda tag: any(map(tag.overlaps, self._taken)))
