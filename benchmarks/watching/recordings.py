@@ -39,18 +39,22 @@ def recorded(script, encoding, cache):
     recipe = json.dumps([asdict(script), ENCODINGS[encoding], STAGE.read_text()])
     path = cache / f"{script.name}-{encoding}-{hashlib.sha256(recipe.encode()).hexdigest()[:8]}.{container}"
     if not path.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        draft = path.with_stem(f"{path.stem}-draft")
-        with av.open(str(draft), "w") as output:
-            stream = output.add_stream(codec, rate, options)
-            (stream.width, stream.height), stream.pix_fmt = script.size, "yuv420p"
-            stream.thread_type = "FRAME"
-            for index, frame in enumerate(_frames(script, rate)):
-                frame.pts = index
-                output.mux(stream.encode(frame))
-            output.mux(stream.encode(None))
-        draft.replace(path)
+        encode(path, _frames(script, rate), script.size, codec, options, rate)
     return path
+
+
+def encode(path, frames, size, codec, options, rate):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_stem(f"{path.stem}-draft")
+    with av.open(str(draft), "w") as output:
+        stream = output.add_stream(codec, rate, options)
+        (stream.width, stream.height), stream.pix_fmt = size, "yuv420p"
+        stream.thread_type = "FRAME"
+        for index, frame in enumerate(frames):
+            frame.pts = index
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))
+    draft.replace(path)
 
 
 def _frames(script, rate):

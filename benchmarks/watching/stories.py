@@ -10,6 +10,7 @@ import av
 from PIL import ImageDraw
 
 from benchmarks.watching.painting import INDICATORS, Look, overlay
+from benchmarks.watching.recordings import encode
 
 _ENCODINGS = [
     ("mp4", "libx264", {"preset": "fast", "crf": "20"}),
@@ -210,13 +211,6 @@ def painted(tell, seed, cache):
     recipe = hashlib.sha256(samples + repr((story.due, options)).encode()).hexdigest()
     path = cache / f"{tell.__name__}-{seed}-{codec}-{rate}-{recipe[:8]}.{container}"
     if not path.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        draft = path.with_stem(f"{path.stem}-draft")
-        with av.open(str(draft), "w") as output:
-            stream = output.add_stream(codec, rate, options)
-            (stream.width, stream.height), stream.pix_fmt = story.look.size, "yuv420p"
-            for index in range(round(story.seconds * rate)):
-                output.mux(stream.encode(av.VideoFrame.from_image(story.paint(index / rate))))
-            output.mux(stream.encode(None))
-        draft.replace(path)
+        pictures = (story.paint(index / rate) for index in range(round(story.seconds * rate)))
+        encode(path, map(av.VideoFrame.from_image, pictures), story.look.size, codec, options, rate)
     return story, path

@@ -36,11 +36,7 @@ MISTAKES = {
     "watch": ["{}"],
 }
 
-
-@pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("SCREENLORE_CONFIG", raising=False)
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def is_inert(outcome):
