@@ -205,6 +205,18 @@ def test_a_switch_that_has_the_focus_is_still_a_switch(render, focus):
     assert_finds(render(html, size=(240, 80)), "Dark mode switch is on", "it")
 
 
+def test_a_square_icon_is_no_checkbox_and_a_faint_tick_is_one(render):
+    square = "<svg width=18 height=18 fill=none stroke=#333 stroke-width=2><path d='M1 1H17V17H1Z{}'/></svg>"
+    icons = "&emsp;".join(map(square.format, ("M5 6H13M5 12H13", "M5 5L13 13M13 5L5 13", "M9 1V17M1 9H17")))
+    page = render(
+        f"<p>{icons}<p><input type=checkbox id=faint checked disabled> Agree to the terms"
+        f"<p><span id=cross>{square.format('M5 5L13 13M13 5L5 13')}</span> Send me the news"
+    )
+    assert MODEL.answer(Count(page.picture, "checked checkboxes")).count == 2
+    assert_finds(page, "checked Agree to the terms checkbox", "faint")
+    assert_finds(page, "checked Send me the news checkbox", "cross")
+
+
 def test_a_description_may_skip_a_word_or_name_a_field_but_not_turn_a_label_around(render):
     html = "<button id=pdf>Export as PDF</button> <button>Delete all drafts</button><p>City <input id=city>"
     page = render(STYLE + html, size=(400, 120))

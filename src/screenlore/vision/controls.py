@@ -63,7 +63,8 @@ def _find_controls(picture: Picture) -> list[Control]:
         contents = _contents(box, near)
         parts = [part for part in shape_index.beside(box) if part in controls and holds(box, part.box)]
         is_lone_letter = any(outer.width < 0.86 * outer.height for outer in around)
-        if not is_lone_letter and (toggle := as_toggle(picture, shape, unit)):
+        has_label = any(ink.is_line and 0 <= ink.box.x1 - box.x2 <= 1.5 * unit for ink in near)
+        if not is_lone_letter and (toggle := as_toggle(picture, shape, unit, has_label=has_label)):
             for part in parts:
                 del controls[part]
             controls[shape] = Control(toggle[0], box, shape.fill, contents, checked=toggle[1])

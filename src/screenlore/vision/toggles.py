@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, TypeAlias
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
@@ -14,7 +16,13 @@ from screenlore.vision.shapes import Shape
 Toggle: TypeAlias = tuple[Literal["checkbox", "radio", "switch"], bool]
 
 
-def as_toggle(picture: Picture, shape: Shape, text_height: float) -> Toggle | None:
+# A tick's two strokes, in shares of its own width and height.
+_TICK = np.concatenate(
+    [np.linspace((0.05, 0.55), (0.35, 0.92), 6), np.linspace((0.35, 0.92), (0.95, 0.08), 12)]
+)
+
+
+def as_toggle(picture: Picture, shape: Shape, text_height: float, *, has_label: bool) -> Toggle | None:
     width, height = shape.box.width, shape.box.height
     if not 0.65 * text_height <= height <= 3 * text_height:
         return None
@@ -26,7 +34,33 @@ def as_toggle(picture: Picture, shape: Shape, text_height: float) -> Toggle | No
     radio = _as_radio(picture, shape.box) if shape.fullness < 0.93 else None
     if shape.fullness < 0.86 or (radio and radio[1]):
         return radio
-    return "checkbox", _variation(_part(picture, shape.box, 0.27, 0.27, 0.73, 0.73)) > 35
+    variation = _variation(_part(picture, shape.box, 0.27, 0.27, 0.73, 0.73))
+    is_plain = variation <= 35  # but for the tick of a disabled box, which is fainter still
+    if variation > 15 and _holds_a_mark(picture, shape.box, any_sign=has_label and not is_plain):
+        return "checkbox", True
+    return ("checkbox", False) if is_plain else None
+
+
+def _holds_a_mark(picture: Picture, box: Box, *, any_sign: bool) -> bool:
+    """A tick; with `any_sign`, a cross, a dash or a block too. Most squares with a picture are icons."""
+    inside = _part(picture, box, 0.2, 0.2, 0.8, 0.8).astype(np.int16)
+    fill = np.median(np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]), axis=0)
+    contrast = np.abs(inside - fill).mean(axis=2)
+    drawn = contrast >= contrast.max() / 2
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(drawn.view(np.uint8))
+    largest = 1 + int(stats[1:, cv2.CC_STAT_AREA].argmax())
+    x, y, width, height, area = stats[largest]
+    if area < 0.75 * np.count_nonzero(drawn):
+        return False
+    mark = labels[y : y + height, x : x + width] == largest
+    return _is_tick(mark) or (any_sign and bool(np.mean(mark == mark[::-1, ::-1]) >= 0.8))
+
+
+def _is_tick(mark: NDArray[np.bool_]) -> bool:
+    """It keeps close to the two strokes, and runs all along them."""
+    places = (np.argwhere(mark)[:, ::-1] + 0.5) / mark.shape[::-1]
+    distances = np.linalg.norm(places[:, None] - _TICK, axis=2)
+    return bool(np.mean(distances.min(axis=1) <= 0.25) >= 0.92 and distances.min(axis=0).max() <= 0.2)
 
 
 def _as_radio(picture: Picture, box: Box) -> Toggle | None:
