@@ -14,32 +14,47 @@ from screenlore.vision.arrays import above
 from screenlore.vision.colours import middle_colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import holds, level
+from screenlore.vision.layout import HeightIndex, holds, level
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import shapes_of
+
+_TOUCHING = 5  # pixels between the insides of two cells that share a border
 
 
 def enclosing_panel(picture: Picture, box: Box) -> Box | None:
     """The smallest card, dialog, table row or fieldset that holds `box`, and more than that text alone."""
-    others = [ink.box for ink in inks_of(picture) if not ink.box.overlaps(box)]
-    shapes = [shape.box for shape in shapes_of(picture)]
-    stacks = _stacks(shapes)
+    inks, shapes, stacks = _layout_of(picture)
+    slack = 0.6 * box.height
     candidates = [
-        one for one in [*shapes, *map(Box.around, stacks)] if holds(one, box, slack=0.6 * box.height)
+        one for one in [*shapes.beside(box, slack), *map(Box.around, stacks)] if holds(one, box, slack)
     ]
     candidates += filter(None, [_between_rules(picture, box), _under_legend(picture, box)])
     titles = [
         top for top, body, *_ in stacks if top.height < 5 * box.height and body.height > 1.5 * top.height
     ]
     candidates = [panel for panel in candidates if not any(panel.iou(title) > 0.8 for title in titles)]
-    for panel in sorted((_whole_row(panel, shapes) for panel in candidates), key=lambda panel: panel.area):
-        if panel.area < 0.97 * picture.size.box.area and _holds_more(panel, box, others, shapes):
+    rows = (_whole_row(panel, shapes.beside(panel, _TOUCHING)) for panel in candidates)
+    for panel in sorted(rows, key=lambda panel: panel.area):
+        is_whole_screen = panel.area >= 0.97 * picture.size.box.area
+        if not is_whole_screen and _holds_more(
+            panel, box, inks.beside(panel, _TOUCHING), shapes.beside(panel)
+        ):
             return Box.around([panel, box])
     return None
 
 
-def _holds_more(panel: Box, box: Box, others: Sequence[Box], shapes: Sequence[Box]) -> bool:
-    inside = [other for other in others if holds(panel, other)]
+def _layout_of(picture: Picture) -> tuple[HeightIndex[Box], HeightIndex[Box], list[list[Box]]]:
+    """Its inks, its shapes and their stacks, kept because a query may ask for the panel of every row."""
+
+    def compute() -> tuple[HeightIndex[Box], HeightIndex[Box], list[list[Box]]]:
+        inks, shapes = [ink.box for ink in inks_of(picture)], [shape.box for shape in shapes_of(picture)]
+        return HeightIndex(inks, lambda box: box), HeightIndex(shapes, lambda box: box), _stacks(shapes)
+
+    return picture.derived("layout", compute)
+
+
+def _holds_more(panel: Box, box: Box, inks: Sequence[Box], shapes: Sequence[Box]) -> bool:
+    inside = [ink for ink in inks if holds(panel, ink) and not ink.overlaps(box)]
     if any(not level(other, box) and other.width > 1.5 * other.height for other in inside):
         return True
     controls = [
@@ -56,12 +71,12 @@ def _whole_row(cell: Box, shapes: Sequence[Box]) -> Box:
     is_in_grid = any(
         abs(shape.x1 - cell.x1) <= 2
         and abs(shape.x2 - cell.x2) <= 2
-        and min(abs(shape.y1 - cell.y2), abs(shape.y2 - cell.y1)) <= 5
+        and min(abs(shape.y1 - cell.y2), abs(shape.y2 - cell.y1)) <= _TOUCHING
         for shape in shapes
     )
     if is_in_grid:
         for peer in sorted(peers, key=lambda peer: abs(peer.x1 - cell.x1)):
-            if peer.x1 - row.x2 <= 5 and row.x1 - peer.x2 <= 5:
+            if peer.x1 - row.x2 <= _TOUCHING and row.x1 - peer.x2 <= _TOUCHING:
                 row = Box.around([row, peer])
     return row
 
@@ -77,8 +92,10 @@ def _rule_at(picture: Picture, x: int, y: int) -> tuple[int, int]:
 def _between_rules(picture: Picture, box: Box) -> Box | None:
     """A row of a table or a list that has lines between its rows and none at its sides."""
     x1, y1, x2, y2 = box.on_grid(picture.size)
-    crossing = np.flatnonzero((edges_of(picture).down[:, x1:x2] > 3).all(axis=1)).tolist()
-    reach = 8 * box.height
+    reach = int(8 * box.height)
+    top = max(y1 - reach, 0)
+    is_crossed = (edges_of(picture).down[top : y2 + reach + 1, x1:x2] > 3).all(axis=1)
+    crossing = (top + np.flatnonzero(is_crossed)).tolist()
 
     def first_rule(rows: list[int]) -> Box | None:
         for y in rows:
@@ -87,8 +104,8 @@ def _between_rules(picture: Picture, box: Box) -> Box | None:
                 return Box(left, y, right, y)
         return None
 
-    over = first_rule([y for y in reversed(crossing) if y1 - reach <= y <= y1])
-    under = first_rule([y for y in crossing if y2 <= y <= y2 + reach])
+    over = first_rule([y for y in reversed(crossing) if y <= y1])
+    under = first_rule([y for y in crossing if y >= y2])
     if over and under and abs(over.x1 - under.x1) + abs(over.x2 - under.x2) <= 2 * box.height:
         return Box.around([over, under])
     rule = min(filter(None, [over, under]), key=lambda rule: abs(rule.y1 - box.center.y), default=None)

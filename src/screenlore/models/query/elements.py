@@ -11,6 +11,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box, Size
 from screenlore.core.tree import State
 from screenlore.models.query.text import Passage
+from screenlore.vision.layout import HeightIndex
 
 Kind: TypeAlias = Literal[
     "text", "heading", "link", "button", "field", "select", "checkbox", "radio", "switch",
@@ -69,3 +70,8 @@ class Scene:
     elements: Sequence[Element]
     panel_around: Callable[[Box], Box | None]
     icons: Callable[[], Sequence[Element]] | None = None
+
+    @cached_property
+    def texts(self) -> HeightIndex[Element]:
+        worded = (element for element in self.elements if element.kind not in WORDLESS)
+        return HeightIndex(worded, lambda element: Box.around([element.box, element.text_box]))

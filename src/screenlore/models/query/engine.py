@@ -72,8 +72,9 @@ class Search:
         keeps_all = target.ordinal is not None or (self._every and not depth)
         anchors = [self._anchor(anchor, depth + 1) for _, anchor in target.relations]
         for (relation, _), anchor in zip(target.relations, anchors, strict=True):
-            measured = [related(hits, relation, one, self._scene) for one in anchor.hits]
-            hits = [hit for some in measured for hit in _pick(some, target, keeps_all or len(anchors) > 1)]
+            measured = related(hits, relation, anchor.hits, self._scene)
+            picked = (hit for some in measured for hit in _pick(some, target, keeps_all or len(anchors) > 1))
+            hits = list(dict.fromkeys(picked))
         if target.region:
             placed = in_region(hits, target.region, self._scene.size, anywhere=target.is_extreme)
             hits = _pick(placed, target, keeps_all and not target.is_extreme)
@@ -149,7 +150,8 @@ def _as_anchor(fit: Fit) -> Fit:
 
 def _pick(measured: Sequence[tuple[float, Hit]], target: Target, keeps_all: bool) -> list[Hit]:
     best = _best([hit for _, hit in measured], target)
-    return best if keeps_all else nearest([(gap, hit) for gap, hit in measured if hit in best])
+    kept = set(best)
+    return best if keeps_all else nearest([(gap, hit) for gap, hit in measured if hit in kept])
 
 
 def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
@@ -219,8 +221,8 @@ def _best(hits: list[Hit], target: Target) -> list[Hit]:
         return hits
     hits = _top(hits, lambda hit: not _is_in_sentence(hit))
     preferred = _top(hits, lambda hit: _standing(hit.element.kind, target.kind))
-    preferred = _top(preferred, lambda hit: hit.is_verbatim)
-    return [hit for hit in hits if hit in preferred or any(_is_twin(hit, other) for other in preferred)]
+    best = set(_top(preferred, lambda hit: hit.is_verbatim))
+    return [hit for hit in hits if hit in best or any(_is_twin(hit, other) for other in best)]
 
 
 def _top(hits: list[Hit], merit: Callable[[Hit], int]) -> list[Hit]:

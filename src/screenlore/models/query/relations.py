@@ -2,26 +2,47 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from screenlore.core.geometry import Box, Size
-from screenlore.models.query.elements import CONTAINERS, WORDLESS, Scene
+from screenlore.models.query.elements import CONTAINERS, Scene
 from screenlore.models.query.labels import Hit
 from screenlore.models.query.vocabulary import Relation
-from screenlore.vision.layout import distance, holds, level, shared_height, shared_width
+from screenlore.vision.layout import HeightIndex, distance, holds, level, shared_height, shared_width
+
+_UPRIGHT = ("above", "below", "column")
+_REACH = 6  # lines of text, within which one thing is beside another
 
 
-def related(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
-    """Those that stand so to `anchor`, each with its distance in lines of text."""
-    others = [hit for hit in hits if not hit.box.overlaps(anchor.box) or relation == "inside"]
-    others = [hit for hit in others if hit.box != anchor.box]
-    unit = max(anchor.box.height, 1)
+def related(
+    hits: Sequence[Hit], relation: Relation, anchors: Sequence[Hit], scene: Scene
+) -> list[list[tuple[float, Hit]]]:
+    """For each anchor, those that stand so to it, each with its distance in lines of text."""
+    index = HeightIndex(hits, lambda hit: Box.around([hit.box, hit.element.box]))
     if relation == "inside":
-        panel = anchor.element.box if anchor.element.kind in CONTAINERS else scene.panel_around(anchor.box)
-        if panel and not _heads(anchor, panel, scene):
-            return [(0, hit) for hit in others if holds(panel, hit.box) and level(hit.box, anchor.box)]
-        return [(0, hit) for hit in others if panel and panel.contains(hit.box.center)]
-    if relation in ("above", "below", "column"):
+        return [[(0, hit) for hit in _inside(index, anchor, scene)] for anchor in anchors]
+    reach = math.inf if relation in _UPRIGHT else _REACH
+    return [
+        _measured(index.beside(anchor.box, reach * max(anchor.box.height, 1)), relation, anchor, scene)
+        for anchor in anchors
+    ]
+
+
+def _inside(hits: HeightIndex[Hit], anchor: Hit, scene: Scene) -> list[Hit]:
+    panel = anchor.element.box if anchor.element.kind in CONTAINERS else scene.panel_around(anchor.box)
+    if panel is None:
+        return []
+    others = [hit for hit in hits.beside(panel) if hit.box != anchor.box]
+    if _heads(anchor, panel, scene):
+        return [hit for hit in others if panel.contains(hit.box.center)]
+    return [hit for hit in others if holds(panel, hit.box) and level(hit.box, anchor.box)]
+
+
+def _measured(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
+    others = [hit for hit in hits if hit.box != anchor.box and not hit.box.overlaps(anchor.box)]
+    unit = max(anchor.box.height, 1)
+    if relation in _UPRIGHT:
         return [(gap / unit, hit) for gap, hit in _in_column(others, relation, anchor, scene)]
     row = _in_row(others, anchor, scene)
     if relation == "row":
@@ -30,7 +51,7 @@ def related(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) 
         near = row or [
             hit
             for hit in others
-            if distance(hit.box, anchor.box) <= 6 * unit and not _has_own_row(hit, anchor, scene)
+            if distance(hit.box, anchor.box) <= _REACH * unit and not _has_own_row(hit, anchor, scene)
         ]
         return [(distance(hit.element.box, anchor.box) / unit, hit) for hit in near]
     sign = 1 if relation == "right" else -1
@@ -46,8 +67,8 @@ def _heads(anchor: Hit, panel: Box, scene: Scene) -> bool:
     """Whether the anchor is among the first lines of the panel, as a title is."""
     over = {
         round(element.box.center.y / max(anchor.box.height, 1))
-        for element in scene.elements
-        if element.kind not in WORDLESS and holds(panel, element.box) and element.box.y2 <= anchor.box.y1
+        for element in scene.texts.beside(panel)
+        if holds(panel, element.box) and element.box.y2 <= anchor.box.y1
     }
     return len(over) <= 1
 
@@ -78,8 +99,7 @@ def _has_own_row(hit: Hit, anchor: Hit, scene: Scene) -> bool:
         and not element.text_box.overlaps(own)
         and abs(element.text_box.center.y - hit.box.center.y) < 0.4 * own.height
         and shared_width(element.text_box, own) > 0
-        for element in scene.elements
-        if element.kind not in WORDLESS
+        for element in scene.texts.beside(hit.box, own.height)
     )
 
 
@@ -96,7 +116,7 @@ def _in_column(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scen
     # "Edit below Billing" holds for the far corner of Billing's card, and not for the card beside it.
     panel = scene.panel_around(anchor.box) if ahead else None
     in_panel = [hit for hit in ahead if panel and panel.contains(hit.box.center)]
-    chosen = [hit for hit in in_panel if hit in in_line] or in_panel or in_line
+    chosen = [hit for hit in in_line if panel and panel.contains(hit.box.center)] or in_panel or in_line
     if chosen:
         return [(-shared_height(hit.box, anchor.box), hit) for hit in chosen]
     return [(distance(hit.box, anchor.box), hit) for hit in ahead if not panel]
