@@ -135,9 +135,12 @@ def _lettering(panel: Pixels) -> Pixels:
     ground = float(np.median(gray))
     darkest, lightest = np.quantile(gray - ground, [0.005, 0.995])
     depth, peak = (gray - ground, lightest) if lightest > -darkest else (ground - gray, -darkest)
-    count, labels = cv2.connectedComponents((depth >= max(0.38 * peak, 1)).view(np.uint8))
-    is_stroke = np.arange(count) > 0
-    is_stroke[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False  # rim and corners
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((depth >= max(0.38 * peak, 1)).view(np.uint8))
+    (left, top, width, height), (rows, columns) = stats[:, :4].T, gray.shape
+    # The rim and the corners reach the sides, or run along an edge. A letter's tail may only touch one.
+    runs_along = ((top == 0) | (top + height == rows)) & (width > height)
+    is_stroke = (left > 0) & (left + width < columns) & ~runs_along
+    is_stroke[0] = False
     near = cv2.dilate(is_stroke[labels.astype(np.intp)].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     mottle = np.abs(depth)[cv2.dilate(near.view(np.uint8), np.ones((3, 3), np.uint8)) == 0]
     if not mottle.size or np.count_nonzero(mottle >= 2) < 0.1 * mottle.size:
