@@ -14,7 +14,9 @@ from screenlore.core.files import Record
 
 TraceOption = Annotated[
     Path | None,
-    typer.Option("--out", metavar="DIR", help="For the trace and the replay. [default: in screenlore-runs]"),
+    typer.Option(
+        "--out", "-o", metavar="DIR", help="For the trace and the replay. [default: in screenlore-runs]"
+    ),
 ]
 VarOption = Annotated[
     list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Fill in ${NAME}. Repeatable.")

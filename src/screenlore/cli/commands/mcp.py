@@ -20,7 +20,9 @@ def command(
         typer.Option(metavar="NAME", help="An environment variable to type as ${NAME}, unseen. Repeatable."),
     ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long a tool may wait.")] = 15,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep a trace and a replay here.")] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="DIR", help="Keep a trace and a replay here.")
+    ] = None,
     headed: options.HeadedOption = False,
     viewport: options.ViewportOption = "1280x800",
     scale: options.ScaleOption = 1.0,
