@@ -10,7 +10,12 @@ demo: .venv/has-base
 
 test: .venv/has-dev
 	@$(BIN)/python scripts/system_packages.py test
+ifdef ARGS
 	$(BIN)/python -m pytest $(ARGS)
+else
+	$(BIN)/python -m pytest -m "not alone" --numprocesses 2 --dist worksteal
+	$(BIN)/python -m pytest -m alone
+endif
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

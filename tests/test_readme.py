@@ -18,6 +18,7 @@ def first_block(page, language):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/flows.md"])
+@pytest.mark.alone
 def test_the_python_example(page, monkeypatch):
     need_chromium()
     monkeypatch.chdir(ROOT)
@@ -26,6 +27,7 @@ def test_the_python_example(page, monkeypatch):
     assert "session" in names
 
 
+@pytest.mark.alone
 def test_the_flow(cli, tmp_path):
     need_chromium()
     (tmp_path / "flow.yaml").write_text(first_block("README.md", "yaml"), encoding="utf-8")

@@ -42,6 +42,7 @@ def test_an_endless_spinner_is_busy_but_stops_no_still_target(on_page):
     assert clicked(session, "one")
     session.click("Second", timeout=1000)  # would outlast the test if the spinner were waited for again
     assert clicked(session, "two")
+    assert "busy" in {event["kind"] for event in session._trace.record["events"]}
 
 
 def test_a_wait_says_whether_anything_moved(on_page):

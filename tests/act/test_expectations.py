@@ -10,6 +10,7 @@ from tests.support.browser import document, serving
 PAY = """<button onclick="toast('Payment 4417 failed', 200)">Pay</button> <button>Nothing</button>"""
 
 
+@pytest.mark.alone
 def test_a_flash_is_read_after_it_has_gone_and_only_once(on_page):
     session = on_page(PAY)
     session.click("Pay")
@@ -21,6 +22,7 @@ def test_a_flash_is_read_after_it_has_gone_and_only_once(on_page):
     session.expect("Payment 4417 failed")
 
 
+@pytest.mark.alone
 def test_digits_are_exact_and_the_failure_says_what_flashed(on_page):
     session = on_page(PAY)
     session.click("Pay")
@@ -38,6 +40,7 @@ def test_a_flash_from_before_the_last_action_does_not_count(on_page):
         session.expect("Payment 4417 failed", timeout=0.3)
 
 
+@pytest.mark.alone
 def test_text_that_was_replaced_has_flashed_too(on_page):
     session = on_page("""<button onclick="s.textContent = 'Uploading 3 files';
         setTimeout(() => s.textContent = 'All done', 300)">Send</button><p id=s>Idle""")
@@ -46,6 +49,7 @@ def test_text_that_was_replaced_has_flashed_too(on_page):
     session.expect("Uploading 3 files")
 
 
+@pytest.mark.alone
 def test_absence_fails_on_what_shows_or_flashed(on_page):
     session = on_page(PAY)
     with pytest.raises(ExpectationUnmet, match="shows"):

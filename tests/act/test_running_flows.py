@@ -23,6 +23,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("app", ["invoices.html", "invoices-canvas.html"])
+@pytest.mark.alone
 def test_the_example_passes(cli, app):
     result = cli(
         "run", EXAMPLES / "invoices.yaml", "--screen", EXAMPLES / app, "--json", "--var", "name=José"
@@ -32,10 +33,11 @@ def test_the_example_passes(cli, app):
     assert [step["line"] for step in result.json["steps"]] == list(range(7, 15))
     assert result.json["steps"][6]["detail"] == "$1,240.50 not sent: Danke schön, José"
     trace = TRACE.load(Path(result.json["report"]).with_name("trace.json"))
-    assert {"busy", "change", "transient"} <= {event["kind"] for event in trace["events"]}
+    assert {"change", "transient"} <= {event["kind"] for event in trace["events"]}
     assert "Payment 4417 failed" in [event["text"] for event in trace["events"]]
 
 
+@pytest.mark.alone
 def test_the_example_fails_usefully_when_the_toast_differs(cli, tmp_path):
     shutil.copy(EXAMPLES / "invoices.html", tmp_path)
     flow = (EXAMPLES / "invoices.yaml").read_text(encoding="utf-8")

@@ -109,6 +109,7 @@ def test_a_long_digest_goes_in_chunks(tmp_path):
     assert digest == ["0:02.0 to 0:24.0 12 steps.", "0:26.0 to 0:28.0 2 steps."]
 
 
+@pytest.mark.alone
 def test_toasts_of_100_300_and_2000_ms_on_a_real_page():
     browser.need_chromium()
     with connect(browser.page(TOASTS)) as session, watch(session, timeout=60) as watching:

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.browser import document, need_chromium
 
 CONFTEST = """
@@ -78,6 +80,7 @@ def test_unmet(app, page, screen):
 """
 
 
+@pytest.mark.alone
 def test_the_fixture_beside_pytest_playwright_under_xdist(tmp_path):
     (tmp_path / "conftest.py").write_text(CONFTEST.format(browser=need_chromium()))
     (tmp_path / "app.html").write_text(document(APP))

@@ -43,6 +43,7 @@ def test_galculator_adds_at_scale_2(cli, desktop, monkeypatch, tmp_path):
     assert ran.code == 0, ran.err
 
 
+@pytest.mark.alone
 def test_watch_reads_a_toast_on_the_desktop(cli, desktop):
     with Probe(desktop) as probe:
         done = threading.Event()

@@ -29,6 +29,7 @@ def told(model):
     return [step.feedback for step in model.requests[-1].history]
 
 
+@pytest.mark.alone
 def test_the_model_sees_a_settled_screen_and_hears_what_happened(on_page):
     session = on_page(
         """<button onclick="s.hidden = false;

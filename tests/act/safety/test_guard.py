@@ -37,6 +37,7 @@ def test_weighty_labels(label, weighty):
     assert is_weighty(label) == weighty
 
 
+@pytest.mark.alone
 def test_a_weighty_control_is_asked_about_whatever_its_tree_or_its_paint_claims(on_page):
     session = on_page(
         """<p><button onclick="done('paid')">Pay now</button>

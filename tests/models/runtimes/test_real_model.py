@@ -20,7 +20,7 @@ from tests.support.system import missing
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 QUESTION = "What word is written on the button? Answer with one word."
 
-pytestmark = [pytest.mark.timeout(900), pytest.mark.xdist_group("real_model")]
+pytestmark = pytest.mark.timeout(900)
 
 
 def button(word):
