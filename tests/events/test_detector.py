@@ -257,3 +257,18 @@ def test_an_ellipsis_that_is_late_after_its_blank_step_is_still_busy():
         detector.feed(shot(step))
     detector.tick(0.3 * 9 + 0.38)
     assert detector.moving()
+
+
+@pytest.mark.parametrize(
+    ("after", "shade", "expected"), [(0.07, 160, []), (0.07, 0, ["change"]), (0.6, 160, ["change"])]
+)
+def test_a_codecs_smudge_beside_a_caret_that_has_just_blinked_is_no_change(after, shade, expected):
+    blinked, smudged = page(), page()
+    for image in (blinked, smudged):
+        image.paste("black", (400, 40, 401, 56))
+    smudged.paste((shade,) * 3, (393, 42, 399, 48))
+    frames = [frame_of(page(), 0), frame_of(blinked, 1), frame_of(smudged, 1 + after)]
+    for frame in frames:
+        frame.lossy = True
+    detector = ScreenDetector(frames[0])
+    assert kinds([*detector.feed(frames[1]), *detector.feed(frames[2]), *detector.flush()]) == expected

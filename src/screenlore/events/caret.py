@@ -2,11 +2,37 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
+from screenlore.events.blobs import SMUDGE, Blob, holds
+from screenlore.events.cells import CELL
 from screenlore.events.ink import INK, gray, scale_of
+
+_MENDING = 0.25  # seconds
+
+
+class Carets:
+    """A codec smudges the letter beside a caret as that blinks, and mends it a few frames later."""
+
+    def __init__(self) -> None:
+        self._wake = Box(0, 0, 0, 0)
+        self._blinked_at = -math.inf
+
+    def without(self, blobs: Sequence[Blob], old: Frame, new: Frame) -> list[Blob]:
+        others = []
+        for blob in blobs:
+            if is_caret(blob.box, old, new):
+                self._wake, self._blinked_at = blob.box.grown(CELL), new.time
+            else:
+                others.append(blob)
+        if not new.lossy or new.time - self._blinked_at > _MENDING:
+            return others
+        return [blob for blob in others if blob.strength >= SMUDGE or not holds(self._wake, blob.box)]
 
 
 def is_caret(box: Box, old: Frame, new: Frame) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.events.blobs import Blob, clusters, holds, joined
-from screenlore.events.caret import is_caret
+from screenlore.events.caret import Carets, is_caret
 from screenlore.events.event import Event
 from screenlore.events.gate import Gate
 from screenlore.events.glimpses import Glimpses, Moment
@@ -52,6 +52,7 @@ class ScreenDetector:
         self._scale = scale_of(frame.size)
         self._gate = Gate(frame, self._region, self._ignore)
         self._pointer = Pointer(frame.size)
+        self._carets = Carets()
         self._rhythms = Rhythms(self._scale)
         self._tracker = Tracker(self._scale, self._quiet)
         self._glimpses = Glimpses(frame.size)
@@ -79,7 +80,7 @@ class ScreenDetector:
             for track in self._tracker.forget(trail):
                 self._glimpses.take(track.box)
                 self._glimpses.pictured(track.box)
-        blobs = joined([blob for blob in blobs if not is_caret(blob.box, previous, frame)], self._scale)
+        blobs = joined(self._carets.without(blobs, previous, frame), self._scale)
         blobs = [blob for blob in blobs if not self._is_clock_tick(blob.box, previous, frame)]
         now = self._now
         if frame.lossy and now.pointing and now.pointer:
