@@ -93,6 +93,8 @@ class Gate:
                 self._believe(frame, blob.box.grown(2 * CELL))
         if frame.lossy and frame.time <= self._opens_until:
             blobs = [blob for blob in blobs if not self._is_smear(blob)]
+        if noise is RECODED:  # a keyframe may chip a corner off a border, and the next frame put it back
+            blobs = [blob for blob in blobs if blob.box.area > _SMEAR or blob.strength >= SMUDGE]
         return cells, [blob for blob in blobs if not _is_speck(blob, frame)]
 
     def _is_smear(self, blob: Blob) -> bool:
