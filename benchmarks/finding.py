@@ -15,7 +15,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import load_image
 from screenlore.core.requests import Locate, Read
 from screenlore.models.builtin import BuiltinModel
-from screenlore.models.query.text import find_text
+from screenlore.query.text import find_text
 
 load = lru_cache(maxsize=1)(load_image)
 

@@ -68,7 +68,7 @@ def export_tags(folder):
             words[agreed.pop()].append(tag)
     lines = [f"{', '.join(tags)}: {drawing}\n" for drawing, tags in words.items() if tags]
     heading = "# Written by scripts/icons/export.py, from the tags of Lucide and Tabler Icons.\n"
-    (PACKAGE / "models/query/icon_tags.txt").write_text(heading + "".join(lines))
+    (PACKAGE / "query/icon_tags.txt").write_text(heading + "".join(lines))
 
 
 if __name__ == "__main__":

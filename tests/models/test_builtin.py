@@ -13,7 +13,7 @@ from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin import BuiltinModel
-from screenlore.models.query.text import find_text
+from screenlore.query.text import find_text
 from screenlore.vision.memo import forget_all
 from screenlore.vision.panels import enclosing_panel
 from tests.support.rendering import renderer

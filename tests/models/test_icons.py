@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 import screenlore
 from screenlore.core.images import Picture
-from screenlore.models.query.icons import meaning_of
+from screenlore.query.icons import meaning_of
 from screenlore.vision.glyphs import glyphs_of
 from screenlore.vision.icons import drawings
 from tests.support.rendering import renderer
@@ -114,7 +114,7 @@ def test_a_window_s_buttons_are_told_by_their_places(system):
 
 def test_every_word_means_a_drawing_that_the_small_network_knows():
     root = Path(screenlore.__file__).parent
-    tables = "".join(file.read_text() for file in root.glob("models/query/icon_*.txt"))
+    tables = "".join(file.read_text() for file in root.glob("query/icon_*.txt"))
     assert set(" ".join(re.findall(r"(?m)^[^#\n]+: (.+)", tables)).split()) <= {
         "/",
         "minimise",

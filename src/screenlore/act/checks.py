@@ -13,8 +13,8 @@ from screenlore.act.stage import Stage
 from screenlore.core.answers import Match
 from screenlore.core.errors import ExpectationUnmet, InputError, UnreadableReply, did_you_mean
 from screenlore.core.requests import Ask
-from screenlore.models.query.elements import TOGGLES
 from screenlore.models.yes_no import yes_or_no
+from screenlore.query.elements import TOGGLES
 
 ControlState: TypeAlias = Literal["checked", "unchecked", "disabled", "enabled", "selected"]
 

@@ -9,7 +9,7 @@ from screenlore.act.views import View
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.geometry import Box, Point
-from screenlore.vision.layout import holds, in_reading_order
+from screenlore.core.layout import holds, in_reading_order
 
 _QUOTED_CHARS = 160
 _MOST_QUOTES = 8

@@ -18,9 +18,9 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Locate
 from screenlore.events.event import Event
-from screenlore.models.query.parse import readings
-from screenlore.models.query.text import find_text, likeness, nearest_text
 from screenlore.models.spelling import built_in
+from screenlore.query.parse import readings
+from screenlore.query.text import find_text, likeness, nearest_text
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
 _GLANCE_SECONDS = 1.0

@@ -11,8 +11,8 @@ from screenlore.act.scrolling import pages, sweep
 from screenlore.act.stage import Stage, what_shows
 from screenlore.core.errors import TargetAbsent, TargetAmbiguous
 from screenlore.core.geometry import Box
-from screenlore.models.query.elements import PRESSABLE
-from screenlore.models.query.parse import readings
+from screenlore.query.elements import PRESSABLE
+from screenlore.query.parse import readings
 
 # How long a target is given to appear where we are before we scroll away to look for it.
 _FIRST_PAUSE_SECONDS = 1.0

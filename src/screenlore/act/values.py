@@ -11,7 +11,7 @@ from screenlore.act.stage import Stage
 from screenlore.core.answers import Match, ReadAnswer, Span
 from screenlore.core.errors import InputError, TargetAbsent
 from screenlore.core.geometry import Box
-from screenlore.models.query.values import labelled_value
+from screenlore.query.values import labelled_value
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:

@@ -13,7 +13,7 @@ from screenlore.core.images import Picture
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.scene import full_scene
-from screenlore.models.query.elements import Element
+from screenlore.query.elements import Element
 
 TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
 PRESSABLE_ROLES = frozenset(
@@ -48,7 +48,7 @@ class View:
     @cached_property
     def drawn(self) -> tuple[Node, ...]:
         elements = full_scene(self.picture).elements
-        return tuple(_node(each) for each in elements if each.kind != "row" and not each.dimmed)
+        return tuple(_node(each) for each in elements if each.kind != "row" and not each.covered)
 
     @cached_property
     def icons(self) -> tuple[Node, ...]:
@@ -57,7 +57,7 @@ class View:
             Node("img", icon.box, name)
             for icon in icons_of(self.picture)
             for name, chance in icon.drawings.items()
-            if chance > 0.5 and not icon.dimmed
+            if chance > 0.5 and not icon.covered
         )
 
     @cached_property

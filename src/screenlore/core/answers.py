@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -50,12 +51,17 @@ class Match:
 
 @dataclass(frozen=True)
 class Span:
-    """A run of text on one line. `words` are its parts, where the model gives their boxes."""
+    """A run of text on one line. `words` are its parts, where the model gives their boxes.
+
+    `look_alikes` is set on a word that was read from pixels. It maps the index of a character to the others
+    that this font may draw the same way, as Arial does l and I.
+    """
 
     text: str
     box: Box
     score: float | None = None
     words: tuple[Span, ...] = field(default=(), repr=False)
+    look_alikes: Mapping[int, str] = field(default_factory=dict, repr=False, compare=False)
 
     def shifted(self, dx: float, dy: float) -> Span:
         words = tuple(word.shifted(dx, dy) for word in self.words)

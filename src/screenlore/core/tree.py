@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Format, Record, read_text
 from screenlore.core.geometry import Box, coordinates_json
 from screenlore.core.limits import MAX_STORED_TREE_DEPTH, MAX_STORED_TREE_NODES
 
-State: TypeAlias = Literal["checked", "disabled", "expanded", "focused", "password", "selected"]
+State: TypeAlias = Literal[
+    "checked", "disabled", "expanded", "focused", "mixed", "password", "readonly", "scrollable", "selected"
+]
 
 _FORMAT = Format("tree", version=1)
 
@@ -33,11 +35,13 @@ class Node:
     value: str = ""
     states: frozenset[State] = frozenset()
     children: tuple[Node, ...] = ()
+    placeholder: str = ""
 
     def to_json(self) -> Record:
         optional = {
             "name": self.name,
             "value": self.value,
+            "placeholder": self.placeholder,
             "states": sorted(self.states),
             "children": [child.to_json() for child in self.children],
         }
@@ -45,13 +49,24 @@ class Node:
         return {"role": self.role, "box": coordinates_json(self.box), **stated}
 
 
+class Covered(NamedTuple):
+    """A node that is in view but takes no click. `by` names what is in the way, as in "the dialog 'Save'"."""
+
+    node: Node
+    by: str
+
+
 @dataclass(frozen=True)
 class Tree:
-    """What a screen says that it shows. Hidden and off-screen elements are left out."""
+    """What a screen says that it shows. Hidden and off-screen elements are left out.
+
+    So are those that something covers. A live screen lists them in `covered`, which is not stored.
+    """
 
     roots: tuple[Node, ...]
     title: str = ""
     app: str = ""
+    covered: tuple[Covered, ...] = field(default=(), repr=False, compare=False)
 
     def walk(self) -> Iterator[Node]:
         """Every node, parents first, in document order."""
@@ -123,6 +138,7 @@ def _node(record: Record) -> Node:
         value=_text(record, "value"),
         states=frozenset(state for state in states if state in get_args(State)),
         children=tuple(map(_node, record.get("children") or ())),
+        placeholder=_text(record, "placeholder"),
     )
 
 

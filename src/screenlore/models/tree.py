@@ -11,13 +11,13 @@ from typing import Any, cast
 from screenlore.core.answers import Answer, ReadAnswer, Span
 from screenlore.core.errors import Unsupported
 from screenlore.core.geometry import Box, Size
+from screenlore.core.layout import holds, in_reading_order
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
-from screenlore.models.query.answering import cannot_serve, count, hangs_on_colour, locate
-from screenlore.models.query.asking import ask
-from screenlore.models.query.elements import FIELDS, Element, Kind, Scene
-from screenlore.models.query.titles import stated_titles
-from screenlore.vision.layout import holds, in_reading_order
+from screenlore.query.answering import cannot_serve, count, hangs_on_colour, locate
+from screenlore.query.asking import ask
+from screenlore.query.elements import FIELDS, Element, Kind, Scene
+from screenlore.query.titles import stated_titles
 
 _ROLES: dict[Kind, str] = {
     "field": " ".join(FIELD_ROLES),
@@ -115,13 +115,15 @@ def _scene(tree: Tree, size: Size) -> Scene:
     for node, kind, name in nodes:
         if kind == "row" and any(child.role == "columnheader" for child in node.children):
             continue  # "first row" means the first of the data
-        dimmed = bool(dialogs) and id(node) not in in_front
+        cover = "a dialog" if dialogs and id(node) not in in_front else ""
         if name or kind not in ("text", "heading", "group", "icon"):
             elements.append(
-                Element(kind, node.box, Span(name, node.box) if name else None, node.states, dimmed=dimmed)
+                Element(kind, node.box, Span(name, node.box) if name else None, node.states, covered_by=cover)
             )
         if kind in FIELDS and node.value.strip():
-            elements.append(Element("text", node.box, Span(node.value, node.box), node.states, dimmed=dimmed))
+            elements.append(
+                Element("text", node.box, Span(node.value, node.box), node.states, covered_by=cover)
+            )
     panels = [
         node.box
         for node, kind, _ in nodes

@@ -11,9 +11,9 @@ import numpy as np
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import HeightIndex, holds, in_rows
 from screenlore.vision.colours import Colour, difference
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import HeightIndex, holds, in_rows
 from screenlore.vision.shapes import shapes_of
 
 T = TypeVar("T")

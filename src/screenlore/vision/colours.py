@@ -22,7 +22,6 @@ _HUES = {
     "purple": (242, 305),
     "pink": (300, 352),
 }
-COLOUR_NAMES = frozenset({*_HUES, "brown", "black", "grey", "white"})
 
 
 def middle_colour(pixels: Pixels) -> Colour:

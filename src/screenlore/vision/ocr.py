@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
+from screenlore.core.layout import in_reading_order, level, shared_width
 from screenlore.vision.ink import Ink, lift, lift_from_photo
-from screenlore.vision.layout import in_reading_order, level, shared_width
 from screenlore.vision.lines import propose_lines
 from screenlore.vision.marks import find_marks
 from screenlore.vision.memo import PixelMemo

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import HeightIndex, holds, level
 from screenlore.vision.arrays import above
 from screenlore.vision.colours import middle_colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import HeightIndex, holds, level
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import shapes_of
 

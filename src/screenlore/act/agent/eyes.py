@@ -13,10 +13,10 @@ from screenlore.act.views import CONTROL_ROLES, View
 from screenlore.core.actions import Click
 from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point
+from screenlore.core.layout import distance, in_reading_order
 from screenlore.core.requests import Locate, Read
 from screenlore.core.tree import Node
 from screenlore.models.base import Model
-from screenlore.vision.layout import distance, in_reading_order
 
 _CONTROLS = "every button, link, icon, checkbox and input field"
 _REACH = 0.017  # of the screen's longer side: 22 px of 1280

@@ -12,11 +12,11 @@ from screenlore.act.views import CONTROL_ROLES, TOGGLE_ROLES, View
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
+from screenlore.core.layout import distance, level, shared_width
 from screenlore.core.requests import Locate
 from screenlore.core.tree import FIELD_ROLES, Node
 from screenlore.models.builtin.examples import find_like
 from screenlore.models.spelling import built_in
-from screenlore.vision.layout import distance, level, shared_width
 
 _MOST_TRIES = 24
 _LONGEST_LABEL = 60

@@ -17,6 +17,7 @@ from screenlore.core.actions import Action, Platform
 from screenlore.core.answers import ActionAnswer
 from screenlore.core.errors import InputError, UnreadableReply
 from screenlore.core.geometry import Point
+from screenlore.core.layout import in_rows
 from screenlore.core.requests import Ask
 from screenlore.core.tree import Node
 from screenlore.models.base import Model
@@ -25,7 +26,6 @@ from screenlore.models.dialects.context import inert
 from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call, Malformed, parse_value
 from screenlore.models.messages import ContextFull
-from screenlore.vision.layout import in_rows
 
 _PROMPT = """\
 You operate a screen that you cannot see. Break the task down, and give the next step.

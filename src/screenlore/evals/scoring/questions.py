@@ -20,9 +20,9 @@ from screenlore.core.tree import Node, Tree
 from screenlore.evals.trials import BrokenCase
 from screenlore.models.base import Model
 from screenlore.models.cutting.cutter import Cutter
-from screenlore.models.query.phrases import tidy
 from screenlore.models.recording import recorded_seconds
 from screenlore.models.records import answer_record
+from screenlore.query.phrases import tidy
 
 REQUEST_KINDS = {
     "identity": "ask",

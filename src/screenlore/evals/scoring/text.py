@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from screenlore.models.query.phrases import tidy
+from screenlore.query.phrases import tidy
 
 _SHORT = 3  # "No" is not in "Notes"
 # Thai, Lao and CJK are written without spaces, so a word may start at any character.

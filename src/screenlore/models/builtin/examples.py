@@ -6,7 +6,7 @@ import time
 
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.images import Picture
-from screenlore.vision.layout import in_reading_order
+from screenlore.core.layout import in_reading_order
 from screenlore.vision.likeness import likenesses
 
 _TIE = 0.02  # of correlation: the same thing scores this differently half a pixel further on

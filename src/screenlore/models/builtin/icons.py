@@ -9,15 +9,15 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import HeightIndex, distance, holds, level
 from screenlore.core.tree import State
 from screenlore.models.builtin.windows import with_window_buttons
-from screenlore.models.query.elements import Element
+from screenlore.query.elements import Element
 from screenlore.vision.colours import contrast_ratio, names_of
 from screenlore.vision.controls import controls_of, text_height
 from screenlore.vision.glyphs import glyphs_of
 from screenlore.vision.icons import icon_recogniser
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import HeightIndex, distance, holds, level
 from screenlore.vision.ocr import inks_of, read_inks
 from screenlore.vision.panels import dimmed_inks
 
@@ -56,7 +56,18 @@ def _find_icons(picture: Picture) -> list[Element]:
         is_greyed = not dimmed and contrast_ratio(glyph.colour, glyph.paper) < _GREYED
         states: frozenset[State] = frozenset({"disabled"} if is_greyed else ())
         colours, has_caption = names_of(glyph.colour), _has_caption(glyph.box, captions)
-        icons.append(Element("icon", glyph.box, None, states, colours, dimmed, drawings, has_caption))
+        icons.append(
+            Element(
+                "icon",
+                glyph.box,
+                None,
+                states,
+                colours=colours,
+                covered_by="a backdrop" if dimmed else "",
+                drawings=drawings,
+                has_caption=has_caption,
+            )
+        )
     return with_window_buttons(icons)
 
 

@@ -10,7 +10,7 @@ import cv2
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.models.query.elements import Element
+from screenlore.query.elements import Element
 from screenlore.vision.arrays import above
 from screenlore.vision.colours import Colour, chroma, names_of
 from screenlore.vision.ink import Ink

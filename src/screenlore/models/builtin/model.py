@@ -9,9 +9,9 @@ from typing import Any, cast
 from screenlore.core.answers import Answer, ReadAnswer
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.models.builtin.scene import full_scene, likely_scene
-from screenlore.models.query.answering import cannot_serve, count, locate, locate_exactly
-from screenlore.models.query.asking import ask
-from screenlore.models.query.parse import labels_in
+from screenlore.query.answering import cannot_serve, count, locate, locate_exactly
+from screenlore.query.asking import ask
+from screenlore.query.parse import labels_in
 from screenlore.vision.ocr import read_spans
 
 

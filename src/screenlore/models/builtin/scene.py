@@ -8,15 +8,15 @@ from functools import partial
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import HeightIndex, distance, holds, level
 from screenlore.core.tree import State
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.links import with_links
-from screenlore.models.query.elements import TOGGLES, Element, Kind, Scene
+from screenlore.query.elements import TOGGLES, Element, Kind, Scene
 from screenlore.vision.arrangements import highlighted_items, tab_strips, table_rows
 from screenlore.vision.colours import chroma, contrast_ratio, names_of
 from screenlore.vision.controls import Control, controls_of, text_height
 from screenlore.vision.ink import Ink
-from screenlore.vision.layout import HeightIndex, distance, holds, level
 from screenlore.vision.lengths import likely_to_say
 from screenlore.vision.ocr import Text, all_inks_of, inks_of, read_inks
 from screenlore.vision.panels import dimmed_inks, enclosing_panel
@@ -81,7 +81,8 @@ class _Appearance:
             "disabled": self._is_greyed(ink) and not (control and control.kind == "field"),
         }
         states = frozenset(state for state, holds_true in facts.items() if holds_true)
-        return Element(self._kind(ink, span, control), box, span, states, colours, ink in self.dimmed)
+        cover = "a backdrop" if ink in self.dimmed else ""
+        return Element(self._kind(ink, span, control), box, span, states, colours=colours, covered_by=cover)
 
     def _is_greyed(self, ink: Ink) -> bool:
         # White on a vivid orange or green is as faint as greyed text, but is how such buttons look.
@@ -147,7 +148,10 @@ def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> I
         if control not in shown:
             states: frozenset[State] = frozenset({"checked"} if control.checked else ())
             dimmed = bool(veiled) and _gap(control.box, veiled) < _gap(control.box, clear)
-            yield Element(control.kind, control.box, None, states, names_of(control.fill), dimmed)
+            cover = "a backdrop" if dimmed else ""
+            yield Element(
+                control.kind, control.box, None, states, colours=names_of(control.fill), covered_by=cover
+            )
 
 
 def _gap(box: Box, others: Sequence[Box]) -> float:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from screenlore.models.query.elements import Element
-from screenlore.vision.layout import in_rows
+from screenlore.core.layout import in_rows
+from screenlore.query.elements import Element
 
 
 def with_window_buttons(icons: Sequence[Element]) -> list[Element]:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, cast
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, Match, ReadAnswer, Span, TextAnswer
 from screenlore.core.errors import UnreadableReply
 from screenlore.core.geometry import Size
+from screenlore.core.layout import in_reading_order
 from screenlore.core.limits import MAX_REPLY_CHARS
 from screenlore.core.requests import AnswerT, Ask, Count, Describe, Locate, Patch, Read, Request
 from screenlore.models.dialects.context import stacked, tree_as_text
@@ -20,7 +21,6 @@ from screenlore.models.dialects.markup import split_reasoning
 from screenlore.models.dialects.sizing import Sizing
 from screenlore.models.messages import Chat, Message, system, user
 from screenlore.models.prompts import Prompts
-from screenlore.vision.layout import in_reading_order
 
 Scale = float | Literal["pixels"]
 

@@ -9,11 +9,11 @@ from typing import Any, cast
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, Match, ReadAnswer
 from screenlore.core.errors import UnreadableReply
 from screenlore.core.geometry import Box, Size
+from screenlore.core.layout import in_reading_order
 from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
 from screenlore.models.base import Model
 from screenlore.models.routes.base import Route, Trail, about, region_around
 from screenlore.models.routes.tiles import Tile, tiles
-from screenlore.vision.layout import in_reading_order
 
 _DEFAULT_CROP = 0.5
 _SLIGHT_SHRINK = 1.05  # of the area: not worth a tile's extra calls

@@ -16,7 +16,7 @@ from screenlore.core.images import Picture, Pixels
 from screenlore.core.requests import Read
 from screenlore.events.event import Event
 from screenlore.models.base import Model
-from screenlore.models.query.text import find_text
+from screenlore.query.text import find_text
 
 _REDRAWN = 40  # levels by which a pixel of text differs, beyond a codec's noise
 _TALLEST_TOAST = 160  # pixels

@@ -10,11 +10,11 @@ from screenlore.act.secrets import Secrets
 from screenlore.act.stage import Stage
 from screenlore.act.views import CONTROL_ROLES, View
 from screenlore.core.answers import LocateAnswer, Match
+from screenlore.core.layout import in_reading_order
 from screenlore.core.tree import Node
 from screenlore.events.event import Event
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import account_of
-from screenlore.vision.layout import in_reading_order
 
 WAITS = {
     "settled": "The screen has settled.",

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box
+from screenlore.core.layout import distance, level
 from screenlore.core.tree import FIELD_ROLES
 from screenlore.evals.suites.drafting.sighting import Item, Sighting, key_of
 from screenlore.evals.suites.records import box_json
-from screenlore.vision.layout import distance, level
 
 _TOGGLES = {"checkbox": "checkbox", "radio": "radio button", "switch": "switch"}
 _PRESSED = {

@@ -10,7 +10,7 @@ from screenlore.core.tree import Tree
 from screenlore.evals.suites.drafting.clicking import is_sayable
 from screenlore.evals.suites.drafting.sighting import Item, Sighting, key_of
 from screenlore.evals.suites.records import USUAL_QUESTIONS
-from screenlore.models.query.titles import stated_titles, title_parts
+from screenlore.query.titles import stated_titles, title_parts
 
 # What runs an app, a file or an address, and a page that has not been given a name.
 _NO_APP = re.compile(

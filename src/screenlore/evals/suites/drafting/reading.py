@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from screenlore.core.files import Record
+from screenlore.core.layout import distance, holds, level, shared_width
 from screenlore.core.tree import FIELD_ROLES
 from screenlore.evals.suites.drafting.clicking import NOUNS, is_sayable
 from screenlore.evals.suites.drafting.sighting import TEXTS, Item, Sighting, key_of
-from screenlore.vision.layout import distance, holds, level, shared_width
 
 _LABEL = re.compile(r"[^\W\da-z][^:.,\d]{1,30}")
 _STATEMENT = re.compile(rf"({_LABEL.pattern}): +((?:(?!: ).)+)")

@@ -14,10 +14,10 @@ from rapidfuzz import fuzz
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import distance, holds, in_reading_order, level
 from screenlore.core.tree import FIELD_ROLES, Node, Tree
-from screenlore.models.query.phrases import tidy
-from screenlore.models.query.text import find_text
-from screenlore.vision.layout import distance, holds, in_reading_order, level
+from screenlore.query.phrases import tidy
+from screenlore.query.text import find_text
 from screenlore.vision.ocr import inks_of, read_spans
 
 DIALOGS = ("dialog", "alertdialog")

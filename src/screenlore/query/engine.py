@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from screenlore.core.answers import Span
+from screenlore.core.layout import in_reading_order, shared_width
 from screenlore.core.tree import State
-from screenlore.models.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
-from screenlore.models.query.fields import field_of
-from screenlore.models.query.icons import find_icons, meaning_of
-from screenlore.models.query.labels import Fit, Hit, find_label
-from screenlore.models.query.paraphrase import find_paraphrase
-from screenlore.models.query.parse import DEEPEST_ANCHOR, Target, icon_readings, readings
-from screenlore.models.query.relations import in_region, nearest, related
-from screenlore.vision.layout import in_reading_order, shared_width
+from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
+from screenlore.query.fields import field_of
+from screenlore.query.icons import find_icons, meaning_of
+from screenlore.query.labels import Fit, Hit, find_label
+from screenlore.query.paraphrase import find_paraphrase
+from screenlore.query.parse import DEEPEST_ANCHOR, Target, icon_readings, readings
+from screenlore.query.relations import in_region, nearest, related
 
 _FIELD_TIE = 2.5  # in the costs of `field_of`
 _DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
@@ -193,7 +193,7 @@ def _fields(labels: Sequence[Hit], scene: Scene) -> list[Hit]:
         least = min(
             rival_cost
             for rival, rival_cost, _ in found
-            if rival.fit == label.fit and rival.element.dimmed == label.element.dimmed
+            if rival.fit == label.fit and rival.element.covered == label.element.covered
         )
         if cost <= least + _FIELD_TIE:
             hits.append(_whole(replace(label, element=field, is_verbatim=True)))
@@ -216,7 +216,7 @@ def _is(element: Element, state: State) -> bool | None:
 def _best(hits: list[Hit], target: Target) -> list[Hit]:
     """Narrow by one preference after another. What is left is a tie."""
     hits = _top(hits, lambda hit: hit.fit)
-    hits = _top(hits, lambda hit: not hit.element.dimmed)
+    hits = _top(hits, lambda hit: not hit.element.covered)
     if not target.label:
         return hits
     hits = _top(hits, lambda hit: not _is_in_sentence(hit))

@@ -6,10 +6,10 @@ import math
 from collections.abc import Sequence
 
 from screenlore.core.geometry import Box, Size
-from screenlore.models.query.elements import CONTAINERS, Scene
-from screenlore.models.query.labels import Hit
-from screenlore.models.query.vocabulary import Relation
-from screenlore.vision.layout import HeightIndex, distance, holds, level, shared_height, shared_width
+from screenlore.core.layout import HeightIndex, distance, holds, level, shared_height, shared_width
+from screenlore.query.elements import CONTAINERS, Scene
+from screenlore.query.labels import Hit
+from screenlore.query.vocabulary import Relation
 
 _UPRIGHT = ("above", "below", "column")
 _REACH = 6  # lines of text, within which one thing is beside another

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.models.query.text import find_text, nearest_text
+from screenlore.query.text import find_text, nearest_text
 
 
 def at(text, x=0, y=0):

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from screenlore.core.answers import CountAnswer, LocateAnswer, Match
 from screenlore.core.errors import Unsupported
-from screenlore.models.query.elements import Scene
-from screenlore.models.query.engine import Outcome, Search
-from screenlore.models.query.labels import Fit, Hit
-from screenlore.models.query.parse import labels_in, readings
-from screenlore.models.query.text import nearest_text
+from screenlore.query.elements import Scene
+from screenlore.query.engine import Outcome, Search
+from screenlore.query.labels import Fit, Hit
+from screenlore.query.parse import labels_in, readings
+from screenlore.query.text import nearest_text
 
 USE_A_VLM = "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
 _SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5, Fit.ICON: 0.5}

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box, Size
+from screenlore.core.layout import HeightIndex
 from screenlore.core.tree import State
-from screenlore.models.query.text import Passage
-from screenlore.vision.layout import HeightIndex
+from screenlore.query.text import Passage
 
 Kind: TypeAlias = Literal[
     "text", "heading", "link", "button", "field", "select", "checkbox", "radio", "switch",
@@ -29,17 +29,25 @@ PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
 class Element:
     """`box` is the whole control, and `label` the text that names it, in it or beside it.
 
-    `dimmed` is for what lies behind a modal dialog. An icon has `drawings`, the chance of each thing that
-    it may show, and `has_caption` where text beside or under it says what it is for. A sentence may hold
-    `links`.
+    `name` is what the app calls it, which need not be drawn. `value` is what a field holds, or None where
+    that cannot be told. `states` are known to hold, and those in `unknown` cannot be told either way.
+    `covered_by` says what would take a click that is meant for it, as in "a backdrop".
+
+    An icon has `drawings`, the chance of each thing that it may show, and `has_caption` where text beside
+    or under it says what it is for. A sentence may hold `links`.
     """
 
     kind: Kind
     box: Box
     label: Span | None = None
     states: frozenset[State] = frozenset()
+    _: KW_ONLY
+    name: str = ""
+    value: str | None = None
+    unknown: frozenset[State] = frozenset()
+    covered_by: str = ""
+    source: Literal["pixels", "tree"] = "pixels"
     colours: frozenset[str] = frozenset()
-    dimmed: bool = False
     drawings: Mapping[str, float] = field(default_factory=dict)
     has_caption: bool = False
     links: tuple[Element, ...] = ()
@@ -47,6 +55,10 @@ class Element:
     @cached_property
     def passage(self) -> Passage:
         return Passage([self.label] if self.label else [])
+
+    @property
+    def covered(self) -> bool:
+        return bool(self.covered_by)
 
     @property
     def text(self) -> str:

@@ -8,14 +8,14 @@ from itertools import islice
 
 from screenlore.core.answers import Span, TextAnswer
 from screenlore.core.errors import StepFailed, Unsupported
+from screenlore.core.layout import distance, in_reading_order, in_rows, level, shared_width
 from screenlore.core.requests import Ask
-from screenlore.models.query.answering import USE_A_VLM, locate
-from screenlore.models.query.elements import FIELDS, WORDLESS, Scene
-from screenlore.models.query.phrases import phrase, tidy
-from screenlore.models.query.text import find_text
-from screenlore.models.query.titles import Titles, seen_titles, title_parts
-from screenlore.models.query.values import labelled_value
-from screenlore.vision.layout import distance, in_reading_order, in_rows, level, shared_width
+from screenlore.query.answering import USE_A_VLM, locate
+from screenlore.query.elements import FIELDS, WORDLESS, Scene
+from screenlore.query.phrases import phrase, tidy
+from screenlore.query.text import find_text
+from screenlore.query.titles import Titles, seen_titles, title_parts
+from screenlore.query.values import labelled_value
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -90,7 +90,7 @@ def _answer(question: str, unquoted: str, scene: Scene, stated: Titles) -> str:
 
 
 def _activity(scene: Scene, titles: Titles) -> str:
-    chosen = [e.text for e in scene.elements if e.states & {"selected", "expanded"} and not e.dimmed]
+    chosen = [e.text for e in scene.elements if e.states & {"selected", "expanded"} and not e.covered]
     topics = list(dict.fromkeys(filter(None, [*chosen[:1], *_headings(scene, titles)])))[:_MOST_TOPICS]
     sentences = {
         "Working in {}.": titles.window,
@@ -102,7 +102,7 @@ def _activity(scene: Scene, titles: Titles) -> str:
 
 def _headings(scene: Scene, titles: Titles) -> list[str]:
     """The largest first, and those of a table's columns last."""
-    headings = [e for e in scene.elements if e.kind == "heading" and e.text and not e.dimmed]
+    headings = [e for e in scene.elements if e.kind == "heading" and e.text and not e.covered]
     rows = in_rows(headings, lambda element: element.text_box)
     ranks = {
         e.text: (e.text == titles.window, len(row) > 2, -round(e.text_box.height / 4))

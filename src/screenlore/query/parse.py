@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from screenlore.core.tree import State
-from screenlore.models.query import vocabulary as words
-from screenlore.models.query.elements import Kind
-from screenlore.models.query.phrases import tidy
+from screenlore.query import vocabulary as words
+from screenlore.query.elements import Kind
+from screenlore.query.phrases import tidy
 
 DEEPEST_ANCHOR = 2  # as in "Pay right of Total below Invoices"
 _AT_A_SUBJECT: tuple[words.Relation, ...] = ("row", "inside")

@@ -11,10 +11,10 @@ from rapidfuzz.distance import Levenshtein
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.models.query.elements import Element
-from screenlore.models.query.phrases import phrase
-from screenlore.models.query.text import Passage
-from screenlore.vision.layout import holds, in_rows, paragraphs
+from screenlore.core.layout import holds, in_rows, paragraphs
+from screenlore.query.elements import Element
+from screenlore.query.phrases import phrase
+from screenlore.query.text import Passage
 
 
 class Fit(IntEnum):

@@ -9,10 +9,9 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from screenlore.core.answers import Span
-from screenlore.models.query.elements import Element
-from screenlore.models.query.labels import Fit, Hit, bare
-from screenlore.models.query.paraphrase import is_prose, stems, wordings_of
-from screenlore.vision.icons import drawings
+from screenlore.query.elements import Element
+from screenlore.query.labels import Fit, Hit, bare
+from screenlore.query.paraphrase import is_prose, stems, wordings_of
 
 _LEAST_SURE = 0.5
 _TIE = 0.15
@@ -52,7 +51,7 @@ def find_icons(meaning: Meaning, icons: Sequence[Element], *, keeps_all: bool) -
     for wanted in (meaning.drawings, meaning.drawings | meaning.fallbacks):
         scored = [(sum(icon.drawings.get(name, 0) for name in wanted), icon) for icon in icons]
         if sure := [(score, icon) for score, icon in scored if score >= _LEAST_SURE]:
-            best = max((score for score, icon in sure if not icon.dimmed), default=0)
+            best = max((score for score, icon in sure if not icon.covered), default=0)
             least = 0 if keeps_all else best - _TIE
             return [
                 Hit(icon, Fit.ICON, Span(_name(icon, wanted), icon.box, min(score, 1)))
@@ -69,12 +68,7 @@ def _name(icon: Element, wanted: frozenset[str]) -> str:
 @cache
 def _vocabulary(*, with_tags: bool) -> dict[frozenset[str], Meaning]:
     """Tags are loose ("crush" for the trash can), so they serve only where the query says it is an icon."""
-    own_names = {
-        stems(name).every: Meaning(frozenset({name}))
-        for name in drawings()
-        if len(stems(name).every) > name.count("-")
-    }
-    return (_table("icon_tags.txt") if with_tags else {}) | own_names | _table("icon_meanings.txt")
+    return (_table("icon_tags.txt") if with_tags else {}) | _table("icon_meanings.txt")
 
 
 def _table(file: str) -> dict[frozenset[str], Meaning]:

@@ -2,7 +2,7 @@ import pytest
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.models.query.values import labelled_value
+from screenlore.query.values import labelled_value
 
 
 @pytest.mark.parametrize(

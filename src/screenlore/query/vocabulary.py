@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypeAlias, TypeVar
 
 from screenlore.core.tree import State
-from screenlore.models.query.elements import Kind
-from screenlore.vision.colours import COLOUR_NAMES
+from screenlore.query.elements import Kind
 
 T = TypeVar("T")
 Relation: TypeAlias = Literal["right", "left", "above", "below", "beside", "row", "column", "inside"]
@@ -58,7 +57,8 @@ _STATES: dict[tuple[State, bool], str] = {
 STATES = _spelled(_STATES)
 FINAL_STATES = STATES | {"on": STATES["checked"], "off": STATES["unchecked"]}  # as in "Dark mode is on"
 
-COLOURS = {name: name for name in COLOUR_NAMES} | {"gray": "grey", "violet": "purple", "cyan": "teal"}
+_COLOURS = _list("red, orange, yellow, green, teal, blue, purple, pink, brown, black, grey, white")
+COLOURS = {name: name for name in _COLOURS} | {"gray": "grey", "violet": "purple", "cyan": "teal"}
 
 _SIDES = {"left": 0.0, "right": 1.0}
 _ENDS = {"top": 0.0, "upper": 0.0, "bottom": 1.0, "lower": 1.0}

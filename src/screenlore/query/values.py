@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from screenlore.core.answers import Span
 from screenlore.core.errors import TargetAbsent, TargetAmbiguous
-from screenlore.models.query.phrases import phrase, tidy
-from screenlore.models.query.text import find_text, nearest_text
+from screenlore.query.phrases import phrase, tidy
+from screenlore.query.text import find_text, nearest_text
 
 _LABELLED = re.compile(r"[^\d:：]+[:：]")
 _LABEL_PUNCTUATION = " :：=#*"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from screenlore.core.layout import in_rows
 from screenlore.core.tree import Tree
-from screenlore.models.query.elements import CONTAINERS, Element, Scene
-from screenlore.vision.layout import in_rows
+from screenlore.query.elements import CONTAINERS, Element, Scene
 
 _SEPARATOR = re.compile(r"\s+[-–—|·•]\s+|\s*[—|]\s*|\s+::\s+")
 _TOP_ROWS = 3
@@ -36,13 +36,13 @@ def stated_titles(tree: Tree) -> Titles:
 
 
 def seen_titles(scene: Scene) -> Titles:
-    """A title is at the top: of the screen, or of what is left clear when the rest is dimmed."""
+    """A title is at the top: of the screen, or of what is left clear when the rest is covered."""
     worded = [element for element in scene.elements if sum(map(str.isalpha, element.text)) >= 3]
     worded = [element for element in worded if element.kind not in CONTAINERS]
-    clear = [element for element in worded if not element.dimmed]
+    clear = [element for element in worded if not element.covered]
     if len(clear) in (0, len(worded)):
         return Titles(_topmost(worded))
-    return Titles(_topmost([element for element in worded if element.dimmed]), _topmost(clear))
+    return Titles(_topmost([element for element in worded if element.covered]), _topmost(clear))
 
 
 def _topmost(elements: list[Element]) -> str:

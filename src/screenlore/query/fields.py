@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from screenlore.core.geometry import Box
-from screenlore.models.query.elements import CONTAINERS, FIELDS, Element
-from screenlore.models.query.labels import Hit
-from screenlore.vision.layout import holds, level, shared_width
+from screenlore.core.layout import holds, level, shared_width
+from screenlore.query.elements import CONTAINERS, FIELDS, Element
+from screenlore.query.labels import Hit
 
 _PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a value
 
@@ -20,7 +20,7 @@ def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] |
     costs = [
         (cost + (0 if field.kind in FIELDS else 4), field)
         for field in elements
-        if _may_take_input(field) and field.box != own.box and field.dimmed == own.dimmed
+        if _may_take_input(field) and field.box != own.box and field.covered == own.covered
         if (cost := _cost(own.text_box, field.box, elements)) is not None
     ]
     best = min(costs, key=lambda pair: pair[0], default=None)

@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.models.query.phrases import phrase, tidy
-from screenlore.vision.layout import HeightIndex, in_reading_order, in_rows, paragraphs
+from screenlore.core.layout import HeightIndex, in_reading_order, in_rows, paragraphs
+from screenlore.query.phrases import phrase, tidy
 
 _LEAST_LIKENESS = 45
 

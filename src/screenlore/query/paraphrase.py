@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from screenlore.models.query.elements import Element
-from screenlore.models.query.labels import Fit, Hit, bare
+from screenlore.query.elements import Element
+from screenlore.query.labels import Fit, Hit, bare
 
 _GRAMMAR = "a an the this that these my your our its to of for in on at into from with and me i want please"
 # Words that narrow nothing. "All", "as" and "selected" do, so "save all" never becomes "Save".
