@@ -24,13 +24,21 @@ from screenlore.vision.panels import dimmed_inks, enclosing_panel
 _GREYED = 3.2  # a contrast ratio; guidelines ask 4.5 of text in use, and themes grey to 3 or less
 
 
-def full_scene(picture: Picture) -> Scene:
+def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
+    """Text whose centre is in one of the `unread` boxes is there but blank, unless it labels a toggle."""
+
     def compute() -> list[Element]:
-        inks = all_inks_of(picture)
-        texts = read_inks(_appearance(picture).readable(inks))
+        inks, seen = all_inks_of(picture), _appearance(picture)
+        known = HeightIndex(unread, lambda box: box)
+        wanted = [
+            ink
+            for ink in seen.readable(inks)
+            if ink in seen.labelled or not any(box.contains(ink.box.center) for box in known.beside(ink.box))
+        ]
+        texts = read_inks(wanted)
         return [*_elements(picture, inks, texts), *_rows(picture, texts)]
 
-    elements = picture.derived("elements", compute)
+    elements = picture.derived(("elements", tuple(unread)), compute)
     return Scene(picture.size, elements, partial(enclosing_panel, picture), partial(icons_of, picture))
 
 
@@ -145,7 +153,11 @@ def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> I
     veiled = [ink.box for ink in seen.dimmed]
     clear = [ink.box for ink in inks if ink not in seen.dimmed]
     for control in seen.controls:
-        if control not in shown:
+        if control in shown:
+            continue
+        if control.contents and control.kind not in TOGGLES:
+            yield seen.element(max(control.contents, key=lambda ink: ink.box.width), None, control)
+        else:
             states: frozenset[State] = frozenset({"checked"} if control.checked else ())
             dimmed = bool(veiled) and _gap(control.box, veiled) < _gap(control.box, clear)
             cover = "a backdrop" if dimmed else ""
