@@ -208,6 +208,35 @@ def test_a_file_that_was_only_found_cannot_send_anything_to_the_internet(configu
     assert configure(text.replace("URL", "http://localhost:8000/v1") + "\n#")()
 
 
+@pytest.mark.parametrize(
+    "host", ["192.168.1.9", "100.64.0.1", "[fd00::1]", "gpu-box", "a.local", "a.localhost"]
+)
+@pytest.mark.parametrize("where", ['id = "a", url = "URL"', 'id = "a@URL"'])
+def test_a_file_that_was_only_found_sends_no_key_to_another_machine(configure, host, where):
+    where = where.replace("URL", f"http://{host}/v1")
+    load = configure(f"""
+        models.open = {{{where}}}
+        models.keyed = {{{where}, api_key_env = "CLOUD_SECRET"}}
+        routes.both = {{first = ["open", "keyed"]}}
+    """)
+    for name in ("keyed", "both"):
+        with pytest.raises(InputError, match=r"CLOUD_SECRET to .*another machine.*\n.*--config"):
+            load(name)
+        assert load(name, config="screenlore.toml")
+    assert load("open")
+
+
+def test_a_key_for_this_machine_goes_there_and_not_through_a_proxy(configure, serve, monkeypatch):
+    server, proxy = serve(["[500,500]"]), serve([])
+    monkeypatch.setenv("LOCAL_KEY", "hunter2")
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    load = configure(f'models.m = {{id = "a", url = "{server.url}", api_key_env = "LOCAL_KEY"}}')
+
+    assert load("m").answer(Locate(screen_with((200, 100)), "Save"))
+    assert (server.requests[0].headers["authorization"], proxy.connections) == ("Bearer hunter2", 0)
+
+
 @pytest.mark.parametrize("host", ["localhost", "[::1]", "0.0.0.0", "192.168.1.9", "gpu-box", "Mac.local:8"])
 def test_servers_on_the_users_own_network(host):
     assert outside_host(f"http://{host}/v1") is None

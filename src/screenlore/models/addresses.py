@@ -11,11 +11,24 @@ _OWN_NETWORKS = "0.0.0.0/32 127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 
 _OWN_NAME = re.compile(r"[a-z][a-z0-9_-]*|[a-z0-9_.-]+\.(?:localhost|local|lan|internal|home\.arpa)")
 
 
-def outside_host(url: str) -> str | None:
-    """The URL's host, unless it is this machine or on a private network. No name is looked up."""
+def host_of(url: str) -> str:
     from screenlore.models.runtimes.endpoint import base_url
 
-    host = base_url(url).raw_host.decode().lower()
+    return base_url(url).raw_host.decode().lower()
+
+
+def is_this_machine(host: str) -> bool:
+    """Of names, only localhost counts: a DNS server could answer for any other."""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def outside_host(url: str) -> str | None:
+    """The URL's host, unless it is this machine or on a private network. No name is looked up."""
+    host = host_of(url)
     try:
         address = ip_address(host)
     except ValueError:

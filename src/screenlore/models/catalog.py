@@ -51,7 +51,7 @@ class Catalog:
         if spelling.target in self.config.models:
             settings = self.config.models[spelling.target]
             configured = spelling_of(settings)
-            self.config.check_server(configured)
+            self.config.check_server(configured, settings.api_key_env)
             dialect = spelling.dialect or settings.dialect or configured.dialect
             model = self._single(spelled, replace(configured, dialect=dialect), settings)
         elif spelling.target not in self.config.routes:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Format, Record, read_text
 from screenlore.core.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_ROUTE_DEPTH, MAX_ROUTE_MEMBERS
-from screenlore.models.addresses import outside_host
+from screenlore.models.addresses import host_of, is_this_machine, outside_host
 from screenlore.models.settings import (
     MODEL_KEYS,
     ROUTE_KEYS,
@@ -72,10 +72,14 @@ class Config:
             raise self._untrusted(f"names {written}, which is outside its folder")
         return path
 
-    def check_server(self, spelling: Spelling) -> None:
+    def check_server(self, spelling: Spelling, key_variable: str | None = None) -> None:
         """For a model that the file itself names. Its server would get the screenshots, and any key."""
-        if not self.chosen and spelling.url and (host := outside_host(spelling.url)):
+        if self.chosen or not spelling.url:
+            return
+        if host := outside_host(spelling.url):
             raise self._untrusted(f"would send images and keys to {host}, outside this network")
+        if key_variable and not is_this_machine(host := host_of(spelling.url)):
+            raise self._untrusted(f"would send the variable {key_variable} to {host}, another machine")
 
     def _untrusted(self, deed: str) -> InputError:
         return InputError(

@@ -12,14 +12,17 @@ from collections.abc import Iterator, Mapping
 import httpx2
 
 from screenlore.core.errors import InputError
+from screenlore.models.addresses import is_this_machine
 
 _CONNECT_SECONDS = 5.0
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")  # for which a proxy is never asked
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
 
 
 class Endpoint:
-    """The key is read from the environment at each call and kept nowhere. Redirects are not followed."""
+    """The key is read from the environment at each call and kept nowhere.
+
+    Redirects are not followed, and calls to this machine never go through a proxy.
+    """
 
     def __init__(self, url: str, api_key_env: str | None, headers: Mapping[str, str]) -> None:
         self._url = base_url(url)
@@ -44,7 +47,7 @@ class Endpoint:
 
     def async_client(self) -> httpx2.AsyncClient:
         """A pool of its own, for an event loop. The caller closes it."""
-        return httpx2.AsyncClient(limits=_LIMITS, trust_env=self._url.host not in _LOOPBACK)
+        return httpx2.AsyncClient(limits=_LIMITS, trust_env=not is_this_machine(self._url.host))
 
     @contextlib.contextmanager
     def call(self, path: str, body: list[bytes] | None, seconds: float) -> Iterator[httpx2.Response]:
@@ -119,7 +122,7 @@ def timeout_of(seconds: float) -> httpx2.Timeout:
 @functools.lru_cache(maxsize=64)
 def _client(scheme: str, host: str, port: int | None, process: int) -> httpx2.Client:
     """One pool for each origin, and a new one after a fork."""
-    return httpx2.Client(limits=_LIMITS, trust_env=host not in _LOOPBACK)
+    return httpx2.Client(limits=_LIMITS, trust_env=not is_this_machine(host))
 
 
 def base_url(text: str) -> httpx2.URL:
