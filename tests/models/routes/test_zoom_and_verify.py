@@ -169,6 +169,21 @@ def test_verify_settles_an_ambiguity_with_another_model_as_the_checker():
     assert (answer.point, answer.ambiguous, answer.model) == ((900, 900), False, "finder")
 
 
+@pytest.mark.parametrize(
+    ("tied", "confirmed", "ambiguous"),
+    [(True, [6], False), (True, range(8), True), (False, [0, 7], False), (False, [1, 7], True)],
+)
+def test_verify_checks_every_match(tied, confirmed, ambiguous):
+    matches = tuple(Match(Point(100 * n, 50)) for n in range(8))
+    finder = ScriptedModel([LocateAnswer(matches, ambiguous=tied)])
+    checker = ScriptedModel(["yes" if n in confirmed else "no" for n in range(8)])
+
+    answer = Verify("verify", finder, checker).answer(Locate(screen_with(SIZE), "Save"))
+
+    assert (answer.matches, answer.ambiguous) == (tuple(matches[n] for n in confirmed), ambiguous)
+    assert len(answer.matches + answer.nearest) == 8
+
+
 @pytest.mark.parametrize("no_verdict", [Unsupported("cannot talk"), "[500,500]"])
 @pytest.mark.parametrize(
     ("second_look", "status"), [((325, 220), "found"), ((20, 20), "absent"), (None, "absent")]

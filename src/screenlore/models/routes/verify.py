@@ -22,7 +22,6 @@ from screenlore.models.routes.base import Route, Trail, about, region_around
 from screenlore.models.yes_no import yes_or_no
 
 _DEFAULT_CROP = 0.4
-_MAX_CHECKED = 5
 _REACH = 24  # pixels: the radius of the ring round a bare point, and how far a second point may fall from it
 _WORDING = {
     "verify": "This is part of a screen, with one spot marked in red. Is the marked thing this: {query}? "
@@ -49,11 +48,10 @@ class Verify(Route):
         if not isinstance(request, Locate):
             return cast(Answer, trail.ask(self._finder, request))
         answer = trail.ask(self._finder, request)
-        checked = answer.matches[:_MAX_CHECKED]
-        rejected = tuple(match for match in checked if not self._holds(match, request, trail))
-        kept = tuple(match for match in checked if match not in rejected)
-        # Where some were never checked, what is left is not known to be the only one.
-        ambiguous = answer.ambiguous and bool(kept) and len(answer.matches) - len(rejected) > 1
+        rejected = tuple(match for match in answer.matches if not self._holds(match, request, trail))
+        kept = tuple(match for match in answer.matches if match not in rejected)
+        # The finder singled out its best match only. Without that one, none of the rest stands out.
+        ambiguous = len(kept) > 1 and (answer.ambiguous or answer.matches[0] in rejected)
         return replace(answer, matches=kept, ambiguous=ambiguous, nearest=rejected + answer.nearest)
 
     def _holds(self, match: Match, request: Locate, trail: Trail) -> bool:
