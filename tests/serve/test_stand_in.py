@@ -69,6 +69,14 @@ def test_our_own_ui_venus_client_gets_the_pixel_that_another_dialect_found(gatew
     assert "[x,y]" not in tars.requests[0].text
 
 
+def test_several_equal_matches_are_refused(gateway, dialog):
+    twice = dialog.copy()
+    twice.paste(dialog.crop((140, 270, 260, 330)), (140, 150))
+    response = gateway(EYES).chat("eyes", grounding(twice, "Cancel"))
+    assert response.parse().choices[0].message.content == "[-1,-1]"
+    assert response.headers["x-screenlore-tried"] == "builtin=ambiguous"
+
+
 def test_a_failure_is_never_passed_off_as_absent(gateway, upstream, dialog):
     server = upstream([ServerReply("la la la")])
     served = gateway(f'routes.eyes = {{zoom = "UI-Venus-1.5-2B@{server.url}", speaks = "ui-venus"}}')

@@ -29,7 +29,8 @@ def ground(model: Model, messages: list[Record]) -> tuple[LocateAnswer, str]:
         )
     request = Locate(decode_image(images[0], "The image"), query)
     answer = model.answer(request)
-    if answer.point is None:
+    # The caller clicks whatever point it gets, and the dialect has no word for several.
+    if answer.point is None or answer.ambiguous:
         return answer, "[-1,-1]"
     x, y = UIVenus15().grid(request.image.size).numbers(answer.point)
     return answer, f"[{x:g},{y:g}]"
