@@ -185,11 +185,15 @@ def test_a_dead_server_stops_the_run_and_it_resumes(cli, here):
         (["find", "in", "--queries", "bare.csv"], "line 2: this row has no query"),
         (["cutout", "in", "--queries", "misspelt.csv"], "Did you mean 'query'"),
         (["cutout", "in", "--queries", "bare.csv"], "line 2: a box is 4 numbers"),
+        (["cutout", "in", "--queries", "german.csv"], "line 2: '1.083' in point could be a thousand"),
+        (["cutout", "in", "--queries", "english.csv"], "line 2: '1,083' in point could be a thousand"),
     ],
 )
 def test_bad_input_is_named(cli, here, arguments, complaint):
     (here / "outside.csv").write_text("file,query\na.png,Save\n../secret.png,Save\n")
     (here / "misspelt.csv").write_text("file,Queries\na.png,Save\n")
+    (here / "german.csv").write_text("file;point\na.png;1.083 40\n")
+    (here / "english.csv").write_text('file,point\na.png,"1,083 40"\n')
     (here / "bare.csv").write_text("file,box\na.png,1 2 3\n")
     ran = cli("batch", *arguments)
     assert ran.code == 2

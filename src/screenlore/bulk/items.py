@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from screenlore.bulk.order import Order
 from screenlore.core.errors import InputError
 from screenlore.core.files import read_lines, unreadable
-from screenlore.core.spreadsheets import Sheet
+from screenlore.core.spreadsheets import Sheet, parse_decimal, split_numbers
 
 LOG_NAME = "batch-log.jsonl"
 
@@ -60,7 +60,7 @@ def _files(folder: Path, prefix: str, suffixes: set[str], out: Path) -> Iterator
 
 
 def _listed(order: Order, path: Path) -> Iterator[Item]:
-    sheet = Sheet(path, read_lines(path, "list of queries"), _COLUMNS)
+    sheet = Sheet(path, read_lines(path, "list of queries"), _COLUMNS, numeric=("box", "point"))
     # Other columns are the user's own notes. One that is nearly ours would be dropped without a word.
     unused = [column for column in ("query", "box", "point") if column not in sheet.columns]
     for column in (column for column in sheet.columns if column not in _COLUMNS):
@@ -99,11 +99,8 @@ def _inside(folder: Path, written: str) -> str:
 def _numbers(row: dict[str, str], column: str, count: int) -> tuple[float, ...] | None:
     if column not in row:
         return None
-    text = row[column].strip("[]() ")
-    # Where spaces or semicolons part the numbers, a comma inside one is a decimal comma.
-    parts = [part.strip(",").replace(",", ".") for part in text.replace(";", " ").split()]
     try:
-        numbers = tuple(map(float, parts if len(parts) == count else text.split(",")))
+        numbers = tuple(parse_decimal(part, column) for part in split_numbers(row[column]))
     except ValueError:
         numbers = ()
     if len(numbers) != count or not all(map(math.isfinite, numbers)):

@@ -13,6 +13,27 @@ _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
 _FENCE = re.compile(r"```\w*")  # around a table that was copied from a chat
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# No coordinate reaches 100,000, so 120.125 can only be a decimal.
+_GROUPED_BY_POINT = re.compile(r"(?<![\d.])[1-9]\d?\.\d{3}(?![\d.])")
+_GROUPED_BY_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def split_numbers(text: str) -> list[str]:
+    """Where spaces or semicolons part the numbers, a comma between digits is a decimal one."""
+    inner = text.strip("()[] \t")
+    return re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", inner) else ",", inner)
+
+
+def parse_decimal(text: str, column: str) -> float:
+    """With a decimal point or comma. Raises ValueError for what is no number."""
+    if _GROUPED_BY_COMMA.fullmatch(text):
+        raise InputError(thousand_or_decimal(text, column))
+    return float(text.replace(",", "."))
+
+
+def thousand_or_decimal(number: str, column: str) -> str:
+    whole = number.replace(".", "").replace(",", "")
+    return f"{number!r} in {column} could be a thousand or a decimal. Write {whole}, or else {number}0."
 
 
 def inert_cell(text: str) -> str:
@@ -28,10 +49,13 @@ class Sheet:
     """`lines` keep their ends. The header is the row that names most of `known`, in any case and spacing.
 
     Whatever stands above it is a title. `top` is its index, and `columns` are its cells as keys.
+    `numeric` are the columns that hold numbers.
     """
 
-    def __init__(self, path: Path, lines: Sequence[str], known: Collection[str]) -> None:
-        self._path, self._lines, self._known = path, lines, known
+    def __init__(
+        self, path: Path, lines: Sequence[str], known: Collection[str], numeric: Collection[str] = ()
+    ) -> None:
+        self._path, self._lines, self._known, self._numeric = path, lines, known, numeric
         candidates = [
             (index, delimiter, next(csv.reader([line[:10_000].rstrip()], delimiter=delimiter)))
             for index, line in enumerate(lines[:_MAX_TITLE_LINES])
@@ -68,7 +92,14 @@ class Sheet:
             stated = zip(self.columns, map(str.strip, cells), strict=False)
             record = {key: _plain_cell(cell) for key, cell in stated if key and cell}
             if record and cells != self.header and not _FENCE.fullmatch("".join(cells).strip()):
+                self._refuse_grouping(record, start)
                 yield record, start, end
+
+    def _refuse_grouping(self, record: dict[str, str], index: int) -> None:
+        """Where commas do not part the cells they may be the decimal sign, and then points group digits."""
+        for column in self._numeric if self.delimiter != "," else ():
+            if grouped := _GROUPED_BY_POINT.search(record.get(column, "")):
+                raise self._error(index, thousand_or_decimal(grouped[0], column))
 
     def _keys(self, headings: list[str]) -> list[str]:
         plain = [heading.strip().strip('"') for heading in headings]

@@ -183,3 +183,38 @@ def test_a_suite_opened_from_inside_has_its_folders_name(tmp_path, monkeypatch):
 def test_a_tags_value_may_hold_an_equals_sign(tmp_path):
     (case,) = suite_of(tmp_path, CLICK | {"tags": "page=/find?q=1 | dark"}).cases
     assert case.tags == (("page", "/find?q=1"), ("tag", "dark"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "number"),
+    [
+        ("kind;image;question;x1;y1;x2;y2", "click;a.png;Pay;1.083;121,5;1.200;159,5", "1.083"),
+        ("kind\timage\tquestion\tbox", "click\ta.png\tPay\t20 12.400 90 12.440", "12.400"),
+        ("kind;image;question;polygon", "click;a.png;Pay;0 0 1.083 0 40 40", "1.083"),
+        ("kind;image;question;boxes", "detect;a.png;Pay;[[0, 0, 1.083, 40]]", "1.083"),
+        ("kind;image;question;answer", "count;a.png;dots;1.000", "1.000"),
+        ("kind,image,question,x1,y1,x2,y2", 'click,a.png,Pay,1.083,"121,5",1.200,160', "1.200"),
+        ("kind,image,question,size", "absent,a.png,Pay,1.920 1.080", "1.920"),
+        ("kind,image,question,count", 'count,a.png,dots,"1,000 "', None),
+    ],
+)
+def test_grouped_thousands_are_never_read_as_decimals(tmp_path, columns, cells, number):
+    (tmp_path / "cases.csv").write_text(f"{columns}\n{cells}\n")
+    message = f"'{number}' in .* could be a thousand or a decimal" if number else "count has 2 numbers"
+    with pytest.raises(InputError, match=f"line 2: {message}"):
+        open_suite(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "box"),
+    [
+        (";", "1083;121,5;1200;159,5", (1083, 121.5, 1200, 159.5)),
+        (";", "1.0830;0.125;120.125;1,0830", (1.083, 0.125, 120.125, 1.083)),
+        (",", "1.083,2.125,90.125,44", (1.083, 2.125, 90.125, 44)),
+    ],
+)
+def test_numbers_with_one_meaning_and_text_that_looks_grouped_are_read(tmp_path, delimiter, cells, box):
+    text = f"kind|image|question|x1|y1|x2|y2\nclick|a.png|1.083|{cells}\n"
+    (tmp_path / "cases.csv").write_text(text.replace("|", delimiter))
+    (case,) = open_suite(tmp_path).cases
+    assert (case.question, case.box) == ("1.083", box)

@@ -27,6 +27,7 @@ KEYS = (
     *("id", "kind", "image", "question", "answer", "aliases", "facts", "box", *CORNERS, "polygon", "label"),
     *("target", "count", "boxes", "spans", "mask", "size", "tree", "tags", "origin", "from_tree", "version"),
 )
+NUMERIC_KEYS = ("box", *CORNERS, "polygon", "count", "boxes", "size")
 USUAL_QUESTIONS = {
     "identity": "Which application is this?",
     "activity": "What is the user doing on this screen?",

@@ -11,6 +11,7 @@ from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.limits import MAX_IMAGE_PIXELS
+from screenlore.core.spreadsheets import parse_decimal, split_numbers, thousand_or_decimal
 
 WordT = TypeVar("WordT", bound=str)
 
@@ -62,25 +63,32 @@ def texts(row: Record, key: str) -> tuple[str, ...]:
 
 def numbers(value: Any, key: str) -> list[float]:
     """A list, a list of pairs, or text such as "10, 20, 90, 44"."""
+    return [_number(part, key) for part in _parts(value)]
+
+
+def _parts(value: Any) -> list[Any]:
     parts = unpacked(value)
     if isinstance(parts, str):
-        inner = parts.strip("()[] \t")
-        # Where something else parts the numbers, a comma between digits is a decimal one.
-        parts = re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", inner) else ",", inner)
-    elif not isinstance(parts, list):
-        parts = [parts]
-    elif parts and all(isinstance(part, list) for part in parts):
-        parts = [number for part in parts for number in part]
-    return [_number(part, key) for part in parts]
+        return split_numbers(parts)
+    if not isinstance(parts, list):
+        return [parts]
+    if parts and all(isinstance(part, list) for part in parts):
+        return [number for part in parts for number in part]
+    return parts
+
+
+def _refuse_grouping(value: Any, key: str, first: int = 0) -> None:
+    """A count, a size or a far edge typed as 1.200 is more likely a thousand than a decimal, in any file."""
+    for part in _parts(value)[first:]:
+        if isinstance(part, str) and re.fullmatch(r"[1-9]\.\d{3}", part):
+            raise InputError(thousand_or_decimal(part, key))
 
 
 def _number(value: Any, key: str) -> float:
     if type(value) is int and abs(value) < _LARGEST:  # nearly always, so it is worth a short cut
         return float(value)
-    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2},\d{3}", value):
-        raise InputError(f"{value!r} in {key} could be a thousand or a decimal. Write it without the comma.")
     try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else value)
+        number = parse_decimal(value, key) if isinstance(value, str) else float(value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not abs(number) < _LARGEST or isinstance(value, bool):
@@ -100,6 +108,7 @@ def exactly(count: int, value: Any, key: str, shape: str) -> list[float]:
 
 
 def whole(value: Any, key: str) -> int:
+    _refuse_grouping(value, key)
     (number,) = exactly(1, value, key, "a whole number")
     if number < 0 or not number.is_integer():
         raise InputError(f"{key} is {number:g}. Write a whole number from 0.")
@@ -107,6 +116,7 @@ def whole(value: Any, key: str) -> int:
 
 
 def box(value: Any, key: str) -> Box:
+    _refuse_grouping(value, key, first=2)
     found = Box(*exactly(4, value, key, "[x1, y1, x2, y2] in pixels"))
     if found.width <= 0 or found.height <= 0:
         raise InputError(f"{key} has no area. Write its corners, [x1, y1, x2, y2], not a width and a height.")
@@ -127,6 +137,7 @@ def box_around(corners: tuple[Point, ...]) -> Box:
 def size(value: Any, key: str) -> Size | None:
     if value is None or value == "":
         return None
+    _refuse_grouping(value, key)
     width, height = exactly(2, value, key, "[width, height] in pixels")
     if min(width, height) < 1:
         raise InputError(f"{key} has no area. Write it as [width, height] in pixels.")

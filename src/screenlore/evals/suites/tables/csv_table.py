@@ -10,14 +10,14 @@ from pathlib import Path
 
 from screenlore.core.files import Record
 from screenlore.core.spreadsheets import Sheet, inert_cell
-from screenlore.evals.suites.records import KEYS, SUITE
+from screenlore.evals.suites.records import KEYS, NUMERIC_KEYS, SUITE
 from screenlore.evals.suites.tables.base import Row, Table
 
 
 class CsvTable(Table):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._sheet = Sheet(path, self.lines, KEYS)
+        self._sheet = Sheet(path, self.lines, KEYS, NUMERIC_KEYS)
 
     def rows(self) -> Iterator[Row]:
         for record, start, end in self._sheet.records():
