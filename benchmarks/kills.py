@@ -26,6 +26,7 @@ from screenlore.evals.suites import SuiteEditor
 from screenlore.testing import ScriptedServer
 
 CASES, WORKERS = 40, 2
+CHECKED = 6  # logged cases that a resumed run asks again, to see that the weights are the same
 CHANGING_PAGE = """<title>Stock - Depot</title><h1></h1><p></p><button>Next shelf</button><script>
 const show = () => { const n = Math.floor(Math.random() * 1e6)
   document.querySelector("h1").textContent = `Shelf ${n}`
@@ -113,10 +114,10 @@ def kill_runs(command, folder, kills):
                 assert not list(out.glob(".*.tmp"))
                 counts = Counter(map(number_in, server.requests[before:]))
                 assert len(counts) == CASES
-                assert counts.total() - CASES <= WORKERS, "more was asked again than had been in flight"
+                assert counts.total() - CASES <= WORKERS + CHECKED, "more was asked again than had to be"
                 killed, repeated = killed + 1, repeated + counts.total() - CASES
                 at_the_end += goal == before + CASES
-    return f"{at_the_end} after the last request; all resumed alike, asking again {repeated} in flight"
+    return f"{at_the_end} after the last request; all resumed alike, asking {repeated} again"
 
 
 def kill_captures(folder, kills):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 from screenlore.bulk import exports
 from screenlore.bulk.items import LOG_NAME, items_of
@@ -21,6 +22,7 @@ from screenlore.jobs.journal import Journal, open_journal
 from screenlore.jobs.running import run_jobs
 from screenlore.models.catalog import Catalog
 from screenlore.models.fingerprint import fingerprint
+from screenlore.models.resuming import Resumption, Sample, is_served, listing_of, resume, split_key
 from screenlore.models.specs import ConfigPath, load_catalog
 from screenlore.models.spelling import BUILT_IN
 
@@ -29,6 +31,8 @@ BATCH_LOG = Format("batch log", 1)
 _GIVE_UP_AFTER = 5  # failures in a row that are no file's fault
 _EXAMPLES = 10
 
+_MakeWorker: TypeAlias = Callable[[], Worker]
+
 
 @dataclass
 class Summary:
@@ -36,6 +40,7 @@ class Summary:
 
     total: int
     resumed: int
+    note: str | None = None
     seconds: float = 0.0
     errors: int = 0
     doubtful: int = 0
@@ -48,7 +53,8 @@ class Summary:
         return (self.total - self.resumed) / self.seconds if self.total > self.resumed else None
 
     def to_json(self) -> Record:
-        counts = {key: getattr(self, key) for key in ("total", "resumed", "errors", "doubtful", "review")}
+        keys = ("total", "resumed", "errors", "doubtful", "review", "note")
+        counts = {key: getattr(self, key) for key in keys}
         pace = {
             "seconds": round(self.seconds, 2),
             "per_second": self.per_second and round(self.per_second, 3),
@@ -71,20 +77,25 @@ def run_batch(
             raise InputError(f"{order.queries or order.folder} has no {wanted} in it. Check the path.")
         _check_out(order.out)
         with open_journal(order.out / LOG_NAME, BATCH_LOG) as log:
-            _resume(ledger, log, order.out)
-            summary, started = Summary(ledger.total, ledger.settled), time.perf_counter()
+            make_worker: _MakeWorker = functools.partial(Worker, order, catalog.config)
+            if cluster is None:
+                make_worker = functools.cache(make_worker)  # The check and the run share loaded weights.
+            resumed = _resume(order, catalog, ledger, log, make_worker, cluster)
+            summary, started = Summary(ledger.total, ledger.settled, resumed.note), time.perf_counter()
+            if resumed.outage and summary.resumed < summary.total:
+                raise ModelError(resumed.outage)
             on_progress(summary.resumed, summary.total)
             finishing = run_jobs(
-                functools.partial(Worker, order, catalog.config),
+                make_worker,
                 (_job(order, entry, carried=cluster is not None) for entry in ledger.waiting()),
                 workers=workers,
                 cluster=cluster,
-                if_lost=lambda job, why: failure(ModelError(why)),
+                if_lost=_lost,
             )
             failures = 0
             with closing(finishing):
                 for done, (job, outcome) in enumerate(finishing, summary.resumed + 1):
-                    ledger.settle(job.entry.key, _store(log, order.out, job.entry, outcome))
+                    ledger.settle(job.entry.key, _store(log, order.out, job.entry, resumed.suffix, outcome))
                     on_progress(done, summary.total)
                     failures = _failures_in_a_row(failures, outcome)
                     if outcome.error:
@@ -94,8 +105,12 @@ def run_batch(
     return summary
 
 
+def _model_name(order: Order, catalog: Catalog) -> str:
+    return "builtin" if order.verb == "watch" else order.model or catalog.config.default
+
+
 def _settings(order: Order, catalog: Catalog) -> str:
-    model = "builtin" if order.verb == "watch" else order.model or catalog.config.default
+    model = _model_name(order, catalog)
     if model in BUILT_IN and order.verb != "cutout" and order.device not in (None, "cpu"):
         raise InputError(f"{model} runs on the CPU alone. Leave out --device, or name an hf: model.")
     return json.dumps(
@@ -114,14 +129,60 @@ def _check_out(out: Path) -> None:
         )
 
 
-def _resume(ledger: Ledger, log: Journal, out: Path) -> None:
+def _resume(
+    order: Order,
+    catalog: Catalog,
+    ledger: Ledger,
+    log: Journal,
+    make_worker: _MakeWorker,
+    cluster: str | None,
+) -> Resumption:
+    """Settle the entries whose results are in the log, and came from the weights that the model has now."""
+
+    def ask(entry: Entry) -> Record:
+        jobs = [_job(order, entry, carried=cluster is not None)]
+        ((_, outcome),) = run_jobs(make_worker, jobs, cluster=cluster, if_lost=_lost)
+        if isinstance(outcome.error, UnreadableReply):
+            return {"text": "unreadable"}
+        if outcome.error:
+            raise ModelError(str(outcome.error))
+        return outcome.record
+
+    def samples(suffix: str) -> Iterator[Sample]:
+        _settle(ledger, log, order.out, suffix)
+        for entry, offset in ledger.shuffled():
+            yield log.at(offset)["result"], functools.partial(ask, entry)
+
+    model, resumed = catalog.model(_model_name(order, catalog)), Resumption()
+    if is_served(model):
+        keys = ((offset, split_key(record["key"])) for offset, record in _finished(log, order.out))
+        last_use = {suffix: offset for offset, (key, suffix) in keys if key in ledger}
+        logged = sorted(last_use, key=last_use.__getitem__, reverse=True)
+        resumed = resume(model.name, "" if cluster else listing_of(model), logged, samples)
+    _settle(ledger, log, order.out, resumed.suffix)
+    return resumed
+
+
+def _settle(ledger: Ledger, log: Journal, out: Path, suffix: str) -> None:
+    ledger.reset()
+    for offset, record in _finished(log, out):
+        key, logged_suffix = split_key(record["key"])
+        if logged_suffix == suffix:
+            ledger.settle(key, offset)
+
+
+def _finished(log: Journal, out: Path) -> Iterator[tuple[int, Record]]:
     """A failure is tried again, and so is a cut-out that was deleted or that other settings wrote over."""
     for offset, record in log.records():
         result = record["result"]
         if "error" not in result and (
             "cutout" not in result or stamp(out / result["cutout"]) == record["written"]
         ):
-            ledger.settle(record["key"], offset)
+            yield offset, record
+
+
+def _lost(job: Job, why: str) -> Outcome:
+    return failure(ModelError(why))
 
 
 def _job(order: Order, entry: Entry, *, carried: bool) -> Job:
@@ -135,9 +196,9 @@ def _job(order: Order, entry: Entry, *, carried: bool) -> Job:
         return Job(entry, unreadable(path, "file", error))
 
 
-def _store(log: Journal, out: Path, entry: Entry, outcome: Outcome) -> int:
+def _store(log: Journal, out: Path, entry: Entry, suffix: str, outcome: Outcome) -> int:
     asked = {name: value for name, value in vars(entry.item).items() if value is not None}
-    record: Record = {"key": entry.key, "result": {**asked, **outcome.record}}
+    record: Record = {"key": entry.key + suffix, "result": {**asked, **outcome.record}}
     if outcome.png is not None:
         write_atomic(path := out / outcome.record["cutout"], outcome.png)
         record["written"] = stamp(path)

@@ -49,6 +49,12 @@ class Ledger:
         """Note where the log holds an entry's result. A key from other settings or files is no entry's."""
         self._database.execute("UPDATE entries SET offset = ? WHERE key = ?", (offset, key))
 
+    def reset(self) -> None:
+        self._database.execute("UPDATE entries SET offset = NULL")
+
+    def __contains__(self, key: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM entries WHERE key = ?", (key,)).fetchone())
+
     @property
     def settled(self) -> int:
         return int(self._database.execute("SELECT count(offset) FROM entries").fetchone()[0])
@@ -58,9 +64,13 @@ class Ledger:
         query = "SELECT rowid, item, key, stem FROM entries WHERE rowid > ? AND offset IS NULL LIMIT 1"
         place = 0
         while row := self._database.execute(query, (place,)).fetchone():
-            place, item, key, stem = row
-            file, asked, box, point = json.loads(item)
-            yield Entry(Item(file, asked, box and tuple(box), point and tuple(point)), key, os.fsdecode(stem))
+            place, *stored = row
+            yield _entry(*stored)
+
+    def shuffled(self) -> Iterator[tuple[Entry, int]]:
+        """The settled entries with their offsets, in the order of their keys, which are hashes."""
+        query = "SELECT item, key, stem, offset FROM entries WHERE offset NOT NULL ORDER BY key"
+        return ((_entry(*stored), offset) for *stored, offset in self._database.execute(query))
 
     def offsets(self) -> Iterator[int]:
         """By file, so that a file's results follow one another."""
@@ -79,6 +89,11 @@ class Ledger:
                 "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, NULL)", row
             ).rowcount:
                 return
+
+
+def _entry(item: str, key: str, stem: bytes) -> Entry:
+    file, asked, box, point = json.loads(item)
+    return Entry(Item(file, asked, box and tuple(box), point and tuple(point)), key, os.fsdecode(stem))
 
 
 @contextmanager

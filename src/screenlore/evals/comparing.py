@@ -57,7 +57,7 @@ def evaluate(
         (result,) = run.models
         if result.unsupported == result.cases:
             raise Unsupported(run.log.reply(run.sittings[0].keys[0])["message"])
-        notes = notes_on(exam, run.models, run.judge)
+        notes = notes_on(run.exam, run.models, run.judge)
         result = replace(result, suite=run.suite, notes=notes, report=run.folder / REPORT_NAME)
         write_outputs(run.folder, result, run.sittings, run.log)
     return result
@@ -154,7 +154,9 @@ def _run(
     if exam.path.resolve() in [folder.resolve() / name for name in SHEET_NAMES]:
         raise InputError(f"The results would replace the suite, {exam.path}. Choose another --out.")
     with open_log(folder) as log:
-        sittings, groups = Examiner(exam, log, referee, staffing, on_progress).sit(entries), Groups(exam)
+        examiner = Examiner(exam, log, referee, staffing, on_progress)
+        sittings, groups = examiner.sit(entries), Groups(exam)
+        exam = replace(exam, notes=(*examiner.notes, *exam.notes))
         summaries = [summarise(sitting, groups, total) for sitting in sittings]
         treeless = iter(summaries[len(contestants) :])
         results = [

@@ -36,9 +36,10 @@ def test_a_full_disk_is_named_and_costs_only_the_reply_that_did_not_fit(cli, com
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (full.code, "Free some space" in full.err) == (2, True)
-    assert 1 < len(server.requests) < 12
+    logged = len(server.requests) - 1
+    assert 0 < logged < 12
     assert cli(*arguments).code == 0
-    assert len(server.requests) == 12 + 1
+    assert len(server.requests) == 12 + 1 + min(logged, kills.CHECKED)
     assert not list((tmp_path / "out").glob("*.tmp"))
 
 

@@ -56,7 +56,7 @@ def test_a_limited_run_is_taken_up_and_scoring_again_needs_no_server(suite, serv
     model = f"m@{server.url}"
     assert evaluate(suite, model, limit=2).cases == 2
     assert evaluate(suite, load_model(model), workers=3).correct == 6
-    assert len(server.requests) == 6
+    assert len(server.requests) == 6 + 2  # The first two were asked again, as a check.
     server.close()
     rows = clicks(6)
     rows[0]["box"] = [100, 50, 120, 70]
@@ -68,14 +68,15 @@ def test_a_limited_run_is_taken_up_and_scoring_again_needs_no_server(suite, serv
 def test_the_same_question_on_two_screens_is_asked_twice(tmp_path):
     suite = write_suite(tmp_path / "suite", [row | {"question": "Save"} for row in clicks(2)])
     with ScriptedServer([reply_at(HIT), reply_at(MISS)]) as server:
-        assert [evaluate(suite, f"m@{server.url}").correct for _ in range(2)] == [1, 1]
+        assert evaluate(suite, f"m@{server.url}").correct == 1
+    assert evaluate(suite, f"m@{server.url}").correct == 1
 
 
 def test_whatever_changes_is_asked_again(suite, server):
     def asked():
-        before = len(server.requests)
-        assert evaluate(suite, "m").errors == 0
-        return len(server.requests) - before
+        result = evaluate(suite, "m")
+        assert result.errors == 0
+        return result.cases - result.about["reused"]
 
     configure(server)
     assert asked() == 6
@@ -128,7 +129,8 @@ def test_a_killed_run_with_a_torn_last_line_loses_and_repeats_nothing(suite):
         log = Path("out/replies.jsonl")
         os.truncate(log, log.stat().st_size - 20)
         assert evaluate(suite, model, out="out").correct == 6
-        assert [request.text.partition(".")[0][-1] for request in server.requests[4:]] == list("2345")
+        asked = [request.text.partition(".")[0][-1] for request in server.requests[4:]]
+        assert (sorted(asked[:2]), asked[2:]) == (["0", "1"], list("2345"))  # a check, and then the rest
 
 
 def test_a_dead_server_is_an_error_and_is_not_asked_for_ever(cli, tmp_path):
@@ -162,7 +164,7 @@ def test_a_failed_judge_leaves_cases_unscored_and_is_asked_again(cli, tmp_path):
         tmp_path / "suite", [ACTIVITY | {"id": f"c{n}", "image": f"s{n}.png"} for n in range(4)]
     )
     write_lines(Path("venus.jsonl"), [{"id": f"c{n}", "raw": f"Answer {n}" * (n < 3)} for n in range(4)])
-    with ScriptedServer(["A fine answer, I think.", ServerReply(status=500), "1", "2", "2"]) as server:
+    with ScriptedServer(["A fine answer, I think.", ServerReply(status=500), "1", "1", "2", "2"]) as server:
         configure(server)
         arguments = (
             "eval",
@@ -196,7 +198,7 @@ def test_the_tree_gives_no_identity_away_and_can_be_withheld(tmp_path):
     (suite / "s0.tree.json").write_text(json.dumps(TREE))
     with ScriptedServer(lambda request: reply_at(HIT if '"Save"' in request.text else MISS)) as server:
         result = evaluate(suite, f"m@{server.url}", tree="both")
-        assert evaluate(suite, f"m@{server.url}", tree=False).way == "without tree"
+    assert evaluate(suite, f"m@{server.url}", tree=False).way == "without tree"
     named, clicked, *treeless = (request.text.lower() for request in server.requests)
     assert '"save"' in named
     assert not any(word in named for word in ("mousepad", "xfce", "notes.txt"))

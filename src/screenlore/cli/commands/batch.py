@@ -67,6 +67,8 @@ def command(
     print_result(
         f"{summary.total:,} {unit}{resumed}{pace}: {summary.errors:,} failed, {summary.doubtful:,} doubtful"
     )
+    if summary.note:
+        print_result(summary.note)
     for row in summary.review:
         print_result(f"  {row['file']}: {row['reason'].splitlines()[0]}")
     if (more := summary.errors + summary.doubtful - len(summary.review)) > 0:

@@ -14,7 +14,7 @@ from screenlore.core.files import Record
 from screenlore.evals.decide.statistics import Scores
 from screenlore.evals.running.contestants import Contestant
 from screenlore.evals.running.costs import Costs
-from screenlore.evals.running.log import RunLog, Staffing, reply_key
+from screenlore.evals.running.log import JobAt, RunLog, Staffing, reply_key
 from screenlore.evals.scoring.judge import Judging, judged
 from screenlore.evals.trials import BrokenCase, Exam, Job, Mark
 
@@ -34,6 +34,7 @@ class Sitting:
     way: Way
     keys: list[str]
     reused: int
+    outage: str | None = None
     marks: list[Mark] = field(default_factory=list)
     statuses: list[str] = field(default_factory=list)
     costs: Costs = field(default_factory=Costs)
@@ -62,6 +63,7 @@ class Examiner:
         self._exam, self._log, self._judge, self._staffing = exam, log, judge, staffing
         self._on_progress = on_progress or (lambda done, total: None)
         self._done = self._total = 0
+        self.notes: list[str] = []
 
     def sit(self, entries: Sequence[tuple[Contestant, bool]]) -> list[Sitting]:
         """Each entry is a model, and whether it may have the tree."""
@@ -83,20 +85,31 @@ class Examiner:
         access = contestant.access(tree and self._exam.with_trees > 0)
         way: Way = "as recorded" if contestant.is_replay else "with tree" if access.tree else "without tree"
         keys = [reply_key(contestant, trial.essence(access)) for trial in self._exam.trials]
-        return Sitting(
-            self._exam, contestant, way, keys, reused=sum(not self._log.lacks(key) for key in keys)
-        )
+        # A task acts on a live screen, so it is not run again just to check the model.
+        is_tasks = any(trial.category == "task" for trial in self._exam.trials)
+        keys, outage = self._resume(contestant, keys, None if is_tasks else self._jobs(contestant, way))
+        reused = sum(not self._log.lacks(key) for key in keys)
+        return Sitting(self._exam, contestant, way, keys, reused, outage)
 
-    def _ask(self, sitting: Sitting) -> None:
-        access, trials = sitting.contestant.access(sitting.way == "with tree"), self._exam.trials
+    def _resume(
+        self, contestant: Contestant, keys: list[str], job_at: JobAt | None
+    ) -> tuple[list[str], str | None]:
+        resumed = self._log.resume(contestant, keys, job_at, self._staffing)
+        self.notes += filter(None, [resumed.note])
+        return [key + resumed.suffix for key in keys], resumed.outage
+
+    def _jobs(self, contestant: Contestant, way: Way) -> JobAt:
+        access, trials = contestant.access(way == "with tree"), self._exam.trials
         if self._staffing.cluster is None:
             access = replace(access, folder=self._log.folder)
+        return lambda index: (trials[index].id, trials[index].job(access))
 
-        def job_at(index: int) -> tuple[str, Job]:
-            return trials[index].id, trials[index].job(access)
-
-        goal = self._done + len(trials) - sitting.reused
-        self._log.fill(sitting.contestant, sitting.keys, job_at, self._staffing, self._advance)
+    def _ask(self, sitting: Sitting) -> None:
+        job_at = self._jobs(sitting.contestant, sitting.way)
+        goal = self._done + len(sitting.keys) - sitting.reused
+        self._log.fill(
+            sitting.contestant, sitting.keys, job_at, self._staffing, self._advance, sitting.outage
+        )
         self._advance(goal - self._done)
 
     def _mark(self, sitting: Sitting) -> None:
@@ -123,8 +136,9 @@ class Examiner:
             case_id = self._exam.trials[referred[index][1]].id
             return case_id, Judging(prompts[index])
 
+        keys, outage = self._resume(judge, keys, job_at)
         self._advance(0, len(set(filter(self._log.lacks, keys))))
-        self._log.fill(judge, keys, job_at, self._staffing, self._advance)
+        self._log.fill(judge, keys, job_at, self._staffing, self._advance, outage)
         for (sitting, index), key in zip(referred, keys, strict=True):
             sitting.marks[index] = mark = judged(self._log.reply(key))
             sitting.statuses[index] = "unscored" if mark.score is None else "answered"

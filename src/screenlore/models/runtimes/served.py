@@ -46,6 +46,8 @@ _CONTEXT_FULL = re.compile(
     re.I,
 )
 _MAX_QUOTE_CHARS = 240
+# Not `created`, which vLLM and llama.cpp set to the time of the request.
+_ABOUT_WEIGHTS = ("id", "root", "parent", "meta", "revision", "digest", "quantization")
 
 # Before any response, most often a pooled connection that the server had closed.
 DROPPED = (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError)
@@ -103,20 +105,31 @@ class ServedRuntime:
             retries += 1
             time.sleep(pause)
 
-    def probe(self) -> str:
+    def describe_weights(self) -> list[Record]:
+        """What the server's list of models says of this one, leaving out what changes by itself."""
+        listed = self._listed() or {}
+        # llama.cpp answers to any id, with the one model that it lists.
+        entries = [entry for name, entry in listed.items() if name == self.model_id or len(listed) == 1]
+        return [{key: entry[key] for key in _ABOUT_WEIGHTS if entry.get(key)} for entry in entries]
+
+    def _listed(self) -> dict[str, Record] | None:
         seconds = min(self.timeout, _PROBE_SECONDS)
         with self.translated(seconds), self.endpoint.call("models", None, seconds) as response:
             body = read_body(response)
         if response.status_code not in (200, 404, 405, 501):
             raise self.error_of(Refusal.of(response, body))
         try:
-            listed = [str(entry["id"]) for entry in json.loads(body)["data"]]
+            return {str(entry["id"]): entry for entry in json.loads(body)["data"]}
         except (ValueError, LookupError, TypeError, RecursionError):
+            return None
+
+    def probe(self) -> str:
+        if (listed := self._listed()) is None:
             return "reached, but it gives no list of models"
         if self.model_id in listed:
             return "reached, and it lists this model"
         # Not an error: llama.cpp answers to any id, and others load a model when it is first asked for.
-        hint = f" {did_you_mean(self.model_id, listed[:8])}" if listed else ""
+        hint = f" {did_you_mean(self.model_id, list(listed)[:8])}" if listed else ""
         return f"reached, but it does not list {self.model_id}.{hint}"
 
     def _body(self, chat: Chat) -> Record:
