@@ -188,7 +188,7 @@ def test_ax_capture_frames_become_pixels_and_only_what_is_drawn_is_drafted(tmp_p
     ("folder", "kinds"),
     [
         ("linux-apps", {"click": 161, "absent": 57}),
-        ("ui-vision", {"click": 633}),
+        ("ui-vision", {"click": 1467}),
         ("coco", {"mask": 42, "detect": 41, "count": 41}),
     ],
 )
