@@ -100,12 +100,14 @@ def _match(record: Record) -> Match:
 
 
 def _span_record(span: Span) -> Record:
-    return span.to_json() | ({"words": list(map(_span_record, span.words))} if span.words else {})
+    parts = {"words": list(map(_span_record, span.words)), "look_alikes": list(span.look_alikes.items())}
+    return span.to_json() | {name: part for name, part in parts.items() if part}
 
 
 def _span(record: Record) -> Span:
     words = tuple(map(_span, record.get("words", ())))
-    return Span(_text(record["text"]), Box(*map(float, record["box"])), _score(record), words)
+    look_alikes = {int(index): _text(others) for index, others in record.get("look_alikes", ())}
+    return Span(_text(record["text"]), Box(*map(float, record["box"])), _score(record), words, look_alikes)
 
 
 def _text(value: object) -> str:

@@ -15,6 +15,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.vision.arrays import above
 from screenlore.vision.ink import Ink
+from screenlore.vision.look_alikes import with_look_alikes
 from screenlore.vision.recogniser import Character
 
 _LEAST_SCORE = 0.65
@@ -65,7 +66,7 @@ def _join(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> S
     box = Box.around(word.box for word in words)
     near = box.grown(0.3 * box.height).shifted(-ink.box.x1, 0)
     scores = [one.score for one in characters if near.x1 <= one.x <= near.x2 and not one.text.isspace()]
-    score = fmean(scores or [word.score or 0 for word in words])
+    score = max(fmean(scores or [0]), min(word.score or 0 for word in words))
     return Span(" ".join(word.text for word in words), box, score, tuple(words))
 
 
@@ -107,9 +108,9 @@ def _by_shape(lone: Character, ink: Ink) -> Character:
 
 
 def _zero_or_o(word: Span) -> Span:
-    if word.text not in "Oo0":
+    if word.text not in "Oo" or word.box.width >= 0.82 * word.box.height:
         return word
-    return replace(word, text="0" if word.box.width < 0.82 * word.box.height else word.text)
+    return replace(word, text="0", look_alikes={0: word.text})
 
 
 def _words(ink: Ink, characters: Sequence[Character]) -> list[Span]:
@@ -143,4 +144,4 @@ def _words(ink: Ink, characters: Sequence[Character]) -> list[Span]:
         left, top, width, height = cv2.boundingRect(solid[:, start : max(end, start + 1)])
         box = Box.from_xywh(ink.box.x1 + start + left, ink.box.y1 + top, max(width, 1), max(height, 1))
         words.append(Span("".join(c.text for c in group), box, min(c.score for c in group)))
-    return words
+    return with_look_alikes(words, [[character.x for character in group] for group in groups], ink)
