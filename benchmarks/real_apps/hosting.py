@@ -1,0 +1,74 @@
+"""Installing the apps, and starting one on loopback or on a virtual desktop."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scripts.system_packages import DESKTOP, as_root, is_installed
+from tests.support.browser import eventually
+from tests.support.desktop import VirtualDesktop, end
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "screenlore-real-apps"
+PYTHON = CACHE / "venv" / "bin" / "python"
+SITES = Path(__file__).with_name("sites")
+
+PIP = ("django==5.2.20", "streamlit==1.69.0", "datasette==0.65.7")
+NPM = ("tiddlywiki@5.4.1",)
+DEBIAN = (
+    *DESKTOP,
+    *("adwaita-icon-theme", "librsvg2-common", "xdotool"),
+    *("gnome-text-editor", "idle", "keepassxc", "libreoffice-calc", "libreoffice-gtk3"),
+)
+_START_SECONDS = 120
+
+
+def install() -> None:
+    if missing := [package for package in DEBIAN if not is_installed(package)]:
+        as_root(f"apt-get update -qq && apt-get install -qq --no-install-recommends {' '.join(missing)}")
+    subprocess.run([sys.executable, "-m", "venv", CACHE / "venv"], check=True)
+    subprocess.run([PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", *PIP], check=True)
+    quiet = ("--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts")
+    subprocess.run(["npm", "install", "--prefix", CACHE, *quiet, *NPM], check=True)
+
+
+@contextmanager
+def server(folder: Path, port: int, *command: object) -> Iterator[str]:
+    """Run a web server in `folder`, which is also its HOME, and yield its address once it listens."""
+    log = folder / "server.log"
+
+    def listens() -> bool:
+        if process.poll() is not None:
+            raise RuntimeError(f"The server has ended:\n{log.read_text()}")
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=folder,
+            env=os.environ | {"HOME": str(folder), "PYTHONPATH": ""},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    try:
+        eventually(listens, _START_SECONDS)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        end(process)
+
+
+@contextmanager
+def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[str]:
+    """Run a program in `folder`, which is also its HOME, on a new 1280x800 desktop, which it fills."""
+    with VirtualDesktop() as desktop, desktop.entered():
+        desktop.start(*map(str, command), env={"HOME": str(folder), "PYTHONPATH": "", **env}, cwd=folder)
+        search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title]
+        fill = ["windowsize", "%1", "1280", "760", "windowmove", "%1", "0", "0", "windowactivate", "--sync"]
+        subprocess.run([*search, *fill], check=True, timeout=_START_SECONDS)
+        yield "desktop"

@@ -1,0 +1,161 @@
+"""One run of one app's flow: each step is judged, and done by coordinates if it fails."""
+
+import importlib
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Literal
+
+import screenlore
+from benchmarks.real_apps import flow, places
+from benchmarks.real_apps.flow import CLICKS, Step
+from benchmarks.real_apps.referee import Referee, Verdict
+from screenlore.core import actions
+from screenlore.screens.specs import open_screen
+from tests.support.browser import eventually
+
+_SETTLE_SECONDS = 5
+_SAVE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str
+    wording: Literal["first", "finished", "none"]
+    refusal_timeout: float | None = None  # None skips the refusals
+    out: Path | None = None
+
+
+@dataclass
+class Result:
+    steps: list[Verdict] = field(default_factory=list)
+    refusals: list[Verdict] = field(default_factory=list)
+    stored: bool = False
+    seconds: float = 0
+
+    @property
+    def passed(self) -> bool:
+        return self.stored and all(each.status == "right" for each in self.steps)
+
+
+def run(name: str, settings: Settings) -> Result:
+    """Call this in a process of its own, since xa11y keeps to the first accessibility bus that it meets."""
+    app = importlib.import_module(f"benchmarks.real_apps.apps.{name}")
+    steps, began = flow.load(name), time.monotonic()
+    with (
+        tempfile.TemporaryDirectory(prefix="app-", ignore_cleanup_errors=True) as folder,
+        app.running(Path(folder)) as spec,
+    ):
+        referee = Referee(open_screen(spec))
+        with screenlore.connect(referee.screen, model=settings.model, out=settings.out) as session:
+            playing = _Run(name, settings, session, referee)
+            result = playing.result
+            try:
+                playing.play(steps)
+            except (AssertionError, screenlore.ScreenError) as error:
+                print(f"{name}: the run lost its way after step {len(result.steps)}: {error}", flush=True)
+                result.steps += [Verdict("failed", "not run")] * (len(steps) - len(result.steps))
+            result.stored = _judge(name, app, Path(folder))
+    result.seconds = time.monotonic() - began
+    return result
+
+
+def _judge(name: str, app: ModuleType, folder: Path) -> bool:
+    with suppress(AssertionError):
+        return eventually(lambda: app.stored(folder) == app.WANTED, _SAVE_SECONDS)
+    found = app.stored(folder)
+    for key in app.WANTED:
+        if found[key] != app.WANTED[key]:
+            print(f"{name}: STORED {key} is {found[key]!r}, and not {app.WANTED[key]!r}", flush=True)
+    return False
+
+
+@dataclass
+class _Run:
+    name: str
+    settings: Settings
+    session: screenlore.Session
+    referee: Referee
+    result: Result = field(default_factory=Result)
+
+    def play(self, steps: list[Step]) -> None:
+        for number, step in enumerate(steps, 1):
+            if self.settings.wording == "none":
+                self._settle(step)
+                if self.settings.out:
+                    self.session.screenshot().save(self.settings.out / f"before-{number:02}.png")
+                self._rescue(step)
+                continue
+            if step.refusals and self.settings.refusal_timeout:
+                self._try_refusals(number, step, self.settings.refusal_timeout)
+            wording = getattr(step, self.settings.wording)
+            verdict = self.referee.judge_step(self.session, step, wording)
+            self.result.steps.append(self._told(verdict, f"step {number}, {wording}"))
+            if verdict.status != "right":
+                if self.settings.wording == "finished":
+                    return
+                self._scroll_back()
+                self._rescue(step)
+
+    def _try_refusals(self, number: int, step: Step, timeout: float) -> None:
+        self._settle(step)
+        for why, case in step.refusals:
+            verdict = self.referee.judge_refusal(self.session, case, timeout)
+            what = f"refusal before step {number} ({why}), {case.first}"
+            self.result.refusals.append(self._told(verdict, what))
+            if case.first.action == "select" and self.referee.left_list_open:
+                self.session.press("Escape")
+            self._scroll_back()
+
+    def _told(self, verdict: Verdict, what: str) -> Verdict:
+        if verdict.status != "right":
+            detail = verdict.detail.partition("\nReplay:")[0].replace("\n", "\n    ")
+            print(f"{self.name}: {verdict.status.upper()} {what}\n    {detail}", flush=True)
+        return verdict
+
+    def _settle(self, step: Step) -> None:
+        if step.at:
+            places.wait_for(self.referee.screen, step.at[0])
+        self.session.wait(timeout=_SETTLE_SECONDS)
+
+    def _scroll_back(self) -> None:
+        """Later steps were written for the view as it was, wherever a search has left it."""
+        if self.referee.scrolls:
+            places.restore_view(self.referee.screen, self.referee.scrolls)
+            self.session.wait(timeout=_SETTLE_SECONDS)
+
+    def _rescue(self, step: Step) -> None:
+        """Do what is left of the step, with coordinates and keys only."""
+        wording, presses = step.first, self.referee.presses
+        if step.rescue:
+            for move in step.rescue:
+                self._move(*next(iter(move.items())))
+        elif wording.action in (*CLICKS, "hover") and not presses:
+            self._move(wording.action, step.at[0])
+        elif wording.action == "select":
+            if not self.referee.left_list_open:
+                self._move("click", step.at[0])
+            self._move("click", step.option_at[0])
+        elif wording.action == "type" and not any(each.name == "type" for each in self.referee.sent):
+            if step.at:
+                self._move("click", step.at[0])
+            if wording.options.get("clear"):
+                self._move("press", "Ctrl+A")
+            self._move("type", wording.subject)
+        elif wording.action == "press":
+            self._move("press", wording.subject)
+        elif wording.action == "scroll_to":
+            places.middle(self.referee.screen, step.at[0])
+
+    def _move(self, action: str, subject: str) -> None:
+        self.session.wait(timeout=_SETTLE_SECONDS)
+        screen = self.referee.screen
+        if action == "type":
+            screen.perform(actions.Type(subject))
+        elif action == "press":
+            self.session.press(subject)
+        else:
+            getattr(self.session, action)(places.middle(screen, subject))
