@@ -6,15 +6,12 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex, holds, level
 from screenlore.vision.arrays import above
-from screenlore.vision.colours import middle_colour
 from screenlore.vision.edges import edges_of
-from screenlore.vision.ink import Ink
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import shapes_of
 
@@ -48,7 +45,7 @@ def _layout_of(picture: Picture) -> tuple[HeightIndex[Box], HeightIndex[Box], li
 
     def compute() -> tuple[HeightIndex[Box], HeightIndex[Box], list[list[Box]]]:
         inks, shapes = [ink.box for ink in inks_of(picture)], [shape.box for shape in shapes_of(picture)]
-        return HeightIndex(inks, lambda box: box), HeightIndex(shapes, lambda box: box), _stacks(shapes)
+        return HeightIndex(inks, lambda box: box), HeightIndex(shapes, lambda box: box), stacks_of(shapes)
 
     return picture.derived("layout", compute)
 
@@ -138,43 +135,7 @@ def _under_legend(picture: Picture, box: Box) -> Box | None:
     return panel if panel.x1 <= box.x1 and panel.height > 3 * box.height else None
 
 
-def dimmed_inks(picture: Picture) -> set[Ink]:
-    """What lies behind the veil that a modal dialog draws over the rest of the screen."""
-    inks = [ink for ink in inks_of(picture) if ink.is_line]
-    if len(inks) < 3:
-        return set()
-    centres = np.array([ink.box.center for ink in inks])
-    papers = np.array([ink.paper for ink in inks])
-    contrast = np.array([ink.contrast for ink in inks])
-    light = np.array([max(*ink.colour, *ink.paper) for ink in inks])
-    shapes = [shape.box for shape in shapes_of(picture)]
-    for panel in sorted([*shapes, *map(Box.around, _stacks(shapes))], key=lambda panel: -panel.area):
-        if not 0.01 < panel.area / picture.size.box.area < 0.85:
-            continue
-        inside = ((centres >= panel[:2]) & (centres <= panel[2:])).all(axis=1)
-        if inside.sum() < 2 or inside.all() or np.ptp(centres[inside, 1]) < 12:
-            continue
-        # The dialog's own text is the measure. White on a button is brighter than any page's text.
-        x1, y1, x2, y2 = panel.on_grid(picture.size)
-        own = inside & (np.abs(papers - middle_colour(picture.pixels[y1:y2:9, x1:x2:9])).max(axis=1) < 12)
-        if not own.any():
-            continue
-        veiled = ~inside & (contrast < 0.88 * contrast[own].max())
-        veiled &= (light < 0.83 * light[own].max()) | (contrast < 0.62 * contrast[own].max())
-        # A toast or the browser's own bars may stand above the veil, but not on the paper that is under it.
-        clear = ~inside & ~veiled
-        # One pale line alone is a window's title.
-        if veiled.sum() >= max(3 * clear.sum(), 2) and not _share_paper(papers[clear], papers[veiled]):
-            lit = {ink for ink, is_clear in zip(inks, clear, strict=True) if is_clear}
-            return {ink for ink in inks_of(picture) if ink not in lit and not panel.contains(ink.box.center)}
-    return set()
-
-
-def _share_paper(some: NDArray[np.integer], others: NDArray[np.integer]) -> bool:
-    return bool(set(map(tuple, some.tolist())) & set(map(tuple, others.tolist())))
-
-
-def _stacks(shapes: Sequence[Box]) -> list[list[Box]]:
+def stacks_of(shapes: Sequence[Box]) -> list[list[Box]]:
     """Sections of one width that touch, as a dialog's title, body and buttons do."""
     stacks: list[list[Box]] = []
     for shape in sorted((shape for shape in shapes if shape.width >= 120), key=lambda shape: shape.y1):

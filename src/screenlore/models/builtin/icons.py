@@ -9,17 +9,17 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, distance, holds, level
+from screenlore.core.layout import HeightIndex, holds, level
 from screenlore.core.tree import State
 from screenlore.models.builtin.windows import with_window_buttons
 from screenlore.query.elements import Element
 from screenlore.vision.colours import contrast_ratio, names_of
 from screenlore.vision.controls import controls_of, text_height
+from screenlore.vision.covers import cover_of
 from screenlore.vision.glyphs import glyphs_of
 from screenlore.vision.icons import icon_recogniser
 from screenlore.vision.ink import Ink
 from screenlore.vision.ocr import inks_of, read_inks
-from screenlore.vision.panels import dimmed_inks
 
 _GREYED = 2.6  # a contrast ratio; icons in use are often paler than text in use
 
@@ -48,12 +48,11 @@ def _find_icons(picture: Picture) -> list[Element]:
     taken += [control.box for control in controls_of(picture) if control.kind == "switch"]
     glyphs = _outside(glyphs_of(picture, text_height(inks)), taken)
     named = _one_of_each(list(map(_Guess, glyphs, icon_recogniser.map([glyph.coverage for glyph in glyphs]))))
-    veiled = dimmed_inks(picture)
     captions = HeightIndex([span.box for span in texts], lambda box: box)
     icons = []
     for glyph, drawings in named:
-        dimmed = bool(veiled) and min(inks, key=lambda ink: distance(ink.box, glyph.box)) in veiled
-        is_greyed = not dimmed and contrast_ratio(glyph.colour, glyph.paper) < _GREYED
+        cover = cover_of(picture, glyph.box)
+        is_greyed = not cover and contrast_ratio(glyph.colour, glyph.paper) < _GREYED
         states: frozenset[State] = frozenset({"disabled"} if is_greyed else ())
         colours, has_caption = names_of(glyph.colour), _has_caption(glyph.box, captions)
         icons.append(
@@ -63,7 +62,7 @@ def _find_icons(picture: Picture) -> list[Element]:
                 None,
                 states,
                 colours=colours,
-                covered_by="a backdrop" if dimmed else "",
+                covered_by=cover,
                 drawings=drawings,
                 has_caption=has_caption,
             )

@@ -16,10 +16,11 @@ from screenlore.query.elements import TOGGLES, Element, Kind, Scene
 from screenlore.vision.arrangements import highlighted_items, tab_strips, table_rows
 from screenlore.vision.colours import chroma, contrast_ratio, names_of
 from screenlore.vision.controls import Control, controls_of, text_height
+from screenlore.vision.covers import cover_of
 from screenlore.vision.ink import Ink
 from screenlore.vision.lengths import likely_to_say
 from screenlore.vision.ocr import Text, all_inks_of, inks_of, read_inks
-from screenlore.vision.panels import dimmed_inks, enclosing_panel
+from screenlore.vision.panels import enclosing_panel
 
 _GREYED = 3.2  # a contrast ratio; guidelines ask 4.5 of text in use, and themes grey to 3 or less
 
@@ -58,7 +59,7 @@ class _Appearance:
         inks = inks_of(picture)
         self.controls = controls_of(picture)
         self.owners = {ink: control for control in reversed(self.controls) for ink in control.contents}
-        self.dimmed = dimmed_inks(picture)
+        self._picture = picture
         self._unit = text_height(inks)
         self._full_contrast = max((ink.contrast for ink in inks if ink.is_line), default=0)
         toggles = [control for control in self.controls if control.kind in TOGGLES]
@@ -89,13 +90,13 @@ class _Appearance:
             "disabled": self._is_greyed(ink) and not (control and control.kind == "field"),
         }
         states = frozenset(state for state, holds_true in facts.items() if holds_true)
-        cover = "a backdrop" if ink in self.dimmed else ""
+        cover = cover_of(self._picture, box)
         return Element(self._kind(ink, span, control), box, span, states, colours=colours, covered_by=cover)
 
     def _is_greyed(self, ink: Ink) -> bool:
         # White on a vivid orange or green is as faint as greyed text, but is how such buttons look.
         is_on_vivid = chroma(ink.paper) > 0.62 * max(ink.paper) and max(ink.colour) > 230
-        if is_on_vivid or chroma(ink.colour) > 150 or ink in self.dimmed:
+        if is_on_vivid or chroma(ink.colour) > 150 or cover_of(self._picture, ink.box):
             return False
         ratio = contrast_ratio(ink.colour, ink.paper)
         # On black, half the contrast of the other text still makes a fair ratio.
@@ -150,8 +151,6 @@ def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> I
     for ink in seen.readable(inks):
         if ink not in read and ink not in seen.owners and ink.box.height >= 6:
             yield seen.element(ink, None, None)
-    veiled = [ink.box for ink in seen.dimmed]
-    clear = [ink.box for ink in inks if ink not in seen.dimmed]
     for control in seen.controls:
         if control in shown:
             continue
@@ -159,15 +158,10 @@ def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> I
             yield seen.element(max(control.contents, key=lambda ink: ink.box.width), None, control)
         else:
             states: frozenset[State] = frozenset({"checked"} if control.checked else ())
-            dimmed = bool(veiled) and _gap(control.box, veiled) < _gap(control.box, clear)
-            cover = "a backdrop" if dimmed else ""
+            cover = cover_of(picture, control.box)
             yield Element(
                 control.kind, control.box, None, states, colours=names_of(control.fill), covered_by=cover
             )
-
-
-def _gap(box: Box, others: Sequence[Box]) -> float:
-    return min((distance(box, other) for other in others), default=0)
 
 
 def _rows(picture: Picture, texts: Sequence[Text]) -> Iterator[Element]:
