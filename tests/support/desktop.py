@@ -11,8 +11,10 @@ import tempfile
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from screenlore.core.geometry import Box
 from tests.support.browser import eventually
 from tests.support.system import missing
 
@@ -100,9 +102,8 @@ class VirtualDesktop:
         address = f"--address={self.env['DBUS_SESSION_BUS_ADDRESS']}"
         bus = self.start(need("dbus-daemon"), "--session", address, "--print-address", stdout=subprocess.PIPE)
         bus.stdout.readline()
-        self.start(
-            need("at-spi-bus-launcher", os.pathsep.join(_BUS_LAUNCHERS)), "--launch-immediately", "--a11y=1"
-        )
+        # Accessibility is left switched off, as most desktops have it.
+        self.start(need("at-spi-bus-launcher", os.pathsep.join(_BUS_LAUNCHERS)), "--launch-immediately")
         ask = (need("dbus-send"), "--session", "--print-reply", "--dest=org.freedesktop.DBus", "/")
         eventually(lambda: "org.a11y.Bus" in self.run(*ask, "org.freedesktop.DBus.ListNames"))
 
@@ -155,11 +156,42 @@ class Probe:
         return json.loads(self.process.stdout.readline())
 
 
+class ToolkitApp:
+    """The same small app in "qt5", "qt6" or "gtk4". `run` has it carry out a line of Python."""
+
+    def __init__(self, desktop, toolkit, *, scale=1):
+        script = Path(__file__).with_name("gtk4_app.py" if toolkit == "gtk4" else "qt_app.py")
+        self.process = desktop.start(
+            *(need("python3", "/usr/bin"), "-I", str(script), toolkit[-1]),
+            env={
+                "GDK_SCALE" if toolkit == "gtk4" else "QT_SCALE_FACTOR": str(scale),
+                "GSK_RENDERER": "cairo",
+                "QT_QPA_PLATFORM": "xcb",
+            },
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        if not self.run("pass"):
+            missing(f"no {toolkit} for the system's Python")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        end(self.process)
+
+    def run(self, line):
+        with suppress(BrokenPipeError):
+            print(line, file=self.process.stdin, flush=True)
+        return self.process.stdout.readline()
+
+
 _shared = []
 
 
 def shared_desktop(config):
-    """One for the whole run, since xa11y keeps to the first accessibility bus that it meets."""
+    """One for the whole run, since it takes a while to start."""
     if not _shared:
         _shared.append(VirtualDesktop())
         config.add_cleanup(_shared[0].__exit__)
@@ -195,6 +227,16 @@ def add_monitor(name, x1, y1, width, height):
 
 def node(screen, name):
     return eventually(lambda: next((each for each in screen.tree().walk() if each.name == name), None))
+
+
+def names(screen):
+    return {each.name for each in screen.tree().walk()}
+
+
+def blue_box(screen):
+    """Where the apps' Go button is painted."""
+    rows, columns = np.nonzero((screen.capture().picture.pixels == (0x00, 0x60, 0xDF)).all(axis=2))
+    return Box(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1) if len(rows) else None
 
 
 @contextmanager

@@ -41,6 +41,10 @@ WINDOW = """<interface>
  <child internal-child="vbox"><object class="GtkBox"><property name="border-width">12</property><child>
   <object class="GtkButton" id="confirm"><property name="label">Confirm</property></object>
  </child></object></child></object>
+<object class="GtkPopover" id="popover"><property name="relative-to">go</property>
+ <property name="position">bottom</property><child><object class="GtkLabel">
+  <property name="label">Going where?</property><property name="width-request">340</property>
+  <property name="height-request">100</property></object></child></object>
 <object class="GtkWindow" id="second"><property name="title">Second window</property></object>
 <object class="GtkWindow" id="popup"><property name="type">popup</property><child>
  <object class="GtkLabel" id="toast"><property name="name">toast</property></object></child></object>
@@ -75,7 +79,7 @@ def later(milliseconds, function):
 
 
 def note_event(event, _):
-    """Keep what arrives: [kind, button or key name, modifiers, x, y]."""
+    """Keep what arrives: [kind, button or key name, modifiers, x, y, milliseconds]."""
     event = c_void_p(event)
     kinds = {3: "move", 4: "down", 5: "double", 7: "up", 8: "key", 9: "key_up", 31: "wheel"}
     if kind := kinds.get(call("gdk_event_get_event_type", event, returns=c_int)):
@@ -85,7 +89,11 @@ def note_event(event, _):
         part = {"key": "keyval", "key_up": "keyval", "wheel": "scroll_direction"}.get(kind, "button")
         call(f"gdk_event_get_{part}", event, byref(detail))
         name = call("gdk_keyval_name", detail, returns=c_char_p) if kind.startswith("key") else None
-        events.append([kind, name.decode() if name else detail.value, modifiers.value, x.value, y.value])
+        which, when = (
+            name.decode() if name else detail.value,
+            call("gdk_event_get_time", event, returns=c_uint),
+        )
+        events.append([kind, which, modifiers.value, x.value, y.value, when])
     call("gtk_main_do_event", event)
 
 

@@ -14,6 +14,8 @@ DUMP = """<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rot
  <node class="android.widget.EditText" text="hunter2" password="true" bounds="[40,500][1040,600]"/>
  <node class="android.widget.EditText" text="Note" hint="Note" bounds="[40,600][1040,700]"/>
  <node class="android.widget.Switch" text="Wi-Fi" checked="true" bounds="[40,700][1040,800]"/>
+ <node class="android.widget.Spinner" content-desc="Size" scrollable="true" bounds="[40,800][540,900]">
+  <node class="android.widget.TextView" text="Medium" bounds="[40,800][480,900]"/></node>
  <node class="android.widget.ScrollView" scrollable="true" bounds="[0,900][1080,1000]">
   <node class="android.widget.TextView" text="Half" bounds="[0,950][1080,1050]"/>
   <node class="android.widget.TextView" text="Below" bounds="[0,1050][1080,1150]"/></node>
@@ -31,9 +33,12 @@ def test_a_dump_becomes_what_shows():
         ("textbox", "", "", "password"),
         ("textbox", "Note", ""),
         ("switch", "Wi-Fi", "", "checked"),
+        ("combobox", "Size", "Medium"),
+        ("group", "", "", "scrollable"),
         ("text", "Half", ""),
     ]
-    assert tree.roots[-1].box == (0, 950, 1080, 1000)
+    assert [node.placeholder for node in tree.walk() if node.placeholder] == ["Note"]
+    assert tree.roots[-1].children[0].box == (0, 950, 1080, 1000)
 
 
 def test_endless_nesting_is_cut_off():

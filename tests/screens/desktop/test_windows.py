@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import threading
 import time
 from itertools import pairwise
@@ -8,15 +6,13 @@ import pytest
 
 from screenlore.core.actions import Click, Drag, Hover, Launch, Press, Scroll, Swipe, Type
 from screenlore.core.errors import InputError, ScreenError, Unsupported
-from screenlore.core.geometry import Box, Point
+from screenlore.core.geometry import Point
 from screenlore.screens.desktop import check_desktop
 from screenlore.screens.desktop.camera import BLANK
-from screenlore.screens.desktop.x11.accessibility import measure
 from tests.support.browser import eventually
-from tests.support.desktop import Probe, end, node, x_resources
+from tests.support.desktop import Probe, end, names, node
 
 ARCHIVE = "Archive everything that has been paid, and tell the accountant so"
-GO_BLUE = [0x00, 0x60, 0xDF]
 
 
 def size(screen):
@@ -29,10 +25,6 @@ def colour(screen, point):
 
 def click(screen, name):
     screen.perform(Click(node(screen, name).box.center))
-
-
-def names(screen):
-    return {each.name for each in screen.tree().walk()}
 
 
 def test_a_window_is_waited_for_and_a_missing_one_lists_the_others(desktop, probe, opened):
@@ -124,7 +116,9 @@ def test_the_pointer_does_what_it_is_told(probe, opened):
         screen.perform(action)
         screen.perform(Press(("F9",)))
         eventually(lambda: ["key_up", "F9"] in [event[:2] for event in probe.state["events"][before:]])
-        return [(kind, which, *at) for kind, which, _, *at in probe.state["events"][before:] if kind in kinds]
+        return [
+            (kind, which, *at) for kind, which, _, *at, _ in probe.state["events"][before:] if kind in kinds
+        ]
 
     screen.perform(Hover(here))
     assert seen(Click(None, "middle"), "down", "up") == [("down", 2, x, y), ("up", 2, x, y)]
@@ -132,6 +126,9 @@ def test_the_pointer_does_what_it_is_told(probe, opened):
     go = node(screen, "Go").box
     start = Point(go.x1 + 10, go.y1 + 10)
     assert seen(Drag(start, here), "down", "up") == [("down", 1, *start), ("up", 1, x, y)]
+    events = probe.state["events"]
+    pressed = max(number for number, event in enumerate(events) if event[0] == "down")
+    assert events[pressed + 1][-1] - events[pressed][-1] >= 500  # milliseconds of holding still
     screen.perform(Swipe(row := node(screen, "Row 2").box.center, row.shifted(0, -250)))
     eventually(lambda: "Row 1" not in names(screen))
     screen.perform(Scroll(dy=-1000))
@@ -158,38 +155,6 @@ def test_the_stream_keeps_up_even_if_the_server_reports_nothing(monkeypatch, pro
 
         eventually(caught_up)
     assert all(a.picture.digest != b.picture.digest for a, b in pairwise(frames))
-
-
-def test_a_frozen_program_makes_the_tree_an_error_not_a_hang(monkeypatch, probe, screen):
-    monkeypatch.setattr("screenlore.screens.desktop.tree.TREE_SECONDS", 0.3)
-    probe.tell("stall", 60)
-    with pytest.raises(ScreenError, match="frozen"):
-        eventually(lambda: screen.tree() and None)
-
-
-def test_tree_boxes_land_when_the_desktop_also_sets_a_high_dpi(desktop):
-    """xa11y then halves what GTK has halved already. It reads the setting once a process."""
-    look = """from screenlore.screens.desktop import open_desktop
-screen = open_desktop('')
-go = next(node.box for node in screen.tree().walk() if node.name == 'Go')
-print(go.width, screen.capture().picture.pixels[int(go.y1) + 12, int(go.x1) + 20].tolist())"""
-    with Probe(desktop, scale=2), x_resources("Xft.dpi:\t192\n"):
-        said = subprocess.run([sys.executable, "-c", look], capture_output=True, text=True, check=True).stdout
-    assert said == f"720.0 {GO_BLUE}\n"
-
-
-@pytest.mark.parametrize(
-    ("contents", "expected"),
-    [
-        (Box(311, 211, 889, 589), (1, 0, 0)),  # Qt: real pixels, inside margins
-        (Box(0, 0, 300, 200), (2, 300, 200)),  # GTK 4: from the window's corner
-        (Box(200, 133, 600, 400), (1.5, 0, 0)),
-        (Box(5000, 0, 5100, 50), None),
-    ],
-)
-def test_what_a_trees_numbers_mean_is_measured(contents, expected):
-    measured = measure(contents, Box(300, 200, 900, 600))
-    assert (measured and measured[1:]) == expected
 
 
 def test_the_check_describes_the_desktop(desktop, probe):

@@ -59,6 +59,7 @@ class Touch:
             case actions.Swipe(start, end):
                 self._stroke("swipe", at(start), at(end), _SWIPE_SECONDS)
             case actions.Drag(start, end):
+                # Android holds the finger still for the length of a long press before it moves.
                 self._stroke("draganddrop", at(start), at(end), _DRAG_SECONDS)
             case actions.Scroll(dx, dy, point):
                 self._scroll(display, point or display.frame.box.center, dx, dy)

@@ -35,7 +35,13 @@ _ROLES = {
     "RecyclerView": "list",
     "WebView": "document",
 }
-_STATES: tuple[State, ...] = ("checked", "focused", "password", "selected")
+_FLAGGED_ROLES = {
+    "password": "textbox",
+    "checkable": "checkbox",
+    "scrollable": "group",
+    "clickable": "button",
+}
+_STATES: tuple[State, ...] = ("checked", "focused", "password", "scrollable", "selected")
 _SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3});&#(5[67]\d{3});")
 
 
@@ -98,7 +104,7 @@ def _role(element: ElementTree.Element) -> str | None:
     kind = element.get("class", "")
     if role := next((role for suffix, role in _ROLES.items() if kind.endswith(suffix)), None):
         return role
-    for flag, role in (("password", "textbox"), ("checkable", "checkbox"), ("clickable", "button")):
+    for flag, role in _FLAGGED_ROLES.items():
         if element.get(flag) == "true":
             return role
     if element.get("text", "").strip():
@@ -115,7 +121,12 @@ def _node(element: ElementTree.Element, role: str, box: Box, children: tuple[Nod
     text, description, hint = (element.get(key, "") for key in ("text", "content-desc", "hint"))
     # An empty field gives its hint as its text.
     text = "" if "password" in states or text == hint else text
-    name, value = (description or hint, text) if role == "textbox" else (text or description, "")
+    if role == "combobox":
+        states.discard("scrollable")  # a spinner says so because it has more than one choice
+        if not text and [child.role for child in children] in (["text"], ["checkbox"]):
+            text, children = children[0].name, ()  # the view of the choice
+    is_field = role in ("combobox", "textbox")
+    name, value = (description or hint, text) if is_field else (text or description, "")
     if not name and role == "button" and len(children) == 1 and children[0].role in ("text", "img"):
         name, children = children[0].name, children[0].children  # as Compose draws a button
-    return Node(role, box, " ".join(name.split()), value, frozenset(states), children)
+    return Node(role, box, " ".join(name.split()), value, frozenset(states), children, " ".join(hint.split()))

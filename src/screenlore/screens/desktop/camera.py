@@ -45,7 +45,10 @@ class Camera:
         return seen
 
     def measure(self, layout: Layout) -> Placement:
-        layout, pixels = self._shoot(layout)
+        """Where the pixels of a frame taken now would be. Input goes on aiming by the latest frame."""
+        if (seen := self._placement) and seen.area == layout.area:
+            return seen
+        layout, pixels = self._grab_whole(layout)
         return Placement(layout.area, _size(pixels))
 
     def next_frame(self, timeout: float) -> Frame | None:
@@ -110,13 +113,17 @@ class Camera:
         return pixels
 
     def _shoot(self, layout: Layout) -> tuple[Layout, Pixels]:
+        layout, pixels = self._grab_whole(layout)
+        self._placement = Placement(layout.area, _size(pixels))
+        return layout, pixels
+
+    def _grab_whole(self, layout: Layout) -> tuple[Layout, Pixels]:
         pixels = self._grab(layout)
         if pixels is None:
             layout = self._scope.layout()
             pixels = self._grab(layout)
         if pixels is None:
             raise ScreenError("The monitors keep changing. Try again once they have settled.")
-        self._placement = Placement(layout.area, _size(pixels))
         return layout, pixels
 
     def _grab(self, layout: Layout) -> Pixels | None:

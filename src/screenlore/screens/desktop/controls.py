@@ -20,6 +20,7 @@ from screenlore.screens.text import runs_and_keys
 _DRAG_STEPS = 12
 _DRAG_STEP_SECONDS = 0.02
 _DROP_SECONDS = 0.1
+_PICK_UP_SECONDS = 0.55  # some lists and boards lift an item only after a hold of up to half a second
 
 
 class Controls:
@@ -99,6 +100,7 @@ class Controls:
     def _drag(self, start: Spot, end: Spot) -> None:
         self._input.move(start)
         with self._button_down("left"):
+            time.sleep(_PICK_UP_SECONDS)
             for step in range(1, _DRAG_STEPS + 1):
                 time.sleep(_DRAG_STEP_SECONDS)
                 x, y = (round(a + (b - a) * step / _DRAG_STEPS) for a, b in zip(start, end, strict=True))

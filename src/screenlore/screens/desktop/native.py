@@ -13,9 +13,8 @@ import xa11y
 
 from screenlore.core.actions import Button
 from screenlore.core.errors import ScreenError, Unsupported
-from screenlore.core.geometry import Box
-from screenlore.screens.desktop.roles import top_elements
-from screenlore.screens.desktop.system import POLL_SECONDS, Accessible, Change, Spot, Window, WindowKind
+from screenlore.screens.desktop.native_tree import Walk, box_of, top_elements
+from screenlore.screens.desktop.system import POLL_SECONDS, Change, Contents, Spot, Window, WindowKind
 from screenlore.screens.held import Held
 
 _LEVEL_OF_BARS, _LEVEL_OF_MENUS = 2, 3  # over the window in front, at 1, and all others, at 0
@@ -162,16 +161,16 @@ class Native:
             window.element.restore()
         window.element.activate()
 
-    def accessible(self, windows: Sequence[Window], *, shell: bool) -> Iterator[Accessible]:
-        for window in windows:
-            assert isinstance(window, _NativeWindow)
-            yield Accessible(window, window.element, menus_float=True)
+    def contents(self, windows: Sequence[Window], *, shell: bool, deadline: float) -> Contents:
+        tops: dict[Window, xa11y.Element] = {
+            each: each.element for each in windows if isinstance(each, _NativeWindow)
+        }
         with _translated():
             bars = [each for each in xa11y.ShellSurface.list() if each.kind in _SHELL_BARS] if shell else []
         for bar in bars:
-            if box := _box(element := bar.as_element()):
-                panel = Window(bar.name, box, kind="panel", level=_LEVEL_OF_BARS)
-                yield Accessible(panel, element, menus_float=True)
+            if box := box_of(element := bar.as_element()):
+                tops[Window(bar.name, box, kind="panel", level=_LEVEL_OF_BARS)] = element
+        return {window: Walk(deadline).children(top, window.box) for window, top in tops.items()}
 
     def close(self) -> None:
         with suppress(xa11y.XA11yError):
@@ -179,7 +178,7 @@ class Native:
 
 
 def _describe(app: xa11y.App, top: xa11y.Element) -> Window | None:
-    box = _box(top)
+    box = box_of(top)
     if box is None or top.role not in ("window", *_KINDS):
         return None
     kind = _KINDS.get(top.role, "dialog" if top.modal else "normal")
@@ -196,10 +195,6 @@ def _describe(app: xa11y.App, top: xa11y.Element) -> Window | None:
         level=_LEVEL_OF_MENUS if kind in ("popup", "tooltip") else int(focused),
         showing=top.visible and not top.minimized,
         focused=focused,
+        modal=top.modal,
         element=top,
     )
-
-
-def _box(element: xa11y.Element) -> Box | None:
-    bounds = element.bounds
-    return Box.from_xywh(bounds.x, bounds.y, bounds.width, bounds.height) if bounds else None

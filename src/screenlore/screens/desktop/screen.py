@@ -18,11 +18,12 @@ from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import Controls
 from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
-from screenlore.screens.desktop.system import Spot, System, front_window
-from screenlore.screens.desktop.tree import read_tree
+from screenlore.screens.desktop.system import Spot, System, Window, front_window
+from screenlore.screens.desktop.tree import TreeReader
 
 # `close` waits for the thread that reads frames, and this is the longest that it has to.
 _READ_SECONDS = 0.2
+_TREE_ATTEMPTS = 2
 _NUDGE = 8  # a knock on the desk moves a mouse by less
 _INSTEAD = {
     "launch": "Start the program with a flow's `launch:`, or yourself.",
@@ -40,6 +41,7 @@ class DesktopScreen:
         self._system = system
         self._displays = Displays()
         self._controls = Controls(system.input)
+        self._trees = TreeReader(system)
         self._reading = threading.Lock()
         self._closed = False
         self._pointer_left_at: list[Spot] = []
@@ -69,10 +71,16 @@ class DesktopScreen:
 
     def tree(self) -> Tree:
         self._require_open()
-        windows = [each for each in self._system.windows() if each.showing]
-        own = self._scope.own(windows)
-        placement = self._camera.measure(self._scope.layout())
-        return read_tree(self._system, own, windows, placement, shell=self._scope.has_shell)
+        windows = self._showing()
+        for _ in range(_TREE_ATTEMPTS):
+            placement = self._camera.measure(self._scope.layout())
+            tree = self._trees.read(self._scope.own(windows), windows, placement, shell=self._scope.has_shell)
+            self._require_open()
+            before, windows = windows, self._showing()
+            # A window that opened or moved meanwhile has changed the frame, and what is covered.
+            if [each.box for each in before] == [each.box for each in windows]:
+                break
+        return tree
 
     def perform(self, action: Action) -> None:
         self._require_open()
@@ -98,12 +106,15 @@ class DesktopScreen:
 
     def describe(self) -> str:
         try:
-            windows = [each for each in self._system.windows() if each.showing]
-            with_tree = list(self._system.accessible(windows, shell=False))
+            windows = self._showing()
+            with_tree = self._trees.contents(windows, shell=False)
             trees = f"{len(with_tree)} of {len(windows)} windows have an accessibility tree"
         except ScreenError as error:
             trees = "pixels only: " + str(error).replace("\n", " ")
         return f"{self._system.name}; monitor {describe_monitors(self._displays.monitors)}; {trees}"
+
+    def _showing(self) -> list[Window]:
+        return [each for each in self._system.windows() if each.showing]
 
     def _perform(self, action: Action) -> None:
         # A release must go out whatever has become of the window.

@@ -6,16 +6,15 @@ points on macOS. Only `layout.Placement` turns them into pixels of a frame.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from screenlore.core.actions import Button
+from screenlore.core.errors import ScreenError
 from screenlore.core.geometry import Box
-
-if TYPE_CHECKING:
-    from xa11y import Element
+from screenlore.core.tree import Node
 
 Spot: TypeAlias = tuple[int, int]
 WindowKind: TypeAlias = Literal["normal", "dialog", "popup", "tooltip", "panel"]
@@ -41,6 +40,7 @@ class Window:
     level: int = 0
     showing: bool = True
     focused: bool = False
+    modal: bool = False
 
     @property
     def is_app_window(self) -> bool:
@@ -54,18 +54,15 @@ def front_window(windows: Sequence[Window]) -> Window | None:
     return max(candidates, key=lambda each: each.focused, default=None)
 
 
-class Accessible(NamedTuple):
-    """A window's accessibility element, whose bounds times `scale`, plus (dx, dy), are desktop units.
+# The nodes of each window that has a tree, with boxes in the system's units.
+Contents: TypeAlias = dict[Window, tuple[Node, ...]]
 
-    `menus_float` says that its open menus are not listed as windows, and may be anywhere.
-    """
 
-    window: Window
-    element: Element
-    scale: float = 1
-    dx: float = 0
-    dy: float = 0
-    menus_float: bool = False
+def no_answer() -> ScreenError:
+    return ScreenError(
+        "The accessibility tree did not come in time: a program is frozen, or busy.\n"
+        "Wait for that program or close it, or use a model that reads pixels."
+    )
 
 
 class Change(NamedTuple):
@@ -98,7 +95,7 @@ class Input(Protocol):
 
 
 class System(Protocol):
-    """One thread calls `wait_for_change` and `windows` while another calls anything but the first."""
+    """Any thread may call `windows`. One calls `wait_for_change`, one `contents`, and one the rest."""
 
     @property
     def name(self) -> str: ...
@@ -115,7 +112,7 @@ class System(Protocol):
     def activate(self, window: Window) -> None:
         """Ask for the window to be shown, raised and given the keyboard."""
 
-    def accessible(self, windows: Sequence[Window], *, shell: bool) -> Iterable[Accessible]:
-        """Those of `windows` that have a tree, and with `shell` the system's own bars too."""
+    def contents(self, windows: Sequence[Window], *, shell: bool, deadline: float) -> Contents:
+        """What `windows` hold, and with `shell` the system's own bars too. It gives up at `deadline`."""
 
     def close(self) -> None: ...

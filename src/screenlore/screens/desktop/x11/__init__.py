@@ -1,16 +1,16 @@
-"""The X11 desktop, through xcffib. xa11y gives only the trees: it cannot type outside the layout."""
+"""The X11 desktop, through xcffib. Its trees come from AT-SPI, over D-Bus."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
 from xcffib import randr
 
 from screenlore.core.errors import ScreenError
 from screenlore.screens.desktop import wayland_error
-from screenlore.screens.desktop.system import Accessible, Change, Window
-from screenlore.screens.desktop.x11.accessibility import accessible_windows
+from screenlore.screens.desktop.system import Change, Contents, Window
+from screenlore.screens.desktop.x11.atspi import Accessibility
 from screenlore.screens.desktop.x11.changes import Changes
 from screenlore.screens.desktop.x11.connection import Connection, translated
 from screenlore.screens.desktop.x11.input import XInput
@@ -35,6 +35,8 @@ class X11:
             self.input = XInput(x)
             self._changes = Changes()
             opened.callback(self._changes.close)
+            self._accessibility = Accessibility()
+            opened.callback(self._accessibility.close)
             opened.callback(self._let_go)
             self._opened = opened.pop_all()
 
@@ -51,8 +53,8 @@ class X11:
         assert isinstance(window, XWindow)
         activate(self._x, window.id)
 
-    def accessible(self, windows: Sequence[Window], *, shell: bool) -> Iterable[Accessible]:
-        return accessible_windows([each for each in windows if isinstance(each, XWindow)])
+    def contents(self, windows: Sequence[Window], *, shell: bool, deadline: float) -> Contents:
+        return self._accessibility.read([each for each in windows if isinstance(each, XWindow)], deadline)
 
     def close(self) -> None:
         self._opened.close()

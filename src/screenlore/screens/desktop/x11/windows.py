@@ -25,7 +25,8 @@ _FROM_A_PAGER = 2  # window managers obey a pager, where they may refuse an appl
 @dataclass(frozen=True, kw_only=True)
 class XWindow(Window):
     id: int
-    content: Box  # what the program draws, less its shadow
+    drawn: Box  # what the program draws
+    content: Box  # the same, less its shadow
     pid: int | None
 
 
@@ -94,6 +95,7 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
     stated = (kind for name, kind in _KINDS.items() if x.atom(f"_NET_WM_WINDOW_TYPE_{name}") in types)
     usual: WindowKind = "popup" if is_popup else "dialog" if parent else "normal"
     viewable = x.core.GetWindowAttributes(window).reply().map_state == xproto.MapState.Viewable
+    states = x.numbers(window, "_NET_WM_STATE")
     title = x.data(window, "_NET_WM_NAME").decode(errors="replace")
     return XWindow(
         id=window,
@@ -104,8 +106,10 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
         owner=_id_range(x, window),
         parent=parent,
         level=level,
-        showing=viewable and x.atom("_NET_WM_STATE_HIDDEN") not in x.numbers(window, "_NET_WM_STATE"),
+        showing=viewable and x.atom("_NET_WM_STATE_HIDDEN") not in states,
         focused=focused,
+        modal=not is_popup and x.atom("_NET_WM_STATE_MODAL") in states,
+        drawn=drawn,
         content=content,
         pid=next(iter(x.numbers(window, "_NET_WM_PID")), None),
     )
