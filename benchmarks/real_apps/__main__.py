@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks.real_apps import hosting
+from benchmarks.real_apps import clicks, hosting
 from benchmarks.real_apps.apps import DEVELOPMENT, HELD_OUT
 from benchmarks.real_apps.runner import Result, Settings, run
 
@@ -121,6 +121,8 @@ def main() -> None:
     options = parse()
     if options.command == "install":
         hosting.install()
+    elif options.command == "clicks":
+        clicks.compare(options.model, options.clicks)
     else:
         options.apps = options.app or DEVELOPMENT
         sys.exit(not {"first": first, "repeat": repeat, "prove": prove}[options.command](options))

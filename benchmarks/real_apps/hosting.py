@@ -4,9 +4,12 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from scripts.system_packages import DESKTOP, as_root, is_installed
 from tests.support.browser import eventually
@@ -24,6 +27,7 @@ DEBIAN = (
     *("gnome-text-editor", "idle", "keepassxc", "libreoffice-calc", "libreoffice-gtk3"),
 )
 _START_SECONDS = 120
+_IDLE_SAMPLES, _SAMPLE_SECONDS = 4, 0.04
 
 
 def install() -> None:
@@ -72,3 +76,17 @@ def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[s
         fill = ["windowsize", "%1", "1280", "760", "windowmove", "%1", "0", "0", "windowactivate", "--sync"]
         subprocess.run([*search, *fill], check=True, timeout=_START_SECONDS)
         yield "desktop"
+
+
+def wait_until_idle(seconds: float) -> None:
+    """Wait until no program that this process started is at work. A slow app shows nothing meanwhile."""
+
+    def works(program: psutil.Process) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            return program.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        return False
+
+    programs, deadline, quiet = psutil.Process().children(recursive=True), time.monotonic() + seconds, 0
+    while quiet < _IDLE_SAMPLES and time.monotonic() < deadline:
+        time.sleep(_SAMPLE_SECONDS)
+        quiet = 0 if any(map(works, programs)) else quiet + 1

@@ -1,4 +1,4 @@
-"""Where a press belongs: a box "x1 y1 x2 y2" on a desktop, or a CSS selector or an XPath in a page."""
+"""Where a press belongs: a box "x1 y1 x2 y2", or in a page a CSS selector or an XPath."""
 
 from contextlib import suppress
 from typing import Any
@@ -35,21 +35,21 @@ _SECONDS = 30
 
 def holds(screen: Any, place: str, point: Point) -> bool:
     """Whether a press at `point` would now reach `place`, or the label of a control."""
-    if screen.platform == "desktop":
-        return _box(place).contains(point)
+    if box := _box(place):
+        return box.contains(point)
     return bool(screen.evaluate(_HOLDS, [place, point.x, point.y]))
 
 
 def middle(screen: Any, place: str) -> tuple[float, float]:
     """A point that reaches `place`. In a page this waits for the element, and scrolls to it."""
-    if screen.platform == "desktop":
-        return _box(place).center.x, _box(place).center.y
+    if box := _box(place):
+        return box.center.x, box.center.y
     x, y = eventually(lambda: _ask(screen, _MIDDLE, place), _SECONDS)
     return x, y
 
 
 def wait_for(screen: Any, place: str) -> None:
-    if screen.platform == "browser":
+    if not _box(place):
         eventually(lambda: _ask(screen, f"place => !!({_FIND})(place)", place), _SECONDS)
 
 
@@ -73,5 +73,5 @@ def _ask(screen: Any, script: str, place: str = "") -> Any:
         return screen.evaluate(script, place)
 
 
-def _box(place: str) -> Box:
-    return Box(*map(float, place.split()))
+def _box(place: str) -> Box | None:
+    return Box(*map(float, place.split())) if place[0].isdigit() else None

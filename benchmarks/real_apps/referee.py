@@ -38,6 +38,10 @@ class Referee:
         return sum(isinstance(each, actions.Click | actions.MouseDown) for each in self.sent)
 
     @property
+    def typed(self) -> bool:
+        return any(isinstance(each, actions.Type) for each in self.sent)
+
+    @property
     def scrolls(self) -> list[actions.Scroll]:
         return [each for each in self.sent if isinstance(each, actions.Scroll)]
 

@@ -10,14 +10,13 @@ from types import ModuleType
 from typing import Literal
 
 import screenlore
-from benchmarks.real_apps import flow, places
+from benchmarks.real_apps import flow, hosting, places
 from benchmarks.real_apps.flow import CLICKS, Step
 from benchmarks.real_apps.referee import Referee, Verdict
 from screenlore.core import actions
 from screenlore.screens.specs import open_screen
-from tests.support.browser import eventually
 
-_SETTLE_SECONDS = 5
+_SETTLE_SECONDS = 10
 _SAVE_SECONDS = 10
 
 
@@ -64,12 +63,16 @@ def run(name: str, settings: Settings) -> Result:
 
 
 def _judge(name: str, app: ModuleType, folder: Path) -> bool:
-    with suppress(AssertionError):
-        return eventually(lambda: app.stored(folder) == app.WANTED, _SAVE_SECONDS)
+    deadline = time.monotonic() + _SAVE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(Exception):  # the app may be halfway through writing
+            if app.stored(folder) == app.WANTED:
+                return True
+        time.sleep(0.25)
     found = app.stored(folder)
-    for key in app.WANTED:
-        if found[key] != app.WANTED[key]:
-            print(f"{name}: STORED {key} is {found[key]!r}, and not {app.WANTED[key]!r}", flush=True)
+    for key in app.WANTED | found:
+        if found.get(key) != app.WANTED.get(key):
+            print(f"{name}: STORED {key} is {found.get(key)!r}, and not {app.WANTED.get(key)!r}", flush=True)
     return False
 
 
@@ -82,10 +85,11 @@ class _Run:
     result: Result = field(default_factory=Result)
 
     def play(self, steps: list[Step]) -> None:
+        self._settle(steps[0])
         for number, step in enumerate(steps, 1):
             if self.settings.wording == "none":
-                self._settle(step)
                 if self.settings.out:
+                    self._settle(step)
                     self.session.screenshot().save(self.settings.out / f"before-{number:02}.png")
                 self._rescue(step)
                 continue
@@ -119,13 +123,17 @@ class _Run:
     def _settle(self, step: Step) -> None:
         if step.at:
             places.wait_for(self.referee.screen, step.at[0])
+        self._rest()
+
+    def _rest(self) -> None:
+        hosting.wait_until_idle(_SETTLE_SECONDS)
         self.session.wait(timeout=_SETTLE_SECONDS)
 
     def _scroll_back(self) -> None:
         """Later steps were written for the view as it was, wherever a search has left it."""
         if self.referee.scrolls:
             places.restore_view(self.referee.screen, self.referee.scrolls)
-            self.session.wait(timeout=_SETTLE_SECONDS)
+            self._rest()
 
     def _rescue(self, step: Step) -> None:
         """Do what is left of the step, with coordinates and keys only."""
@@ -133,13 +141,13 @@ class _Run:
         if step.rescue:
             for move in step.rescue:
                 self._move(*next(iter(move.items())))
-        elif wording.action in (*CLICKS, "hover") and not presses:
+        elif wording.action in CLICKS and not presses:
             self._move(wording.action, step.at[0])
         elif wording.action == "select":
             if not self.referee.left_list_open:
                 self._move("click", step.at[0])
             self._move("click", step.option_at[0])
-        elif wording.action == "type" and not any(each.name == "type" for each in self.referee.sent):
+        elif wording.action == "type" and (wording.options.get("clear") or not self.referee.typed):
             if step.at:
                 self._move("click", step.at[0])
             if wording.options.get("clear"):
@@ -147,11 +155,9 @@ class _Run:
             self._move("type", wording.subject)
         elif wording.action == "press":
             self._move("press", wording.subject)
-        elif wording.action == "scroll_to":
-            places.middle(self.referee.screen, step.at[0])
 
     def _move(self, action: str, subject: str) -> None:
-        self.session.wait(timeout=_SETTLE_SECONDS)
+        self._rest()
         screen = self.referee.screen
         if action == "type":
             screen.perform(actions.Type(subject))
