@@ -40,6 +40,7 @@ def cli(capsys):
 def own_folder(tmp_path, monkeypatch):
     """Work in an empty folder, where no configuration or setting of the developer's reaches the test."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     for name in ("CONFIG", "RECORD", "TRUST_REMOTE_CODE", "API_KEY"):
         monkeypatch.delenv(f"SCREENLORE_{name}", raising=False)
 

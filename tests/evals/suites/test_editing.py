@@ -37,21 +37,94 @@ def test_an_edit_changes_its_own_lines_and_keeps_the_users_keys(file):
 
 def test_accepting_a_draft_and_drawing_a_new_box(file):
     editor = SuiteEditor(file.parent)
-    assert editor.edit("save", {}).origin == "accepted"
+    editor.edit("save", {})
+    assert editor.open().cases[2].origin == "accepted"
     for name in ("save", "wedge"):
         editor.edit(name, {"box": [1, 2, 3, 4]})
     assert [(case.box, case.polygon) for case in editor.open().cases[2:4]] == [((1, 2, 3, 4), ())] * 2
 
 
-@pytest.mark.parametrize("index", [0, 3, 10])
-def test_a_dropped_case_goes_back_where_it_was(file, index):
-    editor = SuiteEditor(file.parent)
-    cases = editor.open().cases
-    row = editor.drop(cases[index].id)
-    assert editor.open().cases == cases[:index] + cases[index + 1 :]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-be"])
+def test_undo_gives_back_the_same_bytes_after_every_kind_of_change(file, encoding):
+    mark = "\ufeff" * (encoding == "utf-16-be")
+    file.write_text(mark + file.read_text("utf-8").rstrip(), encoding, newline="\r\n")
+    editor, history = SuiteEditor(file.parent), []
+    steps = [
+        lambda: editor.drop("007"),
+        lambda: editor.edit("wedge", {"box": [1, 2, 3, 4], "reviewer": "Zoë"}),
+        lambda: editor.add(ABSENT),
+        *(lambda: editor.drop(editor.open().cases[0].id) for _ in range(11)),
+    ]
+    for step in steps:
+        history.append((file.read_bytes(), step()))
+    assert not editor.open().cases
+    for content, change in reversed(history):
+        editor.undo(change)
+        assert file.read_bytes() == content
 
-    editor.add(row, before=next((case.id for case in cases[index + 1 :]), None))
+
+def test_undo_keeps_what_others_have_written_since(file):
+    editor, other = (
+        SuiteEditor(file.parent),
+        SuiteEditor(shutil.copytree(file.parent, file.parent.with_name("b"))),
+    )
+    change = editor.drop("007")
+    for writer in (editor, other):
+        writer.drop("app")
+        writer.add(ABSENT)
+    editor.undo(change)
+    assert file.read_bytes() == (other.root / file.name).read_bytes()
+
+
+def test_undo_restores_the_values_where_the_lines_have_been_rewritten(file):
+    editor = SuiteEditor(file.parent)
+    cases, changes = editor.open().cases, [editor.edit("save", {"question": "Keep"}), editor.add(ABSENT)]
+    for change in changes:
+        editor.edit(change.id, {"label": "Other", "origin": "model"})
+    for change in changes:
+        editor.undo(change)
     assert editor.open().cases == cases
+
+
+def test_a_yaml_edit_keeps_comments_and_what_is_quoted(tmp_path):
+    (tmp_path / "cases.yaml").write_text(
+        """\
+- id: a  # first
+  kind: absent
+  image: a.png
+  question: Größe  # odd
+  label: Old  # gone
+  size: &size [200, 100]
+- {id: b, kind: click, image: a.png, question: "#1", box: [1, 2, 3, 4.5], seen: true, code: '007'}  # inline
+# about c
+- id: c
+  kind: absent
+  image: a.png
+  question: c
+  size: *size  # shared
+""",
+        "utf-8",
+    )
+    editor = SuiteEditor(tmp_path)
+    editor.edit("a", {"question": "New", "label": None, "size": None, "origin": None})
+    editor.edit("b", {})
+    assert (
+        (tmp_path / "cases.yaml").read_text("utf-8")
+        == """\
+- id: a  # first
+  kind: absent
+  image: a.png
+  question: New  # odd
+  # gone
+- {id: b, kind: click, image: a.png, question: '#1', box: [1, 2, 3, 4.5], seen: true, code: '007', origin: accepted}  # inline
+# about c
+- id: c
+  kind: absent
+  image: a.png
+  question: c
+  size: [200, 100]  # shared
+"""  # noqa: E501
+    )
 
 
 def test_the_encoding_and_the_line_ends_stay(file):
@@ -91,11 +164,12 @@ def test_screens_with_no_case_are_listed_and_masks_are_not(file):
     ],
 )
 def test_unusual_yaml_loses_no_value(tmp_path, text):
-    (tmp_path / "cases.yaml").write_text(text)
+    (tmp_path / "cases.yaml").write_text(f"# Mine.\n{text}")
     editor = SuiteEditor(tmp_path)
     editor.edit("a", {"question": "Yes"})
     editor.add(ABSENT)
     assert [case.question for case in editor.open().cases] == ["Yes", "No", "Print"]
+    assert (tmp_path / "cases.yaml").read_text().startswith("# Mine.\n")
     assert ("owner: me" in text) == ("owner: me" in (tmp_path / "cases.yaml").read_text())
 
 
@@ -108,8 +182,8 @@ def test_unusual_yaml_loses_no_value(tmp_path, text):
 @example(text="[1]")
 def test_text_comes_back_as_it_went_in(tmp_path_factory, suffix, text):
     editor = SuiteEditor(tmp_path_factory.mktemp("suite") / f"cases.{suffix}")
-    added = editor.add(ABSENT | {"kind": "read", "question": text, "answer": text, "aliases": [text]})
-    assert editor.open().cases == (added,)
+    editor.add(ABSENT | {"kind": "read", "question": text, "answer": text, "aliases": [text]})
+    (added,) = editor.open().cases
     assert (added.question, added.aliases) == (text, (text,))
     assert ",=" not in editor.path.read_text("utf-8") or ",=" in text
 

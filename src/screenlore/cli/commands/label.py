@@ -29,15 +29,15 @@ def command(
     with needs_extra("serve", "The labelling page"):
         from screenlore.serve.label.app import open_labeller
 
-    listener = open_labeller(suite, port=port, allow_outside=allow_outside)
+    page = open_labeller(suite, port=port, allow_outside=allow_outside)
     if as_json:
-        print_json({"url": listener.url})
+        print_json({"url": page.address})
     else:
-        print_result(f"Labelling {suite} at {listener.url}")
+        print_result(f"Labelling {suite} at {page.address}")
         print_progress("Changes are saved as you make them. Ctrl-C stops it.")
     if not no_open:
-        _open_in_browser(listener.url)
-    listener.run()
+        _open_in_browser(page.launch_address)
+    page.run()
 
 
 def _open_in_browser(url: str) -> None:

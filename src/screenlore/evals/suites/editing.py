@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import itertools
 import os
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import Record
+from screenlore.core.files import Record, write_atomic
 from screenlore.core.locks import locked
-from screenlore.evals.suites.cases import Case
 from screenlore.evals.suites.folder import Folder
 from screenlore.evals.suites.own import case_files, read_own
+from screenlore.evals.suites.patches import Patch
 from screenlore.evals.suites.records import CORNERS, case_from_row, row_id
 from screenlore.evals.suites.shots import Shot
 from screenlore.evals.suites.suite import Suite
@@ -24,6 +26,16 @@ Revision = tuple[list[Record], list[Record]]
 
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif")
 _LOCK_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Change:
+    """What `undo` needs. `old` is the case's row in `file` before the change, if it had one."""
+
+    id: str
+    old: Record | None
+    file: str
+    patch: Patch
 
 
 class SuiteEditor:
@@ -51,7 +63,7 @@ class SuiteEditor:
                     shots.setdefault(shot.image, shot)
         return list(shots.values())
 
-    def edit(self, case_id: str, changes: Record) -> Case:
+    def edit(self, case_id: str, changes: Record) -> Change:
         """A change to None removes its key. The case becomes accepted, unless `changes` has an origin."""
         if changes.get("id", case_id) != case_id:
             raise InputError("A case keeps its id. Drop it, and add it under the new one.")
@@ -61,47 +73,61 @@ class SuiteEditor:
             table, row = self._find(case_id)
             changed = {**row.record, "id": case_id, "origin": "accepted", **outdated, **changes}
             record = {key: value for key, value in changed.items() if value is not None}
-            case = case_from_row(record, self._folder())
-            table.replace(row, record)
-        return case
+            case_from_row(record, self._folder())
+            return _change(table, case_id, row.record, lambda: table.replace(row, record))
 
-    def drop(self, case_id: str) -> Record:
-        """Returns the row, which `add` puts back."""
+    def drop(self, case_id: str) -> Change:
         with self._locked():
             table, row = self._find(case_id)
-            table.replace(row, None)
-        return row.record
+            return _change(table, case_id, row.record, lambda: table.replace(row, None))
 
-    def add(self, record: Record, *, before: str | None = None) -> Case:
-        """At the end, or `before` a case if that is still there. A row with no id is given one."""
+    def add(self, record: Record) -> Change:
+        """At the end of the first file. A row with no id is given one."""
         with self._locked():
-            return self._insert([record], before)[0]
+            table, rows = self._new_rows([record])
+            return _change(table, row_id(rows[0]), None, lambda: table.insert(rows))
+
+    def undo(self, change: Change) -> None:
+        """Restore the file's bytes. If those lines have since been rewritten, restore the row's values."""
+        with self._locked():
+            if change.old:
+                case_from_row(change.old, self._folder())
+            for table in self._tables():
+                if table.path.name == change.file and (content := _reverted(table, change)) is not None:
+                    write_atomic(table.path.resolve(), content)
+                    return
+            if place := self._places(self._tables()).get(change.id):
+                place[0].replace(place[1], change.old)
+            elif change.old:
+                self._tables()[0].insert([change.old])
 
     def revise(self, plan: Callable[[Suite], Revision]) -> Revision:
         """Add and drop the rows that `plan` picks, with no other writer between its reading and that."""
         with self._locked():
             added, dropped = plan(self.open())
             if added:
-                self._insert(added, None)
+                table, rows = self._new_rows(added)
+                table.insert(rows)
             for record in dropped:
                 table, row = self._find(record["id"])
                 table.replace(row, None)
         return added, dropped
 
-    def _insert(self, records: Sequence[Record], before: str | None) -> list[Case]:
+    def _new_rows(self, records: Sequence[Record]) -> tuple[Table, list[Record]]:
+        """The table that new cases go into, and their rows, checked and each with an id of its own."""
         folder, tables = self._folder(), self._tables()
-        places = {row_id(row.record): (table, row) for table in tables for row in table.rows()}
-        taken, rows = set(places), []
+        taken, rows = set(self._places(tables)), []
         for record in records:
             stated = {key: value for key, value in record.items() if value not in (None, "")}
             if "id" in stated and row_id(stated) in taken:
                 raise InputError(f"The suite already has a case {row_id(stated)!r}. Choose another id.")
             rows.append({"id": _unused(row_id(stated), taken), **stated})
             taken.add(row_id(rows[-1]))
-        cases = [case_from_row(row, folder) for row in rows]
-        table, following = places.get(before or "", (tables[0], None))
-        table.insert(rows, following)
-        return cases
+            case_from_row(rows[-1], folder)
+        return tables[0], rows
+
+    def _places(self, tables: list[Table]) -> dict[str, tuple[Table, Row]]:
+        return {row_id(row.record): (table, row) for table in tables for row in table.rows()}
 
     def _locked(self) -> AbstractContextManager[None]:
         return locked(self.root / "cases", wait=_LOCK_SECONDS)
@@ -120,6 +146,31 @@ class SuiteEditor:
                 if row_id(row.record) == case_id:
                     return table, row
         raise InputError(f"The suite has no case {case_id!r}. Someone may have dropped it: load it again.")
+
+
+def _change(table: Table, case_id: str, old: Record | None, write: Callable[[], None]) -> Change:
+    before = _content(table)
+    write()
+    return Change(case_id, old, table.path.name, Patch.undoing(before, _content(table)))
+
+
+def _content(table: Table) -> bytes:
+    return table.path.read_bytes() if table.path.exists() else b""
+
+
+def _reverted(table: Table, change: Change) -> bytes | None:
+    """The file with the change patched out, provided that this restores its row and alters no other."""
+    if (content := change.patch.apply(_content(table))) is None:
+        return None
+    wanted = {row_id(row.record): row.record for row in table.rows()} | {change.id: change.old}
+    with tempfile.TemporaryDirectory() as folder:
+        write_atomic(trial := Path(folder, table.path.name), content)
+        try:
+            records = [row.record for row in open_table(trial).rows()]
+        except InputError:
+            return None
+    is_right = len(records) == sum(map(bool, wanted.values()))
+    return content if is_right and all(wanted.get(row_id(record)) == record for record in records) else None
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-import mimetypes
+import contextlib
+import json
 import os
 import shlex
-from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Json
 
 from screenlore.core.errors import InputError
-from screenlore.evals.suites import Shot, SuiteEditor, case_record
+from screenlore.core.files import Record
+from screenlore.evals.suites import IdentityCase, Shot, SuiteEditor, case_record
+from screenlore.evals.suites.drafting.naming import app_names
+from screenlore.evals.suites.drafting.sighting import Sighting
+from screenlore.evals.suites.editing import Change
 from screenlore.serve.label.elements import elements_of
-from screenlore.serve.web.guard import Access, Guard
-from screenlore.serve.web.listener import Listener
-from screenlore.serve.web.replies import NO_TELEMETRY, JsonReply, handle_errors
-
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
+from screenlore.serve.web.page import Page
+from screenlore.serve.web.replies import JsonReply
 
 
 class Drop(BaseModel):
@@ -39,29 +35,20 @@ class Edit(BaseModel):
 
 class Add(BaseModel):
     row: dict[str, Any]
-    before: str | None = None
 
 
-def open_labeller(suite: str | os.PathLike[str], *, port: int = 0, allow_outside: bool = False) -> Listener:
-    """Always on loopback, since the page has no key."""
+class Undo(BaseModel):
+    change: Json[Change]
+
+
+def open_labeller(suite: str | os.PathLike[str], *, port: int = 0, allow_outside: bool = False) -> Page:
     labeller = _Labeller(SuiteEditor(suite, allow_outside=allow_outside))
-    app = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY)
+    api = APIRouter(prefix="/api")
     for reader in (labeller.suite, labeller.image, labeller.elements):
-        app.get(f"/api/{reader.__name__}")(reader)
-    for writer in (labeller.edit, labeller.drop, labeller.add):
-        app.post(f"/api/{writer.__name__}")(writer)
-    mimetypes.add_type("text/javascript", ".js")  # The registry of Windows may say otherwise.
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
-    handle_errors(app)
-    app.middleware("http")(_with_headers)
-    app.add_middleware(Guard, Access())
-    return Listener(app, "127.0.0.1", port)
-
-
-async def _with_headers(request: Request, reply_to: Callable[[Request], Awaitable[Response]]) -> Response:
-    response = await reply_to(request)
-    response.headers.update(_HEADERS)
-    return response
+        api.get(f"/{reader.__name__}")(reader)
+    for writer in (labeller.edit, labeller.drop, labeller.add, labeller.undo):
+        api.post(f"/{writer.__name__}")(writer)
+    return Page(api, Path(__file__).parent / "page", f"label {Path(suite).resolve()}", port)
 
 
 class _Labeller:
@@ -90,13 +77,34 @@ class _Labeller:
         return JsonReply(elements_of(self._shot(name)))
 
     def edit(self, body: Edit) -> Response:
-        return JsonReply(case_record(self._editor.edit(body.id, body.changes)))
+        return _undoable(self._editor.edit(body.id, body.changes))
 
     def drop(self, body: Drop) -> Response:
-        return JsonReply(self._editor.drop(body.id))
+        return _undoable(self._editor.drop(body.id))
 
     def add(self, body: Add) -> Response:
-        return JsonReply(case_record(self._editor.add(body.row, before=body.before)))
+        app = self._app_in(body.row)
+        return _undoable(self._editor.add({"tags": {"app": app}, **body.row} if app else body.row))
+
+    def undo(self, body: Undo) -> Response:
+        self._editor.undo(body.change)
+        return JsonReply({})
+
+    def _app_in(self, row: Record) -> str | None:
+        """The app on a new case's screen: as its other cases have it, or else as `capture` would name it."""
+        if (shot := self._shots.get(str(row.get("image")))) is None:
+            return None
+        others = [case for case in self._editor.open().cases if case.shot.image == shot.image]
+        names = [name for case in others for name in case.tagged("app")]
+        names += [case.answer for case in others if isinstance(case, IdentityCase)]
+        if row.get("kind") == IdentityCase.kind:
+            names.append(row.get("answer", ""))
+        if not names:
+            # A damaged tree or image must not cost the case that was typed.
+            with contextlib.suppress(InputError):
+                tree = shot.load_tree()
+                names = app_names(Sighting(shot.load_image(), tree)) if tree else []
+        return next(iter(names), None)
 
     def _list_shots(self) -> dict[str, Shot]:
         return {shot.name: shot for shot in self._editor.shots()}
@@ -105,3 +113,8 @@ class _Labeller:
         if name not in self._shots:
             raise InputError(f"The suite has no screenshot called {name!r}. Load the page again.")
         return self._shots[name]
+
+
+def _undoable(change: Change) -> Response:
+    """The page keeps it, so that undo outlives a restart. It is text, or JavaScript would round numbers."""
+    return JsonReply({"change": json.dumps(asdict(change))})

@@ -1,1 +1,1 @@
-"""What the gateway and the labelling page share: a port, a guard, and errors as JSON."""
+"""What our servers share: a port, a guard, errors as JSON, and a token for pages."""

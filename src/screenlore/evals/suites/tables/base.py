@@ -43,8 +43,8 @@ class Table(ABC):
         """With None, remove the row."""
 
     @abstractmethod
-    def insert(self, records: Sequence[Record], before: Row | None = None) -> None:
-        """At the end, unless `before` a row."""
+    def insert(self, records: Sequence[Record]) -> None:
+        """At the end."""
 
     def error(self, index: int, message: object) -> InputError:
         return error_at(self.path, index + 1, message)

@@ -27,9 +27,8 @@ class CsvTable(Table):
         old = next(cells for cells, start, _ in self._sheet.cells() if start == row.start)
         self._write(row.start, row.end, [] if record is None else [record], old)
 
-    def insert(self, records: Sequence[Record], before: Row | None = None) -> None:
-        line = before.start if before else len(self.lines)
-        self._write(line, line, records, [])
+    def insert(self, records: Sequence[Record]) -> None:
+        self._write(len(self.lines), len(self.lines), records, [])
 
     def _write(self, start: int, end: int, records: Sequence[Record], old: list[str]) -> None:
         """Put `records` in place of those lines, with a new column for each key that has none."""

@@ -27,9 +27,8 @@ class JsonlTable(Table):
     def replace(self, row: Row, record: Record | None) -> None:
         self._save(self._spliced(row.start, row.end, "" if record is None else self._line(record)))
 
-    def insert(self, records: Sequence[Record], before: Row | None = None) -> None:
-        line = before.start if before else len(self.lines)
-        self._save(self._spliced(line, line, "".join(map(self._line, records))))
+    def insert(self, records: Sequence[Record]) -> None:
+        self._save("".join([*self.lines, *map(self._line, records)]))
 
     def _line(self, record: Record) -> str:
         return json.dumps({**record, "version": SUITE.version}, ensure_ascii=False) + self.newline

@@ -17,6 +17,7 @@ export async function call(path, body) {
   } catch {
     throw new Error(`The server does not answer. Start screenlore label again, with --port ${location.port}.`);
   }
+  if (response.status === 401) throw new Error("Open the address that screenlore label printed in another tab, and try again here.");
   if (!response.ok) throw new Error(reply.error.message);
   return reply;
 }

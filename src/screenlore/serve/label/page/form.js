@@ -31,10 +31,22 @@ export class Form {
       const input = options ? make("select", {}, ...options) : make("textarea", { rows: 1, dir: "auto" });
       Object.assign(input, { name: field.key, value: shown(field, item) });
       if (field.key === "question") input.maxLength = 2000;
-      return { ...field, input, stored: item[field.key] == null ? "" : input.value };
+      return { ...field, input, initial: input.value, isStated: item[field.key] != null };
     });
     this.element.replaceChildren(...this.#fields.map(field => make("label", {}, field.title, field.input)));
-    byId("problem").textContent = "";
+    this.complain("");
+  }
+
+  complain(text) {
+    byId("problem").textContent = text;
+  }
+
+  get isChanged() {
+    return this.#fields.some(({ input, initial }) => input.value !== initial);
+  }
+
+  isList(input) {
+    return this.#fields.some(field => field.input === input && field.isList);
   }
 
   /** Go to the first field that must still be filled in, or else to the first. */
@@ -44,14 +56,24 @@ export class Form {
     input.select?.();
   }
 
-  /** What was typed since the last time, or null while a field that must be filled in is empty. */
-  takeChanges() {
+  /** Put `values` into their fields, except where the user has typed something of their own. */
+  suggest(values) {
+    for (const field of this.#fields.filter(({ key }) => key in values)) {
+      if (field.input.value === (field.suggested ?? field.initial)) field.input.value = field.suggested = values[field.key];
+    }
+  }
+
+  /** What differs from the case. While a field that must be filled in is empty, this says so and gives null. */
+  changes() {
     const missing = this.#missing();
-    byId("problem").textContent = missing ? `Not saved yet: fill in “${missing.title}”.` : "";
-    if (missing) return null;
+    if (missing) {
+      this.complain(`Not saved yet: fill in “${missing.title}”, or cancel with Esc.`);
+      this.focus();
+      return null;
+    }
     const changes = {};
-    for (const field of this.#fields.filter(({ input, stored }) => input.value !== stored)) {
-      const text = (field.stored = field.input.value).trim();
+    for (const field of this.#fields.filter(({ input, initial, isStated }) => input.value !== (isStated ? initial : ""))) {
+      const text = field.input.value.trim();
       const value = field.isList ? text.split("\n").map(line => line.trim()).filter(Boolean) : text;
       changes[field.key] = text ? value : null;
     }

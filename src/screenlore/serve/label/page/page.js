@@ -9,12 +9,14 @@ const STEP = 10;
 
 const suite = new Suite(showSaving), form = new Form(), stage = new Stage(mayDraw, boxDrawn);
 
-/** "review", "type" (in the form) or "box". */
+/** "review", or one of the two ways of editing: "type" and "box". Nothing is stored until an edit is saved. */
 let mode = "review";
 /** The screen in view, and the case in hand if it has any. */
 let here = { screen: null, id: null };
 /** A new case, until it is complete enough to store. */
 let fresh = null;
+/** What a new box changes in the case in hand, until that is saved. */
+let drawn = null;
 
 const inHand = () => fresh ?? suite.find(here.id);
 const stopOf = item => ({ screen: item.image, id: item.id });
@@ -30,7 +32,7 @@ const placeIn = all => all.findIndex(stop => stop.screen === here.screen && stop
 function go(wanted) {
   const all = stops();
   here = all.find(stop => stop.id && stop.id === wanted?.id) ?? all.find(stop => stop.screen === wanted?.screen) ?? all[0] ?? here;
-  fresh = null;
+  fresh = drawn = null;
   setMode("review");
   show();
 }
@@ -79,8 +81,8 @@ function showCases() {
 function showList() {
   const rows = document.createDocumentFragment(), byScreen = Map.groupBy(suite.cases, item => item.image);
   const add = (row, stop, isHere) => {
-    // Not a click: leaving a field redraws the list, and the row would be gone before the button came up.
-    row.onpointerdown = event => event.button === 0 && (leaveForm(), go(stop));
+    row.onmousedown = event => event.preventDefault(); // An edit that cannot be left keeps the focus.
+    row.onclick = () => leaveEdit() && go(stop);
     row.ariaCurrent = isHere ? "true" : null;
     rows.append(row);
   };
@@ -102,23 +104,26 @@ function showSaving() {
   byId("failure-text").textContent = suite.failure ? `Not saved. ${suite.failure}` : "";
 }
 
-/** Store what the form holds, and say whether it could be. */
-function saveForm() {
-  const changes = form.takeChanges();
-  if (!changes) return false;
-  if (fresh) {
-    here = { screen: here.screen, id: suite.add({ ...fresh, ...changes }) };
-    fresh = null;
-  } else if (Object.keys(changes).length) {
-    suite.edit(here.id, changes);
+/** Store the edit as one change, which also accepts the case. Says whether it could; if not, the page says why. */
+function saveEdit() {
+  takeBox();
+  if (fresh?.kind === "click" && !drawn) {
+    startBox();
+    form.complain("Not saved yet: draw the box, or cancel with Esc.");
+    return false;
   }
-  showCases();
+  const typed = form.changes();
+  if (!typed) return false;
+  const changes = { ...drawn, ...typed };
+  if (fresh) here = { screen: here.screen, id: suite.add({ ...fresh, ...changes }) };
+  else if (Object.keys(changes).length || isUnchecked(inHand())) suite.edit(here.id, changes);
   return true;
 }
 
-function leaveForm() {
-  if (mode === "type" && saveForm()) setMode("review");
-}
+const isEdited = () => mode !== "review" && (form.isChanged || String(stage.box ?? "") !== String(inHand().box ?? ""));
+
+/** Before going elsewhere, save whatever was typed or drawn. Says whether the way is clear. */
+const leaveEdit = () => !isEdited() || saveEdit();
 
 function startCase(kind) {
   fresh = { kind, image: here.screen };
@@ -132,34 +137,42 @@ function startBox() {
   stage.startPicking();
 }
 
-/** The mouse redraws the box of a click case, and on any other starts a new one. */
+/** The mouse redraws the box of a click case. On any other it starts a new case, unless that one is being edited. */
 function mayDraw() {
-  leaveForm();
-  return mode !== "type" || inHand().kind === "click";
+  if (mode === "review" || inHand().kind === "click") return true;
+  form.complain("Save or cancel this case before you draw a box.");
+  return false;
 }
 
+const holdsCentreOf = ([x1, y1, x2, y2], [left, top, right, bottom]) =>
+  2 * x1 <= left + right && left + right <= 2 * x2 && 2 * y1 <= top + bottom && top + bottom <= 2 * y2;
+
+/** Make the stage's box part of the edit. The name and the look of an element do not follow a box that leaves it. */
+function takeBox() {
+  const { box, element } = stage, item = inHand(), old = drawn?.box ?? item.box;
+  if (!box || String(box) === String(old)) return;
+  drawn = { box, from_tree: element?.from_tree || null };
+  if (old && !(holdsCentreOf(old, box) && holdsCentreOf(box, old))) form.suggest({ label: "", target: "" });
+  if (element) form.suggest({ label: element.name, ...(fresh && { question: element.name }) });
+}
+
+/** A new box is all that an existing case needs, unless its fields are being edited too. */
 function boxDrawn() {
-  const { box, element } = stage, item = inHand();
-  if (!box) return;
-  const changes = { box, from_tree: element?.from_tree || null, ...(element && { label: element.name || null }) };
-  if (fresh || item?.kind !== "click") {
-    fresh = { kind: "click", image: here.screen, ...fresh, ...changes };
-    if (mode === "type") return;
-    show();
-    form.focus();
-    form.element.question.setRangeText(element?.name ?? "", 0, 0, "select");
-  } else {
-    if (String(box) !== String(item.box)) suite.edit(item.id, changes);
-    go(here);
-  }
+  if (inHand()?.kind !== "click") form.show((fresh = { kind: "click", image: here.screen }));
+  if (mode !== "type" && !(fresh && stage.box)) return saveEdit() && go(here);
+  takeBox();
+  form.complain("");
+  showCases();
+  form.focus();
 }
 
 async function reload() {
   const isIdle = () => mode === "review";
+  stage.retry();
   try {
     if (await suite.load(isIdle)) go(here.screen ? here : stops().find(stop => stop.id && isUnchecked(suite.find(stop.id))));
   } catch (error) {
-    byId("problem").textContent = error.message;
+    form.complain(error.message);
   }
 }
 
@@ -182,10 +195,14 @@ const COMMANDS = {
   edit: () => here.id && form.focus(),
   box: startBox,
   zoom: () => stage.toggleZoom(),
-  finish: () => (mode === "box" ? boxDrawn() : saveForm() ? go(here) : form.focus()),
+  finish: () => (mode === "box" ? boxDrawn() : saveEdit() && go(here)),
   cancel: () => go(here),
-  retry: () => suite.failure && suite.retry(),
-  discard: () => suite.failure && suite.discard().then(reload),
+  retry: () => suite.retry().then(reload),
+  discard() {
+    if (!suite.failure) return;
+    suite.discard().then(reload);
+    mode === "review" ? go(here) : showCases();
+  },
   next: () => goBy(1),
   previous: () => goBy(-1),
   nextScreen: () => goByScreens(1),
@@ -211,7 +228,11 @@ function actionOf(event) {
     return event.repeat && (name === "accept" || name === "drop") ? null : COMMANDS[name];
   }
   if (key === "escape") return COMMANDS.cancel;
-  if (key === "enter") return event.shiftKey || event.target.matches("button") ? null : COMMANDS.finish;
+  if (key === "enter") {
+    const isNewLine = event.shiftKey || form.isList(event.target);
+    if (!isChord && (isNewLine || event.target.matches("button"))) return null;
+    return event.repeat ? () => {} : COMMANDS.finish;
+  }
   if (mode === "type" || isChord) return null;
   if (event.key in ARROWS) {
     const [dx, dy] = ARROWS[event.key].map(along => along * (event.altKey ? 1 : STEP));
@@ -228,23 +249,18 @@ addEventListener("keydown", event => {
 });
 
 for (const button of document.querySelectorAll("[data-do]")) {
-  button.onmousedown = event => event.preventDefault(); // The focus stays in the form, so Cancel saves nothing.
-  button.onclick = () => here.screen && COMMANDS[button.dataset.do]();
+  button.onmousedown = event => event.preventDefault(); // The focus stays in the form.
+  // The second half of a double click would land on the next case, or on a button that has only just appeared.
+  button.onclick = event => here.screen && event.detail < 2 && COMMANDS[button.dataset.do]();
 }
 
 form.element.addEventListener("focusin", () => {
-  if (mode === "box" && fresh && !fresh.box) return document.activeElement.blur();
-  if (mode === "box") stage.show(here.screen, inHand().box);
+  if (mode === "box") takeBox();
+  if (stage.box) stage.stopPicking();
   setMode("type");
 });
-form.element.addEventListener("focusout", event => {
-  if (mode !== "type") return;
-  const staysInForm = form.element.contains(event.relatedTarget) || !document.hasFocus();
-  if (!staysInForm) leaveForm();
-  else if (!fresh) saveForm();
-});
 
-addEventListener("beforeunload", event => (suite.outbox.length || mode === "type") && event.preventDefault());
+addEventListener("beforeunload", event => (suite.outbox.length || isEdited()) && event.preventDefault());
 addEventListener("focus", reload); // `capture` may have added to the suite meanwhile
 showSaving();
 reload();

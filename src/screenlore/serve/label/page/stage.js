@@ -1,7 +1,8 @@
 import { byId, call, make } from "./common.js";
 
 const LETTERS = "asdfghjklqwertyuiopzxcvbnm";
-const SMALLEST_DRAG = 4; // on the page; less is a click
+// In pixels of the page. A drag that is thinner or shorter than this is a click that slipped.
+const THINNEST_DRAG = 5, SHORTEST_DRAG = 12;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const area = ([x1, y1, x2, y2]) => (x2 - x1) * (y2 - y1);
 
@@ -16,23 +17,29 @@ export class Stage {
   #hints = [];
   #typed = "";
   #isPicking = false;
+  #hasFailed = false;
 
-  /** `mayDraw` is asked when the mouse goes down, and `onDrawn` is called when it has made a box. */
+  /** `mayDraw` is asked when a drag begins, and `onDrawn` is called when the mouse has made a box. */
   constructor(mayDraw, onDrawn) {
     this.#image.onload = () => this.#loaded();
     this.#image.onerror = () => this.#failed();
-    byId("picture").onpointerdown = event => event.button === 0 && mayDraw() && this.#drag(event, onDrawn);
+    byId("picture").onpointerdown = event => event.button === 0 && this.#drag(event, mayDraw, onDrawn);
   }
 
   show(screen, box) {
-    if (screen !== this.#screen) {
-      this.#screen = screen;
-      // Or the last screenshot would stand in for this one while it loads.
-      byId("picture").hidden = byId("no-picture").hidden = true;
-      this.#image.src = `api/image?name=${encodeURIComponent(screen)}`;
-    }
-    this.#isPicking = false;
+    if (screen !== this.#screen) this.#load(screen);
+    this.retry();
+    this.stopPicking();
     this.#setBox(box ?? null);
+  }
+
+  /** Ask again for a screenshot that did not come. */
+  retry() {
+    if (this.#hasFailed) this.#load(this.#screen);
+  }
+
+  stopPicking() {
+    this.#isPicking = false;
     this.#drawHints();
   }
 
@@ -84,6 +91,14 @@ export class Stage {
     return !byId("picture").hidden;
   }
 
+  #load(screen) {
+    this.#screen = screen;
+    this.#hasFailed = false;
+    // Or the last screenshot would stand in for this one while it loads.
+    byId("picture").hidden = byId("no-picture").hidden = true;
+    this.#image.src = `api/image?name=${encodeURIComponent(screen)}`;
+  }
+
   #loaded() {
     const [width, height] = this.#size();
     this.#image.style.setProperty("--aspect", width / height);
@@ -95,8 +110,11 @@ export class Stage {
 
   async #failed() {
     const screen = this.#screen;
+    this.#hasFailed = true;
     const why = await call(`image?name=${encodeURIComponent(screen)}`).catch(error => error.message);
-    if (screen === this.#screen) Object.assign(byId("no-picture"), { hidden: false, textContent: why });
+    if (screen !== this.#screen || !this.#hasFailed) return;
+    byId("no-picture-text").textContent = why;
+    byId("no-picture").hidden = false;
   }
 
   #elementsHere() {
@@ -108,19 +126,22 @@ export class Stage {
     return this.#elements.get(screen);
   }
 
-  #drag(down, onDrawn) {
-    const picture = byId("picture"), screen = this.#screen, [x, y] = this.#pointOf(down);
+  #drag(down, mayDraw, onDrawn) {
+    const picture = byId("picture"), screen = this.#screen, [x, y] = this.#pointOf(down), before = [this.box, this.element];
     let dragged = false;
     down.preventDefault();
     picture.setPointerCapture(down.pointerId);
     picture.onpointermove = move => {
-      dragged ||= Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) >= SMALLEST_DRAG;
-      const [toX, toY] = this.#pointOf(move);
+      const [toX, toY] = this.#pointOf(move), scale = this.#image.clientWidth / this.#size()[0];
       const box = [Math.min(x, toX), Math.min(y, toY), Math.max(x, toX), Math.max(y, toY)];
-      if (dragged && area(box)) this.#setBox(box, null, false);
+      const sides = [toX - x, toY - y].map(side => Math.abs(side) * scale);
+      dragged = Math.min(...sides) >= THINNEST_DRAG && Math.hypot(...sides) >= SHORTEST_DRAG && mayDraw();
+      this.#setBox(...(dragged ? [box, null] : before), false);
     };
-    picture.onlostpointercapture = async () => {
-      picture.onpointermove = picture.onlostpointercapture = null;
+    picture.onpointerup = picture.onpointercancel = async ({ type }) => {
+      picture.onpointermove = picture.onpointerup = picture.onpointercancel = null;
+      if (type === "pointercancel") return this.#setBox(...before, false);
+      if (screen !== this.#screen) return;
       if (dragged) return onDrawn();
       if (!this.#isPicking) return; // A click that only brings the window forward must change nothing.
       const isUnder = ({ box: [x1, y1, x2, y2] }) => x1 <= x && x <= x2 && y1 <= y && y <= y2;

@@ -1,6 +1,7 @@
 import { call } from "./common.js";
 
 export const isUnchecked = item => item.origin !== "accepted";
+const without = (cases, id) => cases.filter(item => item.id !== id);
 
 /**
  * The suite as the page shows it. A change shows at once, and waits in an outbox until the server has stored
@@ -9,10 +10,12 @@ export const isUnchecked = item => item.origin !== "accepted";
 export class Suite {
   name = "";
   screens = [];
+  /** What is on disk, with the changes in the outbox applied. */
   cases = [];
   outbox = [];
   failure = null;
-  #undoing = [];
+  #stored = [];
+  #history = [];
   #changes = 0;
   #sending = false;
 
@@ -22,7 +25,7 @@ export class Suite {
   }
 
   get canUndo() {
-    return this.#undoing.length > 0;
+    return this.#history.length > 0;
   }
 
   /** Take what is on disk, unless that would hide a change or `isWanted` says no. Says whether it did. */
@@ -32,6 +35,7 @@ export class Suite {
     const { name, screens, cases } = await call("suite");
     if (changes !== this.#changes || !isWanted()) return false;
     Object.assign(this, { name, screens, cases });
+    this.#stored = cases;
     return true;
   }
 
@@ -41,19 +45,12 @@ export class Suite {
 
   /** A change to null removes its key. With no changes, this accepts the case. */
   edit(id, changes) {
-    changes = { origin: "accepted", ...changes };
-    const item = this.find(id), keys = [...Object.keys(changes), ...(changes.box ? ["polygon"] : [])];
-    const before = Object.fromEntries(keys.map(key => [key, item[key] ?? null]));
-    this.#change(id, changes.box ? { ...changes, polygon: null } : changes);
-    this.#undoing.push({ id, undo: () => this.#change(id, before) });
+    const edited = item => (item.id === id ? { ...item, ...changes, origin: "accepted" } : item);
+    this.#change("edit", id, { id, changes }, cases => cases.map(edited));
   }
 
   drop(id) {
-    const item = this.find(id), place = this.cases.indexOf(item), before = this.cases[place + 1]?.id;
-    const dropping = this.#remove(id);
-    // The server's reply is the row as the file had it, with any notes that the page does not show.
-    const undo = () => this.#insert(item, place, () => ({ row: dropping.reply, before }));
-    this.#undoing.push({ id, undo });
+    this.#change("drop", id, { id }, cases => without(cases, id));
   }
 
   /** Returns the new case's id. */
@@ -61,16 +58,19 @@ export class Suite {
     const stem = `${row.image.split(/[/\\]/).pop().replace(/\.\w+$/, "")}-${row.kind}`;
     const id = `${stem}-${crypto.randomUUID().slice(0, 6)}`;
     row = { id, ...row, origin: "accepted" };
-    this.#insert({ ...row }, this.cases.length, () => ({ row }));
-    this.#undoing.push({ id, undo: () => this.#remove(id) });
+    this.#change("add", id, { row }, cases => [...cases, row]);
     return id;
   }
 
   /** Returns the id of the case that it touched. */
   undo() {
-    const last = this.#undoing.pop();
-    last?.undo();
-    return last?.id;
+    const undone = this.#history.pop();
+    if (!undone) return undefined;
+    const { id, place, before } = undone;
+    const apply = cases => without(cases, id).toSpliced(place, 0, ...(before ? [before] : []));
+    // The server's reply to a change is what it needs to take that change back.
+    this.#post({ path: "undo", id, undone, body: () => undone.reply, apply });
+    return id;
   }
 
   retry() {
@@ -79,33 +79,25 @@ export class Suite {
   }
 
   /** Give up the change that failed, and send the rest. */
-  async discard() {
-    this.outbox.shift();
-    this.#undoing = [];
-    await this.retry();
+  discard() {
+    const failed = this.outbox.shift();
+    this.outbox = this.outbox.filter(({ undone }) => undone !== failed);
+    this.#history = [...this.#history.filter(change => change !== failed), ...(failed.undone ? [failed.undone] : [])];
+    this.cases = this.outbox.reduce((cases, { apply }) => apply(cases), this.#stored);
+    return this.retry();
   }
 
-  #change(id, changes) {
-    Object.assign(this.find(id) ?? {}, changes);
-    this.#post("edit", id, () => ({ id, changes }));
+  #change(path, id, body, apply) {
+    const before = this.find(id), change = { path, id, body: () => body, apply, before, place: this.cases.indexOf(before) };
+    this.#history.push(change);
+    this.#post(change);
   }
 
-  #remove(id) {
-    this.cases = this.cases.filter(item => item.id !== id);
-    return this.#post("drop", id, () => ({ id }));
-  }
-
-  #insert(item, place, body) {
-    this.cases.splice(place, 0, item);
-    this.#post("add", item.id, body);
-  }
-
-  #post(path, id, body) {
-    const letter = { path, id, body };
+  #post(change) {
     this.#changes++;
-    this.outbox.push(letter);
+    this.cases = change.apply(this.cases);
+    this.outbox.push(change);
     this.#send();
-    return letter;
   }
 
   async #send() {
@@ -113,12 +105,13 @@ export class Suite {
     if (this.#sending) return;
     this.#sending = true;
     while (this.outbox.length && !this.failure) {
-      const [letter] = this.outbox;
+      const [change] = this.outbox;
       try {
-        letter.reply = await call(letter.path, letter.body());
+        change.reply = await call(change.path, change.body());
+        this.#stored = change.apply(this.#stored);
         this.outbox.shift();
       } catch (error) {
-        this.failure = `${letter.id}: ${error.message}`;
+        this.failure = `${change.id}: ${error.message}`;
       }
       this.onSaving();
     }
