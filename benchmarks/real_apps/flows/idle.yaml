@@ -70,7 +70,7 @@ steps:
     at: 413 325 555 347
   - expect_state: {target: Bell on Mismatch, state: unchecked}
   - click: Ok
-    # The dialog has one of two heights, by the tabs that it has shown.
+    # The dialog may have either of two heights.
     at: [94 586 192 614, 94 633 192 661]
     rescue: [click: 94 586 192 614, click: 94 633 192 661]
     refuse:
