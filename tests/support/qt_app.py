@@ -44,7 +44,7 @@ size.setCurrentIndex(1)
 page(
     "&Form",
     [QtWidgets.QPushButton("&Go", styleSheet="background: #0060df; border: 0; padding: 8px")],
-    ["&Name", QtWidgets.QLineEdit("Ada")],
+    ["&Name", QtWidgets.QLineEdit("Ada", placeholderText="First and last")],
     ["Password", QtWidgets.QLineEdit(echoMode=QtWidgets.QLineEdit.EchoMode.Password)],
     ["Code", QtWidgets.QLineEdit("X7", readOnly=True)],
     ["Size", size],

@@ -71,8 +71,8 @@ def test_a_form_has_its_names_values_and_states_where_its_pixels_are(running):
     assert go.iou(blue) > (0.6 if toolkit == "gtk4" else 0.9)  # GTK 4 leaves the padding out
     assert not {"Row 1", "Fruit 1", "Archive", "Small", "Confirm"} & names(screen)
     assert not any(name.startswith("Gtk") or "_" in name for name in names(screen))
+    assert control(screen, "Name").placeholder == "First and last"
     if toolkit == "gtk4":
-        assert control(screen, "Name").placeholder == "First and last"
         assert ("textbox", "PIN", "", "password") in told(screen)
         assert "4417" not in str(screen.tree().to_json())
 

@@ -42,8 +42,8 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
             process = subprocess.Popen(
                 command,
                 cwd=folder,
-                # Qt decides at its start whether to have a tree, which is before the screen is opened.
-                env={"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", **os.environ},
+                # Qt and Chromium decide at their start whether to have a tree, before the screen is opened.
+                env={"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1", **os.environ},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=complaints,

@@ -21,7 +21,8 @@ def without_structure(node: Node) -> tuple[Node, ...]:
     """The node, or its children if it only lays them out."""
     if node.role in _NEEDS_A_NAME and not node.name and "scrollable" not in node.states:
         return node.children
-    if all(child.role == "text" and child.name == node.name for child in node.children):
+    # A control's label only repeats its name, but a group's is the title that shows.
+    if node.role != "group" and all((each.role, each.name) == ("text", node.name) for each in node.children):
         return (replace(node, children=()),)
     return (node,)
 

@@ -32,7 +32,7 @@ class XWindow(Window):
 
 def list_windows(x: Connection) -> list[XWindow]:
     tops = list(_viewable_tops(x))
-    managed = x.numbers(x.root, "_NET_CLIENT_LIST_STACKING") if _has_manager(x) else None
+    managed = _managed(x) if _has_manager(x) else None
     clients = [window for window, unmanaged in tops if not unmanaged] if managed is None else managed
     # The window manager's frames and the compositor's overlay are unmanaged too, but are nobody's menus.
     owners = {_id_range(x, window) for window in clients}
@@ -65,6 +65,12 @@ def _has_manager(x: Connection) -> bool:
         check = x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK")
         return bool(check) and x.numbers(check[0], "_NET_SUPPORTING_WM_CHECK") == check
     return False
+
+
+def _managed(x: Connection) -> list[int]:
+    """Lowest first. Xfwm leaves a new window out of the stacking list until one is raised."""
+    stacked = x.numbers(x.root, "_NET_CLIENT_LIST_STACKING")
+    return list(dict.fromkeys((*stacked, *x.numbers(x.root, "_NET_CLIENT_LIST"))))
 
 
 def _viewable_tops(x: Connection) -> Iterator[tuple[int, bool]]:

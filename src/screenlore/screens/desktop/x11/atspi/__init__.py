@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import time
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -54,9 +55,7 @@ class Accessibility:
             apps = await Accessible(bus, *_REGISTRY).children()
             pids = await asyncio.gather(*(bus.call(*_PID_OF, "s", app.owner) for app in apps))
             # A sandbox has process ids of its own, so its windows are found by their titles and places.
-            unclaimed = [each for each in windows if each.pid not in pids and each.title]
-            owners = {each.owner for each in unclaimed}
-            unclaimed = [each for each in windows if each.owner in owners]
+            unclaimed = [each for each in windows if each.pid not in pids]
             front = front_window(windows)
             reads = []
             for app, pid in zip(apps, pids, strict=True):
@@ -108,8 +107,9 @@ def _switch(*, on: bool) -> bool | None:
 
 @asynccontextmanager
 async def _accessibility_bus() -> AsyncIterator[Bus]:
-    async with connected() as session:
-        address = await session.call(*_LAUNCHER, "org.a11y.Bus.GetAddress")
+    if not (address := os.environ.get("AT_SPI_BUS_ADDRESS")):
+        async with connected() as session:
+            address = await session.call(*_LAUNCHER, "org.a11y.Bus.GetAddress")
     if not address:
         raise _no_bus()
     async with connected(address) as bus:

@@ -28,15 +28,19 @@ _SHORTCUT = re.compile(r" \((?:(?:Alt|Ctrl|Meta|Shift|Super)\+\S+|F\d\d?)\)$")
 
 async def described(widget: Accessible, node: Node, bits: int, toolkit: roles.Toolkit) -> Node:
     """`node` has the toolkit's own name for the widget, and its children."""
-    if toolkit == "gtk4" and node.role != "text" and _CLASS_NAME.fullmatch(node.name):
-        node = replace(node, name="")  # older versions name an unnamed widget after its class
+    if toolkit == "gtk4" and _CLASS_NAME.fullmatch(node.name):
+        # Older versions name an unnamed widget after its class. A label's true text is asked for below.
+        node = replace(node, name="")
     if node.role in _FIELDS:
         return await _field(widget, node, bits, toolkit)
     if node.role in _CONTROLS:
         return await _control(widget, node, toolkit)
     if node.role in _ITEMS:
-        return replace(node, name=tidy(node.name) or _text_within(node.children))
-    if node.role in ("heading", "text"):
+        name = tidy(node.name) or _text_within(node.children)
+        # GTK 3 makes a cell of each icon, toggle and text in a cell.
+        parts = tuple(each for each in node.children if not name or (each.role, each.name) != ("cell", name))
+        return replace(node, name=name, children=parts)
+    if node.role == "heading" or (node.role == "text" and not node.children):
         return replace(node, name=tidy(node.name or await _text(widget)))
     if node.role == "tablist":
         return replace(node, name="")  # Qt names it after the current tab
@@ -68,6 +72,8 @@ async def _control(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> No
     if not within and (not name or _SHORTCUT.search(name)):
         tooltip = await _tooltip(widget)
         name = tooltip if tooltip == _SHORTCUT.sub("", name) else name or tooltip
+    if node.role.startswith("menuitem"):  # its label and its shortcut
+        node = replace(node, children=tuple(each for each in node.children if each.role != "text"))
     return replace(node, name=name or within or await _label(widget))
 
 
@@ -77,12 +83,12 @@ async def _field(widget: Accessible, node: Node, bits: int, toolkit: roles.Toolk
     if node.role == "combobox" and name == tidy(value):
         name = ""  # Qt and GTK 3 name it after what is chosen
     if node.role == "textbox":
-        attributes = await widget.call("Accessible.GetAttributes") or {}
-        placeholder = tidy(attributes.get("placeholder-text") or attributes.get("placeholder"))
+        placeholder = await _placeholder(widget, toolkit)
         if is_masked(value):
             value, states = "", states | {"password"}
     children = tuple(each for each in node.children if each.role in ("scrollbar", "textbox"))
-    name = label or name or await _tooltip(widget)
+    # GTK 3 describes a slider by its number.
+    name = label or name or ("" if (node.role, toolkit) == ("slider", "atk") else await _tooltip(widget))
     return replace(node, name=name, value=value, states=states, placeholder=placeholder, children=children)
 
 
@@ -109,8 +115,16 @@ async def _choice(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> str
         return node.name
     if toolkit == "gtk4":
         return next((each.name for each in node.children if each.name), "")
-    chosen = await widget.find("Selection.GetSelectedChild", "i", 0)
-    return (await chosen.name() if chosen else "") or tidy(await _text(widget))
+    for holder in (widget, await widget.find("Accessible.GetChildAtIndex", "i", 0)):  # itself, or its list
+        if holder and (chosen := await holder.find("Selection.GetSelectedChild", "i", 0)):
+            return await chosen.name()
+    return tidy(await _text(widget))
+
+
+async def _placeholder(widget: Accessible, toolkit: roles.Toolkit) -> str:
+    attributes = await widget.call("Accessible.GetAttributes") or {}
+    stated = tidy(attributes.get("placeholder-text") or attributes.get("placeholder"))
+    return stated or (await _tooltip(widget) if toolkit == "qt" else "")  # Qt gives it as the description
 
 
 async def _label(widget: Accessible) -> str:

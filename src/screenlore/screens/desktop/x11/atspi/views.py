@@ -15,6 +15,7 @@ _MOST_CELLS = 400  # a view that shows more is left to the pixels
 _MOST_HEADERS = 64
 _STEP = 8  # less than any row's height
 _EXPANDER = 20
+_SCROLL_BAR = 18  # as thick as the usual styles draw one
 _HEADERS = ("columnheader", "rowheader")
 
 
@@ -54,7 +55,7 @@ def clear_of_headers(children: Sequence[Node], view: Box) -> tuple[Node, ...]:
     return tuple(
         part
         for child in children
-        for part in (visible_parts([child], body) if child.role == "cell" else [child])
+        for part in (visible_parts([child], body) if child.role not in _HEADERS else [child])
     )
 
 
@@ -88,14 +89,20 @@ async def without_stale_headers(view: Accessible, children: Sequence[Node]) -> t
     return tuple(child for child in children if not stale.get(child.role))
 
 
-async def overflows(view: Accessible, box: Box) -> bool:
-    """Whether the first or last item lies outside `box`. Qt's item views do not list their scroll bars."""
+async def overflow(view: Accessible, box: Box) -> tuple[bool, bool]:
+    """Whether the first or last item reaches beyond `box` sideways, and up or down."""
     rows, columns = await asyncio.gather(view.get("Table.NRows"), view.get("Table.NColumns"))
+    whole = box
     for corner in ((0, 0), (rows - 1, columns - 1)) if rows and columns else ():
         item = await view.find("Table.GetAccessibleAt", "ii", *corner)
         if item and (place := await item.box()) and place.area:
-            if columns == 1:  # a list's items may be wider than it is
-                place = place._replace(x1=box.x1, x2=box.x2)
-            if place.intersection(box.grown(1)) != place:
-                return True
-    return False
+            whole = Box.around([whole, place])
+    return whole.width > box.width + 1, whole.height > box.height + 1
+
+
+def clear_of_scroll_bars(
+    children: Sequence[Node], view: Box, scale: float, *, below: bool, beside: bool
+) -> tuple[Node, ...]:
+    """Qt's item views do not list their scroll bars, and do list the items that lie under them."""
+    bar = _SCROLL_BAR * scale
+    return tuple(visible_parts(children, view._replace(x2=view.x2 - bar * beside, y2=view.y2 - bar * below)))

@@ -115,7 +115,7 @@ class Walk:
         node = Node(role, box, name, states=frozenset(states))
         if count and number != roles.SPREADSHEET and self._has_contents(role):
             node = await self._filled(widget, node, bits, count, inner)
-        nodes = await self._finished(widget, node, bits)
+        nodes = await self._finished(widget, node, bits, stated)
         if place.window is parent.window:
             return nodes
         self._in_popups.setdefault(place.window, []).extend(nodes)
@@ -150,12 +150,7 @@ class Walk:
         children = await self._all(widgets, inner)
         overflows = False
         if is_view:
-            children = views.clear_of_headers(children, node.box)
-        if is_view and self._toolkit == "atk":
-            children = views.with_expander_room(children, node.box, inner.transform.scale)
-        if is_view and self._toolkit == "qt":
-            children = await views.without_stale_headers(widget, children)
-            overflows = await views.overflows(widget, inner.transform.undo(inner.box))
+            children, overflows = await self._items(widget, children, inner)
         # Qt wraps each scroll bar in a widget of the bar's own size.
         overflows |= any(
             each.role == "scrollbar" and not each.box.contains(node.box.center) for each in children
@@ -164,9 +159,22 @@ class Walk:
             node, children=children, states=node.states | {"scrollable"} if overflows else node.states
         )
 
-    async def _finished(self, widget: Accessible, node: Node, bits: int) -> tuple[Node, ...]:
+    async def _items(
+        self, view: Accessible, children: tuple[Node, ...], place: _Parent
+    ) -> tuple[tuple[Node, ...], bool]:
+        """A view's items as they are drawn, and whether it scrolls by bars that it does not list."""
+        scale = place.transform.scale
+        children = views.clear_of_headers(children, place.box)
+        if self._toolkit != "qt":
+            return views.with_expander_room(children, place.box, scale), False
+        children = await views.without_stale_headers(view, children)
+        wide, tall = await views.overflow(view, place.transform.undo(place.box))
+        wide &= place.window.kind != "popup"  # a drop-down list cuts its items short
+        return views.clear_of_scroll_bars(children, place.box, scale, below=wide, beside=tall), wide or tall
+
+    async def _finished(self, widget: Accessible, node: Node, bits: int, stated: Box) -> tuple[Node, ...]:
         if node.role == "scrollbar":
-            return (replace(node, name="", children=()),) if await _has_range(widget) else ()
+            return (replace(node, name="", children=()),) if await _has_range(widget, stated) else ()
         page: tuple[Node, ...] = ()
         if node.role == "tab":  # GTK 3 hangs a tab's page under the tab
             page = tuple(each for each in node.children if not node.box.contains(each.box.center))
@@ -238,10 +246,12 @@ async def _is_popover(widget: Accessible) -> bool:
     return any(kind == _POPUP_FOR for kind, _ in await widget.call("Accessible.GetRelationSet") or ())
 
 
-async def _has_range(bar: Accessible) -> bool:
+async def _has_range(bar: Accessible, box: Box) -> bool:
     """Some panes draw a scroll bar even when all of their content fits."""
-    for each in (bar, *await bar.children()):  # GTK 4 keeps the numbers in a child
+    for each in (bar, *await bar.children()):
         low, high = await asyncio.gather(each.get("Value.MinimumValue"), each.get("Value.MaximumValue"))
         if high is not None:
-            return bool(high > (low or 0))
+            # GTK 4 keeps the numbers in a child, and counts the page that shows into them.
+            page = 0 if each is bar else max(box.width, box.height)
+            return bool(high - (low or 0) not in (0, page))
     return True
