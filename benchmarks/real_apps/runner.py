@@ -41,7 +41,7 @@ class Result:
 
 
 def run(name: str, settings: Settings) -> Result:
-    """Call this in a process of its own, since xa11y keeps to the first accessibility bus that it meets."""
+    """Call this in a process of its own, so that no cache or bus connection outlives its desktop."""
     app = importlib.import_module(f"benchmarks.real_apps.apps.{name}")
     steps, began = flow.load(name), time.monotonic()
     with (

@@ -64,6 +64,6 @@ steps:
     at: 684 447 770 481
   - expect: March
   - click: Save
-    at: [90 46 123 80, 767 780 786 798]
+    at: [90 46 123 80, 729 780 748 798]
     refuse:
       untrue: [expect: "1,110.80", expect: Sheet 1 of 2]
