@@ -155,6 +155,15 @@ def test_the_mouse_draws_in_the_images_own_pixels(labels):
     assert labels.saved()["where"]["box"] == pytest.approx([500, 270, 700, 330], abs=2)
 
 
+def test_a_drag_starts_a_click_case_and_a_second_keeps_what_was_typed(labels):
+    labels.drag(labels.on_page(100, 100), labels.on_page(200, 150))
+    labels.type("the title")
+    labels.drag(labels.on_page(300, 60), labels.on_page(500, 100))
+    labels.press("Enter")
+    (row,) = labels.added()
+    assert (row["question"], row["box"]) == ("the title", pytest.approx([300, 60, 500, 100], abs=2))
+
+
 def test_a_screen_with_no_tree_snaps_to_its_text(labels):
     labels.press("l")
     labels.tab.get_by_role("button", name="3 Click").click()

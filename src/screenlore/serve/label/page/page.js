@@ -81,8 +81,11 @@ function showCases() {
 function showList() {
   const rows = document.createDocumentFragment(), byScreen = Map.groupBy(suite.cases, item => item.image);
   const add = (row, stop, isHere) => {
-    row.onmousedown = event => event.preventDefault(); // An edit that cannot be left keeps the focus.
-    row.onclick = () => leaveEdit() && go(stop);
+    // Not a click: a window that comes forward redraws the list, and the row would be gone before the button came up.
+    row.onmousedown = event => {
+      event.preventDefault(); // An edit that cannot be left keeps the focus.
+      if (event.button === 0 && leaveEdit()) go(stop);
+    };
     row.ariaCurrent = isHere ? "true" : null;
     rows.append(row);
   };
@@ -201,7 +204,7 @@ const COMMANDS = {
   discard() {
     if (!suite.failure) return;
     suite.discard().then(reload);
-    mode === "review" ? go(here) : showCases();
+    mode === "review" || !inHand() ? go(here) : showCases();
   },
   next: () => goBy(1),
   previous: () => goBy(-1),
