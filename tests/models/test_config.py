@@ -189,6 +189,14 @@ def test_a_file_that_was_only_found_cannot_reach_outside_its_folder(tmp_path, mo
     assert load_model("m", config="screenlore.toml").name == "m"
 
 
+def test_a_file_that_was_only_found_cannot_send_the_keys_that_lie_beside_it(configure):
+    Path(".env").write_text("CLOUD_SECRET=hunter2")
+    load = configure(SERVED + 'prompts = {system = ".env"}')
+    with pytest.raises(InputError, match=r"\.env, which is hidden"):
+        load("m")
+    assert load("m", config="screenlore.toml")
+
+
 # Building a model opens no connection, so none of these addresses is ever called.
 @pytest.mark.parametrize(
     "text",

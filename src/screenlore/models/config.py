@@ -68,8 +68,13 @@ class Config:
     def resolve_guarded(self, written: str) -> Path:
         """For a file that is sent to a model, or written to."""
         path = self.resolve(written)
-        if self.path and not self.chosen and not path.is_relative_to(self.path.parent.resolve()):
-            raise self._untrusted(f"names {written}, which is outside its folder")
+        if self.path and not self.chosen:
+            folder = self.path.parent.resolve()
+            if not path.is_relative_to(folder):
+                raise self._untrusted(f"names {written}, which is outside its folder")
+            # The user's own keys may lie beside it, in .env or .git.
+            if any(part.startswith(".") for part in path.relative_to(folder).parts):
+                raise self._untrusted(f"names {written}, which is hidden")
         return path
 
     def check_server(self, spelling: Spelling, key_variable: str | None = None) -> None:
