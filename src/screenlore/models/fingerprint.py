@@ -66,6 +66,6 @@ def digest(parts: list[object]) -> str:
 def _our_code() -> str:
     """The version, and the files too, since a checkout changes between releases."""
     root = Path(__file__).parent.parent
-    files = (path for part in ("models", "vision") for path in sorted((root / part).rglob("*")))
+    files = (path for part in ("models", "query", "vision") for path in sorted((root / part).rglob("*")))
     kept = (path for path in files if path.is_file() and "__pycache__" not in path.parts)
     return digest([version("screenlore"), *map(file_digest, kept)])
