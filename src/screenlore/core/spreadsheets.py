@@ -33,7 +33,8 @@ def parse_decimal(text: str, column: str) -> float:
 
 def thousand_or_decimal(number: str, column: str) -> str:
     whole = number.replace(".", "").replace(",", "")
-    return f"{number!r} in {column} could be a thousand or a decimal. Write {whole}, or else {number}0."
+    remedy = f"Write {whole} for the thousand, or {number.replace(',', '.')}0 for the decimal."
+    return f"{number!r} in {column} could be a thousand or a decimal. {remedy}"
 
 
 def inert_cell(text: str) -> str:
