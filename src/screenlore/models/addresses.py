@@ -11,6 +11,11 @@ _OWN_NETWORKS = "0.0.0.0/32 127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 
 _OWN_NAME = re.compile(r"[a-z][a-z0-9_-]*|[a-z0-9_.-]+\.(?:localhost|local|lan|internal|home\.arpa)")
 
 
+def without_query(spelled: str) -> str:
+    """Some gateways take a key in the query string, and a model's name goes into files that are shared."""
+    return re.sub(r"(@https?://[^?#]*)\?[^#]*", r"\1", spelled, flags=re.IGNORECASE)
+
+
 def host_of(url: str) -> str:
     from screenlore.models.runtimes.endpoint import base_url
 

@@ -14,7 +14,7 @@ class Model(Protocol):
 
     @property
     def name(self) -> str:
-        """The model as the user spelled it."""
+        """The model as the user spelled it, less the query string of an address."""
 
     def answer(self, request: Request[AnswerT]) -> AnswerT:
         """Answer, with `model` and `seconds` filled in.

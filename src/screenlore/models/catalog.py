@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from screenlore.core.errors import InputError
+from screenlore.models.addresses import without_query
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config, spelling_of
@@ -47,7 +48,7 @@ class Catalog:
         spelling = parse_spelling(spelled)
         settings: ModelSettings | RouteSettings
         if spelling.kind != "name":
-            return self._single(spelled, spelling, ModelSettings(id=spelled))
+            return self._single(without_query(spelled), spelling, ModelSettings(id=spelled))
         if spelling.target in self.config.models:
             settings = self.config.models[spelling.target]
             configured = spelling_of(settings)

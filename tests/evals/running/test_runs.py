@@ -318,6 +318,15 @@ def test_results_in_the_suites_own_folder_leave_its_cases_alone(tmp_path):
     assert Path("cases.csv").read_text() == text
 
 
+def test_a_key_in_the_address_is_in_no_answer_recording_or_batch(cli, suite, server, monkeypatch):
+    model = f"m@{server.url}?key=hunter2"
+    assert [evaluate(suite, load_model(model), out="out").about["reused"] for _ in range(2)] == [0, 6]
+    monkeypatch.setenv("SCREENLORE_RECORD", "out/calls.jsonl")
+    assert "hunter2" not in cli("find", suite / "s0.png", "Save", "-m", model, "--json").out
+    assert cli("batch", "find", suite, "Save", "-m", model, "--out", "out/batch").code == 0
+    assert not [path for path in Path("out").rglob("*.jsonl") if "hunter2" in path.read_text()]
+
+
 def test_a_key_in_the_address_of_a_routes_member_is_not_stored(suite, server):
     member = f"m@{server.url}?key=hunter2"
     Path("screenlore.toml").write_text(

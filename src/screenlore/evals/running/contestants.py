@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import contextlib
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
 from screenlore.evals.trials import Access
+from screenlore.models.addresses import without_query
 from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
@@ -17,12 +18,11 @@ from screenlore.models.config import Config
 from screenlore.models.fingerprint import digest, fingerprint, ids_in, settings_of
 from screenlore.models.members import leaves, unwrapped
 from screenlore.models.recording import Replay
+from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.models.settings import Declared, ModelSettings, RouteSettings
 from screenlore.models.specs import ConfigPath, ModelLike, load_catalog, load_model
 from screenlore.models.spelling import BUILT_IN, built_in, parse_spelling
 from screenlore.models.weights import checkpoint_of
-
-_QUERY_STRING = re.compile(r"(@https?://[^?#]*)\?[^#]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,11 @@ def is_built_in(model: Model) -> bool:
 
 
 def _without_query_strings(value: Any) -> Any:
-    """Some gateways take a key there, and spellings go into files that people share."""
     if isinstance(value, dict):
         return {name: _without_query_strings(part) for name, part in value.items()}
     if isinstance(value, list):
         return list(map(_without_query_strings, value))
-    return _QUERY_STRING.sub(r"\1", value) if isinstance(value, str) else value
+    return without_query(value) if isinstance(value, str) else value
 
 
 def _reads_tree(model: Model) -> bool:
@@ -91,23 +90,29 @@ def enter(model: ModelLike, config: ConfigPath) -> Contestant:
     spelled = catalog.config.default if model is None else model
     loaded = load_model(spelled, config=config)
     if not isinstance(spelled, str):
-        if not _is_spelled(loaded, config):
+        found = _spelling_of(loaded, config)
+        if found is None:
             # Nothing shows when an object changes, so its replies last for one run unless it says.
             stated = getattr(loaded, "fingerprint", None) or secrets.token_hex()
             return Contestant(loaded.name, None, loaded, catalog, digest([loaded.name, str(stated)]))
-        spelled = loaded.name
+        spelled = found
     for member in leaves(loaded):
         if isinstance(member, Replay):
             member.probe()  # a file that cannot be read is told before any model is run
     # Only a name is looked up in the configuration, and a path in any other starts at the working folder.
     home = catalog if parse_spelling(spelled).kind == "name" else Catalog(Config())
-    name = _without_query_strings(spelled)
+    name = without_query(spelled)
     ids, settings = tuple(ids_in(spelled, home.config)), settings_of(spelled, home.config)
     return Contestant(name, spelled, loaded, catalog, fingerprint(spelled, home), ids, settings)
 
 
-def _is_spelled(model: Model, config: ConfigPath) -> bool:
-    try:
-        return unwrapped(load_model(model.name, config=config)) is unwrapped(model)
-    except InputError:
-        return False
+def _spelling_of(model: Model, config: ConfigPath) -> str | None:
+    """The spelling that loads this very object. A served model's name may lack part of its address."""
+    inner, spellings = unwrapped(model), [model.name]
+    if isinstance(inner, ChatModel) and isinstance(inner.runtime, ServedRuntime):
+        spellings.append(inner.runtime.settings.id)
+    for spelled in spellings:
+        with contextlib.suppress(InputError):
+            if unwrapped(load_model(spelled, config=config)) is inner:
+                return spelled
+    return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from screenlore.serve.gateway.receipt import Receipt, without_queries
+from screenlore.serve.gateway.receipt import Receipt
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 _FAILURES = frozenset({"error", "unreadable", "cooling down"})
@@ -39,9 +39,9 @@ class Metrics:
             self._first_byte.labels(path, receipt.asked).observe(first_byte)
         for attempt in receipt.attempts[:-1]:
             if attempt.outcome in _FAILURES:
-                self._failovers.labels(receipt.asked, without_queries(attempt.model)).inc()
+                self._failovers.labels(receipt.asked, attempt.model).inc()
         if usage := receipt.usage:
-            model = without_queries(receipt.answered)
+            model = receipt.answered
             self._tokens.labels(model, "prompt").inc(usage.prompt_tokens or 0)
             self._tokens.labels(model, "completion").inc(usage.completion_tokens or 0)
             if usage.cost is not None:

@@ -41,7 +41,7 @@ class Offers:
 
     def __init__(self, default: str | None, config: ConfigPath) -> None:
         self._config = load_catalog(config).config
-        self._upstreams: dict[str, Upstream] = {}
+        self._upstreams: dict[ServedRuntime, Upstream] = {}
         default = default or self._config.default
         spellings = {name: name for name in (*self._config.names, *BUILT_IN)}
         if (spelling := parse_spelling(default)).kind == "served":
@@ -81,9 +81,9 @@ class Offers:
         """The servers to try in turn, or none unless the model is served, or a `first` of such models."""
         model = unwrapped(model)
         if runtime := _runtime_of(model):
-            if model.name not in self._upstreams:
-                self._upstreams[model.name] = Upstream(model.name, runtime)
-            return [self._upstreams[model.name]]
+            if runtime not in self._upstreams:
+                self._upstreams[runtime] = Upstream(model.name, runtime)
+            return [self._upstreams[runtime]]
         if not isinstance(model, First):
             return []
         chains = list(map(self._chain, model.members))

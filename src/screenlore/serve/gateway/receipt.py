@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -39,10 +38,5 @@ class Receipt:
         return [(name, value.encode()) for name, value in values.items() if value]
 
 
-def without_queries(text: str) -> str:
-    """A model may be named by its address, and some hosts take a key in the address's query."""
-    return re.sub(r"(https?://[^\s?]{1,2000})\?\S*", r"\1", text, flags=re.IGNORECASE)
-
-
 def _token(name: str) -> str:
-    return quote(without_queries(name), safe="/:@#", errors="replace")
+    return quote(name, safe="/:@#", errors="replace")

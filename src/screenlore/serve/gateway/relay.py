@@ -10,7 +10,7 @@ from fastapi import Response
 from screenlore.core.answers import Attempt
 from screenlore.core.files import Record
 from screenlore.models.routes.cooldown import Cooldown
-from screenlore.serve.gateway.receipt import Receipt, without_queries
+from screenlore.serve.gateway.receipt import Receipt
 from screenlore.serve.gateway.upstream import Outage, Upstream
 from screenlore.serve.web.replies import HttpError
 
@@ -59,4 +59,4 @@ def _failure(outages: dict[str, Outage]) -> HttpError:
     status = statuses.pop() if len(statuses) == 1 else 502
     headers = {"Retry-After": str(math.ceil(min(waits, default=1)))} if waits or status == 429 else {}
     causes = " ".join(f"{name}: {str(outage).splitlines()[0]}" for name, outage in outages.items())
-    return HttpError(status, "model", without_queries(f"No server answered. {causes}"), headers)
+    return HttpError(status, "model", f"No server answered. {causes}", headers)

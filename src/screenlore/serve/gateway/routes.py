@@ -12,7 +12,7 @@ import anyio
 from fastapi import APIRouter, Request, Response
 
 from screenlore.core.answers import Answer
-from screenlore.core.errors import ModelError, Unsupported
+from screenlore.core.errors import Unsupported
 from screenlore.core.files import Record
 from screenlore.core.images import Picture
 from screenlore.models.base import Model
@@ -21,7 +21,7 @@ from screenlore.perceive.cutout import cutout
 from screenlore.serve.gateway import schemas, stand_in
 from screenlore.serve.gateway.media import decode_image, refuse_addresses
 from screenlore.serve.gateway.offer import Offer, Offers
-from screenlore.serve.gateway.receipt import Receipt, without_queries
+from screenlore.serve.gateway.receipt import Receipt
 from screenlore.serve.gateway.streams import as_stream
 from screenlore.serve.web.replies import JsonReply
 
@@ -136,20 +136,9 @@ class Routes:
         return offer, receipt
 
     async def _run(self, offer: Offer, work: Callable[[], T]) -> T:
-        try:
-            return await anyio.to_thread.run_sync(
-                work, limiter=self._local if offer.is_local else self._remote
-            )
-        except (ModelError, Unsupported) as error:
-            error.args = (without_queries(str(error)),)
-            raise
+        return await anyio.to_thread.run_sync(work, limiter=self._local if offer.is_local else self._remote)
 
 
 def _record(answer: Answer, receipt: Receipt) -> Record:
     receipt.note(answer)
-    record = answer.to_json()
-    for holder in (record, *record.get("attempts", ())):
-        holder.update(
-            {key: without_queries(holder[key]) for key in ("model", "detail", "method") if key in holder}
-        )
-    return record
+    return answer.to_json()
