@@ -187,9 +187,9 @@ GROWTH = {
 
 
 def measure(name):
+    import screenlore.models.builtin
     import screenlore.models.catalog
     import screenlore.models.runtimes.served
-    import screenlore.models.tree
     import screenlore.perceive.verbs  # noqa: F401
 
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far

@@ -11,7 +11,7 @@ import screenlore.testing
 
 DOCS = Path(__file__).parent.parent / "docs"
 ERRORS = """ExpectationUnmet InputError MissingExtra ModelError ScreenError ScreenloreError StepFailed
-    TargetAbsent TargetAmbiguous UnreadableReply Unsupported"""
+    TargetAbsent TargetAmbiguous TargetNotActionable UnreadableReply Unsupported"""
 VERBS = "ask capture compare connect count cutout evaluate find load_model read watch"
 RESULTS = """Box Capture Comparison CountAnswer Cutout Evaluation Event LocateAnswer Match Point ReadAnswer
     Session Span TaskResult TextAnswer Tree Watching"""

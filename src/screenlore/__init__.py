@@ -15,6 +15,7 @@ from screenlore.core.errors import (
     StepFailed,
     TargetAbsent,
     TargetAmbiguous,
+    TargetNotActionable,
     UnreadableReply,
     Unsupported,
 )
@@ -66,6 +67,7 @@ __all__ = [
     "StepFailed",
     "TargetAbsent",
     "TargetAmbiguous",
+    "TargetNotActionable",
     "TaskResult",
     "TextAnswer",
     "Tree",

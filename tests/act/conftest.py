@@ -10,7 +10,9 @@ from tests.support.browser import need_chromium, page
 class Borrowed:
     """One browser for many sessions: each starts from what shows now, and none closes it."""
 
-    def __init__(self, screen):
+    def __init__(self, screen, *, has_panes=True):
+        if has_panes:
+            self.panes, self.scroll_pane = screen.panes, screen.scroll_pane
         self.platform, self.capture, self.tree = screen.platform, screen.capture, screen.tree
         self.actions = []
         self._screen = screen
@@ -50,18 +52,26 @@ def browser_screen():
     screen.close()
 
 
+@pytest.fixture(params=["auto", "builtin"])
+def model(request):
+    return request.param
+
+
 @pytest.fixture
 def on_page(browser_screen):
-    """Open a session on some HTML. `session.sent` is the input that it sent."""
+    """Open a session on some HTML. `session.sent` is the input that it sent.
+
+    With `has_panes=False` it can scroll by the wheel alone, as a desktop does.
+    """
     sessions = []
 
-    def opened(body, **options):
+    def opened(body, *, has_panes=True, **options):
         browser_screen.perform(Hover(Point(1200, 2)))
         browser_screen.perform(Navigate(page(HELPERS + body)))
         browser_screen.tree()
         while browser_screen.next_frame(0.1) and browser_screen.next_frame(0):
             pass
-        screen = Borrowed(browser_screen)
+        screen = Borrowed(browser_screen, has_panes=has_panes)
         sessions.append(screenlore.connect(screen, **options))
         sessions[-1].sent = screen.actions
         return sessions[-1]

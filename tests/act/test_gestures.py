@@ -1,15 +1,11 @@
 import pytest
 
 from screenlore import ScreenError, TargetAbsent
-from tests.support.browser import document, eventually
+from tests.support.browser import document, title_becomes
 
 
 def value_of(session, name):
     return next(node.value for node in session.tree().walk() if node.name == name and node.role != "text")
-
-
-def title_becomes(session, title):
-    return eventually(lambda: session.tree().title == title)
 
 
 def test_typing_adds_to_a_field_or_replaces_it(on_page):

@@ -10,7 +10,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Node, Tree
-from screenlore.models.tree import TreeModel
+from screenlore.models.builtin import TreeModel
 
 BLANK = Picture(np.zeros((600, 800, 3), np.uint8))
 

@@ -20,9 +20,6 @@ def at(text, x=0, y=0):
         ("Don't save...", "Don’t save…"),
         ("-5", "Balance −5"),
         ('say "hi"', "say “hi”"),
-        ("Invoice 101", "lnvoice 1O1"),
-        ("Cancel All", "CanceI AII"),
-        ("Invoice", "Involce"),
         ("1014", "INV-1014"),
         ("12", "It costs $12."),
         ("1 000 €", "1000€"),
@@ -65,6 +62,67 @@ def test_text_is_found_whatever_its_case_spacing_and_typography(wanted, seen):
 )
 def test_other_words_numbers_and_signs_are_not(wanted, seen):
     assert find_text([at(seen)], wanted) == []
+
+
+def drawn(text, alike):
+    """As if read from pixels, in a font that draws the characters of `alike` the same."""
+    words, x = [], 0
+    for word in text.split():
+        others = {n: alike.replace(each, "") for n, each in enumerate(word) if each in alike}
+        words.append(Span(word, at(word, x).box, 0.99, look_alikes=others))
+        x += 8 * len(word) + 4
+    return Span(text, Box(0, 0, x, 14), 0.99, tuple(words))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "seen", "alike", "is_found"),
+    [
+        ("Cancel All", "CanceI AII", "lI", True),
+        ("invoice", "lnvoice", "lI", True),
+        ("Room 101", "Room 1O1", "O0", True),
+        ("Cancel", "CanceI", "", False),
+        ("temp1", "templ", "lI", False),
+        ("temp1", "templ", "l1", True),
+        ("fail", "fall", "lI", False),
+    ],
+)
+def test_a_look_alike_is_forgiven_only_where_the_font_draws_it_so(wanted, seen, alike, is_found):
+    assert bool(find_text([drawn(seen, alike)], wanted)) == is_found
+
+
+@pytest.mark.parametrize(
+    ("wanted", "seen"),
+    [
+        *(
+            ("Paid", seen)
+            for seen in ("Not paid", "Status: NOT PAID", "Partly paid", "Partly Paid", "Nicht Paid")
+        ),
+        ("saved", "Your changes have not yet been saved"),
+        ("sent", "The mail couldn't be sent."),
+        ("errors", "No errors"),
+    ],
+)
+def test_words_before_a_text_may_change_what_it_says(wanted, seen):
+    assert find_text([at(seen)], wanted)
+    assert not find_text([at(seen)], wanted, affirmed=True)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "seen"),
+    [
+        *(("Paid", seen) for seen in ("Status: paid", "Paid in full", "Not shipped, paid", "PAID")),
+        ("Not paid", "Invoice 7: not paid"),
+        ("Ada", "Signed in as Ada"),
+        ("was added", 'The user "no one" was added.'),
+    ],
+)
+def test_other_words_around_it_do_not(wanted, seen):
+    assert find_text([at(seen)], wanted, affirmed=True)
+
+
+def test_a_negation_reaches_down_a_wrapped_line_but_not_into_the_next_cell():
+    assert not find_text([at("This bill is not"), at("paid", y=18)], "paid", affirmed=True)
+    assert find_text([at("No"), at("Paid", x=90)], "Paid", affirmed=True)
 
 
 def test_text_runs_along_a_row_and_down_wrapped_lines():

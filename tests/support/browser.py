@@ -50,6 +50,11 @@ def eventually(probe, seconds=20):
     return result
 
 
+def title_becomes(session, title):
+    """Test pages say what was done to them in their title, which shows in no frame."""
+    return eventually(lambda: session.tree().title == title)
+
+
 def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE

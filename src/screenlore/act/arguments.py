@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,6 +20,10 @@ from screenlore.core.limits import MAX_TASK_CHARS
 Wanted: TypeAlias = str | os.PathLike[str] | Image.Image
 Pointable: TypeAlias = Wanted | LocateAnswer | Match | Sequence[float]
 
+_SETTINGS = dict.fromkeys(("checked", "on", "true"), True) | dict.fromkeys(
+    ("unchecked", "off", "false"), False
+)
+
 
 def text_of(value: object) -> str:
     if not isinstance(value, str):
@@ -29,6 +35,18 @@ def words_of(value: object) -> str:
     if not (text := text_of(value)).strip():
         raise InputError("What to look for is empty. Give the words that should show.")
     return text
+
+
+def setting_of(value: object) -> bool | float:
+    """What `set` is to make of a control: checked or not, or a number."""
+    if isinstance(value, bool):
+        return value
+    if (word := str(value).strip().lower()) in _SETTINGS:
+        return _SETTINGS[word]
+    with suppress(ValueError):
+        if math.isfinite(number := float(word)):
+            return number
+    raise InputError(f"Cannot set a control to {value!r}. Give checked, unchecked or a number.")
 
 
 def task_of(value: object) -> str:

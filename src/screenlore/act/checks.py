@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Literal, TypeAlias, get_args
 
-from screenlore.act.aim import aim
+from screenlore.act.actionability import TO_POINT, wait_for
 from screenlore.act.deadline import Deadline
-from screenlore.act.looks import Target
+from screenlore.act.locator import Locator
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
 from screenlore.core.answers import Match
 from screenlore.core.errors import ExpectationUnmet, InputError, UnreadableReply, did_you_mean
 from screenlore.core.requests import Ask
 from screenlore.models.yes_no import yes_or_no
-from screenlore.query.elements import TOGGLES
+from screenlore.query.elements import has_state
+from screenlore.query.vocabulary import STATES
 
 ControlState: TypeAlias = Literal["checked", "unchecked", "disabled", "enabled", "selected"]
 
@@ -36,26 +36,26 @@ def check_answer(stage: Stage, question: str, region: Region, deadline: Deadline
         raise ExpectationUnmet(f'To "{question}", {stage.model.name} said: "{said}"')
 
 
-def expect_state(stage: Stage, control: Target, state: ControlState, deadline: Deadline) -> Match:
+def expect_state(stage: Stage, control: Locator, state: ControlState, deadline: Deadline) -> Match:
     if state not in get_args(ControlState):
         raise InputError(f"{state!r} is not a state. {did_you_mean(str(state), get_args(ControlState))}")
+    fact, wanted = STATES[state]
     while True:
-        match = aim(stage, replace(control, to_operate=False), deadline).match
+        seen = wait_for(stage, control, deadline, TO_POINT)
+        match = seen.match
         if not match.kind:  # this model points, and says nothing of what it points at
             check_answer(stage, f'Is "{control.query}" {state}?', control.region, deadline)
             return match
-        if _is_in(match, state):
+        told = has_state(match, fact)
+        if told is None and fact in match.unknown:  # a quick look at the tree alone leaves out its looks
+            same = (each for each in stage.scene(seen.frame).elements if each.box == match.box)
+            told = next((has_state(each, fact) for each in same), None)
+        if told == wanted:
             return match
-        if deadline.passed or not stage.await_change(deadline.left):
+        if not stage.await_news(deadline):
+            if told is None and "mixed" not in match.states:
+                raise ExpectationUnmet(
+                    f"Cannot tell whether the {match.kind} {match} is {state}.\n"
+                    "Name the control itself, or expect some text that follows from its state."
+                )
             raise ExpectationUnmet(f"The {match.kind} {match} was not {state} after {deadline.timeout:g} s.")
-
-
-def _is_in(match: Match, state: ControlState) -> bool:
-    match state:
-        case "unchecked":
-            return match.kind in TOGGLES and "checked" not in match.states
-        case "enabled":
-            return "disabled" not in match.states
-        case "selected" if match.kind in TOGGLES:
-            return "checked" in match.states
-    return state in match.states

@@ -12,7 +12,7 @@ from screenlore.act.session import Session
 from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
 from screenlore.core.errors import ScreenloreError
-from screenlore.models.specs import ModelLike, load_model
+from screenlore.models.specs import ModelLike, live_model
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions, DialogPolicy
 from screenlore.screens.specs import open_screen
@@ -37,7 +37,7 @@ def connect(
     view. `out` is a folder for the trace and its replay. The remaining options set up a browser.
     """
     browser = BrowserOptions.of(headed, viewport, scale, storage_state, dialogs)
-    loaded, secrets = load_model(model), Secrets(read_spans)
+    loaded, secrets = live_model(model), Secrets(read_spans)
     name = type(screen).__name__ if isinstance(screen, Screen) else os.fspath(screen)
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)
     trace.opened_with = browser.as_flow_settings()

@@ -24,6 +24,7 @@ class Evidence:
     candidates: Sequence[Match] = ()
     acted_at: float | None = None
     inputs: list[tuple[float, float]] = field(default_factory=list)  # when each began and ended
+    detail: str = ""
     outcome: str = ""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.looks import Look
+from screenlore.act.differences import changed_regions
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage, read_spans, what_shows
 from screenlore.core.answers import Match, Span
@@ -18,8 +18,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Locate
 from screenlore.events.event import Event
-from screenlore.models.spelling import built_in
-from screenlore.query.parse import readings
+from screenlore.query.parse import PART, readings
 from screenlore.query.text import find_text, likeness, nearest_text
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
@@ -56,7 +55,9 @@ class Expectations:
             except StepFailed as error:  # the region may come yet, or it came and went with the text
                 area, trouble = region.last, error
             if area or not trouble:
-                for sighting in self._sightings(text, frame, events, area):
+                for sighting in self._sightings(
+                    text, frame, events, area, affirmed=not text.startswith(PART)
+                ):
                     if not self._is_spent(sighting):
                         return self._spend(sighting, frame, area)
             if not self._await_news(len(events), deadline):
@@ -109,20 +110,24 @@ class Expectations:
     def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Sighting]:
         """What `text` names if it is worded as a target. "the Delete button" would else always be absent."""
         if any(each.kind or each.relations or each.ordinal is not None for each in readings(text)):
-            answer = built_in("builtin").answer(Locate(frame.picture, text))
-            for match in () if Look(frame, answer).is_partial else answer.matches:
+            request = Locate(frame.picture, text, exact=True, tree=self._stage.tree_of(frame.picture))
+            for match in self._stage.reader.answer(request).matches:
+                if match.covered_by and not find_text(self._stage.text_on(frame), match.label):
+                    continue  # it is only listed, and does not show
                 if match.box and match.label and (not area or area.contains(match.point)):
                     yield Sighting(Span(match.label, match.box))
 
     def _sightings(
-        self, text: str, frame: Frame, events: Sequence[Event], area: Box | None
+        self, text: str, frame: Frame, events: Sequence[Event], area: Box | None, *, affirmed: bool = False
     ) -> Iterator[Sighting]:
         """On the screen first, then in order of time."""
         for event in (None, *events):
             spans = self._spans_in(event) if event else self._stage.text_on(frame)
             inside = [span for span in spans if not area or span.box.overlaps(area)]
-            for span in find_text(inside, text):
-                if not area or area.contains(span.box.center):
+            for span in find_text(inside, text.removeprefix(PART), affirmed=affirmed):
+                # What still shows has been judged on the screen, with its whole line and the app's own text.
+                is_flash = event is None or not _still_shows(span.box, event, frame)
+                if is_flash and (not area or area.contains(span.box.center)):
                     yield Sighting(span, event)
 
     def _spans_in(self, event: Event) -> list[Span]:
@@ -160,7 +165,7 @@ class Expectations:
         if deadline.passed:
             return False
         while not self._stage.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
-            if deadline.passed or len(self._events()) != events_seen:
+            if deadline.passed or len(self._events()) != events_seen or self._stage.awaits_tree:
                 break
         return True
 
@@ -198,10 +203,21 @@ class Expectations:
         listed = ", ".join(
             f'"{sighting.span.text}"{" (flashed)" if sighting.event else ""}' for sighting in near
         )
+        if find_text(on_screen, text) and not region.last:
+            listed += (
+                f'. The words before it change what it says; to take it all the same, write "{PART}{text}"'
+            )
         return ExpectationUnmet(
             f'Expected "{text}"{region}, which did not show in {deadline.timeout:g} s.\n'
             + (f"Seen instead: {listed}." if near else what_shows(frame))
         )
+
+
+def _still_shows(box: Box, event: Event, frame: Frame) -> bool:
+    assert event.crop
+    assert event.crop_box
+    then = event.crop.crop(box.shifted(-event.crop_box.x1, -event.crop_box.y1))
+    return not changed_regions(then, frame.picture.crop(box))
 
 
 def _share_words(first: str, second: str) -> bool:

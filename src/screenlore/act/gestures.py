@@ -1,30 +1,28 @@
-"""The steps that take more than one look or one input."""
+"""Steps that use the pointer, and waiting."""
 
 from __future__ import annotations
 
 import os
-import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from screenlore.act.aim import aim, unmoved
+from screenlore.act.actionability import TO_POINT, TO_PRESS, Check, unmoved, wait_for
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
-from screenlore.act.looks import Look, Target
+from screenlore.act.locator import Locator
 from screenlore.act.regions import Region
-from screenlore.act.scrolling import DIRECTIONS, PAGE_FRACTION
-from screenlore.act.stage import Stage, read_spans
+from screenlore.act.stage import Stage
+from screenlore.act.toggles import click_toggle
+from screenlore.act.wheel import PAGE_FRACTION
 from screenlore.core import actions
 from screenlore.core.answers import Match
-from screenlore.core.errors import InputError, TargetAbsent, did_you_mean
+from screenlore.core.errors import InputError, TargetNotActionable, did_you_mean
 from screenlore.core.frames import Frame
-from screenlore.core.geometry import Box, Point
+from screenlore.query.elements import TOGGLES
 
-_LIST_MARGIN = 6
-_SEGMENTED = re.compile(r"(\d{2,4}|([a-z-])\2{1,3}) ?[/.:-] ?(\d\d|([a-z-])\4)", re.IGNORECASE)
+DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
 
 
 def act_when_ready(stage: Stage, action: actions.Action, deadline: Deadline) -> None:
@@ -32,10 +30,10 @@ def act_when_ready(stage: Stage, action: actions.Action, deadline: Deadline) -> 
     stage.act(action)
 
 
-def point_at(stage: Stage, target: Target | Match, deadline: Deadline) -> Match:
+def point_at(stage: Stage, target: Locator | Match, deadline: Deadline, checks: Collection[Check]) -> Match:
     """A place that the caller has found is taken as given, once the screen is ready."""
-    if isinstance(target, Target):
-        return aim(stage, target, deadline).match
+    if isinstance(target, Locator):
+        return wait_for(stage, target, deadline, checks).match
     frame = stage.ready(deadline).frame
     if not frame.picture.size.box.contains(target.point):
         width, height = frame.picture.size
@@ -44,71 +42,48 @@ def point_at(stage: Stage, target: Target | Match, deadline: Deadline) -> Match:
     return target
 
 
-def type_text(stage: Stage, text: str, field: Target | None, clear: bool, deadline: Deadline) -> None:
-    select_all, go_to_end = editing_keys(stage.screen.platform)
-    inputs: list[actions.Action] = [actions.Type(text)]
-    if clear:
-        inputs[:0] = select_all, actions.Press(("Backspace",))
-    if field is None:
-        act_when_ready(stage, inputs.pop(0), deadline)
-    else:
-        seen = aim(stage, field, deadline)
-        stage.act(actions.Click(_first_segment(seen) or seen.match.point))
-        stage.ready(deadline)
-        if not clear:  # the click may have landed in the middle of what the field holds
-            inputs.insert(0, go_to_end)
-    for action in inputs:
-        stage.send(action)
+def click(
+    stage: Stage, target: Locator | Match, how: actions.Click, deadline: Deadline, *, force: bool
+) -> Match:
+    """`how` has the button and the count. With `force` nothing is checked, before the click or after it."""
+    if force or isinstance(target, Match):
+        match = point_at(stage, target, deadline, ())
+        stage.act(replace(how, point=match.point))
+        return match
+    seen = wait_for(stage, target, deadline)
+    if seen.match.kind in TOGGLES and how == actions.Click():
+        click_toggle(stage, target, seen, deadline)
+        return seen.match
+    stage.act(replace(how, point=seen.match.point))
+
+    def has_responded(frame: Frame) -> bool:
+        return bool(changed_regions(seen.frame.picture, frame.picture, ignoring=stage.background))
+
+    if "disabled" in seen.match.unknown and not stage.until(has_responded, deadline):
+        raise TargetNotActionable(
+            f"{target} looks as if it may be disabled, and the click changed nothing.\n"
+            "Do what enables it first. If it only looks so, use force."
+        )
+    return seen.match
 
 
-def editing_keys(platform: actions.Platform) -> tuple[actions.Press, actions.Press]:
-    if platform == "mobile":
-        return actions.Press(("Control", "a")), actions.Press(("End",))
-    if sys.platform == "darwin":
-        return actions.Press(("Meta", "a")), actions.Press(("Meta", "ArrowDown"))
-    return actions.Press(("Control", "a")), actions.Press(("Control", "End"))
-
-
-def _first_segment(field: Look) -> Point | None:
-    """A date or a time is typed from the segment that was clicked, so that must be its first."""
-    left, top, _, _ = field.box.on_grid(field.frame.picture.size)
-    for span in read_spans(field.frame.picture.crop(field.box)):
-        if _SEGMENTED.match(span.text):
-            return Point(left + span.box.x1 + span.box.height / 3, top + span.box.center.y)
-    return None
-
-
-def select(stage: Stage, option: str, field: Target, deadline: Deadline) -> None:
-    closed = aim(stage, field, deadline)
-    stage.act(actions.Click(closed.match.point))
-
-    def opened_list(frame: Frame) -> Box:
-        changes = changed_regions(closed.frame.picture, frame.picture, ignoring=stage.background)
-        if not changes:
-            raise TargetAbsent(f"Clicking {field} opened no list.")
-        # The pointer has left its last target, which changed too, but seldom in line with this field.
-        in_line = [box for box in changes if box.x1 < closed.box.x2 and closed.box.x1 < box.x2]
-        return Box.around(in_line or changes).grown(_LIST_MARGIN)
-
-    entry = Target(option, Region(opened_list, f" in the list of {field}"), whole=True, avoid=closed.box)
-    stage.send(actions.Click(aim(stage, entry, deadline).match.point))
-
-
-def drag(stage: Stage, source: Target, to: Target, deadline: Deadline) -> None:
-    start = aim(stage, source, deadline)
-    end = aim(stage, replace(to, scroll=False), deadline)
+def drag(stage: Stage, source: Locator, to: Locator, deadline: Deadline, *, force: bool) -> None:
+    to_lift, to_drop = ((), ()) if force else (TO_PRESS, TO_POINT)
+    start = wait_for(stage, source, deadline, to_lift)
+    source, to = replace(source, scroll=False), replace(to, scroll=False)
+    end = wait_for(stage, to, deadline, to_drop)
     while not (unmoved(stage, start) or deadline.passed):
-        earlier, start = start, aim(stage, replace(source, scroll=False), deadline)
+        earlier, start = start, wait_for(stage, source, deadline, to_lift)
         if start.agrees_with(earlier):  # so it stood still all the while that the other end was found
             break
-        end = aim(stage, replace(to, scroll=False), deadline)
+        end = wait_for(stage, to, deadline, to_drop)
     stage.evidence.targets = (start.match, end.match)
     stage.act(actions.Drag(start.match.point, end.match.point))
 
 
-def upload(stage: Stage, paths: Sequence[Path], button: Target, deadline: Deadline) -> None:
+def upload(stage: Stage, paths: Sequence[Path], button: Locator, deadline: Deadline) -> None:
     files = tuple(str(existing_file(path)) for path in paths)
-    stage.act(actions.Upload(aim(stage, button, deadline).match.point, files))
+    stage.act(actions.Upload(wait_for(stage, button, deadline).match.point, files))
 
 
 def existing_file(path: Path) -> Path:

@@ -8,11 +8,14 @@ from typing import TypeAlias
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
-from screenlore.act.stage import Stage
+from screenlore.act.stage import Stage, is_rule_based
 from screenlore.core.errors import InputError, StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size, parse_box
 from screenlore.core.requests import Locate
+from screenlore.models.builtin.tree import tree_scene
+from screenlore.query.labels import is_identifier
+from screenlore.query.parse import PART
 from screenlore.vision.panels import enclosing_panel
 
 Within: TypeAlias = str | Sequence[float] | None
@@ -23,9 +26,15 @@ _HALVES = {None: (0, 1), "top": (0, 0.5), "left": (0, 0.5), "bottom": (0.5, 1), 
 
 
 class Region:
-    """Where a step looks, found anew in each frame. One with no `find` is the whole screen."""
+    """Where a step looks, found anew in each frame. One with no `find` is the whole screen.
 
-    def __init__(self, find: Callable[[Frame], Box] | None = None, words: str = "") -> None:
+    One that `floats` is an open list or menu, which would close if the page under it were scrolled.
+    """
+
+    def __init__(
+        self, find: Callable[[Frame], Box] | None = None, words: str = "", *, floats: bool = False
+    ) -> None:
+        self.floats = floats
         self._find = find
         self._words = words
         self.last: Box | None = None
@@ -89,20 +98,25 @@ class _Panel:
         self._last: tuple[Frame, Box] | None = None
 
     def find(self, frame: Frame) -> Box:
-        answer = self._stage.ask_model(Locate(frame.picture, self._text))
+        # An identifier is found among other words, as it is at the far end of a relation.
+        is_part = is_rule_based(self._stage.finder) and is_identifier(self._text)
+        answer = self._stage.locate(Locate(frame.picture, PART * is_part + self._text, exact=True))
         if not answer:
             if self._last:
                 seen, known = self._last
                 outside = changed_regions(seen.picture, frame.picture, ignoring=[known.grown(2)])
                 if not outside:  # the panel has scrolled, and taken its heading out of sight
                     return known
-            raise TargetAbsent(f'The region "{self._text}" is not on the screen.')
+            nearest = f"\nNearest: {', '.join(map(str, answer.nearest))}." if answer.nearest else ""
+            raise TargetAbsent(f'The region "{self._text}" is not on the screen.{nearest}')
         if answer.ambiguous:
             places = ", ".join(map(str, answer.matches))
             raise TargetAmbiguous(f'The region "{self._text}" could be any of: {places}.')
         match = answer.matches[0]
         anchor = match.box or Box(*match.point, *match.point).grown(4)
         panel = enclosing_panel(frame.picture, anchor)
+        if panel is None and (tree := self._stage.tree_of(frame.picture)):
+            panel = tree_scene(tree, frame.picture.size).panel_around(anchor)
         if panel is None:
             raise TargetAbsent(
                 f'No border or background sets "{self._text}" apart as a region. '

@@ -1,76 +1,136 @@
-"""Scrolling to look for something that is off the screen."""
+"""Scrolling to look for something that is out of view, and putting the view back."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
+from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
-from screenlore.core.actions import Hover, Scroll
+from screenlore.act.wheel import PAGE_FRACTION, Wheel, wheel_spots
 from screenlore.core.geometry import Box, Point
+from screenlore.screens.base import HasPanes, Pane
 
-DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
-
-# Successive views overlap, so that a line cut by one edge is whole in the next.
-PAGE_FRACTION = 0.7
-# The first stroke is short: until something has moved, we do not know how small the scrolling pane is.
-_PROBE_FRACTION = 0.12
 _MOST_PAGES = 60  # a feed may never end
-_LONGEST_FIRST_ROUND_SECONDS = 60
-_SCROLL_BAR_FRACTION = 0.02
-# Where the wheel is turned, as fractions of the area, round by round: a pane only scrolls under the pointer.
-_SPOTS = (
-    ((0.5, 0.5),),
-    ((0.1, 0.5), (0.85, 0.5), (0.5, 0.2), (0.5, 0.8)),
-    ((0.5, 0.5), (0.15, 0.2), (0.85, 0.2), (0.15, 0.8), (0.85, 0.8)),
-)
+_LONGEST_OVERRUN_SECONDS = 60
+_MOSTLY = 0.5
 
 
-def sweep(stage: Stage, area: Box, deadline: Deadline, round_number: int) -> Iterator[bool]:
-    """Scroll through `area`, and yield at each new view.
+class Scroller:
+    """A screen that knows its panes scrolls them itself. On any other, the wheel is turned with care."""
 
-    The first round may overrun the deadline: a timeout is for waiting, not for the length of a page.
-    """
-    is_first = round_number == 0
-    overtime = Deadline(_LONGEST_FIRST_ROUND_SECONDS if is_first else 0)
-    spots = _SPOTS[round_number % len(_SPOTS)]
-    if stage.screen.platform != "browser":  # the wheel changes the value of a native slider or spin button
-        spots = _SPOTS[0]
-    for x, y in spots:
-        point = Point(area.x1 + x * area.width, area.y1 + y * area.height)
-        sideways = ("right", "left") if (x, y) == (0.5, 0.5) and stage.screen.platform == "browser" else ()
-        for direction in ("down", "up", *sideways):
-            if deadline.passed and overtime.passed:
-                return
-            for _ in pages(stage, area, point, direction, deadline):
-                began = time.monotonic()
+    def __init__(self, stage: Stage, region: Region, deadline: Deadline) -> None:
+        self._stage, self._region, self._deadline = stage, region, deadline
+        self._screen = stage.screen if isinstance(stage.screen, HasPanes) else None
+        self._moved: dict[Hashable, Pane] = {}  # as each was before we moved it
+        self._wheel: Wheel | None = None
+
+    def sweep(self, *, may_overrun: bool) -> Iterator[bool]:
+        """Yield at each new view of every pane, and end where we began.
+
+        A timeout is for waiting and not for the length of a page, so the first sweep may overrun it.
+        """
+        overtime, began = Deadline(_LONGEST_OVERRUN_SECONDS if may_overrun else 0), time.monotonic()
+        for _ in self._views({}) if not (self._deadline.passed and overtime.passed) else ():
+            yield True
+            if self._deadline.passed and overtime.passed:
+                break
+        self.put_back()
+        # What came in the first view while we were away has not been looked at.
+        if self._stage.last_input_at > began:
+            yield True
+
+    def to_middle(self, box: Box) -> bool:
+        """Scroll `box` away from the edges, where bars lie over the content. False if nothing moved."""
+        around = [pane for pane in self._panes() if pane.box.contains(box.center)]
+        for pane in sorted(around, key=lambda pane: pane.box.area):
+            distance = box.center.y - pane.box.center.y
+            if pane.range is None:
+                spots = wheel_spots(self._stage, pane.box)
+                self._wheel = Wheel(self._stage, self._deadline, pane.box, spots[0]) if spots else None
+                return bool(self._wheel and self._wheel.nudge(distance))
+            if self._move(pane, pane.offset.shifted(0, distance)):
+                return True
+        return False
+
+    def put_back(self) -> None:
+        while self._moved:
+            self._put_back(next(reversed(self._moved)))
+        if wheel := self._wheel:
+            self._wheel = None
+            wheel.put_back()
+
+    def _views(self, swept: dict[Hashable, float]) -> Iterator[bool]:
+        """Scrolling a page brings its smaller panes into view. Each is swept whenever more of it shows."""
+        panes = [pane for pane in self._panes() if pane.box.area > swept.get(pane.key, 0)]
+        swept.update({pane.key: pane.box.area for pane in panes})
+        for pane in sorted(panes, key=lambda pane: (pane.range is None, pane.box.area)):
+            if pane.range is None:
+                yield from self._wheel_views(pane.box)
+                continue
+            for _ in self._pages(pane):
                 yield True
-                if not overtime.passed:
-                    deadline.extend(time.monotonic() - began)
-                elif deadline.passed:
-                    return
+                yield from self._views(swept)
+            self._put_back(pane.key)
 
+    def _pages(self, start: Pane) -> Iterator[bool]:
+        """Down, up, right and left of where it was. A feed's range grows as it is scrolled."""
+        for across, down in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+            pane, offset = start, start.offset
+            for _ in range(_MOST_PAGES):
+                step = PAGE_FRACTION * (pane.box.height if down else pane.box.width)
+                if not self._move(pane._replace(offset=offset), offset.shifted(across * step, down * step)):
+                    break
+                yield True
+                now = next((each for each in self._all_panes() if each.key == start.key), None)
+                if now is None or now.offset == offset:
+                    break
+                pane, offset = now, now.offset
 
-def pages(stage: Stage, area: Box, point: Point, direction: str, deadline: Deadline) -> Iterator[bool]:
-    """Scroll one way from `point` until nothing moves, and yield at each new view."""
-    across, down = DIRECTIONS[direction]
-    full = area.height if down else area.width
-    stride, moved = full * _PROBE_FRACTION, None
-    for _ in range(_MOST_PAGES):
-        before = stage.last_seen.picture
-        stage.send(Scroll(across * stride, down * stride, point))
-        if stage.screen.platform == "desktop" and area == before.size.box:
-            stage.send(Hover(Point(area.center.x, 1)))  # left on the content, it would raise a tooltip
-        after = stage.ready(deadline).frame.picture
-        restless = (*stage.background, *stage.tickers)
-        changes = [box for box in changed_regions(before, after, ignoring=restless) if box.overlaps(area)]
-        if not changes:
-            return
-        yield True
-        moved = Box.around([*changes, moved] if moved else changes)
-        edge, size = (moved.x2, after.size.width) if down else (moved.y2, after.size.height)
-        has_page_scroll_bar = edge >= size * (1 - _SCROLL_BAR_FRACTION)
-        pane = full if has_page_scroll_bar else min(moved.height if down else moved.width, full)
-        stride = max(pane * PAGE_FRACTION, full * _PROBE_FRACTION / 2)
+    def _wheel_views(self, area: Box) -> Iterator[bool]:
+        swept: list[Box] = []
+        for spot in wheel_spots(self._stage, area):
+            if not any(box.contains(spot) for box in swept):
+                self._wheel = wheel = Wheel(self._stage, self._deadline, area, spot)
+                yield from wheel.views(_MOST_PAGES)
+                swept += [wheel.pane] if wheel.pane else []
+                self._wheel = None
+
+    def _move(self, pane: Pane, to: Point) -> bool:
+        assert self._screen
+        assert pane.range
+        x1, y1, x2, y2 = pane.range
+        to = Point(min(max(to.x, x1), x2), min(max(to.y, y1), y2))
+        if abs(to.x - pane.offset.x) + abs(to.y - pane.offset.y) < 2:
+            return False
+        self._moved.setdefault(pane.key, pane)
+        with self._stage.giving_input():
+            self._screen.scroll_pane(pane, to)
+        return True
+
+    def _put_back(self, key: Hashable) -> None:
+        if self._screen and (pane := self._moved.pop(key, None)):
+            with self._stage.giving_input():
+                self._screen.scroll_pane(pane, pane.offset)
+
+    def _all_panes(self) -> list[Pane]:
+        if self._screen:
+            return list(self._screen.panes())
+        picture = self._stage.last_seen.picture
+        tree = self._stage.tree_of(picture)
+        listed = (
+            [Pane(node.box, node.box) for node in tree.walk() if "scrollable" in node.states] if tree else []
+        )
+        return listed or [Pane(picture.size.box)]
+
+    def _panes(self) -> list[Pane]:
+        """Those in the region, or else the one that the region is part of."""
+        panes, region = self._all_panes(), self._region.last
+        if region is None:
+            return panes
+        shared = [(pane, part) for pane in panes if (part := pane.box.intersection(region))]
+        inside = [pane for pane, part in shared if pane.range and part.area >= _MOSTLY * pane.box.area]
+        by_wheel = [pane._replace(box=part) for pane, part in shared if pane.range is None]
+        around = [pane for pane, _ in shared if pane.box.contains(region.center) and not self._region.floats]
+        return inside or by_wheel or sorted(around, key=lambda pane: pane.box.area)[:1]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -126,9 +125,10 @@ class Secrets:
     def scrub_tree(self, tree: Tree) -> Tree:
         def scrubbed(node: Node) -> Node:
             children = tuple(map(scrubbed, node.children))
-            return replace(node, name=self.scrub(node.name), value=self.scrub(node.value), children=children)
+            name, value, *hints = map(self.scrub, (node.name, node.value, node.placeholder, node.description))
+            return Node(node.role, node.box, name, value, node.states, children, hints[0], hints[1])
 
-        return replace(tree, roots=tuple(map(scrubbed, tree.roots)), title=self.scrub(tree.title))
+        return Tree(tuple(map(scrubbed, tree.roots)), self.scrub(tree.title), tree.app)
 
     def _shows_in(self, line: str) -> bool:
         if self.scrub(line) != line:

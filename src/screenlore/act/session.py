@@ -12,22 +12,33 @@ from typing import Literal, Self
 
 from PIL import Image
 
-from screenlore.act import gestures
+from screenlore.act import choosing, gestures
+from screenlore.act.actionability import TO_POINT, wait_for
 from screenlore.act.agent.brief import DEFAULT_SECONDS, DEFAULT_STEPS, Brief, Budget, Crew
 from screenlore.act.agent.result import TaskResult
 from screenlore.act.agent.scribe import Scribe
 from screenlore.act.agent.step import carry_out
-from screenlore.act.aim import aim
-from screenlore.act.arguments import Pointable, Wanted, describe_place, match_of, task_of, text_of, words_of
+from screenlore.act.arguments import (
+    Pointable,
+    Wanted,
+    describe_place,
+    match_of,
+    setting_of,
+    task_of,
+    text_of,
+    words_of,
+)
 from screenlore.act.checks import ControlState, check_answer, expect_state
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
 from screenlore.act.expectations import Expectations
-from screenlore.act.looks import Target, look
+from screenlore.act.keyboard import Typing
+from screenlore.act.locator import Locator
 from screenlore.act.regions import Region, Within
 from screenlore.act.safety.policy import Policy, terminal_question
 from screenlore.act.secrets import MASK, sounds_secret
 from screenlore.act.stage import Stage
+from screenlore.act.toggles import set_toggle
 from screenlore.act.trace import Trace
 from screenlore.act.values import read_value
 from screenlore.core import actions
@@ -51,6 +62,7 @@ class Session:
     A step waits up to `timeout` seconds for what it needs, and raises a StepFailed if that does not come.
     `within` narrows it to a box (x1, y1, x2, y2), a part such as "top right", or the panel that holds a text.
     A click or a hover also takes a point, what `find` returned, or a crop as a Path or a Pillow image.
+    With `force`, a step acts on a target that looks disabled or covered, and does not check its effect.
     """
 
     def __init__(
@@ -93,29 +105,43 @@ class Session:
         """For `watch(session)`."""
         return self._stage.watcher
 
-    def click(self, target: Pointable, *, within: Within = None, timeout: float | None = None) -> Match:
-        return self._click("click", target, within, timeout, "left", 1)
+    def click(
+        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+    ) -> Match:
+        return self._click("click", target, within, timeout, actions.Click(), force)
 
     def double_click(
-        self, target: Pointable, *, within: Within = None, timeout: float | None = None
+        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
     ) -> Match:
-        return self._click("double_click", target, within, timeout, "left", 2)
+        return self._click("double_click", target, within, timeout, actions.Click(count=2), force)
 
-    def right_click(self, target: Pointable, *, within: Within = None, timeout: float | None = None) -> Match:
-        return self._click("right_click", target, within, timeout, "right", 1)
+    def right_click(
+        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+    ) -> Match:
+        return self._click("right_click", target, within, timeout, actions.Click(button="right"), force)
 
-    def hover(self, target: Pointable, *, within: Within = None, timeout: float | None = None) -> Match:
+    def hover(
+        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+    ) -> Match:
         with self._step("hover", describe_place(target), timeout) as deadline:
-            match = self._point_at(target, within, deadline)
+            place = self._place(target, within)
+            match = gestures.point_at(self._stage, place, deadline, () if force else TO_POINT)
             self._stage.act(actions.Hover(match.point))
             return match
 
     def drag(
-        self, source: Wanted, *, to: Wanted, within: Within = None, timeout: float | None = None
+        self,
+        source: Wanted,
+        *,
+        to: Wanted,
+        within: Within = None,
+        timeout: float | None = None,
+        force: bool = False,
     ) -> None:
         """Both ends must be on the screen together."""
         with self._step("drag", f"{describe_place(source)} to {describe_place(to)}", timeout) as deadline:
-            gestures.drag(self._stage, self._target(source, within), self._target(to, within), deadline)
+            ends = self._locator(source, within), self._locator(to, within)
+            gestures.drag(self._stage, *ends, deadline, force=force)
 
     def type(
         self,
@@ -126,21 +152,45 @@ class Session:
         secret: bool = False,
         within: Within = None,
         timeout: float | None = None,
+        force: bool = False,
     ) -> None:
         """Type at the end of the field labelled `into`, or where the focus is. `clear` empties it first.
 
-        A `secret`, as is any text typed into a "Password", is from then on kept out of the trace, of errors
-        and of what models are shown.
+        A `secret`, as is any text typed into a password field, is from then on kept out of the trace, of
+        errors and of what models are shown.
         """
+        stage, place = self._stage, f" into {into}" if into else ""
         if into is not None:
             self._in_secret_field = sounds_secret(words_of(into))
         if secret := secret or self._in_secret_field:
-            self._stage.secrets.add(text_of(text))
-        detail = f'"{MASK if secret else text}"' + (f" into {into}" if into else "")
-        with self._step("type", detail, timeout) as deadline:
-            field = None if into is None else self._target(into, within, wants_field=True)
-            gestures.type_text(self._stage, text_of(text), field, clear, deadline)
+            stage.secrets.add(text_of(text))
+        # The text is shown only once its field has turned out to show it too.
+        with self._step("type", f'"{MASK}"{place}', timeout) as deadline:
+            field = None if into is None else self._locator(into, within, wants_field=True)
+            typing = Typing(stage, field, deadline, force=force)
+            try:
+                typing.run(text_of(text), clear=clear)
+            finally:
+                stage.secrets.add("\n".join(typing.passwords))
+                if not secret and (typing.is_password is False or not text.strip()):
+                    stage.evidence.detail = f'"{text}"{place}'
             self._in_secret_field &= not text.endswith(("\n", "\t"))
+
+    def set(
+        self, target: str, *, to: str | float | bool, within: Within = None, timeout: float | None = None
+    ) -> None:
+        """Make a toggle "checked" or "unchecked", or give a slider a number. It may be so already."""
+        with self._step("set", f"{target} to {to}", timeout) as deadline:
+            wanted, stage = setting_of(to), self._stage
+            if isinstance(wanted, bool):
+                set_toggle(stage, self._locator(target, within), wanted, deadline)
+                return
+            field = self._locator(target, within, wants_field=True)
+            seen = wait_for(stage, field, deadline, TO_POINT)
+            if seen.match.kind == "field":
+                Typing(stage, field, deadline, force=False).run(f"{wanted:.15g}", clear=True)
+            else:
+                choosing.set_slider(stage, seen, field, wanted, deadline)
 
     def press(self, keys: str, *, times: int = 1, timeout: float | None = None) -> None:
         """Press a key or a chord: "Enter", "Ctrl+Shift+S"."""
@@ -148,12 +198,19 @@ class Session:
             gestures.act_when_ready(self._stage, actions.Press(parse_chord(text_of(keys)), times), deadline)
             self._in_secret_field = False
 
-    def select(self, option: str, *, into: str, within: Within = None, timeout: float | None = None) -> None:
+    def select(
+        self,
+        option: str,
+        *,
+        into: str,
+        within: Within = None,
+        timeout: float | None = None,
+        force: bool = False,
+    ) -> None:
         """Open the list labelled `into`, and choose `option` from it."""
         with self._step("select", f'"{option}" into {into}', timeout) as deadline:
-            gestures.select(
-                self._stage, words_of(option), self._target(into, within, wants_field=True), deadline
-            )
+            field = self._locator(into, within, wants_field=True)
+            choosing.select(self._stage, words_of(option), field, deadline, force=force)
 
     def upload(
         self,
@@ -168,7 +225,7 @@ class Session:
         with self._step(
             "upload", f"{', '.join(path.name for path in paths)} into {into}", timeout
         ) as deadline:
-            gestures.upload(self._stage, paths, self._target(into, within), deadline)
+            gestures.upload(self._stage, paths, self._locator(into, within), deadline)
 
     def scroll(
         self,
@@ -184,11 +241,8 @@ class Session:
 
     def scroll_to(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
         with self._step("scroll_to", target, timeout) as deadline:
-            return aim(
-                self._stage,
-                Target(words_of(target), Region.of(self._stage, within), to_operate=False),
-                deadline,
-            ).match
+            locator = Locator(words_of(target), Region.of(self._stage, within))
+            return wait_for(self._stage, locator, deadline, TO_POINT).match
 
     def go_to(self, url: str | os.PathLike[str], *, timeout: float | None = None) -> None:
         """Open a URL or an HTML file, once the last action has had its effect."""
@@ -221,7 +275,7 @@ class Session:
     ) -> Match:
         """Wait until a control is "checked", "unchecked", "disabled", "enabled" or "selected"."""
         with self._step("expect_state", f"{target} is {state}", timeout) as deadline:
-            return expect_state(self._stage, self._target(target, within), state, deadline)
+            return expect_state(self._stage, self._locator(target, within), state, deadline)
 
     def wait_until_gone(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
         with self._step("wait_until_gone", text, timeout) as deadline:
@@ -260,7 +314,7 @@ class Session:
         """One look at the ready screen. Absence is an answer here: it neither waits, scrolls nor raises."""
         with self._step("find", target, timeout) as deadline:
             frame = self._stage.ready_to_read(deadline).frame
-            answer = look(self._stage, self._target(target, within), frame).answer
+            answer = self._locator(target, within).look(self._stage, frame, exact=False).answer
             self._stage.evidence.outcome = answer.status
             return answer
 
@@ -326,46 +380,45 @@ class Session:
         target: Pointable,
         within: Within,
         timeout: float | None,
-        button: actions.Button,
-        count: int,
+        how: actions.Click,
+        force: bool,
     ) -> Match:
         with self._step(name, describe_place(target), timeout) as deadline:
-            match = self._point_at(target, within, deadline)
-            self._stage.act(actions.Click(match.point, button, count))
+            match = gestures.click(self._stage, self._place(target, within), how, deadline, force=force)
             self._in_secret_field = (
                 isinstance(target, str) and sounds_secret(target) and match.kind != "button"
             )
             return match
 
-    def _point_at(self, target: Pointable, within: Within, deadline: Deadline) -> Match:
+    def _place(self, target: Pointable, within: Within) -> Locator | Match:
         if isinstance(target, str | os.PathLike | Image.Image):
-            return gestures.point_at(self._stage, self._target(target, within), deadline)
-        return gestures.point_at(self._stage, match_of(target), deadline)
+            return self._locator(target, within)
+        return match_of(target)
 
-    def _target(self, wanted: Wanted, within: Within, *, wants_field: bool = False) -> Target:
+    def _locator(self, wanted: Wanted, within: Within, *, wants_field: bool = False) -> Locator:
         region = Region.of(self._stage, within)
         if isinstance(wanted, os.PathLike | Image.Image):
-            return Target(describe_place(wanted), region, scroll=self._scroll, example=load_image(wanted))
-        return Target(words_of(wanted), region, wants_field, self._scroll)
+            return Locator(describe_place(wanted), region, scroll=self._scroll, example=load_image(wanted))
+        return Locator(words_of(wanted), region, wants_field, self._scroll)
 
     @contextmanager
     def _step(self, action: str, detail: str, timeout: float | None) -> Iterator[Deadline]:
         self._require_open()
         began, deadline = time.monotonic(), Deadline(self._timeout if timeout is None else timeout)
-        evidence = self._stage.evidence = Evidence()
+        evidence = self._stage.evidence = Evidence(detail=str(detail))
         try:
             yield deadline
         except BaseException as error:
             evidence.frame = evidence.frame or self._stage.last_seen
             self._note_events()
-            self._trace.add_step(action, str(detail), began, evidence, self._trace.describe(error))
+            self._trace.add_step(action, evidence.detail, began, evidence, self._trace.describe(error))
             if isinstance(error, ScreenloreError):
                 self._stage.secrets.purge(error)
             if isinstance(error, StepFailed) and self._writes_replay and (report := self._trace.finish()):
                 error.args = (f"{error}\nReplay: {report}",)
             raise
         self._note_events()
-        self._trace.add_step(action, str(detail), began, evidence, None)
+        self._trace.add_step(action, evidence.detail, began, evidence, None)
 
     def _note_events(self) -> None:
         self._trace.add_events(self._stage.recent_events(), self._stage.evidence.inputs)

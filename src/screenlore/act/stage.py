@@ -15,23 +15,29 @@ from screenlore.act.differences import changed_regions
 from screenlore.act.evidence import Evidence
 from screenlore.act.notices import notices
 from screenlore.act.secrets import Secrets
+from screenlore.act.trees import TreeReader
 from screenlore.core.actions import Action
-from screenlore.core.answers import Span
+from screenlore.core.answers import LocateAnswer, Span
 from screenlore.core.errors import InputError, ScreenError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Locate, NextAction, Read, Request
+from screenlore.core.tree import Tree
 from screenlore.events.event import Event
 from screenlore.events.live import Readiness, Watcher
 from screenlore.models.base import Model, wants_tree
+from screenlore.models.members import leaves
 from screenlore.models.spelling import BUILT_IN, built_in
+from screenlore.query.elements import Scene
 from screenlore.screens.base import Screen, is_loading
 
 # Time enough for the watcher to see that nothing more is coming, even when a step's patience is spent.
 _SHORTEST_SETTLE = 1.0
 # How often to look again while only a spinner that we have given up on is moving.
 _RELOOK_SECONDS = 1.0
+# How long an input is given to show an effect, even when a step's time is spent.
+_RESPONSE_SECONDS = 1.5
 _SPINNER_MARGIN = 4
 _TEXTS_LISTED = 5
 _MOST_TICKERS = 32
@@ -65,6 +71,9 @@ class Stage:
         self.secrets = secrets
         self.vet: Callable[[Action], None] = lambda action: None  # may raise, to keep an input from going out
         self.watcher = Watcher(screen)
+        self._trees = TreeReader(screen)
+        # Steps read text and states themselves, with the finder if it is built in.
+        self.reader = built_in(self.finder.name if is_rule_based(self.finder) else "auto")
         self.evidence = Evidence()
         self._acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
         self._others_acted_at = 0.0
@@ -100,9 +109,14 @@ class Stage:
 
     def send(self, action: Action) -> None:
         self.vet(action)
+        with self.giving_input():
+            self.screen.perform(action)
+
+    @contextmanager
+    def giving_input(self) -> Iterator[None]:
         began = time.monotonic()
         with self.timing("acting"):
-            self.screen.perform(action)
+            yield
         self._input_at = time.monotonic()
         self.evidence.inputs.append((began, self._input_at))
 
@@ -112,6 +126,10 @@ class Stage:
             return self.watcher.events(0)
         except ScreenError:
             return []
+
+    @property
+    def last_input_at(self) -> float:
+        return self._input_at
 
     @property
     def last_action_at(self) -> float:
@@ -147,6 +165,8 @@ class Stage:
         """As `ready`, for a caller that is about to read the screen, and so can heed a "Loading…" too."""
         while True:
             readiness = self.ready(deadline, confirm=confirm)
+            if self.reader.name == "auto":  # it is read while the text is found
+                self._trees.begin(readiness.frame.picture, self._input_at)
             shown = self._notices(readiness.frame)
             self._background_notices &= shown
             if shown == self._background_notices:
@@ -173,26 +193,74 @@ class Stage:
                 if deadline.passed:
                     return False
 
+    def await_news(self, deadline: Deadline) -> bool:
+        """Whether there is time for another look, once the screen, or perhaps only its tree, has changed."""
+        if deadline.passed:
+            return False
+        if not self.reader.uses_tree:
+            return self.await_change(deadline.left)
+        self.await_change(min(deadline.left, _RELOOK_SECONDS))
+        return True
+
+    def until(self, holds: Callable[[Frame], bool], deadline: Deadline) -> bool:
+        """Whether `holds` comes true of the screen in time. The effect of an input always gets a moment."""
+        deadline = Deadline(max(deadline.left, _RESPONSE_SECONDS))
+        while not holds(self.glance(min(deadline.left, _RESPONSE_SECONDS))):
+            if not self.await_news(deadline):
+                return holds(self.screen.capture())  # on a starved machine, frames come late
+        return True
+
+    @property
+    def awaits_tree(self) -> bool:
+        """Whether the last look had only pixels, and the tree may yet come."""
+        return self._trees.is_late
+
+    def tree_of(self, picture: Picture) -> Tree | None:
+        """That of the current screen. None under `builtin`, and under `auto` if it is missing or slow."""
+        with self.timing("looking"):
+            if self.reader.name == "auto":
+                return self._trees.read(picture, self._input_at)
+            return self.screen.tree() if self.reader.uses_tree else None
+
+    def scene(self, frame: Frame) -> Scene:
+        tree = self.tree_of(frame.picture)
+        with self.timing("looking"):
+            return self.reader.scene(frame.picture, tree)
+
+    def text_on(self, frame: Frame) -> Sequence[Span]:
+        """The text of the current screen."""
+        tree = self.tree_of(frame.picture)
+        with self.timing("looking"):
+            return (
+                self.reader.answer(Read(frame.picture, tree=tree)).spans
+                if tree
+                else read_spans(frame.picture)
+            )
+
+    def locate(self, request: Locate, region: Box | None = None) -> LocateAnswer:
+        """Ask the finder about the current screen. The answer is in pixels of the whole frame."""
+        if is_rule_based(self.finder):
+            return self.ask_model(replace(request, within=region))
+        answer = self.ask_model(request, region)
+        return answer.shifted(region.x1, region.y1) if region else answer
+
     def ask_model(
         self, request: Request[AnswerT], region: Box | None = None, *, model: Model | None = None
     ) -> AnswerT:
         """Put a request about the current screen to a model, cut to `region` and cleared of secrets."""
         model = model or (self.finder if isinstance(request, Locate | Read) else self.model)
+        picture, tree = request.image, request.tree
+        if wants_tree(model) and not tree:
+            needs_it = any(wants_tree(each) and each.name != "auto" for each in leaves(model))
+            with self.timing("looking"):
+                tree = self.screen.tree() if needs_it else self._trees.read(picture, self._input_at)
         with self.timing("thinking" if isinstance(request, Ask | NextAction) else "looking"):
-            picture, tree = request.image, request.tree or (self.screen.tree() if wants_tree(model) else None)
             if self.secrets and not is_rule_based(model):
                 self._refuse_secret_words(request, model)
                 picture, tree = self.secrets.cover(picture), tree and self.secrets.scrub_tree(tree)
             if region:
                 picture, tree = picture.crop(region), tree and tree.cropped(region)
             return model.answer(replace(request, image=picture, tree=tree))
-
-    def text_on(self, frame: Frame) -> Sequence[Span]:
-        """The text of the current screen."""
-        if self.finder.name == "tree":
-            return self.ask_model(Read(frame.picture)).spans
-        with self.timing("looking"):
-            return read_spans(frame.picture)
 
     @contextmanager
     def timing(self, activity: str) -> Iterator[None]:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
 from screenlore.core.answers import Match, ReadAnswer, Span
 from screenlore.core.errors import InputError, TargetAbsent
-from screenlore.core.geometry import Box
 from screenlore.query.values import labelled_value
 
 
@@ -29,19 +27,19 @@ def read_value(
     while True:
         frame, area = region.when_ready(stage, deadline)
         try:
-            spans = [span for span in stage.text_on(frame) if not area or area.contains(span.box.center)]
-            value = labelled_value(spans, label) if label else _whole(spans, area or frame.picture.size.box)
+            if label:
+                scene = stage.scene(frame)
+                value = labelled_value(scene.within(area) if area else scene, label)
+            else:
+                spans = [span for span in stage.text_on(frame) if not area or area.contains(span.box.center)]
+                value = Span(ReadAnswer(tuple(spans)).text, area or frame.picture.size.box)
             text = _pick(value.text, wanted) if wanted else value.text
         except TargetAbsent:
-            if deadline.passed or not stage.await_change(deadline.left):
+            if not stage.await_news(deadline):
                 raise
         else:
             stage.evidence.show(frame, area, [Match(value.box.center, value.box, text)], is_hit=True)
             return text
-
-
-def _whole(spans: Sequence[Span], box: Box) -> Span:
-    return Span(ReadAnswer(tuple(spans)).text, box)
 
 
 def _pick(text: str, pattern: re.Pattern[str]) -> str:

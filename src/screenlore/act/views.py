@@ -10,16 +10,10 @@ from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
-from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, Node, Tree
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.elements import Element
-
-TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
-PRESSABLE_ROLES = frozenset(
-    {"button", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "tab", "treeitem"}
-)
-CONTROL_ROLES = FIELD_ROLES | TOGGLE_ROLES | PRESSABLE_ROLES
 
 _ROLES = {"field": "textbox", "select": "combobox", "item": "menuitem", "icon": "img"}
 # A flat button shows no outline, so a press this many text heights from its label may still be on it.

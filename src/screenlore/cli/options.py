@@ -16,7 +16,8 @@ ModelOption = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="builtin (the default), tree, ID@URL, hf:ID, mlx:ID, replay:FILE or a configured name.",
+        help="auto (the default on a live screen), builtin (on an image), tree, "
+        "ID@URL, hf:ID, mlx:ID, replay:FILE or a configured name.",
     ),
 ]
 ConfigOption = Annotated[

@@ -21,7 +21,11 @@ def _score_json(score: float | None) -> float | None:
 
 @dataclass(frozen=True)
 class Match:
-    """One thing found. `point` is where to click; some models give no box, score, kind or states."""
+    """One thing found. `point` is where to click; some models give no box, score, kind or states.
+
+    The built-in models also say which states are `unknown`, what it is `covered_by`, and a field's `value`.
+    `toggle` is the checkbox or switch that seems, by its place alone, to go with the label that was found.
+    """
 
     point: Point
     box: Box | None = None
@@ -29,6 +33,10 @@ class Match:
     score: float | None = None
     kind: str = ""
     states: frozenset[State] = frozenset()
+    unknown: frozenset[State] = field(default=frozenset(), kw_only=True, repr=False)
+    covered_by: str = field(default="", kw_only=True, repr=False)
+    value: str | None = field(default=None, kw_only=True, repr=False)
+    toggle: Box | None = field(default=None, kw_only=True, repr=False)
 
     def __str__(self) -> str:
         where = f"({self.point.x:.0f}, {self.point.y:.0f})"
@@ -36,7 +44,8 @@ class Match:
         return (f"{self.label!r} at {where}" if self.label else where) + states
 
     def shifted(self, dx: float, dy: float) -> Match:
-        return replace(self, point=self.point.shifted(dx, dy), box=self.box and self.box.shifted(dx, dy))
+        box, toggle = (each and each.shifted(dx, dy) for each in (self.box, self.toggle))
+        return replace(self, point=self.point.shifted(dx, dy), box=box, toggle=toggle)
 
     def to_json(self) -> Record:
         return {
@@ -46,6 +55,7 @@ class Match:
             "score": _score_json(self.score),
             **({"kind": self.kind} if self.kind else {}),
             **({"states": sorted(self.states)} if self.states else {}),
+            **({"covered_by": self.covered_by} if self.covered_by else {}),
         }
 
 

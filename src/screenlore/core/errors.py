@@ -81,6 +81,12 @@ class TargetAmbiguous(StepFailed):
     kind = "ambiguous"
 
 
+class TargetNotActionable(StepFailed):
+    """The thing to act on showed, but stayed disabled, covered or in motion."""
+
+    kind = "not_actionable"
+
+
 class ExpectationUnmet(StepFailed):
     """What was expected did not show, or what was not expected did."""
 

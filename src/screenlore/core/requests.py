@@ -43,11 +43,17 @@ class Request(Generic[AnswerT]):
 
 @dataclass(frozen=True)
 class Locate(Request[LocateAnswer]):
-    """Where is it? With `wants_field`, the answer is the input that a label names, and not the label."""
+    """Where is it? With `wants_field`, the answer is the input that a label names, and not the label.
+
+    A step is about to act on the answer, so it asks for an `exact` one: no part of a label, and no guess.
+    `within` is given to the built-in models alone. Any other is shown a crop.
+    """
 
     kind = "locate"
     query: str
     wants_field: bool = False
+    exact: bool = field(default=False, kw_only=True)
+    within: Box | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         _check_query(self.query)

@@ -14,12 +14,23 @@ from screenlore.core.geometry import Box, coordinates_json
 from screenlore.core.limits import MAX_STORED_TREE_DEPTH, MAX_STORED_TREE_NODES
 
 State: TypeAlias = Literal[
-    "checked", "disabled", "expanded", "focused", "mixed", "password", "readonly", "scrollable", "selected"
-]
+    "checkable", "checked", "disabled", "expanded", "focused", "mixed", "password", "readonly", "scrollable",
+    "selected",
+]  # fmt: skip
 
 _FORMAT = Format("tree", version=1)
 
 FIELD_ROLES = frozenset({"combobox", "listbox", "searchbox", "slider", "spinbutton", "textbox"})
+TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
+PRESSABLE_ROLES = frozenset(
+    {"button", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "tab", "treeitem"}
+)
+CONTROL_ROLES = FIELD_ROLES | TOGGLE_ROLES | PRESSABLE_ROLES
+
+
+class Line(NamedTuple):
+    text: str
+    box: Box
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,9 @@ class Node:
     """One visible element. `role` is an ARIA role ("button", "textbox"), or "text" for plain text.
 
     `box` is the part that is on the screen. A password field never has a `value`.
+
+    A browser also gives `lines`, the node's own text where it is drawn, and marks with `is_canvas` what
+    draws things that are in no node. Neither is stored.
     """
 
     role: str
@@ -36,12 +50,16 @@ class Node:
     states: frozenset[State] = frozenset()
     children: tuple[Node, ...] = ()
     placeholder: str = ""
+    description: str = ""
+    lines: tuple[Line, ...] = field(default=(), repr=False, compare=False)
+    is_canvas: bool = field(default=False, repr=False, compare=False)
 
     def to_json(self) -> Record:
         optional = {
             "name": self.name,
             "value": self.value,
             "placeholder": self.placeholder,
+            "description": self.description,
             "states": sorted(self.states),
             "children": [child.to_json() for child in self.children],
         }
@@ -84,11 +102,15 @@ class Tree:
                 children = tuple(keep(node.children))
                 part = node.box.intersection(region)
                 if part and region.contains(node.box.center):
-                    yield replace(node, box=part.shifted(-region.x1, -region.y1), children=children)
+                    lines = tuple(Line(text, box.shifted(-region.x1, -region.y1)) for text, box in node.lines)
+                    yield replace(
+                        node, box=part.shifted(-region.x1, -region.y1), children=children, lines=lines
+                    )
                 else:
                     yield from children
 
-        return replace(self, roots=tuple(keep(self.roots)))
+        covered = tuple(Covered(kept, by) for node, by in self.covered for kept in keep((node,)))
+        return replace(self, roots=tuple(keep(self.roots)), covered=covered)
 
     def to_json(self) -> Record:
         roots = [root.to_json() for root in self.roots]
@@ -139,6 +161,7 @@ def _node(record: Record) -> Node:
         states=frozenset(state for state in states if state in get_args(State)),
         children=tuple(map(_node, record.get("children") or ())),
         placeholder=_text(record, "placeholder"),
+        description=_text(record, "description"),
     )
 
 

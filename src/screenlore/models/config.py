@@ -52,6 +52,7 @@ class Config:
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
     routes: Mapping[str, RouteSettings] = field(default_factory=dict)
     compare: CompareSettings = field(default_factory=CompareSettings)
+    has_default: bool = False  # whether the file names one
 
     @property
     def names(self) -> list[str]:
@@ -150,7 +151,7 @@ def _config(record: Record, path: Path, chosen: bool) -> Config:
         kind = route.kinds[0]
         _check_keys(f"[routes.{name}]", route, f"{kind} route", {kind, "speaks", *ROUTE_KEYS[kind]})
     compare = checked_table("[compare]", record.get("compare", {}), CompareSettings)
-    return Config(path, chosen, default, models, routes, compare)
+    return Config(path, chosen, default, models, routes, compare, "default" in record)
 
 
 def _tables(record: Record, section: str, schema: type[TableT]) -> dict[str, TableT]:

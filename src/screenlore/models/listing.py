@@ -17,7 +17,11 @@ from screenlore.models.members import unwrapped
 from screenlore.models.recording import Replay
 from screenlore.models.spelling import BUILT_IN, parse_spelling
 
-_BUILT_IN_SOURCES = {"builtin": "pixels, on the CPU", "tree": "the accessibility tree"}
+_BUILT_IN_SOURCES = {
+    "auto": "pixels, with the tree where there is one",
+    "builtin": "pixels, on the CPU",
+    "tree": "the accessibility tree",
+}
 
 
 @dataclass(frozen=True)

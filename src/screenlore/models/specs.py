@@ -43,6 +43,13 @@ def load_model(model: ModelLike = None, *, config: ConfigPath = None, device: st
     return loaded
 
 
+def live_model(model: ModelLike = None, *, config: ConfigPath = None) -> Model:
+    """As `load_model`, for a live screen. There the default is `auto`, unless the configuration names one."""
+    if model is None and not (_config_file(config)[0] and load_catalog(config).config.has_default):
+        model = "auto"
+    return load_model(model, config=config)
+
+
 def load_catalog(config: ConfigPath = None) -> Catalog:
     """The configured models. The file is read again whenever it changes."""
     path, chosen = _config_file(config)

@@ -1,15 +1,18 @@
-"""The ways to write a model: builtin, tree, ID@URL, hf:ID, mlx:ID or replay:FILE, and then #DIALECT."""
+"""The ways to write a model: auto, builtin, tree, ID@URL, hf:ID, mlx:ID or replay:FILE, and then #DIALECT."""
 
 from __future__ import annotations
 
 import functools
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from screenlore.core.errors import InputError, did_you_mean
-from screenlore.models.base import Model
 
-BUILT_IN = ("builtin", "tree")
+if TYPE_CHECKING:
+    from screenlore.models.builtin import SceneModel
+
+BUILT_IN = ("auto", "builtin", "tree")
 
 _DIALECT_SUFFIX = re.compile(r"#([\w.-]+)\Z")
 _SERVED = re.compile(r"(.+?)@(https?://.*)", re.IGNORECASE | re.DOTALL)
@@ -18,7 +21,7 @@ _PREFIXED = re.compile(r"(hf|mlx|replay):(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class Spelling:
-    """`kind` is builtin, tree, served, hf, mlx, replay, or "name" for anything else."""
+    """`kind` is auto, builtin, tree, served, hf, mlx, replay, or "name" for anything else."""
 
     kind: str
     target: str
@@ -52,12 +55,8 @@ def unknown_model(name: str, configured: list[str]) -> str:
 
 
 @functools.cache
-def built_in(name: str) -> Model:
-    """The one instance of `builtin` or of `tree`."""
-    if name == "tree":
-        from screenlore.models.tree import TreeModel
+def built_in(name: str) -> SceneModel:
+    """The one instance of `auto`, `builtin` or `tree`."""
+    from screenlore.models.builtin import AutoModel, BuiltinModel, TreeModel
 
-        return TreeModel()
-    from screenlore.models.builtin import BuiltinModel
-
-    return BuiltinModel()
+    return {"auto": AutoModel, "builtin": BuiltinModel, "tree": TreeModel}[name]()

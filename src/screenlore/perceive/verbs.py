@@ -36,7 +36,7 @@ def find(
     if like is not None and query is None:
         from screenlore.models.builtin.examples import find_like
 
-        if model is not None and load_model(model).name != "builtin":
+        if model is not None and load_model(model).name not in ("auto", "builtin"):
             raise InputError("Finding by example compares pixels, and uses no model. Leave the model out.")
         return find_like(load_image(image), load_image(like), every=every)
     if query is None or like is not None:

@@ -19,6 +19,7 @@ from screenlore.events.event import Event
 from screenlore.events.ordering import Batch, in_order, promptly
 from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
+from screenlore.models.spelling import BUILT_IN
 from screenlore.perceive.watching.narrator import Narrator, TokenUse
 from screenlore.perceive.watching.sources import Opened, Scene, Settings, Source, open_source
 from screenlore.perceive.watching.text import repeats, shows, with_text
@@ -60,7 +61,7 @@ def watch(
     if any(words is not None and not words.strip() for words in (until, when)):
         raise InputError("The text or condition to watch for is empty. Say it in a few words.")
     narrating = load_model(model) if describe or when or summary else None
-    if when and narrating and narrating.name in ("builtin", "tree"):
+    if when and narrating and narrating.name in BUILT_IN:
         raise Unsupported(
             f"{narrating.name} cannot judge a condition. Use a chat model, such as\n"
             "--model hf:Qwen/Qwen3-VL-2B-Instruct, or wait for a text with --until."

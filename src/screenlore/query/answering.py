@@ -2,75 +2,91 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from screenlore.core.answers import CountAnswer, LocateAnswer, Match
-from screenlore.core.errors import Unsupported
-from screenlore.query.elements import Scene
+from screenlore.core.requests import Locate
+from screenlore.query.elements import PRESSABLE, TOGGLES, Scene
 from screenlore.query.engine import Outcome, Search
 from screenlore.query.labels import Fit, Hit
 from screenlore.query.parse import labels_in, readings
-from screenlore.query.text import nearest_text
+from screenlore.query.text import lines_of, nearest_text
 
 USE_A_VLM = "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
-_SCORES = {Fit.EXACT: 1.0, Fit.NEAR: 0.9, Fit.PART: 0.7, Fit.PARAPHRASE: 0.5, Fit.ICON: 0.5}
+_SCORES = {Fit.EXACT: 1.0, Fit.ALIKE: 0.9, Fit.CUT: 0.85, Fit.MISREAD: 0.8, Fit.PART: 0.7}
+_LEAST_SCORE = 0.5  # of a paraphrase or an icon
 _MOST_NEAREST = 3
 
 
-def locate(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnswer:
-    search = Search(scene, wants_field=wants_field)
-    outcome = search.run(query)
+def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, Outcome]:
+    """The answer, and the elements that it rests on."""
+    # A step is told of what lies hidden under a cover, so that it can wait for it or scroll it clear.
+    scene = scene if request.exact else scene.shown()
+    scene = scene.within(request.within) if request.within else scene
+    search = Search(scene, wants_field=request.wants_field, exact=request.exact)
+    outcome = search.run(request.query)
     if not outcome.hits:
-        return LocateAnswer(nearest=_nearest(query, scene, search.passed_over))
-    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1)
+        return LocateAnswer(nearest=_nearest(request.query, scene, search.passed_over)), outcome
+    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1), outcome
 
 
-def locate_exactly(query: str, scene: Scene, *, wants_field: bool = False) -> LocateAnswer:
-    """Absent unless the answer rests on exact labels alone, so that no other text could change it."""
-    outcome = Search(scene, wants_field=wants_field).run(query)
-    is_icon = any(target.kind == "icon" for target in readings(query))
-    if outcome.fit < Fit.EXACT or not outcome.is_labelled or is_icon:
-        return LocateAnswer()
-    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1)
+def is_final(query: str, outcome: Outcome) -> bool:
+    """Whether it rests on exact labels alone, so that no other text or icon on the screen could change it."""
+    wants_drawing = any(target.kind == "icon" for target in readings(query))
+    is_named = bool(outcome.hits) and all(hit.element.is_icon for hit in outcome.hits)
+    return outcome.fit == Fit.EXACT and outcome.is_labelled and (is_named or not wants_drawing)
 
 
 def count(query: str, scene: Scene) -> CountAnswer:
-    matches = _matches(Search(scene, every=True).run(query))
+    matches = _matches(Search(scene.shown(), every=True).run(query))
     return CountAnswer(len(matches), matches)
 
 
-def hangs_on_colour(query: str, scene: Scene) -> bool:
+def hangs_on_colour(query: str, look: Callable[[], Scene]) -> bool:
     """Whether the query finds nothing in a scene without colours, and would if the colour were right."""
     colours = frozenset(target.colour for target in readings(query) if target.colour)
-    if not colours or Search(scene).run(query).hits:
+    if not colours or Search(scene := look()).run(query).hits:
         return False
     painted = replace(scene, elements=[replace(element, colours=colours) for element in scene.elements])
     return bool(Search(painted).run(query).hits)
 
 
-def cannot_serve(model: str, kind: str) -> Unsupported:
-    return Unsupported(
-        f"The {model} model can find, read, count and answer simple questions, "
-        f"but cannot serve {kind!r} requests.\n" + USE_A_VLM
-    )
-
-
 def _matches(outcome: Outcome) -> tuple[Match, ...]:
-    return tuple(_match(hit, _SCORES[outcome.fit]) for hit in outcome.hits)
+    return tuple(_match(hit, _SCORES.get(outcome.fit, _LEAST_SCORE)) for hit in outcome.hits)
 
 
 def _match(hit: Hit, score: float) -> Match:
     element, span = hit.element, hit.span
-    box, label = (element.box, element.text) if element.kind == "button" else (span.box, span.text)
+    is_stated = element.source == "tree" and bool(element.name) and element.kind in PRESSABLE
+    if element.kind == "button" or is_stated:
+        box, label = element.box, element.title if hit.fit <= Fit.PART and element.title else span.text
+    else:
+        box, label = span.box, span.text
+    is_beside = element.kind in TOGGLES and not element.box.overlaps(span.box)
     # The middle of a label that wraps may lie between its lines, or beside both.
-    is_wrapped = len(span.words) > 1 and span.words[0].box.y2 <= span.words[-1].box.y1
-    point = span.words[0].box.center if is_wrapped else span.box.center
+    point = element.box.center if is_beside and is_stated else lines_of(span)[0].box.center
     sureness = 1.0 if span.score is None else span.score
-    return Match(point, box, label, score * (0.8 + 0.2 * sureness), kind=element.kind, states=element.states)
+    return Match(
+        point,
+        box,
+        label,
+        score * (0.8 + 0.2 * sureness),
+        kind=element.kind,
+        states=element.states,
+        unknown=element.unknown,
+        covered_by=element.covered_by,
+        value=element.value,
+        toggle=element.box if is_beside and not is_stated else None,
+    )
 
 
 def _nearest(query: str, scene: Scene, passed_over: list[Hit]) -> tuple[Match, ...]:
-    spans = [element.label for element in scene.elements if element.label and element.kind != "row"]
+    spans = [element.names[0] for element in scene.elements if element.names and element.kind != "row"]
+    # A label is shown whole, so that the reader sees why a part of it was not taken.
+    passed_over = [
+        replace(hit, span=hit.element.names[0]) if hit.fit == Fit.PART else hit for hit in passed_over
+    ]
     found = [_match(hit, 0) for hit in sorted(passed_over, key=lambda hit: -hit.fit)]
     have = {hit.span.text.lower() for hit in passed_over}
     missing = sorted(

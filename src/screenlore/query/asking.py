@@ -10,8 +10,9 @@ from screenlore.core.answers import Span, TextAnswer
 from screenlore.core.errors import StepFailed, Unsupported
 from screenlore.core.layout import distance, in_reading_order, in_rows, level, shared_width
 from screenlore.core.requests import Ask
-from screenlore.query.answering import USE_A_VLM, locate
+from screenlore.query.answering import USE_A_VLM, count
 from screenlore.query.elements import FIELDS, WORDLESS, Scene
+from screenlore.query.parse import PART
 from screenlore.query.phrases import phrase, tidy
 from screenlore.query.text import find_text
 from screenlore.query.titles import Titles, seen_titles, title_parts
@@ -78,7 +79,7 @@ def _answer(question: str, unquoted: str, scene: Scene, stated: Titles) -> str:
     if _ACTIVITY.search(unquoted):
         return _activity(scene, titles)
     if chosen := _CHOSEN.search(unquoted):
-        found = locate(f"{'checked' if chosen[2] else 'selected'} {chosen[1]}", scene)
+        found = count(f"{'checked' if chosen[2] else 'selected'} {chosen[1]}", scene)
         return ", ".join(match.label for match in found.matches if match.label)
     if text := _value(question, unquoted, scene):
         return text
@@ -115,9 +116,7 @@ def _headings(scene: Scene, titles: Titles) -> list[str]:
 def _value(question: str, unquoted: str, scene: Scene) -> str:
     spans = _drawn(scene)
     labels = [first or second for first, second in _QUOTED.findall(question)]
-    labels += _mentioned(
-        unquoted, [*spans, *(e.label for e in scene.elements if e.is_named_field and e.label)]
-    )
+    labels += _mentioned(unquoted, [*spans, *(e.names[0] for e in scene.elements if e.is_named_field)])
     if not labels:
         fields = [element.box for element in scene.elements if element.kind in FIELDS]
         is_meant = len(set(fields)) == 1 and _FIELD.search(unquoted)
@@ -126,11 +125,8 @@ def _value(question: str, unquoted: str, scene: Scene) -> str:
         return _beside(labels[0], side, spans)
     if len(labels) > 1 and (cell := _crossing(labels[:2], spans) or _crossing(labels[1::-1], spans)):
         return cell
-    for field in scene.elements:
-        if field.is_named_field and phrase(labels[0]).is_all_of(field.text.strip(" :*")):
-            return next((span.text for span in spans if span.box == field.box), "")
     try:
-        return labelled_value(spans, labels[0]).text
+        return labelled_value(scene, PART + labels[0]).text
     except StepFailed:
         return ""
 

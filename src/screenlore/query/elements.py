@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from screenlore.core.answers import Span
+from screenlore.core.answers import Match, Span
 from screenlore.core.geometry import Box, Size
-from screenlore.core.layout import HeightIndex
+from screenlore.core.layout import HeightIndex, in_reading_order
 from screenlore.core.tree import State
-from screenlore.query.text import Passage
+from screenlore.query.text import Passage, lines_of
 
 Kind: TypeAlias = Literal[
     "text", "heading", "link", "button", "field", "select", "checkbox", "radio", "switch",
-    "tab", "item", "row", "icon", "group",
+    "slider", "tab", "item", "row", "icon", "group",
 ]  # fmt: skip
 
 FIELDS: frozenset[Kind] = frozenset({"field", "select"})
@@ -27,11 +27,14 @@ PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
 
 @dataclass(frozen=True, eq=False)
 class Element:
-    """`box` is the whole control, and `label` the text that names it, in it or beside it.
+    """`box` is the whole control, and `label` the text that is drawn in it or beside it.
 
-    `name` is what the app calls it, which need not be drawn. `value` is what a field holds, or None where
-    that cannot be told. `states` are known to hold, and those in `unknown` cannot be told either way.
-    `covered_by` says what would take a click that is meant for it, as in "a backdrop".
+    `name` is what the app calls it, which need not be drawn, and `aliases` are its other whole names, such as
+    a placeholder or a tooltip. With `is_cut`, the label shows only the start of the name.
+
+    `value` is what a field holds, or None where that cannot be told. `states` are known to hold, and those
+    in `unknown` cannot be told either way. `covered_by` says what would take a click that is meant for it,
+    as in "a backdrop".
 
     An icon has `drawings`, the chance of each thing that it may show, and `has_caption` where text beside
     or under it says what it is for. A sentence may hold `links`.
@@ -43,6 +46,8 @@ class Element:
     states: frozenset[State] = frozenset()
     _: KW_ONLY
     name: str = ""
+    aliases: tuple[Span, ...] = ()
+    is_cut: bool = False
     value: str | None = None
     unknown: frozenset[State] = frozenset()
     covered_by: str = ""
@@ -69,19 +74,76 @@ class Element:
         return self.label.box if self.label else self.box
 
     @property
+    def title(self) -> str:
+        """What to call it."""
+        return self.name if self.name and (self.is_cut or not self.text) else self.text
+
+    @cached_property
+    def names(self) -> tuple[Span, ...]:
+        """Each text that it answers to, the drawn one first."""
+        drawn = [self.label] if self.label and not self.is_cut else []
+        stated = (
+            [Span(self.name, self.text_box)] if (self.name and self.name != self.text) or self.is_cut else []
+        )
+        return (*drawn, *stated, *self.aliases)
+
+    @property
+    def is_icon(self) -> bool:
+        """Whether it is known by a name, and shows no text."""
+        return self.kind in PRESSABLE - TOGGLES and bool(self.name) and not self.label
+
+    @property
     def is_named_field(self) -> bool:
         """A tree names a field by its label. From pixels, a field's text is what it holds."""
-        return self.kind in FIELDS and self.text_box == self.box
+        return self.kind in FIELDS and self.source == "tree" and bool(self.names)
+
+
+def has_state(thing: Element | Match, state: State) -> bool | None:
+    """None where it cannot be told, or has no meaning: a heading is neither checked nor unchecked."""
+    is_toggle = thing.kind in TOGGLES or "checkable" in thing.states
+    if state == "selected" and is_toggle and state not in thing.states:
+        state = "checked"
+    if state in thing.states:
+        return True
+    if state in thing.unknown or (state == "checked" and ("mixed" in thing.states or not is_toggle)):
+        return None
+    return False
 
 
 @dataclass(frozen=True)
 class Scene:
-    """`panel_around` gives the card, dialog or row that a box is part of. `icons` takes time to call."""
+    """`panel_around` gives the card, dialog or row that a box is part of. `icons` takes time to call.
+
+    `same_style` says whether the text in two boxes has one colour, size and weight.
+    """
 
     size: Size
     elements: Sequence[Element]
     panel_around: Callable[[Box], Box | None]
     icons: Callable[[], Sequence[Element]] | None = None
+    same_style: Callable[[Box, Box], bool] = lambda first, second: True
+
+    def shown(self) -> Scene:
+        """Less what a tree lists under a cover through which the pixels do not show it."""
+        kept = [each for each in self.elements if each.label or not each.covered or each.source == "pixels"]
+        return self if len(kept) == len(self.elements) else replace(self, elements=kept)
+
+    def within(self, region: Box) -> Scene:
+        """Only what lies in `region`. Unlike a crop, this cuts no label short and loses no backdrop."""
+
+        def inside(elements: Sequence[Element]) -> list[Element]:
+            return [element for element in elements if region.contains(element.text_box.center)]
+
+        icons = self.icons
+        return replace(self, elements=inside(self.elements), icons=icons and (lambda: inside(icons())))
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The text that is drawn, in reading order."""
+        drawn = {
+            span.box: span for element in self.elements if element.label for span in lines_of(element.label)
+        }
+        return in_reading_order(drawn.values(), lambda span: span.box)
 
     @cached_property
     def texts(self) -> HeightIndex[Element]:

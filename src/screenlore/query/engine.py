@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from screenlore.core.answers import Span
 from screenlore.core.layout import in_reading_order, shared_width
-from screenlore.core.tree import State
-from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
+from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene, has_state
 from screenlore.query.fields import field_of
 from screenlore.query.icons import find_icons, meaning_of
-from screenlore.query.labels import Fit, Hit, find_label
-from screenlore.query.paraphrase import find_paraphrase
+from screenlore.query.labels import Fit, Hit, find_label, stands_alone
+from screenlore.query.paraphrase import find_paraphrase, says_all_of
 from screenlore.query.parse import DEEPEST_ANCHOR, Target, icon_readings, readings
 from screenlore.query.relations import in_region, nearest, related
 
@@ -27,13 +27,19 @@ class Outcome:
     hits: Sequence[Hit] = ()
     fit: Fit = Fit.PARAPHRASE
     is_labelled: bool = False  # whether labels picked them and their anchors, and not kind or place alone
+    anchors: Sequence[Hit] = ()
 
 
 class Search:
-    """One query on one scene. With `every`, a relation or a region keeps all that fit, not the nearest."""
+    """One query on one scene. With `every`, a relation or a region keeps all that fit, not the nearest.
 
-    def __init__(self, scene: Scene, *, wants_field: bool = False, every: bool = False) -> None:
-        self._scene, self._wants_field, self._every = scene, wants_field, every
+    With `exact`, only what is fit to act on is found: a whole label, an icon, or a part that was asked for.
+    """
+
+    def __init__(
+        self, scene: Scene, *, wants_field: bool = False, every: bool = False, exact: bool = False
+    ) -> None:
+        self._scene, self._wants_field, self._every, self._exact = scene, wants_field, every, exact
         self._labelled: dict[str, list[Hit]] = {}
         self._anchors: dict[str, Outcome] = {}
         self.passed_over: list[Hit] = []  # they bear the label, but fail the rest of the query
@@ -45,7 +51,7 @@ class Search:
             return written
         drawn = icon_readings(query)
         if written.hits and not all(map(_is_in_sentence, written.hits)):
-            says_icon = any(" icon" in hit.span.text.lower() for hit in written.hits)
+            says_icon = any(hit.element.is_icon or " icon" in hit.span.text.lower() for hit in written.hits)
             drawn = [target for target in drawn if target.kind == "icon" and not says_icon]
         elif self.passed_over:
             # A label in the wrong state must not let an icon through.
@@ -84,8 +90,13 @@ class Search:
         hits = in_reading_order(distinct.values(), lambda hit: hit.box)
         if target.ordinal is not None:
             hits = hits[target.ordinal :][:1] if -len(hits) <= target.ordinal else []
+        elif target.label and not (depth or self._every):
+            hits = _top(hits, _is_enabled)  # last of all, as a disabled one still counts for order and place
         fit = min([Fit.EXACT, *(hit.fit for hit in hits), *(_as_anchor(anchor.fit) for anchor in anchors)])
-        return Outcome(hits, fit, bool(target.label) and all(anchor.is_labelled for anchor in anchors))
+        is_labelled = bool(target.label) and all(anchor.is_labelled for anchor in anchors)
+        return Outcome(
+            hits, fit, is_labelled, [hit for each in anchors for hit in (*each.hits, *each.anchors)]
+        )
 
     def _anchor(self, query: str, depth: int) -> Outcome:
         if query not in self._anchors:
@@ -99,8 +110,10 @@ class Search:
         hits = self._candidates(target)
         if not depth and target.label:
             self.passed_over += hits
-        if target.needs_exact or target.is_doubtful:
-            hits = [hit for hit in hits if hit.fit >= Fit.NEAR]
+        if self._exact:
+            hits = [hit for hit in hits if _is_exact(hit, target, is_anchor=depth > 0)]
+        if (target.needs_exact or target.is_doubtful) and not target.is_part:
+            hits = [hit for hit in hits if hit.fit > Fit.PART]
         hits = _of_kind(hits, target, self._scene)
         if target.is_doubtful and len(_best(hits, target)) < 2:
             return []
@@ -113,13 +126,15 @@ class Search:
         # "Open in Terminal" and "Last Page" are labels, and not icons in some place.
         if (target.needs_exact or target.is_doubtful) and not target.kind:
             return []
-        meaning = meaning_of(target.label, is_called_icon=is_called_icon)
+        meaning = meaning_of(target.label, is_called_icon=is_called_icon, exact=self._exact)
         if meaning is None or self._scene.icons is None or (target.needs_kind and not is_called_icon):
             return []
         icons = [
             icon
             for icon in self._scene.icons()
-            if (is_called_icon or not icon.has_caption) and target.colour in (None, *icon.colours)
+            if target.colour in (None, *icon.colours)
+            # The app's own name for it counts for more than its drawing: "Delete account" is not "Delete".
+            if is_called_icon or (meaning_of(icon.name) == meaning if icon.name else not icon.has_caption)
         ]
         is_placed = bool(target.relations or target.region) or target.ordinal is not None
         return find_icons(meaning, icons, keeps_all=self._every or is_placed)
@@ -134,18 +149,31 @@ class Search:
             return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind != "group"]
         if target.label not in self._labelled:
             self._labelled[target.label] = find_label(target.label, elements)
-        if self._labelled[target.label] or target.is_quoted:
+        if self._labelled[target.label] or target.is_quoted or target.is_part:
             return self._labelled[target.label]
         return find_paraphrase(target.label, elements)
 
 
+def _is_exact(hit: Hit, target: Target, *, is_anchor: bool) -> bool:
+    match hit.fit:
+        case Fit.PART:
+            return target.is_part or (is_anchor and stands_alone(hit))
+        case Fit.PARAPHRASE:
+            return says_all_of(target.label, hit.span.text)
+    return hit.fit != Fit.MISREAD
+
+
+def _is_enabled(hit: Hit) -> int:
+    return 0 if "disabled" in hit.element.states else 1 if "disabled" in hit.element.unknown else 2
+
+
 def _is_in_sentence(hit: Hit) -> bool:
-    return 3 * len(hit.span.text) < len(hit.element.text)
+    return hit.fit == Fit.PART and 3 * len(hit.span.text) < len(hit.element.text)
 
 
 def _as_anchor(fit: Fit) -> Fit:
     """A part is as good an anchor as a whole label: "INV-1014" in "INV-1014 Acme"."""
-    return Fit.NEAR if fit == Fit.PART else fit
+    return Fit.ALIKE if fit == Fit.PART else fit
 
 
 def _pick(measured: Sequence[tuple[float, Hit]], target: Target, keeps_all: bool) -> list[Hit]:
@@ -159,9 +187,16 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
     if not target.label:
         if kind in (None, "text"):
             return [hit for hit in hits if hit.element.kind != "row" and (hit.element.text or not kind)]
-        return [_whole(hit) for hit in hits if hit.element.kind in (FIELDS if kind == "field" else {kind})]
+        kinds = FIELDS if kind == "field" else {kind}
+        return [
+            _whole(hit)
+            for hit in hits
+            if hit.element.kind in kinds or (kind == "icon" and hit.element.is_icon)
+        ]
+    if kind == "slider":
+        return _fields(hits, scene, {kind})
     if kind in FIELDS:
-        return _fields(hits, scene)
+        return _fields(hits, scene, FIELDS) or _fields(hits, scene, {"slider"})
     if kind in TOGGLES:
         return [_whole(hit) for hit in hits if hit.element.kind in TOGGLES]
     if kind == "row":
@@ -173,7 +208,7 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
             if row.box.contains(hit.box.center)
         ]
     if target.needs_kind:
-        return [hit for hit in hits if hit.element.kind == kind and hit.fit >= Fit.NEAR]
+        return [hit for hit in hits if hit.element.kind == kind and hit.fit > Fit.PART]
     if kind in PRESSABLE and kind != "link":
         # A word in a sentence is no button, though a flat button does look like plain text.
         return [hit for hit in hits if hit.fit != Fit.PART or hit.element.kind in PRESSABLE]
@@ -185,9 +220,9 @@ def _whole(hit: Hit) -> Hit:
     return replace(hit, span=replace(hit.span, box=hit.element.box, words=()))
 
 
-def _fields(labels: Sequence[Hit], scene: Scene) -> list[Hit]:
+def _fields(labels: Sequence[Hit], scene: Scene, kinds: Collection[Kind]) -> list[Hit]:
     """The field of each label, unless an equally good label has one that is much less far-fetched."""
-    found = [(label, *pair) for label in labels if (pair := field_of(label, scene.elements))]
+    found = [(label, *pair) for label in labels if (pair := field_of(label, scene.elements, kinds))]
     hits = []
     for label, cost, field in found:
         least = min(
@@ -196,44 +231,44 @@ def _fields(labels: Sequence[Hit], scene: Scene) -> list[Hit]:
             if rival.fit == label.fit and rival.element.covered == label.element.covered
         )
         if cost <= least + _FIELD_TIE:
-            hits.append(_whole(replace(label, element=field, is_verbatim=True)))
+            hits.append(_whole(replace(label, element=field, closeness=0)))
     return hits
 
 
 def _in_state(hits: list[Hit], target: Target) -> list[Hit]:
-    return [hit for hit in hits if all(_is(hit.element, state) == wanted for state, wanted in target.states)]
-
-
-def _is(element: Element, state: State) -> bool | None:
-    """None where the state has no meaning: a heading is neither checked nor unchecked."""
-    if state in ("checked", "selected") and element.kind in TOGGLES:
-        return "checked" in element.states
-    if state == "checked" and "checked" not in element.states:
-        return None
-    return state in element.states
+    return [
+        hit for hit in hits if all(has_state(hit.element, state) == wanted for state, wanted in target.states)
+    ]
 
 
 def _best(hits: list[Hit], target: Target) -> list[Hit]:
     """Narrow by one preference after another. What is left is a tie."""
     hits = _top(hits, lambda hit: hit.fit)
-    hits = _top(hits, lambda hit: not hit.element.covered)
+    # A dialog's title does not stand in for the button of that name behind the dialog.
+    hits = _top(
+        hits,
+        lambda hit: not hit.element.covered and (hit.element.kind != "heading" or target.kind == "heading"),
+    )
     if not target.label:
         return hits
     hits = _top(hits, lambda hit: not _is_in_sentence(hit))
-    preferred = _top(hits, lambda hit: _standing(hit.element.kind, target.kind))
-    best = set(_top(preferred, lambda hit: hit.is_verbatim))
+    preferred = _top(hits, lambda hit: (_standing(hit.element, target.kind), not hit.element.covered))
+    best = set(_top(preferred, lambda hit: hit.closeness))
     return [hit for hit in hits if hit in best or any(_is_twin(hit, other) for other in best)]
 
 
-def _top(hits: list[Hit], merit: Callable[[Hit], int]) -> list[Hit]:
+def _top(hits: list[Hit], merit: Callable[[Hit], Any]) -> list[Hit]:
     most = max(map(merit, hits), default=0)
     return [hit for hit in hits if merit(hit) == most]
 
 
-def _standing(kind: Kind, wanted: Kind | None) -> int:
-    if kind == wanted:
+def _standing(element: Element, wanted: Kind | None) -> int:
+    kind = element.kind
+    if kind == wanted or (wanted == "icon" and element.is_icon):
         return 4
-    return 3 if kind in PRESSABLE else 0 if kind in CONTAINERS else 1 if kind == "heading" else 2
+    if kind in CONTAINERS or (kind == "icon" and element.name):  # a picture that only has a name
+        return 0
+    return 3 if kind in PRESSABLE else 1 if kind == "heading" else 2
 
 
 def _is_twin(hit: Hit, other: Hit) -> bool:
@@ -241,6 +276,7 @@ def _is_twin(hit: Hit, other: Hit) -> bool:
     a, b = hit.box, other.box
     return (
         hit.element.kind == "text"
+        and hit.element.source == "pixels"
         and hit.span.text == other.span.text
         and hit.element.colours <= other.element.colours
         and max(abs(a.width - b.width), abs(a.height - b.height)) <= 1

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from screenlore.core.geometry import Box
 from screenlore.core.layout import holds, level, shared_width
-from screenlore.query.elements import CONTAINERS, FIELDS, Element
+from screenlore.query.elements import CONTAINERS, FIELDS, Element, Kind
 from screenlore.query.labels import Hit
 
 _PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a value
 
 
-def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] | None:
+def field_of(
+    label: Hit, elements: Sequence[Element], kinds: Collection[Kind]
+) -> tuple[float, Element] | None:
     """The field that holds the label, or stands to its right or under it, and how far-fetched that is."""
     own = label.element
-    if own.is_named_field:
-        return 0.0, own  # a tree has said so
+    if own.source == "tree" and own.kind not in ("text", "heading"):
+        return (0.0, own) if own.kind in kinds else None
     costs = [
-        (cost + (0 if field.kind in FIELDS else 4), field)
+        (cost + (0 if field.kind in kinds else 4), field)
         for field in elements
-        if _may_take_input(field) and field.box != own.box and field.covered == own.covered
+        if _may_take_input(field, kinds) and field.box != own.box and field.covered == own.covered
         if (cost := _cost(own.text_box, field.box, elements)) is not None
+        if not _has_other_label(field, own, elements)
     ]
     best = min(costs, key=lambda pair: pair[0], default=None)
     if own.kind not in FIELDS and own.kind != "button":
@@ -29,12 +32,22 @@ def field_of(label: Hit, elements: Sequence[Element]) -> tuple[float, Element] |
     # Text in a box names no other box, unless its own is a mere prefix to the one that it touches.
     if best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3:
         return best
-    return (_PLACEHOLDER, own) if own.kind in FIELDS else None
+    return (_PLACEHOLDER, own) if own.kind in kinds else None
 
 
-def _may_take_input(element: Element) -> bool:
-    """A field whose value fills it looks like a plain button."""
-    return element.kind in FIELDS or (element.kind == "button" and "white" in element.colours)
+def _has_other_label(field: Element, label: Element, elements: Sequence[Element]) -> bool:
+    """Whether the app names the field by some other text that shows."""
+    return (
+        bool(field.name)
+        and field.name != label.text
+        and any(e.text == field.name for e in elements if e.kind == "text")
+    )
+
+
+def _may_take_input(element: Element, kinds: Collection[Kind]) -> bool:
+    """From pixels, a field whose value fills it looks like a plain button."""
+    is_blank_button = element.kind == "button" and element.source == "pixels" and "white" in element.colours
+    return element.kind in kinds or (is_blank_button and "field" in kinds)
 
 
 def _cost(label: Box, field: Box, elements: Sequence[Element]) -> float | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.query.elements import Element
 from screenlore.query.labels import Fit, Hit, bare
-from screenlore.query.paraphrase import is_prose, stems, wordings_of
+from screenlore.query.paraphrase import VAGUE, is_prose, plain_words, stems, wordings_of
 
 _LEAST_SURE = 0.5
 _TIE = 0.15
@@ -29,8 +29,13 @@ class Meaning(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def meaning_of(label: str, *, is_called_icon: bool = False) -> Meaning | None:
-    """As with text, every telling word must be accounted for: "Delete account" is no trash can."""
+def meaning_of(label: str, *, is_called_icon: bool = False, exact: bool = False) -> Meaning | None:
+    """As with text, every telling word must be accounted for: "Delete account" is no trash can.
+
+    With `exact`, a word that differs from a known one by its ending is another word: "Saves" is not "Save".
+    """
+    if exact and not is_called_icon and not plain_words(label) <= _known_words():
+        return None
     known = _vocabulary(with_tags=is_called_icon)
     label = bare(label).replace("centre", "center").replace("Centre", "Center")
     if '"' in label or (len(label) == 1 and not is_called_icon):
@@ -71,9 +76,19 @@ def _vocabulary(*, with_tags: bool) -> dict[frozenset[str], Meaning]:
     return (_table("icon_tags.txt") if with_tags else {}) | _table("icon_meanings.txt")
 
 
+@cache
+def _known_words() -> frozenset[str]:
+    names = re.sub(r"(?m)^#.*|: .*", "", _text_of("icon_meanings.txt"))
+    return plain_words(f"{names} {_PADDING} {VAGUE} centre")
+
+
+def _text_of(file: str) -> str:
+    return files(__package__).joinpath(file).read_text("utf-8")
+
+
 def _table(file: str) -> dict[frozenset[str], Meaning]:
     table: dict[frozenset[str], Meaning] = {}
-    for line in files(__package__).joinpath(file).read_text("utf-8").splitlines():
+    for line in _text_of(file).splitlines():
         if entry := re.fullmatch(r"([^#].*): ([^/]+)/?(.*)", line):
             meaning = Meaning(frozenset(entry[2].split()), frozenset(entry[3].split()))
             for name in entry[1].split(", "):

@@ -13,8 +13,8 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import holds, in_rows, paragraphs
 from screenlore.query.elements import Element
-from screenlore.query.phrases import phrase
-from screenlore.query.text import Passage
+from screenlore.query.phrases import phrase, same_words
+from screenlore.query.text import Passage, is_negated
 
 
 class Fit(IntEnum):
@@ -23,18 +23,20 @@ class Fit(IntEnum):
     ICON = 0
     PARAPHRASE = 1
     PART = 2
-    NEAR = 3  # the whole label, but wrapped, or read with a slip
-    EXACT = 4
+    MISREAD = 3  # one letter is wrong, in a word that the recogniser was unsure of
+    CUT = 4  # all that shows of a label that an ellipsis cuts short
+    ALIKE = 5  # the whole label, but with a look-alike, other spacing, or in pieces
+    EXACT = 6
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`span` is the text that fitted, and `is_verbatim` whether it needed no trimming to."""
+    """`span` is the text that fitted. `closeness` breaks a tie: see `_closeness`."""
 
     element: Element
     fit: Fit
     span: Span
-    is_verbatim: bool = True
+    closeness: int = 0
 
     @property
     def box(self) -> Box:
@@ -49,7 +51,11 @@ _TRIMMINGS = re.compile(
     rf"^(?:[^\w\s$€£¥#@(\"'.+-]+ ?|[+-] (?=\D))|(?: ?(?:{_SHORTCUT}|{_ASIDE}|[.:*!?,;>·←-⯿×›»]))+$",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(r"(?:\b(?:not|no|never|non|without|cannot)|n't) $", re.IGNORECASE)
+_ELLIPSIS = re.compile(r"(.*\w)( ?)\.{2,}(.*)")
+# Menus end a command with an ellipsis too ("Save as…"), but only a short one, and never in mid-word.
+_LONGEST_COMMAND = 12
+_IDENTIFIER = re.compile(r"(?=.*[^\W\d]|#)\S*[\d@]\S*|\d{4,}")
+_SEPARATOR = re.compile(r"[,:;|·()<>\[\]]| - ")
 _KEY_FACES = (
     ("*", "×", "x", "multiply", "times"),
     ("/", "÷", "divide"),
@@ -68,41 +74,96 @@ def bare(text: str) -> str:
 
 
 def find_label(label: str, elements: Sequence[Element]) -> list[Hit]:
-    hits = [hit for element in elements if element.text for hit in _in_element(label, element)]
+    hits = [hit for element in elements if element.names for hit in _in_element(label, element)]
     if not (label.isalnum() and label.isascii()):
         whole = {hit.box for hit in hits}
         hits += [hit for hit in _across_elements(bare(label), elements) if hit.box not in whole]
     return hits
 
 
+def is_identifier(text: str) -> bool:
+    """Such as "INV-1014" or an e-mail address, which means one thing whatever words stand around it."""
+    return bool(_IDENTIFIER.fullmatch(text))
+
+
+def stands_alone(part: Hit) -> bool:
+    """Whether a part of a text names one thing: "Ann" does in "Ann (admin)", and not in "Ann Lee"."""
+    pieces = _SEPARATOR.split(part.element.title)
+    return is_identifier(part.span.text) or any(same_words(part.span.text, piece) for piece in pieces)
+
+
 def _in_element(label: str, element: Element) -> Iterator[Hit]:
-    text, passage = element.text, element.passage
-    whole = element.label
-    if whole is None:
-        return
-    if phrase(label).is_all_of(text):
-        yield Hit(element, Fit.EXACT, whole, is_verbatim=len(text) < 3 or text.isupper() == label.isupper())
-    elif phrase(bare(label)).is_all_of(bare(text)):
-        yield Hit(element, Fit.EXACT, whole, is_verbatim=False)
-    elif _is_slip(bare(label), bare(text), whole) or _is_same_key(label, text):
-        yield Hit(element, Fit.NEAR, whole)
+    whole = [hit for name in element.names if (hit := _as_whole(label, name, element))]
+    if whole:
+        yield max(whole, key=lambda hit: (hit.fit, hit.closeness))
+    elif element.label and _is_cut_from(label, element):
+        yield Hit(element, Fit.CUT, element.label)
+    elif element.label and _is_misread(bare(label), bare(element.text), element.label):
+        yield Hit(element, Fit.MISREAD, element.label)
     elif len(label) > 1 or label.isdigit():
-        for start, end in phrase(bare(label)).places(text):
-            # One word of a sentence is taken only as written: "Copy" is not in "keep a copy of this".
-            is_stray = (
-                label.isalpha() and text.count(" ") >= 3 and text[start].islower() and label[0].isupper()
+        yield from _parts(label, element)
+
+
+def _as_whole(label: str, name: Span, element: Element) -> Hit | None:
+    passage = element.passage if name is element.label else Passage([name])
+    text, trimmed = passage.text, bare(passage.text)
+    # Only punctuation is taken off what was asked for, or "Inbox (4)" would find "Inbox (3)".
+    pairs = ((label, text), (label.rstrip(".:*!? ") or label, trimmed), (label.lstrip("←‹«+ "), trimmed))
+    for wanted, seen in pairs:
+        if same_words(wanted, seen):
+            return Hit(element, Fit.EXACT, name, _closeness(label, text, name is not element.label))
+    if name.score is None:
+        return None  # the app said this, so it has no misreading to forgive
+    for wanted, seen in pairs:
+        shift = text.find(seen)
+        if phrase(wanted).is_all_of(
+            seen, {index - shift: each for index, each in passage.look_alikes.items()}
+        ):
+            return Hit(element, Fit.ALIKE, name)
+    return Hit(element, Fit.ALIKE, name) if _is_same_key(label, text) else None
+
+
+def _closeness(label: str, text: str, is_alias: bool) -> int:
+    """A label that is drawn beats another name. Then one as it was typed beats one in another case."""
+    return 4 * (not is_alias) + 2 * same_words(label, text) + (bare(label) == bare(text))
+
+
+def _is_cut_from(label: str, element: Element) -> bool:
+    if element.is_cut:  # the whole name is known, so only what was asked for can end in an ellipsis
+        return label.endswith("...") and element.name.casefold().startswith(label.rstrip(". ").casefold())
+    if not (found := _ELLIPSIS.fullmatch(element.text)):
+        return False
+    head, space, tail = found.groups()
+    for length in range(max(len(head) - 2, 1), min(len(head) + 3, len(label) - len(tail))):
+        if label[length - 1] != " " and phrase(label[:length]).is_all_of(head, element.passage.look_alikes):
+            may_be_command = label[length] == " " and not (space or tail)
+            is_command = may_be_command and (
+                len(head) <= _LONGEST_COMMAND or element.kind in ("button", "item")
             )
-            if not is_stray and not _NEGATION.search(text[:start]):
-                part = passage.part(start, end)
-                link = next((link for link in element.links if holds(link.box, part.box)), None)
-                yield Hit(link or element, Fit.PART, part)
+            return not is_command and label.casefold().endswith(tail.strip().casefold())
+    return False
+
+
+def _parts(label: str, element: Element) -> Iterator[Hit]:
+    passage = (
+        Passage([Span(element.name, element.text_box)]) if element.title != element.text else element.passage
+    )
+    text = passage.text
+    for start, end in phrase(bare(label)).places(text, passage.look_alikes):
+        # One word of a sentence is taken only as written: "Copy" is not in "keep a copy of this".
+        is_stray = label.isalpha() and text.count(" ") >= 3 and text[start].islower() and label[0].isupper()
+        if not is_stray and not is_negated(passage.clause_around(start, end)[0]):
+            part = passage.part(start, end)
+            link = next((link for link in element.links if holds(link.box, part.box)), None)
+            is_whole_link = link and same_words(bare(link.text), part.text)
+            yield Hit(link or element, Fit.ALIKE if is_whole_link else Fit.PART, part)
 
 
 def _is_same_key(label: str, text: str) -> bool:
     return len(text) == 1 and any(label.lower() in faces and text.lower() in faces for faces in _KEY_FACES)
 
 
-def _is_slip(label: str, text: str, seen: Span) -> bool:
+def _is_misread(label: str, text: str, seen: Span) -> bool:
     """One wrong letter in a long label, and only where the recogniser itself was unsure."""
     doubts = [word.score for word in seen.words if word.score is not None and word.score < 0.85]
     if len(label) < 5 or not doubts:
@@ -118,16 +179,19 @@ def _across_elements(label: str, elements: Sequence[Element]) -> Iterator[Hit]:
     sought = phrase(label)
     for run in _runs([element for element in elements if element.text]):
         passage = Passage([element.label for element in run if element.label])
-        for start, end in sought.places(passage.text):
+        for start, end in sought.places(passage.text, passage.look_alikes):
             span = passage.part(start, end)
             parts = [element for element in run if any(element.text_box.overlaps(w.box) for w in span.words)]
-            if len(parts) < 2 or len({part.box for part in parts if part.kind == "button"}) > 1:
+            controls = {
+                p.box for p in parts if p.kind == "button" or (p.source == "tree" and p.kind != "text")
+            }
+            if len(parts) < 2 or len(controls) > 1:
                 continue
-            is_whole = sought.is_all_of(bare(" ".join(part.text for part in parts)))
+            is_whole = bare(" ".join(part.text for part in parts)) == span.text
             if is_whole or label.count(" ") >= 2:
                 first = parts[0]
                 box = first.box if first.box != first.text_box else span.box
-                yield Hit(replace(first, box=box, label=span), Fit.NEAR if is_whole else Fit.PART, span)
+                yield Hit(replace(first, box=box, label=span), Fit.ALIKE if is_whole else Fit.PART, span)
 
 
 def _runs(elements: Sequence[Element]) -> Iterator[list[Element]]:
@@ -140,4 +204,6 @@ def _runs(elements: Sequence[Element]) -> Iterator[list[Element]]:
                 run = []
             run.append(element)
         yield run
-    yield from paragraphs(elements, lambda element: element.text_box, leading=0.9)
+    # A tree has joined its own wrapped lines, so what it lists apart is apart.
+    drawn = [element for element in elements if element.source == "pixels"]
+    yield from paragraphs(drawn, lambda element: element.text_box, leading=0.9)

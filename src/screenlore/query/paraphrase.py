@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from screenlore.core.answers import Span
 from screenlore.query.elements import Element
 from screenlore.query.labels import Fit, Hit, bare
 
 _GRAMMAR = "a an the this that these my your our its to of for in on at into from with and me i want please"
 # Words that narrow nothing. "All", "as" and "selected" do, so "save all" never becomes "Save".
-_VAGUE = (
+VAGUE = (
     "existing current currently file document item application app program section panel pane dialog screen "
     "button option function feature tool area control change data content text"
 )
@@ -60,14 +61,26 @@ def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
         fitting = [
             (len(every & said.every) - len(said.every - every), element)
             for element in elements
-            if element.text and (said := stems(bare(element.text))).telling == telling
+            if element.title and (said := stems(bare(element.title))).telling == telling
             if telling or (said.every and said.every == every)
         ]
         if fitting:
             most = max(shared for shared, _ in fitting)
-            return [Hit(e, Fit.PARAPHRASE, e.passage.part(0, len(e.text))) for n, e in fitting if n == most]
-    loose = [e for e in elements if e.text and _is_loosely(description, bare(e.text))]
-    return [Hit(e, Fit.PARAPHRASE, e.passage.part(0, len(e.text))) for e in loose]
+            return [Hit(e, Fit.PARAPHRASE, Span(e.title, e.text_box)) for n, e in fitting if n == most]
+    loose = [e for e in elements if e.title and _is_loosely(description, bare(e.title))]
+    return [Hit(e, Fit.PARAPHRASE, Span(e.title, e.text_box)) for e in loose]
+
+
+def says_all_of(description: str, label: str) -> bool:
+    """Whether a paraphrase is safe to act on: it is worded as no label is, and has each word of this one."""
+    return description[0].islower() and plain_words(bare(label)) <= plain_words(description)
+
+
+def plain_words(text: str) -> frozenset[str]:
+    """The words of a text, less grammar, with one word for each set of synonyms."""
+    text = re.sub(r"\b(zoom|check|opt|turn) (in|on)\b", r"\1\2", text.lower())
+    words = re.findall(r"[^\W_]+", _SYNONYM.sub(lambda found: _CANONICAL[found.group()], text))
+    return frozenset(words) - frozenset(_GRAMMAR.split())
 
 
 def _is_loosely(description: str, label: str) -> bool:
@@ -94,10 +107,8 @@ def wordings_of(description: str, least_words: int = 3) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def stems(text: str) -> Stems:
-    text = re.sub(r"\b(zoom|check|opt|turn) (in|on)\b", r"\1\2", text.lower())
-    words = re.findall(r"[^\W_]+", _SYNONYM.sub(lambda found: _CANONICAL[found.group()], text))
-    every = frozenset(_stem(word) for word in words if word not in _GRAMMAR.split())
-    return Stems(every - set(map(_stem, _VAGUE.split())), every)
+    every = frozenset(map(_stem, plain_words(text)))
+    return Stems(every - set(map(_stem, VAGUE.split())), every)
 
 
 def _stem(word: str) -> str:

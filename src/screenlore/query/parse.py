@@ -13,6 +13,7 @@ from screenlore.query.elements import Kind
 from screenlore.query.phrases import tidy
 
 DEEPEST_ANCHOR = 2  # as in "Pay right of Total below Invoices"
+PART = "~"  # before a label, it asks for text that holds it
 _AT_A_SUBJECT: tuple[words.Relation, ...] = ("row", "inside")
 _MOST_READINGS = 120
 _LONGEST_DESCRIPTION = 200  # characters; anything longer is text to be found as it stands
@@ -26,7 +27,7 @@ class Target:
     `is_doubtful` is set where the words taken off may well be part of the label, as in "Last Name".
     `needs_exact` asks for a whole label, and `needs_kind` also for exactly that kind, since
     "Open in Terminal" and "New Tab" are more likely labels than descriptions.
-    `is_drawn` is set where the label is to be the name of an icon.
+    `is_drawn` is set where the label is to be the name of an icon, and `is_part` where a part of one will do.
     """
 
     label: str
@@ -43,6 +44,7 @@ class Target:
     needs_kind: bool = False
     is_quoted: bool = False
     is_drawn: bool = False
+    is_part: bool = False
 
 
 def _any_of(choices: Iterable[str]) -> str:
@@ -102,7 +104,9 @@ def readings(query: str) -> tuple[Target, ...]:
 
 def icon_readings(query: str) -> list[Target]:
     """Each reading with its label as an icon's name. "Delete INV-1014" is also the trash can in that row."""
-    found = [replace(t, is_drawn=True) for t in readings(query) if t.label and not t.is_quoted]
+    if query.startswith(PART):
+        return []
+    found = [replace(t, is_drawn=True) for t in readings(query) if t.label and not (t.is_quoted or t.is_part)]
     split = _VERB_AND_SUBJECT.fullmatch(tidy(query)) or _SUBJECT_AND_NOUN.fullmatch(tidy(query))
     # "Close Tab" and "Page Settings" are labels, though.
     if split and (not query.istitle() or re.search(r"\d", query)):
@@ -125,6 +129,8 @@ def _wording(target: Target) -> Iterator[Target]:
         yield replace(
             target, label=(quoted[1] or quoted[2]).strip() or text, is_quoted=True, is_doubtful=False
         )
+    if text.startswith(PART) and len(text) > 1:
+        yield replace(target, label=text[1:].strip(), is_part=True)
     for pattern in (_LEAD_IN, _ARTICLE):
         if found := pattern.fullmatch(text):
             yield replace(target, label=found[1], is_worded=True)
@@ -154,7 +160,8 @@ def _kind(target: Target) -> Iterator[Target]:
     if found := _KIND_FIRST.fullmatch(target.label):
         is_plain = bool(found[2]) or found[3][0] in "\"'" or (found[1].islower() and not found[3].islower())
         if is_plain:
-            yield replace(target, label=found[3], kind=words.KINDS.get(found[1].lower()))
+            is_part = target.is_part or (found[2] or "").lower() == "containing"
+            yield replace(target, label=found[3], kind=words.KINDS.get(found[1].lower()), is_part=is_part)
 
 
 def _without(target: Target, found: re.Match[str]) -> Target:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from types import MappingProxyType
+from typing import TypeAlias
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛′`´", "'")
@@ -14,12 +16,18 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0f", "")
     | {"。": ".", "、": ",", "•": "·", "∗": "*", "⁄": "/"}
 )
-_STROKES, _RINGS = "Il1|", "Oo0"
+_STROKES, _RINGS = "Iil1|", "Oo0"
 # Scripts written without spaces, where a word may start at any character.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD_CHARACTER = rf"[^\W_{_UNSPACED}]"
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
 _CURRENCY = "$€£¥₹"
+_CONFUSED = str.maketrans("il|o", "1110")
+_UNREADABLE = re.compile("[^\u0000-\u036f\u1e00-\u1eff\u2000-\u20ff\u3000-\u9fff\uff00-\uffef]")
+_TOKEN = re.compile(rf"{_WORD_CHARACTER}+|\S")
+
+LookAlikes: TypeAlias = Mapping[int, str]
+NONE_ALIKE: LookAlikes = MappingProxyType({})
 
 
 def tidy(text: str) -> str:
@@ -28,39 +36,43 @@ def tidy(text: str) -> str:
 
 
 class Phrase:
-    """Forgives case, spacing and glyphs that fonts draw alike. Digits, signs and accents are exact."""
+    """Forgives case and spacing. Digits, signs and accents are exact.
+
+    Another character is forgiven only where `look_alikes` says, for its index, that the glyph may be ours.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = tidy(text)
         self._characters = self.text.replace(" ", "")
         self._pattern = re.compile(_opening(self.text) + _body(self.text) + _closing(self.text))
 
-    def places(self, seen: str) -> Iterator[tuple[int, int]]:
+    def places(self, seen: str, look_alikes: LookAlikes = NONE_ALIKE) -> Iterator[tuple[int, int]]:
         """Where the phrase stands, as whole words, in `seen`, which must be tidy."""
         position = 0
         while self.text and (found := self._pattern.search(seen, position)):
-            if self._look_alikes_hold(found.group()):
+            if self._is_drawn_so(found, look_alikes):
                 yield found.span()
                 position = found.end()
             else:
                 position = found.start() + 1
 
-    def is_all_of(self, seen: str) -> bool:
+    def is_all_of(self, seen: str, look_alikes: LookAlikes = NONE_ALIKE) -> bool:
         found = self._pattern.fullmatch(seen)
-        return bool(self.text and found and self._look_alikes_hold(seen))
+        return bool(self.text and found and self._is_drawn_so(found, look_alikes))
 
-    def _look_alikes_hold(self, seen: str) -> bool:
-        """I for l is a misreading in "CanceI", and another word in "FAIL"."""
+    def _is_drawn_so(self, found: re.Match[str], look_alikes: LookAlikes) -> bool:
         wanted = iter(self._characters)
-        swaps = 0
-        for word in seen.split():
-            for index, character in enumerate(word):
-                meant = next(wanted)
-                if meant.lower() != character.lower():
-                    swaps += 1
-                    if not _may_stand_for(meant, word, index):
-                        return False
-        return swaps < len(self._characters)
+        for word in re.finditer(r"\S+", found.group()):
+            for index, character in enumerate(word.group()):
+                meant, others = next(wanted), look_alikes.get(found.start() + word.start() + index, "")
+                if meant.lower() == character.lower() or meant in others:
+                    continue
+                # Case is forgiven too, but the l of "fall" is not a capital I that makes it "fail".
+                rest = word.group()[:index] + word.group()[index + 1 :]
+                may_be_capital = index == 0 or not any(each.islower() and each != "l" for each in rest)
+                if meant.swapcase() not in others or (meant.islower() and not may_be_capital):
+                    return False
+        return True
 
 
 @lru_cache(maxsize=512)
@@ -68,17 +80,23 @@ def phrase(text: str) -> Phrase:
     return Phrase(text)
 
 
-def _may_stand_for(meant: str, word: str, index: int) -> bool:
-    character, others = word[index], word[:index] + word[index + 1 :]
-    if len(word) >= 6 and {character, meant.lower()} == {"i", "l"}:
-        return True  # a bold i's dot runs into its stem, and words this long do not differ by that alone
-    if character == "i":
-        return False
-    if character == "l" and meant in "iI":
-        return index == 0 or not any(other.islower() and other != "l" for other in others)
-    if character == "I" and meant in "lL":
-        return "L" not in others and (meant == "l" or any(other.islower() for other in others))
-    return True
+def same_words(first: str, second: str) -> bool:
+    """Whether they differ in nothing but case, and the spaces around punctuation."""
+    return _TOKEN.findall(first.casefold()) == _TOKEN.findall(second.casefold())
+
+
+def skeleton(text: str) -> str:
+    """Its letters and digits, with one for each set that the recogniser confuses.
+
+    This is for checking text that is known already against the pixels, and never for finding it.
+    """
+    plain = unicodedata.normalize("NFKD", text).casefold().replace("rn", "m").translate(_CONFUSED)
+    return "".join(filter(str.isalnum, plain))
+
+
+def is_readable(text: str) -> bool:
+    """The recogniser makes sure-looking nonsense of other scripts and of emoji."""
+    return not _UNREADABLE.search(text)
 
 
 def _body(text: str) -> str:
@@ -92,8 +110,6 @@ def _body(text: str) -> str:
         for family in (_STROKES, _RINGS):
             if forms & set(family):
                 forms |= set(family)
-        if character in "lL":
-            forms.add("i")
         parts.append(f"[{re.escape(''.join(sorted(form for form in forms if len(form) == 1)))}]")
     return "".join(parts)
 

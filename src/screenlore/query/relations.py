@@ -41,6 +41,8 @@ def _inside(hits: HeightIndex[Hit], anchor: Hit, scene: Scene) -> list[Hit]:
 
 def _measured(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
     others = [hit for hit in hits if hit.box != anchor.box and not hit.box.overlaps(anchor.box)]
+    if anchor.element.covered:  # a dialog's button may be level with a row behind it, and is no part of it
+        others = [hit for hit in others if hit.element.covered]
     unit = max(anchor.box.height, 1)
     if relation in _UPRIGHT:
         return [(gap / unit, hit) for gap, hit in _in_column(others, relation, anchor, scene)]

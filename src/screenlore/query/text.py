@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz import fuzz
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.core.layout import HeightIndex, in_reading_order, in_rows, paragraphs
+from screenlore.core.layout import HeightIndex, in_reading_order, in_rows, level, paragraphs
 from screenlore.query.phrases import phrase, tidy
 
 _LEAST_LIKENESS = 45
+_WIDEST_SPACE = 0.9  # in heights of the text
+_LONGEST_STATUS = 3  # words
+_CLAUSE_END = re.compile(r"[.,:;!?|·()\"]| - | (?:and|but) ")
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|non|without|cannot|(?:unable|failed) to|nicht|keine?|pas|não|niet|nie)\b|n't\b",
+    re.IGNORECASE,
+)
 
 
 class Passage:
@@ -19,12 +28,15 @@ class Passage:
 
     def __init__(self, spans: Sequence[Span]) -> None:
         self._words: list[tuple[int, int, Span]] = []
+        self.look_alikes: dict[int, str] = {}
         texts = []
         start = 0
         for span in spans:
             for word in span.words or (span,):
                 if text := tidy(word.text):
                     self._words.append((start, start + len(text), word))
+                    for index, others in word.look_alikes.items():
+                        self.look_alikes[start + len(tidy(word.text[:index]))] = others
                     texts.append(text)
                     start += len(text) + 1
         self.text = " ".join(texts)
@@ -42,16 +54,72 @@ class Passage:
         box = Box.around(word.box for word in words)
         return Span(self.text[start:end], box, min(scores, default=None), tuple(words))
 
+    def clause_around(self, start: int, end: int) -> tuple[str, str, str]:
+        """The text before, at and after a place, as far as punctuation, a wide gap or another label."""
+        first, last = 0, len(self.text)
+        for (_, _, one), (begins, _, other) in pairwise(self._words):
+            if level(one.box, other.box):
+                is_apart = other.box.x1 - one.box.x2 > _WIDEST_SPACE * max(one.box.height, other.box.height)
+            else:  # a sentence that wraps goes on with a small letter, and the next item of a list does not
+                is_apart = not self.text[begins].islower() and not _NEGATION.fullmatch(one.text)
+            if is_apart and begins <= start:
+                first = begins
+            elif is_apart and begins >= end:
+                last = min(last, begins)
+        before, after = (
+            _CLAUSE_END.split(self.text[first:start])[-1],
+            _CLAUSE_END.split(self.text[end:last])[0],
+        )
+        return before.strip(), self.text[start:end], after.strip()
 
-def find_text(spans: Sequence[Span], wanted: str) -> list[Span]:
-    """Every place where `wanted` shows as whole words, along a row or down wrapped lines, from the top."""
+
+def lines_of(span: Span) -> list[Span]:
+    """A label that wraps, as one span for each of its lines."""
+    rows = in_rows(span.words, lambda word: word.box)
+    if len(rows) < 2:
+        return [span]
+    return [
+        Span(
+            " ".join(word.text for word in row), Box.around(word.box for word in row), span.score, tuple(row)
+        )
+        for row in rows
+    ]
+
+
+def find_text(spans: Sequence[Span], wanted: str, *, affirmed: bool = False) -> list[Span]:
+    """Every place where `wanted` shows as whole words, along a row or down wrapped lines, from the top.
+
+    With `affirmed`, not where the words before it change what it says, as in "Not paid".
+    """
     sought = phrase(wanted)
     found: dict[Box, Span] = {}  # by the first word, since a row and a paragraph may both hold a place
+    qualified: set[Box] = set()
     for passage in _passages(spans):
-        for start, end in sought.places(passage.text):
+        for start, end in sought.places(passage.text, passage.look_alikes):
             place = passage.part(start, end)
             found.setdefault(place.words[0].box, place)
-    return in_reading_order(found.values(), lambda place: place.words[0].box)
+            if affirmed and _is_qualified(sought.text, *passage.clause_around(start, end)):
+                qualified.add(place.words[0].box)
+    kept = (place for box, place in found.items() if box not in qualified)
+    return in_reading_order(kept, lambda place: place.words[0].box)
+
+
+def is_negated(clause: str) -> bool:
+    return bool(_NEGATION.search(clause))
+
+
+def _is_qualified(wanted: str, before: str, seen: str, after: str) -> bool:
+    """Whether the words of its clause that come `before` some text make it say something else."""
+    if not before:
+        return False
+    if is_negated(before):
+        return True
+    if wanted[0].isupper() and seen[0].islower():
+        return True  # "Paid" is a label of its own, and the end of "Partly paid" is not
+    # A short label in Title Case or in capitals has no small letter to tell by.
+    words = f"{before} {seen}".split()
+    is_label = len(words) <= _LONGEST_STATUS and all(word.isalpha() and word[0].isupper() for word in words)
+    return is_label and not after and " " not in seen
 
 
 def nearest_text(spans: Sequence[Span], wanted: str, limit: int = 3) -> list[Span]:

@@ -1,89 +1,249 @@
-"""The value that a label stands for: the rest of its line, the next text on its row, or the text under it."""
+"""The value that a label stands for: its field's, the rest of its line, or the text beside or under it."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from screenlore.core.answers import Span
 from screenlore.core.errors import TargetAbsent, TargetAmbiguous
+from screenlore.core.geometry import Box
+from screenlore.core.layout import level, shared_width
+from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Scene
+from screenlore.query.labels import Fit, find_label
+from screenlore.query.parse import PART
 from screenlore.query.phrases import phrase, tidy
-from screenlore.query.text import find_text, nearest_text
+from screenlore.query.text import nearest_text
 
-_LABELLED = re.compile(r"[^\d:：]+[:：]")
+_INPUTS = FIELDS | {"slider"}
+_LABELLED = re.compile(r"[^\d:：]+[:：](?!\S)|[^\d:：]+：")
 _LABEL_PUNCTUATION = " :：=#*"
-# In heights of the label: how far below it a value may stand, and how far right before below is preferred.
-_REACH_BELOW = 2.5
-_NEAR_RIGHT = 6
+# In heights of the label: how far under it a figure may stand, how far a word, and the next row.
+_REACH_OF_FIGURE, _REACH_OF_WORD, _REACH_OF_ROW = 2.5, 1.3, 4.0
 _CLOSE_BELOW = 0.6
 
 
-def labelled_value(spans: Sequence[Span], label: str) -> Span:
-    """Raises TargetAbsent, or TargetAmbiguous."""
-    places = find_text(spans, label.strip(_LABEL_PUNCTUATION) or label)
-    if not places:
-        nearest = ", ".join(repr(span.text) for span in nearest_text(spans, label))
-        raise TargetAbsent(
-            f'Could not find the label "{label}".' + (f"\nNearest: {nearest}." if nearest else "")
-        )
-    ranked = sorted(filter(None, (_value_of(place, spans) for place in places)), key=lambda pair: pair[0])
-    if not ranked:
-        raise TargetAbsent(f'No value stands after or below "{label}".')
-    best = [value for rank, value in ranked if rank == ranked[0][0]]
-    if len({value.text for value in best}) > 1:
-        values = ", ".join(repr(value.text) for value in best[:5])
-        raise TargetAmbiguous(f'"{label}" labels several values: {values}.\nNarrow the step with within.')
+class _NoValue(Exception):
+    """Says why, as the end of a sentence about the label."""
+
+
+def labelled_value(scene: Scene, label: str) -> Span:
+    """An empty field gives empty text. Where the value cannot be told, it raises a StepFailed."""
+    is_part, wanted = (
+        label.startswith(PART),
+        tidy(label.removeprefix(PART)).strip(_LABEL_PUNCTUATION) or label,
+    )
+    elements = [each for each in scene.shown().elements if each.label or each.kind in _INPUTS]
+    values, reasons = [], []
+    for element, rest in _places(wanted, elements, is_part):
+        try:
+            values.append((element.covered, rest or _Layout(scene, elements, element).value()))
+        except _NoValue as reason:
+            reasons.append(f'"{label}" {reason}')
+    if not values:
+        nearest = ", ".join(repr(span.text) for span in nearest_text(scene.spans, wanted))
+        absent = f'Could not find the label "{label}".' + (f"\nNearest: {nearest}." if nearest else "")
+        raise TargetAbsent(reasons[0] if reasons else absent)
+    best = [value for is_covered, value in values if is_covered == min(covered for covered, _ in values)]
+    if len(texts := list(dict.fromkeys(value.text for value in best))) > 1:
+        listed = ", ".join(map(repr, texts[:5]))
+        raise TargetAmbiguous(f'"{label}" labels several values: {listed}.\nNarrow the step with within.')
     return best[0]
 
 
-def _value_of(place: Span, spans: Sequence[Span]) -> tuple[int, Span] | None:
-    """A rank and the value. The rank is 0 where `place` is a whole label, and more in a longer text."""
-    line = max(spans, key=lambda span: span.box.iou(place.words[-1].box if place.words else place.box))
-    before, after = _around(place, line)
-    rank = 2 if before.strip(_LABEL_PUNCTUATION) else 0
-    if rest := after.lstrip(_LABEL_PUNCTUATION):
-        looks_like_value = after.lstrip().startswith((":", "：", "=", "#")) or not rest[0].isalpha()
-        return rank + (not looks_like_value), Span(rest, line.box._replace(x1=place.box.x2))
-    neighbour = _neighbour(line, spans)
-    return (rank, neighbour) if neighbour else None
+def _places(label: str, elements: Sequence[Element], is_part: bool) -> list[tuple[Element, Span | None]]:
+    """Each element that bears the label, with its value where that is the rest of its own text."""
+    hits = find_label(label, elements)
+    whole = [hit.element for hit in hits if hit.fit >= Fit.ALIKE and hit.element.kind not in TOGGLES]
+    # From pixels a field's text is what it holds, and no label.
+    whole = [each for each in whole if each.kind not in _INPUTS or each.source == "tree"]
+    if any(each.kind in _INPUTS for each in whole):  # the app has said which field its text labels
+        whole = [each for each in whole if each.kind in _INPUTS]
+    places: list[tuple[Element, Span | None]] = [(each, None) for each in whole]
+    places += [(each, rest) for each in elements for rest in _rests(label, each, is_part)]
+    if is_part and not places:
+        return [(hit.element, None) for hit in hits if hit.fit == Fit.PART]
+    return places
 
 
-def _around(place: Span, line: Span) -> tuple[str, str]:
-    """The text of `line` on each side of `place`, which may have begun in an earlier span."""
-    words, seen = place.text.split(), tidy(line.text)
-    for first in range(len(words)):
-        for start, end in phrase(" ".join(words[first:])).places(seen):
-            # The value is cut from the text as it was, in which "m²" is not yet "m2".
-            cut = bisect_left(range(len(line.text)), end, key=lambda length: len(tidy(line.text[:length])))
-            return seen[:start], line.text[cut:]
-    return "", ""
+def _rests(label: str, element: Element, is_part: bool) -> Iterator[Span]:
+    """What follows the label in "Total: 12" or "Total 12". In "Total due", it is more of a label."""
+    if not element.label or element.is_cut:
+        return
+    line, passage = element.label, element.passage
+    for start, end in phrase(label).places(passage.text, passage.look_alikes):
+        # The value is cut from the text as it was, in which "m²" is not yet "m2".
+        cut = bisect_left(range(len(line.text)), end, key=lambda length: len(tidy(line.text[:length])))
+        after, rest = line.text[cut:].lstrip(), line.text[cut:].lstrip(_LABEL_PUNCTUATION)
+        is_value = after.startswith((":", "：", "=", "#")) or (
+            rest[:1] not in "(" and not rest[0].isalpha() and rest[-1] != ":"
+        )
+        opens_clause = not passage.clause_around(start, end)[0] or not label.isascii()
+        if rest.strip(" .…") and (is_part or (is_value and opens_clause)):
+            yield Span(rest, line.box._replace(x1=passage.part(start, end).box.x2))
 
 
-def _neighbour(label: Span, spans: Sequence[Span]) -> Span | None:
-    """The next text along the row, unless that is far off and has none of the looks of a value."""
-    box, reach = label.box, label.box.height
-    in_row = (span for span in spans if box.y1 <= span.box.center.y <= box.y2 and span.box.center.x > box.x2)
-    under = (
-        span
-        for span in spans
-        if box.y2 < span.box.center.y
-        and span.box.y1 - box.y2 <= _REACH_BELOW * reach
-        and span.box.x1 < box.x2
-        and box.x1 < span.box.x2
-    )
-    right = min(in_row, key=lambda span: span.box.x1, default=None)
-    below = min(under, key=lambda span: span.box.y1, default=None)
-    if below and label.text.endswith((":", "：")):
-        # Such a label may still be waiting for its value, with the next paragraph under it.
-        is_close = below.box.y1 - box.y2 < _CLOSE_BELOW * reach
-        below = below if not _LABELLED.match(below.text) and (is_close or _has_digit(below.text)) else None
-    elif right and below:
-        is_far = right.box.x1 - box.x2 > _NEAR_RIGHT * reach
-        if is_far and _has_digit(below.text) and not _has_digit(right.text):
-            return below  # a row of headings, each above its figure
-    return right or below
+class _Cell(NamedTuple):
+    element: Element
+    box: Box
+
+    @property
+    def text(self) -> str:
+        return self.element.text
+
+    @property
+    def is_input(self) -> bool:
+        return self.element.kind in _INPUTS
+
+    @property
+    def is_figure(self) -> bool:
+        return 2 * sum(map(str.isdigit, self.text)) > sum(map(str.isalpha, self.text))
 
 
-def _has_digit(text: str) -> bool:
-    return any(character.isdigit() for character in text)
+class _Layout:
+    """What stands around a label. A neighbour is its value only if it is no label or heading itself."""
+
+    def __init__(self, scene: Scene, elements: Sequence[Element], label: Element) -> None:
+        self._same_style = scene.same_style
+        self._label = _Cell(label, label.text_box)
+        inputs = [each.box for each in elements if each.kind in _INPUTS]
+        self._cells = [
+            _Cell(each, each.box if each.kind in _INPUTS else each.text_box)
+            for each in elements
+            if (each.covered == label.covered and not each.text_box.overlaps(label.text_box))
+            or each.kind in _INPUTS
+            if each.kind in _INPUTS or not any(box.contains(each.text_box.center) for box in inputs)
+        ]
+        self._texts = [each for each in elements if each.kind == "text"]
+
+    def value(self) -> Span:
+        label = self._label
+        if label.is_input:
+            return self._content(label)
+        right, below = self._right_of(label), self._under(label)
+        if right and self._heads_columns(right, below):
+            if below and self._under(below) and self._is_row(self._under(below)):
+                raise _NoValue(
+                    'heads a column. Read one row with within, or find its cell with "text right of …".'
+                )
+            right = None
+        elif below and right and below.is_input and not right.is_input and self._is_label(right):
+            right = None
+        if right and self._is_value_beside(right):
+            return self._content(right)
+        if below and self._is_value_under(below):
+            return self._content(below)
+        raise _NoValue("has no value after or below it.")
+
+    def _content(self, cell: _Cell) -> Span:
+        element = cell.element
+        if not cell.is_input:
+            if element.is_cut and not element.name:
+                raise _NoValue("has a value that is cut short.")
+            return Span(
+                element.name if element.is_cut else element.label.text if element.label else "", cell.box
+            )
+        if element.value is None or "password" in element.states:
+            raise _NoValue("labels a field whose value cannot be read.")
+        if not element.value and element.kind == "select":  # a kit shows the choice beside an empty input
+            shown = [
+                each.text
+                for each in self._texts
+                if each.source == "tree" and cell.box.contains(each.text_box.center)
+            ]
+            return Span(" ".join(shown), cell.box)
+        return Span(element.value, cell.box)
+
+    def _heads_columns(self, right: _Cell, below: _Cell | None) -> bool:
+        """Whether the label and the text on its right are two headers, with their values under them."""
+        label = self._label
+        if (
+            _LABELLED.match(label.text)
+            or right.is_figure
+            or right.is_input
+            or not self._are_alike(label, right)
+        ):
+            return False
+        if label.element.kind == right.element.kind == "heading":
+            return True
+        if not (diagonal := self._under(right)):
+            return False
+        if not (below and level(below.box, diagonal.box)):
+            return True  # the next header has a value, and this one has none
+        third = self._right_of(right)
+        has_third = (
+            third and not third.is_figure and third.element.kind not in PRESSABLE and self._under(third)
+        )
+        return below.is_figure or below.is_input or not self._are_alike(label, below) or bool(has_third)
+
+    def _is_value_beside(self, right: _Cell) -> bool:
+        if right.is_input:
+            return True
+        if self._is_label(right):
+            return False
+        # Where the rows around it have a value nearer than this, the label's own place is empty.
+        for row in filter(None, (self._under(self._label), self._under(self._label, -1))):
+            first = self._right_of(row)
+            second = first and self._right_of(first)
+            if (
+                first
+                and second
+                and first.box.x2 < right.box.x1
+                and abs(second.box.x1 - right.box.x1) < row.box.height
+            ):
+                return False
+        return True
+
+    def _is_value_under(self, below: _Cell) -> bool:
+        label = self._label
+        gap = (below.box.y1 - label.box.y2) / label.box.height
+        if gap > _REACH_OF_FIGURE or (not below.is_input and self._is_label(below)):
+            return False
+        if below.is_input or below.is_figure:
+            return True
+        if _LABELLED.match(label.text):  # it may still be waiting for its value, over the next paragraph
+            return gap < _CLOSE_BELOW or (gap < _REACH_OF_WORD and not self._are_alike(label, below))
+        is_header = label.element.kind == "heading" != below.element.kind
+        return (is_header or gap < _REACH_OF_WORD) and not self._are_alike(label, below)
+
+    def _is_label(self, cell: _Cell) -> bool:
+        if _LABELLED.match(cell.text) or cell.element.kind in ("button", *TOGGLES):
+            return True
+        inputs = (each for each in (self._right_of(cell), self._under(cell)) if each and each.is_input)
+        return not cell.is_figure and any(
+            each.element.name == cell.text
+            or (
+                not each.element.name
+                and self._are_alike(self._label, cell)
+                and abs(each.box.x1 - cell.box.x1) < cell.box.height
+            )
+            for each in inputs
+        )
+
+    def _is_row(self, cell: _Cell | None) -> bool:
+        """Whether it goes on the column, as another value with a neighbour of its own."""
+        return bool((cell and not self._are_alike(self._label, cell)) or (cell and cell.is_figure))
+
+    def _are_alike(self, first: _Cell, second: _Cell) -> bool:
+        is_heading = [cell.element.kind == "heading" for cell in (first, second)]
+        if first.element.source == second.element.source == "tree" and any(is_heading):
+            return all(is_heading)
+        return self._same_style(first.box, second.box)
+
+    def _right_of(self, cell: _Cell) -> _Cell | None:
+        row = (each for each in self._cells if level(each.box, cell.box) and each.box.x1 >= cell.box.x2 - 2)
+        return min(row, key=lambda each: each.box.x1, default=None)
+
+    def _under(self, cell: _Cell, sign: int = 1) -> _Cell | None:
+        """With a `sign` of -1, the one over it. A table's cell counts by its own width, not its text's."""
+        box, reach = cell.box, _REACH_OF_ROW * self._label.box.height
+        column = (
+            each
+            for each in self._cells
+            if sign * (each.box.center.y - box.center.y) > 0 and not level(each.box, box)
+            if max(each.box.y1 - box.y2, box.y1 - each.box.y2) <= reach
+            if shared_width(each.element.box, cell.element.box) > 0 or shared_width(each.box, box) > 0
+        )
+        return min(column, key=lambda each: (round(sign * each.box.center.y / 4), each.box.x1), default=None)

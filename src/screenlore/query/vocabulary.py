@@ -23,7 +23,8 @@ _KINDS: dict[Kind | None, str] = {
     "button": "button, btn, push button, key",
     "link": "link, hyperlink",
     "field": "field, input, box, text field, input field, form field, text box, textbox, input box, "
-    "edit box, text input, text area, textarea, entry field, spin box, slider",
+    "edit box, text input, text area, textarea, entry field, spin box",
+    "slider": "slider",
     "select": "select, select box, dropdown, drop-down, drop down, dropdown menu, drop-down menu, "
     "dropdown list, drop-down list, combo box, combobox, picker, selector",
     "checkbox": "checkbox, check box, tick box, tickbox",

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from screenlore.core.actions import Action, Platform
 from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame, FrameSource
+from screenlore.core.geometry import Box, Point
 from screenlore.core.tree import Tree
 
 
@@ -20,7 +21,8 @@ class NotListening(ScreenError):
 class Screen(FrameSource, Protocol):
     """Frames, tree boxes and action points share one space: pixels of the frame.
 
-    One thread reads `next_frame` while another calls the rest. Any method may raise ScreenError.
+    One thread reads `next_frame` while another calls the rest, and a third may call `tree`.
+    Any method may raise ScreenError.
     """
 
     @property
@@ -50,6 +52,28 @@ class Fenced(Protocol):
 
     def fenced(self, allows: Callable[[str], bool]) -> AbstractContextManager[None]:
         """Within the block, no tab requests a page unless `allows` its URL. That runs on another thread."""
+
+
+class Pane(NamedTuple):
+    """A part of the screen that scrolls. `key` is the screen's own name for it.
+
+    `range` holds the least and the greatest `offset`, in pixels of the frame. It is None where only the
+    wheel can tell whether it scrolls.
+    """
+
+    box: Box
+    key: Hashable = None
+    offset: Point = Point(0, 0)
+    range: Box | None = None
+
+
+@runtime_checkable
+class HasPanes(Protocol):
+    """A screen that knows what scrolls on it, and can scroll that without the wheel."""
+
+    def panes(self) -> Sequence[Pane]: ...
+
+    def scroll_pane(self, pane: Pane, to: Point) -> None: ...
 
 
 def mouse_was_taken(screen: Screen) -> bool:

@@ -9,13 +9,13 @@ from screenlore.act.agent.meter import Meter
 from screenlore.act.safety.policy import Refused
 from screenlore.act.secrets import Secrets
 from screenlore.act.stage import is_rule_based
-from screenlore.act.views import CONTROL_ROLES, View
+from screenlore.act.views import View
 from screenlore.core.actions import Click
 from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import distance, in_reading_order
 from screenlore.core.requests import Locate, Read
-from screenlore.core.tree import Node
+from screenlore.core.tree import CONTROL_ROLES, Node
 from screenlore.models.base import Model
 
 _CONTROLS = "every button, link, icon, checkbox and input field"
@@ -79,7 +79,7 @@ class Eyes:
 
     def _all(self, view: View) -> list[Node]:
         if is_rule_based(self._model):
-            if self._model.name == "builtin":
+            if self._model.name == "builtin" or not view.listed:
                 return [_with_icon_name(node, view) for node in view.drawn]
             return [
                 node

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from screenlore.act.looks import Look
 from screenlore.act.secrets import Secrets
-from screenlore.act.views import CONTROL_ROLES, TOGGLE_ROLES, View
+from screenlore.act.views import View
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.layout import distance, level, shared_width
 from screenlore.core.requests import Locate
-from screenlore.core.tree import FIELD_ROLES, Node
+from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES, Node
 from screenlore.models.builtin.examples import find_like
 from screenlore.models.spelling import built_in
 
@@ -31,8 +30,8 @@ def words_for(view: View, point: Point, secrets: Secrets, *, as_field: bool = Fa
         return None
     for words in islice(dict.fromkeys(_wordings(view, thing, as_field)), _MOST_TRIES):
         if len(words) <= 3 * _LONGEST_LABEL and secrets.scrub_seen(words) == words:
-            seen = Look(view.frame, built_in("builtin").answer(Locate(view.picture, words, as_field)))
-            if seen.is_sure and not seen.is_partial and thing.box.grown(2).contains(seen.match.point):
+            found = built_in("builtin").answer(Locate(view.picture, words, as_field, exact=True))
+            if found and not found.ambiguous and thing.box.grown(2).contains(found.matches[0].point):
                 return words
     return None
 

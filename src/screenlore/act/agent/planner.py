@@ -9,7 +9,7 @@ from screenlore.act.agent.eyes import Eyes
 from screenlore.act.agent.memory import Memory
 from screenlore.act.agent.meter import Meter
 from screenlore.act.agent.pilots import Choice
-from screenlore.act.gestures import editing_keys
+from screenlore.act.keyboard import editing_keys
 from screenlore.act.safety.policy import Refused
 from screenlore.act.views import View
 from screenlore.core import actions as act

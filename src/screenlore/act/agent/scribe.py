@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from screenlore.act.agent.naming import crop_for, words_for
 from screenlore.act.effects import describe, new_text
-from screenlore.act.gestures import editing_keys
+from screenlore.act.keyboard import editing_keys
 from screenlore.act.secrets import Secrets
 from screenlore.act.views import View
 from screenlore.core import actions

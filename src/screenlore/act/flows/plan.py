@@ -71,7 +71,7 @@ class Plan:
         ]
         self._crew = partial(Crew, model, *self._advisers)
         # A step that the healing model finds for itself would never break, and so never be rewritten.
-        self.finder = self._advisers[0] or (built_in("builtin") if options.heal else model)
+        self.finder = self._advisers[0] or (built_in("auto") if options.heal else model)
         if options.heal:
             Brief(self._crew(), policy=options.policy)
         elif options.save:

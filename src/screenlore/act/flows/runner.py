@@ -22,7 +22,7 @@ from screenlore.act.trace import Trace, new_run_name
 from screenlore.core.actions import Launch
 from screenlore.core.errors import ScreenloreError, StepFailed
 from screenlore.core.files import RUNS_FOLDER, Record
-from screenlore.models.specs import ConfigPath, ModelLike, load_model
+from screenlore.models.specs import ConfigPath, ModelLike, live_model
 from screenlore.screens.base import NotListening, Screen
 from screenlore.screens.specs import driver_of, open_screen
 
@@ -69,7 +69,7 @@ def run_flow(
 ) -> FlowResult:
     """Check the whole flow, then run it. Whatever goes wrong is in the result, and is not raised."""
     try:
-        plan = Plan(read_flow(path), load_model(model, config=config), options, config)
+        plan = Plan(read_flow(path), live_model(model, config=config), options, config)
         name = plan.flow.settings.name or path.stem
         shown = options.screen or plan.flow.settings.screen or ""
         if options.dry_run:

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from screenlore.act.agent.brief import DEFAULT_STEPS
-from screenlore.act.arguments import match_of
+from screenlore.act.arguments import match_of, setting_of
 from screenlore.act.checks import ControlState
 from screenlore.act.flows.variables import NAME
 from screenlore.act.gestures import existing_file, scroll_direction
@@ -134,7 +134,11 @@ class _AboutText(_Narrowed):
     text: Words
 
 
-class _Pointed(_Narrowed):
+class _Forcible(_Narrowed):
+    force: bool = False
+
+
+class _Pointed(_Forcible):
     bare = "target"
     target: Annotated[str | Path | tuple[float, ...], PlainValidator(_place)]
 
@@ -184,13 +188,23 @@ class ExpectState(_Aimed):
     state: ControlState
 
 
-class Drag(_Narrowed):
+class Set(_Aimed):
+    name = "set"
+    bare = None
+    to: str
+
+    def prepared(self, folder: Path) -> Self:
+        setting_of(self.to)
+        return self
+
+
+class Drag(_Forcible):
     name = "drag"
     source: Wanted = Field(alias="from")
     to: Wanted
 
 
-class Type(_Narrowed):
+class Type(_Forcible):
     name = "type"
     bare = "text"
     text: str
@@ -214,7 +228,7 @@ class Press(Step):
         return self
 
 
-class Select(_Narrowed):
+class Select(_Forcible):
     name = "select"
     option: Words
     into: Words = Field(validation_alias=AliasChoices("into", "from"))
@@ -310,7 +324,21 @@ class Do(Step):
 STEPS: dict[str, type[Step]] = {
     step.name: step
     for step in (
-        *(Click, DoubleClick, RightClick, Hover, Drag, Type, Press, Select, Upload, Scroll, ScrollTo, GoTo),
+        *(
+            Click,
+            DoubleClick,
+            RightClick,
+            Hover,
+            Drag,
+            Type,
+            Press,
+            Select,
+            Set,
+            Upload,
+            Scroll,
+            ScrollTo,
+            GoTo,
+        ),
         *(GoBack, Rotate, Expect, ExpectAbsent, ExpectState, Wait, WaitUntilGone, Check, Read, Do),
     )
 }

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Self
 
-from screenlore.act.aim import aim
+from screenlore.act.actionability import wait_for
 from screenlore.act.deadline import DEFAULT_TIMEOUT, Deadline
 from screenlore.act.drift import Drift
 from screenlore.act.effects import Effect, is_only_look, new_text
 from screenlore.act.evidence import left_by_itself
-from screenlore.act.looks import Target
+from screenlore.act.locator import Locator
 from screenlore.act.regions import Region
 from screenlore.act.safety import risks
 from screenlore.act.safety.hands import Hands, strokes_of, with_secrets
@@ -88,7 +88,7 @@ class Guard:
 
     def aim(self, words: str, *, wants_field: bool = False) -> tuple[Point, View]:
         """Where a step would click for `words`, and the view to pass to `perform` with that point."""
-        seen = aim(self._stage, Target(words, Region(), wants_field), Deadline(self.timeout))
+        seen = wait_for(self._stage, Locator(words, Region(), wants_field), Deadline(self.timeout))
         return seen.match.point, View.of(self._stage, seen.frame)
 
     def perform(self, action: Action, seen: View | None = None) -> Effect:

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Collection, Iterator
 
 from screenlore.act.safety import wording
-from screenlore.act.views import CONTROL_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES, View
+from screenlore.act.views import View
 from screenlore.core.geometry import Box, Point
-from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES, Node, Tree
 
 _LONGEST_LABEL = 6  # words; anything longer that is not known for a control is a sentence
 _QUESTION_REACH = 8  # heights of a button, within which the question that it answers stands

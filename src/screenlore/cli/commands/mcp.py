@@ -40,7 +40,7 @@ def command(
     from screenlore.act.deadline import Deadline
     from screenlore.act.flows.variables import Variables
     from screenlore.act.safety.policy import Policy
-    from screenlore.models.specs import load_model
+    from screenlore.models.specs import live_model
 
     with needs_extra("serve", "The MCP server"):
         from screenlore.serve.mcp.server import serve_mcp
@@ -50,7 +50,7 @@ def command(
     open_session = partial(
         connect,
         screen,
-        model=load_model(model, config=config),
+        model=live_model(model, config=config),
         timeout=Deadline(timeout).timeout,
         out=out,
         headed=headed,

@@ -69,7 +69,7 @@ def notes_on(exam: Exam, models: Sequence[Evaluation], judge: str | None) -> tup
             f"{exam.from_trees:,} of the {len(exam.trials):,} cases were drafted from the tree, and can be "
             f"passed by copying from it. Given the tree: {', '.join(copiers)}."
         )
-    if exam.from_trees and any("tree" in model.about["ids"] for model in models):
+    if exam.from_trees and any({"auto", "tree"} & set(model.about["ids"]) for model in models):
         notes.append("The tree model shares the labels' source, title and all, which flatters it.")
     if any(model.metrics.get("by_key_facts") for model in models):
         notes.append("There is no judge, so activity is scored by coverage of the listed key facts.")

@@ -37,7 +37,7 @@ def rule_in_words(result: Comparison) -> str:
 
 def licence_of(model: Evaluation) -> str:
     known = [*filter(None, [model.about["declared"].get("licence")]), *model.about["restrictions"]]
-    if set(model.about["ids"]) <= {"builtin", "tree"} and model.about["ids"] and not known:
+    if set(model.about["ids"]) <= {"auto", "builtin", "tree"} and model.about["ids"] and not known:
         return "part of screenlore"
     return "; ".join(known) or "no restriction is known here; read its model card"
 

@@ -81,7 +81,7 @@ def _member(model: Model) -> Record:
     runtime = model.runtime if isinstance(model, ChatModel) else None
     if model is built_in("tree"):
         return {"runtime": "rules", "device": _cpu(), "disk": 0}
-    if model is built_in("builtin"):
+    if model is built_in("builtin") or model is built_in("auto"):
         return {"runtime": f"ONNX Runtime {version('onnxruntime')}", "device": _cpu(), "disk": _our_weights()}
     if isinstance(model, Replay):
         return {"runtime": "recorded replies"}

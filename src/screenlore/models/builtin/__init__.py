@@ -1,5 +1,5 @@
-"""The model that works from pixels, on a CPU."""
+"""The models that work on a CPU, from pixels and from the accessibility tree."""
 
-from screenlore.models.builtin.model import BuiltinModel
+from screenlore.models.builtin.model import AutoModel, BuiltinModel, SceneModel, TreeModel
 
-__all__ = ["BuiltinModel"]
+__all__ = ["AutoModel", "BuiltinModel", "SceneModel", "TreeModel"]

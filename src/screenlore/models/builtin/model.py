@@ -1,40 +1,165 @@
-"""The model that needs no server: it finds, reads and counts from pixels, on a CPU."""
+"""The models that need no server. They answer alike, and differ in where their scene comes from."""
 
 from __future__ import annotations
 
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
-from screenlore.core.answers import Answer, ReadAnswer
+from screenlore.core.answers import Answer, LocateAnswer, ReadAnswer
+from screenlore.core.errors import Unsupported
+from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
+from screenlore.core.tree import Tree
+from screenlore.models.builtin.merge import merged
 from screenlore.models.builtin.scene import full_scene, likely_scene
-from screenlore.query.answering import cannot_serve, count, locate, locate_exactly
+from screenlore.models.builtin.tree import has_lines, tree_scene
+from screenlore.models.builtin.witness import is_blank, is_contradicted, lies_on_ink, witnessed
+from screenlore.query.answering import USE_A_VLM, count, hangs_on_colour, is_final, locate
 from screenlore.query.asking import ask
-from screenlore.query.parse import labels_in
+from screenlore.query.elements import FIELDS, PRESSABLE, Scene
+from screenlore.query.engine import Outcome
+from screenlore.query.parse import labels_in, readings
+from screenlore.query.text import lines_of
+from screenlore.query.titles import stated_titles
 from screenlore.vision.ocr import read_spans
+from screenlore.vision.styles import same_style
 
 
-class BuiltinModel:
-    """It never looks at the tree. Weights load on first use, and all instances share them and the caches."""
+class SceneModel:
+    """Weights load on first use, and all instances share them and the caches."""
 
-    name = "builtin"
+    name: str
+    uses_tree = False
+
+    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
+        raise NotImplementedError
 
     def answer(self, request: Request[AnswerT]) -> AnswerT:
         started = time.perf_counter()
-        answer = self._answer(request)
+        answer = self._answer(request if self.uses_tree else replace(request, tree=None))
         return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
 
     def _answer(self, request: Request[Any]) -> Answer:
-        if isinstance(request, Read):
-            return ReadAnswer(tuple(read_spans(request.image)))
-        if isinstance(request, Count):
-            return count(request.query, full_scene(request.image))
-        if isinstance(request, Locate):
-            # Most queries name a label outright, and then most of the screen need not be read.
-            likely = likely_scene(request.image, labels_in(request.query))
-            found = locate_exactly(request.query, likely, wants_field=request.wants_field)
-            return found or locate(request.query, full_scene(request.image), wants_field=request.wants_field)
-        if isinstance(request, Ask):
-            return ask(self.name, request, lambda: (full_scene(request.image), None))
-        raise cannot_serve(self.name, request.kind)
+        scene = partial(self.scene, request.image, request.tree)
+        match request:
+            case Locate():
+                return self._locate(request)
+            case Read():
+                return ReadAnswer(
+                    tuple(scene().spans if request.tree or self.name == "tree" else read_spans(request.image))
+                )
+            case Count():
+                return count(request.query, scene())
+            case Ask():
+                return ask(
+                    self.name,
+                    request,
+                    lambda: (scene(), stated_titles(request.tree) if request.tree else None),
+                )
+        raise Unsupported(
+            f"The {self.name} model can find, read, count and answer simple questions, "
+            f"but cannot serve {request.kind!r} requests.\n" + USE_A_VLM
+        )
+
+    def _locate(self, request: Locate) -> LocateAnswer:
+        return locate(request, self.scene(request.image, request.tree))[0]
+
+
+class BuiltinModel(SceneModel):
+    """It never looks at the tree."""
+
+    name = "builtin"
+
+    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
+        return replace(full_scene(picture), same_style=partial(same_style, picture))
+
+    def _locate(self, request: Locate) -> LocateAnswer:
+        # Most queries name a label outright, and then most of the screen need not be read.
+        answer, outcome = locate(request, likely_scene(request.image, labels_in(request.query)))
+        return answer if is_final(request.query, outcome) else super()._locate(request)
+
+
+class TreeModel(SceneModel):
+    """It never looks at the pixels, so it knows no colours."""
+
+    name = "tree"
+    uses_tree = True
+
+    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
+        if tree is None:
+            raise Unsupported(
+                "The tree model needs an accessibility tree, and none came with this image.\n"
+                "Give one with --tree, or use --model builtin, which works from pixels."
+            )
+        return tree_scene(tree, picture.size)
+
+    def _answer(self, request: Request[Any]) -> Answer:
+        if isinstance(request, Locate | Count) and hangs_on_colour(
+            request.query, partial(self.scene, request.image, request.tree)
+        ):
+            raise Unsupported(
+                "The tree model knows no colours. Leave the colour out, or use --model builtin."
+            )
+        return super()._answer(request)
+
+    def _locate(self, request: Locate) -> LocateAnswer:
+        answer = super()._locate(request)
+        dialogs = (
+            [n.box for n in request.tree.walk() if n.role in ("dialog", "alertdialog")]
+            if request.tree
+            else []
+        )
+        if answer.ambiguous and dialogs and not request.exact:  # a stored tree does not say what is covered
+            in_front = tuple(match for match in answer.matches if dialogs[-1].contains(match.point))
+            return LocateAnswer(in_front, len(in_front) > 1) if in_front else answer
+        return answer
+
+
+class AutoModel(BuiltinModel):
+    """Pixels, and the tree as far as they bear it out. With no tree it is `builtin`."""
+
+    name = "auto"
+    uses_tree = True
+
+    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
+        drawn = super().scene(picture, tree)
+        if tree is None:
+            return drawn
+        listed, is_exact = tree_scene(tree, picture.size), has_lines(tree)
+        shown = witnessed(picture, listed.elements, has_lines=is_exact)
+        return merged(replace(listed, elements=shown), drawn, is_hit_tested=is_exact)
+
+    def _locate(self, request: Locate) -> LocateAnswer:
+        if request.tree is None:
+            return super()._locate(request)
+        answer = self._locate_by_lines(request, request.tree)
+        return locate(request, self.scene(request.image, request.tree))[0] if answer is None else answer
+
+    def _locate_by_lines(self, request: Locate, tree: Tree) -> LocateAnswer | None:
+        """Where a tree says what text is drawn where, only what the answer rests on need be read."""
+        picture = request.image
+        listed = tree_scene(tree, picture.size)
+        listed = replace(listed, elements=[each for each in listed.elements if not is_blank(picture, each)])
+        if not lies_on_ink(picture, [line.box for node in tree.walk() for line in node.lines]):
+            return None
+        answer, outcome = locate(request, listed)
+        if not _needs_no_pixels(request, tree, outcome):
+            lines = [line.box for each in listed.elements if each.label for line in lines_of(each.label)]
+            answer, outcome = locate(request, merged(listed, full_scene(picture, lines), is_hit_tested=True))
+        grounds = (*outcome.hits, *outcome.anchors)
+        return None if any(is_contradicted(picture, hit.element) for hit in grounds) else answer
+
+
+def _needs_no_pixels(request: Locate, tree: Tree, outcome: Outcome) -> bool:
+    """Plain text may be greyed, or label a switch that has no role. A canvas may hold a second match."""
+    return (
+        is_final(request.query, outcome)
+        and all(
+            hit.element.kind in (*PRESSABLE, *FIELDS) and hit.element.kind != "icon" for hit in outcome.hits
+        )
+        and (request.exact or not any(hit.element.covered for hit in outcome.hits))
+        and not any(target.colour for target in readings(request.query))
+        and not any(node.is_canvas for node in tree.walk())
+    )

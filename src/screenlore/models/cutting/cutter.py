@@ -82,7 +82,7 @@ class Cutter:
         )
 
     def _locate(self, request: Locate) -> LocateAnswer:
-        if self._finder.name == "builtin":
+        if self._finder.name in ("auto", "builtin"):
             return locate_anywhere(request, self._finder, self._device)
         return self._finder.answer(request)
 

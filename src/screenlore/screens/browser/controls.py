@@ -33,6 +33,7 @@ _NO_SWIPE_NAVIGATION = """() => {
   return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
 }"""
 _DRAG_STEPS = 12
+_DRAG_HOLD_SECONDS = 0.6  # some lists pick an item up only once the button has been held on it
 _CHOOSER_MILLISECONDS = 10_000
 
 
@@ -76,6 +77,7 @@ class Controls:
             case actions.Drag(start, end):
                 self._move(start)
                 with self._button_down("left"):
+                    time.sleep(_DRAG_HOLD_SECONDS)
                     self._move(end, _DRAG_STEPS)
                     self._move(end)  # a drop target must see a second move before it accepts
             case actions.Swipe(start, end):

@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import atexit
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from screenlore.core.actions import Action, Platform
 from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame
+from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
+from screenlore.screens.base import Pane
 from screenlore.screens.browser.connection import Connection
 from screenlore.screens.browser.controls import Controls
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import Fence
 from screenlore.screens.browser.loop import LoopThread
 from screenlore.screens.browser.options import BrowserOptions
+from screenlore.screens.browser.panes import list_panes, scroll_pane
+from screenlore.screens.browser.tab import Tab
 from screenlore.screens.browser.tabs import Tabs
 from screenlore.screens.browser.tree import read_tree
 
-_TREE_ATTEMPTS = 3
+T = TypeVar("T")
+
+_READ_ATTEMPTS = 3
 # Whether the mouse has travelled since this last ran. A knock on the desk moves it by less.
 _MOUSE_MOVED = """() => {
   if (window.__screenloreTravel === undefined) addEventListener("pointermove", event => {
@@ -81,10 +87,14 @@ class BrowserScreen:
         return Frame(time.monotonic(), shown.picture)
 
     def tree(self) -> Tree:
-        for _ in range(_TREE_ATTEMPTS - 1):
-            with suppress(ScreenError):  # a navigation replaced a document while it was being read
-                return self._loop.call(self._read_tree())
-        return self._loop.call(self._read_tree())
+        return self._read(read_tree)
+
+    def panes(self) -> list[Pane]:
+        return self._read(list_panes)
+
+    def scroll_pane(self, pane: Pane, to: Point) -> None:
+        page = self._loop.call(self._tabs.front()).page
+        self._loop.call(self._tabs.unless_frozen(page, scroll_pane(pane, to)))
 
     def perform(self, action: Action) -> None:
         with self._controls.held.released_on_failure():
@@ -116,11 +126,17 @@ class BrowserScreen:
         atexit.unregister(self.close)
         self._opened.close()
 
-    async def _read_tree(self) -> Tree:
-        while True:
-            tab = await self._tabs.front()
-            if tree := await self._tabs.unless_frozen(tab.page, read_tree(tab)):
-                return tree
+    def _read(self, reader: Callable[[Tab], Awaitable[T]]) -> T:
+        async def read() -> T:
+            while True:
+                tab = await self._tabs.front()
+                if (found := await self._tabs.unless_frozen(tab.page, reader(tab))) is not None:
+                    return found
+
+        for _ in range(_READ_ATTEMPTS - 1):
+            with suppress(ScreenError):  # a navigation replaced a document while it was being read
+                return self._loop.call(read())
+        return self._loop.call(read())
 
     def _disconnect(self, connection: Connection) -> None:
         with suppress(ScreenError):  # the browser has died already

@@ -10,12 +10,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from screenlore.act.effects import Effect, flash_report, points_of
-from screenlore.act.gestures import editing_keys, scroll_direction
+from screenlore.act.gestures import scroll_direction
+from screenlore.act.keyboard import editing_keys
 from screenlore.act.safety.guard import Guard
-from screenlore.act.scrolling import PAGE_FRACTION
 from screenlore.act.secrets import sounds_secret
 from screenlore.act.session import Session
 from screenlore.act.views import View
+from screenlore.act.wheel import PAGE_FRACTION
 from screenlore.core import actions
 from screenlore.core.answers import Match
 from screenlore.core.errors import InputError

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from screenlore.act.secrets import Secrets
 from screenlore.act.stage import Stage
-from screenlore.act.views import CONTROL_ROLES, View
+from screenlore.act.views import View
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.layout import in_reading_order
-from screenlore.core.tree import Node
+from screenlore.core.tree import CONTROL_ROLES, Node
 from screenlore.events.event import Event
 from screenlore.models.spelling import built_in
 from screenlore.perceive.watching.text import account_of

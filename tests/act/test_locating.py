@@ -1,16 +1,13 @@
+import threading
 import time
 
 import pytest
 
-from screenlore import InputError, TargetAbsent, TargetAmbiguous
+from screenlore import Box, ExpectationUnmet, InputError, ScreenError, TargetAbsent, TargetAmbiguous
 from screenlore.core.actions import Click, Press, Scroll
 from screenlore.models.builtin import BuiltinModel
 from screenlore.testing import ScriptedModel
-from tests.support.browser import eventually
-
-
-def clicked(session, what):
-    return eventually(lambda: session.tree().title == what)
+from tests.support.browser import eventually, title_becomes
 
 
 def rows(*names):
@@ -22,7 +19,7 @@ def test_a_step_waits_out_a_blank_page(on_page):
     session = on_page("""<button hidden onclick="done('go')">Continue</button>
         <script>setTimeout(() => document.querySelector("button").hidden = false, 1500)</script>""")
     session.click("Continue")
-    assert clicked(session, "go")
+    assert title_becomes(session, "go")
 
 
 def test_a_step_waits_for_the_spinner_though_its_target_shows(on_page):
@@ -31,7 +28,7 @@ def test_a_step_waits_for_the_spinner_though_its_target_shows(on_page):
         <button onclick="done(stage)">Export</button><p><div id=s class=spinner hidden></div>""")
     session.click("Refresh")
     session.click("Export")
-    assert clicked(session, "fresh")
+    assert title_becomes(session, "fresh")
 
 
 def test_an_endless_spinner_is_busy_but_stops_no_still_target(on_page):
@@ -39,9 +36,9 @@ def test_an_endless_spinner_is_busy_but_stops_no_still_target(on_page):
         <button onclick="done('two')">Second</button>""")
     assert session.wait(timeout=1) == "busy"
     session.click("First", timeout=3)
-    assert clicked(session, "one")
+    assert title_becomes(session, "one")
     session.click("Second", timeout=1000)  # would outlast the test if the spinner were waited for again
-    assert clicked(session, "two")
+    assert title_becomes(session, "two")
     assert "busy" in {event["kind"] for event in session._trace.record["events"]}
 
 
@@ -81,7 +78,7 @@ def test_things_that_swap_while_the_model_thinks(on_page, browser_screen, body, 
     )
     session = on_page(body + swap, model=model)
     session.click(query)
-    assert clicked(session, "keep")
+    assert title_becomes(session, "keep")
     assert len(session.sent) == 1
 
 
@@ -96,7 +93,7 @@ def test_a_ticking_counter_does_not_hold_up_a_slow_model(on_page):
         model=ScriptedModel(slow),
     )
     session.click("Start", timeout=3)
-    assert clicked(session, "go")
+    assert title_becomes(session, "go")
 
 
 def test_an_absent_target_is_refused_with_its_neighbours(on_page):
@@ -113,31 +110,7 @@ def test_an_ambiguous_target_is_refused_with_its_candidates(on_page):
         session.click("Pay")
     assert session.sent == []
     session.click("second Pay")
-    assert clicked(session, "INV-1016")
-
-
-def test_scrolling_finds_a_target_below_a_blank_stretch_and_then_above(on_page):
-    session = on_page("""<button onclick="done('top')">Start over</button><div style="height:2500px"></div>
-        <button onclick="done('bottom')">Accept terms</button>""")
-    session.click("Accept terms", timeout=1)
-    assert clicked(session, "bottom")
-    session.click("Start over", timeout=1)
-    assert clicked(session, "top")
-
-
-def test_scrolling_skips_nothing_in_a_small_pane(on_page):
-    items = "".join(f"<p onclick=done({n})>Item {n}" for n in range(1, 30))
-    session = on_page(f"""<div style="margin:300px auto;width:300px;height:150px;overflow:auto;
-        border:1px solid">{items}</div>""")
-    session.click("Item 14", timeout=1)
-    assert clicked(session, "14")
-
-
-def test_scrolling_can_be_turned_off(on_page):
-    session = on_page("<p>Top<button style='margin-top:2000px'>Far</button>", scroll=False)
-    with pytest.raises(TargetAbsent):
-        session.click("Far", timeout=0.3)
-    assert session.sent == []
+    assert title_becomes(session, "INV-1016")
 
 
 def test_within_narrows_by_panel_part_or_box(on_page):
@@ -152,7 +125,7 @@ def test_within_narrows_by_panel_part_or_box(on_page):
         ((650, 0, 1280, 800), "Shipping"),
     ]:
         session.click("Edit", within=within)
-        assert clicked(session, name)
+        assert title_becomes(session, name)
     with pytest.raises(TargetAbsent, match='region "Returns"'):
         session.expect("Edit", within="Returns", timeout=0.2)
 
@@ -168,9 +141,9 @@ def test_a_whole_label_further_down_beats_a_part_in_view(on_page):
     session = on_page("""<p onclick="done('hint')">Submit your claim below</p>
         <button style="margin-top:1000px" onclick="done('button')">Submit</button>""")
     session.click("Submit")
-    assert clicked(session, "button")
-    session.click("your claim")
-    assert clicked(session, "hint")
+    assert title_becomes(session, "button")
+    session.click("~your claim")
+    assert title_becomes(session, "hint")
 
 
 def test_a_disabled_target_is_given_time(on_page):
@@ -178,14 +151,7 @@ def test_a_disabled_target_is_given_time(on_page):
         <button id=n disabled onclick="done('next')">Next</button>""")
     session.click("Agree")
     session.click("Next")
-    assert clicked(session, "next")
-
-
-def test_a_live_counter_is_not_taken_for_a_page_that_scrolls(on_page):
-    session = on_page("<h1 id=n></h1><script>setInterval(() => n.textContent = Date.now(), 350)</script>")
-    with pytest.raises(TargetAbsent):
-        session.click("Nonesuch", timeout=2)
-    assert len(session.sent) < 20
+    assert title_becomes(session, "next")
 
 
 def test_a_longer_label_on_another_button_is_held_off(on_page):
@@ -193,7 +159,7 @@ def test_a_longer_label_on_another_button_is_held_off(on_page):
         <p><button id=d hidden onclick="done('row')">Delete</button>
         <script>setTimeout(() => d.hidden = false, 3500)</script>""")
     session.click("Delete", timeout=30)
-    assert clicked(session, "row")
+    assert title_becomes(session, "row")
 
 
 def test_an_ordinal_is_not_counted_afresh_after_scrolling(on_page):
@@ -206,7 +172,7 @@ def test_an_ordinal_is_not_counted_afresh_after_scrolling(on_page):
 def test_a_point_or_an_answer_can_be_clicked(on_page):
     session = on_page("<button>Go</button><script>onclick = e => done(e.target.tagName + e.x)</script>")
     session.click((300, 500))
-    assert clicked(session, "HTML300")
+    assert title_becomes(session, "HTML300")
     session.click(session.find("Go"))
     assert eventually(lambda: session.tree().title.startswith("BUTTON"))
     with pytest.raises(TargetAbsent):
@@ -224,20 +190,85 @@ def test_a_still_loading_text_is_waited_for_like_a_spinner(on_page):
         <p id=s><p>Processing<p>Save as…""")
     session.click("Refresh")
     session.click("Export")
-    assert clicked(session, "fresh")
+    assert title_becomes(session, "fresh")
     session.click("Hang", timeout=1000)  # the other two lines are no such text
     assert session.wait(timeout=0.5) == "busy"
     session.click("Export", timeout=1)
     session.click("Export", timeout=1000)  # would outlast the test if it were waited for again
 
 
-def test_scrolling_a_desktop_leaves_no_tooltip_over_the_target(on_page):
-    session = on_page("""<style>#tall:hover + #tip { display: block !important }</style>
-        <div style="position: fixed; inset: 0 0 auto; height: 30px; background: #ccc">Title bar</div>
-        <div id=tall style="height: 1000px; padding-top: 900px; box-sizing: border-box">
-        <button onclick="done('found')">Appendix</button></div>
-        <div id=tip style="display: none; position: fixed; inset: 30px 0 0; background: #ffd;
-          pointer-events: none"></div>""")
-    session._stage.screen.platform = "desktop"
-    session.click("Appendix")
-    assert clicked(session, "found")
+def test_part_of_a_label_and_a_look_alike_are_refused(on_page, model):
+    session = on_page(
+        f"""<p style="font:17px 'DejaVu Sans'">{rows("mail1", "maill2")}
+        <button style="width:90px" onclick="done('all')">Remove everything</button>""",
+        model=model,
+    )
+    with pytest.raises(TargetAbsent, match='write "~Remove"'):
+        session.click("Remove", timeout=0)
+    for query in ("Pay right of maill", "Pay right of mail12", "Pay right of mai11"):
+        with pytest.raises(TargetAbsent):
+            session.click(query, timeout=0)
+    assert session.sent == []
+    session.click("Remove everything")
+    assert title_becomes(session, "all")
+
+
+def test_a_cut_label_answers_to_its_full_name(on_page, model):
+    session = on_page(
+        """<div style="width:150px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis"
+        onclick="done('cut')">Minutes of the spring meeting</div>""",
+        model=model,
+    )
+    with pytest.raises(TargetAbsent):
+        session.click(
+            "Minutes of the autumn meeting" if model == "auto" else "Minutes of a spring", timeout=0
+        )
+    with pytest.raises(ExpectationUnmet):
+        session.expect("meeting", timeout=0)
+    session.click("Minutes of the spring meeting")
+    assert title_becomes(session, "cut")
+
+
+def test_an_expectation_is_not_met_by_its_opposite(on_page, model):
+    session = on_page("<p>Order 12: <b>not</b> shipped<p>Partly refunded", model=model)
+    for text in ("shipped", "Refunded"):
+        with pytest.raises(ExpectationUnmet, match="change what it says"):
+            session.expect(text, timeout=0)
+    session.expect("not shipped")
+    session.expect("~Refunded")
+
+
+MAGNIFIER = """<svg width=20 height=20 viewBox="0 0 24 24" fill=none stroke=#222 stroke-width=2>
+    <circle cx=10 cy=10 r=7 /><path d="M15 15l7 7"/></svg>"""
+
+
+def test_an_icon_is_clicked_where_it_shows_by_its_name_or_its_drawing(on_page):
+    session = on_page(f"""<p>Orders <button aria-label="Look up a parcel"
+        onclick="done('icon')">{MAGNIFIER}</button>
+        <p style="margin-top:2000px">End""")
+    session.click("Look up a parcel", timeout=1000)  # would outlast the test if it waited for a label
+    assert title_becomes(session, "icon")
+    with pytest.raises(TargetAbsent):
+        session.click("Look up", timeout=0)
+    session.click("magnifier icon", timeout=1000)
+    assert [type(action) for action in session.sent] == [Click, Click]
+
+
+@pytest.mark.parametrize("fault", ["missing", "stale", "misplaced", "slow"])
+def test_a_bad_tree_makes_no_step_wrong(on_page, browser_screen, fault):
+    stale = on_page(rows("Harbour", "Meadow")).tree()
+    session = on_page(rows("Meadow", "Harbour"))
+    released = threading.Event()
+
+    def tree():
+        if fault == "missing":
+            raise ScreenError("There is no accessibility bus.")
+        released.wait(600 if fault == "slow" else 0)
+        return stale if fault == "stale" else browser_screen.tree().cropped(Box(0, -60, 1280, 800))
+
+    session._stage.screen.tree = tree
+    try:
+        session.click("Pay right of Meadow")
+        assert eventually(lambda: browser_screen.tree().title) == "Meadow"
+    finally:
+        released.set()

@@ -1,0 +1,216 @@
+"""The checks before every action: the target is visible, unique, uncovered, enabled and still."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Literal, TypeAlias
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.differences import changed_regions
+from screenlore.act.locator import LISTED, Locator, Lookup
+from screenlore.act.scrolling import Scroller
+from screenlore.act.stage import Stage, what_shows
+from screenlore.core.answers import Match
+from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.core.tree import CONTROL_ROLES, Tree
+from screenlore.query.parse import PART, labels_in, readings
+from screenlore.query.phrases import phrase, same_words, tidy
+from screenlore.query.text import likeness
+
+# Every target must be visible, unique and still. Which of these must hold too depends on the action.
+Check: TypeAlias = Literal["uncovered", "enabled", "editable"]
+TO_POINT: frozenset[Check] = frozenset({"uncovered"})
+TO_PRESS: frozenset[Check] = TO_POINT | {"enabled"}
+TO_TYPE: frozenset[Check] = TO_PRESS | {"editable"}
+
+# How long a target is given to appear where we are before we scroll away to look for it.
+_FIRST_PAUSE_SECONDS = 1.0
+# A look this quick leaves the screen no more time to change than the click itself does.
+_QUICK_LOOK_SECONDS = 0.3
+_LOOKS_AFTER_DEADLINE = 2
+
+
+def wait_for(
+    stage: Stage, locator: Locator, deadline: Deadline, checks: Collection[Check] = TO_PRESS
+) -> Lookup:
+    """A look at the target in which every check held a moment ago, so the action must follow at once.
+
+    If that never comes, whatever was scrolled to look is put back.
+    """
+    scroller = Scroller(stage, locator.region, deadline)
+    try:
+        return _Wait(stage, locator, deadline, checks, scroller).run()
+    except StepFailed:
+        scroller.put_back()
+        raise
+
+
+def unmoved(stage: Stage, seen: Lookup) -> bool:
+    """Whether nothing but a known spinner has changed on the whole screen since `seen`."""
+    return _changes_since(stage, seen, stage.screen.capture()) == []
+
+
+class _Wait:
+    def __init__(
+        self,
+        stage: Stage,
+        locator: Locator,
+        deadline: Deadline,
+        checks: Collection[Check],
+        scroller: Scroller,
+    ) -> None:
+        self._stage, self._locator, self._deadline = stage, locator, deadline
+        self._checks, self._scroller = checks, scroller
+        self._may_scroll = locator.scroll and deadline.timeout > 0
+        self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
+        self._is_counting = self._has_tried_clearing = False
+        self._chances = self._new_views()
+        self._closest: Lookup | None = None
+
+    def run(self) -> Lookup:
+        previous: Lookup | None = None
+        late_looks = 0
+        while True:
+            frame = self._stage.ready_to_read(self._deadline, confirm=False).frame
+            seen = self._locator.look(self._stage, frame)
+            if seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
+                self._await_one(seen)
+            elif not seen.answer:
+                self._await_any(seen)
+            elif failed := self._failed_check(seen):
+                self._await_check(seen, *failed)
+            elif self._is_still(seen, previous):
+                return seen
+            else:
+                previous, late_looks = seen, late_looks + self._deadline.passed
+                if late_looks > _LOOKS_AFTER_DEADLINE:
+                    raise TargetNotActionable(f"{self._locator} would not keep still for {self._waited}.")
+
+    @property
+    def _waited(self) -> str:
+        return f"{self._deadline.timeout:g} s"
+
+    def _failed_check(self, seen: Lookup) -> tuple[Check, str] | None:
+        match = seen.match
+        if self._checks and not match.kind and (tree := self._stage.tree_of(seen.frame.picture)):
+            match = _as_the_tree_has_it(match, tree)
+        failures: dict[Check, str | Literal[False]] = {
+            "uncovered": match.covered_by and f"covered by {match.covered_by}",
+            "enabled": "disabled" in match.states and "disabled",
+            "editable": "readonly" in match.states and "read-only",
+        }
+        return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
+
+    def _await_check(self, seen: Lookup, check: Check, how: str) -> None:
+        if check == "uncovered" and self._may_scroll and not (self._has_tried_clearing or self._has_ordinal):
+            self._has_tried_clearing = True
+            if seen.match.covered_by != "a backdrop" and self._scroller.to_middle(seen.box):
+                return
+        if not self._stage.await_news(self._deadline):
+            self._stage.evidence.show(seen.frame, self._locator.region.last, [seen.match], is_hit=False)
+            remedy = (
+                "Close what is in the way first." if check == "uncovered" else "Do what enables it first."
+            )
+            raise TargetNotActionable(
+                f"{self._locator} was still {how} after {self._waited}.\n"
+                f"{remedy} If it only looks so, use force."
+            )
+
+    def _await_one(self, seen: Lookup) -> None:
+        """A tie on a settled screen is seldom broken by waiting, so it gets one short chance."""
+        pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
+        if not self._deadline.passed and (self._stage.await_change(pause) or self._stage.awaits_tree):
+            return
+        matches, query = seen.answer.matches, self._locator.query
+        listed = ", ".join(map(str, matches[:LISTED])) + (", …" if len(matches) > LISTED else "")
+        raise seen.trouble or TargetAmbiguous(
+            f"{len(matches)} things fit {self._locator}: {listed}.\n"
+            f'Say which, as in "first {query}" or "{query} right of …", or use within.'
+        )
+
+    def _await_any(self, miss: Lookup) -> None:
+        self._closest = closest = max(miss, self._closest or miss, key=self._closeness)
+        # Scrolled on, "tenth Pay" would be counted from another row.
+        counted = {
+            each.label.casefold() for each in readings(self._locator.query) if each.ordinal is not None
+        }
+        if self._may_scroll and any(match.label.casefold() in counted for match in miss.answer.nearest):
+            self._may_scroll, self._is_counting = False, True
+            self._chances = self._new_views()
+        if next(self._chances, False):
+            return
+        nearest = closest.answer.nearest[:LISTED]
+        hint = f"Nearest: {', '.join(map(str, nearest))}." if nearest else what_shows(closest.frame)
+        if self._is_counting:
+            hint += " An ordinal counts only what is in view."
+        elif part := self._part_of(nearest):
+            hint += f' A step takes a whole label. For a part of one, write "{PART}{part}".'
+        self._stage.evidence.show(closest.frame, self._locator.region.last, nearest, is_hit=False)
+        raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
+
+    def _closeness(self, miss: Lookup) -> float:
+        return max(
+            (likeness(self._locator.query, match.label) for match in miss.answer.nearest), default=-1.0
+        )
+
+    def _part_of(self, nearest: Collection[Match]) -> str | None:
+        texts = [tidy(match.label) for match in nearest]
+        parts = (
+            label
+            for label in sorted(labels_in(self._locator.query), key=len, reverse=True)
+            if not any(same_words(label, text) for text in texts)
+            if any(next(phrase(label).places(text), None) for text in texts)
+        )
+        return next(parts, None)
+
+    def _new_views(self) -> Iterator[bool]:
+        """Yields each time that the screen shows something new, by itself or because we scrolled."""
+        deadline, has_changed = self._deadline, True
+        for number in count():
+            pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, deadline.left))
+            while self._stage.await_change(pause.left) or (self._stage.awaits_tree and not deadline.passed):
+                has_changed = True
+                yield True
+                if pause.passed:
+                    break
+            # What is out of view may have come with no sign of it, so the last look is everywhere again.
+            if self._may_scroll and (has_changed or number % 2):
+                has_changed = False
+                yield from self._scroller.sweep(may_overrun=number == 0)
+            if deadline.passed:
+                return
+
+    def _is_still(self, seen: Lookup, previous: Lookup | None) -> bool:
+        """The target's own pixels prove nothing: when rows are reordered, every "Pay" looks as it did."""
+        with self._stage.timing("looking"):
+            fresh = self._stage.screen.capture()
+            changes = _changes_since(self._stage, seen, fresh)
+        if not changes:
+            return True
+        if not (previous and seen.agrees_with(previous)):
+            return False
+        # Twice in one place, on a screen where something never stops.
+        row = Box(0, seen.box.y1, fresh.picture.size.width, seen.box.y2)
+        if seen.seconds >= _QUICK_LOOK_SECONDS:
+            return not any(change.overlaps(row) for change in changes)
+        again = self._locator.look(self._stage, fresh)
+        return seen.agrees_with(again) and not self._failed_check(again)
+
+
+def _changes_since(stage: Stage, seen: Lookup, fresh: Frame) -> list[Box]:
+    harmless = [box for box in stage.background if not box.overlaps(seen.box)]
+    return changed_regions(seen.frame.picture, fresh.picture, ignoring=harmless)
+
+
+def _as_the_tree_has_it(match: Match, tree: Tree) -> Match:
+    """For a crop, or a model that only points: the state and the cover of what lies at the point."""
+    here = [node for node in tree.walk() if node.box.contains(match.point)]
+    if controls := [node for node in here if node.role in CONTROL_ROLES]:
+        return replace(match, states=min(controls, key=lambda node: node.box.area).states)
+    is_in_front = any(node.role in ("dialog", "alertdialog") or not node.children for node in here)
+    covers = (cover for node, cover in tree.covered if node.box.contains(match.point) and not is_in_front)
+    return replace(match, covered_by=next(covers, ""))

@@ -1,0 +1,255 @@
+"""Typing into a field, and reading it back."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+from screenlore.act.actionability import TO_TYPE, wait_for
+from screenlore.act.deadline import Deadline
+from screenlore.act.differences import changed_regions
+from screenlore.act.fields import FieldState, text_in
+from screenlore.act.locator import Locator, Lookup
+from screenlore.act.stage import Stage, read_spans
+from screenlore.core.actions import Action, Click, Platform, Press, Type
+from screenlore.core.errors import ExpectationUnmet, TargetNotActionable
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Point
+from screenlore.core.layout import level
+from screenlore.models.builtin.scene import full_scene
+from screenlore.query.entries import holds_typed, shows_typed
+from screenlore.screens.text import runs_and_keys
+
+_SEGMENTED = re.compile(r"(\d{2,4}|([a-z-])\2{1,3}) ?[/.:-] ?(\d\d|([a-z-])\4)", re.IGNORECASE)
+# The places that a mask keeps for what is still to come, as in "(___) ___" or "mm/dd".
+_SLOTS = re.compile(r"__|_[ ()/.:-]+_|([dmyh])\1[/.:-]", re.IGNORECASE)
+_LEAST_CODE_BOXES = 3
+_FULL = 0.6  # of a field's width
+_QUOTED_CHARS = 60
+
+
+def editing_keys(platform: Platform) -> tuple[Press, Press]:
+    """To select all, and to go to the end."""
+    if platform == "mobile":
+        return Press(("Control", "a")), Press(("End",))
+    if sys.platform == "darwin":
+        return Press(("Meta", "a")), Press(("Meta", "ArrowDown"))
+    return Press(("Control", "a")), Press(("Control", "End"))
+
+
+class Typing:
+    """One `type` step. `is_password` stays None until the field has shown whether it hides its text."""
+
+    def __init__(self, stage: Stage, field: Locator | None, deadline: Deadline, *, force: bool) -> None:
+        self._stage, self._field, self._deadline, self._force = stage, field, deadline, force
+        self._subject = f"T{str(field)[1:]}" if field else "The field that has the focus"
+        self._box: Box | None = None
+        self._has_acted = False
+        self.is_password: bool | None = None
+        self.passwords: list[str] = []
+
+    def run(self, text: str, *, clear: bool) -> None:
+        """Text is read back before the Enter or Tab that follows it, so a wrong value is never sent."""
+        (first, key), *rest = runs_and_keys(text)
+        if self._field is None:
+            self._stage.evidence.frame = self._stage.ready(self._deadline).frame
+            self._fill(first, clear=clear)
+        else:
+            seen = wait_for(self._stage, self._field, self._deadline, () if self._force else TO_TYPE)
+            if boxes := self._code_boxes(seen, first):
+                self._fill_boxes(boxes, first, clear=clear)
+            else:
+                self._focus(seen)
+                self._fill(first, clear=clear)
+        for run, next_key in rest:
+            self._send(Type("\t" if key == "Tab" else "\n"))
+            self._field, self._box, self._subject, key = None, None, "The next field or line", next_key
+            if run:
+                self._stage.ready(self._deadline)
+                self._fill(run, clear=False)
+
+    def _send(self, *inputs: Action) -> None:
+        for action in inputs:
+            (self._stage.send if self._has_acted else self._stage.act)(action)
+            self._has_acted = True
+
+    def _state(self, frame: Frame) -> FieldState:
+        state = FieldState.read(self._stage, frame, self._box)
+        if state.node and "password" in state.node.states:
+            self.is_password = True
+        return state
+
+    def _focus(self, seen: Lookup) -> None:
+        """Keys that go astray run a page's shortcuts, so none is sent until a field has the focus."""
+        self._box = seen.box
+        before = FieldState.read(self._stage, seen.frame, seen.box)
+        others = {node.box for node in before.fields if not node.box.overlaps(seen.box)}
+        self._send(Click(_first_segment(seen) or seen.match.point))
+        self._stage.ready(self._deadline)
+
+        def has_focus(frame: Frame) -> bool:
+            now = self._state(frame)
+            return not now.tree or bool(now.focused and now.focused.box not in others)
+
+        is_checked = before.knows_focus and before.in_place and not self._force
+        if is_checked and not self._stage.until(has_focus, self._deadline):
+            raise TargetNotActionable(f"{self._subject} did not take the focus, so nothing was typed.")
+
+    def _fill(self, text: str, *, clear: bool) -> None:
+        before = self._state(self._stage.last_seen)
+        select_all, go_to_end = editing_keys(self._stage.screen.platform)
+        old = before.text
+        if clear:
+            self._send(select_all, Press(("Backspace",)))
+            before = self._state(self._stage.ready(self._deadline).frame)
+            if _has_content(before.text):  # a default that came back is typed over
+                # In Tk and in Emacs, Ctrl+A goes to the start of the line.
+                self._send(
+                    *[select_all] if before.text != old else [Press(("End",)), Press(("Shift", "Home"))]
+                )
+        elif self._field and (self.is_password or _has_content(old)):
+            self._send(go_to_end)  # the click may have landed in the middle of what it holds
+        if self.is_password:
+            self.passwords.append(text)
+        if text:
+            self._send(Type(text))
+            self._read_back(text, before, replaces=clear)
+        if clear and not self._force:
+            self._check_cleared(old, text)
+
+    def _read_back(self, text: str, before: FieldState, *, replaces: bool) -> None:
+        now = before
+
+        def has_taken(frame: Frame) -> bool:
+            nonlocal now
+            now = self._state(frame)
+            return self._has_taken(text, before, now, replaces=replaces) or self._force
+
+        if self._stage.until(has_taken, self._deadline):
+            return
+        if self._box is None and now.node is None:
+            raise ExpectationUnmet(
+                "Typing changed nothing on the screen, so no field has the focus.\n"
+                "Name one with into. If what is typed is never shown, use force."
+            )
+        holds = f'It holds "{now.text[-_QUOTED_CHARS:]}"' if now.text else "Nothing came into it"
+        raise ExpectationUnmet(
+            f"{self._subject} did not take the text. {holds}.\n"
+            "If it is meant to change what is typed, use force."
+        )
+
+    def _has_taken(self, text: str, before: FieldState, now: FieldState, *, replaces: bool) -> bool:
+        picture, box = now.frame.picture, now.node.box if now.node else self._box
+        changes = changed_regions(before.frame.picture, picture, ignoring=self._stage.background)
+        inside = [change for change in changes if box is None or change.overlaps(box)]
+        # With no field named, only a browser can say that the keys were meant to show as they were typed.
+        must_show = self._box is not None or bool(now.node and now.knows_focus)
+        if now.node and "password" in now.node.states:
+            return bool(inside)
+        if now.node:
+            self.is_password = bool(self.is_password)
+            if now.text and (replaces or now.text != before.text):
+                return not must_show or holds_typed(text, "" if replaces else before.text, now.text)
+        elif before.node and now.tree and changes:
+            return True  # it has gone, as the field of a code does on its last digit
+        if not inside:
+            is_retitled = before.tree and now.tree and before.tree.title != now.tree.title
+            return not text.strip() or bool(is_retitled and not must_show)
+        if not now.node and _shows_dots(now.frame, inside):
+            self.is_password = True
+            self.passwords.append(text)
+            return True
+        self.is_password = bool(self.is_password)
+        if not must_show:
+            return True
+        # An editor that draws its own text has an empty field in the tree, which may lie beside that text.
+        area = Box.around([*inside, box] if now.node and box else [box] if box else inside)
+        was, shown = (text_in(each.frame.picture, area) for each in (before, now))
+        is_full = _fills(now.frame, area)
+        return shows_typed(text, "" if replaces else was, shown, is_full=is_full) or self._has_gone(
+            now.frame, changes
+        )
+
+    def _has_gone(self, frame: Frame, changes: list[Box]) -> bool:
+        """Whether the page has moved on, and taken the field with it."""
+        if not (self._field and self._box and Box.around(changes).height > 3 * self._box.height):
+            return False
+        is_still_drawn = any(each.box.iou(self._box) > 0.7 for each in full_scene(frame.picture).elements)
+        return not is_still_drawn and not self._field.look(self._stage, frame).answer
+
+    def _check_cleared(self, old: str, text: str) -> None:
+        def is_cleared(frame: Frame) -> bool:
+            now = self._state(frame)
+            # From pixels, what stays in an empty field may be its placeholder or its unit.
+            return not now.node or old.strip() not in now.text or holds_typed(now.text, "", text)
+
+        could_stay = _has_content(old) and old.strip().casefold() not in text.casefold()
+        if could_stay and not self._stage.until(is_cleared, Deadline(0)):
+            raise ExpectationUnmet(f'{self._subject} could not be cleared of "{old[-_QUOTED_CHARS:]}".')
+
+    def _code_boxes(self, seen: Lookup, text: str) -> list[Box]:
+        """The row of boxes that take one character each, if the field is the first of such a row."""
+        row, first = [seen.box], seen.box
+        if first.width > 2 * first.height or len(text) < 2:
+            return []
+        others = [each.box for each in self._stage.scene(seen.frame).elements if each.kind == "field"]
+        for box in sorted(others):
+            is_alike = abs(box.width - first.width) <= 3 and level(box, first)
+            if is_alike and -2 <= box.x1 - row[-1].x2 <= 1.5 * first.width:
+                row.append(box)
+        return row if len(row) >= _LEAST_CODE_BOXES else []
+
+    def _fill_boxes(self, boxes: list[Box], text: str, *, clear: bool) -> None:
+        """Each box is clicked, since not every page passes the focus on."""
+        code = [each for each in text if each.isalnum()]
+        if len(code) > len(boxes):
+            raise ExpectationUnmet(
+                f"{self._subject} has {len(boxes)} boxes, and the text has {len(code)} characters."
+            )
+        self._field = None
+        before = FieldState.read(self._stage, self._stage.last_seen, None)
+        select_all, _ = editing_keys(self._stage.screen.platform)
+        for box, character in zip(boxes, code, strict=False):
+            self._send(Click(box.center), *[select_all] * clear, Type(character))
+
+        def has_taken(frame: Frame) -> bool:
+            for box, character in zip(boxes, code, strict=False):
+                self._box = box
+                now = FieldState.read(self._stage, frame, box)
+                node, was = now.in_place, FieldState(before.frame, before.tree, box)
+                if node and "password" not in node.states:
+                    if node.value.casefold() != character.casefold():
+                        return False
+                elif not changed_regions(
+                    was.frame.picture.crop(box.grown(-4)), frame.picture.crop(box.grown(-4))
+                ):
+                    return clear
+                self.is_password = self.is_password or bool(node and "password" in node.states)
+            return True
+
+        if not self._stage.until(has_taken, self._deadline) and not self._force:
+            raise ExpectationUnmet(f"{self._subject} did not take the text.")
+        self.passwords += [text] if self.is_password else []
+
+
+def _has_content(text: str) -> bool:
+    return any(map(str.isalnum, text)) and not _SLOTS.search(text)
+
+
+def _fills(frame: Frame, field: Box) -> bool:
+    spans = [span.box for span in read_spans(frame.picture.crop(field))]
+    return bool(spans) and Box.around(spans).width > _FULL * field.width
+
+
+def _shows_dots(frame: Frame, changes: list[Box]) -> bool:
+    elements = full_scene(frame.picture, [frame.picture.size.box]).elements
+    return any("password" in each.states and any(map(each.box.overlaps, changes)) for each in elements)
+
+
+def _first_segment(field: Lookup) -> Point | None:
+    """A date or a time is typed from the segment that was clicked, so that must be its first."""
+    left, top, _, _ = field.box.on_grid(field.frame.picture.size)
+    for span in read_spans(field.frame.picture.crop(field.box)):
+        if _SEGMENTED.match(span.text):
+            return Point(left + span.box.x1 + span.box.height / 3, top + span.box.center.y)
+    return None

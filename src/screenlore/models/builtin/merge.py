@@ -1,0 +1,135 @@
+"""One scene from two sources. The tree says what things are, and the pixels add what it leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from screenlore.core.geometry import Box
+from screenlore.core.layout import HeightIndex, distance
+from screenlore.models.builtin.witness import reads_as
+from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Scene
+from screenlore.query.text import lines_of
+
+
+def merged(listed: Scene, drawn: Scene, *, is_hit_tested: bool) -> Scene:
+    """Where the tree `is_hit_tested`, it knows better than the pixels what is covered."""
+    merge = _Merge(listed.elements, is_hit_tested)
+    extra = [kept for element in drawn.elements if (kept := merge.add(element))]
+    icons = drawn.icons
+
+    def panel_around(box: Box) -> Box | None:
+        panels = filter(None, (listed.panel_around(box), drawn.panel_around(box)))
+        return min(panels, key=lambda panel: panel.area, default=None)
+
+    return replace(
+        drawn,
+        elements=[*merge.listed.values(), *extra],
+        panel_around=panel_around,
+        icons=icons and (lambda: list(map(merge.named, icons()))),
+    )
+
+
+class _Merge:
+    def __init__(self, listed: Sequence[Element], is_hit_tested: bool) -> None:
+        self.listed = {element: element for element in listed}  # each as the tree gave it, and as it is now
+        self._index = HeightIndex(listed, lambda element: Box.around([element.box, element.text_box]))
+        self._is_hit_tested = is_hit_tested
+
+    def add(self, drawn: Element) -> Element | None:
+        """Lend the tree what the pixels know of this element. What the tree lacks of it is returned."""
+        if drawn.kind == "row":
+            return None if any(each.kind == "row" for each in self._at(drawn.box)) else drawn
+        if drawn.kind in TOGGLES:
+            return self._add_toggle(drawn)
+        if owner := self._saying(drawn):
+            self._lend(owner, drawn)
+            return None
+        if control := self._control_at(drawn.text_box):
+            if control.kind in FIELDS and drawn.label:  # a placeholder, or a value that overflows
+                return replace(drawn, kind="text", box=drawn.text_box, states=frozenset(), covered_by="")
+            self._lend(control, drawn)
+            return (
+                drawn if drawn.label and len(drawn.text) > 2 and drawn.kind in ("text", "heading") else None
+            )
+        if drawn.kind in FIELDS and any(each.kind in FIELDS for each in self._overlapping(drawn.box)):
+            return None
+        return replace(drawn, covered_by=self._cover_at(drawn.text_box) or drawn.covered_by)
+
+    def named(self, icon: Element) -> Element:
+        """An icon, with the name and the state of the control that it is drawn on."""
+        control = self._control_at(icon.box)
+        if control is None or control.kind in FIELDS:
+            return replace(icon, covered_by=self._cover_at(icon.box) or ("" if control else icon.covered_by))
+        now = self.listed.get(control, control)
+        return replace(
+            icon, name=now.title, states=now.states, unknown=now.unknown, covered_by=now.covered_by
+        )
+
+    def _add_toggle(self, toggle: Element) -> Element | None:
+        control, text = self._control_at(toggle.box), self._saying(toggle) if toggle.label else None
+        if text:
+            self._lend(text, replace(toggle, kind="text", states=toggle.states & {"disabled"}))
+            toggle = replace(toggle, label=text.label if text.kind == "text" and not text.is_cut else None)
+        if control is None:  # the app draws it with no role
+            return replace(toggle, covered_by=text.covered_by if text else toggle.covered_by)
+        if control.kind in TOGGLES and not control.names and toggle.label:
+            self.listed[control] = replace(control, label=toggle.label)
+        elif toggle.label and not text:
+            return Element("text", toggle.text_box, toggle.label, colours=toggle.colours)
+        return None
+
+    def _saying(self, drawn: Element) -> Element | None:
+        """The node whose text this is."""
+        box = drawn.text_box
+        near = [each for each in self._overlapping(box) if each.kind not in CONTAINERS]
+        for each in near:
+            lines = lines_of(each.label) if each.label else []
+            is_there = any(line.box.contains(box.center) or box.contains(line.box.center) for line in lines)
+            if is_there and (drawn.label or drawn.kind not in FIELDS):
+                return each
+        return next((each for each in near if each.covered and reads_as(drawn.text, each.name)), None)
+
+    def _lend(self, node: Element, drawn: Element) -> None:
+        now = self.listed[node]
+        now = replace(now, colours=now.colours | drawn.colours)
+        if node.covered and drawn.label:
+            now = replace(now, label=replace(drawn.label, text=node.name, score=None, words=()))
+        if "selected" in now.unknown and "selected" not in drawn.unknown:
+            now = replace(
+                now, states=now.states | (drawn.states & {"selected"}), unknown=now.unknown - {"selected"}
+            )
+        if node.kind == "text":  # it has no role, so the tree cannot say that it is a button, or disabled
+            if "disabled" in drawn.states | drawn.unknown and "disabled" not in now.states:
+                now = replace(now, unknown=now.unknown | {"disabled"})
+            if drawn.kind in ("button", "tab") and drawn.box.area < 20 * node.text_box.area:
+                now = replace(now, kind=drawn.kind, box=drawn.box, name=now.name if now.is_cut else "")
+        if not self._is_hit_tested:
+            now = replace(now, covered_by=now.covered_by or drawn.covered_by)
+        self.listed[node] = now
+
+    def _control_at(self, box: Box) -> Element | None:
+        controls = [e for e in self._at(box) if e.kind in (*PRESSABLE, *FIELDS, "slider") and not e.covered]
+        # A picture may hold text and controls of its own.
+        controls = [each for each in controls if each.kind != "icon" or each.box.area < 9 * box.area]
+        return min(controls, key=lambda each: each.box.area, default=None)
+
+    def _cover_at(self, box: Box) -> str:
+        """What covers the node that is drawn here, unless something in front has its text close by."""
+        behind = [
+            each for each in self._at(box) if each.covered and (each.kind in PRESSABLE or each.kind in FIELDS)
+        ]
+        if not behind:
+            return ""
+        in_front = (
+            e for e in self._index.beside(box, 3 * box.height) if not e.covered and e.kind not in CONTAINERS
+        )
+        return "" if any(distance(e.box, box) < 3 * box.height for e in in_front) else behind[0].covered_by
+
+    def _at(self, box: Box) -> list[Element]:
+        return [each for each in self._index.beside(box) if each.box.contains(box.center)]
+
+    def _overlapping(self, box: Box) -> list[Element]:
+        return [
+            each for each in self._index.beside(box) if each.box.overlaps(box) or each.text_box.overlaps(box)
+        ]

@@ -1,0 +1,164 @@
+"""The elements of a screen, from its accessibility tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box, Size
+from screenlore.core.layout import HeightIndex, holds
+from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, Line, Node, State, Tree
+from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
+from screenlore.query.phrases import same_words
+
+_ROLES: dict[Kind, str] = {
+    "field": " ".join(FIELD_ROLES),
+    "select": "combobox listbox",
+    "text": "text paragraph label cell gridcell listitem caption legend status alert tooltip term definition",
+    "heading": "heading columnheader rowheader",
+    "link": "link",
+    "button": "button",
+    "checkbox": "checkbox menuitemcheckbox",
+    "radio": "radio menuitemradio",
+    "switch": "switch",
+    "slider": "slider",
+    "tab": "tab",
+    "item": "menuitem option treeitem",
+    "row": "row",
+    "icon": "img image",
+}
+_KINDS = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
+# Apps say whether these are selected. A link or a button may be so by its style alone.
+_SELECTABLE: frozenset[Kind] = TOGGLES | {"tab", "item", "row"}
+
+
+def tree_scene(tree: Tree, size: Size) -> Scene:
+    elements = list(_Reader(tree).elements())
+    panels = [
+        node.box
+        for node in tree.walk()
+        if node.children and (node.role not in _KINDS or node.role in ("row", "listitem"))
+    ]
+    boxes = HeightIndex([element.box for element in elements if not element.covered], lambda box: box)
+    by_size = HeightIndex(sorted(panels, key=lambda box: box.area), lambda box: box)
+    return Scene(size, elements, partial(_panel_around, by_size, boxes))
+
+
+def _panel_around(panels: HeightIndex[Box], elements: HeightIndex[Box], box: Box) -> Box | None:
+    for panel in panels.beside(box):
+        if holds(panel, box) and any(holds(panel, e) and not e.overlaps(box) for e in elements.beside(panel)):
+            return panel
+    return None
+
+
+def has_lines(tree: Tree) -> bool:
+    """Whether it says where its text is drawn. In any other tree, a name is presumed to fill its node."""
+    return any(node.lines for node in tree.walk())
+
+
+class _Reader:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._has_lines = has_lines(tree)
+        self._texts = {node.name for node in tree.walk() if node.role == "text"}
+
+    def elements(self) -> Iterator[Element]:
+        for root in self._tree.roots:
+            yield from self._below(root)
+        for node, cover in self._tree.covered:
+            for element in self._below(node):  # whether its text shows through is for the pixels to say
+                yield replace(
+                    element, label=None, name=element.title, aliases=element.names, covered_by=cover
+                )
+
+    def _below(self, root: Node) -> Iterator[Element]:
+        """A button and the text in it say "Save" once between them."""
+        stack: list[tuple[Node, Element | None]] = [(root, None)]
+        while stack:
+            node, parent = stack.pop()
+            kind = _KINDS.get(node.role, "group")
+            if not self._is_said_by(parent, node, kind):
+                is_heading = parent and parent.kind == "heading" and kind == "text"
+                element = self._element(node, "heading" if is_heading else kind)
+                is_header = kind == "row" and any(child.role == "columnheader" for child in node.children)
+                if (
+                    element.names or node.role in CONTROL_ROLES or kind == "row" or node.is_canvas
+                ) and not is_header:
+                    yield element
+                if kind in FIELDS and (value := self._drawn_value(node)):
+                    yield Element("text", node.box, value, node.states & {"disabled"}, source="tree")
+                if kind != "group" and not (kind == "text" and parent and parent.kind in PRESSABLE):
+                    parent = element
+            stack.extend((child, parent) for child in reversed(node.children))
+
+    def _is_said_by(self, parent: Element | None, node: Node, kind: Kind) -> bool:
+        if parent is None or kind not in ("text", "heading", "icon"):
+            return False
+        if self._has_lines:
+            return parent.kind in PRESSABLE and (kind != "icon" or node.name in parent.name)
+        return bool(node.name) and (node.name in parent.name or node.name == parent.value)
+
+    def _element(self, node: Node, kind: Kind) -> Element:
+        name = " ".join(node.name.split())
+        if node.children and kind in ("text", "heading", "row") and _has_name_below(node):
+            name = ""  # it is only its children's, run together
+        runs = self._runs(node, kind, name)
+        label = _span([line for run in runs for line in run.lines])
+        parts = [Span(run.name, run.box) for run in runs] if len(runs) > 1 else []
+        hints = [
+            Span(text, node.box) for text in (node.placeholder, node.description) if text and text != name
+        ]
+        is_cut = any(not same_words(run.name, " ".join(line.text for line in run.lines)) for run in runs)
+        unknown: set[State] = set() if kind in _SELECTABLE else {"selected"}
+        return Element(
+            kind,
+            node.box,
+            label,
+            node.states,
+            name=name,
+            aliases=(*parts, *hints),
+            is_cut=is_cut and bool(name),
+            value=node.value if node.role in FIELD_ROLES and "password" not in node.states else None,
+            unknown=frozenset(unknown - node.states),
+            source="tree",
+        )
+
+    def _runs(self, node: Node, kind: Kind, name: str) -> list[Node]:
+        """The pieces of text that make up its label, each as a node with its lines."""
+        if kind in (*FIELDS, "slider"):
+            return []
+        if not self._has_lines:
+            is_drawn = (
+                name
+                and kind not in ("group", "icon", "row")
+                and not (kind in TOGGLES and name in self._texts)
+            )
+            return [Node("text", node.box, name, lines=(Line(name, node.box),))] if is_drawn else []
+        if node.lines:
+            return [node]
+        return list(_text_in(node)) if kind in PRESSABLE else []
+
+    def _drawn_value(self, field: Node) -> Span | None:
+        if self._has_lines:
+            return _span(field.lines)
+        return Span(field.value, field.box) if field.value.strip() else None
+
+
+def _span(lines: Sequence[Line]) -> Span | None:
+    if not lines:
+        return None
+    words = tuple(Span(text, box) for text, box in lines)
+    box = Box.around(line.box for line in lines)
+    return Span(" ".join(line.text for line in lines), box, words=words if len(words) > 1 else ())
+
+
+def _text_in(control: Node) -> Iterator[Node]:
+    for child in control.children:
+        if child.role not in CONTROL_ROLES:
+            yield from [child] if child.lines else _text_in(child)
+
+
+def _has_name_below(node: Node) -> bool:
+    return any(below.name for below in Tree(node.children).walk())

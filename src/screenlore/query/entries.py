@@ -1,0 +1,88 @@
+"""Whether a field holds what was typed or chosen, allowing for masks and formatting."""
+
+from __future__ import annotations
+
+import re
+from itertools import permutations
+
+from rapidfuzz import fuzz
+
+from screenlore.query.phrases import is_readable, same_words, skeleton, tidy
+
+_NUMBER = re.compile(r"(-?)(\d*)(?:[.,](\d+))?")
+_ISO_DATE = re.compile(r"(?:(\d{4})-(\d\d)-(\d\d)T?)?(?:(\d\d):(\d\d))?")
+_IN_A_WORD = re.compile(r"(?<=[^\W\d_])[^\w\s]|[^\w\s](?=[^\W\d_])")
+_LETTERS_PER_MISREADING = 8
+_SHORTEST_TAIL = 8
+_LEAST_LIKENESS = 85
+
+
+def holds_typed(typed: str, before: str, after: str) -> bool:
+    """For a value that the app has stated. A mask may add to it or regroup it, but not lose any of it."""
+    wanted, old, new = (_alphanumeric(text) for text in (typed, before, after))
+    if not wanted:
+        return after != before
+    if (date := _ISO_DATE.fullmatch(after)) and wanted in _as_typed(*date.groups("")):
+        return True
+    if (number := _NUMBER.fullmatch(typed.strip())) and (number[1] or number[3]):
+        return bool(_as_formatted(*number.groups("")).search(tidy(after)))
+    return new.count(wanted) > old.count(wanted) and set(_IN_A_WORD.findall(tidy(typed))) <= set(tidy(after))
+
+
+def shows_typed(typed: str, before: str, after: str, *, is_full: bool) -> bool:
+    """For text that was read from pixels. A field that `is_full` shows only the end of what it holds."""
+    wanted, old, new = (skeleton(text) for text in (typed, before, after))
+    if not (wanted and is_readable(typed)):
+        return True
+    if (number := _NUMBER.fullmatch(typed.strip())) and (number[1] or number[3]):
+        return bool(_as_formatted(*number.groups("")).search(tidy(after)))
+    if new.count(wanted) > old.count(wanted) or (
+        wanted in new and new != old and len(new) <= len(wanted) + 1
+    ):
+        return True
+    if is_full and len(new) >= _SHORTEST_TAIL:
+        wanted = wanted[-(len(new) - 2) :]  # the first letter that shows may be cut
+    # A letter may be misread. But the end must be there, since a field with a limit drops just that.
+    allowed = (sum(map(str.isalpha, wanted)) + 3) // _LETTERS_PER_MISREADING
+    fit = fuzz.partial_ratio_alignment(wanted, new)
+    if not fit or new == old or len(new) < len(wanted) - allowed:
+        return False
+    seen = new[fit.dest_start : fit.dest_end + allowed]
+    is_close = fit.score >= 100 * (1 - allowed / len(wanted)) - 1e-6
+    return is_close and (wanted[-2:] in seen or len(new) - fit.dest_start >= len(wanted))
+
+
+def shows_option(option: str, before: str, after: str) -> bool:
+    """A list may show its choice among others, in short ("+47" for "Norway (+47)"), or cut off."""
+    wanted, old, new = (skeleton(text) for text in (option, before, after))
+    if same_words(tidy(option), tidy(after)) or wanted == new != "":
+        return True
+    if new == old or not new:
+        return False
+    numbers, shown = (set(re.findall(r"\d+", text)) for text in (option, after))
+    is_misread = fuzz.ratio(wanted, new) >= _LEAST_LIKENESS > fuzz.ratio(wanted, old)
+    return (
+        (wanted in new and numbers <= shown)
+        or (new in wanted and shown <= numbers)
+        or (is_misread and numbers == shown)
+    )
+
+
+def _alphanumeric(text: str) -> str:
+    return "".join(filter(str.isalnum, tidy(text).casefold()))
+
+
+def _as_typed(year: str, month: str, day: str, hour: str, minute: str) -> set[str]:
+    """A browser states a date and a time in one form, and takes them in the order and clock of its locale."""
+    times = [hour + minute]
+    if hour:
+        half = "a" if int(hour) < 12 else "p"
+        times += [f"{(int(hour) - 1) % 12 + 1:02}{minute}{half}{end}" for end in ("", "m")]
+    return {"".join(date) + time for date in permutations((year, month, day)) for time in times}
+
+
+def _as_formatted(sign: str, whole: str, fraction: str) -> re.Pattern[str]:
+    """The number with its sign and its point, in any grouping and with any zeros after it."""
+    digits = "[ ,.']?".join(whole.lstrip("0")) or "0?"
+    decimals = rf"[.,]{fraction.rstrip('0')}0*" if fraction.strip("0") else r"(?:[.,]0*)?"
+    return re.compile(rf"{sign and '-[^0-9]?'}(?<![1-9]){digits}{decimals}(?!\d)")

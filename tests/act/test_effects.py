@@ -1,0 +1,160 @@
+"""A step that says "ok" did what it says."""
+
+import json
+
+import pytest
+
+from screenlore import ExpectationUnmet, InputError, TargetAbsent, TargetNotActionable
+from screenlore.core.actions import Type
+from tests.support.browser import eventually, title_becomes
+
+
+def test_text_that_a_field_drops_fails_before_enter_sends_it(on_page, model):
+    session = on_page(
+        """<form onsubmit="done('sent'); return false"><p><label>Postcode <input maxlength=4></label></form>
+        <p><label>Pieces <input oninput="value = value.replace(/\\D/g, '')"></label>""",
+        model=model,
+    )
+    with pytest.raises(ExpectationUnmet, match='holds "4711"'):
+        session.type("47115\n", into="Postcode", timeout=0)
+    with pytest.raises(ExpectationUnmet, match="did not take"):
+        session.type("many", into="Pieces", timeout=0)
+    assert session.tree().title == ""
+
+
+def test_no_key_is_sent_to_a_field_that_cannot_take_it(on_page):
+    session = on_page("""<p><label>Total <input readonly value=9></label>
+        <p><label>Note <input onfocus="blur()"></label>""")
+    for label, reason in (("Total", "read-only"), ("Note", "focus")):
+        with pytest.raises(TargetNotActionable, match=reason):
+            session.type("5", into=label, timeout=0)
+    assert not any(isinstance(action, Type) for action in session.sent)
+    with pytest.raises(ExpectationUnmet, match="no field has the focus"):
+        session.type("5", timeout=0)
+
+
+def test_a_mask_is_filled_from_its_first_slot(on_page, model):
+    session = on_page(
+        """<label>Card expiry <input id=e value="__/__"></label><script>
+        e.onclick = () => e.setSelectionRange(0, 0);
+        e.onkeydown = event => { if (!/^\\d$/.test(event.key)) return; event.preventDefault();
+          const at = e.value.indexOf("_", e.selectionStart); if (at < 0) return;
+          e.setRangeText(event.key, at, at + 1, "end"); done(e.value) }</script>""",
+        model=model,
+    )
+    session.type("0429", into="Card expiry")
+    assert title_becomes(session, "04/29")
+
+
+def test_a_code_goes_into_boxes_that_do_not_pass_the_focus_on(on_page, model):
+    box = "<input maxlength=1 style='width:18px;height:26px;margin-right:10px;text-align:center'>"
+    session = on_page(
+        f"""<p>Door code<div id=o
+        oninput="done([...o.children].map(each => each.value).join(''))">{box * 4}</div>""",
+        model=model,
+    )
+    with pytest.raises(ExpectationUnmet, match="has 4 boxes"):
+        session.type("73912", into="Door code")
+    session.type("7391", into="Door code")
+    assert title_becomes(session, "7391")
+
+
+def test_a_default_that_comes_back_is_typed_over(on_page):
+    session = on_page("<label>Copies <input value=12 oninput='value ||= 1; done(value)'></label>")
+    session.type("5", into="Copies", clear=True)
+    assert title_becomes(session, "5")
+
+
+def test_a_password_is_told_by_its_field_and_not_by_its_label(on_page, model, tmp_path):
+    session = on_page(
+        "<p><label>Benutzer <input></label><p><label>Kennwort <input type=password></label>",
+        model=model,
+        out=tmp_path,
+    )
+    session.type("ada", into="Benutzer")
+    session.type("tr0ub4dor", into="Kennwort")
+    with pytest.raises(TargetAbsent):
+        session.type("c0rrect-horse", into="Kenwort", timeout=0)
+    session.close()
+    steps = json.loads((tmp_path / "trace.json").read_text())["steps"]
+    assert [step["detail"].split(" into")[0] for step in steps] == ['"ada"', '"•••"', '"•••"']
+
+
+def test_a_choice_that_does_not_hold_fails(on_page, model):
+    session = on_page(
+        """<label>Carrier <select onchange="if (value == 'Rail') value = 'Road'">
+        <option>Road<option>Rail<option>Sea</select></label>""",
+        model=model,
+    )
+    with pytest.raises(ExpectationUnmet, match='shows "Road"'):
+        session.select("Rail", into="Carrier", timeout=2)
+    session.select("Sea", into="Carrier")
+    assert session.read("Carrier") == "Sea"
+
+
+def test_a_label_that_takes_no_click_still_toggles(on_page, model):
+    session = on_page(
+        """<p><input type=checkbox onchange="done('wrap ' + checked)"> Gift wrap
+        <p><label><input type=checkbox onclick="return false"> Insured</label>""",
+        model=model,
+    )
+    session.click("Gift wrap")
+    assert title_becomes(session, "wrap true")
+    with pytest.raises(ExpectationUnmet, match="did not change"):
+        session.click("Insured", timeout=0)
+
+
+def test_the_name_of_a_row_opens_it_and_leaves_its_checkbox_alone(on_page, model):
+    session = on_page(
+        """<p><input type=checkbox> <span onclick="d.textContent = 'Details of the harbour'">Harbour</span>
+        <p id=d>""",
+        model=model,
+    )
+    session.click("Harbour")
+    session.expect("Details of the harbour")
+    session.expect_state("first checkbox", "unchecked", timeout=0)
+
+
+def test_set_changes_only_what_is_not_so_already(on_page, model):
+    session = on_page(
+        "<p><label><input type=checkbox onchange=done(checked)> Rush</label><p>Note", model=model
+    )
+    session.set("Rush", to="unchecked")
+    assert session.sent == []
+    for _ in range(2):
+        session.set("Rush", to="checked")
+    assert (len(session.sent), session.tree().title) == (1, "true")
+    with pytest.raises(ExpectationUnmet, match="Cannot tell"):
+        session.set("Note", to="checked")
+    with pytest.raises(InputError):
+        session.set("Rush", to="loud")
+
+
+def test_set_moves_a_slider_to_its_number(on_page):
+    session = on_page("<label>Discount <input type=range max=50 step=2.5 oninput=done(value)></label>")
+    session.set("Discount", to=12.5)
+    assert session.tree().title == "12.5"
+    with pytest.raises(ExpectationUnmet, match="stands at 50"):
+        session.set("Discount", to=80)
+
+
+def test_a_drag_holds_the_button_before_it_moves(on_page):
+    session = on_page("""<p id=a style="user-select:none">Crate<p id=z style="margin-top:200px">Van<script>
+        let since, held; a.onpointerdown = () => since = Date.now();
+        onpointermove = () => since && (held ??= Date.now() - since);
+        z.onpointerup = () => done(held >= 400 ? "loaded" : "dropped")</script>""")
+    session.drag("Crate", to="Van")
+    assert eventually(lambda: session.tree().title) == "loaded"
+
+
+def test_an_empty_value_is_never_its_neighbours(on_page, model):
+    session = on_page(
+        """<dl><dt><b>Driver</b><dd>Ines<dt><b>Helper</b><dd><dt><b>Depot</b><dd>Leeds</dl>
+        <table cellpadding=8><tr><th>Stock<th>Price<tr><td><td>4.50</table>
+        <p><label>Remark <input placeholder="None so far"></label>""",
+        model=model,
+    )
+    for label in ("Helper", "Stock"):
+        with pytest.raises(TargetAbsent):
+            session.read(label, timeout=0)
+    assert (session.read("Remark"), session.read("Price")) == ("", "4.50")
