@@ -21,13 +21,31 @@ span{padding:3px} i{display:inline-block;width:16px;height:16px;border-radius:8p
 <p><span id=first>INV-1016</span> &emsp; <span id=second>INV-1018</span> &emsp; <span id=total>Due now</span>
 <p><button id=save>Save</button><button id=sale>Sale</button><button id=pay>Pay</button><button>Pay</button>
 <p><i id=green style="background:#1a3"></i><i id=red style="background:#e22"></i>"""
+STAR = (
+    "<svg id=thing viewBox='0 0 24 24' style='width:26px;padding:5px;stroke-width:2;%s'>"
+    "<path d='m12 2 3 7 7 .6-5.4 4.9L18.2 22 12 18l-6.2 4 1.6-7.5L2 9.6 9 9z'/></svg>"
+)
+BUTTON = "<button id=thing style='font:15px sans-serif;padding:6px 12px;border:0;%s'>Publish</button>"
+STATES = {
+    "grey-and-black": (STAR, "fill:#888", "fill:#111"),
+    "outlined-and-filled": (STAR, "fill:none;stroke:#222", "fill:#222;stroke:#222"),
+    "pressed": (STAR, "fill:#222;background:#f4f4f4", "fill:#222;background:#d4d4d4"),
+    "pressed-dark": (STAR, "fill:#222", "fill:#fff;background:#222;outline:6px solid #222"),
+    "greyed": (BUTTON, "background:#eee;color:#000", "background:#eee;color:#999"),
+    "faded": (BUTTON, "background:#345;color:#fff", "background:#345;color:#fff;opacity:.6"),
+}
 
 
 @pytest.fixture(scope="module")
-def pages():
-    with renderer() as render:
-        light = {n: render(PAGE % ("#fff", "#222"), size=(420, 240), scale=n) for n in (1, 1.25, 1.5, 2)}
-        return light | {"dark": render(PAGE % ("#222", "#eee"), size=(420, 240))}
+def render():
+    with renderer() as draw:
+        yield draw
+
+
+@pytest.fixture(scope="module")
+def pages(render):
+    light = {n: render(PAGE % ("#fff", "#222"), size=(420, 240), scale=n) for n in (1, 1.25, 1.5, 2)}
+    return light | {"dark": render(PAGE % ("#222", "#eee"), size=(420, 240))}
 
 
 def crop(page, name):
@@ -48,6 +66,15 @@ def test_it_finds_the_thing_and_never_its_near_twin(pages, name, cut_at, shown_a
     [match] = screenlore.find(page.picture, like=example).matches
     assert match.box.iou(page.boxes[name].grown(3 * shown_at / cut_at)) > 0.7
     assert not screenlore.find(without(page, name), like=example)
+
+
+@pytest.mark.parametrize("pair", STATES)
+def test_it_does_not_find_another_shade_or_state(render, pair):
+    html, *styles = STATES[pair]
+    one, other = (render(html % style, size=(160, 90)) for style in styles)
+    assert not screenlore.find(other.picture, like=crop(one, "thing"))
+    if pair != "pressed-dark":  # a crop of that one could as well be of a dark theme
+        assert not screenlore.find(one.picture, like=crop(other, "thing"))
 
 
 def test_twins_are_ambiguous_and_every_takes_in_other_sizes(pages):

@@ -11,8 +11,8 @@ import numpy as np
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, holds, in_rows
-from screenlore.vision.colours import Colour, difference
+from screenlore.core.layout import HeightIndex, holds, in_rows, level
+from screenlore.vision.colours import Colour, chroma, difference
 from screenlore.vision.ink import Ink
 from screenlore.vision.shapes import shapes_of
 
@@ -28,20 +28,35 @@ def tab_strips(picture: Picture, inks: Sequence[Ink]) -> Iterator[tuple[list[Ink
         return b.box.x1 - a.box.x2 > 7 * a.capital_height or not _same_size(a, b)
 
     for row in in_rows([ink for ink in inks if ink.is_line], lambda ink: ink.box):
-        for strip in _split(row, are_apart):
+        for strip in (strip for near in _split(row, are_apart) for strip in _evenly_spaced(near)):
             if len(strip) < 2:
                 continue
             barred = [ink for ink in strip if _has_bar(picture, ink, strip)]
             if len(barred) == 1:
                 yield strip, barred[0], True
                 continue
-            odd = _odd_one(strip, lambda ink: ink.paper, 6) or _odd_one(strip, lambda ink: ink.colour, 50)
-            if odd:
-                yield strip, odd, False
+            odd = _odd_one(strip, lambda ink: ink.colour, 50)
+            stressed = odd if odd and _is_stressed(odd, strip) else None
+            if chosen := _odd_one(strip, lambda ink: ink.paper, 6) or stressed:
+                yield strip, chosen, False
 
 
-def highlighted_items(inks: Sequence[Ink]) -> Iterator[Ink]:
-    """In each list or menu, the one item whose background differs from the rest."""
+def _evenly_spaced(inks: Sequence[Ink]) -> list[list[Ink]]:
+    """What merely stands in the same row is much further from the tabs than they are from each other."""
+    usual = np.median([b.box.x1 - a.box.x2 for a, b in pairwise(inks)] or [0])
+    return _split(inks, lambda a, b: b.box.x1 - a.box.x2 > 1.6 * usual + a.capital_height)
+
+
+def _is_stressed(odd: Ink, strip: Sequence[Ink]) -> bool:
+    """The faint one of a strip is greyed, and the coloured one at the end of a row is its link or status."""
+    other = next(ink for ink in strip if ink is not odd)
+    if chroma(odd.colour) > chroma(other.colour) + 50:
+        return odd is not strip[-1]
+    return odd.contrast >= 0.9 * other.contrast or chroma(other.colour) > chroma(odd.colour) + 50
+
+
+def highlighted_items(inks: Sequence[Ink]) -> Iterator[tuple[list[Ink], Ink]]:
+    """Each list or menu in which one item's background differs from the rest, and that item."""
     columns: dict[float, list[Ink]] = defaultdict(list)
     for ink in sorted(inks, key=lambda ink: ink.box.y1):
         if ink.is_line:
@@ -49,8 +64,23 @@ def highlighted_items(inks: Sequence[Ink]) -> Iterator[Ink]:
             columns[column].append(ink)
     for column_inks in columns.values():
         for items in _split(column_inks, lambda a, b: b.box.y1 - a.box.y2 > 4 * a.capital_height):
-            if odd := _odd_one(items, lambda ink: ink.paper, 10):
-                yield odd
+            odd = _odd_one(items, lambda ink: ink.paper, 10)
+            if odd and _keeps_step(odd, items) and not (odd is items[0] and _is_header(odd, inks)):
+                yield items, odd
+
+
+def _keeps_step(item: Ink, items: Sequence[Ink]) -> bool:
+    """Whether it is as far from a neighbour as the others are, which a title is not."""
+    steps = {pair: pair[1].baseline - pair[0].baseline for pair in pairwise(items)}
+    own = [step for pair, step in steps.items() if item in pair]
+    others = [step for pair, step in steps.items() if item not in pair] or own[:1]
+    return any(abs(step - other) <= 0.12 * other for step in own for other in others)
+
+
+def _is_header(first: Ink, inks: Sequence[Ink]) -> bool:
+    """A table's header has a grey of its own too, with more than one name on it."""
+    beside = (ink for ink in inks if ink is not first and ink.is_line and level(ink.box, first.box))
+    return chroma(first.paper) < 30 and any(difference(ink.paper, first.paper) <= 3 for ink in beside)
 
 
 def table_rows(picture: Picture, inks: Sequence[Ink]) -> Iterator[list[list[Ink]]]:
@@ -91,12 +121,15 @@ def _same_size(a: Ink, b: Ink) -> bool:
 
 
 def _odd_one(inks: Sequence[Ink], colour_of: Callable[[Ink], Colour], least: int) -> Ink | None:
-    """The only one, of three or more, whose colour is over `least` from all the others'."""
+    """The only one, of three or more, whose colour is over `least` from the one that all the others have."""
     colours = [colour_of(ink) for ink in inks[:_MOST_COMPARED]]
     odd = [
         i for i, a in enumerate(colours) if sum(difference(a, b) > least for b in colours) == len(colours) - 1
     ]
-    return inks[odd[0]] if len(odd) == 1 and len(inks) >= 3 else None
+    if len(odd) != 1 or len(inks) < 3:
+        return None
+    rest = np.delete(colours, odd[0], axis=0)
+    return inks[odd[0]] if np.ptp(rest, axis=0).max() <= max(least, 20) else None
 
 
 def _has_bar(picture: Picture, ink: Ink, strip: Sequence[Ink]) -> bool:
@@ -109,6 +142,8 @@ def _has_bar(picture: Picture, ink: Ink, strip: Sequence[Ink]) -> bool:
     neighbours = rows[:, [int(other.box.center.x) for other in strip[:_MOST_COMPARED] if other is not ink]]
     is_its_own = (np.abs(neighbours - under[:, :1]).max(axis=2) > 50).all(axis=1)
     bar = (is_even & is_its_own & (np.abs(under[:, 0] - ink.paper).max(axis=1) > 60)).nonzero()[0]
+    # The borders of two fields, one over the other, are no bar. What lies further down does not count.
+    bar = np.split(bar, np.flatnonzero(np.diff(bar) > 1) + 1)[0]
     if not 2 <= len(bar) <= 0.6 * ink.capital_height or not is_even[: bar[0]].all():
         return False
     colour = under[bar[len(bar) // 2], 0]

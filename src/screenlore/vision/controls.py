@@ -14,12 +14,13 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex, holds, level
 from screenlore.vision.arrays import above, as_pixels, outlines, runs, spread
+from screenlore.vision.code_boxes import code_boxes, contents_of
 from screenlore.vision.colours import Colour, middle_colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ink import Ink
 from screenlore.vision.ocr import inks_of
 from screenlore.vision.shapes import Shape, shapes_of
-from screenlore.vision.toggles import as_toggle
+from screenlore.vision.toggles import Mark, as_toggle
 
 ControlKind: TypeAlias = Literal["button", "field", "select", "checkbox", "radio", "switch"]
 
@@ -30,7 +31,7 @@ class Control:
     box: Box
     fill: Colour
     contents: tuple[Ink, ...] = ()
-    checked: bool = False
+    mark: Mark | None = None
 
 
 def text_height(inks: Sequence[Ink]) -> float:
@@ -50,8 +51,12 @@ def _find_controls(picture: Picture) -> list[Control]:
     shape_index = HeightIndex(shapes, lambda shape: shape.box)
     boxes = np.array([shape.box for shape in shapes]).reshape(-1, 4)
     controls: dict[Shape, Control] = {}
+    for_code = set(code_boxes(shapes, ink_index, unit))
     for shape, is_cell in zip(shapes, _cells(boxes), strict=True):
         box = shape.box
+        if shape in for_code:
+            controls[shape] = Control("field", box, shape.fill, contents_of(box, ink_index))
+            continue
         if is_cell and box.width > 2.6 * box.height:
             continue  # a spreadsheet has thousands
         near = ink_index.beside(box)
@@ -67,7 +72,7 @@ def _find_controls(picture: Picture) -> list[Control]:
         if not is_lone_letter and (toggle := as_toggle(picture, shape, unit, has_label=has_label)):
             for part in parts:
                 del controls[part]
-            controls[shape] = Control(toggle[0], box, shape.fill, contents, checked=toggle[1])
+            controls[shape] = Control(toggle[0], box, shape.fill, contents, mark=toggle[1])
         elif around and shape.fullness > 0.97 and box.width > 2 * box.height >= 2.6 * unit:
             controls[shape] = Control("button", box, shape.fill, contents)  # its text touches its border
         elif around or len(parts) > 2 or any(part.box.width > 1.6 * part.box.height for part in parts):

@@ -49,6 +49,20 @@ class Ink:
         """From the top to the baseline, which measures a font whether or not the text has descenders."""
         return baseline_of(self.coverage.sum(axis=1, dtype=np.int32))
 
+    @property
+    def baseline(self) -> float:
+        return self.box.y1 + self.capital_height
+
+    @cached_property
+    def stroke(self) -> float:
+        """The usual width of its strokes, which tells bold type from regular."""
+        steps = np.abs(np.diff(self.coverage.astype(np.int16), axis=1, prepend=0, append=0))
+        return float(2 * self.coverage.sum() / max(steps.sum(), 1))
+
+    @property
+    def is_caret(self) -> bool:
+        return self.box.height >= max(11, 7 * self.box.width)
+
 
 def lift(picture: Picture, rects: Sequence[Rect], *, is_text: bool = True) -> list[Ink]:
     """The ink whose edges fill each of `rects`, where there is any."""

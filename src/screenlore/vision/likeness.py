@@ -24,7 +24,8 @@ _SMALLEST = 9  # pixels; anything this small is like a part of some letter
 _LEAST_ROUGH, _LEAST_FINE = 0.62, 0.88  # correlations, before and after lining the two up
 _LEAST_WHEN_SMALL = 0.95
 _MOST_LOCAL_DIFFERENCE = 0.3  # as a share of the example's contrast
-_MOST_TINT = 48  # of 255
+_MOST_TINT, _MOST_SHADE = 48, 14  # of 255; the stripes of a table differ by less
+_LEAST_STRENGTH, _LEAST_STRENGTH_EXCHANGED = 0.74, 0.65  # dark themes are a little softer
 _MOST_DOUBTFUL, _MOST_COPIES = 40, 2000
 _BEST_INEXACT = 0.995  # only a copy, pixel for pixel, scores 1
 
@@ -176,7 +177,10 @@ def _lined_up(picture: Picture, pattern: Picture, rough: Likeness) -> Likeness |
         .shifted(around.x1, around.y1)
     )
     least = _LEAST_FINE if max(width, height) >= 18 else _LEAST_WHEN_SMALL
-    if score < least or not _reads_alike(pattern, picture.crop(box)):
+    if score < least:
+        return None
+    is_alike = _is_exchanged(wanted, placed, picture) if rough.is_inverted else _is_same_shade(wanted, placed)
+    if not is_alike or not _reads_alike(pattern, picture.crop(box)):
         return None
     return Likeness(box, min(score, _BEST_INEXACT), bool(rough.is_inverted))
 
@@ -200,6 +204,29 @@ def _agreement(wanted: Pixels, seen: Pixels) -> float:
     return (
         abs(correlation) if np.percentile(np.abs(tints[0] - tints[1]).max(axis=2), 97) <= _MOST_TINT else 0.0
     )
+
+
+def _is_same_shade(wanted: Pixels, seen: Pixels) -> bool:
+    """Correlation is blind to what greying does to a thing's strength, and pressing to its fill."""
+    a, b = _tones(wanted), _tones(seen)
+    is_flat = cv2.morphologyEx(a, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= 8
+    if is_flat.any() and np.percentile(np.abs(a - b)[is_flat], 70) > _MOST_SHADE:
+        return False
+    return _strength_kept(a, b) >= _LEAST_STRENGTH
+
+
+def _is_exchanged(wanted: Pixels, seen: Pixels, picture: Picture) -> bool:
+    """The whole screen must be of the other theme, since one thing alone that is inverted is pressed."""
+    a, b = _tones(wanted), _tones(seen)
+    paper, other_paper, screen = float(np.median(a)), float(np.median(b)), np.median(_grey(picture)[::8, ::8])
+    is_whole = abs(screen - other_paper) < abs(screen - paper)
+    return bool(is_whole and _strength_kept(a, b) >= _LEAST_STRENGTH_EXCHANGED)
+
+
+def _strength_kept(a: _Tones, b: _Tones) -> float:
+    """The lesser contrast as a share of the greater, blurred so that sharpness does not count."""
+    weaker, stronger = sorted(float(cv2.GaussianBlur(tones, (0, 0), 1.2).std()) for tones in (a, b))
+    return weaker / stronger
 
 
 def _reads_alike(pattern: Picture, seen: Picture) -> bool:

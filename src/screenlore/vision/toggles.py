@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.colours import Colour, difference, middle_colour
+from screenlore.core.layout import holds
+from screenlore.vision.colours import Colour, chroma, difference, middle_colour
 from screenlore.vision.shapes import Shape
 
-Toggle: TypeAlias = tuple[Literal["checkbox", "radio", "switch"], bool]
+Mark: TypeAlias = Literal["on", "off", "mixed", "doubtful"]
+Toggle: TypeAlias = tuple[Literal["checkbox", "radio", "switch"], Mark]
 
 
 # A tick's two strokes, in shares of its own width and height.
@@ -26,22 +28,42 @@ def as_toggle(picture: Picture, shape: Shape, text_height: float, *, has_label: 
     width, height = shape.box.width, shape.box.height
     if not 0.65 * text_height <= height <= 3 * text_height:
         return None
+    if _is_on_a_track(picture, shape.box):
+        return None
     if 1.45 <= width / height <= 2.6 and shape.fullness < 1 - 0.12 * height / width:
         return _as_switch(picture, shape.box)
     if abs(width - height) > 1 + 0.08 * height or height > 2.3 * text_height:
         return None
     # A dozen pixels make a rough disc, so between the two a dot in the middle decides.
     radio = _as_radio(picture, shape.box) if shape.fullness < 0.93 else None
-    if shape.fullness < 0.86 or (radio and radio[1]):
+    if shape.fullness < 0.86 or (radio and radio[1] == "on"):
         return radio
     variation = _variation(_part(picture, shape.box, 0.27, 0.27, 0.73, 0.73))
     is_plain = variation <= 35  # but for the tick of a disabled box, which is fainter still
-    if variation > 15 and _holds_a_mark(picture, shape.box, any_sign=has_label and not is_plain):
-        return "checkbox", True
-    return ("checkbox", False) if is_plain else None
+    if variation > 15 and (mark := _mark_in(picture, shape.box, any_sign=has_label)):
+        return "checkbox", mark if mark != "doubtful" or not is_plain else "off"
+    if not is_plain:
+        return None
+    # A box that is all one colour is a swatch, or is checked in a theme that draws no tick.
+    return "checkbox", "doubtful" if chroma(_at(picture, shape.box, 0.5, 0.5)) > 60 else "off"
 
 
-def _holds_a_mark(picture: Picture, box: Box, *, any_sign: bool) -> bool:
+def _is_on_a_track(picture: Picture, box: Box) -> bool:
+    """A slider's knob has a thin, even line that runs on from its middle."""
+    size = box.height
+    for left in (box.x1 - 2.5 * size, box.x2 + 0.3 * size):
+        side = Box(left, box.y1, left + 2.2 * size, box.y2)
+        if not holds(picture.size.box, side, 0):
+            continue
+        pixels = _part(picture, side, 0, 0, 1, 1).astype(np.int16)
+        if np.abs(pixels - pixels[:, :1]).max() <= 6:
+            top, middle, bottom = pixels[[0, len(pixels) // 2, -1], 0]
+            if min(np.abs(middle - top).max(), np.abs(middle - bottom).max()) > 8:
+                return True
+    return False
+
+
+def _mark_in(picture: Picture, box: Box, *, any_sign: bool) -> Mark | None:
     """A tick; with `any_sign`, a cross, a dash or a block too. Most squares with a picture are icons."""
     inside = _part(picture, box, 0.2, 0.2, 0.8, 0.8).astype(np.int16)
     fill = np.median(np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]), axis=0)
@@ -51,9 +73,18 @@ def _holds_a_mark(picture: Picture, box: Box, *, any_sign: bool) -> bool:
     largest = 1 + int(stats[1:, cv2.CC_STAT_AREA].argmax())
     x, y, width, height, area = stats[largest]
     if area < 0.75 * np.count_nonzero(drawn):
-        return False
+        return None
     mark = labels[y : y + height, x : x + width] == largest
-    return _is_tick(mark) or (any_sign and bool(np.mean(mark == mark[::-1, ::-1]) >= 0.8))
+    if _is_tick(mark):
+        return "on"
+    if not any_sign or np.mean(mark == mark[::-1, ::-1]) < 0.8:
+        return None
+    if mark.mean() >= 0.8:  # a block means checked in some themes, and mixed in others
+        is_dash = width >= 2 * height and abs(2 * y + height - len(drawn)) <= 0.4 * len(drawn)
+        return "mixed" if is_dash else "doubtful"
+    is_plus = mark[height // 2].all() and mark[:, width // 2].all()
+    is_cross = mark[height // 2, width // 2] and not mark[0, width // 2] and min(width, height) >= 5
+    return None if is_plus else "on" if is_cross else "doubtful"
 
 
 def _is_tick(mark: NDArray[np.bool_]) -> bool:
@@ -73,12 +104,12 @@ def _as_radio(picture: Picture, box: Box) -> Toggle | None:
         angles = np.arange(8) * np.pi / 4
         ring = [_at(picture, box, 0.5 + radius * np.cos(a), 0.5 + radius * np.sin(a)) for a in angles]
         if sum(difference(colour, centre) > 35 for colour in ring) >= 7:
-            return "radio", True
+            return "radio", "on"
     inner = _part(picture, box, 0.3, 0.3, 0.7, 0.7)
     is_solid = difference(centre, _at(picture, box, 0.02, 0.02)) > 70 and min(centre) < 240
     if _variation(inner) > 35 or is_solid:
         return None  # a solid dot is a bullet or a status light
-    return "radio", False
+    return "radio", "off"
 
 
 def _as_switch(picture: Picture, box: Box) -> Toggle | None:
@@ -94,7 +125,11 @@ def _as_switch(picture: Picture, box: Box) -> Toggle | None:
     bare = end if is_on else 1 - end
     if _variation(_part(picture, box, bare - 0.4 * end, 0.3, bare + 0.4 * end, 0.7)) > 40:
         return None
-    return "switch", is_on
+    # One end must clearly be the track, and a coloured track seldom means off.
+    near, far = sorted((difference(left, track), difference(right, track)))
+    if near > 0.5 * far or (not is_on and chroma(track) > 90):
+        return "switch", "doubtful"
+    return "switch", "on" if is_on else "off"
 
 
 def _part(picture: Picture, box: Box, left: float, top: float, right: float, bottom: float) -> Pixels:

@@ -13,15 +13,14 @@ from screenlore.core.layout import HeightIndex, holds, level
 from screenlore.core.tree import State
 from screenlore.models.builtin.windows import with_window_buttons
 from screenlore.query.elements import Element
-from screenlore.vision.colours import contrast_ratio, names_of
+from screenlore.vision.colours import names_of
 from screenlore.vision.controls import controls_of, text_height
 from screenlore.vision.covers import cover_of
 from screenlore.vision.glyphs import glyphs_of
+from screenlore.vision.greying import greying_of
 from screenlore.vision.icons import icon_recogniser
 from screenlore.vision.ink import Ink
 from screenlore.vision.ocr import inks_of, read_inks
-
-_GREYED = 2.6  # a contrast ratio; icons in use are often paler than text in use
 
 
 class _Guess(NamedTuple):
@@ -52,8 +51,9 @@ def _find_icons(picture: Picture) -> list[Element]:
     icons = []
     for glyph, drawings in named:
         cover = cover_of(picture, glyph.box)
-        is_greyed = not cover and contrast_ratio(glyph.colour, glyph.paper) < _GREYED
+        is_greyed = None if cover else greying_of(picture).icon(glyph)
         states: frozenset[State] = frozenset({"disabled"} if is_greyed else ())
+        unknown: frozenset[State] = frozenset({"selected", "disabled"} if is_greyed is None else {"selected"})
         colours, has_caption = names_of(glyph.colour), _has_caption(glyph.box, captions)
         icons.append(
             Element(
@@ -61,6 +61,7 @@ def _find_icons(picture: Picture) -> list[Element]:
                 glyph.box,
                 None,
                 states,
+                unknown=unknown,
                 colours=colours,
                 covered_by=cover,
                 drawings=drawings,

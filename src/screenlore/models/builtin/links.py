@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -18,14 +19,14 @@ from screenlore.vision.ink import Ink
 _LEAST_CHROMA = 60
 
 
-def with_links(line: Element, ink: Ink, picture: Picture) -> Element:
-    """`line` with each run of blue words in it as a link, unless it is blue all along."""
+def with_links(line: Element, inks: Sequence[Ink], picture: Picture) -> Element:
+    """`line` with each run of blue words in it as a link, unless all are blue. `inks` are its lines."""
     words = line.label.words if line.label else ()
-    if len(words) < 2 or ink.photo is not None or _is_blue(ink.paper):
+    if len(words) < 2 or inks[0].photo is not None or _is_blue(inks[0].paper):
         return line
     runs = [
         (is_blue, tuple(run))
-        for is_blue, run in groupby(words, lambda word: _is_blue(_colour_of(word.box, ink, picture)))
+        for is_blue, run in groupby(words, lambda word: _is_blue(_colour_of(word.box, inks, picture)))
     ]
     if len(runs) == 1:
         return line
@@ -39,8 +40,9 @@ def _link(line: Element, words: tuple[Span, ...]) -> Element:
     return replace(line, kind="link", box=box, label=label, colours=frozenset({"blue"}))
 
 
-def _colour_of(box: Box, ink: Ink, picture: Picture) -> Colour:
+def _colour_of(box: Box, inks: Sequence[Ink], picture: Picture) -> Colour:
     """The mean of its strokes, in which the coloured fringes of smoothed text cancel out."""
+    ink = min(inks, key=lambda ink: abs(ink.box.center.y - box.center.y))
     x1, y1, x2, y2 = box.on_grid(picture.size)
     left, top = int(ink.box.x1), int(ink.box.y1)
     coverage = ink.coverage[y1 - top : y2 - top, x1 - left : x2 - left]
