@@ -8,7 +8,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.tree import Tree
 from screenlore.screens.desktop.x11.atspi import roles
 from screenlore.screens.desktop.x11.atspi.bus import Accessible
-from screenlore.screens.desktop.x11.atspi.placing import Top, Transform, pair
+from screenlore.screens.desktop.x11.atspi.placing import Top, Transform, padding, pair
 from screenlore.screens.desktop.x11.atspi.walk import Walk
 from screenlore.screens.desktop.x11.windows import XWindow
 
@@ -48,6 +48,18 @@ def test_windows_that_cannot_be_told_apart_get_no_tree():
     assert not list(pair(tops, [window(), window(CONTENT.shifted(50, 50), number=2)]))
 
 
+@pytest.mark.parametrize(
+    ("children", "expected"),
+    [
+        ([Box(0, 0, 388, 46)], (6, 0)),  # a header bar
+        ([Box(0, 0, 58, 46), Box(66, 0, 129, 46)], (0, 0)),  # tabs that do not fill their bar
+        ([Box(0, y, 400, y + 20) for y in range(-17, 60, 20)], (0, 0)),  # rows, scrolled
+    ],
+)
+def test_the_padding_that_newer_gtk_4_omits_is_told_from_children_that_fill_their_parent(children, expected):
+    assert padding(Box(0, 0, 400, 46), children, scale=1) == expected
+
+
 class RecordedApp:
     """Stands in for the bus. A widget is (role, name, (x, y, width, height), *children)."""
 
@@ -83,5 +95,5 @@ def test_libreoffices_own_widgets_are_moved_below_the_menu_bar():
     app = RecordedApp((PANEL, "", (0, 0, 1600, 1000), (PANEL, "", (0, 44, 1600, 956), own)))
     calc = window(Box(0, 19, 1600, 1000))
     stated = Top(Accessible(app, ":1.1", "/"), "Ledger", calc.box, active=True)
-    nodes = asyncio.run(Walk("atk", [calc]).read([(stated, calc, Transform(1, 0, 0))]))[calc]
+    nodes = asyncio.run(Walk("atk", (3, 24), [calc]).read([(stated, calc, Transform(1, 0, 0))]))[calc]
     assert {each.name: each.box.y1 for each in Tree(nodes).walk()} == {"Save": 46, "Names": 124, "Sheet": 182}

@@ -17,6 +17,7 @@ from screenlore.core.tree import Tree
 from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import Controls
 from screenlore.screens.desktop.displays import Displays
+from screenlore.screens.desktop.layout import Placement
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
 from screenlore.screens.desktop.system import Spot, System, Window, front_window
 from screenlore.screens.desktop.tree import TreeReader
@@ -43,6 +44,7 @@ class DesktopScreen:
         self._controls = Controls(system.input)
         self._trees = TreeReader(system)
         self._reading = threading.Lock()
+        self._surveying = threading.Lock()
         self._closed = False
         self._pointer_left_at: list[Spot] = []
         with ExitStack() as opened:
@@ -70,15 +72,13 @@ class DesktopScreen:
         return self._camera.capture()
 
     def tree(self) -> Tree:
-        self._require_open()
-        windows = self._showing()
+        windows, placement = self._survey()
         for _ in range(_TREE_ATTEMPTS):
-            placement = self._camera.measure(self._scope.layout())
             tree = self._trees.read(self._scope.own(windows), windows, placement, shell=self._scope.has_shell)
-            self._require_open()
-            before, windows = windows, self._showing()
+            before = [each.box for each in windows]
+            windows, placement = self._survey()
             # A window that opened or moved meanwhile has changed the frame, and what is covered.
-            if [each.box for each in before] == [each.box for each in windows]:
+            if before == [each.box for each in windows]:
                 break
         return tree
 
@@ -101,20 +101,24 @@ class DesktopScreen:
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed = True
-        with self._reading:
+        with self._reading, self._surveying:
             self._opened.close()
 
     def describe(self) -> str:
         try:
-            windows = self._showing()
+            windows, _ = self._survey()
             with_tree = self._trees.contents(windows, shell=False)
             trees = f"{len(with_tree)} of {len(windows)} windows have an accessibility tree"
         except ScreenError as error:
             trees = "pixels only: " + str(error).replace("\n", " ")
         return f"{self._system.name}; monitor {describe_monitors(self._displays.monitors)}; {trees}"
 
-    def _showing(self) -> list[Window]:
-        return [each for each in self._system.windows() if each.showing]
+    def _survey(self) -> tuple[list[Window], Placement]:
+        """The windows that show, and the frame's place. A tree's thread may call this during `close`."""
+        with self._surveying:
+            self._require_open()
+            windows = [each for each in self._system.windows() if each.showing]
+            return windows, self._camera.measure(self._scope.layout())
 
     def _perform(self, action: Action) -> None:
         # A release must go out whatever has become of the window.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 import time
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -70,7 +71,7 @@ class Accessibility:
         patience = _SILENT_SECONDS if app.owner in self._silent else None if in_front else _BACKGROUND_SECONDS
         self._silent.add(app.owner)
         try:
-            toolkit = await asyncio.wait_for(_toolkit(app), patience)
+            toolkit, version = await asyncio.wait_for(_toolkit(app), patience)
         except TimeoutError:
             if in_front:
                 raise
@@ -79,7 +80,7 @@ class Accessibility:
         app = app._replace(from_window=toolkit == "gtk4")
         tops = [top for top in await asyncio.gather(*map(_top, await app.children())) if top]
         pairs = [each for each in pair(tops, windows) if owns or each[0].title == each[1].title]
-        return await Walk(toolkit, windows).read(pairs)
+        return await Walk(toolkit, version, windows).read(pairs)
 
 
 def _switch(*, on: bool) -> bool | None:
@@ -116,11 +117,12 @@ async def _accessibility_bus() -> AsyncIterator[Bus]:
         yield bus
 
 
-async def _toolkit(app: Accessible) -> roles.Toolkit:
-    name, version = await asyncio.gather(app.get("Application.ToolkitName"), app.get("Application.Version"))
+async def _toolkit(app: Accessible) -> tuple[roles.Toolkit, tuple[int, ...]]:
+    name, said = await asyncio.gather(app.get("Application.ToolkitName"), app.get("Application.Version"))
+    version = tuple(map(int, re.findall(r"\d{1,9}", str(said))))
     if name == "Qt":
-        return "qt"
-    return "gtk4" if str(name).upper() == "GTK" and not str(version).startswith(("2.", "3.")) else "atk"
+        return "qt", version
+    return "gtk4" if str(name).upper() == "GTK" and version >= (4,) else "atk", version
 
 
 async def _top(accessible: Accessible) -> Top | None:

@@ -64,6 +64,12 @@ async def _control(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> No
     if node.role == "button" and [each.role for each in node.children] == ["button"]:
         inner = node.children[0]  # a menu button wraps a plain one
         node = replace(inner, box=node.box, name=inner.name or node.name, states=node.states | inner.states)
+    elif (
+        node.role == "button"
+        and "expanded" in node.states
+        and any(each.role != "text" for each in node.children)
+    ):
+        return replace(node, role="group", name="")  # an open expander's box takes in all that it holds
     name, within = tidy(node.name.partition("\t")[0]), _text_within(node.children)
     if toolkit == "gtk4" and within:
         # It calls every tab "Tab", and names a button by both its source and its label: "_Save Save".
@@ -74,11 +80,11 @@ async def _control(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> No
         name = tooltip if tooltip == _SHORTCUT.sub("", name) else name or tooltip
     if node.role.startswith("menuitem"):  # its label and its shortcut
         node = replace(node, children=tuple(each for each in node.children if each.role != "text"))
-    return replace(node, name=name or within or await _label(widget))
+    return replace(node, name=name or within or await _label(widget, toolkit))
 
 
 async def _field(widget: Accessible, node: Node, bits: int, toolkit: roles.Toolkit) -> Node:
-    label, value = await asyncio.gather(_label(widget), _value(widget, node, bits, toolkit))
+    label, value = await asyncio.gather(_label(widget, toolkit), _value(widget, node, bits, toolkit))
     name, states, placeholder = tidy(node.name), node.states, ""
     if node.role == "combobox" and name == tidy(value):
         name = ""  # Qt and GTK 3 name it after what is chosen
@@ -114,7 +120,9 @@ async def _choice(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> str
     if toolkit == "qt":
         return node.name
     if toolkit == "gtk4":
-        return next((each.name for each in node.children if each.name), "")
+        # Its button has the choice for a name, unless it has the field's label.
+        named = (each.name for each in node.children if each.name not in ("", node.name))
+        return _text_within(node.children) or next(named, "")
     for holder in (widget, await widget.find("Accessible.GetChildAtIndex", "i", 0)):  # itself, or its list
         if holder and (chosen := await holder.find("Selection.GetSelectedChild", "i", 0)):
             return await chosen.name()
@@ -127,11 +135,14 @@ async def _placeholder(widget: Accessible, toolkit: roles.Toolkit) -> str:
     return stated or (await _tooltip(widget) if toolkit == "qt" else "")  # Qt gives it as the description
 
 
-async def _label(widget: Accessible) -> str:
+async def _label(widget: Accessible, toolkit: roles.Toolkit) -> str:
     for kind, targets in await widget.call("Accessible.GetRelationSet") or ():
         for target in filter(None, map(widget.other, targets if kind == _LABELLED_BY else ())):
+            if toolkit == "gtk4":  # a label may have no role and no name, but it has its text
+                if text := tidy(await _text(target)):
+                    return text
             # Qt also counts the group box around a field as its label.
-            if roles.aria_role(await target.role()) == "text":
+            elif roles.aria_role(await target.role()) == "text":
                 return tidy(await target.name())
     return ""
 

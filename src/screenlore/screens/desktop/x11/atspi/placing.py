@@ -15,6 +15,7 @@ from screenlore.screens.desktop.x11.windows import XWindow
 
 _ROUNDING = 2  # in the app's units
 _GTK4_PADDING = 16  # GTK 4 gives a window's size without its border and padding, which are thinner than this
+_USUAL_PADDING = 8  # a guess that is wrong by no more than this still hits what it aims at
 
 
 class Transform(NamedTuple):
@@ -87,6 +88,29 @@ def _centred(box: Box, target: Box) -> Transform | None:
     return Transform(scale, target.center.x - box.center.x * scale, target.center.y - box.center.y * scale)
 
 
+def padding(parent: Box, children: Sequence[Box], scale: float) -> tuple[float, float]:
+    """The left and top padding of `parent`, which newer GTK 4 leaves out of its children's coordinates.
+
+    Children that fill their parent then stop short of its far edge by twice as much. Where more is
+    left over they do not fill it, and the padding cannot be told.
+    """
+    inside = [each for each in children if each.overlaps(parent)]
+    if not inside:
+        return 0, 0
+    span = Box.around(inside)
+    most = scale * (
+        _GTK4_PADDING if len(children) == 1 else _USUAL_PADDING
+    )  # an only child seldom leaves room
+    left, top = (
+        pad if 0 <= pad <= min(most, spare) else 0
+        for pad, spare in (
+            (parent.center.x - span.center.x, parent.width - span.width),
+            (parent.center.y - span.center.y, parent.height - span.height),
+        )
+    )
+    return left, top
+
+
 def popover_shift(box: Box, parent: Box, popup: Box, scale: float) -> tuple[float, float] | None:
     """How far to move a GTK 4 widget onto `popup`, if it has the size of the popover that is drawn there.
 
@@ -95,6 +119,6 @@ def popover_shift(box: Box, parent: Box, popup: Box, scale: float) -> tuple[floa
     spare = popup.width - box.width, popup.height - box.height
     if min(spare) != 0 or max(spare) > _GTK4_PADDING * scale:
         return None
-    padding = box.x1 - parent.x1, box.y1 - parent.y1
-    left, top = (pad if 0 <= pad <= room else room / 2 for pad, room in zip(padding, spare, strict=True))
+    inset = box.x1 - parent.x1, box.y1 - parent.y1
+    left, top = (pad if 0 <= pad <= room else room / 2 for pad, room in zip(inset, spare, strict=True))
     return popup.x1 + left - box.x1, popup.y1 + top - box.y1

@@ -14,12 +14,13 @@ from screenlore.screens.desktop.system import Contents
 from screenlore.screens.desktop.x11.atspi import roles, views
 from screenlore.screens.desktop.x11.atspi.bus import Accessible
 from screenlore.screens.desktop.x11.atspi.describing import described
-from screenlore.screens.desktop.x11.atspi.placing import Top, Transform, popover_shift
+from screenlore.screens.desktop.x11.atspi.placing import Top, Transform, padding, popover_shift
 from screenlore.screens.desktop.x11.windows import XWindow
 
 # With more children than this, those in view are found by hit tests. An item view makes each on demand.
 _MOST_CHILDREN, _MOST_ITEMS = 1000, 150
 _POPUP_FOR = 15
+_GTK_WITHOUT_PADDING = (4, 14)
 _VIEWS = frozenset({"list", "table", "tree"})
 _MENU_ITEMS = frozenset({"menuitem", "menuitemcheckbox", "menuitemradio"})
 _OPENERS = _MENU_ITEMS | {"button", "combobox", "menu"}
@@ -42,8 +43,10 @@ class _Parent:
 
 
 class Walk:
-    def __init__(self, toolkit: roles.Toolkit, windows: Sequence[XWindow]) -> None:
+    def __init__(self, toolkit: roles.Toolkit, version: tuple[int, ...], windows: Sequence[XWindow]) -> None:
         self._toolkit = toolkit
+        self._keeps_left_pages = toolkit == "gtk4" and version < (4, 10)
+        self._omits_padding = toolkit == "gtk4" and version >= _GTK_WITHOUT_PADDING
         self._popups = [each for each in windows if each.kind == "popup"]
         self._in_popups: dict[XWindow, list[Node]] = {}
         self._left = MAX_TREE_NODES
@@ -58,8 +61,9 @@ class Walk:
 
     async def _window(self, top: Top, window: XWindow, transform: Transform) -> tuple[Node, ...]:
         children = await top.accessible.children()
-        parent = _Parent(window, transform, window.content, window.content)
-        found = await asyncio.gather(*(self._nodes(child, parent) for child in children))
+        if self._omits_padding:  # a window's own box starts that far before its content
+            transform = transform.shifted(-top.box.x1 * transform.scale, -top.box.y1 * transform.scale)
+        found = await self._each(children, _Parent(window, transform, window.content, window.content))
         nodes: list[Node] = []
         for child, own in zip(children, found, strict=True):
             # GTK 3 draws a popover inside the window, over the widgets that came before it.
@@ -68,12 +72,8 @@ class Walk:
             nodes += own
         return tuple(nodes)
 
-    async def _nodes(self, widget: Accessible, parent: _Parent) -> tuple[Node, ...]:
+    async def _nodes(self, widget: Accessible, stated: Box | None, parent: _Parent) -> tuple[Node, ...]:
         """The widget's node, or its children's if it is only structure."""
-        self._left -= 1
-        if self._left < 0 or parent.depth >= MAX_DEPTH:
-            return ()
-        stated = await widget.box()
         if stated is None or not stated.area:
             return await self._unplaced(widget, parent, has_size=stated is not None)
         place = self._realigned(parent.transform.apply(stated), parent)
@@ -90,7 +90,7 @@ class Walk:
         if not (is_mapped and self._shows(bits)):
             return ()
         role = self._role(number, parent)
-        name = "" if self._is_borrowed(name, role, parent) else name
+        name = "" if self._is_false_name(name, role, parent) else name
         place = self._in_popup(stated, role, count, parent) or place
         whole = place.transform.apply(stated)
         if not (box := whole.intersection(place.clip)) or is_sliver(box, whole):
@@ -134,11 +134,21 @@ class Walk:
         inner = replace(parent, has_one_child=False, depth=parent.depth + 1)
         return await self._all(await widget.children(), inner)
 
+    async def _each(self, widgets: Sequence[Accessible], parent: _Parent) -> list[tuple[Node, ...]]:
+        self._left -= len(widgets)
+        if self._left < 0 or parent.depth >= MAX_DEPTH:
+            return [() for _ in widgets]
+        boxes = await asyncio.gather(*(each.box() for each in widgets))
+        if self._omits_padding and parent.role not in ("window", *_VIEWS):
+            placed = [parent.transform.apply(box) for box in boxes if box and box.area]
+            shift = padding(parent.box, placed, parent.transform.scale)
+            parent = replace(parent, transform=parent.transform.shifted(*shift))
+        return await asyncio.gather(
+            *(self._nodes(*each, parent) for each in zip(widgets, boxes, strict=True))
+        )
+
     async def _all(self, widgets: Sequence[Accessible], parent: _Parent) -> tuple[Node, ...]:
-        if len(widgets) == 1:
-            return await self._nodes(widgets[0], parent)
-        found = await asyncio.gather(*(self._nodes(each, parent) for each in widgets))
-        return tuple(node for nodes in found for node in nodes)
+        return tuple(node for nodes in await self._each(widgets, parent) for node in nodes)
 
     async def _filled(self, widget: Accessible, node: Node, bits: int, count: int, inner: _Parent) -> Node:
         """The node with its children, and marked if they overflow it."""
@@ -185,8 +195,8 @@ class Walk:
         return bool(bits & (roles.VISIBLE if self._toolkit == "gtk4" else roles.SHOWING))
 
     async def _is_mapped(self, widget: Accessible, stated: Box) -> bool:
-        """In GTK 4 a page that was left keeps its box and its states, but contains no point any more."""
-        return self._toolkit != "gtk4" or await widget.contains(stated.center)
+        """Up to GTK 4.8 a page that was left keeps its box and its states, but contains no point any more."""
+        return not self._keeps_left_pages or await widget.contains(stated.center)
 
     def _has_contents(self, role: str) -> bool:
         """Closed menus hold most of an app's widgets."""
@@ -202,9 +212,10 @@ class Walk:
             return "treeitem"
         return role
 
-    def _is_borrowed(self, name: str, role: str, parent: _Parent) -> bool:
+    def _is_false_name(self, name: str, role: str, parent: _Parent) -> bool:
         if role == "group":
-            return name == parent.window.title
+            # GTK 4 names a stack's pages, even those that do not show.
+            return name == parent.window.title or self._toolkit == "gtk4"
         # Qt names a field that has no label after the group box around it.
         return self._toolkit == "qt" and name == parent.name and role in ("slider", "spinbutton", "textbox")
 
