@@ -16,6 +16,7 @@ from screenlore.screens.desktop.system import System, Window
 _WINDOW_PREFIX = "window="
 _POLL_SECONDS = 0.02
 _FRONT_SECONDS = 5.0
+_LANDED_SECONDS = 0.2
 _FOCUS_SECONDS = 0.3  # the pointer can do without the focus, which some windows never take
 # A program may close its splash or login window a moment before it opens the next.
 _REOPEN_SECONDS = 5.0
@@ -149,12 +150,26 @@ class WindowScope:
             if asked != managed[-1].id:
                 asked = managed[-1].id
                 self._system.activate(managed[-1])
+                if not managed[-1].showing:
+                    self._wait_until_restored(asked)
             time.sleep(_POLL_SECONDS)
         if keyboard:
             raise ScreenError(
                 f"The window {self._title!r} would not take the keyboard, so nothing was typed. "
                 "Close whatever holds the focus."
             )
+
+    def _wait_until_restored(self, window: Hashable) -> None:
+        """A window flies back from where it was minimised to, and misses a click until it has landed."""
+        began = moved_at = time.monotonic()
+        place = None
+        while (now := time.monotonic()) - began < _FRONT_SECONDS:
+            found = next((each for each in self._system.windows() if each.id == window), None)
+            if found is None or (found.showing and found.box == place and now - moved_at > _LANDED_SECONDS):
+                return
+            if not found.showing or found.box != place:
+                place, moved_at = found.box, now
+            time.sleep(_POLL_SECONDS)
 
     def _wait_for_window(self, timeout: float) -> tuple[Window, Sequence[Window]]:
         deadline = time.monotonic() + timeout
