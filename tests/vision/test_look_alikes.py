@@ -6,6 +6,7 @@ from screenlore.vision.ocr import read_spans
 from tests.support.rendering import renderer
 
 WORDS = ["node1", "nodel", "Cancel", "Ill", "All", "ID", "10", "SKU-1014", "yaml2", "ZB0O4K", "Edit", "tail"]
+WORDS += ["Filling", "v2.10"]
 FONTS = {
     "sans": "font:15px 'Liberation Sans'",
     "bold-dark": "font:bold 14px 'Liberation Sans';background:#222;color:#eee",
@@ -23,7 +24,7 @@ def render():
 @pytest.fixture(scope="module", params=FONTS)
 def words(render, request):
     lines = "".join(f"<p>{word}</p>" for word in WORDS)
-    page = render(f'<body style="{FONTS[request.param]}">{lines}', size=(300, 450))
+    page = render(f'<body style="{FONTS[request.param]}">{lines}', size=(300, 520))
     return dict(zip(WORDS, (span.words[0] for span in read_spans(page.picture)), strict=True))
 
 

@@ -5,6 +5,7 @@ The recogniser leans on what is usual, and so reads "html5" as "htm15" and a vou
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -50,8 +51,6 @@ def with_look_alikes(words: Sequence[Span], places: Sequence[Sequence[float]], i
 
 
 def _told(word: Span, marks: Sequence[Pixels | None], rings: Sequence[_Ring], ink: Ink) -> Span:
-    # Some fonts draw 1 as a bare stem or a small I, and 0 as an o, so a number is never made a word.
-    is_number = not any(map(str.isalpha, word.text))
     text, look_alikes = list(word.text), {}
     for index, (read, mark) in enumerate(zip(word.text, marks, strict=True)):
         if read not in _STROKES + _RINGS:
@@ -62,13 +61,23 @@ def _told(word: Span, marks: Sequence[Pixels | None], rings: Sequence[_Ring], in
             drawn = _ring_may_be(read, mark, rings, word, ink)
         else:
             drawn = _stroke_may_be(read, mark, ink)
-        if read not in drawn and not (is_number and read.isdigit()):
+        if read not in drawn and _may_correct(word, index, mark, ink):
             starts_word = index == 0 and len(text) > 1
             is_capital = "I" in drawn and (starts_word or not any(map(str.islower, word.text)))
             text[index] = "I" if is_capital and read != "L" else drawn[0]
         if others := drawn.replace(text[index], ""):
             look_alikes[index] = others
     return replace(word, text="".join(text), look_alikes=look_alikes)
+
+
+def _may_correct(word: Span, index: int, mark: Pixels | None, ink: Ink) -> bool:
+    # Some fonts draw 1 as a bare stem or a small I, and 0 as an o, so a number is never made a word.
+    if any(number.start() <= index < number.end() for number in re.finditer(r"\b\d+\b", word.text)):
+        return False
+    if word.text[index] == "1":  # an old-style one is a little short
+        return mark is not None and len(mark) >= 0.95 * ink.capital_height
+    # A dot beside an i may be that i's own.
+    return word.text[index] != "l" or "i" not in word.text[max(index - 1, 0) : index + 2]
 
 
 def _as_strokes(word: Span, ink: Ink) -> Span | None:
@@ -181,7 +190,7 @@ def _stroke_of(data: bytes, height: int) -> str:
         return "l" if toe >= 0.12 else "1" if toe < 0.04 and flag >= 0.12 else "l1I"
     slope = _slope(jutting[:half, :middle]) / height
     if min(heel, toe) < 0.16 and slope < 0.05:  # a serif font
-        return "l1I" if flag < 0.09 or beak >= 0.04 else "l1"
+        return "l1I" if flag < 0.09 or beak >= 0.04 else "l1" if slope >= 0.005 else _TYPED
     return "1" if slope >= 0.005 else _TYPED
 
 
@@ -208,7 +217,8 @@ def _ring_may_be(read: str, mark: Pixels, rings: Sequence[_Ring], word: Span, in
     if ring.is_marked:
         return "0"
     is_wider = any(ring.width >= max(0.62, 1.25 * other.width) for other in rings)
-    if ring.width >= 0.71 or is_wider or any(other.is_marked for other in rings):
+    is_round = ring.width >= (0.8 if read == "0" else 0.71)  # a geometric font has a wide zero
+    if is_round or is_wider or any(other.is_marked for other in rings):
         return "O"
     if ring.width >= 0.6:
         return "O" if read == "O" and ring.width >= 0.64 else "0O"
