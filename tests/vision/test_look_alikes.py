@@ -6,7 +6,7 @@ from screenlore.vision.ocr import read_spans
 from tests.support.rendering import renderer
 
 WORDS = ["node1", "nodel", "Cancel", "Ill", "All", "ID", "10", "SKU-1014", "yaml2", "ZB0O4K", "Edit", "tail"]
-WORDS += ["Filling", "v2.10"]
+WORDS += ["Billing", "v2.10"]
 FONTS = {
     "sans": "font:15px 'Liberation Sans'",
     "bold-dark": "font:bold 14px 'Liberation Sans';background:#222;color:#eee",
