@@ -67,7 +67,12 @@ def test_an_unreachable_page_is_a_screen_failure_that_keeps_its_secret(cli, tmp_
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(
     ("signal_name", "code", "status"),
-    [("SIGINT", 130, "failed"), ("SIGTERM", 130, "failed"), ("SIGKILL", -9, "running")],
+    [
+        ("SIGINT", 130, "failed"),
+        ("SIGTERM", 130, "failed"),
+        ("SIGHUP", 130, "failed"),
+        ("SIGKILL", -9, "running"),
+    ],
 )
 def test_a_stopped_run_leaves_its_trace_and_no_browser_or_program(tmp_path, signal_name, code, status):
     (tmp_path / "page.html").write_text(document("<button>Go</button>"))
@@ -87,6 +92,7 @@ def test_a_stopped_run_leaves_its_trace_and_no_browser_or_program(tmp_path, sign
     assert process.returncode == code
     record = TRACE.load(trace)
     assert (record["status"], record["steps"][0]["status"]) == (status, "passed")
+    assert trace.with_name("report.html").exists() == (status == "failed")
     assert eventually(lambda: started and not any(map(is_alive, started)))
 
 

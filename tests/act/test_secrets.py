@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import screenlore
@@ -70,3 +72,74 @@ def test_a_secret_is_masked_however_a_url_encodes_it():
 
 def test_a_placeholder_survives_a_secret_that_is_its_own_name():
     assert Secrets(lambda picture: (), ["password"]).scrub("${PASSWORD} ${password") == "${PASSWORD} ${•••"
+
+
+@pytest.mark.parametrize(
+    ("secret", "innocent"),
+    [
+        ("wrong", "Carol Ng is strong, and was wronged"),
+        ("admin", "Site administration"),
+        ("Password1!", "Password"),
+        ("sunshine", "Rain or shine"),
+        ("482913", "Invoice 482918"),
+        ("correct-horse-9", "Incorrect house number"),
+    ],
+)
+def test_text_that_only_resembles_a_secret_stays(secret, innocent):
+    assert Secrets(None, [secret]).scrub_seen(innocent) == innocent
+
+
+@pytest.mark.parametrize(
+    ("secret", "seen", "masked"),
+    [
+        ("wrong", "You typed wr0ng today", "You typed ••• today"),
+        ("swordfish", "Code: swordfi", "Code: •••"),
+        ("Password123", "Password…", "•••…"),
+        (SECRET, "Bad code KxT-horse/stapie9 again", "Bad code ••• again"),
+        (SECRET, "Key: Kx7-ho\nrse/stap\nle9\nDone", "Key: •••\n•••\n•••\nDone"),
+        (SECRET, "codeKx7horsestaple9", "•••"),
+    ],
+)
+def test_a_secret_that_is_misread_cut_off_or_wrapped_is_masked_alone(secret, seen, masked):
+    assert Secrets(None, [secret]).scrub_seen(seen) == masked
+
+
+def test_what_was_stored_before_a_secret_was_learnt_loses_it(on_page, tmp_path):
+    session = on_page(
+        f"""<p style="margin: 60px 0">Ticket: {SECRET}<div style="display: flex; gap: 80px">
+        <p style="width: 60px; word-break: break-all">{SECRET}<p>Beside it<br>are other<br>words</div>
+        <button onclick="toast('Copied {SECRET}', 400)">Copy</button>""",
+        out=tmp_path,
+    )
+    session.click("Copy")
+    session.expect("Copied")
+    assert "horse" in session.read()
+    with pytest.raises(ExpectationUnmet):
+        session.expect("Never", timeout=1)
+    assert "horse" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert session.read("Ticket", secret=True) == SECRET
+    session.close()
+
+    texts = [screenlore.read(frame).text for frame in tmp_path.glob("frames/*")]
+    assert any("Beside it" in text for text in texts)
+    texts += [(tmp_path / name).read_text(encoding="utf-8") for name in ("trace.json", "report.html")]
+    texts[-1] = re.sub(r"base64,[^\"]+", "", texts[-1])
+    assert not [part for part in ("Kx7", "hors", "stap", "ple9") if part in " ".join(texts)]
+
+
+@pytest.mark.parametrize(
+    ("field", "hides"),
+    [
+        ("<input style='-webkit-text-security: disc'>", True),
+        (
+            "<input style='font-size: 12px; background: #222; color: #eee' type=password placeholder=Code>",
+            True,
+        ),
+        ("<input oninput='value = \"*\".repeat(value.length)'>", True),
+        ("<input style='font-weight: bold'>", False),
+    ],
+)
+def test_dots_tell_a_password_field(on_page, field, hides):
+    session = on_page(field.replace("<input", "<input autofocus"))
+    session.type("cocoa.ooze")
+    assert ("cocoa" not in str(session._trace.record)) == hides

@@ -10,6 +10,7 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.fields import FieldState, text_in
 from screenlore.act.locator import Locator, Lookup
+from screenlore.act.passwords import shows_as_dots
 from screenlore.act.stage import Stage, read_spans
 from screenlore.core.actions import Action, Click, Platform, Press, Type
 from screenlore.core.errors import ExpectationUnmet, TargetNotActionable
@@ -146,6 +147,11 @@ class Typing:
         must_show = self._box is not None or bool(now.node and now.knows_focus)
         if now.node and "password" in now.node.states:
             return bool(inside)
+        has_dots = not now.node and _shows_dots(now.frame, inside)
+        if has_dots or shows_as_dots(text, before.frame.picture, picture):
+            self.is_password = True
+            self.passwords.append(text)
+            return True
         if now.node:
             self.is_password = bool(self.is_password)
             if now.text and (replaces or now.text != before.text):
@@ -155,10 +161,6 @@ class Typing:
         if not inside:
             is_retitled = before.tree and now.tree and before.tree.title != now.tree.title
             return not text.strip() or bool(is_retitled and not must_show)
-        if not now.node and _shows_dots(now.frame, inside):
-            self.is_password = True
-            self.passwords.append(text)
-            return True
         self.is_password = bool(self.is_password)
         if not must_show:
             return True

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
-from rapidfuzz import fuzz
-
+from screenlore.act.secret_matching import DISTINCTIVE_LENGTH, Range, shown, spelled_out
 from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import in_reading_order, paragraphs
 from screenlore.core.tree import Node, Tree
 
 MASK = "•••"
 
-# Shorter secrets are matched only as whole words: a PIN of "12" must not blank every number.
-_DISTINCTIVE_LENGTH = 5
-# OCR misreads a character or two of a random string, so a near match counts.
-_LIKENESS = 80
 _COVER_COLOUR = (96, 96, 96)
 _SECRET_NAME = re.compile(
-    r"pass(word|wd|phrase|code)|credential|\b(secrets?|pass|pwd?|pin|otp|token|(api|access|private) ?key)\b",
+    r"pass(wor[dt]|wd|phrase|code)|credential|kennwort|mot de passe|contraseña|пароль|密码"
+    r"|\b(secrets?|pass|pwd?|pin|otp|token|cv[cv]|(access|backup|recovery) (codes?|tokens)"
+    r"|(recovery|seed) phrase"
+    r"|(api|access|auth|encryption|licen[cs]e|private|product|recovery|signing|stream) ?keys?)\b",
     re.IGNORECASE,
 )
 _URL_PASSWORD = re.compile(r"://[^/:@]*:([^/]+)@")
@@ -36,35 +35,18 @@ def sounds_secret(name: str) -> bool:
 
 def with_placeholders(text: str, secrets: Mapping[str, str]) -> str:
     """`text` with ${name} where it spells a secret out."""
-    for name, value in secrets.items():
-        if len(value) >= _DISTINCTIVE_LENGTH and value not in name:
-            text = text.replace(value, f"${{{name}}}")
+    for name, value in sorted(secrets.items(), key=lambda item: -len(item[1])):
+        is_common = len(value) < DISTINCTIVE_LENGTH or (value.isascii() and value.isalpha())
+        pattern = rf"(?<!\w){re.escape(value)}(?!\w)" if is_common else re.escape(value)
+        if value.strip():
+            text = re.sub(rf"(?!(?<=\$\{{)\w+\}}){pattern}", f"${{{name}}}", text)
     return text
 
 
-@lru_cache(maxsize=8)
-def _pattern_of(secrets: frozenset[str]) -> re.Pattern[str]:
-    choices = (
-        _spellings(secret) if len(secret) >= _DISTINCTIVE_LENGTH else rf"(?<!\w){_spellings(secret)}(?!\w)"
-        for secret in sorted(secrets, key=len, reverse=True)
-    )
-    # Where the password is "password", ${password} must still reach the model.
-    return re.compile(rf"(?!(?<=\$\{{)\w+\}})(?:{'|'.join(choices)})", re.IGNORECASE)
-
-
-def _spellings(secret: str) -> str:
-    """A pattern for it as typed, as quoted and as part of a URL, where encoders differ on what to escape."""
-
-    def either(character: str) -> str:
-        encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
-        escaped = {"'": r"\'", " ": "+"}.get(character, repr(character)[1:-1])
-        return f"(?:{'|'.join(map(re.escape, dict.fromkeys((encoded, escaped, character))))})"
-
-    return "".join(c if c.isascii() and c.isalnum() else either(c) for c in secret)
-
-
-def _squeeze(text: str) -> str:
-    return "".join(text.casefold().split())
+def _masked(text: str, ranges: Sequence[Range]) -> str:
+    for start, end in reversed(ranges):
+        text = text[:start] + "\n".join(MASK for _ in text[start:end].split("\n")) + text[end:]
+    return text
 
 
 class Secrets:
@@ -74,8 +56,9 @@ class Secrets:
         for value in values:
             self.add(value)
 
-    def __bool__(self) -> bool:
-        return bool(self._values)
+    def __len__(self) -> int:
+        """It only ever grows, so it tells whether a secret has been learnt since."""
+        return len(self._values)
 
     def add(self, value: str) -> None:
         self._values |= {line.strip() for line in value.splitlines() if line.strip()}
@@ -88,11 +71,11 @@ class Secrets:
 
     def scrub(self, text: str) -> str:
         """Mask the secrets in text of our own making."""
-        return _pattern_of(self._values).sub(MASK, text) if self._values else text
+        return _masked(text, spelled_out(text, self._values))
 
     def scrub_seen(self, text: str) -> str:
-        """Mask the lines of screen text in which a secret shows, though misread or cut off."""
-        return "\n".join(MASK if self._shows_in(line) else line for line in text.split("\n"))
+        """Mask the secrets in text from the screen, though they are misread, cut off or wrapped."""
+        return _masked(text, shown(text, self._values)) if self._values else text
 
     def scrub_message(self, text: str) -> str:
         """Mask the secrets in an error, which quotes both what was asked for and what was seen."""
@@ -112,7 +95,7 @@ class Secrets:
             return picture
 
         def covered() -> Picture | None:
-            boxes = [span.box.grown(3) for span in self._read_spans(picture) if self._shows_in(span.text)]
+            boxes = [box.grown(3) for box in self._lines_with_secrets(self._read_spans(picture))]
             if not boxes:
                 return None
             pixels = picture.pixels.copy()
@@ -130,13 +113,15 @@ class Secrets:
 
         return Tree(tuple(map(scrubbed, tree.roots)), self.scrub(tree.title), tree.app)
 
-    def _shows_in(self, line: str) -> bool:
-        if self.scrub(line) != line:
-            return True
-        seen = _squeeze(line)
-        for secret in map(_squeeze, self._values):
-            # A narrow field shows only part of a secret, but "Password" is no part of "password-of-mine".
-            enough = max(_DISTINCTIVE_LENGTH, min(len(secret) * 2 // 3, 10))
-            if min(len(seen), len(secret)) >= enough and fuzz.partial_ratio(secret, seen) >= _LIKENESS:
-                return True
-        return False
+    def _lines_with_secrets(self, spans: Sequence[Span]) -> Iterator[Box]:
+        """A secret may run on into the next span of its row, or into the next line of its paragraph."""
+        for passage in (
+            in_reading_order(spans, lambda span: span.box),
+            *paragraphs(spans, lambda span: span.box),
+        ):
+            ranges, start = shown("\n".join(span.text for span in passage), self._values), 0
+            for span in passage:
+                end = start + len(span.text)
+                if any(first < end and start < last for first, last in ranges):
+                    yield span.box
+                start = end + 1

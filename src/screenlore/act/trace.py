@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 import uuid
@@ -13,8 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from screenlore.act.evidence import Evidence, left_by_itself
+from screenlore.act.frame_store import FrameStore
 from screenlore.act.secrets import Secrets
 from screenlore.act.stage import read_spans
+from screenlore.act.termination import before_termination
 from screenlore.core.answers import Match, ReadAnswer
 from screenlore.core.errors import ScreenloreError
 from screenlore.core.files import Format, Record, write_atomic
@@ -34,6 +37,11 @@ _INPUTS_REMEMBERED = 256
 _NAME_CHARS = 100
 # The file is written whole, so a longer run saves ever less often, and its cost grows only with its length.
 _ENTRIES_SAVED_ONE_BY_ONE = 200
+# Room is set aside for the last trace and a replay with no pictures, in case the disk fills.
+_LEAST_RESERVE = 64 * 1024
+_RESERVE_TRACES = 3
+_NEVER_SECRET = frozenset({"action", "file", "kind", "started", "status", "states"})
+_SCREEN_TEXT = frozenset({"label", "outcome", "seen", "text"})
 
 
 def new_run_name(name: str) -> str:
@@ -58,7 +66,8 @@ class Trace:
         self._began = time.monotonic()
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._events_noted: set[Event] = set()
-        self._unsaved: dict[Path, Picture] = {}
+        self._frames = folder and FrameStore(folder, secrets)
+        self._masked_for = 0  # how many secrets were known when the whole record was last masked
         self._entries = 0
         secrets.add_from_url(screen)
         self.record: Record = {
@@ -76,6 +85,10 @@ class Trace:
                 held.enter_context(locked(folder / "trace.json"))
                 with suppress(OSError):  # an earlier run's, which must not pass for this one's
                     (folder / "report.html").unlink()
+                held.callback(self._free_reserve)
+                held.enter_context(
+                    before_termination(lambda: self.finish(self.describe(KeyboardInterrupt())))
+                )
             self._save()
             self._held = held.pop_all()
 
@@ -105,8 +118,8 @@ class Trace:
 
     def add_turn(self, action: str, detail: str, began: float, evidence: Evidence, said: Record) -> None:
         turn: Record = {"number": len(self.turns) + 1} | self._entry(action, detail, began, evidence)
-        turn |= self._scrubbed(said) | {"outcome": self._secrets.scrub_message(evidence.outcome)}
-        turn["detail"] = self._secrets.scrub_message(detail)
+        self._mask(said)
+        turn |= said | {"detail": self._secrets.scrub_message(detail)}
         self.record.setdefault("turns", []).append(turn)
         self._save_entry()
         if self.on_turn:
@@ -157,11 +170,18 @@ class Trace:
         self.record["status"] = "failed" if error else "passed"
         if error:
             self.record["error"] = error
-        self._save()
-        if not self.folder:
+        if not (self.folder and self._frames):
+            self._save()
             return None
+        self._drop_pictures(self._frames.finish())
+        self._free_reserve()
+        self._save(is_last=True)
         report = self.folder / "report.html"
-        write_atomic(report, render_replay(self.record, self.folder))
+        try:
+            write_atomic(report, render_replay(self.record, self.folder))
+        except ScreenloreError:
+            report.unlink(missing_ok=True)  # an earlier one may show a secret that was learnt since
+            write_atomic(report, render_replay(self.record, None))
         return report
 
     def describe(self, error: BaseException) -> Record:
@@ -190,36 +210,60 @@ class Trace:
             "candidates": self._matches(evidence.candidates),
         }
 
-    def _scrubbed(self, value: Any) -> Any:
+    def _mask(self, value: Any, key: str = "") -> Any:
+        """In place, since callers hold parts of the record."""
+        if key in _NEVER_SECRET:
+            return value
         if isinstance(value, dict):
-            return {key: self._scrubbed(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(self._scrubbed, value))
-        return self._secrets.scrub(value) if isinstance(value, str) else value
+            value.update({name: self._mask(item, name) for name, item in value.items()})
+        elif isinstance(value, list):
+            value[:] = [self._mask(item, key) for item in value]
+        elif isinstance(value, str):
+            return (self._secrets.scrub_seen if key in _SCREEN_TEXT else self._secrets.scrub_message)(value)
+        return value
+
+    def _drop_pictures(self, files: set[str]) -> None:
+        steps = self.record["steps"]
+        turns = (turn for holder in (self.record, *steps) for turn in holder.get("turns", ()))
+        for entry in (*steps, *turns, *self.record["events"]):
+            entry.update(
+                {key: None for key in ("frame", "crop") if entry.get(key) and entry[key]["file"] in files}
+            )
 
     def _save_entry(self) -> None:
         self._entries += 1
+        self._mask_anew()
         if self._entries % (1 + self._entries // _ENTRIES_SAVED_ONE_BY_ONE) == 0:
             self._save()
 
-    def _save(self) -> None:
+    def _mask_anew(self) -> None:
+        """What was noted before a secret was learnt may hold it."""
+        if self._masked_for < len(self._secrets):
+            self._mask(self.record)
+            self._masked_for = len(self._secrets)
+
+    def _save(self, *, is_last: bool = False) -> None:
         """Nothing is written before it is in the record, so a full disk cannot hide a step that was taken."""
         self.record["seconds"] = self._since_began(time.monotonic())
-        for path, picture in list(self._unsaved.items()):
-            write_atomic(path, picture.to_png())
-            del self._unsaved[path]
-        if self.folder:
+        self._mask_anew()
+        if self.folder and self._frames:
+            self._frames.save()
             TRACE.save(self.folder / "trace.json", self.record)
+            if not is_last:
+                self._reserve(self.folder)
+
+    def _reserve(self, folder: Path) -> None:
+        with suppress(OSError), (folder / ".reserve").open("ab") as reserve:
+            wanted = _LEAST_RESERVE + _RESERVE_TRACES * (folder / "trace.json").stat().st_size
+            reserve.write(os.urandom(max(wanted - reserve.tell(), 0)))  # a disk may compress zeros away
+
+    def _free_reserve(self) -> None:
+        if self.folder:
+            with suppress(OSError):
+                (self.folder / ".reserve").unlink()
 
     def _keep(self, picture: Picture) -> Record | None:
-        """Frames are named by their content, so steps that saw the same share a file."""
-        if not self.folder:
-            return None
-        picture = self._secrets.cover(picture)
-        name = f"frames/{picture.digest[:16]}.png"
-        if not (self.folder / name).exists():
-            self._unsaved[self.folder / name] = picture
-        return {"file": name, "size": list(picture.size)}
+        return self._frames.keep(picture) if self._frames else None
 
     def _matches(self, matches: Sequence[Match]) -> list[Record]:
         return [match.to_json() | {"label": self._secrets.scrub_seen(match.label)} for match in matches]

@@ -105,6 +105,12 @@ def run(arguments: Sequence[str]) -> int:
         return fail("bug", message, _BUG)
 
 
+def _hang_up(number: int, _frame: object) -> None:
+    """A terminal that closes sends the signal twice, and the second must not cut the unwinding short."""
+    signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -113,4 +119,6 @@ def main() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Unwind as for Ctrl-C, so that held keys are released and browsers closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # nohup ignores it
+        signal.signal(signal.SIGHUP, _hang_up)
     sys.exit(run(sys.argv[1:]))

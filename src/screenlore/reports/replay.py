@@ -12,9 +12,14 @@ from screenlore.core.images import load_image
 from screenlore.reports.page import data_uri, render_page
 
 
-def render_replay(trace: Record, folder: Path) -> str:
-    """`folder` holds the trace's frames. Each is embedded once, however many steps saw it."""
+def render_replay(trace: Record, folder: Path | None) -> str:
+    """`folder` holds the trace's frames. Each is embedded once, however many steps saw it.
+
+    With no folder, the page has no pictures.
+    """
     steps, events = _with_turns(trace), _without_repeats(trace["events"])
+    if folder is None:
+        steps, events = [step | {"frame": None} for step in steps], [each | {"crop": None} for each in events]
     kept = [step["frame"] for step in steps] + [event["crop"] for event in events]
     pictures = {picture["file"]: picture["size"] for picture in kept if picture}
     # An event is listed before the step that waited through it, and after the one whose action led to it.
@@ -31,6 +36,7 @@ def render_replay(trace: Record, folder: Path) -> str:
         pictures={
             file: {"id": f"picture-{number}", "size": size, "uri": data_uri(load_image(folder / file))}
             for number, (file, size) in enumerate(pictures.items())
+            if folder
         },
     )
 

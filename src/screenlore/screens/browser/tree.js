@@ -90,8 +90,13 @@
     }).join("");
   }
 
+  function isPassword(element) {
+    const hasDots = () => (getComputedStyle(element).webkitTextSecurity ?? "none") !== "none";
+    return element.type === "password" || (element.matches("input, textarea") && hasDots());
+  }
+
   function valueOf(element) {
-    if (element.type === "password") return "";
+    if (isPassword(element)) return "";
     if (element.localName === "select") return [...element.selectedOptions].map(option => option.label).join(", ");
     if (element.matches("input, textarea")) return element.value;
     return element.ariaValueNow ?? element.innerText ?? "";
@@ -108,7 +113,7 @@
       expanded: element.ariaExpanded === "true" || element.matches("details[open] > summary, select:open"),
       focused: element.matches(":focus"),
       mixed: checked === "mixed",
-      password: element.type === "password",
+      password: isPassword(element),
       readonly: FIELDS.has(role) && (element.readOnly || element.ariaReadOnly === "true"),
       selected: element.ariaSelected === "true" || element.selected === true || (element.ariaCurrent ?? "false") !== "false",
     }).filter(([, isSo]) => isSo).map(([state]) => state);
