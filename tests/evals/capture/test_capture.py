@@ -80,6 +80,34 @@ def test_passwords_and_chosen_regions_reach_no_file(session, tmp_path):
         assert set(picture.crop(box).pixels.ravel()) == {96}
 
 
+KEYS = {
+    "statement": "<p>API key: sk-live-7Hq2Zp9XvB4mT6<p>Last used: sk-live-7Hq2Zp9XvB4mT6",
+    "row": "<table cellpadding=8><tr><th>Client secret<td>Zp9XvB4mT6qq<td><button>Copy</button></table>",
+    "under": "<h4>Access token</h4><code style='display:block;width:140px;word-break:break-all'>"
+    "aB3dE5fG7hJ9kLmN2pQ4Zp9XvB4mT6</code>",
+    "column": "<table cellpadding=6><tr><th>Name<th>Token<tr><td>Build<td>q81hd72kdu<tr><td>Deploy<td>"
+    "Zp9XvB4mT6</table>",
+    "sentence": "<p>Your new password is Zp9XvB4mT6",
+    "editor": "<textarea rows=3 cols=40>HOST=db\nDB_PASSWORD=Zp9XvB4mT6</textarea>",
+    "canvas": """<canvas id=c width=500 height=80></canvas><script>const pen = c.getContext("2d");
+      pen.font = "18px serif"; pen.fillText("Secret key", 9, 30);
+      pen.fillText("Zp9XvB4mT6", 200, 30)</script>""",
+}
+
+
+@pytest.mark.parametrize("shown", KEYS)
+def test_a_key_in_plain_sight_reaches_no_file_and_its_neighbours_stay(session, tmp_path, shown):
+    session.go_to(page(f"<p>Balance: $41.20</p>{KEYS[shown]}<p><button>Forgot password?</button>"))
+    session.wait()
+    assert "XvB" in screenlore.read(session.screenshot()).text
+    (saved,) = screenlore.capture(tmp_path, session).screens
+
+    for kept in (stored(tmp_path), screenlore.read(saved.image).text):
+        assert not [part for part in ("Zp9", "XvB", "mT6", "q81", "aB3") if part in kept]
+        assert "$41.20" in kept
+        assert "Forgot password?" in kept
+
+
 def test_watching_saves_each_new_screen_once(session, tmp_path):
     session.go_to(
         page("""

@@ -69,7 +69,7 @@ def capture(
     """Save what a screen shows, and its tree, in the folder `suite`, and draft cases from them.
 
     With `watch`, save each new settled screen until `limit` of them, `timeout` seconds, Ctrl-C or the
-    screen's closing. Password fields and the `blank` boxes are never stored. `quota` is how many cases of
+    screen's closing. Passwords, keys and the `blank` boxes are never stored. `quota` is how many cases of
     each kind the whole suite should have. `app` is the app's name, where its title does not give it.
     `on_countdown` is given the seconds left, and `on_screen` each screen as it is taken, duplicates too.
     """

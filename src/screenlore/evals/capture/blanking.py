@@ -1,4 +1,4 @@
-"""Taking passwords and chosen regions out of a screenshot and its tree, before either is kept."""
+"""Taking passwords, keys and chosen regions out of a screenshot and its tree, before either is kept."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from dataclasses import replace
 
 from screenlore.act.secrets import Secrets, sounds_secret
 from screenlore.act.stage import read_spans
+from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.tree import Node, Tree
+from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.evals.capture.credentials import credentials_in
 
 _GREY = (96, 96, 96)
+_MARGIN = 3
 _FRAMES = ("window", "dialog", "alertdialog")
 _SHORTEST_ECHO = 4  # characters: shorter text turns up elsewhere by chance
 
@@ -23,6 +26,29 @@ def secret_fields(tree: Tree) -> list[Node]:
         for node in tree.walk()
         if "password" in node.states or (node.role == "textbox" and node.value and sounds_secret(node.name))
     ]
+
+
+def without_secrets(picture: Picture, tree: Tree, chosen: Sequence[Box]) -> tuple[Picture, Tree, list[Box]]:
+    """Both, less their secrets and the `chosen` regions; and where the picture was blanked."""
+    fields = [node.box for node in secret_fields(tree)]
+    leaves = (node for node in tree.walk() if not node.children and node.role not in ("button", "img"))
+    texts = [Span(node.value if node.role in FIELD_ROLES else node.name, node.box) for node in leaves]
+    seen = credentials_in(read_spans(picture))
+    listed = credentials_in([span for span in texts if span.text and "\n" not in span.text])
+    # An editor's value has many lines, and only the pixels say where each is.
+    lines = (line for span in texts if "\n" in span.text for line in span.text.splitlines())
+    typed = [value for line in lines for value in credentials_in([Span(line, picture.size.box)])]
+    unseen = [span for span in listed if not any(span.box.overlaps(other.box) for other in seen)]
+    boxes = [
+        span.box for span in (*seen, *unseen) if not any(box.contains(span.box.center) for box in fields)
+    ]
+    values = (
+        span.text for span in (*seen, *listed, *typed) if sum(map(str.isalnum, span.text)) >= _SHORTEST_ECHO
+    )
+    echoes = Secrets(read_spans, values)
+    blanked = [*chosen, *fields, *(box.grown(_MARGIN) for box in boxes)]
+    picture = echoes.cover(blank_picture(picture, blanked))
+    return picture, echoes.scrub_tree(blank_tree(tree, [*chosen, *boxes])), blanked
 
 
 def blank_picture(picture: Picture, regions: Sequence[Box]) -> Picture:

@@ -14,7 +14,7 @@ from screenlore.core.files import Record, write_atomic
 from screenlore.core.geometry import Box
 from screenlore.core.locks import locked
 from screenlore.core.tree import Tree
-from screenlore.evals.capture.blanking import blank_picture, blank_tree, secret_fields
+from screenlore.evals.capture.blanking import without_secrets
 from screenlore.evals.capture.duplicates import Seen
 from screenlore.evals.capture.looking import Look
 from screenlore.evals.capture.quota import Quota, within_quota
@@ -26,7 +26,7 @@ from screenlore.evals.suites.editing import SCREENS
 from screenlore.evals.suites.folder import TREE_SUFFIX, Folder
 
 _LOCK_SECONDS = 120
-_UNBLANKED = "so no password field was blanked, and few cases could be drafted."
+_UNBLANKED = "so few cases could be drafted."
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,7 @@ class Collector:
         if off := next((box for box in self._blank if not box.overlaps(size.box)), None):
             corners = ",".join(f"{value:g}" for value in off)
             raise InputError(f"The region {corners} is off the screen, which is {size.width}x{size.height}.")
-        blanked = [*self._blank, *(node.box for node in secret_fields(look.tree))]
-        picture, tree = blank_picture(look.picture, blanked), blank_tree(look.tree, self._blank)
+        picture, tree, blanked = without_secrets(look.picture, look.tree, self._blank)
         with locked(self._editor.root / SCREENS, wait=_LOCK_SECONDS):
             twin = self._seen.twin(picture, tree, look.moving, self._editor.shots())
             # A run that was killed may have saved the screen and not its cases.
