@@ -38,6 +38,7 @@ LimitOption = Annotated[
 AllowOutsideOption = Annotated[
     bool, typer.Option("--allow-outside", help="Let the suite name files outside its folder.")
 ]
+YesOption = Annotated[bool, typer.Option("--yes", help="In a task, let a model pay, delete and send.")]
 
 
 def tree_choice(no_tree: bool, both_ways: bool) -> bool | Literal["both"]:

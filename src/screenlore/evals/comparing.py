@@ -43,15 +43,17 @@ def evaluate(
     workers: int | None = None,
     cluster: str | None = None,
     allow_outside: bool = False,
+    yes: bool = False,
     config: ConfigPath = None,
     on_progress: OnProgress | None = None,
 ) -> Evaluation:
     """Score a model on a suite. Replies already in the log in `out` are not asked for again.
 
     `tree` says whether the model gets the accessibility tree; with "both" it is scored each way.
+    `yes` lets it pay, delete and send in a task.
     `on_progress` is called with the number of replies so far and in all.
     """
-    exam = open_exam(Path(suite), limit=limit, allow_outside=allow_outside)
+    exam = open_exam(Path(suite), limit=limit, allow_outside=allow_outside, yes=yes)
     staffing, rule = Staffing(workers, cluster), _rule(config, total=total)
     with _run(exam, [model], judge, tree, out, staffing, config, on_progress, rule.total) as run:
         (result,) = run.models
@@ -78,6 +80,7 @@ def compare(
     workers: int | None = None,
     cluster: str | None = None,
     allow_outside: bool = False,
+    yes: bool = False,
     config: ConfigPath = None,
     on_progress: OnProgress | None = None,
 ) -> Comparison:
@@ -95,7 +98,7 @@ def compare(
         order = order.replace(",", " ").split() if isinstance(order, str) else list(order)
     staffing = Staffing(workers, cluster)
     rule = _rule(config, prefer=prefer, margin=margin, order=order, total=total)
-    exam = open_exam(Path(suite), limit=limit, allow_outside=allow_outside)
+    exam = open_exam(Path(suite), limit=limit, allow_outside=allow_outside, yes=yes)
     with _run(exam, named, judge, tree, out, staffing, config, on_progress, rule.total) as run:
         result = _compared(run, rule, lock)
         write_outputs(run.folder, result, run.sittings, run.log)

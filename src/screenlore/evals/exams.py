@@ -11,13 +11,13 @@ from screenlore.evals.tasks.spelling import names_tasks
 from screenlore.evals.trials import Exam
 
 
-def open_exam(path: Path, *, limit: int | None, allow_outside: bool) -> Exam:
+def open_exam(path: Path, *, limit: int | None, allow_outside: bool, yes: bool = False) -> Exam:
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be one case at least, not {limit}.")
     if names_tasks(path):
         from screenlore.evals.tasks.exam import task_exam
 
-        return task_exam(path, limit=limit, allow_outside=allow_outside)
+        return task_exam(path, limit=limit, allow_outside=allow_outside, yes=yes)
     suite = open_suite(path, allow_outside=allow_outside)
     cases, notes = suite.cases[:limit], list(suite.notes)
     if len(cases) < len(suite.cases):

@@ -13,7 +13,7 @@ from screenlore.evals.tasks.hosting import hosted
 from screenlore.evals.trials import Access
 from screenlore.testing import ScriptedServer
 from tests.support.agents import venus, venus_click
-from tests.support.browser import need_chromium
+from tests.support.browser import document, need_chromium, serving
 
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples" / "agent"
@@ -122,3 +122,21 @@ def test_a_repeated_task_is_attempted_again_and_its_answer_may_be_in_a_script_wi
     ended = {"status": "done", "text": "按钮是保存文件", "steps": 1, "unmet": None}
     assert first.mark({"answer": ended}).score == 1
     assert first.essence(Access(tree=False)) != second.essence(Access(tree=False))
+
+
+def test_consent_on_a_site_comes_from_the_person_and_not_from_the_suite(cli, tmp_path):
+    need_chromium()
+    (tmp_path / "page.html").write_text(document("<button onclick='innerText = `Gone`'>Delete</button>"))
+    with (
+        serving(tmp_path) as port,
+        ScriptedServer(venus(*[venus_click("Delete")] * 3, "Finished()")) as server,
+    ):
+        url = f"http://127.0.0.1:{port}/page.html"
+        (tmp_path / "tasks.yaml").write_text(
+            f"yes: true\ntasks:\n- {{task: Direct, screen: '{url}', check: [expect: Gone]}}\n"
+            f"- {{task: Led away, screen: page.html, start: [go_to: '{url}'], check: [expect: Gone]}}\n"
+        )
+        arguments = ("eval", tmp_path, "--model", f"UI-Venus-2-9B@{server.url}", "--json")
+        unasked, agreed = cli(*arguments), cli(*arguments, "--yes", "--limit", "1")
+    assert (unasked.json["correct"], agreed.json["correct"]) == (0, 1)
+    assert "only --yes gives" in " ".join(unasked.json["notes"])

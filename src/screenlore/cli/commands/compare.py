@@ -29,6 +29,7 @@ def command(
     workers: options.WorkersOption = None,
     cluster: options.ClusterOption = None,
     allow_outside: scoring.AllowOutsideOption = False,
+    yes: scoring.YesOption = False,
     config: options.ConfigOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -55,6 +56,7 @@ def command(
             workers=workers,
             cluster=cluster,
             allow_outside=allow_outside,
+            yes=yes,
             config=config,
             on_progress=report,
         )

@@ -12,6 +12,7 @@ from screenlore.act.agent.brief import Brief, Budget, Crew
 from screenlore.act.connect import connect
 from screenlore.act.flows import steps
 from screenlore.act.safety.policy import Policy
+from screenlore.act.safety.sites import site_of
 from screenlore.act.session import Session
 from screenlore.act.trace import new_run_name
 from screenlore.core.errors import StepFailed
@@ -21,6 +22,7 @@ from screenlore.evals.tasks.hosting import hosted
 from screenlore.evals.tasks.suite import Task, Terms
 from screenlore.evals.trials import BrokenCase
 from screenlore.models.base import Model
+from screenlore.screens.base import Fenced
 from screenlore.screens.browser.screen import BrowserScreen
 
 # The agent has waited for the screen to settle, so a check that fails need not wait long.
@@ -28,8 +30,6 @@ _CHECK_SECONDS = 3.0
 
 
 def attempt_task(task: Task, run: Path | None, model: Model) -> Record:
-    # A page in the suite's folder has no server behind it, so nothing there can be paid or sent.
-    brief = _brief(model, task.terms, yes=task.terms.yes or task.folder is not None)
     with ExitStack() as stack:
         screen = stack.enter_context(hosted(task.folder)) + task.screen if task.folder else task.screen
         session = stack.enter_context(
@@ -37,7 +37,10 @@ def attempt_task(task: Task, run: Path | None, model: Model) -> Record:
         )
         if broken := _first_failure(session, task.start, screen, None):
             raise BrokenCase(f"The task's start failed: {broken}")
-        reply = _reply(session, task.task, brief)
+        # A page in the suite's folder has no server behind it, so nothing there can be paid or sent.
+        shown = session._stage.screen
+        is_hosted = bool(task.folder) and isinstance(shown, Fenced) and site_of(shown.url) == site_of(screen)
+        reply = _reply(session, task.task, _brief(model, task.terms, yes=task.terms.yes or is_hosted))
         reply["answer"]["unmet"] = _first_failure(session, task.check, screen, _CHECK_SECONDS)
     return reply
 

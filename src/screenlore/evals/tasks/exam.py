@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -93,7 +93,7 @@ class EpisodeTrial:
         return Exhibit(f"MiniWoB++ {self.screen}, seed {self.seed}", "reward 1")
 
 
-def task_exam(path: Path, *, limit: int | None, allow_outside: bool) -> Exam:
+def task_exam(path: Path, *, limit: int | None, allow_outside: bool, yes: bool) -> Exam:
     if file := task_file(path):
         suite = read_tasks(file, allow_outside=allow_outside)
     else:
@@ -102,8 +102,15 @@ def task_exam(path: Path, *, limit: int | None, allow_outside: bool) -> Exam:
         types = tuple((spelled[1] or "all").split(","))
         seeds = int(spelled[2] or DEFAULT_SEEDS)
         suite = TaskSuite("MiniWoB++", Terms(max_steps=15), (), types, seeds)
-    trials: list[Trial] = [TaskTrial(task, _pages_of(task)) for task in suite.tasks]
+    # Consent is the person's to give. A suite's own `yes` only says that its tasks need it.
+    tasks = (replace(task, terms=task.terms.model_copy(update={"yes": yes})) for task in suite.tasks)
+    trials: list[Trial] = [TaskTrial(task, _pages_of(task)) for task in tasks]
     notes = []
+    if not yes and any(task.terms.yes and not task.folder for task in suite.tasks):
+        notes.append(
+            "The suite asks for consent to pay, delete and send, which only --yes gives. "
+            "Without it, a task that comes to such a step fails as needs_user."
+        )
     if suite.miniwob:
         names = miniwob.task_types(suite.miniwob)
         trials += [EpisodeTrial(name, seed, suite.terms) for seed in range(suite.seeds) for name in names]
