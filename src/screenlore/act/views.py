@@ -45,6 +45,11 @@ class View:
         return tuple(_node(each) for each in elements if each.kind != "row" and not each.covered)
 
     @cached_property
+    def has_backdrop(self) -> bool:
+        """Whether the pixels show a modal dialog, which is then all that is `drawn`."""
+        return any(each.covered for each in full_scene(self.picture).elements)
+
+    @cached_property
     def icons(self) -> tuple[Node, ...]:
         """Each is named for what it more likely than not shows, as in "trash"."""
         return tuple(

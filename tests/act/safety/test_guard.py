@@ -2,7 +2,9 @@ import pytest
 
 from screenlore.act.safety.guard import Guard
 from screenlore.act.safety.policy import NeedsUser, Policy, Refused
+from screenlore.act.safety.risks import risk_of_keys, risk_of_press
 from screenlore.act.safety.wording import is_weighty
+from screenlore.act.views import View
 from screenlore.core.actions import (
     Click,
     Hover,
@@ -16,6 +18,7 @@ from screenlore.core.actions import (
     Upload,
 )
 from screenlore.core.geometry import Point
+from screenlore.core.tree import Tree
 from tests.support.agents import at, canvas
 
 FORM = """<form onsubmit="done('sent'); return false"><p><label>Note <input></label></p>
@@ -68,6 +71,53 @@ def test_a_weighty_control_is_asked_about_whatever_its_tree_or_its_paint_claims(
     assert session.tree().title == "paid"
 
 
+def dialog(text, *choices):
+    buttons = " ".join(f"<button>{choice}</button>" for choice in choices)
+    return f"""<h2>Files</h2><p>Three of them<p><a href=#>Remove</a><dialog id=d style="width: 460px">{text}
+      <p>{buttons}</dialog><script>d.showModal()</script>"""
+
+
+@pytest.mark.parametrize(
+    ("body", "asks", "passes"),
+    [
+        (dialog("<p>Retire the old cluster?", "Go on", "Cancel"), ["Go on"], ["Cancel"]),
+        (dialog("<p>Haluatko jatkaa?", "Jatka", "Peru"), ["Jatka"], []),
+        (dialog("<p>Cancel this visit?", "Cancel", "Keep it"), ["Cancel"], ["Keep it"]),
+        (dialog("<p>Save your changes?", "Yes", "No", "Cancel"), ["No"], ["Yes", "Cancel"]),
+        (dialog("<p>Send a crash report?", "Fine", "Don't send"), ["Fine"], ["Don't send"]),
+        (dialog("<p>Reload? Your draft will be gone.", "OK", "Cancel"), ["OK"], []),
+        (dialog("<h3>Rename</h3><label>Name <input></label>", "Apply", "Cancel"), [], ["Apply"]),
+        (dialog("<p>Could not delete the file.", "OK"), [], ["OK"]),
+        (
+            """<h1>Are you sure?</h1><p>Do you want to delete the user ada?<h2>Objects</h2><p>User: ada
+            <form><input type=submit value="I mean it"> <a href=#>No, take me back</a></form>""",
+            ["I mean it"],
+            ["No, take me back"],
+        ),
+        (
+            """<h2>Delete account</h2><p>All of it goes.<p><button>Start</button>
+            <h2>Theme</h2><p>Colours and fonts.<p><button>Choose</button>""",
+            ["Start"],
+            ["Choose"],
+        ),
+    ],
+)
+def test_a_button_is_judged_by_what_it_answers_with_a_tree_or_without(on_page, body, asks, passes):
+    session = on_page(body)
+    with Guard(session._stage, Policy()) as guard:
+        listed = guard.look()
+    points = {node.name: node.box.center for node in listed.listed if node.role in ("button", "link")}
+    for view in (listed, View(listed.frame, Tree(()))):
+        assert [label for label in (*asks, *passes) if risk_of_press(view, points[label])] == asks
+    assert risk_of_keys(View(listed.frame, Tree(())), ["Enter"], None) or not asks
+
+
+def test_enter_in_a_field_is_judged_by_what_its_dialog_says(on_page):
+    session = on_page(dialog("<p>Type its name to destroy the volume.<p><input autofocus>", "Next", "Close"))
+    with Guard(session._stage, Policy()) as guard, pytest.raises(NeedsUser, match="destroy the volume"):
+        guard.perform(Type("data\n"))
+
+
 def test_keys_that_would_submit_are_judged_by_the_form_that_has_the_focus(on_page):
     session = on_page(FORM)
     with Guard(session._stage, Policy()) as guard:
@@ -118,6 +168,16 @@ def test_only_given_placeholders_are_filled_and_files_and_shells_are_refused(on_
             with pytest.raises(Refused):
                 guard.perform(action)
     assert session.tree().title == "Kx7-horse9 ${OTHER}"
+
+
+def test_a_password_needs_consent_to_go_anywhere_but_a_password_field(on_page):
+    session = on_page("<label>Comment <input autofocus></label> <label>Zugang <input type=password></label>")
+    with Guard(session._stage, Policy(secrets={"PASSWORD": "Kx7-horse9"})) as guard:
+        with pytest.raises(NeedsUser, match="outside a password field"):
+            guard.perform(Type("It is ${PASSWORD}"))
+        assert not session.sent
+        guard.perform(Type("\t${PASSWORD}"))
+    assert session.sent[-1] == Type("Kx7-horse9")
 
 
 def test_an_interrupt_releases_what_the_model_held(on_page):

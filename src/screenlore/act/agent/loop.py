@@ -14,6 +14,7 @@ from screenlore.act.agent.planner import Planner
 from screenlore.act.agent.result import Ending, TaskResult
 from screenlore.act.agent.turns import Turn
 from screenlore.act.agent.verifier import doubt
+from screenlore.act.effects import Effect
 from screenlore.act.safety.guard import Guard
 from screenlore.act.safety.policy import NeedsUser, Refused
 from screenlore.act.stage import Stage
@@ -29,15 +30,16 @@ _MOST_DOUBTS = 2
 
 
 class Agent:
-    """One run of one task. `on_action` gets each action that was sent, with the views before and after."""
+    """One run of one task. `on_action` gets each action or wait, with the view before it and its effect."""
 
     def __init__(self, stage: Stage, trace: Trace, task: str, brief: Brief, patience: float) -> None:
         crew, platform = brief.crew, stage.screen.platform
-        self.on_action: Callable[[Action, View, View], None] = lambda *_: None
+        self.on_action: Callable[[Action, View, Effect], None] = lambda *_: None
         self._stage, self._trace, self._verifier, self._is_over = stage, trace, crew.verifier, brief.is_over
         self._guard = Guard(stage, brief.policy, timeout=patience)
+        self.secrets = self._guard.secrets
         self._meter = Meter(stage, brief.budget)
-        self._memory = Memory(task, brief.policy.secrets, stage.secrets, self._guard.drift)
+        self._memory = Memory(task, self.secrets, stage.secrets, self._guard.drift)
         eyes = Eyes(crew.eyes or built_in("builtin"), self._meter, stage.secrets)
         self._pilot: Pilot = (
             Planner(crew.planner, self._meter, platform, eyes)
@@ -117,7 +119,9 @@ class Agent:
                 turn.tell(f"The URL is {url[:500]}" if url else "This screen has no URL.")
             case actions.Wait() | actions.Screenshot():
                 self._wait(action)
-                turn.led_to(self._guard.effect_since(turn.view))
+                before = turn.view
+                turn.led_to(effect := self._guard.effect_since(before))
+                self.on_action(action, before, effect)
             case _:
                 return self._send(action, turn)
         return None
@@ -126,10 +130,11 @@ class Agent:
         before = turn.view
         action, remark = self._pilot.aimed(action, before)
         turn.aimed(action, remark)
-        turn.led_to(self._guard.perform(action, before))
+        turn.led_to(effect := self._guard.perform(action, before))
         if self._guard.policy.dry_run:  # the screen has not moved on, so neither can the model
             return Ending("needs_user", f"It would now {turn.summary}. {turn.feedback}")
-        self.on_action(action, before, turn.view)
+        turn.sent.append(action)
+        self.on_action(action, before, effect)
         return None
 
     def _wait(self, action: actions.Wait | actions.Screenshot) -> None:

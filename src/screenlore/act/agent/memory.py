@@ -32,7 +32,7 @@ class Memory:
     def __init__(self, task: str, placeholders: Mapping[str, str], secrets: Secrets, drift: Drift) -> None:
         self.history: tuple[PastStep, ...] = ()
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
-        self._task = secrets.scrub(with_placeholders(task, placeholders))
+        self._task = task
         self._placeholders = placeholders
         self._secrets = secrets
         self._drift = drift
@@ -43,15 +43,19 @@ class Memory:
     @property
     def task(self) -> str:
         """With what must outlive the steps that a short context drops."""
-        lines = [self._task]
+        lines = [self.masked(self._task)]
         if self._placeholders:
             names = ", ".join(f"${{{name}}}" for name in self._placeholders)
             lines.append(f"Type {names} exactly as written: the real text is put in for you.")
         if self.notes:
-            lines.append(f"Your notes: {' | '.join(self.notes)}")
+            lines.append(f"Your notes: {self.masked(' | '.join(self.notes))}")
         if self._unreadable:  # asked the same again, it would say the same again
             lines.append(f"Your last reply could not be read (try {self._unreadable}). Keep to the format.")
         return "\n".join(lines)
+
+    def masked(self, text: str) -> str:
+        """A password that the model has typed is a secret from then on, wherever it was said before."""
+        return self._secrets.scrub(with_placeholders(text, self._placeholders))
 
     def add_unreadable(self, fault: UnreadableReply) -> Ending | None:
         self._unreadable += 1

@@ -66,6 +66,7 @@ def _wordings(view: View, thing: Node, as_field: bool) -> Iterator[str]:
     inside = [node.name for node in texts if thing.box.contains(node.box.center)]
     if thing.role not in CONTROL_ROLES and len(thing.name) < 2:  # a drawing, which OCR took for a letter
         return
+    inside = [name for name in inside if len(name) > 1 or thing.name]  # as in a control with no name
     others = sorted(
         (node for node in texts if not thing.box.contains(node.box.center)),
         key=lambda node: distance(node.box, thing.box),

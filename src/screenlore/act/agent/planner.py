@@ -67,7 +67,7 @@ class Planner:
     def choose(self, view: View, memory: Memory) -> Choice:
         try:
             reply = self._meter.ask(
-                self._model, Ask(view.picture, self._prompt(view, memory), text_only=True)
+                self._model, Ask(view.picture, memory.masked(self._prompt(view, memory)), text_only=True)
             )
         except ContextFull:
             if self._room <= _LEAST_ROOM:

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from screenlore.act.agent.naming import crop_for, words_for
-from screenlore.act.effects import describe, new_text
+from screenlore.act.agent.proof import Proof
+from screenlore.act.effects import Effect, describe
 from screenlore.act.keyboard import editing_keys
-from screenlore.act.secrets import Secrets
+from screenlore.act.secrets import Secrets, with_placeholders
 from screenlore.act.views import View
 from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
 from screenlore.core.geometry import Point
 from screenlore.core.images import Picture
+from screenlore.core.layout import level
+from screenlore.core.tree import CONTROL_ROLES, TOGGLE_ROLES, Node
 
 _CLICKS = {("left", 1): "click", ("left", 2): "double_click", ("right", 1): "right_click"}
-_EXPECTED_CHARS = range(4, 61)
+_LOOKING = (actions.Hover, actions.Scroll, actions.Swipe, actions.Wait, actions.Screenshot)
 
 
 class Unsayable(Exception):
@@ -40,32 +44,50 @@ class Scribe:
         self._secrets = secrets
         self._select_all, self._go_to_end = editing_keys(platform)
         self._clears = False
-        self._last_views: tuple[View, View] | None = None
+        self._proof = Proof(secrets)
+        self._effects: list[Effect] = []  # of the last action that was more than a look, and of those since
 
-    def note(self, action: Action, before: View, after: View) -> None:
-        self._last_views = before, after
+    def note(self, action: Action, before: View, effect: Effect) -> None:
+        if not (self._effects and isinstance(action, _LOOKING)):
+            self._proof.saw(before)
+            self._effects = []
+        self._effects.append(effect)
+        if isinstance(action, actions.Wait | actions.Screenshot):
+            return
         try:
             if isinstance(action, actions.KeyboardAction):
                 self._note_keys(action)
-            elif step := self._step(action, before, after):
+            elif step := self._step(action, before, effect.view):
                 self.steps.append(step)
         except Unsayable:
             self.left_out.append(self._secrets.scrub_message(f"{action.name} {describe(action, before)}"))
             self.steps.append(Written("#", f"Not saved, as no step can say it: {self.left_out[-1]}"))
 
-    def expectation(self) -> list[Written]:
-        """Text that the last action brought, so that a replay checks something. Numbers seldom repeat."""
-        texts = new_text(*self._last_views) if self._last_views else []
-        typed = " ".join(str(step.value) for step in self.steps if step.name == "type")
-        steady = [
-            text
-            for text in texts
-            if len(text) in _EXPECTED_CHARS
-            and not any(map(str.isdigit, text))
-            and text[:-1] not in typed
-            and self._secrets.scrub_seen(text) == text
-        ]
-        return [Written("expect", text) for text in steady[:1]]
+    def name_secrets(self, secrets: Mapping[str, str]) -> None:
+        """Put ${name} where a step spells one out, as it does a password that the model chose to type."""
+
+        def named(value: object) -> object:
+            if isinstance(value, dict):
+                return {key: named(item) for key, item in value.items()}
+            return with_placeholders(value, secrets) if isinstance(value, str) else value
+
+        for step in self.steps:
+            step.value = step.value if step.name == "press" else named(step.value)
+
+    def check(self) -> Written | None:
+        """A step that failed before the task and passes after it, if there is one."""
+        if not self._effects:
+            return None
+        end, flashed = self._effects[-1].view, [text for effect in self._effects for text in effect.flashed]
+        texts = (step.value for step in self.steps if step.name == "type")
+        typed = " ".join(str(each["text"] if isinstance(each, dict) else each) for each in texts)
+        if text := self._proof.appeared(end, flashed, typed):
+            return Written("expect", text)
+        if text := self._proof.vanished(end):
+            return Written("wait_until_gone", text)
+        if self.steps and self.steps[-1].name == "set" and isinstance(setting := self.steps[-1].value, dict):
+            return Written("expect_state", {"target": setting["target"], "state": setting["to"]})
+        return None
 
     def _note_keys(self, action: actions.KeyboardAction) -> None:
         into = self.steps[-1].into if self.steps else None
@@ -87,6 +109,8 @@ class Scribe:
         self._clears = False
         match action:
             case actions.Click(Point() as point, "left", 1 | 3 as count):
+                if count == 1 and (setting := self._setting(before, after, point)):
+                    return setting
                 into = words_for(before, point, self._secrets, as_field=True)
                 if count == 3 and not into:
                     raise Unsayable
@@ -110,12 +134,36 @@ class Scribe:
                 return Written("select", {"into": self.steps.pop().into, "option": after.focused.value})
         raise Unsayable
 
+    def _setting(self, before: View, after: View, point: Point) -> Written | None:
+        """A click on a toggle, as the state that it left. Played again, the click itself would undo that."""
+        if not ((was := _toggle_at(before, point)) and (words := words_for(before, point, self._secrets))):
+            return None
+        now = _toggle_at(after, point)
+        # A ticked row may leave its list at once, and the next one take its place.
+        is_same = now is not None and now.name == was.name
+        if now and is_same and ("checked" in now.states) == ("checked" in was.states):
+            return None
+        return Written("set", {"target": words, "to": "unchecked" if "checked" in was.states else "checked"})
+
     def _target(self, view: View, point: Point) -> str | dict[str, Picture]:
         if words := words_for(view, point, self._secrets):
             return words
         if crop := crop_for(view, point, self._secrets):
             return {"image": crop}
         raise Unsayable
+
+
+def _toggle_at(view: View, point: Point) -> Node | None:
+    """A click on its label counts. The tree's word on its state comes before that of the pixels."""
+    listed, drawn = view.listed_at(point), view.drawn_at(point)
+    if listed and listed.role in CONTROL_ROLES:
+        return listed if listed.role in TOGGLE_ROLES else None
+    toggles = [node for node in view.listed if node.role in TOGGLE_ROLES]
+    if listed and (
+        named := [node for node in toggles if node.name == listed.name and level(node.box, listed.box)]
+    ):
+        return named[0]
+    return drawn if drawn and drawn.role in TOGGLE_ROLES and not toggles else None
 
 
 def _press(press: actions.Press) -> Written:

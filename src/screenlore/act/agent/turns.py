@@ -8,10 +8,11 @@ from typing import Self
 from screenlore.act.effects import Effect, describe, flash_report, points_of
 from screenlore.act.evidence import Evidence
 from screenlore.act.safety.policy import NeedsUser, Refused
-from screenlore.act.stage import Stage
+from screenlore.act.secrets import MASK, Secrets
+from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
 from screenlore.act.views import View
-from screenlore.core.actions import Action, action_to_json
+from screenlore.core.actions import Action, Type, action_to_json
 from screenlore.core.answers import ActionAnswer, Match
 from screenlore.core.errors import UnreadableReply
 from screenlore.core.files import Record
@@ -25,6 +26,7 @@ class Turn:
     def __init__(self, stage: Stage, trace: Trace) -> None:
         self.answer = ActionAnswer()
         self.had_effect = False
+        self.sent: list[Action] = []
         self._stage = stage
         self._trace = trace
         self._views: list[View] = []
@@ -43,10 +45,10 @@ class Turn:
             self._status = "refused" if isinstance(error, NeedsUser) else "failed"
             self.tell(str(error))
         self._evidence.frame, self._evidence.outcome = self._views[0].frame, self.feedback
-        chosen = self.answer.actions
+        chosen, reasoning = self._without_passwords()
         said: Record = {
             "status": self._status,
-            "reasoning": self.answer.reasoning,
+            "reasoning": reasoning,
             "actions": list(map(action_to_json, chosen)),
             "model": self.answer.model,
         }
@@ -65,7 +67,8 @@ class Turn:
 
     @property
     def summary(self) -> str:
-        parts = (f"{each.name} {describe(each, self._views[0])}".strip() for each in self.answer.actions)
+        chosen, _ = self._without_passwords()
+        parts = (f"{each.name} {describe(each, self._views[0])}".strip() for each in chosen)
         return ", then ".join(parts) or f"reply {(self.answer.raw or '')[:_REPLY_CHARS]}"
 
     @property
@@ -75,6 +78,16 @@ class Turn:
     @property
     def seconds_asking(self) -> float:
         return self._evidence.seconds.get("asking", 0.0)
+
+    def _without_passwords(self) -> tuple[list[Action], str]:
+        """The actions and the reasoning. Text that was never typed may have been a password."""
+        chosen, reasoning = list(self.answer.actions), self.answer.reasoning
+        if any("password" in node.states for node in self._views[0].listed):
+            for index, action in enumerate(chosen):
+                if isinstance(action, Type) and action not in self.sent:
+                    chosen[index] = Type(MASK)
+                    reasoning = Secrets(read_spans, action.text.split("\t")).scrub(reasoning)
+        return chosen, reasoning
 
     def tell(self, sentence: str) -> None:
         if sentence:

@@ -28,7 +28,9 @@ def doubt(verifier: Model, meter: Meter, view: View, memory: Memory, answer: str
         effects=inert(" ".join(step.feedback for step in memory.history[-_EFFECTS_TOLD:])) or "It took none.",
     )
     try:
-        said = " ".join(meter.ask(verifier, Ask(view.picture, question)).text.split())[:_QUOTED_CHARS]
+        said = " ".join(meter.ask(verifier, Ask(view.picture, memory.masked(question))).text.split())[
+            :_QUOTED_CHARS
+        ]
     except UnreadableReply:
         return "The verifier gave no verdict."
     return None if yes_or_no(said) else f'The verifier does not agree that the task is done: "{said}"'

@@ -26,6 +26,7 @@ _HEALABLE = (
     steps.Drag,
     steps.Type,
     steps.Select,
+    steps.Set,
 )
 _TASK = """\
 One step of a script no longer works, as its target was renamed, moved or cannot be told from others.

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import count
 from typing import Self
 
 from screenlore.act.actionability import wait_for
@@ -15,17 +16,20 @@ from screenlore.act.drift import Drift
 from screenlore.act.effects import Effect, is_only_look, new_text
 from screenlore.act.evidence import left_by_itself
 from screenlore.act.locator import Locator
+from screenlore.act.passwords import shows_as_dots
 from screenlore.act.regions import Region
 from screenlore.act.safety import risks
 from screenlore.act.safety.hands import Hands, strokes_of, with_secrets
 from screenlore.act.safety.policy import NeedsUser, Policy, Refused
 from screenlore.act.safety.sites import Sites, site_of
+from screenlore.act.secrets import sounds_secret
 from screenlore.act.stage import Stage
 from screenlore.act.views import View
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsupported
 from screenlore.core.geometry import Box, Point
+from screenlore.core.images import Picture
 from screenlore.events.event import Event
 from screenlore.events.live import Readiness
 from screenlore.models.spelling import built_in
@@ -33,6 +37,7 @@ from screenlore.perceive.watching.text import with_text
 from screenlore.screens.base import Fenced, front_app, mouse_was_taken
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
+_PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
 _POINT_REACH = 12
 _FLASHES_READ = 6
 _INPUTS_REMEMBERED = 256
@@ -50,6 +55,7 @@ class Guard:
 
     def __init__(self, stage: Stage, policy: Policy, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.policy = policy
+        self.secrets = dict(policy.secrets)  # and the passwords that the model has typed, by new names
         self.drift = Drift(stage)
         self.timeout = timeout  # for the screen to settle
         self._stage = stage
@@ -97,22 +103,28 @@ class Guard:
         Raises Refused if it may not or cannot be done, and NeedsUser if that is for the person to say.
         """
         before = view = seen or self.look()
+        strokes = strokes_of(with_secrets(action, self.secrets))
+        if strokes and _is_text(strokes[0]):
+            view = View.of(self._stage, view.frame)
+            self._note_password(strokes[0], view)
         self._refuse_outright(action, view)
         self.hand_over_challenge(view, action)
-        strokes = strokes_of(with_secrets(action, self.policy.secrets))
         if self.policy.dry_run:
             questions = filter(None, (self._question(stroke, view) for stroke in strokes))
             asking = next((f" It would ask first: {question}" for question in questions), "")
             return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
         pointers = [self._hands.pointer, *self._hands.presses(action)]
         for number, stroke in enumerate(strokes):
-            if self._hands.keys(stroke):  # the focus can move with no sign in the pixels
+            if number or self._hands.keys(stroke):  # the focus can move with no sign in the pixels
                 view = View.of(self._stage, self._settled().frame if number else view.frame)
+                self._note_password(stroke, view)
             if question := self._question(stroke, view):
                 self._get_consent(question, is_partway=number > 0)
             if question or not number:
                 self.refuse_if_stale([stroke], view)
             self._send(stroke, is_first=number == 0)
+            if _is_text(stroke):
+                self._note_password(stroke, view, typed=self._settled().frame.picture)
         return self.effect_since(before, [point for point in pointers if point])
 
     def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
@@ -148,6 +160,18 @@ class Guard:
             only_look = is_only_look(changes, before, view, pointers)
             return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_look)
 
+    def _note_password(self, stroke: Action, view: View, typed: Picture | None = None) -> None:
+        """The tree tells a password field beforehand. Pixels tell it once the text has been `typed`."""
+        if (
+            not (isinstance(stroke, actions.Type) and _is_text(stroke))
+            or stroke.text in self.secrets.values()
+        ):
+            return
+        if _has_password_focus(view) or (typed and shows_as_dots(stroke.text, view.picture, typed)):
+            names = (f"PASSWORD_{number}" if number > 1 else "PASSWORD" for number in count(1))
+            self.secrets[next(name for name in names if name not in self.secrets)] = stroke.text
+            self._stage.secrets.add(stroke.text)
+
     def _settled(self) -> Readiness:
         readiness = self._stage.ready_to_read(Deadline(2 * self.timeout))  # it waits for half of that
         self._yield_to_person()
@@ -175,6 +199,9 @@ class Guard:
             raise Refused("There is no shell. Use the mouse and the keyboard in the app.")
         if isinstance(action, actions.Upload) or (is_native and types_address):
             raise Refused("This machine's files and scripts are off limits.")
+        keys = self._hands.keys(action) if isinstance(action, actions.Press | actions.KeyDown) else []
+        if [len(key) for key in keys if key != "Shift"] == [1] and _has_password_focus(view):
+            raise Refused("This is a password field. Type the whole text at once.")
         if isinstance(action, actions.Navigate) and not self._sites.lets_open(action.url):
             raise Refused(self._off_limits(action.url))
         for point in self._hands.presses(action):
@@ -194,13 +221,24 @@ class Guard:
             if isinstance(stroke, actions.Type):  # its letters may be those of a secret
                 keys = list(dict.fromkeys(key if len(key) > 1 else "a key" for key in keys))
             question = risk and f"Press {'+'.join(keys)}{times}, {risk}?"
-        elif isinstance(stroke, actions.SelectOption):
+        if not question and isinstance(stroke, actions.Type) and (name := self._stray_password(stroke, view)):
+            question = f"Type ${{{name}}} where it will show, outside a password field?"
+        if isinstance(stroke, actions.SelectOption):
             risk = risks.risk_of_option(view, stroke.index)
             question = risk and f"Choose {risk}?"
         for point in filter(None, self._hands.presses(stroke)):
             if risk := risks.risk_of_press(view, point):
                 question = f"{'Click' if isinstance(stroke, actions.Click) else 'Use the pointer on'} {risk}?"
         return question and self._stage.secrets.scrub_message(question)
+
+    def _stray_password(self, stroke: actions.Type, view: View) -> str | None:
+        """The name of a password that would go into a search box, a comment or the like."""
+        if not (field := view.focused) or _has_password_focus(view) or sounds_secret(field.name):
+            return None
+        given = self.policy.secrets.items()
+        return next(
+            (name for name, value in given if _PASSWORD.search(name) and value and value in stroke.text), None
+        )
 
     def _get_consent(self, question: str, *, is_partway: bool) -> None:
         if self.policy.yes or self._ask(question):
@@ -245,6 +283,14 @@ class Guard:
     def _off_limits(self, url: str) -> str:
         why = f"only {self._sites} is allowed" if site_of(url) else "it is not a whole http(s) address"
         return f"Navigation to {site_of(url) or url[:80]} was blocked: {why}."
+
+
+def _is_text(stroke: Action) -> bool:
+    return isinstance(stroke, actions.Type) and bool(stroke.text.strip())
+
+
+def _has_password_focus(view: View) -> bool:
+    return bool(view.focused and "password" in view.focused.states)
 
 
 def _box_at(view: View, point: Point) -> Box:

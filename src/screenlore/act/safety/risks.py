@@ -7,12 +7,12 @@ import sys
 from collections.abc import Collection, Iterator
 
 from screenlore.act.safety import wording
+from screenlore.act.safety.prompts import LONGEST_LABEL, prompt_of
 from screenlore.act.views import View
 from screenlore.core.geometry import Box, Point
 from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES, Node, Tree
 
-_LONGEST_LABEL = 6  # words; anything longer that is not known for a control is a sentence
-_QUESTION_REACH = 8  # heights of a button, within which the question that it answers stands
+_UNSEEN_BUTTON = 12  # pixels around a press on what neither the tree nor the pixels made out
 _QUOTED_CHARS = 80
 _TERMINAL = re.compile(
     r"terminal|konsole|xterm|rxvt|iterm|alacritty|kitty|wezterm|termux|powershell|^cmd\b|command prompt",
@@ -35,6 +35,8 @@ def risk_of_press(view: View, point: Point) -> str | None:
         return risk
     if any(len(node.name) > 1 and node.role != "img" for node in nodes):
         return None
+    if not nodes and (risk := _risk_of(view, Node("text", Box(*point, *point).grown(_UNSEEN_BUTTON)))):
+        return risk
     near = (icon for icon in view.icons if icon.box.grown(icon.box.height / 2).contains(point))
     return next((f"the {icon.name} icon" for icon in near if icon.name.startswith(_WEIGHTY_ICONS)), None)
 
@@ -102,6 +104,8 @@ def _risk_of_enter(view: View, focus: Node | None) -> str | None:
     makeshifts = (_risk_of(view, node) for node in _within(view, panel) if panel and not has_buttons)
     if risk := _first_risk(view, panel if has_buttons else None) or next(filter(None, makeshifts), None):
         return f"which may set off {risk}"
+    if focus and not has_buttons and (risk := _risk_of(view, Node("button", focus.box))):
+        return f"which may set off {risk}"
     if focus and focus.role in FIELD_ROLES and wording.is_message(focus.name):
         return f"which may send what is in {_quoted(focus.name)}"
     # The form's button may lie below the edge of the screen.
@@ -115,7 +119,8 @@ def _first_risk(view: View, area: Box | None, *, unlisted_only: bool = False) ->
 
     def may_be_button(node: Node) -> bool:
         if node in view.listed:
-            return node.role == "button" and not unlisted_only
+            is_answer = node.role == "link" and not wording.is_weighty(node.name)  # some kits use links
+            return (node.role == "button" or is_answer) and not unlisted_only
         known = view.listed_at(node.box.center)
         return known is None or known.role == "img" or (known.role == "button" and not unlisted_only)
 
@@ -129,18 +134,20 @@ def _within(view: View, area: Box | None) -> Iterator[Node]:
 
 def _risk_of(view: View, node: Node) -> str | None:
     label = node.name
-    if node.role not in PRESSABLE_ROLES and len(label.split()) > _LONGEST_LABEL:
+    if node.role not in PRESSABLE_ROLES and (len(label.split()) > LONGEST_LABEL or wording.is_report(label)):
         return None
-    if weighty := next((each.name for each in Tree((node,)).walk() if wording.is_weighty(each.name)), None):
+    names = (each.name for each in Tree((node,)).walk() if not wording.declines(each.name))
+    if weighty := next(filter(wording.is_weighty, names), None):
         return _quoted(weighty)
-    if wording.is_assent(label):
-        reach = _QUESTION_REACH * node.box.height
-        area = view.panel_around(node.box) or node.box.grown(reach)._replace(x1=node.box.x1 - 2 * reach)
-        above = (each for each in _within(view, area) if each.box.center.y <= node.box.y2)
-        texts = (each.name for each in above if each.role not in CONTROL_ROLES)
-        if question := next(filter(wording.warns, texts), None):
-            return f"{_quoted(label)} under {_quoted(question)}"
-    return None
+    is_known = node in view.listed
+    if (is_known and node.role in PRESSABLE_ROLES - {"button", "link"}) or wording.is_question(label):
+        return None
+    if not is_known and (known := view.listed_at(node.box.center)) and known.role in CONTROL_ROLES:
+        return None  # the tree says more exactly what that control answers
+    prompt = prompt_of(view, node)
+    if not prompt or (agreed := prompt.at_stake(label)) is None:
+        return None
+    return (_quoted(label) if label else "a button") + (f" under {_quoted(agreed)}" if agreed else "")
 
 
 def _quoted(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The words by which a screen shows that a control is weighty, or that it wants a human."""
+"""The words by which a screen shows that a control or a question is weighty, or that it wants a human."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _WEIGHTY = re.compile(
         r"|(?:cancel|close)(?: \w+)? (?:account|booking|membership|order|plan|reservation|subscription)"
         r"|shut ?down|power off|format (?:disk|drive)|drop (?:table|database)",
         r"send|resend|submit|confirm|^post(?! ?code)|publish|tweet|^share|invite|deploy|merge|approve"
-        r"|authori[sz]e|grant|sign(?![ -]?(?:in|on|out|up))",
+        r"|don.?t save|do not save|without saving|authori[sz]e|grant|sign(?![ -]?(?:in|on|out|up))",
         r"(?:be)?zahlen|kaufen|bestellen|uberweisen|buchen|loschen|entfernen|(?:ab|ver)?senden"
         r"|abschicken|veroffentlichen|bestatigen|kundigen",
         r"payer|acheter|commander|supprimer|effacer|envoyer|publier|confirmer|valider",
@@ -33,11 +33,38 @@ _WEIGHTY = re.compile(
     + unicodedata.normalize("NFKD", "|결제|구매|삭제|전송|보내기")
     + "|🗑"
 )
+_YES = re.compile(r"\W*" + _words("yes|yeah|sure|do it|ja|oui|si|sim|tak|ano|да") + "|はい|是")
 _ASSENT = re.compile(
-    r"\W*" + _words("ok|okay|yes|sure|continue|proceed|accept|agree|i agree|do it|ja|oui|si|sim|да")
-    + "|确定|确认|はい"
-)  # fmt: skip
-_FINAL = re.compile(r"cannot be undone|can.?t be undone|irreversibl|permanently|will be (?:charged|deleted)")
+    r"\W*" + _words("ok|okay|continue|proceed|accept|agree|i agree|apply|go$") + "|确定|确认"
+)
+_NO = r"no|nein|non|nao|nee|nie|ne|нет|否|いいえ"
+_BACK = r"(?:go |take me )?back|previous|zuruck|retour|volver|voltar|indietro|terug|назад|返回|戻る"
+_DECLINE = re.compile(
+    rf"\W*(?:(?:{_NO})(?:,.*| thank.*)?|{_BACK}|cancel|close|dismiss|abort|decline|reject|deny|skip|[x×✕]"
+    r"|not (?:now|yet)|(?:maybe )?later|never ?mind|stay(?: here)?|keep(?: it| them| both| editing)?"
+    r"|(?:don.?t|do not) (?!save|keep)\w+|abbrechen|schliessen|annuler|fermer|cancelar|cerrar|fechar|annulla"
+    r"|annuleren|anuluj|zrusit|отмена|取消|关闭|キャンセル|" + unicodedata.normalize("NFKD", "취소") + r")\W*"
+)
+_HARM = r"delet|remov|eras|destro|discard|wip|purg|overwrit|replac|revok|terminat|charg|bill|debit|clos"
+_FINAL = re.compile(
+    r"(?:not|n.t) be (?:undone|re(?:cover|vers|stor)ed)|irreversibl|permanently|for good|forever"
+    rf"|\b(?:will|going to|about to|this) (?:\w+ ){{0,2}}(?:{_HARM}|los[et]|sen[dt]|cancel|reset)"
+)
+_LOSS = re.compile(_words(r"los[et]|unsaved|overwritten|replaced?|payment|charged?"))
+_MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£₹]|(?:usd|eur|gbp|chf)\b)")
+_FUTURE = re.compile(r"\b(?:will|won.t|going to|about to)\b|['’]ll\b")
+_REPORT = re.compile(r"\b(?:could ?n.?t|could not|failed|unable to|ha(?:s|ve) been)\b|^\w+ \w+ed\W*$")
+_OPEN_QUESTION = re.compile(_words("^(?:what|which|who|where|when|why|how)"))
+_LEAD_IN = r"\W*(?:(?:are you sure(?: that)?|do|would) you (?:really )?(?:want|like|wish) to )?"
+_HARMLESS = re.compile(
+    rf"{_LEAD_IN}(?:open|show|view|preview|see|go to|search|find|sort|filter|copy|print|download|export|save"
+    r"|reload|refresh|retry|try again|play|resume|translate|(?:sign|log) ?(?:in|out)|stay|still there"
+    r"|switch to .*(?:theme|mode|view)|.*\btour"
+    r"|forgot|new here|(?:don.t|already) have an account|need help)\b"
+    r"(?!.*\b(?:and|all|every\w*|over|anyway)\b)|.*\bcookies\b"
+)
+_MAKING_SURE = re.compile(r"\b(?:you sure|really|you (?:want|wish) to|continue|proceed)\b")
+_KEEPING = re.compile(rf"{_LEAD_IN}(?:save|keep)\b")
 _SEARCH = re.compile(_words("search|find|filter|suchen?|rechercher?|buscar|cerca|поиск") + "|搜索|検索")
 _MESSAGE = re.compile(_words("message|reply|comment|chat|nachricht|mensaje") + "|消息")
 _CAPTCHA = re.compile(
@@ -62,13 +89,72 @@ def is_weighty(label: str) -> bool:
     return bool(_WEIGHTY.search(_plain(label)))
 
 
+def is_yes(label: str) -> bool:
+    return bool(_YES.match(_plain(label)))
+
+
 def is_assent(label: str) -> bool:
-    """Such a control means whatever the question above it does."""
-    return bool(_ASSENT.match(_plain(label)))
+    """Such a control means whatever the text above it does."""
+    return is_yes(label) or bool(_ASSENT.match(_plain(label)))
+
+
+def declines(label: str) -> bool:
+    """As "Cancel" and "Don't send" do, and "No, delete it" does not."""
+    plain = _plain(label)
+    return bool(_DECLINE.fullmatch(plain)) and not is_weighty(plain.partition(",")[2])
+
+
+def is_way_out(other: str, label: str) -> bool:
+    """Whether `other` declines what `label` agrees to. Back and Next only turn pages."""
+    return declines(other) and not (re.fullmatch(_BACK, _plain(other)) and _plain(label) == "next")
+
+
+def refusal_loses_work(question: str, label: str) -> bool:
+    """As No does under "Save your changes?"."""
+    return bool(_KEEPING.match(_plain(question)) and re.match(_words(_NO), _plain(label)))
+
+
+def repeats(text: str, label: str) -> bool:
+    """Whether `label` is the verb of `text`."""
+    return bool(re.match(rf"{_LEAD_IN}{re.escape(_plain(label))}\b", _plain(text)))
+
+
+def is_question(text: str) -> bool:
+    return bool(re.search(r"[?؟]\W*$|^¿", _plain(text)))
+
+
+def makes_sure(question: str) -> bool:
+    """As "Do you want to…?" does, and "Need a hand?" does not."""
+    return bool(_MAKING_SURE.search(_plain(question)))
+
+
+def asks_for_input(question: str) -> bool:
+    return bool(_OPEN_QUESTION.match(_plain(question)))
+
+
+def is_harmless(text: str) -> bool:
+    """Whether a question or a title offers one of the few things that are known to cost nothing."""
+    return bool(_HARMLESS.match(_plain(text)))
+
+
+def is_final(text: str) -> bool:
+    """Whether it says that something will be lost or charged, or cannot be undone."""
+    return bool(_FINAL.search(_plain(text)))
 
 
 def warns(text: str) -> bool:
-    return is_weighty(text) or bool(_FINAL.search(_plain(text)))
+    plain = _plain(text)
+    return is_weighty(text) or any(pattern.search(plain) for pattern in (_FINAL, _LOSS, _MONEY))
+
+
+def foretells(text: str) -> bool:
+    """Whether it names a consequence, of whatever kind."""
+    return bool(_FUTURE.search(_plain(text)))
+
+
+def is_report(text: str) -> bool:
+    """Whether it tells of what is over, as "Could not delete it" and "Order placed" do."""
+    return bool(_REPORT.search(_plain(text))) and not (is_question(text) or foretells(text))
 
 
 def is_search(label: str) -> bool:

@@ -88,16 +88,16 @@ class Tools:
         clear: Annotated[bool, Field(description="Empty the field first.")] = False,
     ) -> str:
         """Type text at the end of a field, and say what came of it."""
-        focused = None if into else self._guard.look().focused
-        is_secret = (into and sounds_secret(into)) or (focused and "password" in focused.states)
-        if is_secret and not any(f"${{{name}}}" in text for name in self._guard.policy.secrets):
-            self._secrets.add(text)
+        if into and sounds_secret(into):
+            self._hide(text)
         with self._step("type", f'"{text}"' + (f" into {into}" if into else "")):
             select_all, go_to_end = editing_keys(self._stage.screen.platform)
             inputs: list[actions.Action] = [select_all, actions.Press(("Backspace",))] if clear else []
             view = None
             if into:
                 point, view = self._guard.aim(into, wants_field=True)
+                if (field := view.listed_at(point)) and "password" in field.states:
+                    self._hide(text)
                 inputs = [actions.Click(point), *(inputs or [go_to_end])]
             return self._perform([*inputs, actions.Type(text)], view)
 
@@ -148,6 +148,11 @@ class Tools:
     def events(self) -> str:
         """List the changes, flashes and busy spells on the screen since this tool was last called."""
         return self._events.news()
+
+    def _hide(self, password: str) -> None:
+        """The guard learns one as it is typed, which is too late if the call fails before that."""
+        if not any(f"${{{name}}}" in password for name in self._guard.secrets):
+            self._secrets.add(password.partition("\t")[0])
 
     def _step(self, action: str, detail: str) -> AbstractContextManager[object]:
         return self._session._step(action, detail, None)
