@@ -216,16 +216,16 @@ def test_part_of_a_label_and_a_look_alike_are_refused(on_page, model):
 def test_a_cut_label_answers_to_its_full_name(on_page, model):
     session = on_page(
         """<div style="width:150px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis"
-        onclick="done('cut')">Minutes of the spring meeting</div>""",
+        onclick="done('cut')">Minutes of the annual meeting</div>""",
         model=model,
     )
     with pytest.raises(TargetAbsent):
         session.click(
-            "Minutes of the autumn meeting" if model == "auto" else "Minutes of a spring", timeout=0
+            "Minutes of the annual outing" if model == "auto" else "Minutes of an annual", timeout=0
         )
     with pytest.raises(ExpectationUnmet):
         session.expect("meeting", timeout=0)
-    session.click("Minutes of the spring meeting")
+    session.click("Minutes of the annual meeting")
     assert title_becomes(session, "cut")
 
 

@@ -17,7 +17,7 @@ from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, Ta
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.tree import CONTROL_ROLES, Tree
-from screenlore.query.parse import PART, labels_in, readings
+from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import likeness
 
@@ -153,9 +153,8 @@ class _Wait:
         raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
 
     def _closeness(self, miss: Lookup) -> float:
-        return max(
-            (likeness(self._locator.query, match.label) for match in miss.answer.nearest), default=-1.0
-        )
+        labels = labels_in(self._locator.query)
+        return sum(max(likeness(label, match.label) for label in labels) for match in miss.answer.nearest)
 
     def _part_of(self, nearest: Collection[Match]) -> str | None:
         texts = [tidy(match.label) for match in nearest]
@@ -180,7 +179,7 @@ class _Wait:
             # What is out of view may have come with no sign of it, so the last look is everywhere again.
             if self._may_scroll and (has_changed or number % 2):
                 has_changed = False
-                yield from self._scroller.sweep(may_overrun=number == 0)
+                yield from self._scroller.sweep(rarest_labels(self._locator.query), may_overrun=number == 0)
             if deadline.passed:
                 return
 

@@ -45,7 +45,7 @@ class Typing:
         self._stage, self._field, self._deadline, self._force = stage, field, deadline, force
         self._subject = f"T{str(field)[1:]}" if field else "The field that has the focus"
         self._box: Box | None = None
-        self._has_acted = False
+        self._has_acted = self._is_on_text = False
         self.is_password: bool | None = None
         self.passwords: list[str] = []
 
@@ -85,7 +85,9 @@ class Typing:
         self._box = seen.box
         before = FieldState.read(self._stage, seen.frame, seen.box)
         others = {node.box for node in before.fields if not node.box.overlaps(seen.box)}
-        self._send(Click(_first_segment(seen) or seen.match.point))
+        point = _place_to_click(seen, is_hit_tested=before.knows_focus)
+        self._is_on_text = point != seen.match.point
+        self._send(Click(point))
         self._stage.ready(self._deadline)
 
         def has_focus(frame: Frame) -> bool:
@@ -108,8 +110,8 @@ class Typing:
                 self._send(
                     *[select_all] if before.text != old else [Press(("End",)), Press(("Shift", "Home"))]
                 )
-        elif self._field and (self.is_password or _has_content(old)):
-            self._send(go_to_end)  # the click may have landed in the middle of what it holds
+        elif self._field and self._may_be_inside(before):
+            self._send(go_to_end)
         if self.is_password:
             self.passwords.append(text)
         if text:
@@ -117,6 +119,15 @@ class Typing:
             self._read_back(text, before, replaces=clear)
         if clear and not self._force:
             self._check_cleared(old, text)
+
+    def _may_be_inside(self, field: FieldState) -> bool:
+        """Whether the caret may have text after it. In a mask, the end is past the slots to be filled."""
+        if field.node:
+            return bool(self.is_password) or _has_content(field.text)
+        if self._box and _shows_dots(field.frame, [self._box]):
+            return True
+        # A caret or the slash of a mask can be read as one character.
+        return _has_content(field.text) and (self._is_on_text or sum(map(str.isalnum, field.text)) > 1)
 
     def _read_back(self, text: str, before: FieldState, *, replaces: bool) -> None:
         now = before
@@ -248,10 +259,15 @@ def _shows_dots(frame: Frame, changes: list[Box]) -> bool:
     return any("password" in each.states and any(map(each.box.overlaps, changes)) for each in elements)
 
 
-def _first_segment(field: Lookup) -> Point | None:
-    """A date or a time is typed from the segment that was clicked, so that must be its first."""
+def _place_to_click(field: Lookup, *, is_hit_tested: bool) -> Point:
+    """A date is typed from the segment that was clicked, and the middle of a spin box may be its minus."""
     left, top, _, _ = field.box.on_grid(field.frame.picture.size)
     for span in read_spans(field.frame.picture.crop(field.box)):
-        if _SEGMENTED.match(span.text):
+        is_number = (
+            any(map(str.isdigit, span.text[:2]))
+            and field.box.height < 4 * span.box.height
+            and not is_hit_tested
+        )
+        if is_number or _SEGMENTED.match(span.text):
             return Point(left + span.box.x1 + span.box.height / 3, top + span.box.center.y)
-    return None
+    return field.match.point

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from itertools import chain
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
@@ -26,13 +27,17 @@ class Scroller:
         self._moved: dict[Hashable, Pane] = {}  # as each was before we moved it
         self._wheel: Wheel | None = None
 
-    def sweep(self, *, may_overrun: bool) -> Iterator[bool]:
+    def sweep(self, texts: Collection[str], *, may_overrun: bool) -> Iterator[bool]:
         """Yield at each new view of every pane, and end where we began.
 
+        Panes that the app says hold one of `texts` come first.
         A timeout is for waiting and not for the length of a page, so the first sweep may overrun it.
         """
         overtime, began = Deadline(_LONGEST_OVERRUN_SECONDS if may_overrun else 0), time.monotonic()
-        for _ in self._views({}) if not (self._deadline.passed and overtime.passed) else ():
+        likely: dict[Hashable, float] = {}
+        texts = [text.lower() for text in texts] if self._screen and self._stage.reader.uses_tree else []
+        views = chain(self._views(likely, texts) if texts else (), self._views({}, seen=likely))
+        for _ in views if not (self._deadline.passed and overtime.passed) else ():
             yield True
             if self._deadline.passed and overtime.passed:
                 break
@@ -61,17 +66,25 @@ class Scroller:
             self._wheel = None
             wheel.put_back()
 
-    def _views(self, swept: dict[Hashable, float]) -> Iterator[bool]:
-        """Scrolling a page brings its smaller panes into view. Each is swept whenever more of it shows."""
-        panes = [pane for pane in self._panes() if pane.box.area > swept.get(pane.key, 0)]
+    def _views(
+        self, swept: dict[Hashable, float], texts: Collection[str] = (), seen: Mapping[Hashable, float] = {}
+    ) -> Iterator[bool]:
+        """Scrolling a page brings its smaller panes into view. Each is swept whenever more of it shows.
+
+        One that has been `seen` is scrolled all the same, for the sake of the panes in it.
+        """
+        panes = [pane for pane in self._panes(texts) if pane.has_text or not texts]
+        panes = [pane for pane in panes if pane.box.area > swept.get(pane.key, 0)]
         swept.update({pane.key: pane.box.area for pane in panes})
         for pane in sorted(panes, key=lambda pane: (pane.range is None, pane.box.area)):
+            is_new = pane.box.area > seen.get(pane.key, 0)
             if pane.range is None:
-                yield from self._wheel_views(pane.box)
+                yield from self._wheel_views(pane.box) if is_new else ()
                 continue
             for _ in self._pages(pane):
-                yield True
-                yield from self._views(swept)
+                if is_new:
+                    yield True
+                yield from self._views(swept, texts, seen)
             self._put_back(pane.key)
 
     def _pages(self, start: Pane) -> Iterator[bool]:
@@ -114,9 +127,9 @@ class Scroller:
             with self._stage.giving_input():
                 self._screen.scroll_pane(pane, pane.offset)
 
-    def _all_panes(self) -> list[Pane]:
+    def _all_panes(self, texts: Collection[str] = ()) -> list[Pane]:
         if self._screen:
-            return list(self._screen.panes())
+            return list(self._screen.panes(texts))
         picture = self._stage.last_seen.picture
         tree = self._stage.tree_of(picture)
         listed = (
@@ -124,9 +137,9 @@ class Scroller:
         )
         return listed or [Pane(picture.size.box)]
 
-    def _panes(self) -> list[Pane]:
+    def _panes(self, texts: Collection[str] = ()) -> list[Pane]:
         """Those in the region, or else the one that the region is part of."""
-        panes, region = self._all_panes(), self._region.last
+        panes, region = self._all_panes(texts), self._region.last
         if region is None:
             return panes
         shared = [(pane, part) for pane in panes if (part := pane.box.intersection(region))]

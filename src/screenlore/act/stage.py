@@ -38,6 +38,7 @@ _SHORTEST_SETTLE = 1.0
 _RELOOK_SECONDS = 1.0
 # How long an input is given to show an effect, even when a step's time is spent.
 _RESPONSE_SECONDS = 1.5
+_BLINK_SECONDS = 0.35
 _SPINNER_MARGIN = 4
 _TEXTS_LISTED = 5
 _MOST_TICKERS = 32
@@ -206,8 +207,10 @@ class Stage:
         """Whether `holds` comes true of the screen in time. The effect of an input always gets a moment."""
         deadline = Deadline(max(deadline.left, _RESPONSE_SECONDS))
         while not holds(self.glance(min(deadline.left, _RESPONSE_SECONDS))):
-            if not self.await_news(deadline):
+            if deadline.passed:
                 return holds(self.screen.capture())  # on a starved machine, frames come late
+            # A caret may have been in the way of a reading, and its blinking counts as no change.
+            self.await_change(min(deadline.left, _BLINK_SECONDS))
         return True
 
     @property

@@ -29,8 +29,8 @@ _GUTTER = 3
 _SCROLL_BAR = 24
 _SIGNATURE = 96  # columns to which a row of pixels is shrunk, to be compared with all others
 _SAME_LEVEL, _LEAST_ROWS = 8, 4
-# Past its data, a spreadsheet scrolls for ever and changes nothing but its row numbers.
-_MOST_BARE_VIEWS, _BARE_WIDTH = 2, 0.08
+_MOST_BARE_VIEWS = 2
+_LEAST_PIXELS_PER_TURN = 0.5  # less than this, and the first stroke has met the end of the content
 
 
 def wheel_spots(stage: Stage, area: Box) -> list[Point]:
@@ -72,7 +72,7 @@ class Wheel:
     def __init__(self, stage: Stage, deadline: Deadline, area: Box, spot: Point) -> None:
         self._stage, self._deadline, self._area, self._spot = stage, deadline, area, spot
         self._start = stage.last_seen.picture
-        self._turned = 0.0
+        self._offset = 0.0
         self._pixels_per_turn = 1.0
         self.pane: Box | None = None
 
@@ -84,48 +84,62 @@ class Wheel:
                 stride = (
                     PAGE_FRACTION * self.pane.height / self._pixels_per_turn if self.pane else _FIRST_STROKE
                 )
-                if not (changes := self._stroke(sign * max(stride, _FIRST_STROKE))):
+                if not self._stroke(sign * max(stride, _FIRST_STROKE)):
                     break
                 yield True
-                is_bare = sum(box.width for box in _columns(changes)) < _BARE_WIDTH * self._area.width
-                if (bare_views := (bare_views + 1) * is_bare) > _MOST_BARE_VIEWS:
+                bare_views = 0 if self._shows_words() else bare_views + 1
+                if bare_views > _MOST_BARE_VIEWS:
                     break
             self.put_back()
 
     def nudge(self, distance: float) -> bool:
-        if moved := bool(self._stroke(math.copysign(_FIRST_STROKE, distance))):
+        if moved := self._stroke(math.copysign(_FIRST_STROKE, distance)):
             self._stroke(
                 math.copysign(max(abs(distance) / self._pixels_per_turn - _FIRST_STROKE, 1), distance)
             )
         return moved
 
     def put_back(self) -> None:
-        """The last stroke may have met the end and gone less far, so what is left over is measured."""
-        if not self._turned:
+        """A wheel turns in whole notches, so what is left over is measured, and made good too."""
+        if not self._offset:
             return
-        now = self._turn(-self._turned)
-        self._turned = 0
-        if self.pane and (left := _shift(self._start, now, self.pane)):
+        now = self._turn(-self._offset / self._pixels_per_turn)
+        self._offset = 0
+        if self.pane and (
+            left := _shift(self._start, now, self.pane, -self.pane.height / 2, self.pane.height / 2)
+        ):
             self._turn(-left / self._pixels_per_turn)
 
-    def _stroke(self, amount: float) -> list[Box]:
-        """What changed, if the content has scrolled. Anything else that the wheel did is undone."""
+    def _stroke(self, amount: float) -> bool:
+        """Whether the content has scrolled. Anything else that the wheel did is undone."""
         before = self._stage.last_seen.picture
         after = self._turn(amount)
         restless = (*self._stage.background, *self._stage.tickers)
         changes = [
             box for box in changed_regions(before, after, ignoring=restless) if box.overlaps(self._area)
         ]
-        if not changes:
-            return []
-        moved = Box.around([*changes, self.pane] if self.pane else changes).intersection(self._area)
-        if self.pane is None and moved:
-            if not (shift := _shift(before, after, moved)) or shift * amount < 0:
+        moved = changes and Box.around([*changes, self.pane] if self.pane else changes).intersection(
+            self._area
+        )
+        if not moved:
+            return False
+        # At the end of the content, a stroke goes less far than it was meant to.
+        expected = amount * self._pixels_per_turn if self.pane else math.copysign(moved.height, amount)
+        shift = _shift(before, after, moved, *sorted((0, 1.3 * expected)))
+        if self.pane is None:
+            if not shift:
                 self._turn(-amount)
-                return []
-            self._pixels_per_turn = shift / amount
-        self.pane, self._turned = moved, self._turned + amount
-        return changes
+                return False
+            self._pixels_per_turn = max(shift / amount, _LEAST_PIXELS_PER_TURN)
+        self.pane, self._offset = moved, self._offset + (shift or expected)
+        return True
+
+    def _shows_words(self) -> bool:
+        """Past its data, a spreadsheet scrolls for ever and shows nothing but its row numbers."""
+        lines = (
+            ink.box for ink in inks_of(self._stage.last_seen.picture) if ink.box.width > 3 * ink.box.height
+        )
+        return self.pane is None or any(self.pane.contains(line.center) for line in lines)
 
     def _turn(self, amount: float) -> Picture:
         self._stage.send(Scroll(0, amount, self._spot))
@@ -136,17 +150,7 @@ class Wheel:
         return self._stage.ready(self._deadline).frame.picture
 
 
-def _columns(boxes: list[Box]) -> list[Box]:
-    joined: list[Box] = []
-    for box in sorted(boxes):
-        if joined and box.x1 <= joined[-1].x2:
-            joined[-1] = Box.around([joined[-1], box])
-        else:
-            joined.append(box)
-    return joined
-
-
-def _shift(before: Picture, after: Picture, pane: Box) -> int:
+def _shift(before: Picture, after: Picture, pane: Box, least: float, most: float) -> int:
     """How far the content of `pane` has moved up. 0 if it has not, or is no longer the same content."""
     if before.size != after.size:
         return 0
@@ -165,6 +169,7 @@ def _shift(before: Picture, after: Picture, pane: Box) -> int:
     for row in rows:
         differences = np.abs(new.astype(np.int16) - old[row]).max(axis=1)
         votes[height + row - np.flatnonzero(differences <= _SAME_LEVEL)] += 1
+    votes[: max(height + math.floor(least), 0)] = votes[height + math.ceil(most) + 1 :] = 0
     shift = int(votes.argmax()) - height
     still_in_view = np.count_nonzero((rows >= shift) & (rows < height + shift))
     return shift if votes.max() > max(_LEAST_ROWS, still_in_view / 2) else 0

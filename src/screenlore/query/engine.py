@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from screenlore.core.answers import Span
 from screenlore.core.layout import in_reading_order, shared_width
 from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene, has_state
-from screenlore.query.fields import field_of
+from screenlore.query.fields import field_of, past_lists
 from screenlore.query.icons import find_icons, meaning_of
 from screenlore.query.labels import Fit, Hit, find_label, stands_alone
 from screenlore.query.paraphrase import find_paraphrase, says_all_of
@@ -17,6 +16,7 @@ from screenlore.query.parse import DEEPEST_ANCHOR, Target, icon_readings, readin
 from screenlore.query.relations import in_region, nearest, related
 
 _FIELD_TIE = 2.5  # in the costs of `field_of`
+_ALONG_A_FIELD = ("right", "row", "beside", "inside")
 _DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
 
 
@@ -79,6 +79,10 @@ class Search:
         anchors = [self._anchor(anchor, depth + 1) for _, anchor in target.relations]
         for (relation, _), anchor in zip(target.relations, anchors, strict=True):
             measured = related(hits, relation, anchor.hits, self._scene)
+            if not any(measured) and relation in _ALONG_A_FIELD:
+                measured = [_along(field, hits) for field in _fields(anchor.hits, self._scene, FIELDS)]
+            if relation == "right" and target.kind == "field" and not (target.label or keeps_all):
+                measured = [list(past_lists(some, self._scene.elements)) for some in measured]
             picked = (hit for some in measured for hit in _pick(some, target, keeps_all or len(anchors) > 1))
             hits = list(dict.fromkeys(picked))
         if target.region:
@@ -86,7 +90,8 @@ class Search:
             hits = _pick(placed, target, keeps_all and not target.is_extreme)
 
         # State comes after the best is chosen: the wrong state must not let a worse label through.
-        distinct = {hit.box: hit for hit in reversed(_in_state(_best(hits, target), target))}
+        best = _best(hits, target, is_anchor=depth > 0)
+        distinct = {hit.box: hit for hit in reversed(_in_state(best, target))}
         hits = in_reading_order(distinct.values(), lambda hit: hit.box)
         if target.ordinal is not None:
             hits = hits[target.ordinal :][:1] if -len(hits) <= target.ordinal else []
@@ -235,14 +240,23 @@ def _fields(labels: Sequence[Hit], scene: Scene, kinds: Collection[Kind]) -> lis
     return hits
 
 
+def _along(field: Hit, hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
+    """The plus "right of Quantity" may be in the field under that label, or at its end."""
+    reach = field.box._replace(x2=field.box.x2 + 2.5 * field.box.height)
+    return [(0, hit) for hit in hits if reach.contains(hit.box.center) and hit.element is not field.element]
+
+
 def _in_state(hits: list[Hit], target: Target) -> list[Hit]:
     return [
         hit for hit in hits if all(has_state(hit.element, state) == wanted for state, wanted in target.states)
     ]
 
 
-def _best(hits: list[Hit], target: Target) -> list[Hit]:
-    """Narrow by one preference after another. What is left is a tie."""
+def _best(hits: list[Hit], target: Target, *, is_anchor: bool = False) -> list[Hit]:
+    """Narrow by one preference after another. What is left is a tie.
+
+    A control beats plain text as a thing to act on, but either serves as an anchor.
+    """
     hits = _top(hits, lambda hit: hit.fit)
     # A dialog's title does not stand in for the button of that name behind the dialog.
     hits = _top(
@@ -252,12 +266,15 @@ def _best(hits: list[Hit], target: Target) -> list[Hit]:
     if not target.label:
         return hits
     hits = _top(hits, lambda hit: not _is_in_sentence(hit))
-    preferred = _top(hits, lambda hit: (_standing(hit.element, target.kind), not hit.element.covered))
+    preferred = (
+        hits if is_anchor and not target.kind else _top(hits, lambda hit: _standing(hit.element, target.kind))
+    )
+    preferred = _top(preferred, lambda hit: not hit.element.covered)
     best = set(_top(preferred, lambda hit: hit.closeness))
     return [hit for hit in hits if hit in best or any(_is_twin(hit, other) for other in best)]
 
 
-def _top(hits: list[Hit], merit: Callable[[Hit], Any]) -> list[Hit]:
+def _top(hits: list[Hit], merit: Callable[[Hit], int]) -> list[Hit]:
     most = max(map(merit, hits), default=0)
     return [hit for hit in hits if merit(hit) == most]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from screenlore.core.geometry import Box
 from screenlore.core.layout import holds, level, shared_width
@@ -19,6 +20,9 @@ def field_of(
     own = label.element
     if own.source == "tree" and own.kind not in ("text", "heading"):
         return (0.0, own) if own.kind in kinds else None
+    holders = [each for each in elements if each.kind in FIELDS and each.box.contains(own.text_box.center)]
+    if own.kind not in FIELDS and holders and not _floats_on(own.text_box, holders[0].box):
+        return (_PLACEHOLDER, holders[0]) if holders[0].kind in kinds else None
     costs = [
         (cost + (0 if field.kind in kinds else 4), field)
         for field in elements
@@ -33,6 +37,20 @@ def field_of(
     if best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3:
         return best
     return (_PLACEHOLDER, own) if own.kind in kinds else None
+
+
+def past_lists(
+    measured: Sequence[tuple[float, Hit]], elements: Sequence[Element]
+) -> Sequence[tuple[float, Hit]]:
+    """In "[Year v] [= v] [     ]", the field right of "Year" is the one to type in, and not the next list."""
+    row = [hit for _, hit in sorted(measured, key=lambda pair: pair[0])]
+    for earlier, hit in pairwise(row):
+        gap = Box(earlier.box.x2, hit.box.y1, hit.box.x1, hit.box.y2)
+        if earlier.element.kind != "select" or _between(gap, hit.box.height / 3, elements):
+            break
+        if hit.element.kind == "field":
+            return [(0, hit)]
+    return measured
 
 
 def _has_other_label(field: Element, label: Element, elements: Sequence[Element]) -> bool:
@@ -50,10 +68,20 @@ def _may_take_input(element: Element, kinds: Collection[Kind]) -> bool:
     return element.kind in kinds or (is_blank_button and "field" in kinds)
 
 
+def _floats_on(label: Box, field: Box) -> bool:
+    """Whether it stands on the top border, as Material's labels do."""
+    return (
+        field.x1 <= label.x1
+        and label.x2 <= field.x2
+        and label.y1 - 2 <= field.y1 < label.y2 - 2
+        and label.height < field.height - 4
+    )
+
+
 def _cost(label: Box, field: Box, elements: Sequence[Element]) -> float | None:
     unit = max(label.height, 8)
-    if field.x1 <= label.x1 and label.x2 <= field.x2 and label.y1 - 2 <= field.y1 <= label.y2:
-        return 0.0  # it floats on the top border
+    if _floats_on(label, field):
+        return 0.0
     if field.x1 >= label.x2 - 2 and (level(label, field) or abs(label.y1 - field.y1) < unit):
         gap = Box(label.x2, label.y1, field.x1, label.y2)
         if gap.width < 40 * unit and not _between(gap, unit, elements):

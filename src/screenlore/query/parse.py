@@ -123,6 +123,12 @@ def labels_in(query: str, depth: int = DEEPEST_ANCHOR) -> set[str]:
     return labels - {""}
 
 
+def rarest_labels(query: str) -> set[str]:
+    """Those that tell where to look: in "Pay right of INV-1014", every row has a "Pay"."""
+    anchors = {anchor for target in readings(query) for _, anchor in target.relations}
+    return {tidy(query)}.union(*map(labels_in, anchors or [query]))
+
+
 def _wording(target: Target) -> Iterator[Target]:
     text = target.label
     if quoted := _QUOTED.fullmatch(text):

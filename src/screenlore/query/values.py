@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from screenlore.core.answers import Span
@@ -36,6 +38,19 @@ def labelled_value(scene: Scene, label: str) -> Span:
         tidy(label.removeprefix(PART)).strip(_LABEL_PUNCTUATION) or label,
     )
     elements = [each for each in scene.shown().elements if each.label or each.kind in _INPUTS]
+    # From pixels, a framed row with a label at one end and its value at the other looks like a field.
+    framed = [each for each in elements if each.kind in _INPUTS and each.label]
+    rows = {
+        a.box
+        for a, b in pairwise(sorted(framed, key=lambda each: each.box))
+        if a.box == b.box and level(a.text_box, b.text_box)
+    }
+    elements = [
+        replace(each, kind="text", box=each.text_box)
+        if each.box in rows and each.source == "pixels"
+        else each
+        for each in elements
+    ]
     values, reasons = [], []
     for element, rest in _places(wanted, elements, is_part):
         try:
@@ -124,7 +139,7 @@ class _Layout:
             return self._content(label)
         right, below = self._right_of(label), self._under(label)
         if right and self._heads_columns(right, below):
-            if below and self._under(below) and self._is_row(self._under(below)):
+            if below and self._goes_on(below):
                 raise _NoValue(
                     'heads a column. Read one row with within, or find its cell with "text right of …".'
                 )
@@ -222,9 +237,12 @@ class _Layout:
             for each in inputs
         )
 
-    def _is_row(self, cell: _Cell | None) -> bool:
-        """Whether it goes on the column, as another value with a neighbour of its own."""
-        return bool((cell and not self._are_alike(self._label, cell)) or (cell and cell.is_figure))
+    def _goes_on(self, value: _Cell) -> bool:
+        """Whether another value stands under it, and not the next label or a button."""
+        cell = self._under(value)
+        if not cell or cell.element.kind in PRESSABLE - {"link"} or value.is_input:
+            return False
+        return cell.is_figure or (self._are_alike(value, cell) and not self._are_alike(self._label, cell))
 
     def _are_alike(self, first: _Cell, second: _Cell) -> bool:
         is_heading = [cell.element.kind == "heading" for cell in (first, second)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -58,20 +58,21 @@ class Pane(NamedTuple):
     """A part of the screen that scrolls. `key` is the screen's own name for it.
 
     `range` holds the least and the greatest `offset`, in pixels of the frame. It is None where only the
-    wheel can tell whether it scrolls.
+    wheel can tell whether it scrolls. `has_text` says that it holds a text that was asked about.
     """
 
     box: Box
     key: Hashable = None
     offset: Point = Point(0, 0)
     range: Box | None = None
+    has_text: bool = False
 
 
 @runtime_checkable
 class HasPanes(Protocol):
     """A screen that knows what scrolls on it, and can scroll that without the wheel."""
 
-    def panes(self) -> Sequence[Pane]: ...
+    def panes(self, texts: Collection[str] = ()) -> Sequence[Pane]: ...
 
     def scroll_pane(self, pane: Pane, to: Point) -> None: ...
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Literal, TypeAlias
 
 import cv2
@@ -37,7 +38,7 @@ class Control:
 def text_height(inks: Sequence[Ink]) -> float:
     """The height of ordinary text on this screen, descenders included, which stands in for its scale."""
     heights = [ink.capital_height for ink in inks if ink.is_line]
-    return 1.2 * float(np.median(heights)) if heights else 14.0
+    return 1.2 * median_low(heights) if heights else 14.0
 
 
 def controls_of(picture: Picture) -> list[Control]:

@@ -33,21 +33,27 @@ class _Guess(NamedTuple):
         return max((p for name, p in self.drawings.items() if name not in ("square", "circle")), default=0)
 
 
-def icons_of(picture: Picture) -> list[Element]:
-    return picture.derived("icons", lambda: _find_icons(picture))
+def icons_of(picture: Picture, known: Sequence[Box] = ()) -> list[Element]:
+    """`known` are lines of text that need not be read to be told from icons."""
+    return picture.derived(("icons", tuple(known)), lambda: _find_icons(picture, known))
 
 
-def _find_icons(picture: Picture) -> list[Element]:
-    inks = inks_of(picture)
-    spans = [text.span for text in read_inks([ink for ink in inks if ink.box.width > ink.box.height])]
+def _find_icons(picture: Picture, known: Sequence[Box]) -> list[Element]:
+    inks, lines = inks_of(picture), HeightIndex(known, lambda box: box)
+    wide = [ink for ink in inks if ink.box.width > ink.box.height]
+    spans = [
+        text.span
+        for text in read_inks([ink for ink in wide if not any(map(ink.box.overlaps, lines.beside(ink.box)))])
+    ]
     # A row of icons is read too, but as lone characters or with doubt.
     texts = [span for span in spans if any(map(_is_word, span.words))]
     taken = [word.box for span in texts for word in span.words if _is_word(word) or word in span.words[1:-1]]
     taken += [span.box for span in spans if span.text == "="]
+    taken += [line for line in known if line.width > line.height]
     taken += [control.box for control in controls_of(picture) if control.kind == "switch"]
     glyphs = _outside(glyphs_of(picture, text_height(inks)), taken)
     named = _one_of_each(list(map(_Guess, glyphs, icon_recogniser.map([glyph.coverage for glyph in glyphs]))))
-    captions = HeightIndex([span.box for span in texts], lambda box: box)
+    captions = HeightIndex([*known, *(span.box for span in texts)], lambda box: box)
     icons = []
     for glyph, drawings in named:
         cover = cover_of(picture, glyph.box)

@@ -40,7 +40,9 @@ def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
         return [*_elements(picture, inks, texts), *_rows(picture, texts)]
 
     elements = picture.derived(("elements", tuple(unread)), compute)
-    return Scene(picture.size, elements, partial(enclosing_panel, picture), partial(icons_of, picture))
+    return Scene(
+        picture.size, elements, partial(enclosing_panel, picture), partial(icons_of, picture, unread)
+    )
 
 
 def likely_scene(picture: Picture, labels: Collection[str]) -> Scene:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -30,6 +31,7 @@ _ROLES: dict[Kind, str] = {
     "icon": "img image",
 }
 _KINDS = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
+_ROLE_WORD = re.compile(r" (?:icon|button)$", re.IGNORECASE)
 # Apps say whether these are selected. A link or a button may be so by its style alone.
 _SELECTABLE: frozenset[Kind] = TOGGLES | {"tab", "item", "row"}
 
@@ -97,7 +99,9 @@ class _Reader:
         if parent is None or kind not in ("text", "heading", "icon"):
             return False
         if self._has_lines:
-            return parent.kind in PRESSABLE and (kind != "icon" or node.name in parent.name)
+            return parent.kind in PRESSABLE and (
+                kind != "icon" or not parent.label or node.name in parent.name
+            )
         return bool(node.name) and (node.name in parent.name or node.name == parent.value)
 
     def _element(self, node: Node, kind: Kind) -> Element:
@@ -110,6 +114,9 @@ class _Reader:
         hints = [
             Span(text, node.box) for text in (node.placeholder, node.description) if text and text != name
         ]
+        if kind in PRESSABLE and not label:  # a button named "delete icon" is called "delete"
+            said = [_ROLE_WORD.sub("", name), *(child.name for child in node.children if child.role == "img")]
+            hints += [Span(text, node.box) for text in dict.fromkeys(said) if text and text != name]
         is_cut = any(not same_words(run.name, " ".join(line.text for line in run.lines)) for run in runs)
         unknown: set[State] = set() if kind in _SELECTABLE else {"selected"}
         return Element(

@@ -60,7 +60,9 @@ def is_contradicted(picture: Picture, element: Element) -> bool:
 def witnessed(picture: Picture, elements: Sequence[Element], *, has_lines: bool) -> list[Element]:
     """Those that the pixels bear out. One with no text to check goes by its nearest neighbours."""
     read_inks(inks_of(picture))  # all at once, on every core
-    checked = [_checked(picture, element, has_lines) for element in elements]
+    # An editor's text is one value, with no word on where each line is.
+    placed = [each for each in elements if has_lines or not (each.label and "\n" in each.label.text)]
+    checked = [_checked(picture, element, has_lines) for element in placed]
     judged = [(element.box, verdict) for element, verdict in checked if verdict is not None]
     if all(verdict for _, verdict in judged):
         return [element for element, _ in checked]

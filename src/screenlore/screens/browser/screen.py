@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import atexit
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -89,8 +89,8 @@ class BrowserScreen:
     def tree(self) -> Tree:
         return self._read(read_tree)
 
-    def panes(self) -> list[Pane]:
-        return self._read(list_panes)
+    def panes(self, texts: Collection[str] = ()) -> list[Pane]:
+        return self._read(lambda tab: list_panes(tab, list(texts)))
 
     def scroll_pane(self, pane: Pane, to: Point) -> None:
         page = self._loop.call(self._tabs.front()).page

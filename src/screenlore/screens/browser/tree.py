@@ -1,6 +1,6 @@
 """A page's accessibility tree, frames included, with boxes in frame pixels.
 
-`tree.js` reads it in the page. The browser's own tree takes time in proportion to the whole document, and
+Our scripts read it in the page. The browser's own tree takes time in proportion to the whole document, and
 says neither where text is drawn nor what a click would hit.
 """
 
@@ -11,7 +11,6 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from importlib.resources import files
 from typing import NamedTuple
 
 from playwright.async_api import ElementHandle
@@ -22,9 +21,10 @@ from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point
 from screenlore.core.limits import MAX_NESTING, MAX_TREE_NODES
 from screenlore.core.tree import CONTROL_ROLES, Covered, Line, Node, Tree
+from screenlore.screens.browser.scripts import script
 from screenlore.screens.browser.tab import Tab
 
-_SCRIPT = files(__package__).joinpath("tree.js").read_text("utf-8")
+_SCRIPT = script("dom", "aria", "covers", "text", "tree")
 _HITS_THE_FRAME = """(frame, points) =>
   points.map(([x, y]) => frame.getRootNode().elementFromPoint(x, y) === frame)"""
 # A frame that has not loaded never answers.
