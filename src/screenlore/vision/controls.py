@@ -52,7 +52,10 @@ def _find_controls(picture: Picture) -> list[Control]:
     shape_index = HeightIndex(shapes, lambda shape: shape.box)
     boxes = np.array([shape.box for shape in shapes]).reshape(-1, 4)
     controls: dict[Shape, Control] = {}
-    for_code = set(code_boxes(shapes, ink_index, unit))
+    # A row of empty boxes passes for a line of large text, and so is no measure of the text around it.
+    corners = {(shape.box.x1, shape.box.y1, shape.box.y2) for shape in shapes}
+    text = [ink for ink in inks if (ink.box.x1, ink.box.y1, ink.box.y2) not in corners]
+    for_code = set(code_boxes(shapes, ink_index, text_height(text)))
     for shape, is_cell in zip(shapes, _cells(boxes), strict=True):
         box = shape.box
         if shape in for_code:

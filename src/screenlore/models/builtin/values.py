@@ -64,7 +64,9 @@ def value_of(picture: Picture, field: Control, spans: Mapping[Ink, Sequence[Span
     if runs_out or is_unsure or not all(ink in spans for ink in entries):
         return None
     read = in_reading_order([span for ink in entries for span in spans[ink]], lambda span: span.box)
-    return " ".join(span.text for span in read)
+    value = " ".join(span.text for span in read)
+    # The blanks of an input mask are read in part, or as dashes.
+    return value if any(map(str.isalnum, value)) else None
 
 
 def _is_blank(picture: Picture, box: Box) -> bool:
