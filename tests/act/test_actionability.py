@@ -46,6 +46,22 @@ def test_a_target_under_a_bar_is_scrolled_clear(on_page):
     assert eventually(lambda: session.tree().title) == "sent"
 
 
+def test_the_tooltip_of_the_last_target_is_cleared_away(on_page):
+    session = on_page("""<style>#a:hover + div { display: block !important }</style><button id=a>Weigh</button>
+        <div style="display:none;position:absolute;padding:30px;background:#333;color:#fff">In kilograms</div>
+        <p><button onclick="done('sent')">Dispatch</button>""")
+    session.click("Weigh")
+    session.click("Dispatch")
+    assert title_becomes(session, "sent")
+
+
+def test_text_that_a_style_sheet_adds_is_seen_too(on_page):
+    session = on_page("<style>p::before { content: 'Not ' }</style><h2>Parcel 7</h2><p>delivered")
+    session.expect("Not delivered")
+    with pytest.raises(ExpectationUnmet):
+        session.expect("delivered", timeout=0)
+
+
 def test_a_disabled_control_is_refused_unless_forced(on_page, model):
     session = on_page("<h2>Parcel</h2><p><button disabled>Dispatch</button>", model=model)
     with pytest.raises(TargetNotActionable, match="disabled"):

@@ -12,10 +12,11 @@ from screenlore.act.differences import changed_regions
 from screenlore.act.locator import LISTED, Locator, Lookup
 from screenlore.act.scrolling import Scroller
 from screenlore.act.stage import Stage, what_shows
+from screenlore.core.actions import Hover
 from screenlore.core.answers import Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
 from screenlore.core.frames import Frame
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Point
 from screenlore.core.tree import CONTROL_ROLES, Tree
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
@@ -67,7 +68,8 @@ class _Wait:
         self._checks, self._scroller = checks, scroller
         self._may_scroll = locator.scroll and deadline.timeout > 0
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
-        self._is_counting = self._has_tried_clearing = False
+        self._is_counting = False
+        self._clearings: Iterator[bool] | None = None
         self._chances = self._new_views()
         self._closest: Lookup | None = None
 
@@ -106,9 +108,9 @@ class _Wait:
         return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
 
     def _await_check(self, seen: Lookup, check: Check, how: str) -> None:
-        if check == "uncovered" and self._may_scroll and not (self._has_tried_clearing or self._has_ordinal):
-            self._has_tried_clearing = True
-            if seen.match.covered_by != "a backdrop" and self._scroller.to_middle(seen.box):
+        if check == "uncovered" and seen.match.covered_by != "a backdrop":
+            self._clearings = self._clearings or self._ways_to_clear(seen)
+            if not self._deadline.passed and next(self._clearings, False):
                 return
         if not self._stage.await_news(self._deadline):
             self._stage.evidence.show(seen.frame, self._locator.region.last, [seen.match], is_hit=False)
@@ -119,6 +121,14 @@ class _Wait:
                 f"{self._locator} was still {how} after {self._waited}.\n"
                 f"{remedy} If it only looks so, use force."
             )
+
+    def _ways_to_clear(self, seen: Lookup) -> Iterator[bool]:
+        """A tooltip goes when the pointer leaves what raised it. A bar stays, so the page is scrolled."""
+        if self._stage.screen.platform != "mobile" and not self._locator.region.floats:
+            self._stage.send(Hover(Point(seen.frame.picture.size.width / 2, 1)))
+            yield True
+        if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(seen.box):
+            yield True
 
     def _await_one(self, seen: Lookup) -> None:
         """A tie on a settled screen is seldom broken by waiting, so it gets one short chance."""

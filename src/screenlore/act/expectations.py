@@ -121,13 +121,19 @@ class Expectations:
         self, text: str, frame: Frame, events: Sequence[Event], area: Box | None, *, affirmed: bool = False
     ) -> Iterator[Sighting]:
         """On the screen first, then in order of time."""
+        on_screen = self._stage.text_on(frame)
         for event in (None, *events):
-            spans = self._spans_in(event) if event else self._stage.text_on(frame)
+            spans = self._spans_in(event) if event else on_screen
             inside = [span for span in spans if not area or span.box.overlaps(area)]
             for span in find_text(inside, text.removeprefix(PART), affirmed=affirmed):
                 # What still shows has been judged on the screen, with its whole line and the app's own text.
-                is_flash = event is None or not _still_shows(span.box, event, frame)
-                if is_flash and (not area or area.contains(span.box.center)):
+                is_judged = (
+                    affirmed
+                    and event
+                    and _still_shows(span.box, event, frame)
+                    and any(each.box.overlaps(span.box) for each in on_screen)
+                )
+                if not is_judged and (not area or area.contains(span.box.center)):
                     yield Sighting(span, event)
 
     def _spans_in(self, event: Event) -> list[Span]:

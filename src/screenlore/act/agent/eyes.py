@@ -43,7 +43,7 @@ class Eyes:
         return self._seen[1]
 
     def locate(self, view: View, words: str, *, wants_field: bool = False) -> Point:
-        answer = self._meter.ask(self._model, Locate(view.picture, words, wants_field))
+        answer = self._meter.ask(self._model, Locate(view.picture, words, wants_field, exact=True))
         if not answer:
             nearest = ", ".join(f'"{self._secrets.scrub_seen(match.label)}"' for match in answer.nearest)
             raise Refused(f'"{words}" is not on the screen.' + (f" Nearest: {nearest}." if nearest else ""))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import HeightIndex, distance
 from screenlore.models.builtin.witness import reads_as
@@ -44,7 +45,7 @@ class _Merge:
             return self._add_toggle(drawn)
         if owner := self._saying(drawn):
             self._lend(owner, drawn)
-            return None
+            return self._rest_of(drawn)
         if control := self._control_at(drawn.text_box):
             if control.kind in FIELDS and drawn.label:  # a placeholder, or a value that overflows
                 return replace(drawn, kind="text", box=drawn.text_box, states=frozenset(), covered_by="")
@@ -89,6 +90,27 @@ class _Merge:
             if is_there and (drawn.label or drawn.kind not in FIELDS):
                 return each
         return next((each for each in near if each.covered and reads_as(drawn.text, each.name)), None)
+
+    def _rest_of(self, drawn: Element) -> Element | None:
+        """Its words that are in no node, such as those that a style sheet adds."""
+        taken = [
+            each.text_box.grown(2)
+            for each in self._overlapping(drawn.text_box)
+            if each.kind not in CONTAINERS
+        ]
+        words = tuple(
+            word
+            for word in (drawn.label.words if drawn.label else ())
+            if sum(map(str.isalnum, word.text)) > 1
+            and not any(box.contains(word.box.center) for box in taken)
+        )
+        if not words:
+            return None
+        box = Box.around(word.box for word in words)
+        label = Span(
+            " ".join(word.text for word in words), box, min(word.score or 0 for word in words), words
+        )
+        return replace(drawn, kind="text", box=box, label=label, links=())
 
     def _lend(self, node: Element, drawn: Element) -> None:
         now = self.listed[node]
