@@ -47,7 +47,8 @@ def test_a_target_under_a_bar_is_scrolled_clear(on_page):
 
 
 def test_the_tooltip_of_the_last_target_is_cleared_away(on_page):
-    session = on_page("""<style>#a:hover + div { display: block !important }</style><button id=a>Weigh</button>
+    session = on_page("""<style>#a:hover + div { display: block !important }</style>
+        <button id=a>Weigh</button>
         <div style="display:none;position:absolute;padding:30px;background:#333;color:#fff">In kilograms</div>
         <p><button onclick="done('sent')">Dispatch</button>""")
     session.click("Weigh")

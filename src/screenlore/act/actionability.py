@@ -196,7 +196,9 @@ class _Wait:
     def _is_still(self, seen: Lookup, previous: Lookup | None) -> bool:
         """The target's own pixels prove nothing: when rows are reordered, every "Pay" looks as it did."""
         with self._stage.timing("looking"):
-            fresh = self._stage.screen.capture()
+            fresh = (
+                self._stage.screen.capture() if self._locator.example else self._stage.fresh_frame(seen.frame)
+            )
             changes = _changes_since(self._stage, seen, fresh)
         if not changes:
             return True

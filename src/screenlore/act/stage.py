@@ -218,6 +218,11 @@ class Stage:
         """Whether the last look had only pixels, and the tree may yet come."""
         return self._trees.is_late
 
+    def fresh_frame(self, after: Frame) -> Frame:
+        """The screen at this moment. One that has sent nothing since `after` may be starved, or still."""
+        is_known = self.finder is self.reader and self._trees.is_current and self.watcher.latest() is after
+        return after if is_known else self.screen.capture()
+
     def tree_of(self, picture: Picture) -> Tree | None:
         """That of the current screen. None under `builtin`, and under `auto` if it is missing or slow."""
         with self.timing("looking"):

@@ -9,10 +9,12 @@ import time
 from screenlore.act.differences import changed_regions
 from screenlore.core.images import Picture
 from screenlore.core.tree import Tree
+from screenlore.models.builtin.tree import has_lines
 from screenlore.screens.base import Screen
 
 _PATIENCE_SECONDS = 2.0
 _BRIEF_PATIENCE_SECONDS = 0.05
+_MOMENT_SECONDS = 0.1
 _LEAST_LIFE_SECONDS = 0.25
 
 
@@ -61,6 +63,16 @@ class TreeReader:
                 return None
         self._reading = _Reading(self._screen, picture)
         return self._reading
+
+    @property
+    def is_current(self) -> bool:
+        """Whether a page has only just said where all of it is, which makes a fresh frame needless."""
+        if (
+            not ((reading := self._reading) and reading.tree)
+            or time.monotonic() > reading.ended + _MOMENT_SECONDS
+        ):
+            return False
+        return has_lines(reading.tree) and not any(node.is_canvas for node in reading.tree.walk())
 
     def read(self, picture: Picture, last_input_at: float) -> Tree | None:
         if reading := self.begin(picture, last_input_at):

@@ -50,9 +50,7 @@ class _Merge:
             if control.kind in FIELDS and drawn.label:  # a placeholder, or a value that overflows
                 return replace(drawn, kind="text", box=drawn.text_box, states=frozenset(), covered_by="")
             self._lend(control, drawn)
-            return (
-                drawn if drawn.label and len(drawn.text) > 2 and drawn.kind in ("text", "heading") else None
-            )
+            return replace(drawn, kind="text", box=drawn.text_box) if len(drawn.text) > 2 else None
         if drawn.kind in FIELDS and any(each.kind in FIELDS for each in self._overlapping(drawn.box)):
             return None
         return replace(drawn, covered_by=self._cover_at(drawn.text_box) or drawn.covered_by)
