@@ -187,3 +187,12 @@ def test_a_screen_that_cannot_be_opened_is_an_error_on_standard_error():
         assert process.wait(120) == 2
         assert process.stdout.read() == ""
         assert re.fullmatch(r"error: .*missing\.html.*\n(.*\n)?", process.stderr.read())
+
+
+def test_a_password_stays_out_of_the_trace_whatever_its_label():
+    Path("login.html").write_text(document("<label>Zugang <input type=password></label>"), encoding="utf-8")
+    with driving("login.html", "--out", "run") as driver:
+        driver.call("type", text="Zebra-4471", into="Zugang")
+        stored = Path("run/trace.json").read_text(encoding="utf-8")
+    assert "into Zugang" in stored
+    assert "Zebra" not in stored

@@ -149,7 +149,9 @@ def _other_choices(button: Node, nodes: Sequence[Node], *, is_listed: bool, is_f
     def is_choice(node: Node) -> bool:
         box, own = node.box, button.box
         is_label = len(node.name) > 1 and len(node.name.split()) <= LONGEST_LABEL
-        may_be_pressed = node.role in ("button", "link") or not (is_listed or node.role in _SETTINGS)
+        may_be_pressed = node.role in ("button", "link", button.role) or not (
+            is_listed or node.role in _SETTINGS
+        )
         if not (is_label and may_be_pressed):
             return False
         is_near = distance(box, own) <= _REACH * own.height

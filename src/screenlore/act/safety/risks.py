@@ -119,7 +119,8 @@ def _first_risk(view: View, area: Box | None, *, unlisted_only: bool = False) ->
 
     def may_be_button(node: Node) -> bool:
         if node in view.listed:
-            is_answer = node.role == "link" and not wording.is_weighty(node.name)  # some kits use links
+            # Some kits make the choices of a dialog from links, or from text with a script.
+            is_answer = node.role in ("link", "text") and (view.has_backdrop or wording.is_assent(node.name))
             return (node.role == "button" or is_answer) and not unlisted_only
         known = view.listed_at(node.box.center)
         return known is None or known.role == "img" or (known.role == "button" and not unlisted_only)
