@@ -77,7 +77,11 @@ page("Views", Gtk.ScrolledWindow(child=fruit, vexpand=True))
 rows = box(*(Gtk.Button(label=f"Row {number}") for number in range(1, 41)))
 page("Rows", pane := Gtk.ScrolledWindow(child=rows, vexpand=True, overlay_scrolling=False))
 
-dialog = Gtk.Window(title="Are you sure", transient_for=window, modal=True, child=Gtk.Button(label="Confirm"))
+# Like some of libadwaita's windows, it does not have a window's role.
+dialog = Gtk.Window(
+    title="Are you sure", transient_for=window, modal=True, accessible_role=Gtk.AccessibleRole.GROUP
+)
+dialog.set_child(Gtk.Button(label="Confirm"))
 
 
 def obey(*_):

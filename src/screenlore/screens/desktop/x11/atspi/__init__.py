@@ -78,7 +78,8 @@ class Accessibility:
             return {}
         self._silent.discard(app.owner)
         app = app._replace(from_window=toolkit == "gtk4")
-        tops = [top for top in await asyncio.gather(*map(_top, await app.children())) if top]
+        children = await app.children()
+        tops = [top for top in await asyncio.gather(*(_top(each, toolkit) for each in children)) if top]
         pairs = [each for each in pair(tops, windows) if owns or each[0].title == each[1].title]
         return await Walk(toolkit, version, windows).read(pairs)
 
@@ -125,9 +126,9 @@ async def _toolkit(app: Accessible) -> tuple[roles.Toolkit, tuple[int, ...]]:
     return "gtk4" if str(name).upper() == "GTK" and version >= (4,) else "atk", version
 
 
-async def _top(accessible: Accessible) -> Top | None:
+async def _top(accessible: Accessible, toolkit: roles.Toolkit) -> Top | None:
     states = await accessible.states()
-    if not states & roles.SHOWING:
+    if not roles.shows(states, toolkit):
         return None
     title, box = await asyncio.gather(accessible.name(), accessible.box())
     return Top(accessible, title, box, bool(states & roles.ACTIVE)) if box and box.area else None

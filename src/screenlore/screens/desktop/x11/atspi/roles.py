@@ -76,6 +76,11 @@ def aria_role(number: int) -> str:
     return _ARIA_ROLES.get(number, "group")
 
 
+def shows(bits: int, toolkit: Toolkit) -> bool:
+    """GTK 4 says "showing" of few widgets, and not even of every window."""
+    return bool(bits & (VISIBLE if toolkit == "gtk4" else SHOWING))
+
+
 def node_states(role: str, bits: int, toolkit: Toolkit) -> set[State]:
     is_qt_tab = toolkit == "qt" and role == "tab"  # Qt calls the current tab focused
     states: dict[State, object] = {

@@ -87,7 +87,7 @@ class Walk:
             widget.get("Accessible.ChildCount"),
             self._is_mapped(widget, stated),
         )
-        if not (is_mapped and self._shows(bits)):
+        if not (is_mapped and roles.shows(bits, self._toolkit)):
             return ()
         role = self._role(number, parent)
         name = "" if self._is_false_name(name, role, parent) else name
@@ -127,7 +127,10 @@ class Walk:
             return ()
         bits, number = await asyncio.gather(widget.states(), widget.role())
         role = roles.aria_role(number)
-        if not ((role == "group" and self._shows(bits)) or (role == "tab" and bits & roles.SELECTED)):
+        if not (
+            (role == "group" and roles.shows(bits, self._toolkit))
+            or (role == "tab" and bits & roles.SELECTED)
+        ):
             return ()
         if not 0 < (await widget.get("Accessible.ChildCount") or 0) <= _MOST_CHILDREN:
             return ()
@@ -190,9 +193,6 @@ class Walk:
             page = tuple(each for each in node.children if not node.box.contains(each.box.center))
             node = replace(node, children=tuple(each for each in node.children if each not in page))
         return without_structure(await described(widget, node, bits, self._toolkit)) + page
-
-    def _shows(self, bits: int) -> bool:
-        return bool(bits & (roles.VISIBLE if self._toolkit == "gtk4" else roles.SHOWING))
 
     async def _is_mapped(self, widget: Accessible, stated: Box) -> bool:
         """Up to GTK 4.8 a page that was left keeps its box and its states, but contains no point any more."""
