@@ -10,6 +10,7 @@ import numpy as np
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.arrays import Rects, above, as_pixels, outlines, runs
 from screenlore.vision.edges import edges_of
+from screenlore.vision.grids import erase_grids
 from screenlore.vision.photos import erase_photos
 
 _FAINTEST_INK = 13  # of 255; greyed text behind a dialog's veil is just above it
@@ -37,16 +38,18 @@ def find_marks(picture: Picture) -> Marks:
     floor = cv2.max(cv2.addWeighted(near, 0.07, far, 0.13, 0), _FAINTEST_INK)
     mask = as_pixels(np.greater(strength, floor).view(np.uint8))
     # A pale border that faded out here and there would leave pieces that pass for letters.
-    pale = runs(above(down, _FAINTEST_BORDER), 41, 1) | runs(above(across, _FAINTEST_BORDER), 1, 25)
+    upright, level = above(across, _FAINTEST_BORDER), above(down, _FAINTEST_BORDER)
+    pale = runs(level, 41, 1) | runs(upright, 1, 25)
     # Not where it runs into ink, though: that is something showing through a translucent toast.
     mask |= pale & (1 - as_pixels(cv2.dilate(above(strength, 70) & (1 - pale), np.ones((3, 3), np.uint8))))
-    erase_photos(mask, picture)
+    for edges in (mask, upright, level):
+        erase_photos(edges, picture)
+    walls = erase_grids(mask, upright, level)
     rects, seeds = outlines(mask)
     everything, unclaimed = mask.copy(), mask.copy()
     widths, heights = rects[:, 2] - rects[:, 0], rects[:, 3] - rects[:, 1]
     is_rule = ((heights <= 4) & (widths >= 28)) | ((widths <= 3) & (heights >= 30))
     is_mark = ~is_rule
-    walls = np.zeros_like(mask)
     freed = []
     for index in np.flatnonzero(is_rule | (np.maximum(widths, heights) >= _SHORTEST_RULE)).tolist():
         x1, y1, x2, y2 = rects[index].tolist()
