@@ -41,7 +41,7 @@ class Result:
 
 
 def run(name: str, settings: Settings) -> Result:
-    """Call this in a process of its own, so that no cache or bus connection outlives its desktop."""
+    """Call this in a process of its own, so that no cache of an earlier run serves it."""
     app = importlib.import_module(f"benchmarks.real_apps.apps.{name}")
     steps, began = flow.load(name), time.monotonic()
     with (

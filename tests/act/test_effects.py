@@ -22,6 +22,15 @@ def test_text_that_a_field_drops_fails_before_enter_sends_it(on_page, model):
     assert session.tree().title == ""
 
 
+def test_a_label_names_its_own_control_and_a_password_is_counted(on_page):
+    session = on_page("""<p><label for=c>Newsletter</label> <input id=c type=checkbox> <input>
+        <p><label>Door key <input type=password maxlength=4></label>""")
+    with pytest.raises(TargetAbsent):
+        session.type("x", into="Newsletter", timeout=0)
+    with pytest.raises(ExpectationUnmet, match="did not take"):
+        session.type("123456", into="Door key", timeout=0)
+
+
 def test_no_key_is_sent_to_a_field_that_cannot_take_it(on_page):
     session = on_page("""<p><label>Total <input readonly value=9></label>
         <p><label>Note <input onfocus="blur()"></label>""")

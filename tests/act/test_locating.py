@@ -213,6 +213,28 @@ def test_part_of_a_label_and_a_look_alike_are_refused(on_page, model):
     assert title_becomes(session, "all")
 
 
+def test_a_card_with_no_button_does_not_borrow_its_neighbours(on_page, model):
+    card = """<div style="width:220px;height:90px;margin:8px;padding:12px;border:1px solid #888">
+        <h4 style="margin:0 0 12px">{}</h4>{}</div>""".format
+    button = "<button>Renew</button>"
+    session = on_page(
+        f"<div style=display:flex>{card('Bronze', 'Current plan')}{card('Silver', button)}</div>"
+        + card("Gold", button),
+        model=model,
+    )
+    assert session.find("Renew below Gold")
+    for relation in ("in", "below", "for"):
+        assert not session.find(f"Renew {relation} Bronze")
+
+
+def test_text_in_several_styles_is_one_label_and_a_stale_name_is_none(on_page):
+    session = on_page("""<p onclick="done('note')"><b>New:</b> parcels over thirty kilograms
+        <p><button aria-label=Publish>Unpublish</button>""")
+    assert not session.find('"Publish"')
+    session.click("New: parcels over thirty kilograms")
+    assert title_becomes(session, "note")
+
+
 def test_a_cut_label_answers_to_its_full_name(on_page, model):
     session = on_page(
         """<div style="width:150px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis"

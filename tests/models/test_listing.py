@@ -31,7 +31,7 @@ def test_each_model_is_listed_and_probed_without_being_run(cli, server):
     listed = {entry["name"]: entry for entry in outcome.json["models"]}
     assert (outcome.code, outcome.json["default"], server.requests) == (0, "safe", [])
     assert {name: entry["status"] for name, entry in listed.items()} == {
-        **dict.fromkeys(["builtin", "tree", "venus", "typo"], "ready"),
+        **dict.fromkeys(["auto", "builtin", "tree", "venus", "typo"], "ready"),
         **dict.fromkeys(["dead", "keyless", "local", "old", "close"], "down"),
         "safe": "degraded",
     }
@@ -51,7 +51,7 @@ def test_one_route_can_be_listed_with_nothing_probed(cli, server):
 
 
 def test_with_no_configuration_the_built_in_models_are_listed(cli):
-    assert [entry["name"] for entry in cli("models", "--json").json["models"]] == ["builtin", "tree"]
+    assert [entry["name"] for entry in cli("models", "--json").json["models"]] == ["auto", "builtin", "tree"]
     assert cli("models", "--model", "nobody").code == 2
 
 

@@ -83,7 +83,7 @@ def test_models_are_listed_with_how_each_takes_chat(gateway, upstream):
     served = gateway(pair(url, url) + extra)
     assert {model.id: model.chat for model in served.openai.models.list()} == {
         **dict.fromkeys(["a", "b", "both", "nested"], "pass-through"),
-        **dict.fromkeys(["close", "builtin", "tree", "default"]),
+        **dict.fromkeys(["close", "auto", "builtin", "tree", "default"]),
         "org/eyes": "ui-venus",
     }
     assert served.openai.models.retrieve("org/eyes").id == "org/eyes"

@@ -18,6 +18,7 @@ from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, Ta
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.tree import CONTROL_ROLES, Tree
+from screenlore.query.elements import FIELDS
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import likeness
@@ -68,7 +69,8 @@ class _Wait:
         self._checks, self._scroller = checks, scroller
         self._may_scroll = locator.scroll and deadline.timeout > 0
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
-        self._is_counting = False
+        self._is_counting = self._has_hovered = False
+        self._reacting: Box | None = None  # a pale control that has shown itself to be enabled
         self._clearings: Iterator[bool] | None = None
         self._chances = self._new_views()
         self._closest: Lookup | None = None
@@ -100,14 +102,24 @@ class _Wait:
         match = seen.match
         if self._checks and not match.kind and (tree := self._stage.tree_of(seen.frame.picture)):
             match = _as_the_tree_has_it(match, tree)
+        # An app that lists some pale text has said that it is not disabled. A field shows it by its focus.
+        is_doubtful = (
+            "disabled" in match.unknown
+            and match.source == "pixels"
+            and match.kind not in FIELDS
+            and not (self._reacting and self._reacting.contains(match.point))
+        )
         failures: dict[Check, str | Literal[False]] = {
             "uncovered": match.covered_by and f"covered by {match.covered_by}",
-            "enabled": "disabled" in match.states and "disabled",
+            "enabled": ("disabled" in match.states and "disabled") or (is_doubtful and "greyed"),
             "editable": "readonly" in match.states and "read-only",
         }
         return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
 
     def _await_check(self, seen: Lookup, check: Check, how: str) -> None:
+        if check == "enabled" and "disabled" in seen.match.unknown and self._reacts_to_pointer(seen):
+            self._reacting = seen.box
+            return
         if check == "uncovered" and seen.match.covered_by != "a backdrop":
             self._clearings = self._clearings or self._ways_to_clear(seen)
             if not self._deadline.passed and next(self._clearings, False):
@@ -122,10 +134,20 @@ class _Wait:
                 f"{remedy} If it only looks so, use force."
             )
 
+    def _reacts_to_pointer(self, seen: Lookup) -> bool:
+        """What is disabled looks the same with the pointer on it, and what is only pale seldom does."""
+        if self._stage.screen.platform == "mobile" or self._has_hovered:
+            return False
+        self._has_hovered, looks = True, []
+        for point in (_resting_place(seen), seen.match.point):
+            self._stage.send(Hover(point))
+            looks.append(self._stage.ready(self._deadline).frame.picture.crop(seen.box.grown(3)).pixels)
+        return looks[0].shape == looks[1].shape and bool((looks[0] != looks[1]).any())
+
     def _ways_to_clear(self, seen: Lookup) -> Iterator[bool]:
         """A tooltip goes when the pointer leaves what raised it. A bar stays, so the page is scrolled."""
         if self._stage.screen.platform != "mobile" and not self._locator.region.floats:
-            self._stage.send(Hover(Point(seen.frame.picture.size.width / 2, 1)))
+            self._stage.send(Hover(_resting_place(seen)))
             yield True
         if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(seen.box):
             yield True
@@ -210,6 +232,10 @@ class _Wait:
             return not any(change.overlaps(row) for change in changes)
         again = self._locator.look(self._stage, fresh)
         return seen.agrees_with(again) and not self._failed_check(again)
+
+
+def _resting_place(seen: Lookup) -> Point:
+    return Point(seen.frame.picture.size.width / 2, 1)
 
 
 def _changes_since(stage: Stage, seen: Lookup, fresh: Frame) -> list[Box]:

@@ -8,17 +8,20 @@ from screenlore.act.actionability import TO_PRESS, wait_for
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.fields import FieldState, text_in
+from screenlore.act.keyboard import Typing
 from screenlore.act.locator import Locator, Lookup
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage, is_rule_based
 from screenlore.core.actions import Click, Press
+from screenlore.core.answers import Span
 from screenlore.core.errors import ExpectationUnmet, StepFailed, TargetAbsent
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.tree import Tree
-from screenlore.query.entries import shows_option
+from screenlore.query.entries import holds_number, shows_option
 from screenlore.query.parse import PART
 from screenlore.query.phrases import is_readable, same_words
+from screenlore.query.text import find_text
 
 _LIST_MARGIN = 6
 _MOST_PRESSES = 2000
@@ -38,7 +41,15 @@ def select(stage: Stage, option: str, field: Locator, deadline: Deadline, *, for
         stage.act(Click(closed.match.point))
         opened = Region(lambda frame: _opened_list(stage, field, closed, frame), where, floats=True)
         try:
-            stage.send(Click(wait_for(stage, Locator(name, opened, avoid=closed.box), deadline).match.point))
+            found = wait_for(stage, Locator(name, opened, avoid=closed.box), deadline).match
+            # In a list of several choices, a second click would take the choice back.
+            if found.states & {"selected", "checked"} and find_text(
+                [Span(_choice(before), closed.box)], found.label
+            ):
+                stage.send(Press(("Escape",)))
+                stage.evidence.outcome = "chosen already"
+                return
+            stage.send(Click(found.point))
         except StepFailed:
             if opened.last and opened.last.height > 2 * closed.box.height:
                 stage.send(Press(("Escape",)))
@@ -82,6 +93,9 @@ def _read_back(stage: Stage, option: str, field: Locator, before: FieldState, de
     is_done = stage.until(is_chosen, deadline)
     stage.evidence.show(evidence.frame or stage.last_seen, evidence.region, evidence.targets, is_hit=is_done)
     if not is_done:
+        still = FieldState.read(stage, stage.last_seen, before.box).in_place
+        if still and "expanded" in still.states:
+            stage.send(Press(("Escape",)))
         raise ExpectationUnmet(
             f'"{option}" was clicked, but {field} shows "{shown}".\nIf it is meant to, use force.'
         )
@@ -104,6 +118,21 @@ def _is_selected(tree: Tree, option: str) -> bool:
     """A list of several choices stays open, and marks them. In any other, the mark follows the pointer."""
     options = [node for node in tree.walk() if node.role in ("option", "listitem", "menuitemcheckbox")]
     return any(same_words(node.name, option) and "checked" in node.states for node in options)
+
+
+def set_number(stage: Stage, field: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:
+    """A field holds a number to its range only once the focus has left it."""
+    Typing(stage, locator, deadline, force=False).run(f"{wanted:.15g}\t", clear=True)
+    shown = ""
+
+    def holds_it(frame: Frame) -> bool:
+        nonlocal shown
+        shown = _choice(FieldState.read(stage, frame, field.box))
+        return holds_number(wanted, shown)
+
+    stage.ready(deadline)
+    if not stage.until(holds_it, Deadline(0)):
+        raise ExpectationUnmet(f'{locator} could not be set to {wanted:g}. It holds "{shown}".')
 
 
 def set_slider(stage: Stage, slider: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:

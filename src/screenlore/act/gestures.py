@@ -10,7 +10,6 @@ from typing import Literal
 
 from screenlore.act.actionability import TO_POINT, TO_PRESS, Check, unmoved, wait_for
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.locator import Locator
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
@@ -18,8 +17,7 @@ from screenlore.act.toggles import click_toggle
 from screenlore.act.wheel import PAGE_FRACTION
 from screenlore.core import actions
 from screenlore.core.answers import Match
-from screenlore.core.errors import InputError, TargetNotActionable, did_you_mean
-from screenlore.core.frames import Frame
+from screenlore.core.errors import InputError, did_you_mean
 from screenlore.query.elements import TOGGLES
 
 DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
@@ -55,15 +53,6 @@ def click(
         click_toggle(stage, target, seen, deadline)
         return seen.match
     stage.act(replace(how, point=seen.match.point))
-
-    def has_responded(frame: Frame) -> bool:
-        return bool(changed_regions(seen.frame.picture, frame.picture, ignoring=stage.background))
-
-    if "disabled" in seen.match.unknown and not stage.until(has_responded, deadline):
-        raise TargetNotActionable(
-            f"{target} looks as if it may be disabled, and the click changed nothing.\n"
-            "Do what enables it first. If it only looks so, use force."
-        )
     return seen.match
 
 

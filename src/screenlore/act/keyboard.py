@@ -94,8 +94,13 @@ class Typing:
             now = self._state(frame)
             return not now.tree or bool(now.focused and now.focused.box not in others)
 
-        is_checked = before.knows_focus and before.in_place and not self._force
-        if is_checked and not self._stage.until(has_focus, self._deadline):
+        def shows_focus(frame: Frame) -> bool:
+            """By a caret or a ring."""
+            return frame.picture.crop(seen.box).digest != seen.frame.picture.crop(seen.box).digest
+
+        is_doubtful = "disabled" in seen.match.unknown
+        check = has_focus if before.knows_focus and before.in_place else shows_focus if is_doubtful else None
+        if check and not self._force and not self._stage.until(check, self._deadline):
             raise TargetNotActionable(f"{self._subject} did not take the focus, so nothing was typed.")
 
     def _fill(self, text: str, *, clear: bool) -> None:
@@ -124,7 +129,7 @@ class Typing:
         """Whether the caret may have text after it. In a mask, the end is past the slots to be filled."""
         if field.node:
             return bool(self.is_password) or _has_content(field.text)
-        if self._box and _shows_dots(field.frame, [self._box]):
+        if self._box and _shows_dots(field.frame, self._box):
             return True
         # A caret or the slash of a mask can be read as one character.
         return _has_content(field.text) and (self._is_on_text or sum(map(str.isalnum, field.text)) > 1)
@@ -157,17 +162,23 @@ class Typing:
         # With no field named, only a browser can say that the keys were meant to show as they were typed.
         must_show = self._box is not None or bool(now.node and now.knows_focus)
         if now.node and "password" in now.node.states:
-            return bool(inside)
-        has_dots = not now.node and _shows_dots(now.frame, inside)
-        if has_dots or shows_as_dots(text, before.frame.picture, picture):
+            if now.node.password_length is None or not before.node:
+                return bool(inside)
+            kept = 0 if replaces else before.node.password_length or 0
+            return now.node.password_length == kept + len(text)
+        is_stated = now.node and now.text and (replaces or now.text != before.text)
+        if is_stated and holds_typed(text, "" if replaces else before.text, now.text):
+            self.is_password = bool(self.is_password)
+            return True
+        if shows_as_dots(text, before.frame.picture, picture):
             self.is_password = True
             self.passwords.append(text)
             return True
         if now.node:
             self.is_password = bool(self.is_password)
-            if now.text and (replaces or now.text != before.text):
-                return not must_show or holds_typed(text, "" if replaces else before.text, now.text)
-        elif before.node and now.tree and changes:
+        if is_stated:
+            return not must_show
+        if before.node and not now.node and now.tree and changes:
             return True  # it has gone, as the field of a code does on its last digit
         if not inside:
             is_retitled = before.tree and now.tree and before.tree.title != now.tree.title
@@ -210,7 +221,7 @@ class Typing:
             is_alike = abs(box.width - first.width) <= 3 and level(box, first)
             if is_alike and -2 <= box.x1 - row[-1].x2 <= 1.5 * first.width:
                 row.append(box)
-        return row if len(row) >= _LEAST_CODE_BOXES else []
+        return row if _LEAST_CODE_BOXES <= len(row) <= sum(map(str.isalnum, text)) else []
 
     def _fill_boxes(self, boxes: list[Box], text: str, *, clear: bool) -> None:
         """Each box is clicked, since not every page passes the focus on."""
@@ -254,9 +265,9 @@ def _fills(frame: Frame, field: Box) -> bool:
     return bool(spans) and Box.around(spans).width > _FULL * field.width
 
 
-def _shows_dots(frame: Frame, changes: list[Box]) -> bool:
+def _shows_dots(frame: Frame, field: Box) -> bool:
     elements = full_scene(frame.picture, [frame.picture.size.box]).elements
-    return any("password" in each.states and any(map(each.box.overlaps, changes)) for each in elements)
+    return any("password" in each.states and each.box.overlaps(field) for each in elements)
 
 
 def _place_to_click(field: Lookup, *, is_hit_tested: bool) -> Point:

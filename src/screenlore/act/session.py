@@ -188,7 +188,7 @@ class Session:
             field = self._locator(target, within, wants_field=True)
             seen = wait_for(stage, field, deadline, TO_POINT)
             if seen.match.kind == "field":
-                Typing(stage, field, deadline, force=False).run(f"{wanted:.15g}", clear=True)
+                choosing.set_number(stage, seen, field, wanted, deadline)
             else:
                 choosing.set_slider(stage, seen, field, wanted, deadline)
 

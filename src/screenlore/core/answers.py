@@ -23,7 +23,8 @@ def _score_json(score: float | None) -> float | None:
 class Match:
     """One thing found. `point` is where to click; some models give no box, score, kind or states.
 
-    The built-in models also say which states are `unknown`, what it is `covered_by`, and a field's `value`.
+    The built-in models also say which states are `unknown`, what it is `covered_by`, a field's `value`, and
+    its `source`, which is "pixels" or "tree".
     `toggle` is the checkbox or switch that seems, by its place alone, to go with the label that was found.
     """
 
@@ -36,6 +37,7 @@ class Match:
     unknown: frozenset[State] = field(default=frozenset(), kw_only=True, repr=False)
     covered_by: str = field(default="", kw_only=True, repr=False)
     value: str | None = field(default=None, kw_only=True, repr=False)
+    source: str = field(default="", kw_only=True, repr=False)
     toggle: Box | None = field(default=None, kw_only=True, repr=False)
 
     def __str__(self) -> str:

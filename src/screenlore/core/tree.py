@@ -39,8 +39,8 @@ class Node:
 
     `box` is the part that is on the screen. A password field never has a `value`.
 
-    A browser also gives `lines`, the node's own text where it is drawn, and marks with `is_canvas` what
-    draws things that are in no node. Neither is stored.
+    A browser also gives `lines`, the node's own text where it is drawn, and a `password_length`. It marks
+    with `is_canvas` what draws things that are in no node. None of these is stored.
     """
 
     role: str
@@ -52,6 +52,7 @@ class Node:
     placeholder: str = ""
     description: str = ""
     lines: tuple[Line, ...] = field(default=(), repr=False, compare=False)
+    password_length: int | None = field(default=None, repr=False, compare=False)
     is_canvas: bool = field(default=False, repr=False, compare=False)
 
     def to_json(self) -> Record:

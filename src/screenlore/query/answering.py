@@ -77,6 +77,7 @@ def _match(hit: Hit, score: float) -> Match:
         unknown=element.unknown,
         covered_by=element.covered_by,
         value=element.value,
+        source=element.source,
         toggle=element.box if is_beside and not is_stated else None,
     )
 

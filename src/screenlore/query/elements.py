@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -82,9 +83,13 @@ class Element:
     def names(self) -> tuple[Span, ...]:
         """Each text that it answers to, the drawn one first."""
         drawn = [self.label] if self.label and not self.is_cut else []
-        stated = (
-            [Span(self.name, self.text_box)] if (self.name and self.name != self.text) or self.is_cut else []
+        # A name that lacks the words on its control is stale, or is of something else.
+        words = re.findall(r"[^\W\d_]{3,}", self.text.casefold())
+        is_true = self.is_cut or (
+            self.name != self.text
+            and all(word in re.findall(r"[^\W\d_]+", self.name.casefold()) for word in words)
         )
+        stated = [Span(self.name, self.text_box)] if self.name and is_true else []
         return (*drawn, *stated, *self.aliases)
 
     @property

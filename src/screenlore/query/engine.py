@@ -80,7 +80,11 @@ class Search:
         for (relation, _), anchor in zip(target.relations, anchors, strict=True):
             measured = related(hits, relation, anchor.hits, self._scene)
             if not any(measured) and relation in _ALONG_A_FIELD:
-                measured = [_along(field, hits) for field in _fields(anchor.hits, self._scene, FIELDS)]
+                measured = [
+                    _along(field, hits)
+                    for field in _fields(anchor.hits, self._scene, FIELDS)
+                    if field.box.width > 3 * field.box.height
+                ]
             if relation == "right" and target.kind == "field" and not (target.label or keeps_all):
                 measured = [list(past_lists(some, self._scene.elements)) for some in measured]
             picked = (hit for some in measured for hit in _pick(some, target, keeps_all or len(anchors) > 1))
@@ -128,6 +132,8 @@ class Search:
 
     def _pictured(self, target: Target) -> list[Hit]:
         is_called_icon = target.kind == "icon"
+        if self._exact and target.may_be_longer:
+            return []
         # "Open in Terminal" and "Last Page" are labels, and not icons in some place.
         if (target.needs_exact or target.is_doubtful) and not target.kind:
             return []
@@ -160,6 +166,8 @@ class Search:
 
 
 def _is_exact(hit: Hit, target: Target, *, is_anchor: bool) -> bool:
+    if target.may_be_longer:
+        return False
     match hit.fit:
         case Fit.PART:
             return target.is_part or (is_anchor and stands_alone(hit))
@@ -201,7 +209,7 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
     if kind == "slider":
         return _fields(hits, scene, {kind})
     if kind in FIELDS:
-        return _fields(hits, scene, FIELDS) or _fields(hits, scene, {"slider"})
+        return _fields(hits, scene, FIELDS | {"slider"})
     if kind in TOGGLES:
         return [_whole(hit) for hit in hits if hit.element.kind in TOGGLES]
     if kind == "row":

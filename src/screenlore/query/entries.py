@@ -9,12 +9,13 @@ from rapidfuzz import fuzz
 
 from screenlore.query.phrases import is_readable, same_words, skeleton, tidy
 
-_NUMBER = re.compile(r"(-?)(\d*)(?:[.,](\d+))?")
+_NUMBER = re.compile(r"(-?)[$€£]?(\d*|\d{1,3}(?:[, ]\d{3})+(?=\.)|\d{1,3}(?:[. ]\d{3})+(?=,))(?:[.,](\d+))?")
 _ISO_DATE = re.compile(r"(?:(\d{4})-(\d\d)-(\d\d)T?)?(?:(\d\d):(\d\d))?")
-_IN_A_WORD = re.compile(r"(?<=[^\W\d_])[^\w\s]|[^\w\s](?=[^\W\d_])")
+_IN_A_WORD = re.compile(r"(?<=[^\W\d_])[^\w\s]|[^\w\s](?=[^\W\d_])|(?<=[^\W\d_]) (?=[^\W\d_])")
 _LETTERS_PER_MISREADING = 8
 _SHORTEST_TAIL = 8
 _LEAST_LIKENESS = 85
+_SHORTEST_CUT = 12
 
 
 def holds_typed(typed: str, before: str, after: str) -> bool:
@@ -26,7 +27,23 @@ def holds_typed(typed: str, before: str, after: str) -> bool:
         return True
     if (number := _NUMBER.fullmatch(typed.strip())) and (number[1] or number[3]):
         return bool(_as_formatted(*number.groups("")).search(tidy(after)))
-    return new.count(wanted) > old.count(wanted) and set(_IN_A_WORD.findall(tidy(typed))) <= set(tidy(after))
+    marks, kept = set(_IN_A_WORD.findall(tidy(typed))), set(tidy(after))
+    if all(
+        each.isalnum() or each in typed for each in kept
+    ):  # no mask has put marks of its own in their place
+        marks |= set(typed) & set(".+<>=%")
+    if new.count(wanted) <= old.count(wanted) or not marks <= kept:
+        return False
+    # "Niger" that the field has completed to "Nigeria" is another word.
+    is_completed = not re.search(
+        r"[\W_]*".join(map(re.escape, wanted)) + r"(?![^\W\d_])", tidy(after).casefold()
+    )
+    return not (wanted[-1].isalpha() and is_completed and len(new) > len(old) + len(wanted))
+
+
+def holds_number(number: float, text: str) -> bool:
+    whole, _, fraction = f"{abs(number):.15g}".partition(".")
+    return bool(_as_formatted("-" * (number < 0), whole, fraction).search(tidy(text)))
 
 
 def shows_typed(typed: str, before: str, after: str, *, is_full: bool) -> bool:
@@ -61,11 +78,19 @@ def shows_option(option: str, before: str, after: str) -> bool:
         return False
     numbers, shown = (set(re.findall(r"\d+", text)) for text in (option, after))
     is_misread = fuzz.ratio(wanted, new) >= _LEAST_LIKENESS > fuzz.ratio(wanted, old)
-    return (
-        (wanted in new and numbers <= shown)
-        or (new in wanted and shown <= numbers)
-        or (is_misread and numbers == shown)
+    # An arrow or the cross of a chip may be read as a letter.
+    is_among = (
+        wanted in new
+        and numbers <= shown
+        and (
+            len(new) <= len(wanted) + 2
+            or (old in new and new.count(wanted) > old.count(wanted) and bool(old))
+        )
     )
+    is_short = (
+        new in wanted and shown <= numbers and (not any(map(str.isalpha, after)) or len(new) >= _SHORTEST_CUT)
+    )
+    return is_among or is_short or (is_misread and numbers == shown)
 
 
 def _alphanumeric(text: str) -> str:
@@ -83,6 +108,6 @@ def _as_typed(year: str, month: str, day: str, hour: str, minute: str) -> set[st
 
 def _as_formatted(sign: str, whole: str, fraction: str) -> re.Pattern[str]:
     """The number with its sign and its point, in any grouping and with any zeros after it."""
-    digits = "[ ,.']?".join(whole.lstrip("0")) or "0?"
+    digits = "[ ,.']?".join(_alphanumeric(whole).lstrip("0")) or "0?"
     decimals = rf"[.,]{fraction.rstrip('0')}0*" if fraction.strip("0") else r"(?:[.,]0*)?"
-    return re.compile(rf"{sign and '-[^0-9]?'}(?<![1-9]){digits}{decimals}(?!\d)")
+    return re.compile(rf"{sign and '-[^0-9]?'}(?<![1-9])(?<!\d[.,]){digits}{decimals}(?![.,]?\d)")

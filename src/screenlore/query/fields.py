@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from screenlore.core.geometry import Box
-from screenlore.core.layout import holds, level, shared_width
-from screenlore.query.elements import CONTAINERS, FIELDS, Element, Kind
+from screenlore.core.layout import distance, holds, level, shared_width
+from screenlore.query.elements import CONTAINERS, FIELDS, TOGGLES, Element, Kind
 from screenlore.query.labels import Hit
 
 _PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a value
@@ -20,6 +20,8 @@ def field_of(
     own = label.element
     if own.source == "tree" and own.kind not in ("text", "heading"):
         return (0.0, own) if own.kind in kinds else None
+    if any(_is_named_by(each, own) for each in elements):
+        return None  # that control answers to the name itself, if it is of the kind wanted
     holders = [each for each in elements if each.kind in FIELDS and each.box.contains(own.text_box.center)]
     if own.kind not in FIELDS and holders and not _floats_on(own.text_box, holders[0].box):
         return (_PLACEHOLDER, holders[0]) if holders[0].kind in kinds else None
@@ -53,13 +55,18 @@ def past_lists(
     return measured
 
 
+def _is_named_by(control: Element, label: Element) -> bool:
+    is_input = control.kind in (*FIELDS, *TOGGLES, "slider") and control.source == "tree"
+    is_near = is_input and 0 < distance(control.box, label.text_box) < 6 * label.text_box.height
+    return is_near and bool(control.name) and control.name == label.text
+
+
 def _has_other_label(field: Element, label: Element, elements: Sequence[Element]) -> bool:
-    """Whether the app names the field by some other text that shows."""
-    return (
-        bool(field.name)
-        and field.name != label.text
-        and any(e.text == field.name for e in elements if e.kind == "text")
+    """Whether the app names the field by some other text that shows outside it."""
+    texts = (
+        each for each in elements if each.kind == "text" and not field.box.contains(each.text_box.center)
     )
+    return field.name not in ("", label.text) and any(each.text == field.name for each in texts)
 
 
 def _may_take_input(element: Element, kinds: Collection[Kind]) -> bool:
@@ -90,6 +97,9 @@ def _cost(label: Box, field: Box, elements: Sequence[Element]) -> float | None:
     if is_under and not holds(field, label):
         gap = Box(field.x1, label.y2, field.x2, field.y1)
         between = _between(gap, unit, elements)
+        is_toolbar = all(each.kind in ("button", "icon", "select") for each in between)
+        if is_toolbar and field.height > 4 * unit and gap.height < 8 * unit and _has_buttons(gap, elements):
+            return 4.0  # that of an editor
         # A hint may stand between the two. Another label may not: then this one is a heading.
         is_hint = all(
             e.kind == "text" and e.text.count(" ") >= 2 and e.box.height <= 1.3 * unit for e in between
@@ -97,6 +107,10 @@ def _cost(label: Box, field: Box, elements: Sequence[Element]) -> float | None:
         if gap.height <= (2.6 + 2 * len(between)) * unit and is_hint and len(between) <= 2:
             return 0.5 + gap.height / unit + min(abs(field.x1 - label.x1) / unit, 3)
     return None
+
+
+def _has_buttons(gap: Box, elements: Sequence[Element]) -> bool:
+    return sum(each.kind == "button" and gap.contains(each.box.center) for each in elements) >= 3
 
 
 def _between(gap: Box, unit: float, elements: Sequence[Element]) -> list[Element]:

@@ -13,7 +13,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import holds, in_rows, paragraphs
 from screenlore.query.elements import Element
-from screenlore.query.phrases import phrase, same_words
+from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import Passage, is_negated
 
 
@@ -46,16 +46,18 @@ class Hit:
 
 _LONGEST_LABEL = 200  # characters; longer text is prose, on which trimming is slow
 _SHORTCUT = r"\b(?:ctrl|alt|shift|cmd|meta|super) ?\+.*|[⌘⌥⇧⌃].{1,3}"
-_ASIDE = r"\((?:optional|required|[a-z]|\d+\+?|(?:ctrl|alt|shift|cmd) ?\+.*)\)"
+_ASIDE = r"\((?:optional|required|(?-i:[A-Z])|\d+\+?|(?:ctrl|alt|shift|cmd) ?\+.*)\)"
 _TRIMMINGS = re.compile(
-    rf"^(?:[^\w\s$€£¥#@(\"'.+-]+ ?|[+-] (?=\D))|(?: ?(?:{_SHORTCUT}|{_ASIDE}|[.:*!?,;>·←-⯿×›»]))+$",
+    rf"^(?:[^\w\s$€£¥#@(\"'.+-]+ ?(?=[^\d ])|[+-] (?=\D)|\.(?=\S+ ))"
+    rf"|(?: ?(?:{_SHORTCUT}|{_ASIDE}|[.:*!?,;>·←-⯿×›»]))+$",
     re.IGNORECASE,
 )
 _ELLIPSIS = re.compile(r"(.*\w)( ?)\.{2,}(.*)")
 # Menus end a command with an ellipsis too ("Save as…"), but only a short one, and never in mid-word.
 _LONGEST_COMMAND = 12
 _IDENTIFIER = re.compile(r"(?=.*[^\W\d]|#)\S*[\d@]\S*|\d{4,}")
-_SEPARATOR = re.compile(r"[,:;|·()<>\[\]]| - ")
+_SEPARATOR = re.compile(r" [|·/>›»] ")
+_LEAST_CUT = 2  # an ellipsis takes the room of a letter or two, so it hides at least as many
 _KEY_FACES = (
     ("*", "×", "x", "multiply", "times"),
     ("/", "÷", "divide"),
@@ -87,9 +89,12 @@ def is_identifier(text: str) -> bool:
 
 
 def stands_alone(part: Hit) -> bool:
-    """Whether a part of a text names one thing: "Ann" does in "Ann (admin)", and not in "Ann Lee"."""
-    pieces = _SEPARATOR.split(part.element.title)
-    return is_identifier(part.span.text) or any(same_words(part.span.text, piece) for piece in pieces)
+    """Whether a part of a text names one thing: in "Ticket T-547" or "Ann · admin", not in "Ann (old)"."""
+    text, sought = tidy(part.element.title), part.span.text
+    if is_identifier(sought):
+        before, _, after = text.partition(sought)
+        return len(before.split()) <= 1 and not after.lstrip(" (-")[:1].islower()
+    return any(same_words(sought, piece) for piece in _SEPARATOR.split(text.rpartition(": ")[2]))
 
 
 def _in_element(label: str, element: Element) -> Iterator[Hit]:
@@ -134,11 +139,14 @@ def _is_cut_from(label: str, element: Element) -> bool:
     if not (found := _ELLIPSIS.fullmatch(element.text)):
         return False
     head, space, tail = found.groups()
-    for length in range(max(len(head) - 2, 1), min(len(head) + 3, len(label) - len(tail))):
+    if any(name.text.startswith(head) for name in element.names[1:]):
+        return False  # its tooltip has the whole name, which did not fit
+    for length in range(max(len(head) - 2, 1), min(len(head) + 2, len(label) - len(tail) - _LEAST_CUT) + 1):
         if label[length - 1] != " " and phrase(label[:length]).is_all_of(head, element.passage.look_alikes):
-            may_be_command = label[length] == " " and not (space or tail)
-            is_command = may_be_command and (
-                len(head) <= _LONGEST_COMMAND or element.kind in ("button", "item")
+            is_short = label[length] == " " and len(head) <= _LONGEST_COMMAND
+            is_command = not (space or tail) and (
+                is_short
+                or (element.kind in ("button", "item") and (label[length] == " " or element.source == "tree"))
             )
             return not is_command and label.casefold().endswith(tail.strip().casefold())
     return False
@@ -155,8 +163,12 @@ def _parts(label: str, element: Element) -> Iterator[Hit]:
         if not is_stray and not is_negated(passage.clause_around(start, end)[0]):
             part = passage.part(start, end)
             link = next((link for link in element.links if holds(link.box, part.box)), None)
-            is_whole_link = link and same_words(bare(link.text), part.text)
-            yield Hit(link or element, Fit.ALIKE if is_whole_link else Fit.PART, part)
+            # Pixels show no boundary between the links of a trail or a list.
+            run = link or element
+            pieces = re.split(rf"{_SEPARATOR.pattern}|, " if run.kind == "link" else _SEPARATOR, run.text)
+            is_piece = any(same_words(bare(each), label) for each in pieces)
+            is_whole = is_piece and run.source == "pixels" and (link is not None or len(pieces) > 1)
+            yield Hit(run, Fit.ALIKE if is_whole else Fit.PART, part)
 
 
 def _is_same_key(label: str, text: str) -> bool:

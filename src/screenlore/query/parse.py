@@ -28,6 +28,7 @@ class Target:
     `needs_exact` asks for a whole label, and `needs_kind` also for exactly that kind, since
     "Open in Terminal" and "New Tab" are more likely labels than descriptions.
     `is_drawn` is set where the label is to be the name of an icon, and `is_part` where a part of one will do.
+    `may_be_longer` is set where the kind's noun may as well end a label, as in "Send message".
     """
 
     label: str
@@ -45,6 +46,7 @@ class Target:
     is_quoted: bool = False
     is_drawn: bool = False
     is_part: bool = False
+    may_be_longer: bool = False
 
 
 def _any_of(choices: Iterable[str]) -> str:
@@ -160,7 +162,11 @@ def _kind(target: Target) -> Iterator[Target]:
         is_command = label.lower() in words.COMMAND_VERBS and kind != "button" and noun != "menu"
         is_plain = target.is_worded or label[:1] in ('"', "'") or (noun.islower() and not is_command)
         if label:
-            yield replace(target, label=label, kind=kind, needs_kind=not is_plain)
+            is_described = target.is_worded or label[:1] in ('"', "'")
+            may_be_longer = noun.lower().removesuffix("s") in words.LABEL_NOUNS and not is_described
+            yield replace(
+                target, label=label, kind=kind, needs_kind=not is_plain, may_be_longer=may_be_longer
+            )
         elif noun.islower():
             yield replace(target, label="", kind=kind)
     if found := _KIND_FIRST.fullmatch(target.label):

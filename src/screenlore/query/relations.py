@@ -23,10 +23,43 @@ def related(
     if relation == "inside":
         return [[(0, hit) for hit in _inside(index, anchor, scene)] for anchor in anchors]
     reach = math.inf if relation in _UPRIGHT else _REACH
-    return [
-        _measured(index.beside(anchor.box, reach * max(anchor.box.height, 1)), relation, anchor, scene)
-        for anchor in anchors
-    ]
+    found = []
+    for anchor in anchors:
+        near = index.beside(anchor.box, reach * max(anchor.box.height, 1))
+        measured = _measured(near, relation, anchor, scene)
+        card = _card_titled(anchor.box, scene) if measured and relation != "column" else None
+        found.append(
+            [
+                (gap, hit)
+                for gap, hit in measured
+                if not (card and _is_in_other_card(hit, anchor, card, scene))
+            ]
+        )
+    return found
+
+
+def _card_titled(title: Box, scene: Scene) -> Box | None:
+    panel = scene.panel_around(title)
+    is_card = panel and panel.height > 3 * title.height and title.center.y < panel.center.y - title.height / 2
+    return panel if is_card else None
+
+
+def _is_in_other_card(hit: Hit, anchor: Hit, card: Box, scene: Scene) -> bool:
+    """Where the anchor's card has no such button, the nearest one belongs to a card with its own title."""
+    if (
+        card.contains(hit.box.center)
+        or not (other := scene.panel_around(hit.element.box))
+        or other.contains(card.center)
+    ):
+        return False
+    title = anchor.box.shifted(other.x1 - card.x1, other.y1 - card.y1)
+    return any(
+        each is not hit.element
+        and abs(each.text_box.x1 - title.x1) <= 4
+        and level(each.text_box, title)
+        and each.kind in ("text", "heading", "link")
+        for each in scene.texts.beside(title)
+    )
 
 
 def _inside(hits: HeightIndex[Hit], anchor: Hit, scene: Scene) -> list[Hit]:

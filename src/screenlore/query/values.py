@@ -37,7 +37,7 @@ def labelled_value(scene: Scene, label: str) -> Span:
         label.startswith(PART),
         tidy(label.removeprefix(PART)).strip(_LABEL_PUNCTUATION) or label,
     )
-    elements = [each for each in scene.shown().elements if each.label or each.kind in _INPUTS]
+    elements = [each for each in scene.shown().elements if each.label or each.kind in _INPUTS | TOGGLES]
     # From pixels, a framed row with a label at one end and its value at the other looks like a field.
     framed = [each for each in elements if each.kind in _INPUTS and each.label]
     rows = {
@@ -93,7 +93,7 @@ def _rests(label: str, element: Element, is_part: bool) -> Iterator[Span]:
         cut = bisect_left(range(len(line.text)), end, key=lambda length: len(tidy(line.text[:length])))
         after, rest = line.text[cut:].lstrip(), line.text[cut:].lstrip(_LABEL_PUNCTUATION)
         is_value = after.startswith((":", "：", "=", "#")) or (
-            rest[:1] not in "(" and not rest[0].isalpha() and rest[-1] != ":"
+            rest[:1] not in "(" and not rest[0].isalpha() and not re.search(r":( |$)", rest)
         )
         opens_clause = not passage.clause_around(start, end)[0] or not label.isascii()
         if rest.strip(" .…") and (is_part or (is_value and opens_clause)):
@@ -162,11 +162,15 @@ class _Layout:
             )
         if element.value is None or "password" in element.states:
             raise _NoValue("labels a field whose value cannot be read.")
-        if not element.value and element.kind == "select":  # a kit shows the choice beside an empty input
+        if (
+            not element.value and element.kind == "select"
+        ):  # a kit shows the choice beside an empty input, and a hint in pale text
             shown = [
                 each.text
                 for each in self._texts
-                if each.source == "tree" and cell.box.contains(each.text_box.center)
+                if each.source == "tree"
+                and cell.box.contains(each.text_box.center)
+                and "disabled" not in each.unknown
             ]
             return Span(" ".join(shown), cell.box)
         return Span(element.value, cell.box)
@@ -226,6 +230,8 @@ class _Layout:
     def _is_label(self, cell: _Cell) -> bool:
         if _LABELLED.match(cell.text) or cell.element.kind in ("button", *TOGGLES):
             return True
+        if (beside := self._right_of(cell)) and beside.element.kind in TOGGLES and not cell.is_figure:
+            return beside.element.name in ("", cell.text) and not level(cell.box, self._label.box)
         inputs = (each for each in (self._right_of(cell), self._under(cell)) if each and each.is_input)
         return not cell.is_figure and any(
             each.element.name == cell.text

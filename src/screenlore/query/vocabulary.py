@@ -40,6 +40,8 @@ _KINDS: dict[Kind | None, str] = {
 }
 KINDS = _spelled(_KINDS)
 KINDS |= {word + ("es" if word.endswith(("x", "ch")) else "s"): kind for word, kind in KINDS.items()}
+# Kinds that labels often end with: "Phone number", "Add entry".
+LABEL_NOUNS = _list("amount, entry, item, label, message, number, text, title, value, word, one, thing")
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 # Places in a list, as Python counts them.

@@ -136,6 +136,12 @@ class _Screen:
             masks = [self._sharp[_cells(region)] > 0.55 * self._sharp[inside].max(initial=0)]
             if np.median(self._light[inside]) < 90:
                 masks.append(self._light[_cells(region)] > 0.76 * self._light[inside].max())
+            # A faint tint leaves nothing as light as the dialog's paper, nor as dark as its text.
+            elif (paper := np.median(self._light[inside])) > 240:
+                darkest = int(self._dark[inside].min(initial=255))
+                masks.append(
+                    (self._light[_cells(region)] > paper - 4) | (self._dark[_cells(region)] < darkest + 12)
+                )
             for strong in masks:
                 cover = self._layer(region, strong, True, dialog)
                 if cover and self._is_whole_page(cover):

@@ -2,40 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import HeightIndex, distance
+from screenlore.core.tree import Tree
+from screenlore.models.builtin.tree import has_lines
 from screenlore.models.builtin.witness import reads_as
 from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Scene
+from screenlore.query.phrases import skeleton
 from screenlore.query.text import lines_of
 
 
-def merged(listed: Scene, drawn: Scene, *, is_hit_tested: bool) -> Scene:
-    """Where the tree `is_hit_tested`, it knows better than the pixels what is covered."""
-    merge = _Merge(listed.elements, is_hit_tested)
+def merged(tree: Tree, listed: Scene, drawn: Scene) -> Scene:
+    """`listed` is what the pixels bear out of `tree`."""
+    merge = _Merge(tree, listed.elements)
     extra = [kept for element in drawn.elements if (kept := merge.add(element))]
     icons = drawn.icons
-
-    def panel_around(box: Box) -> Box | None:
-        panels = filter(None, (listed.panel_around(box), drawn.panel_around(box)))
-        return min(panels, key=lambda panel: panel.area, default=None)
-
     return replace(
         drawn,
-        elements=[*merge.listed.values(), *extra],
-        panel_around=panel_around,
+        elements=[*merge.listed(), *extra],
+        panel_around=partial(smaller_panel, listed.panel_around, drawn.panel_around),
         icons=icons and (lambda: list(map(merge.named, icons()))),
     )
 
 
+def smaller_panel(
+    listed: Callable[[Box], Box | None], drawn: Callable[[Box], Box | None], box: Box
+) -> Box | None:
+    """A card often has no role, and a table's row often has no border."""
+    return min(filter(None, (listed(box), drawn(box))), key=lambda panel: panel.area, default=None)
+
+
 class _Merge:
-    def __init__(self, listed: Sequence[Element], is_hit_tested: bool) -> None:
-        self.listed = {element: element for element in listed}  # each as the tree gave it, and as it is now
+    def __init__(self, tree: Tree, listed: Sequence[Element]) -> None:
+        self._listed = {element: element for element in listed}  # each as the tree gave it, and as it is now
         self._index = HeightIndex(listed, lambda element: Box.around([element.box, element.text_box]))
-        self._is_hit_tested = is_hit_tested
+        self._relabelled: set[Element] = set()  # texts that have become the label of a toggle
+        self._tree = tree
+        self._is_hit_tested = has_lines(tree)  # so it knows better than the pixels what is covered
+
+    def listed(self) -> list[Element]:
+        return [now for node, now in self._listed.items() if node not in self._relabelled]
 
     def add(self, drawn: Element) -> Element | None:
         """Lend the tree what the pixels know of this element. What the tree lacks of it is returned."""
@@ -53,16 +64,36 @@ class _Merge:
             return replace(drawn, kind="text", box=drawn.text_box) if len(drawn.text) > 2 else None
         if drawn.kind in FIELDS and any(each.kind in FIELDS for each in self._overlapping(drawn.box)):
             return None
-        return replace(drawn, covered_by=self._cover_at(drawn.text_box) or drawn.covered_by)
+        if (
+            drawn.kind == "field"
+            and self._is_hit_tested
+            and not any(e.kind == "icon" for e in self._at(drawn.box))
+        ):
+            # A page lists all its fields but those on a canvas, so this is only a frame.
+            drawn = replace(drawn, kind="text", box=drawn.text_box, value=None)
+        said = skeleton(drawn.text)  # it may be one line, or one piece, of a text that is covered
+        covers = (
+            each.covered_by
+            for each in self._at(drawn.text_box)
+            if each.covered and len(said) > 1 and said in skeleton(each.name)
+        )
+        return replace(
+            drawn, covered_by=next(covers, "") or self._cover_at(drawn.text_box) or drawn.covered_by
+        )
 
     def named(self, icon: Element) -> Element:
         """An icon, with the name and the state of the control that it is drawn on."""
         control = self._control_at(icon.box)
         if control is None or control.kind in FIELDS:
             return replace(icon, covered_by=self._cover_at(icon.box) or ("" if control else icon.covered_by))
-        now = self.listed.get(control, control)
+        now = self._listed.get(control, control)
         return replace(
-            icon, name=now.title, states=now.states, unknown=now.unknown, covered_by=now.covered_by
+            icon,
+            name=now.title,
+            states=now.states,
+            unknown=now.unknown,
+            covered_by=now.covered_by,
+            source="tree",
         )
 
     def _add_toggle(self, toggle: Element) -> Element | None:
@@ -71,9 +102,11 @@ class _Merge:
             self._lend(text, replace(toggle, kind="text", states=toggle.states & {"disabled"}))
             toggle = replace(toggle, label=text.label if text.kind == "text" and not text.is_cut else None)
         if control is None:  # the app draws it with no role
+            if text and toggle.label:
+                self._relabelled.add(text)
             return replace(toggle, covered_by=text.covered_by if text else toggle.covered_by)
         if control.kind in TOGGLES and not control.names and toggle.label:
-            self.listed[control] = replace(control, label=toggle.label)
+            self._listed[control] = replace(control, label=toggle.label)
         elif toggle.label and not text:
             return Element("text", toggle.text_box, toggle.label, colours=toggle.colours)
         return None
@@ -111,7 +144,7 @@ class _Merge:
         return replace(drawn, kind="text", box=box, label=label, links=())
 
     def _lend(self, node: Element, drawn: Element) -> None:
-        now = self.listed[node]
+        now = self._listed[node]
         now = replace(now, colours=now.colours | drawn.colours)
         if node.covered and drawn.label:
             now = replace(now, label=replace(drawn.label, text=node.name, score=None, words=()))
@@ -126,7 +159,7 @@ class _Merge:
                 now = replace(now, kind=drawn.kind, box=drawn.box, name=now.name if now.is_cut else "")
         if not self._is_hit_tested:
             now = replace(now, covered_by=now.covered_by or drawn.covered_by)
-        self.listed[node] = now
+        self._listed[node] = now
 
     def _control_at(self, box: Box) -> Element | None:
         controls = [e for e in self._at(box) if e.kind in (*PRESSABLE, *FIELDS, "slider") and not e.covered]
@@ -136,6 +169,11 @@ class _Merge:
 
     def _cover_at(self, box: Box) -> str:
         """What covers the node that is drawn here, unless something in front has its text close by."""
+        if self._tree.covered and self._tree.roots and not self._is_hit_tested:
+            # A modal dialog blocks a whole window, with all that the tree leaves out of it.
+            blocked = Box.around(node.box for node, _ in self._tree.covered)
+            is_in_front = any(root.box.contains(box.center) for root in self._tree.roots)
+            return self._tree.covered[0].by if blocked.contains(box.center) and not is_in_front else ""
         behind = [
             each for each in self._at(box) if each.covered and (each.kind in PRESSABLE or each.kind in FIELDS)
         ]

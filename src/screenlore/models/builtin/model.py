@@ -12,7 +12,7 @@ from screenlore.core.errors import Unsupported
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.core.tree import Tree
-from screenlore.models.builtin.merge import merged
+from screenlore.models.builtin.merge import merged, smaller_panel
 from screenlore.models.builtin.scene import full_scene, likely_scene
 from screenlore.models.builtin.tree import has_lines, tree_scene
 from screenlore.models.builtin.witness import is_blank, is_contradicted, lies_on_ink, witnessed
@@ -24,6 +24,7 @@ from screenlore.query.parse import labels_in, readings
 from screenlore.query.text import lines_of
 from screenlore.query.titles import stated_titles
 from screenlore.vision.ocr import read_spans
+from screenlore.vision.panels import enclosing_panel
 from screenlore.vision.styles import same_style
 
 
@@ -127,9 +128,9 @@ class AutoModel(BuiltinModel):
         drawn = super().scene(picture, tree)
         if tree is None:
             return drawn
-        listed, is_exact = tree_scene(tree, picture.size), has_lines(tree)
-        shown = witnessed(picture, listed.elements, has_lines=is_exact)
-        return merged(replace(listed, elements=shown), drawn, is_hit_tested=is_exact)
+        listed = tree_scene(tree, picture.size)
+        shown = witnessed(picture, listed.elements, has_lines=has_lines(tree))
+        return merged(tree, replace(listed, elements=shown), drawn)
 
     def _locate(self, request: Locate) -> LocateAnswer:
         if request.tree is None:
@@ -144,10 +145,11 @@ class AutoModel(BuiltinModel):
         listed = replace(listed, elements=[each for each in listed.elements if not is_blank(picture, each)])
         if not lies_on_ink(picture, [line.box for node in tree.walk() for line in node.lines]):
             return None
-        answer, outcome = locate(request, listed)
+        panel_around = partial(smaller_panel, listed.panel_around, partial(enclosing_panel, picture))
+        answer, outcome = locate(request, replace(listed, panel_around=panel_around))
         if not _needs_no_pixels(request, tree, outcome):
             lines = [line.box for each in listed.elements if each.label for line in lines_of(each.label)]
-            answer, outcome = locate(request, merged(listed, full_scene(picture, lines), is_hit_tested=True))
+            answer, outcome = locate(request, merged(tree, listed, full_scene(picture, lines)))
         grounds = (*outcome.hits, *outcome.anchors)
         return None if any(is_contradicted(picture, hit.element) for hit in grounds) else answer
 

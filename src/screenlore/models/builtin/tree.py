@@ -9,7 +9,7 @@ from functools import partial
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box, Size
-from screenlore.core.layout import HeightIndex, holds
+from screenlore.core.layout import HeightIndex, distance, holds, level
 from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, Line, Node, State, Tree
 from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
 from screenlore.query.phrases import same_words
@@ -110,7 +110,7 @@ class _Reader:
             name = ""  # it is only its children's, run together
         runs = self._runs(node, kind, name)
         label = _span([line for run in runs for line in run.lines])
-        parts = [Span(run.name, run.box) for run in runs] if len(runs) > 1 else []
+        parts = [Span(run.name, run.box) for run in runs if _stands_apart(run, runs)] if len(runs) > 1 else []
         hints = [
             Span(text, node.box) for text in (node.placeholder, node.description) if text and text != name
         ]
@@ -151,6 +151,12 @@ class _Reader:
         if self._has_lines:
             return _span(field.lines)
         return Span(field.value, field.box) if field.value.strip() else None
+
+
+def _stands_apart(run: Node, runs: Sequence[Node]) -> bool:
+    """The title of a card names it, and so does "Inbox" beside a count. "Archive" beside "all" does not."""
+    worded = (other.box for other in runs if other is not run and any(map(str.isalpha, other.name)))
+    return not any(level(box, run.box) and distance(box, run.box) < run.box.height for box in worded)
 
 
 def _span(lines: Sequence[Line]) -> Span | None:

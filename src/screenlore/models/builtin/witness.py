@@ -98,6 +98,8 @@ def _checked(picture: Picture, element: Element, has_lines: bool) -> tuple[Eleme
     drawn = " ".join(word.text for word in words)
     if not is_readable(stated) and element.kind not in PRESSABLE - TOGGLES:
         return element, None
+    if not skeleton(stated):
+        return element, None  # a sign, such as the plus of a key
     if not any(_is_in(word, stated) for word in words) and _likeness(drawn, stated) < _LEAST_LIKENESS:
         return replace(element, label=None, name=stated), None  # an icon, whose name is not drawn
     box = Box.around(word.box for word in words)

@@ -108,6 +108,7 @@ class _Document:
             record.get("placeholder", ""),
             record.get("description", ""),
             lines,
+            record.get("passwordLength"),
             is_canvas=record["role"] == "canvas",
         )
 

@@ -106,7 +106,7 @@ function valueOf(element) {
 
 function statesOf(element, role, isDisabled) {
   let checked = element.ariaChecked ?? element.ariaPressed;
-  if (element.matches("input") && TOGGLES.has(role)) {
+  if (element.matches("input") && TOGGLES.has(role) && !element.ariaChecked) {
     checked = element.indeterminate && element.type === "checkbox" ? "mixed" : String(element.checked);
   }
   const isMasked = FIELDS.has(role) && (getComputedStyle(element).webkitTextSecurity ?? "none") !== "none";

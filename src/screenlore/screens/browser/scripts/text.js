@@ -14,7 +14,16 @@ function* piecesOf(text, clip) {
   for (const { 0: word, index } of text.data.slice(0, LONGEST_TEXT).matchAll(WORD)) {
     range.setStart(text, index + word.length - word.trimStart().length);
     range.setEnd(text, index + word.length);
-    yield [word, boxOf(range.getClientRects()[0] ?? range.getBoundingClientRect())];
+    if (range.getClientRects().length < 2) {
+      yield [word, boxOf(range.getBoundingClientRect())];
+      continue;
+    }
+    // A word that is itself broken over lines goes letter by letter.
+    for (const { 0: letter, index: at } of word.matchAll(/\s*\S/gu)) {
+      range.setStart(text, index + at + letter.length - letter.trimStart().length);
+      range.setEnd(text, index + at + letter.length);
+      yield [letter, boxOf([...range.getClientRects()].at(-1) ?? range.getBoundingClientRect())];
+    }
   }
 }
 
@@ -39,8 +48,12 @@ function addText(text, style, scope) {
       owner.run = { name: "", lines: [], block, element: parentOf(text), isDisabled: scope.isDisabled };
       scope.siblings.push(owner.run);
     }
-    const run = owner.run,
-      isSpaced = run.hasSpace || (run.text !== text && gap > 0.2 * size);
+    const run = owner.run;
+    run.element = closest(run.element, each => holds(each, text));
+    // Digits that stand apart at all, such as raised cents, are not one number.
+    const meetsDigit =
+      /\d$/.test(run.name) && /^\d/.test(raw) && (gap > 1 || style.verticalAlign === "super");
+    const isSpaced = run.hasSpace || (run.text !== text && (gap > 0.2 * size || meetsDigit));
     const piece = (isSpaced ? " " : "") + inItsCase(raw, style),
       shown = shared(box, clip);
     Object.assign(run, { name: run.name + piece, last: box, hasSpace: false, text });

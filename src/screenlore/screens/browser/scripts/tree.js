@@ -23,7 +23,14 @@ function visit(element, scope) {
   const [ownClip, clip] = clips(element, style, box, scope.clip);
   // Any element may hold a fixed one that is in view, but the rows of a long list seldom do.
   if (scope.isLongList && width(box) && height(box) && !shared(box, ownClip)) return;
-  if ((style.opacity === "0" && !element.matches("input, select, textarea")) || isStoodInFor(element)) return;
+  if (isStoodInFor(element)) return;
+  if (style.opacity === "0" && !element.matches("input, select, textarea")) {
+    // A list that cannot be searched hides its input, and is still the field that the input stands for.
+    const input = element.querySelector(":scope > input[role=combobox]");
+    return input && frameOf(input, "combobox").checkVisibility({ opacityProperty: true })
+      ? visit(input, scope)
+      : undefined;
+  }
 
   const subject = element.localName === "label" && isStoodInFor(element.control) ? element.control : element;
   const isClickable = !!element.onclick || (style.cursor === "pointer" && scope.cursor !== "pointer");
@@ -34,11 +41,13 @@ function visit(element, scope) {
   if (scope.depth >= settings.maxDepth && !CONTROLS.has(role)) role = "";
   // A badge, or anything else that stands out or takes a click of its own, is a label of its own.
   const ownsText = role || isClickable || (style.display !== "inline" && isPainted(style));
+  const isMarked = scope.isMarked || isMarkedDisabled(element, style);
   const inner = {
     clip,
     cursor: style.cursor,
     depth: scope.depth + !!role,
-    isDisabled: scope.isDisabled || looksDisabled(element, role, style),
+    isMarked,
+    isDisabled: isMarked || ignoresClicks(element, role, style, scope),
     isLongList: element.childElementCount > LONG_LIST,
     inControl: scope.inControl || CONTROLS.has(role),
     siblings: role ? [] : scope.siblings,
@@ -66,15 +75,22 @@ function breakLine({ owner, inControl }) {
   else if (owner.run) owner.run.hasSpace = true;
 }
 
-function looksDisabled(element, role, style) {
-  const ignoresClicks =
-    style.pointerEvents === "none" && getComputedStyle(document.body).pointerEvents !== "none";
-  return (
-    element.ariaDisabled === "true" ||
-    style.cursor === "not-allowed" ||
-    (PRESSABLE.has(role) && ignoresClicks) ||
-    (element.localName === "label" && !!element.control?.matches(":disabled"))
+const isMarkedDisabled = (element, style) =>
+  element.ariaDisabled === "true" ||
+  style.cursor === "not-allowed" ||
+  (element.localName === "label" && !!element.control?.matches(":disabled"));
+
+// Kits also disable a thing by letting clicks through it. So they do with a toast or a floating label.
+function ignoresClicks(element, role, style, scope) {
+  if (style.pointerEvents !== "none" || getComputedStyle(document.body).pointerEvents === "none")
+    return false;
+  if (PRESSABLE.has(role)) return true;
+  if (scope.inControl || CONTROLS.has(role) || style.cursor === "pointer") return false;
+  const source = closest(
+    element,
+    each => !parentOf(each) || getComputedStyle(parentOf(each)).pointerEvents !== "none",
   );
+  return !/absolute|fixed|sticky/.test(getComputedStyle(source).position) && !source.querySelector("input");
 }
 
 function addNode(element, subject, role, clip, scope, inner) {
@@ -100,12 +116,17 @@ function addNode(element, subject, role, clip, scope, inner) {
     node.frame = { index: settings.frames.indexOf(element), ...contentOfFrame(element) };
   const isPicture = role === "img" && node.name && !children.length;
   if (isControl || role === "canvas" || (isPicture && !scope.inControl)) {
-    const text = !FIELDS.has(role) && children.find(child => child.role === "text");
+    const text = !FIELDS.has(role) && firstTextIn(node);
     place(node, frame, text ? middleOfText(text) : centre(shown), scope.siblings);
   } else if (children.length || node.frame || node.value || isPicture) {
     scope.siblings.push(node);
     nodesLeft--;
   }
+}
+
+function firstTextIn({ children = [] }) {
+  const own = children.filter(child => !CONTROLS.has(child.role));
+  return own.map(child => (child.role === "text" ? child : firstTextIn(child))).find(Boolean);
 }
 
 function textsOf(element, subject, { role, box, children, states }) {
@@ -127,7 +148,15 @@ function textsOf(element, subject, { role, box, children, states }) {
   const drawn = caption || (isPlain && fits ? tidy(value) : ""),
     place = shared(boundsOf(element), box);
   const isWhole = place && height(place) > 0.7 * height(boundsOf(element)) && style.opacity !== "0";
-  return { name, value, description, placeholder, lines: drawn && isWhole ? [[drawn, place]] : [] };
+  const passwordLength = states.includes("password") ? [...(element.value ?? "")].length : null;
+  return {
+    name,
+    value,
+    passwordLength,
+    description,
+    placeholder,
+    lines: drawn && isWhole ? [[drawn, place]] : [],
+  };
 }
 
 // Runs become nodes once they are whole. Inside a control, it is the control that is hit tested.
@@ -143,10 +172,18 @@ function nodesOf({ siblings, inControl }) {
 
 // Adds `node` to its siblings, or to what is covered. An option that is not hit has scrolled out of its list.
 function place(node, element, point, siblings) {
-  const hit = obstacle(element, node.role, point);
+  const hit = obstacle(element, node.role, point) ?? otherControlAt(point, node);
   if (!hit) siblings.push(node);
   else if (element.localName !== "option") covered.push({ ...node, by: describe(hit) });
   nodesLeft--;
+}
+
+// A card that is a button may have another button in its middle.
+function otherControlAt([x, y], { role, name, children = [] }) {
+  const isThere = ({ box }) => box[0] <= x && x <= box[2] && box[1] <= y && y <= box[3];
+  const isOther = child =>
+    PRESSABLE.has(child.role) && child.name && !name.includes(child.name) && isThere(child);
+  return PRESSABLE.has(role) && children.some(isOther) ? hitAt([x, y]) : null;
 }
 
 // What cuts off an element, and what will cut off its descendants, which depends on how they are positioned.

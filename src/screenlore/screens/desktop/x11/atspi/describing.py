@@ -111,6 +111,8 @@ async def _value(widget: Accessible, node: Node, bits: int, toolkit: roles.Toolk
                 return line or ""
         return await _text(widget)
     shown = await _text(widget) if node.role == "spinbutton" else ""
+    if node.role == "spinbutton" and not shown and await widget.get("Text.CharacterCount") == 0:
+        return ""  # it keeps a number while it shows none
     return shown or number_text(await widget.get("Value.CurrentValue"))
 
 
