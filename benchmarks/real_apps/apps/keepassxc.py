@@ -44,7 +44,9 @@ def running(folder: Path) -> Iterator[str]:
     _cli(folder, "import", "--set-password", "--decryption-time=100", "vault.xml", "vault.kdbx")
     (folder / "settings.ini").write_text(_SETTINGS)
     command = ("keepassxc", "--config", "settings.ini", "vault.kdbx")
-    with window(folder, "vault.*KeePassXC", *command, QT_LINUX_ACCESSIBILITY_ALWAYS_ON="1") as screen:
+    # It keeps its lock against a second instance in TMPDIR.
+    settings = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "TMPDIR": str(folder)}
+    with window(folder, "vault.*KeePassXC", *command, **settings) as screen:
         yield screen
 
 

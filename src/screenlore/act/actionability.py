@@ -105,7 +105,7 @@ class _Wait:
         # An app that lists some pale text has said that it is not disabled. A field shows it by its focus.
         is_doubtful = (
             "disabled" in match.unknown
-            and match.source == "pixels"
+            and (match.source == "pixels" or match.kind != "text")
             and match.kind not in FIELDS
             and not (self._reacting and self._reacting.contains(match.point))
         )

@@ -16,6 +16,7 @@ from screenlore.core.actions import Hover, Scroll
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.layout import holds
+from screenlore.screens.base import has_menu_open
 from screenlore.vision.controls import controls_of
 from screenlore.vision.ocr import inks_of
 
@@ -39,6 +40,11 @@ def wheel_spots(stage: Stage, area: Box) -> list[Point]:
         return [area.center]
     picture = stage.last_seen.picture
     tree = stage.tree_of(picture)
+    # In Tk, which has no tree, a turn of the wheel picks the item of a menu that is under the pointer.
+    if has_menu_open(stage.screen) and not (
+        tree and any(node.role in ("menuitem", "listitem") for node in tree.walk())
+    ):
+        return []
     nodes = [node for node in tree.walk() if holds(area, node.box, _GUTTER)] if tree else []
     bars = [
         node.box.center for node in nodes if node.role == "scrollbar" and node.box.height > node.box.width

@@ -187,7 +187,7 @@ class _Layout:
             return False
         if label.element.kind == right.element.kind == "heading":
             return True
-        if not (diagonal := self._under(right)):
+        if not (diagonal := self._under(right)) or diagonal is below:
             return False
         if not (below and level(below.box, diagonal.box)):
             return True  # the next header has a value, and this one has none

@@ -87,6 +87,11 @@ def front_app(screen: Screen) -> str:
     return str(getattr(screen, "front_app", lambda: "")())
 
 
+def has_menu_open(screen: Screen) -> bool:
+    """Whether a menu has taken hold of the pointer, on a screen that can tell."""
+    return bool(getattr(screen, "has_menu_open", lambda: False)())
+
+
 def is_loading(screen: Screen) -> bool:
     """Whether the screen knows of work that shows in no pixel. One that can know has an `is_loading`."""
     return bool(getattr(screen, "is_loading", False))

@@ -158,6 +158,8 @@ class _Merge:
             if drawn.kind in ("button", "tab") and drawn.box.area < 20 * node.text_box.area:
                 now = replace(now, kind=drawn.kind, box=drawn.box, name=now.name if now.is_cut else "")
         if not self._is_hit_tested:
+            if "disabled" in drawn.states - now.states and drawn.label:  # Qt calls a disabled tab enabled
+                now = replace(now, unknown=now.unknown | {"disabled"})
             now = replace(now, covered_by=now.covered_by or drawn.covered_by)
         self._listed[node] = now
 

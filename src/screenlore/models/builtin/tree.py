@@ -31,7 +31,7 @@ _ROLES: dict[Kind, str] = {
     "icon": "img image",
 }
 _KINDS = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
-_ROLE_WORD = re.compile(r" (?:icon|button)$", re.IGNORECASE)
+_ROLE_WORD = re.compile(r" (?:icon|button|field)$", re.IGNORECASE)
 # Apps say whether these are selected. A link or a button may be so by its style alone.
 _SELECTABLE: frozenset[Kind] = TOGGLES | {"tab", "item", "row"}
 
@@ -114,7 +114,7 @@ class _Reader:
         hints = [
             Span(text, node.box) for text in (node.placeholder, node.description) if text and text != name
         ]
-        if kind in PRESSABLE and not label:  # a button named "delete icon" is called "delete"
+        if kind in PRESSABLE | FIELDS and not label:  # a button named "delete icon" is called "delete"
             said = [_ROLE_WORD.sub("", name), *(child.name for child in node.children if child.role == "img")]
             hints += [Span(text, node.box) for text in dict.fromkeys(said) if text and text != name]
         is_cut = any(not same_words(run.name, " ".join(line.text for line in run.lines)) for run in runs)

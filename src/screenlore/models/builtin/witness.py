@@ -92,6 +92,7 @@ def _checked(picture: Picture, element: Element, has_lines: bool) -> tuple[Eleme
         return element, not is_contradicted(picture, element)
     stated = element.label.text
     spans = _drawn_in(picture, element.box, stated)
+    spans = [span for span in spans if reads_as(span.text, stated)][:1] or spans
     if _says_otherwise(spans, stated):
         return element, False
     words = tuple(word for span in spans for word in span.words or (span,))

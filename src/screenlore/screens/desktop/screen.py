@@ -93,6 +93,10 @@ class DesktopScreen:
         self._pointer_left_at = [now]
         return bool(left_at) and all(math.dist(spot, now) > _NUDGE for spot in left_at)
 
+    def has_menu_open(self) -> bool:
+        self._require_open()
+        return any(each.is_menu and each.showing for each in self._system.windows())
+
     def front_app(self) -> str:
         self._require_open()
         front = front_window(self._scope.own(self._system.windows()))

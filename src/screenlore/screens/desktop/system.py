@@ -41,6 +41,7 @@ class Window:
     showing: bool = True
     focused: bool = False
     modal: bool = False
+    is_menu: bool = False  # a popup, other than the list of a combo box
 
     @property
     def is_app_window(self) -> bool:

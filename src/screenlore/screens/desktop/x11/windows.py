@@ -114,6 +114,8 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
         level=level,
         showing=viewable and x.atom("_NET_WM_STATE_HIDDEN") not in states,
         focused=focused,
+        is_menu=is_popup
+        and not {x.atom(f"_NET_WM_WINDOW_TYPE_{name}") for name in ("COMBO", *_KINDS)} & set(types),
         modal=not is_popup and x.atom("_NET_WM_STATE_MODAL") in states,
         drawn=drawn,
         content=content,
