@@ -55,6 +55,7 @@ def test_a_label_has_its_value(label, rows, value):
         ("Coupon", [["*Coupon*"], ["*Carrier*"], ["Express"]]),
         ("Coupon", [["Coupon:", "Carrier:", "Express"]]),
         ("Coupon", [["Town", "Leeds", "Driver", "Ines"], ["Coupon", "", "Carrier", "Express"]]),
+        ("Coupon", [["*Coupon*", "", "*Expires*", "Never"]]),
         ("Stock", [["*Stock*", "*Price*"], ["", "4.50"]]),
         ("Stock", [["Stock", "Price"], ["12", "4.50"], ["342", "1.20"]]),
         ("Town", [["*Town*", "*Driver*"], ["Leeds", "Ines"], ["York", "Omar"]]),

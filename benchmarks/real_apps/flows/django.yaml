@@ -44,6 +44,7 @@ steps:
       misspelt: [click: Editor]
       state: [expect_state: {target: Staff status, state: unchecked}]
   - click: right arrow icon right of Editors
+    finished: {click: Choose selected groups}
     at: "#id_groups_add"
   - click: Save
     at: "[name=_save]"

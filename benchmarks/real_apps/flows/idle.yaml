@@ -23,15 +23,18 @@ steps:
   - type: {into: Replace with, text: cost}
     at: 397 356 865 377
   - click: Whole word
+    finished: {click: ~Whole word}
     at: 650 391 751 413
     refuse:
       misspelt: [click: Whole words, click: Match cases]
       part: [click: Regular, click: Wrap]
       longer: [click: Find Next]
   - expect_state: {target: Whole word, state: checked}
+    finished: {expect: Replace Dialog}   # the state cannot be told from pixels
   - click: Replace All
     at: 867 444 978 472
   - expect: print(cost * count)
+    finished: {expect: cost = 40}
   - click: File
     at: 2 21 40 51
   - click: Save
@@ -41,6 +44,7 @@ steps:
       longer: [click: Save All, click: Close All Windows]
       misspelt: [click: New Files, click: Path Browsers]
   - click: Options
+    finished: {click: ~Options}
     at: 186 21 252 51
   - click: Configure IDLE
     at: 186 52 387 73
@@ -49,6 +53,7 @@ steps:
   - read: {label: Height, as: height}
     is: 40
   - click: Open Edit Window
+    finished: {click: ~Open Edit Window}
     at: 245 162 397 184
     refuse:
       misspelt: [click: Cursor blinks, click: Extension]
@@ -62,6 +67,7 @@ steps:
     at: 394 360 435 381
     rescue: [click: 394 360 435 381, press: End, press: Shift+Home, type: "88"]
   - select: {option: parens, into: Paren Match Style}
+    finished: {select: {option: parens, into: button right of Paren Match Style}}
     at: 311 287 438 314
     option_at: 312 336 427 358
     refuse:
@@ -69,6 +75,7 @@ steps:
   - click: Bell on Mismatch
     at: 413 325 555 347
   - expect_state: {target: Bell on Mismatch, state: unchecked}
+    finished: {expect: Bell on Mismatch}   # the state cannot be told from pixels
   - click: Ok
     # The dialog may have either of two heights.
     at: [94 586 192 614, 94 633 192 661]

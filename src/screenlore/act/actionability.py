@@ -22,6 +22,7 @@ from screenlore.query.elements import FIELDS
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import likeness
+from screenlore.screens.base import blocker_at
 
 # Every target must be visible, unique and still. Which of these must hold too depends on the action.
 Check: TypeAlias = Literal["uncovered", "enabled", "editable"]
@@ -102,6 +103,7 @@ class _Wait:
         match = seen.match
         if self._checks and not match.kind and (tree := self._stage.tree_of(seen.frame.picture)):
             match = _as_the_tree_has_it(match, tree)
+        cover = match.covered_by or blocker_at(self._stage.screen, match.point)
         # An app that lists some pale text has said that it is not disabled. A field shows it by its focus.
         is_doubtful = (
             "disabled" in match.unknown
@@ -110,7 +112,7 @@ class _Wait:
             and not (self._reacting and self._reacting.contains(match.point))
         )
         failures: dict[Check, str | Literal[False]] = {
-            "uncovered": match.covered_by and f"covered by {match.covered_by}",
+            "uncovered": cover and f"covered by {cover}",
             "enabled": ("disabled" in match.states and "disabled") or (is_doubtful and "greyed"),
             "editable": "readonly" in match.states and "read-only",
         }
@@ -120,7 +122,7 @@ class _Wait:
         if check == "enabled" and "disabled" in seen.match.unknown and self._reacts_to_pointer(seen):
             self._reacting = seen.box
             return
-        if check == "uncovered" and seen.match.covered_by != "a backdrop":
+        if check == "uncovered" and seen.match.covered_by not in ("", "a backdrop"):
             self._clearings = self._clearings or self._ways_to_clear(seen)
             if not self._deadline.passed and next(self._clearings, False):
                 return

@@ -19,6 +19,7 @@ from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import level
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.entries import holds_typed, shows_typed
+from screenlore.query.phrases import skeleton
 from screenlore.screens.text import runs_and_keys
 
 _SEGMENTED = re.compile(r"(\d{2,4}|([a-z-])\2{1,3}) ?[/.:-] ?(\d\d|([a-z-])\4)", re.IGNORECASE)
@@ -110,11 +111,11 @@ class Typing:
         if clear:
             self._send(select_all, Press(("Backspace",)))
             before = self._state(self._stage.ready(self._deadline).frame)
-            if _has_content(before.text):  # a default that came back is typed over
-                # In Tk and in Emacs, Ctrl+A goes to the start of the line.
-                self._send(
-                    *[select_all] if before.text != old else [Press(("End",)), Press(("Shift", "Home"))]
-                )
+            # What is still there is selected, to be typed over. In Tk, Ctrl+A goes to the start of the line.
+            if _has_content(before.text) and before.text != old:
+                self._send(select_all)
+            elif _has_content(before.text) or (not before.node and self._stage.screen.platform == "desktop"):
+                self._send(Press(("End",)), Press(("Shift", "Home")), *[Press(("Backspace",))] * (not text))
         elif self._field and self._may_be_inside(before):
             self._send(go_to_end)
         if self.is_password:
@@ -170,7 +171,8 @@ class Typing:
         if is_stated and holds_typed(text, "" if replaces else before.text, now.text):
             self.is_password = bool(self.is_password)
             return True
-        if shows_as_dots(text, before.frame.picture, picture):
+        is_masked = not now.node and box and inside and _shows_dots(now.frame, box)
+        if is_masked or shows_as_dots(text, before.frame.picture, picture):
             self.is_password = True
             self.passwords.append(text)
             return True
@@ -183,16 +185,21 @@ class Typing:
         if not inside:
             is_retitled = before.tree and now.tree and before.tree.title != now.tree.title
             return not text.strip() or bool(is_retitled and not must_show)
+        if must_show and not self._shows(text, before, now, inside, replaces=replaces):
+            return self._has_gone(now.frame, changes)
         self.is_password = bool(self.is_password)
-        if not must_show:
-            return True
+        return True
+
+    def _shows(
+        self, text: str, before: FieldState, now: FieldState, changes: list[Box], *, replaces: bool
+    ) -> bool:
         # An editor that draws its own text has an empty field in the tree, which may lie beside that text.
-        area = Box.around([*inside, box] if now.node and box else [box] if box else inside)
+        area = Box.around([*changes, now.node.box]) if now.node else self._box or Box.around(changes)
         was, shown = (text_in(each.frame.picture, area) for each in (before, now))
         is_full = _fills(now.frame, area)
-        return shows_typed(text, "" if replaces else was, shown, is_full=is_full) or self._has_gone(
-            now.frame, changes
-        )
+        if replaces and shown.isdecimal() and text.isdecimal() and len(shown) >= len(text):
+            return shown.lstrip("0") == text.lstrip("0")
+        return shows_typed(text, "" if replaces else was, shown, is_full=is_full)
 
     def _has_gone(self, frame: Frame, changes: list[Box]) -> bool:
         """Whether the page has moved on, and taken the field with it."""
@@ -204,8 +211,11 @@ class Typing:
     def _check_cleared(self, old: str, text: str) -> None:
         def is_cleared(frame: Frame) -> bool:
             now = self._state(frame)
-            # From pixels, what stays in an empty field may be its placeholder or its unit.
-            return not now.node or old.strip() not in now.text or holds_typed(now.text, "", text)
+            if (
+                not now.node
+            ):  # what stays in an empty field may be its placeholder, and after a number its unit
+                return not (text and any(map(str.isdigit, old))) or skeleton(old) not in skeleton(now.text)
+            return old.strip() not in now.text or holds_typed(now.text, "", text)
 
         could_stay = _has_content(old) and old.strip().casefold() not in text.casefold()
         if could_stay and not self._stage.until(is_cleared, Deadline(0)):

@@ -50,6 +50,7 @@ from screenlore.core.tree import Tree
 from screenlore.events.event import Event
 from screenlore.events.live import Watcher
 from screenlore.models.specs import ModelLike
+from screenlore.query.parse import readings
 from screenlore.screens.browser.urls import page_url
 
 # Closing at once would cut off whatever the last action set going.
@@ -209,7 +210,8 @@ class Session:
     ) -> None:
         """Open the list labelled `into`, and choose `option` from it."""
         with self._step("select", f'"{option}" into {into}', timeout) as deadline:
-            field = self._locator(into, within, wants_field=True)
+            is_button = any(each.kind == "button" for each in readings(words_of(into)))  # that opens a menu
+            field = self._locator(into, within, wants_field=not is_button)
             choosing.select(self._stage, words_of(option), field, deadline, force=force)
 
     def upload(

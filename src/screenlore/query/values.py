@@ -160,7 +160,8 @@ class _Layout:
             return Span(
                 element.name if element.is_cut else element.label.text if element.label else "", cell.box
             )
-        if element.value is None or "password" in element.states:
+        is_icon = element.source == "pixels" and len(element.value or "") == 1 and not element.text.isalnum()
+        if element.value is None or is_icon or "password" in element.states:
             raise _NoValue("labels a field whose value cannot be read.")
         if (
             not element.value and element.kind == "select"
@@ -228,8 +229,18 @@ class _Layout:
         return (is_header or gap < _REACH_OF_WORD) and not self._are_alike(label, below)
 
     def _is_label(self, cell: _Cell) -> bool:
-        if _LABELLED.match(cell.text) or cell.element.kind in ("button", *TOGGLES):
+        # From pixels, a small field that a number fills looks like a button.
+        is_button = cell.element.kind == "button" and not (cell.is_figure and cell.element.source == "pixels")
+        if _LABELLED.match(cell.text) or is_button or cell.element.kind in TOGGLES:
             return True
+        if (
+            (own := self._right_of(cell))
+            and own.element.kind == "text"
+            and not cell.is_figure
+            and self._are_alike(self._label, cell)
+            and not self._are_alike(cell, own)
+        ):
+            return True  # it is set as the label is, and has a value of its own
         if (beside := self._right_of(cell)) and beside.element.kind in TOGGLES and not cell.is_figure:
             return beside.element.name in ("", cell.text) and not level(cell.box, self._label.box)
         inputs = (each for each in (self._right_of(cell), self._under(cell)) if each and each.is_input)

@@ -92,6 +92,11 @@ def has_menu_open(screen: Screen) -> bool:
     return bool(getattr(screen, "has_menu_open", lambda: False)())
 
 
+def blocker_at(screen: Screen, point: Point) -> str:
+    """The modal dialog that keeps input from the window at `point`, on a screen that can tell."""
+    return str(getattr(screen, "blocker_at", lambda _: "")(point))
+
+
 def is_loading(screen: Screen) -> bool:
     """Whether the screen knows of work that shows in no pixel. One that can know has an `is_loading`."""
     return bool(getattr(screen, "is_loading", False))

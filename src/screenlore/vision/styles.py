@@ -7,8 +7,7 @@ import numpy as np
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.colours import difference
-from screenlore.vision.ink import Ink
-from screenlore.vision.ocr import inks_of
+from screenlore.vision.ink import Ink, lift
 
 _OTHER_INK, _OTHER_PAPER = 48, 24  # of 255; the stripes of a table differ by less
 _BOLDER = 1.22
@@ -28,8 +27,9 @@ def same_style(picture: Picture, first: Box, second: Box) -> bool:
 
 
 def _ink_at(picture: Picture, box: Box) -> Ink | None:
-    inks = (ink for ink in inks_of(picture) if ink.box.overlaps(box))
-    return max(inks, key=lambda ink: ink.box.iou(box), default=None)
+    """Only what lies in `box`, since a label and its value may be one line of ink."""
+    inks = lift(picture, [box.grown(1).on_grid(picture.size)])
+    return inks[0] if inks else None
 
 
 def _stroke_width(ink: Ink) -> float:

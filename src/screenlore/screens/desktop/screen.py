@@ -97,6 +97,16 @@ class DesktopScreen:
         self._require_open()
         return any(each.is_menu and each.showing for each in self._system.windows())
 
+    def blocker_at(self, point: Point) -> str:
+        self._require_open()
+        windows = [each for each in self._system.windows() if each.showing and each.kind != "tooltip"]
+        spot = Point(*self._camera.placement(self._scope.layout()).to_desktop(point))
+        top = max(
+            (each for each in windows if each.box.contains(spot)), key=lambda each: each.level, default=None
+        )
+        dialog = top and blocking_dialog(top, windows)
+        return f"the dialog {dialog.title!r}" if dialog else ""
+
     def front_app(self) -> str:
         self._require_open()
         front = front_window(self._scope.own(self._system.windows()))

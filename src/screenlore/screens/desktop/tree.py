@@ -60,7 +60,7 @@ class TreeReader:
                 nodes = (Node(role, window.box, window.title, children=nodes),)
             covers = [each.box for each in windows if each.level > window.level]
             nodes = tuple(_in_frame(visible_parts(nodes, placement.area, covers), placement))
-            if dialog := _blocking_dialog(window, windows):
+            if dialog := blocking_dialog(window, windows):
                 by = f"the dialog '{dialog.title}'" if dialog.title else "a dialog"
                 covered += (Covered(replace(node, children=()), by) for node in Tree(nodes).walk())
             else:
@@ -79,7 +79,7 @@ def _in_frame(nodes: Iterable[Node], placement: Placement, nesting: int = 0) -> 
             yield replace(node, box=placement.to_frame(node.box), children=tuple(children))
 
 
-def _blocking_dialog(window: Window, windows: Sequence[Window]) -> Window | None:
+def blocking_dialog(window: Window, windows: Sequence[Window]) -> Window | None:
     """The highest modal dialog that keeps input from `window`.
 
     A dialog blocks the window that it is for, with that window's other dialogs. One that is for no
