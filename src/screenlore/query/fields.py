@@ -20,8 +20,9 @@ def field_of(
     own = label.element
     if own.source == "tree" and own.kind not in ("text", "heading"):
         return (0.0, own) if own.kind in kinds else None
-    if any(_is_named_by(each, own) for each in elements):
-        return None  # that control answers to the name itself, if it is of the kind wanted
+    if named := [each for each in elements if _is_named_by(each, own)]:
+        control = min(named, key=lambda each: distance(each.box, own.text_box))
+        return (0.0, control) if control.kind in kinds else None
     holders = [each for each in elements if each.kind in FIELDS and each.box.contains(own.text_box.center)]
     if own.kind not in FIELDS and holders and not _floats_on(own.text_box, holders[0].box):
         return (_PLACEHOLDER, holders[0]) if holders[0].kind in kinds else None

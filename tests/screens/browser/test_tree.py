@@ -19,6 +19,20 @@ def test_roles_values_and_states(driver):
     assert driver.node("Go").children == ()
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<input type=checkbox checked hidden>",
+        "<input type=checkbox checked style='opacity:0;position:absolute'>",
+        "<span style='position:absolute;clip:rect(0 0 0 0)'><input type=checkbox checked></span>",
+    ],
+)
+def test_a_label_stands_in_for_a_checkbox_that_a_kit_hides(driver, hidden):
+    driver.show(f"<label>{hidden}<b>✔</b> Gift wrap</label>")
+    [node] = [node for node in driver.screen.tree().walk() if node.role == "checkbox"]
+    assert (node.states, node.box.width > 50) == ({"checked"}, True)
+
+
 def test_what_cannot_be_seen_is_left_out(driver):
     driver.show("""<button>Shown</button><button hidden>None</button>
         <button style="visibility:hidden">Invisible</button>

@@ -20,7 +20,7 @@ from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.layout import Placement
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
 from screenlore.screens.desktop.system import Spot, System, Window, front_window
-from screenlore.screens.desktop.tree import TreeReader
+from screenlore.screens.desktop.tree import TreeReader, blocking_dialog
 
 # `close` waits for the thread that reads frames, and this is the longest that it has to.
 _READ_SECONDS = 0.2

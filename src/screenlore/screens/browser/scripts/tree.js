@@ -204,9 +204,13 @@ function clips(element, style, box, inherited) {
 function isStoodInFor(input) {
   if (!input?.matches("input:is([type=checkbox], [type=radio], [type=file])") || !input.labels.length)
     return false;
-  const box = boundsOf(input),
-    isShown = input.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-  return !isShown || width(box) < 2 * SLIVER || box[2] < 0 || getComputedStyle(input).clip.startsWith("rect");
+  const isHidden = element => {
+    const box = boundsOf(element),
+      { clip, display } = getComputedStyle(element);
+    return clip.startsWith("rect") || (display !== "contents" && (width(box) < 2 * SLIVER || box[2] < 0));
+  };
+  const isShown = input.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return !isShown || isHidden(input) || isHidden(parentOf(input));
 }
 
 // Kits also take the border off an input and draw it on a wrapper, which is then what looks like the field.
