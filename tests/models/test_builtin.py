@@ -267,6 +267,14 @@ def test_an_access_key_does_not_change_its_letter(render):
     assert read(page.picture).text == "Zoom Out\nPrevious\nsnake_case"
 
 
+def test_access_keys_do_not_run_a_menu_bars_items_together(render):
+    items = "".join(
+        f"<span style='margin-right:12px'><u>{w[0]}</u>{w[1:]}</span>" for w in ("Window", "Macro", "Help")
+    )
+    page = render(f"<p style=\"font:14px 'DejaVu Sans';text-underline-offset:2px\">{items}", size=(300, 60))
+    assert [span.text for span in read(page.picture).spans] == ["Window", "Macro", "Help"]
+
+
 def written(text, size=(220, 60), at=(12, 16), paper="white"):
     image = paper if isinstance(paper, Image.Image) else Image.new("RGB", size, paper)
     ImageDraw.Draw(image).text(at, text, fill="black", font_size=22)

@@ -122,6 +122,7 @@ def test_other_words_around_it_do_not(wanted, seen):
 
 def test_a_negation_reaches_down_a_wrapped_line_but_not_into_the_next_cell():
     assert not find_text([at("This bill is not"), at("paid", y=18)], "paid", affirmed=True)
+    assert find_text([at("disk not found"), at("retry queued", y=18)], "retry queued", affirmed=True)
     assert find_text([at("No"), at("Paid", x=90)], "Paid", affirmed=True)
 
 

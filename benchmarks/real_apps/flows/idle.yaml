@@ -30,7 +30,7 @@ steps:
       part: [click: Regular, click: Wrap]
       longer: [click: Find Next]
   - expect_state: {target: Whole word, state: checked}
-    finished: {expect: Replace Dialog}   # the state cannot be told from pixels
+    finished: {expect: Replace with}   # the state cannot be told from pixels
   - click: Replace All
     at: 867 444 978 472
   - expect: print(cost * count)
@@ -44,7 +44,6 @@ steps:
       longer: [click: Save All, click: Close All Windows]
       misspelt: [click: New Files, click: Path Browsers]
   - click: Options
-    finished: {click: ~Options}
     at: 186 21 252 51
   - click: Configure IDLE
     at: 186 52 387 73

@@ -21,6 +21,7 @@ _NEGATION = re.compile(
     r"\b(?:not|no|never|non|without|cannot|(?:unable|failed) to|nicht|keine?|pas|não|niet|nie)\b|n't\b",
     re.IGNORECASE,
 )
+_OPEN_NEGATION = re.compile(rf"(?:{_NEGATION.pattern})(?: (?:yet|be|been|being))* $", re.IGNORECASE)
 
 
 class Passage:
@@ -60,8 +61,8 @@ class Passage:
         for (_, _, one), (begins, _, other) in pairwise(self._words):
             if level(one.box, other.box):
                 is_apart = other.box.x1 - one.box.x2 > _WIDEST_SPACE * max(one.box.height, other.box.height)
-            else:  # a sentence that wraps goes on with a small letter, and the next item of a list does not
-                is_apart = not self.text[begins].islower() and not _NEGATION.fullmatch(one.text)
+            else:  # a line of a log or a list says nothing of the next, unless it breaks off at "not"
+                is_apart = not _OPEN_NEGATION.search(self.text[max(begins - 40, 0) : begins])
             if is_apart and begins <= start:
                 first = begins
             elif is_apart and begins >= end:

@@ -80,7 +80,7 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
     height, width = crop.shape[:2]
     if crop.ndim == 3:
         return _look(crop, 1)[1]
-    crop = _without_underlines(crop)
+    crop = without_underlines(crop)
     if width <= 2 * height:
         return _look(crop, 1)[1]
     sureness, characters = _look(crop, _SQUEEZE)
@@ -90,7 +90,7 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
     return _look(crop, 1)[1]
 
 
-def _without_underlines(ink: Pixels) -> Pixels:
+def without_underlines(ink: Pixels) -> Pixels:
     """The line under a menu's access key turns O into Q and v into y."""
     height = ink.shape[0]
     rects = components(above(ink, 120))[1]
@@ -143,7 +143,7 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
 
 def _glance(crop: Pixels) -> tuple[Character, ...]:
     """One narrow look, however doubtful."""
-    return _look(_without_underlines(crop), _SQUEEZE)[1]
+    return _look(without_underlines(crop), _SQUEEZE)[1]
 
 
 glances = PixelMemo(partial(on_all_cores, _glance), capacity=2048)

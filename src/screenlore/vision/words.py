@@ -15,8 +15,9 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.vision.arrays import above
 from screenlore.vision.ink import Ink
+from screenlore.vision.lines import baseline_of
 from screenlore.vision.look_alikes import with_look_alikes
-from screenlore.vision.recogniser import Character
+from screenlore.vision.recogniser import Character, without_underlines
 
 _LEAST_SCORE = 0.65
 _THIN = ".,:;!'|()-1ijl"  # these leave room at their sides, which widens a space
@@ -48,7 +49,9 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
 def _widest_space(words: Sequence[Span], ink: Ink) -> float:
     """A space in a fixed-width font is as wide as the gap between two labels in any other."""
     pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
-    usual = max(0.95 * ink.capital_height, 1.2 * pitch)
+    # The lines under a menu bar's access keys would pass for its baseline.
+    height = baseline_of(without_underlines(ink.coverage).sum(axis=1, dtype=np.int32))
+    usual = max(0.95 * min(height, ink.capital_height), 1.2 * pitch)
     is_in_doubt = any(after.box.x1 - before.box.x2 > usual for before, after in pairwise(words))
     return 1.6 * pitch if is_in_doubt and _is_on_grid(ink, pitch) else usual
 
