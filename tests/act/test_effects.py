@@ -74,6 +74,18 @@ def test_a_default_that_comes_back_is_typed_over(on_page):
     assert title_becomes(session, "5")
 
 
+def test_a_field_is_cleared_where_ctrl_a_selects_nothing_and_never_only_added_to(on_page, model):
+    session = on_page(
+        """<p><label>Width <input value=72 oninput=done(value) onkeydown="return !event.ctrlKey"></label>
+        <p><label>Depth <input value=65 onkeydown="return /^[0-9]$/.test(event.key)"></label>""",
+        model=model,
+    )
+    session.type("88", into="Width", clear=True)
+    assert title_becomes(session, "88")
+    with pytest.raises(ExpectationUnmet):
+        session.type("34", into="Depth", clear=True, timeout=0)
+
+
 def test_a_password_is_told_by_its_field_and_not_by_its_label(on_page, model, tmp_path):
     session = on_page(
         "<p><label>Benutzer <input></label><p><label>Kennwort <input type=password></label>",

@@ -28,6 +28,7 @@ _SLOTS = re.compile(r"__|_[ ()/.:-]+_|([dmyh])\1[/.:-]", re.IGNORECASE)
 _LEAST_CODE_BOXES = 3
 _FULL = 0.6  # of a field's width
 _QUOTED_CHARS = 60
+_LONGEST_UNIT = 3
 
 
 def editing_keys(platform: Platform) -> tuple[Press, Press]:
@@ -111,11 +112,11 @@ class Typing:
         if clear:
             self._send(select_all, Press(("Backspace",)))
             before = self._state(self._stage.ready(self._deadline).frame)
-            # What is still there is selected, to be typed over. In Tk, Ctrl+A goes to the start of the line.
-            if _has_content(before.text) and before.text != old:
-                self._send(select_all)
-            elif _has_content(before.text) or (not before.node and self._stage.screen.platform == "desktop"):
-                self._send(Press(("End",)), Press(("Shift", "Home")), *[Press(("Backspace",))] * (not text))
+            # A default may have come back, and in Tk, Ctrl+A only goes to the start of the line.
+            if _has_content(before.text) or (not before.node and self._stage.screen.platform == "desktop"):
+                self._send(Press(("End",)), Press(("Shift", "Home")))
+                if not text:
+                    self._send(Press(("Backspace",)))
         elif self._field and self._may_be_inside(before):
             self._send(go_to_end)
         if self.is_password:
@@ -124,7 +125,7 @@ class Typing:
             self._send(Type(text))
             self._read_back(text, before, replaces=clear)
         if clear and not self._force:
-            self._check_cleared(old, text)
+            self._check_cleared(old if before.node else before.text, text)
 
     def _may_be_inside(self, field: FieldState) -> bool:
         """Whether the caret may have text after it. In a mask, the end is past the slots to be filled."""
@@ -211,13 +212,12 @@ class Typing:
     def _check_cleared(self, old: str, text: str) -> None:
         def is_cleared(frame: Frame) -> bool:
             now = self._state(frame)
-            if (
-                not now.node
-            ):  # what stays in an empty field may be its placeholder, and after a number its unit
-                return not (text and any(map(str.isdigit, old))) or skeleton(old) not in skeleton(now.text)
+            if not now.node:  # what stays in an empty field may be its placeholder, or a unit
+                is_unit = len(old) <= _LONGEST_UNIT and not any(map(str.isdigit, old))
+                return is_unit or not text or skeleton(old) not in skeleton(now.text)
             return old.strip() not in now.text or holds_typed(now.text, "", text)
 
-        could_stay = _has_content(old) and old.strip().casefold() not in text.casefold()
+        could_stay = _has_content(old) and skeleton(old) not in skeleton(text)
         if could_stay and not self._stage.until(is_cleared, Deadline(0)):
             raise ExpectationUnmet(f'{self._subject} could not be cleared of "{old[-_QUOTED_CHARS:]}".')
 
