@@ -95,6 +95,11 @@ def test_the_far_end_of_a_relation_is_a_whole_name_too(anchor, text, is_found):
     )
 
 
+def test_a_heading_serves_as_an_anchor_though_a_link_has_its_name():
+    things = thing("Plan", kind="heading"), thing("More", 300), thing("Plan", 500, 200, kind="link")
+    assert places("More right of Plan", *things) == [(300, 0)]
+
+
 def test_the_case_that_was_typed_breaks_a_tie():
     assert places("admin", thing("Admin"), thing("admin", y=30)) == [(0, 30)]
 

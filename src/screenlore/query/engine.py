@@ -267,9 +267,9 @@ def _best(hits: list[Hit], target: Target, *, is_anchor: bool = False) -> list[H
     """
     hits = _top(hits, lambda hit: hit.fit)
     # A dialog's title does not stand in for the button of that name behind the dialog.
+    takes_heading = is_anchor or target.kind == "heading" or not target.label
     hits = _top(
-        hits,
-        lambda hit: not hit.element.covered and (hit.element.kind != "heading" or target.kind == "heading"),
+        hits, lambda hit: not hit.element.covered and (takes_heading or hit.element.kind != "heading")
     )
     if not target.label:
         return hits
