@@ -60,6 +60,14 @@ def test_scrolling_can_be_turned_off(on_page):
     assert session.tree().title == ""
 
 
+def test_the_wheel_is_not_turned_on_a_menu_that_no_tree_lists(on_page):
+    session = on_page(PROSE * 4, has_panes=False)
+    session._stage.screen.has_menu_open = lambda: True
+    with pytest.raises(TargetAbsent):
+        session.click("Nonesuch", timeout=0.5)
+    assert session.sent == []
+
+
 def test_a_live_counter_is_not_taken_for_a_page_that_scrolls(on_page):
     session = on_page(
         f"{PROSE}<h1 id=n></h1><script>setInterval(() => n.textContent = Date.now(), 350)</script>",

@@ -1,10 +1,10 @@
-"""Choosing from a list and moving a slider, and seeing that each took effect."""
+"""Choosing from a list and setting a number, and seeing that each took effect."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from screenlore.act.actionability import TO_PRESS, wait_for
+from screenlore.act.actionability import TO_POINT, TO_PRESS, wait_for
 from screenlore.act.deadline import Deadline
 from screenlore.act.differences import changed_regions
 from screenlore.act.fields import FieldState, text_in
@@ -120,7 +120,12 @@ def _is_selected(tree: Tree, option: str) -> bool:
     return any(same_words(node.name, option) and "checked" in node.states for node in options)
 
 
-def set_number(stage: Stage, field: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:
+def set_number(stage: Stage, locator: Locator, wanted: float, deadline: Deadline) -> None:
+    seen = wait_for(stage, locator, deadline, TO_POINT)
+    (_type_number if seen.match.kind == "field" else _move_slider)(stage, seen, locator, wanted, deadline)
+
+
+def _type_number(stage: Stage, field: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:
     """A field holds a number to its range only once the focus has left it."""
     Typing(stage, locator, deadline, force=False).run(f"{wanted:.15g}\t", clear=True)
     shown = ""
@@ -135,7 +140,7 @@ def set_number(stage: Stage, field: Lookup, locator: Locator, wanted: float, dea
         raise ExpectationUnmet(f'{locator} could not be set to {wanted:g}. It holds "{shown}".')
 
 
-def set_slider(stage: Stage, slider: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:
+def _move_slider(stage: Stage, slider: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:
     """By the arrow keys, which every slider takes, and which land on its steps exactly."""
     value = _number(slider.match.value)
     if value is None:

@@ -182,16 +182,13 @@ class Session:
     ) -> None:
         """Make a toggle "checked" or "unchecked", or give a slider a number. It may be so already."""
         with self._step("set", f"{target} to {to}", timeout) as deadline:
-            wanted, stage = setting_of(to), self._stage
+            wanted = setting_of(to)
             if isinstance(wanted, bool):
-                set_toggle(stage, self._locator(target, within), wanted, deadline)
-                return
-            field = self._locator(target, within, wants_field=True)
-            seen = wait_for(stage, field, deadline, TO_POINT)
-            if seen.match.kind == "field":
-                choosing.set_number(stage, seen, field, wanted, deadline)
+                set_toggle(self._stage, self._locator(target, within), wanted, deadline)
             else:
-                choosing.set_slider(stage, seen, field, wanted, deadline)
+                choosing.set_number(
+                    self._stage, self._locator(target, within, wants_field=True), wanted, deadline
+                )
 
     def press(self, keys: str, *, times: int = 1, timeout: float | None = None) -> None:
         """Press a key or a chord: "Enter", "Ctrl+Shift+S"."""

@@ -131,6 +131,9 @@ def test_a_modal_dialog_covers_its_window(running):
         assert [(root.role, root.name) for root in tree.roots] == [("dialog", "Are you sure")]
         assert "Bold" in {each.node.name for each in tree.covered}
         assert {(each.by, each.node.children) for each in tree.covered} == {("the dialog 'Are you sure'", ())}
+        bold = next(each.node for each in tree.covered if each.node.name == "Bold")
+        assert screen.blocker_at(bold.box.center) == "the dialog 'Are you sure'"
+        assert screen.blocker_at(tree.roots[0].box.center) == ""
     finally:
         app.run("dialog.hide()")
     control(screen, "Bold")

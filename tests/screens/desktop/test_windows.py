@@ -70,8 +70,10 @@ def test_it_stays_the_same_window_when_moved_resized_renamed_or_minimised(probe,
 def test_the_frame_grows_to_hold_a_menu_and_a_dialog(probe, screen):
     usual = size(screen)
     assert ARCHIVE not in names(screen)
+    assert not screen.has_menu_open()
     click(screen, "File")
     eventually(lambda: size(screen).width > usual.width)
+    assert screen.has_menu_open()
     assert eventually(lambda: node(screen, ARCHIVE).box.width > usual.width)
     click(screen, ARCHIVE)
     eventually(lambda: probe.state["status"] == "Archived" and size(screen) == usual)
