@@ -83,6 +83,7 @@ def drawn(text, alike):
         ("Cancel", "CanceI", "", False),
         ("temp1", "templ", "lI", False),
         ("temp1", "templ", "l1", True),
+        ("temp1O", "temp10", "O0", False),
         ("fail", "fall", "lI", False),
     ],
 )

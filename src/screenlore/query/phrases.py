@@ -61,11 +61,23 @@ class Phrase:
         return bool(self.text and found and self._is_drawn_so(found, look_alikes))
 
     def _is_drawn_so(self, found: re.Match[str], look_alikes: LookAlikes) -> bool:
-        wanted = iter(self._characters)
+        wanted = enumerate(self._characters)
         for word in re.finditer(r"\S+", found.group()):
             for index, character in enumerate(word.group()):
-                meant, others = next(wanted), look_alikes.get(found.start() + word.start() + index, "")
-                if meant.lower() == character.lower() or meant in others:
+                (place, meant), others = (
+                    next(wanted),
+                    look_alikes.get(found.start() + word.start() + index, ""),
+                )
+                if meant.lower() == character.lower():
+                    continue
+                # Whoever asks for a letter among digits means that letter, and not the digit that was read.
+                if (
+                    character.isdigit()
+                    and any(map(str.isdigit, self._characters[max(place - 1, 0) : place + 2]))
+                    and meant.isalpha()
+                ):
+                    return False
+                if meant in others:
                     continue
                 # Case is forgiven too, but the l of "fall" is not a capital I that makes it "fail".
                 rest = word.group()[:index] + word.group()[index + 1 :]

@@ -154,14 +154,15 @@ class _Layout:
 
     def _content(self, cell: _Cell) -> Span:
         element = cell.element
+        if element.source == "pixels" and len(element.text) == 1 and not element.text.isalnum():
+            raise _NoValue("has only a sign beside it, which may be an icon.")
         if not cell.is_input:
             if element.is_cut and not element.name:
                 raise _NoValue("has a value that is cut short.")
             return Span(
                 element.name if element.is_cut else element.label.text if element.label else "", cell.box
             )
-        is_icon = element.source == "pixels" and len(element.value or "") == 1 and not element.text.isalnum()
-        if element.value is None or is_icon or "password" in element.states:
+        if element.value is None or "password" in element.states:
             raise _NoValue("labels a field whose value cannot be read.")
         if (
             not element.value and element.kind == "select"

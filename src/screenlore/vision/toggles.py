@@ -45,7 +45,8 @@ def as_toggle(picture: Picture, shape: Shape, text_height: float, *, has_label: 
     if not is_plain:
         return None
     # A box that is all one colour is a swatch, or is checked in a theme that draws no tick.
-    return "checkbox", "doubtful" if chroma(_at(picture, shape.box, 0.5, 0.5)) > 60 else "off"
+    fill, around = _at(picture, shape.box, 0.5, 0.5), _at(picture, shape.box.grown(3), 0, 0.5)
+    return "checkbox", "doubtful" if chroma(fill) > 60 or max(fill) < min(around) - 70 else "off"
 
 
 def _is_on_a_track(picture: Picture, box: Box) -> bool:
