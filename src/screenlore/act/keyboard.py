@@ -124,8 +124,11 @@ class Typing:
         if text:
             self._send(Type(text))
             self._read_back(text, before, replaces=clear)
-        if clear and not self._force:
-            self._check_cleared(old if before.node else before.text, text)
+        # From pixels only what stayed is known to be a value, give or take a caret. The rest may be a hint.
+        shorter, longer = sorted((skeleton(old), skeleton(before.text)), key=len)
+        has_stayed = shorter in longer and len(longer) - len(shorter) <= 1
+        if clear and not self._force and (before.node or has_stayed):
+            self._check_cleared(old if before.node else shorter, text)
 
     def _may_be_inside(self, field: FieldState) -> bool:
         """Whether the caret may have text after it. In a mask, the end is past the slots to be filled."""
