@@ -35,7 +35,6 @@ steps:
       state: [expect_state: {target: Open, state: selected}]
   - expect: An old plan
   - click: down arrow icon right of Draft plan 1
-    finished: {click: more right of Draft plan 1}
     at: "[data-tiddler-title='Draft plan 1'] [aria-label=more]"
   - click: delete
     at: //*[contains(@class, "tc-drop-down")]//button[contains(., "delete")]
