@@ -138,7 +138,10 @@ class Guard:
         if isinstance(action, _AIMLESS) or not (challenge := risks.challenge_on(view)):
             return False
         said = self._stage.secrets.scrub_message(f"The screen shows {challenge}, which is for you to answer.")
-        if self._ask(f"{said} Have you done so?") and not risks.challenge_on(self.look()):
+        asked_at = time.monotonic()
+        is_answered = self._ask(f"{said} Have you done so?")
+        self._stage.note_others_action(asked_at)  # the screen may not show their answer yet
+        if is_answered and not risks.challenge_on(self.look()):
             if action:
                 raise Refused("The person has answered a challenge on the screen. Look again.")
             return True
