@@ -10,6 +10,13 @@ from screenlore.core.images import Picture, load_image
 from screenlore.screens.chromium import QUIET_SWITCHES
 from tests.support.browser import need_chromium
 
+# Chromium refuses a screenshot of a page that has no surface yet, as happens just after a start on a
+# loaded machine. The second animation frame begins only once the first has been handed to that surface.
+_PAINTED = """async () => {
+  await document.fonts.ready;
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+}"""
 _MEASURE = """() => {
   const box = r => [r.left + scrollX, r.top + scrollY, r.right + scrollX, r.bottom + scrollY];
   const words = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
@@ -41,7 +48,7 @@ def renderer():
         def render(html, *, size=(800, 400), scale=1):
             page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
             page.set_content(f"<!doctype html><meta charset=utf-8>{html}")
-            page.evaluate("document.fonts.ready")
+            page.evaluate(_PAINTED)
             picture = load_image(page.screenshot(full_page=True, caret="initial"))
             boxes, words = page.evaluate(_MEASURE)
             page.close()
