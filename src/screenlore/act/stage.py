@@ -80,6 +80,7 @@ class Stage:
         self._others_acted_at = 0.0
         self.tickers: deque[Box] = deque(maxlen=_MOST_TICKERS)  # small things seen to change by themselves
         self.last_seen = self.watcher.latest()
+        self.watcher.history.keep_since = self._acted_at
         self._input_at = time.monotonic()
         self._relook = Deadline(0)
         self._background_since: float | None = None
@@ -106,6 +107,7 @@ class Stage:
         """Send the first input of a step. What flashes from now on is that step's doing."""
         self.tickers.clear()
         self._acted_at = self.evidence.acted_at = time.monotonic()
+        self.watcher.history.keep_since = self._acted_at
         self.send(action)
 
     def send(self, action: Action) -> None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias
 
 from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.images import Picture, Pixels
+
+# Pixels as they are stored: one array of all channels, or luma and then two chroma planes of half size.
+Planes: TypeAlias = Sequence[Pixels]
 
 
 class Frame:
@@ -37,9 +40,13 @@ class Frame:
         return picture
 
     @property
-    def planes(self) -> tuple[Pixels, ...]:
-        """The pixels as they are stored: one RGB array, or luma and then two chroma planes of half size."""
+    def planes(self) -> Planes:
         return (self.picture.pixels,)
+
+    @property
+    def to_rgb(self) -> Callable[[Planes, Box], Pixels]:
+        """Converts a box in planes that are stored as these are. It does not keep this frame alive."""
+        return _cut
 
     @property
     def size(self) -> Size:
@@ -52,6 +59,10 @@ class Frame:
     def coded_shift(self, box: Box) -> Point | None:
         """How far the codec's motion vectors say that most of `box` moved, where it has any."""
         return None
+
+
+def _cut(planes: Planes, box: Box) -> Pixels:
+    return planes[0][int(box.y1) : int(box.y2), int(box.x1) : int(box.x2)].copy()
 
 
 class FrameSource(Protocol):

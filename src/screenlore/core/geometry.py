@@ -73,7 +73,12 @@ class Box(NamedTuple):
         return shared if shared.area > 0 else None
 
     def overlaps(self, other: Box) -> bool:
-        return self.intersection(other) is not None
+        return max(self.x1, other.x1) < min(self.x2, other.x2) and max(self.y1, other.y1) < min(
+            self.y2, other.y2
+        )
+
+    def holds(self, other: Box) -> bool:
+        return self.x1 <= other.x1 and self.y1 <= other.y1 and other.x2 <= self.x2 and other.y2 <= self.y2
 
     def iou(self, other: Box) -> float:
         shared = self.intersection(other)

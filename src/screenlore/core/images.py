@@ -7,6 +7,7 @@ import io
 import os
 import threading
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -92,6 +93,24 @@ class Picture:
             return buffer.getvalue()
 
         return self.derived("png", encode)
+
+
+class DeferredPicture(Picture):
+    """One whose pixels are worked out when they are first used. Most crops of a video never are."""
+
+    def __init__(self, size: Size, draw: Callable[[], Pixels]) -> None:
+        self.profile, self._size, self._draw = None, size, draw
+        self._derived, self._lock = {}, threading.RLock()
+
+    @property
+    def size(self) -> Size:
+        return self._size
+
+    @cached_property
+    def pixels(self) -> Pixels:  # type: ignore[override]
+        pixels = Picture(self._draw()).pixels
+        self._draw = lambda: pixels  # which lets go of what they were drawn from
+        return pixels
 
 
 ImageLike: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Picture

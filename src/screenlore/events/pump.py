@@ -15,6 +15,7 @@ from screenlore.events.backlog import Backlog
 from screenlore.events.event import Event
 from screenlore.events.lag import Lag
 from screenlore.events.ordering import Batch
+from screenlore.watching.history import History
 
 _TICK, _IDLE_TICK = 0.025, 0.1
 
@@ -55,12 +56,19 @@ class Pump(Generic[DetectorT]):
         self._first: Frame | None = None
         self._seen_until = -math.inf  # every frame up to this time has been through the detector
         self._lag = Lag()
-        self._history = Backlog()
+        self._events = Backlog()
+        self._history: History | None = None
         self._followers: weakref.WeakSet[Backlog] = weakref.WeakSet()
         self._error: Exception | None = None
         self._closed = False
         self._thread = threading.Thread(target=self._run, name="screenlore-watcher", daemon=True)
         self._thread.start()
+
+    @property
+    def history(self) -> History:
+        self.latest()
+        assert self._history
+        return self._history
 
     def close(self) -> None:
         self._closed = True
@@ -94,7 +102,7 @@ class Pump(Generic[DetectorT]):
         """
         with self._changed:
             self._raise_if_dead()
-            return sorted((e for e in self._history if e.start >= since), key=lambda event: event.start)
+            return sorted((e for e in self._events if e.start >= since), key=lambda event: event.start)
 
     def batches(self, *, from_start: bool = False) -> Iterator[Batch]:
         """Events as they are decided, several times a second, with the time up to which frames are seen.
@@ -104,7 +112,7 @@ class Pump(Generic[DetectorT]):
         backlog = Backlog()
         with self._changed:
             if from_start:
-                for event in self._history:
+                for event in self._events:
                     backlog.add(event)
             else:
                 self._raise_if_dead()
@@ -154,7 +162,9 @@ class Pump(Generic[DetectorT]):
         with self._changed:
             if self._detector is None:
                 self._detector, self._first = self._start_detector(frame), frame
-            else:
+                self._history = History(frame)
+            elif self._history:
+                self._history.record(frame)
                 self._lag.note(frame.time, now)
                 self._publish(self._detector.feed(frame))
             self._frame = frame
@@ -164,13 +174,14 @@ class Pump(Generic[DetectorT]):
     def _tick(self) -> None:
         now = self._clock()
         with self._changed:
-            if self._detector:
+            if self._detector and self._history:
                 self._seen_until = max(self._seen_until, now - self._lag.at(now))
+                self._history.seen_until = self._seen_until
                 self._publish(self._detector.tick(self._seen_until))
                 self._changed.notify_all()
 
     def _publish(self, events: list[Event]) -> None:
         for event in events:
-            self._history.discard_superseded(event)
-            for backlog in (self._history, *self._followers):
+            self._events.discard_superseded(event)
+            for backlog in (self._events, *self._followers):
                 backlog.add(event)

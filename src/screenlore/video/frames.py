@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import copy
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, cast
 
 import av
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from screenlore.core.frames import Frame
+from screenlore.core.frames import Frame, Planes
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture, Pixels
 
@@ -51,23 +53,20 @@ class VideoFrame(Frame):
         return self.crop(self.size.box)
 
     @cached_property
-    def planes(self) -> tuple[Pixels, ...]:
+    def planes(self) -> Planes:
         planes = _stored(self._decoded)
         if self._turn:
             return tuple(cast(Pixels, cv2.rotate(plane, _TURNS[self._turn])) for plane in planes)
         return tuple(planes)
 
-    def crop(self, box: Box) -> Picture:
-        x1, y1, x2, y2 = box.on_grid(self.size)
-        luma, *chroma = self.planes
-        halves = (plane[y1 // 2 : (y2 + 1) // 2, x1 // 2 : (x2 + 1) // 2] for plane in chroma)
-        own = slice(y1 % 2, y1 % 2 + y2 - y1), slice(x1 % 2, x1 % 2 + x2 - x1)
-        blue, red = (cv2.resize(half, None, fx=2, fy=2)[own] for half in halves)
-        return Picture(
-            cast(Pixels, cv2.transform(cv2.merge([luma[y1:y2, x1:x2], blue, red]), self._to_rgb()))
-        )
+    @property
+    def to_rgb(self) -> Callable[[Planes, Box], Pixels]:
+        return partial(_from_yuv, self._colour_matrix())
 
-    def _to_rgb(self) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+    def crop(self, box: Box) -> Picture:
+        return Picture(self.to_rgb(self.planes, Box(*box.on_grid(self.size))))
+
+    def _colour_matrix(self) -> NDArray[np.float64]:
         decoded = self._decoded
         red, blue = _BT601 if self._is_rgb else _RED_AND_BLUE_WEIGHTS.get(decoded.colorspace, _BT601)
         green = 1 - red - blue
@@ -95,6 +94,15 @@ class VideoFrame(Frame):
         moves, counts = np.unique(dx[chosen] + 1j * dy[chosen], return_counts=True)
         commonest = -moves[counts.argmax()] / vectors["motion_scale"][chosen[0]]
         return Point(round(commonest.real), round(commonest.imag))
+
+
+def _from_yuv(matrix: NDArray[np.float64], planes: Planes, box: Box) -> Pixels:
+    x1, y1, x2, y2 = map(int, box)
+    luma, *chroma = planes
+    halves = (plane[y1 // 2 : (y2 + 1) // 2, x1 // 2 : (x2 + 1) // 2] for plane in chroma)
+    own = slice(y1 % 2, y1 % 2 + y2 - y1), slice(x1 % 2, x1 % 2 + x2 - x1)
+    blue, red = (cv2.resize(half, None, fx=2, fy=2)[own] for half in halves)
+    return cast(Pixels, cv2.transform(cv2.merge([luma[y1:y2, x1:x2], blue, red]), matrix))
 
 
 def _stored(decoded: av.VideoFrame) -> list[Pixels]:

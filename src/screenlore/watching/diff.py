@@ -1,0 +1,260 @@
+"""Where two frames differ by more than noise."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.frames import Frame, Planes
+from screenlore.core.geometry import Box
+from screenlore.core.images import Pixels
+
+CELL = 8  # pixels; frames are compared in a grid of such cells
+_BAND = 128  # rows of pixels, which are passed over together if nothing in them has stirred
+_MOST_PIECES = 24
+_MOST_PIXELS_TO_TRIM = 40_000
+_TURMOIL = 24  # cells
+_RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and mends it in the frames that follow
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+class Change(NamedTuple):
+    """The pixels in `box` changed at `time`, by `strength` levels of 255 at most."""
+
+    time: float
+    box: Box
+    strength: int
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What a difference must exceed, in levels of 255, to be believed.
+
+    A codec's error rings around edges and sums to about nothing. So a cell has changed if one pixel moved by
+    `share` of the contrast around it (held between `floor` and `ceiling`), or if its mean moved by `drift`.
+    """
+
+    floor: int
+    ceiling: int = 0
+    share: float = 0.0
+    drift: int = 0
+
+
+EXACT = Noise(floor=3)
+CODED = Noise(floor=20, ceiling=80, share=0.42, drift=5)
+RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)  # between frames that were coded apart
+_STARVED = Noise(floor=60, ceiling=170, share=0.72, drift=11)
+
+
+def compare(old: Planes, new: Planes, noise: Noise) -> list[Change]:
+    """The pieces in which two looks of one size differ. Their times mean nothing."""
+    peaks = _cell_peaks(old[0], new[0], CELL)
+    cells = _believed(peaks, peaks >= (noise.drift or noise.floor), old[0], new[0], noise)
+    return _pieces(_with_colour(cells, old, new, noise), old[0], new[0], noise, 0.0)
+
+
+class Differ:
+    """Compares each frame with what was last believed, so that a slow fade adds up until it is seen."""
+
+    def __init__(self, first: Frame, ignore: Sequence[Box] = ()) -> None:
+        self._ignore = ignore
+        self._previous = first
+        self._recovers_at = first.time + _RECOVERY if first.keyframe else math.inf
+        self._start_from(first.planes)
+
+    def _start_from(self, planes: Planes) -> None:
+        self._reference = [plane.copy() for plane in planes]
+        height, width = planes[0].shape[:2]
+        # How far each band and each cell stood from the reference when it was last found to be noise.
+        self._band_sums = dict.fromkeys(range(0, height, _BAND), 0.0)
+        self._peaks = np.zeros((-(-height // CELL), -(-width // CELL)), np.uint8)
+        self._quiet_replays: dict[int, Planes] = {}
+
+    def advance(self, frame: Frame) -> list[Change]:
+        previous, self._previous = self._previous, frame
+        planes = frame.planes
+        if planes[0].shape != previous.planes[0].shape:
+            self._start_from(planes)
+            return [Change(frame.time, frame.size.box, 255)]
+        if frame.time > self._recovers_at:  # the new noise has settled
+            self._recovers_at = math.inf
+            self._start_from(previous.planes)
+        if frame.keyframe:
+            self._recovers_at = frame.time + _RECOVERY
+        if id(planes) in self._quiet_replays:
+            return []
+        for box in self._ignore:
+            self._believe(planes, box)
+        noise = EXACT if not frame.lossy else CODED if math.isinf(self._recovers_at) else RECODED
+        cells = _with_colour(self._changed_cells(planes[0], noise), self._reference, planes, noise)
+        changes = _pieces(cells, self._reference[0], planes[0], noise, frame.time)
+        for change in changes:
+            self._believe(planes, change.box.grown(CELL))
+        if changes or not frame.replayed:
+            self._quiet_replays.clear()
+        else:
+            self._quiet_replays[id(planes)] = planes
+        return changes
+
+    def _changed_cells(self, new: Pixels, noise: Noise) -> Pixels:
+        old, cells = self._reference[0], np.zeros_like(self._peaks)
+        sums = {
+            top: cv2.norm(old[top : top + _BAND], new[top : top + _BAND], cv2.NORM_L1)
+            for top in self._band_sums
+        }
+        stirred = [top for top, total in sums.items() if total and total != self._band_sums[top]]
+        self._band_sums = sums
+        if stirred:
+            part = slice(stirred[0], stirred[-1] + _BAND)
+            rows = slice(part.start // CELL, part.stop // CELL)
+            peaks = _cell_peaks(old[part], new[part], CELL)
+            doubtful = (peaks >= (noise.drift or noise.floor)) & (peaks != self._peaks[rows])
+            self._peaks[rows] = peaks
+            cells[rows] = _believed(peaks, doubtful, old[part], new[part], noise)
+        return cells
+
+    def _believe(self, planes: Planes, box: Box) -> None:
+        for index, (reference, plane) in enumerate(zip(self._reference, planes, strict=True)):
+            part = window(box, 2 if index else 1)
+            reference[part] = plane[part]
+        self._peaks[window(box, CELL)] = 0
+        for top in self._band_sums:
+            if top - CELL < box.y2 and box.y1 < top + _BAND:
+                self._band_sums[top] = 0.0
+
+
+def window(box: Box, step: int = 1) -> tuple[slice, slice]:
+    """The rows and columns that `box` touches in an array that holds one value for each `step` pixels."""
+    x1, y1, x2, y2 = [int(edge) if edge > 0 else 0 for edge in box]
+    return slice(y1 // step, -(-y2 // step)), slice(x1 // step, -(-x2 // step))
+
+
+def cell_maxima(values: Pixels, side: int = CELL) -> Pixels:
+    """The largest value in each cell, of all channels."""
+    channels = values.shape[2] if values.ndim == 3 else 1
+    # Folding rows is many times quicker than folding columns, even with the two transposes.
+    turned = cv2.transpose(_fold_rows(values.reshape(len(values), -1), side))
+    return cast(Pixels, cv2.transpose(_fold_rows(cast(Pixels, turned), side * channels)))
+
+
+def _fold_rows(values: Pixels, side: int) -> Pixels:
+    whole = len(values) // side * side
+    folded = values[:whole].reshape(-1, side, values.shape[1]).max(axis=1)
+    return cast(Pixels, folded if whole == len(values) else np.vstack([folded, values[whole:].max(axis=0)]))
+
+
+def _cell_peaks(old: Pixels, new: Pixels, side: int) -> Pixels:
+    return cell_maxima(cast(Pixels, cv2.absdiff(old, new)), side)
+
+
+def _with_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise) -> Pixels:
+    """Nearly every change shows in the luma, so the noisier chroma counts only where it is stark."""
+    least = noise.ceiling * 3 // 5
+    for before, after in zip(old[1:], new[1:], strict=True):
+        if cv2.norm(before, after, cv2.NORM_INF) >= least:
+            peaks = _cell_peaks(before, after, CELL // 2)
+            cells = np.maximum(cells, peaks * (peaks >= least))
+    return cells
+
+
+def _believed(peaks: Pixels, doubtful: NDArray[np.bool_], old: Pixels, new: Pixels, noise: Noise) -> Pixels:
+    """`peaks`, but for the cells that hold only noise."""
+    if not noise.drift or not doubtful.any():
+        return peaks * doubtful
+    believed = doubtful & (peaks >= noise.ceiling)
+    # Cells beside a certain change need no close look.
+    spared = cv2.dilate(believed.view(np.uint8), _NEIGHBOURS)
+    rows, columns = np.divmod(np.flatnonzero(doubtful & (spared == 0)), peaks.shape[1])
+    if rows.size:
+        verdicts = believed[rows, columns] = _above_noise(old, new, rows, columns, noise)
+        near_misses = np.count_nonzero(~verdicts & (peaks[rows, columns] >= 2 * CODED.floor))
+        # Where many cells nearly pass for each that does, a starved encoder is smearing the picture.
+        if noise is not _STARVED and near_misses >= max(_TURMOIL, 2 * int(np.count_nonzero(believed))):
+            return _believed(peaks, believed, old, new, _STARVED)
+    return peaks * believed
+
+
+def _above_noise(
+    old: Pixels, new: Pixels, rows: NDArray[np.intp], columns: NDArray[np.intp], noise: Noise
+) -> NDArray[np.bool_]:
+    """Judge each cell with a rim around it, since an edge just outside a cell rings into it."""
+    height, width = new.shape[:2]
+    span = CELL + CELL // 2
+    if min(height, width) < span:
+        return np.ones(rows.shape, np.bool_)
+    tops = np.minimum(np.maximum(rows * CELL - CELL // 4, 0), height - span)
+    lefts = np.minimum(np.maximum(columns * CELL - CELL // 4, 0), width - span)
+    # With a column for each cell, every step below runs along whole rows.
+    before, after = (
+        cv2.transpose(gray(_squares(plane, span)[tops, lefts].reshape(rows.size, span * span, -1)))
+        for plane in (old, new)
+    )
+    lighter, darker = np.maximum(before, after), np.minimum(before, after)
+    contrast = lighter.max(axis=0) - darker.min(axis=0)
+    sums = [cv2.reduce(pixels, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for pixels in (before, after)]
+    is_sharp = (lighter - darker).max(axis=0) >= np.maximum(noise.floor, noise.share * contrast)
+    has_drifted = np.abs(sums[1] - sums[0]) / len(before) >= noise.drift + contrast / 14
+    return cast(NDArray[np.bool_], is_sharp | has_drifted)
+
+
+def gray(pixels: Pixels) -> Pixels:
+    if pixels.ndim == 2 or pixels.shape[2] == 1:
+        return pixels.reshape(pixels.shape[:2])
+    return cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+
+
+def _squares(plane: Pixels, span: int) -> Pixels:
+    """A view in which [y, x] is the square whose corner is there."""
+    height, width, *channels = plane.shape
+    shape = (height - span + 1, width - span + 1, span, span, *channels)
+    return np.lib.stride_tricks.as_strided(
+        plane, shape, (*plane.strides[:2], *plane.strides), writeable=False
+    )
+
+
+def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) -> list[Change]:
+    """Join touching cells. A crowd of pieces is joined more loosely, to bound the work that follows."""
+    left, top, width, height = cv2.boundingRect(cells)
+    if not width:
+        return []
+    cells = cells[top : top + height, left : left + width]
+    joined = cells
+    while True:
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=8)
+        if count <= _MOST_PIECES:
+            break
+        joined = cast(Pixels, cv2.dilate(joined, np.ones((3, 7), np.uint8)))
+    changes = []
+    for label, (x, y, w, h, _) in enumerate(stats.tolist()[1:], 1):
+        own = cells[y : y + h, x : x + w] * (labels[y : y + h, x : x + w] == label)
+        strength = int(own.max())
+        # What noise gets past the thresholds is weak and tiny. A letter is not weak, and a tint is wide.
+        if noise.drift and strength < 2 * CODED.floor and cv2.countNonZero(own) <= 4 < new.size // CELL**2:
+            continue
+        dx, dy, w, h = cv2.boundingRect(own)
+        x1, y1 = (left + x + dx) * CELL, (top + y + dy) * CELL
+        box = Box(x1, y1, min(x1 + w * CELL, new.shape[1]), min(y1 + h * CELL, new.shape[0]))
+        changes.append(Change(time, _trimmed(box, old, new, noise, strength), strength))
+    return changes
+
+
+def _trimmed(box: Box, old: Pixels, new: Pixels, noise: Noise, strength: int) -> Box:
+    """From whole cells to the pixels that differ. With a codec, the rim of cells was never looked at."""
+    if noise.drift and box.area > _MOST_PIXELS_TO_TRIM:
+        return box
+    if noise.drift:
+        box = Box(max(box.x1 - CELL, 0), max(box.y1 - CELL, 0), box.x2 + CELL, box.y2 + CELL)
+    part = window(box)
+    difference = cv2.absdiff(old[part], new[part])
+    least = min(max(noise.drift, strength // 3), 48) if noise.drift else noise.floor
+    channels = new.shape[2] if new.ndim == 3 else 1
+    x, y, width, height = cv2.boundingRect((difference.reshape(len(difference), -1) >= least).view(np.uint8))
+    if not width:  # only its colour changed
+        return Box(box.x1, box.y1, box.x1 + difference.shape[1], box.y1 + len(difference))
+    return Box(box.x1 + x // channels, box.y1 + y, box.x1 - (-(x + width) // channels), box.y1 + y + height)
