@@ -31,6 +31,7 @@ def test_any_part_at_any_time_is_as_it_was_shown(seed):
 def test_a_long_busy_step_does_not_push_out_a_toast():
     history, flashed = History(frame_of(page(), 0)), page()
     toast(flashed, "Payment failed")
+    history.keep_since = 0
     history.record(frame_of(flashed, 1))
     for step in range(400):
         image = page()
