@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import socket
@@ -10,6 +11,7 @@ import openai
 import pytest
 
 from screenlore.serve.gateway.app import access_for
+from screenlore.serve.web import peers
 from tests.conftest import ROOT
 from tests.support.servers import data_url
 
@@ -59,6 +61,32 @@ def test_a_key_guards_all_but_health_and_the_description(gateway, monkeypatch):
     statuses = {path: served.http.get(path).status_code for path in ("/metrics", "/health", "/docs")}
     assert statuses == {"/metrics": 401, "/health": 200, "/docs": 200}
     assert served.http.get("/openapi.json").json()["security"] == [{"key": []}]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs root, to call as another user")
+@pytest.mark.parametrize(("key", "statuses"), [("", "401 200"), ("sesame", "200 200")])
+def test_another_user_of_the_machine_needs_a_key(gateway, monkeypatch, key, statuses):
+    monkeypatch.setenv("SCREENLORE_API_KEY", key)
+    caller = f"""
+import encodings.idna, http.client, os
+os.setuid(65534)
+connection = http.client.HTTPConnection("127.0.0.1", {gateway().http.base_url.port})
+for path in "/v1/models", "/metrics":
+    connection.request("GET", path, headers={{"Authorization": "Bearer sesame"}})
+    with connection.getresponse() as response:
+        print(response.status, response.read()[:0].decode(), end="")"""
+    assert subprocess.check_output([sys.executable, "-c", caller], text=True).strip() == statuses
+
+
+@pytest.mark.parametrize("is_own", [peers.is_own, peers._held_by_own_process])
+def test_a_caller_that_has_hung_up_is_nobodys(is_own):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        caller = socket.create_connection(server.getsockname())
+        connection, address = server.accept()
+        with connection:
+            with caller:
+                assert is_own(address, server.getsockname())
+            assert not is_own(address, server.getsockname())
 
 
 def test_a_taken_port_is_a_short_error(cli):

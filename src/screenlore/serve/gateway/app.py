@@ -54,7 +54,8 @@ def access_for(host: str, api_key_env: str | None, allowed_hosts: Collection[str
     if not (key or is_local):
         raise InputError(f"Other machines could call {host}, so it needs a key. Put one in {variable}.")
     names = [*allowed_hosts, *(() if is_local else (host, socket.gethostname()))]
-    return Access(key or None, {name.lower() for name in names}, not is_local, body_bytes)
+    own_user_paths = () if key else ("/v1",)
+    return Access(key or None, {name.lower() for name in names}, not is_local, body_bytes, own_user_paths)
 
 
 def _app(offers: Offers, access: Access, max_requests: int) -> FastAPI:

@@ -12,6 +12,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from screenlore.core.limits import MAX_BODY_BYTES
+from screenlore.serve.web.peers import is_own
 from screenlore.serve.web.replies import HttpError
 
 
@@ -32,12 +33,14 @@ class Access:
     """`hosts` are the names that callers may use, besides loopback's.
 
     With `any_address` they may use any IP address: unlike a name, one cannot be pointed here by a stranger.
+    `own_user_paths` are refused to the machine's other users.
     """
 
     key: str | None = field(default=None, repr=False)
     hosts: Collection[str] = ()
     any_address: bool = False
     max_body_bytes: int = MAX_BODY_BYTES
+    own_user_paths: tuple[str, ...] = ()
 
     def knows(self, host_header: str) -> bool:
         try:
@@ -59,6 +62,7 @@ class Guard:
         try:
             headers = Headers(scope=scope)
             self._check_caller(headers, scope["path"])
+            self._check_user(scope)
             self._check_body(headers)
             return await self._app(scope, self._capped(receive), send)
         except HttpError as error:
@@ -80,6 +84,13 @@ class Guard:
             if scheme.lower() != "bearer" or not right:
                 message = "The key is missing or wrong. Send it as Authorization: Bearer KEY."
                 raise HttpError(401, "unauthorized", message, {"WWW-Authenticate": "Bearer"})
+
+    def _check_user(self, scope: Scope) -> None:
+        if scope["path"].startswith(self._access.own_user_paths) and not (
+            scope["client"] and is_own(scope["client"], scope["server"])
+        ):
+            message = "With no key, only the user who started this server may call it. Start it with a key."
+            raise HttpError(401, "unauthorized", message, {"WWW-Authenticate": "Bearer"})
 
     def _check_body(self, headers: Headers) -> None:
         length = int(headers.get("content-length", 0))
