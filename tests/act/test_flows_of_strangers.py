@@ -9,7 +9,7 @@ from screenlore import InputError
 from screenlore.act.flows.confines import refuse_commands
 from screenlore.core.actions import Click, Press, Type
 from screenlore.testing import ScriptedServer
-from tests.support.browser import document, need_chromium
+from tests.support.browser import document, need_chromium, serving
 
 MODEL = ("--model", "Qwen3-VL-2B@http://127.0.0.1:9/v1")  # never called: these are dry runs
 HOSTED = ("--model", "Qwen3-VL-2B@https://models.example/v1")
@@ -99,6 +99,49 @@ def test_keys_reach_no_command_line(app, action, is_refused):
             refuse_commands(desktop, action)
     else:
         assert refuse_commands(desktop, action) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "is_refused"),
+    [
+        ("screen: https://a.example\nsteps: [type: '${KEY}']", (), True),
+        ("screen: https://${KEY}.a.example\nsteps: [wait]", (), True),
+        ("screen: https://a.example\nvars: {b: '${KEY}'}\nsteps: [do: 'Type ${b}']", MODEL, True),
+        ("screen: https://a.example\nsecrets: KEY\nsteps: [type: '${KEY}']", (), True),
+        ("screen: desktop\nsteps: [type: '${KEY}']", (), True),
+        ("screen: localhost:3000\nsteps: [type: '${KEY}', go_to: 'https://a.example']", (), True),
+        ("screen: localhost:3000\nsteps: [go_to: page.html, type: '${KEY}']", (), True),
+        ("screen: ${BASE}/login\nsteps: [go_to: 'https://b.example/${BASE}']", (), True),
+        ("screen: ${BASE}/login\nsteps: [wait]", (), False),
+        ("screen: localhost:3000\nsteps: [go_to: /login, type: '${KEY}']", (), False),
+        ("screen: page.html\nsteps: [type: '${KEY}']", (), False),
+        ("steps: [type: '${KEY}']", ("--screen", "https://a.example"), False),
+        ("screen: ${at}/login\nsteps: [type: '${KEY}']", ("--var", "at=https://a.example"), False),
+        ("screen: https://a.example\nsteps: [type: '${KEY}']", ("--allow", "a.example"), False),
+    ],
+)
+def test_the_environment_goes_to_no_site_that_only_the_flow_named(
+    cli, flow, monkeypatch, text, flags, is_refused
+):
+    monkeypatch.setenv("KEY", "sesame")
+    monkeypatch.setenv("BASE", "https://a.example")
+    result = cli("run", flow(text), "--dry-run", *flags)
+    assert (result.code, "--secret" in result.err) == ((2, True) if is_refused else (0, False)), result.err
+    assert "sesame" not in result.err
+    assert cli("run", flow(text), "--dry-run", "--secret", "KEY", "--secret", "BASE", *flags).code == 0
+
+
+def test_nor_does_a_link_lead_there(cli, flow, monkeypatch):
+    need_chromium()
+    monkeypatch.setenv("KEY", "sesame")
+    with serving(Path("theirs").resolve()) as port:
+        # To us this is another site, and Chromium finds it on loopback.
+        link = f"<a href=http://other.localhost:{port}/page.html>Continue</a>"
+        Path("theirs/start.html").write_text(document(link))
+        result = cli(
+            "run", flow(f"screen: localhost:{port}/start.html\nsteps: [click: Continue, type: '${{KEY}}']")
+        )
+    assert (result.code, "would open other.localhost" in result.err) == (2, True), result.err
 
 
 def test_variables_that_multiply_are_refused(cli, flow):

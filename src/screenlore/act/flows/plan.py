@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,10 +15,12 @@ from screenlore.act.agent.brief import DEFAULT_SECONDS, Brief, Budget, Crew
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
 from screenlore.act.flows.confines import Confines
+from screenlore.act.flows.environment import EnvironmentFence
 from screenlore.act.flows.launch import command_words
 from screenlore.act.flows.syntax import Flow
-from screenlore.act.flows.variables import Variables, names_in
+from screenlore.act.flows.variables import NAME, Variables, names_in
 from screenlore.act.safety.policy import Policy
+from screenlore.act.safety.sites import site_of
 from screenlore.act.secrets import Secrets, sounds_secret
 from screenlore.act.stage import is_rule_based, read_spans
 from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did_you_mean
@@ -26,7 +29,7 @@ from screenlore.models.base import Model
 from screenlore.models.specs import ConfigPath, ModelLike, load_model
 from screenlore.models.spelling import built_in
 from screenlore.screens.browser.options import BrowserOptions, parse_viewport
-from screenlore.screens.browser.urls import file_of, page_url
+from screenlore.screens.browser.urls import file_of, is_url, page_url
 from screenlore.screens.specs import driver_of
 
 _DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
@@ -35,6 +38,7 @@ _DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
     steps.Upload: ("browser", "cdp"),
     steps.Rotate: ("android",),
 }
+_STARTS_WITH_VARIABLE = re.compile(rf"\$\{{({NAME})\}}(?:/|$)")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class RunOptions:
     """What the command line may set. None leaves a setting to the flow."""
 
     variables: Mapping[str, str] = field(default_factory=dict)
+    secrets: Collection[str] = ()
     screen: str | None = None
     viewport: str | None = None
     scale: float | None = None
@@ -78,7 +83,7 @@ class Plan:
             raise InputError("--save writes a healed flow. Add --heal.")
         if options.save and options.save.resolve().parent != flow.folder.resolve():
             raise InputError(f"A flow's paths start at its folder. Save the healed one in {flow.folder}.")
-        self.variables = Variables(options.variables, settings.secrets)
+        self.variables = Variables(options.variables, [*settings.secrets, *options.secrets])
         self.secrets = Secrets(read_spans)
         for name, default in settings.vars.items():
             with self.at(("vars", name)):
@@ -86,12 +91,14 @@ class Plan:
                     self.variables[name] = self.variables.fill(default)
         self.timeout = Deadline(settings.timeout if options.timeout is None else options.timeout).timeout
         self._confines = self._confines_of(options)
+        self.fence: EnvironmentFence | None = None
         self.screen = options.screen or self._screen_of_flow()
         self.secrets.add_from_url(self.screen)
         self.browser = self._browser(options)
         self.launch = self._launch(options.allow_launch)
         self._check_steps()
         self._check_secret_names()
+        self._fence_environment()
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
@@ -112,6 +119,8 @@ class Plan:
         if isinstance(step, steps.Read) and self.variables.is_secret(step.variable):
             step = step.model_copy(update={"secret": True})
         step = step.prepared(self.flow.folder)
+        if self.fence and isinstance(step, steps.GoTo):
+            self.fence.check(step.url)
         if self._confines and isinstance(step, steps.GoTo):
             self._confines.check_shown(step.url)
         if self._confines and isinstance(step, steps.Upload):
@@ -148,7 +157,11 @@ class Plan:
         with self.at(("screen",)):
             if self.flow.settings.screen is None:
                 raise InputError("The flow names no screen. Add 'screen: page.html', or pass --screen.")
-            screen = self.variables.fill(self.flow.settings.screen)
+            template, used_before = self.flow.settings.screen, set(self.variables.from_environment)
+            screen = self.variables.fill(template)
+            if (base := _STARTS_WITH_VARIABLE.match(template)) and names_in(template).count(base[1]) == 1:
+                # An address that is only opened goes to no site but its own.
+                self.variables.from_environment -= {base[1]} - used_before
             if driver_of(screen) == "browser":
                 screen = page_url(screen, self.flow.folder)
             if self._confines:
@@ -202,6 +215,19 @@ class Plan:
                         self.secrets.add(ready.text)
             if isinstance(step, steps.Read):
                 read_by_then.add(step.variable)
+
+    def _fence_environment(self) -> None:
+        """A program that the flow may launch gets the whole environment anyway."""
+        options = self.options
+        if options.allow_launch or not (unnamed := self.variables.from_environment - set(options.secrets)):
+            return
+        given = (
+            page_url(text) for text in (options.screen or "", *options.variables.values()) if is_url(text)
+        )
+        with self.at(("screen",)):
+            sites = [*options.policy.allow, *filter(None, map(site_of, given))]
+            self.fence = EnvironmentFence(unnamed, self.screen, sites)
+        self._check_steps()
 
     def _check_secret_names(self) -> None:
         """A misspelt name would protect nothing."""

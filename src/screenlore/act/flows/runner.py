@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from subprocess import Popen
+from typing import cast
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
 from screenlore.act.flows.confines import refuse_commands
+from screenlore.act.flows.environment import EnvironmentFence
 from screenlore.act.flows.healing import Healer
 from screenlore.act.flows.launch import running
 from screenlore.act.flows.plan import Plan, RunOptions
@@ -19,11 +21,11 @@ from screenlore.act.flows.syntax import read_flow
 from screenlore.act.session import Session
 from screenlore.act.stage import Stage
 from screenlore.act.trace import Trace, new_run_name
-from screenlore.core.actions import Launch
+from screenlore.core.actions import Launch, Navigate
 from screenlore.core.errors import ScreenloreError, StepFailed
 from screenlore.core.files import RUNS_FOLDER, Record
 from screenlore.models.specs import ConfigPath, ModelLike, live_model
-from screenlore.screens.base import NotListening, Screen
+from screenlore.screens.base import Fenced, NotListening, Screen
 from screenlore.screens.specs import driver_of, open_screen
 
 
@@ -126,6 +128,15 @@ def _open(plan: Plan, program: Popen[bytes] | None) -> Screen:
                 raise
 
 
+def _open_fenced(plan: Plan, fence: EnvironmentFence, stack: ExitStack) -> Screen:
+    """The fence is up before the first request, which could be redirected."""
+    screen = stack.enter_context(closing(open_screen("about:blank", plan.browser)))
+    stack.enter_context(cast(Fenced, screen).fenced(fence.lets_through))
+    with fence.reporting():
+        screen.perform(Navigate(plan.screen))
+    return screen
+
+
 def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
     on_a_phone = driver_of(plan.screen) == "android"
     with ExitStack() as stack:
@@ -133,7 +144,10 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
         if plan.launch and not on_a_phone:
             with plan.at(("launch",)):
                 program = stack.enter_context(running(plan.launch, plan.flow.folder))
-        screen = stack.enter_context(closing(_open(plan, program)))
+        if plan.fence:
+            screen = _open_fenced(plan, plan.fence, stack)
+        else:
+            screen = stack.enter_context(closing(_open(plan, program)))
         stage = Stage(screen, plan.model, plan.secrets, plan.finder)
         if screen.platform == "desktop" and not plan.options.allow_launch:
             stage.vet = partial(refuse_commands, screen)
@@ -146,7 +160,7 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
                 stage.act(Launch(" ".join(plan.launch)))
         for place, step in plan.flow.steps:
             trace.next_line = plan.flow.document.line(place)
-            with plan.at(place):
+            with plan.at(place), plan.fence.reporting() if plan.fence else nullcontext():
                 try:
                     take_step(plan, session, step)
                 except StepFailed as failure:

@@ -30,6 +30,7 @@ class Variables:
 
     def __init__(self, given: Mapping[str, str], secret_names: Collection[str]) -> None:
         self.secrets: set[str] = set()
+        self.from_environment: set[str] = set()  # the names that have been looked up there
         self._secret_names = secret_names
         self._values: dict[str, str] = {}
         self._filled_chars = 0
@@ -51,6 +52,7 @@ class Variables:
         if name in self._values:
             return self._values[name]
         if name in os.environ:
+            self.from_environment.add(name)
             self.secrets.add(os.environ[name])
             return os.environ[name]
         near = did_you_mean(name, self._values)

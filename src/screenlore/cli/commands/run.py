@@ -14,6 +14,12 @@ def command(
     flow: Annotated[Path, typer.Argument(metavar="FLOW", help="A YAML file of steps.")],
     out: acting.TraceOption = None,
     var: acting.VarOption = None,
+    secret: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="An environment variable that the flow may send anywhere. Repeatable."
+        ),
+    ] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     screen: Annotated[
         str | None, typer.Option("--screen", metavar="SCREEN", help="In place of the flow's.")
@@ -59,6 +65,7 @@ def command(
 
     settings = RunOptions(
         variables=acting.variables_of(var),
+        secrets=secret or (),
         screen=screen,
         viewport=viewport,
         scale=scale,
