@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
 
 from screenlore.core.files import Record
 from screenlore.core.images import Picture
+from screenlore.reports.lanes import Interval, depth, lay_out
 from screenlore.reports.page import data_uri, render_page
 
 _MOST_PICTURE_BYTES = 64 * 2**20
 _MOST_EVENTS = 20_000
-_PICTURE_WIDTH = 1000
+_MAP_WIDTH = 340
+_PIXELS_A_TICK = 120
 
 
 def clock_time(seconds: float, decimals: int = 1) -> str:
@@ -25,45 +27,75 @@ class Timeline:
 
     def __init__(self, title: str, first_frame: Picture) -> None:
         self._title, self._size = title, first_frame.size
-        self._first = data_uri(first_frame, max_width=_PICTURE_WIDTH)
+        self._first = data_uri(first_frame, max_width=_MAP_WIDTH)
         self._rows: list[Record] = []
+        self._by_start: dict[float, list[Record]] = {}
         self._summaries: list[str] = []
-        self._bytes = self._unpictured = self._unlisted = 0
+        self._bytes = self._unlisted = 0
 
     def add(self, event: Record, before: Picture | None, after: Picture | None) -> None:
         if event["kind"] == "summary":
             self._summaries.append(event["text"])
-        elif onset := self._onset_of(event):
-            onset.update(event)
+        elif earlier := self._first_report_of(event):
+            earlier.update(event)
         elif len(self._rows) >= _MOST_EVENTS:
             self._unlisted += 1
         else:
             has_room = self._bytes < _MOST_PICTURE_BYTES
-            pictures = [
-                data_uri(p, max_width=_PICTURE_WIDTH) if p and has_room else "" for p in (before, after)
-            ]
-            self._bytes += sum(map(len, pictures))
-            self._unpictured += not has_room
-            self._rows.append({"description": None, "shift": None, **event, "pictures": pictures})
+            pictures = [_embedded(picture) if picture and has_room else None for picture in (before, after)]
+            self._bytes += sum(len(picture["uri"]) for picture in pictures if picture)
+            row = {"description": None, "shift": None, **event, "pictures": pictures}
+            self._rows.append(row | {"lacks_pictures": bool(before or after) and not has_room})
+            self._by_start.setdefault(event["start"], []).append(self._rows[-1])
 
     def render(self, seconds: float) -> str:
+        seconds = max(seconds, 0.1, *(row["end"] or row["start"] for row in self._rows))
+        # Live events come as they are decided, which is not the order in which they began.
+        in_order = sorted(self._rows, key=lambda row: row["start"])
+        rows: list[Record] = [row | {"number": number} for number, row in enumerate(in_order, 1)]
+        kinds = sorted({row["kind"] for row in rows})
+        lanes = {kind: [row for row in rows if row["kind"] == kind] for kind in kinds}
+        width, marks = lay_out({kind: [_interval(row, seconds) for row in lanes[kind]] for kind in kinds})
         return render_page(
             "timeline.html",
             title=self._title,
             size=self._size,
             first=self._first,
-            seconds=max(seconds, 0.1, *(row["end"] or row["start"] for row in self._rows)),
-            rows=self._rows,
-            counts=Counter(row["kind"] for row in self._rows),
+            seconds=seconds,
+            rows=rows,
+            lanes=[
+                (kind, depth(marks[kind]), list(zip(lanes[kind], marks[kind], strict=True))) for kind in kinds
+            ],
+            axis_width=width,
+            ticks=_ticks(seconds, width),
             summaries=self._summaries,
-            unpictured=self._unpictured,
             unlisted=self._unlisted,
             clock_time=clock_time,
         )
 
-    def _onset_of(self, event: Record) -> Record | None:
-        """A busy spell is sent twice, and gets one row."""
-        if event["kind"] != "busy" or event["end"] is None:
-            return None
-        running = (row for row in reversed(self._rows) if row["end"] is None)
-        return next((row for row in running if row["start"] == event["start"]), None)
+    def _first_report_of(self, event: Record) -> Record | None:
+        """A busy spell is sent again at its end, and a live change if it turns out to be a transient."""
+        rows = self._by_start.get(event["start"], [])
+        if event["kind"] == "busy" and event["end"] is not None:
+            running = (row for row in rows if row["kind"] == "busy" and row["end"] is None)
+            return min(running, key=lambda row: math.dist(row["box"], event["box"]), default=None)
+        if event["kind"] == "transient":
+            return next((row for row in rows if row["kind"] == "change" and row["box"] == event["box"]), None)
+        return None
+
+
+def _embedded(picture: Picture) -> Record:
+    """Its size lets the page keep its place while pictures load."""
+    return {"uri": data_uri(picture), "size": picture.size}
+
+
+def _interval(row: Record, seconds: float) -> Interval:
+    end = seconds if row["end"] is None else row["end"]
+    return Interval(row["start"] / seconds, end / seconds, bool(row["text"]))
+
+
+def _ticks(seconds: float, width: int) -> list[float]:
+    least = seconds * _PIXELS_A_TICK / width
+    steps = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800)
+    step = next((step for step in steps if step >= least), 3600 * math.ceil(least / 3600))
+    return [step * count for count in range(math.floor(seconds / step) + 1)]
