@@ -1,6 +1,6 @@
 import pytest
 
-from screenlore.query.entries import holds_typed, shows_option, shows_typed
+from screenlore.query.entries import holds_number, holds_typed, shows_option, shows_typed
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,21 @@ from screenlore.query.entries import holds_typed, shows_option, shows_typed
         ("ann.lee", "", "annlee", False),
         ("ABCDEFG", "", "ABCDEF", False),
         ("5", "5", "5", False),
+        ("25", "", "0.25", False),
+        ("2500", "$0.00", "$25.00", False),
+        ("25 kg", "", "0,25 kg", False),
+        ("25", "0", "250", False),
+        ("25", "", "-25", False),
+        ("5.5", "", "105.5", False),
+        ("25", "", "$25.00", True),
+        ("25.00", "0.00", "25.00", True),
+        ("25", "0", "025", True),
+        ("25", "", "INV-25", True),
+        ("5", "1,234 kg", "12,345 kg", True),
+        ("1234567", "", "12,34,567", True),
+        ("2025550143", "", "+12025550143", True),
+        ("0429", "", "04.29", True),
+        ("28022024", "", "28.02.2024", True),
     ],
 )
 def test_a_mask_may_format_what_is_typed_but_not_lose_it(typed, before, after, is_held):
@@ -43,6 +58,9 @@ def test_a_mask_may_format_what_is_typed_but_not_lose_it(typed, before, after, i
         ("Harbour Road", "Harbour Roa", False, False),
         ("481927", "481921", False, False),
         ("1.5", "15", False, False),
+        ("25", "0.25", True, False),
+        ("34", "6534", False, False),
+        ("Hall 10", "Hall 1O", False, True),
         ("Oslo", "", False, False),
     ],
 )
@@ -66,3 +84,8 @@ def test_pixels_may_misread_a_letter_but_show_the_end(typed, after, is_full, is_
 )
 def test_a_list_shows_its_choice(option, before, after, is_shown):
     assert shows_option(option, before, after) == is_shown
+
+
+def test_a_number_is_held_by_its_value():
+    held = [text for text in ("5", "5.00 kg", "105", "-5", "0.5", "5.5") if holds_number(5, text)]
+    assert held == ["5", "5.00 kg"]

@@ -200,10 +200,7 @@ class Typing:
         # An editor that draws its own text has an empty field in the tree, which may lie beside that text.
         area = Box.around([*changes, now.node.box]) if now.node else self._box or Box.around(changes)
         was, shown = (text_in(each.frame.picture, area) for each in (before, now))
-        is_full = _fills(now.frame, area)
-        if replaces and shown.isdecimal() and text.isdecimal() and len(shown) >= len(text):
-            return shown.lstrip("0") == text.lstrip("0")
-        return shows_typed(text, "" if replaces else was, shown, is_full=is_full)
+        return shows_typed(text, "" if replaces else was, shown, is_full=_fills(now.frame, area))
 
     def _has_gone(self, frame: Frame, changes: list[Box]) -> bool:
         """Whether the page has moved on, and taken the field with it."""

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+from decimal import Decimal
 from itertools import permutations
 
 from rapidfuzz import fuzz
 
+from screenlore.query.amounts import amounts_in
 from screenlore.query.phrases import is_readable, same_words, skeleton, tidy
 
-_NUMBER = re.compile(r"(-?)[$€£]?(\d*|\d{1,3}(?:[, ]\d{3})+(?=\.)|\d{1,3}(?:[. ]\d{3})+(?=,))(?:[.,](\d+))?")
+_NUMBER = re.compile(r"-?[$€£¥₹]?[\d.,' ]+")
+# A mask may put a country's code before a telephone number, or points in a date.
+_NO_AMOUNT = re.compile(r"\+[\d ]+$|(?<![\d.,])0\d+\.")
 _ISO_DATE = re.compile(r"(?:(\d{4})-(\d\d)-(\d\d)T?)?(?:(\d\d):(\d\d))?")
 _IN_A_WORD = re.compile(r"(?<=[^\W\d_])[^\w\s]|[^\w\s](?=[^\W\d_])|(?<=[^\W\d_]) (?=[^\W\d_])")
 _LETTERS_PER_MISREADING = 8
@@ -25,8 +29,8 @@ def holds_typed(typed: str, before: str, after: str) -> bool:
         return after != before
     if (date := _ISO_DATE.fullmatch(after)) and wanted in _as_typed(*date.groups("")):
         return True
-    if (number := _NUMBER.fullmatch(typed.strip())) and (number[1] or number[3]):
-        return bool(_as_formatted(*number.groups("")).search(tidy(after)))
+    if (is_kept := _keeps_value(typed, before, after)) is not None:
+        return is_kept
     marks, kept = set(_IN_A_WORD.findall(tidy(typed))), set(tidy(after))
     if all(
         each.isalnum() or each in typed for each in kept
@@ -42,8 +46,7 @@ def holds_typed(typed: str, before: str, after: str) -> bool:
 
 
 def holds_number(number: float, text: str) -> bool:
-    whole, _, fraction = f"{abs(number):.15g}".partition(".")
-    return bool(_as_formatted("-" * (number < 0), whole, fraction).search(tidy(text)))
+    return any(Decimal(f"{number:.15g}") in values for values in amounts_in(text))
 
 
 def shows_typed(typed: str, before: str, after: str, *, is_full: bool) -> bool:
@@ -51,13 +54,15 @@ def shows_typed(typed: str, before: str, after: str, *, is_full: bool) -> bool:
     wanted, old, new = (skeleton(text) for text in (typed, before, after))
     if not (wanted and is_readable(typed)):
         return True
-    if (number := _NUMBER.fullmatch(typed.strip())) and (number[1] or number[3]):
-        return bool(_as_formatted(*number.groups("")).search(tidy(after)))
+    is_tail = is_full and len(new) >= _SHORTEST_TAIL
+    may_be_misread = re.search(r"\d[OoIl|]|[OoIl|]\d", typed + " " + after)
+    if not (is_tail or may_be_misread) and (is_kept := _keeps_value(typed, before, after)) is not None:
+        return is_kept
     if new.count(wanted) > old.count(wanted) or (
         wanted in new and new != old and len(new) <= len(wanted) + 1
     ):
         return True
-    if is_full and len(new) >= _SHORTEST_TAIL:
+    if is_tail:
         wanted = wanted[-(len(new) - 2) :]  # the first letter that shows may be cut
     # A letter may be misread. But the end must be there, since a field with a limit drops just that.
     allowed = (sum(map(str.isalpha, wanted)) + 3) // _LETTERS_PER_MISREADING
@@ -106,8 +111,20 @@ def _as_typed(year: str, month: str, day: str, hour: str, minute: str) -> set[st
     return {"".join(date) + time for date in permutations((year, month, day)) for time in times}
 
 
-def _as_formatted(sign: str, whole: str, fraction: str) -> re.Pattern[str]:
-    """The number with its sign and its point, in any grouping and with any zeros after it."""
-    digits = "[ ,.']?".join(_alphanumeric(whole).lstrip("0")) or "0?"
-    decimals = rf"[.,]{fraction.rstrip('0')}0*" if fraction.strip("0") else r"(?:[.,]0*)?"
-    return re.compile(rf"{sign and '-[^0-9]?'}(?<![1-9])(?<!\d[.,]){digits}{decimals}(?![.,]?\d)")
+def _keeps_value(typed: str, before: str, after: str) -> bool | None:
+    """Whether a number is worth what was typed: 25 may become "$25.00", but not "0.25", "250" or "-25".
+
+    None leaves it to the characters, as for a date, a telephone number or a sentence.
+    """
+    meant, held = amounts_in(typed), amounts_in(after)
+    if len(meant) != 1 or not meant[0]:
+        return None
+    # It may have gone on from a number that was there, which a mask has then grouped anew.
+    start = re.sub(r"(?<=\d)\D+$", "", before)
+    joined = (text + typed for text in (before, start, re.sub(r"[.,' ](?=\d{3}\b)", "", start)))
+    wanted = meant[0].union(*(amounts_in(text)[-1] for text in joined))
+    is_held = any(wanted & values for values in held)
+    if _NUMBER.fullmatch(typed.strip()) and re.search(r"-|[.,]\d", typed):
+        return is_held
+    is_one_amount = len(held) == 1 and held[0] and not _NO_AMOUNT.search(after)
+    return False if is_one_amount and not is_held else None
