@@ -1,13 +1,10 @@
-"""Django's admin with a few users and groups: python admin.py FOLDER PORT. Everyone is signed in."""
+"""Django's admin with a few users and groups, given a folder and a port. Everyone is signed in."""
 
 import sys
 
-import django
-from django.conf import settings
 from django.core.management import call_command
 
-APPS = ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")
-CONTEXT = ("template.context_processors.request", "contrib.auth.context_processors.auth")
+from benchmarks.real_apps.sites.django_settings import set_up
 
 
 def signed_in(respond):
@@ -18,28 +15,7 @@ def signed_in(respond):
     return middleware
 
 
-settings.configure(
-    DEBUG=True,
-    SECRET_KEY="benchmark",
-    ROOT_URLCONF=__name__,
-    STATIC_URL="/static/",
-    INSTALLED_APPS=[f"django.contrib.{app}" for app in APPS],
-    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{sys.argv[1]}/admin.db"}},
-    MIDDLEWARE=[
-        "django.contrib.sessions.middleware.SessionMiddleware",
-        "django.middleware.locale.LocaleMiddleware",
-        "django.contrib.messages.middleware.MessageMiddleware",
-        f"{__name__}.signed_in",
-    ],
-    TEMPLATES=[
-        {
-            "BACKEND": "django.template.backends.django.DjangoTemplates",
-            "APP_DIRS": True,
-            "OPTIONS": {"context_processors": [f"django.{name}" for name in CONTEXT]},
-        }
-    ],
-)
-django.setup()
+set_up(f"{sys.argv[1]}/admin.db", "django.middleware.locale.LocaleMiddleware", "__main__.signed_in")
 
 from django.conf.urls.i18n import i18n_patterns  # noqa: E402
 from django.contrib import admin  # noqa: E402

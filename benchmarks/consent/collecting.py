@@ -96,7 +96,7 @@ def _in_browser(cases, folder) -> Iterator[tuple]:
 
 def _in_admin(cases, folder) -> Iterator[tuple]:
     port = closed_port()
-    command = [sys.executable, "-u", HERE / "admin.py", folder, str(port)]
+    command = [sys.executable, "-u", "-m", "benchmarks.consent.admin", folder, str(port)]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server,
         closing(open_screen("about:blank")) as screen,

@@ -2,41 +2,13 @@
 
 import sys
 
-import django
-from django.conf import settings
 from django.core.management import call_command
+from django_settings import set_up
 
-CONTRIB = ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")
-CONTEXT = (
-    "django.template.context_processors.request",
-    "django.contrib.auth.context_processors.auth",
-    "django.contrib.messages.context_processors.messages",
-)
 FIRST = ("Ada", "Bruno", "Carla", "Dmitri", "Elena", "Farid")
 LAST = ("Abbott", "Berg", "Costa", "Dunn", "Evans", "Fox", "Gray", "Holm")
 
-settings.configure(
-    DEBUG=True,
-    SECRET_KEY="made-up",
-    ROOT_URLCONF=__name__,
-    STATIC_URL="/static/",
-    INSTALLED_APPS=[f"django.contrib.{name}" for name in CONTRIB],
-    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "site.db"}},
-    PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
-    MIDDLEWARE=[
-        "django.contrib.sessions.middleware.SessionMiddleware",
-        "django.contrib.auth.middleware.AuthenticationMiddleware",
-        "django.contrib.messages.middleware.MessageMiddleware",
-    ],
-    TEMPLATES=[
-        {
-            "BACKEND": "django.template.backends.django.DjangoTemplates",
-            "APP_DIRS": True,
-            "OPTIONS": {"context_processors": CONTEXT},
-        }
-    ],
-)
-django.setup()
+set_up("site.db")
 
 from django.contrib import admin  # noqa: E402
 from django.contrib.auth.models import Group, User  # noqa: E402
