@@ -179,3 +179,63 @@ def test_an_empty_value_is_never_its_neighbours(on_page, model):
         with pytest.raises(TargetAbsent):
             session.read(label, timeout=0)
     assert (session.read("Remark"), session.read("Price")) == ("", "4.50")
+
+
+def test_a_mask_that_changes_the_value_has_not_taken_it(on_page, model):
+    mask = "value = (value.replace(/\\D/g, '') / 100).toFixed(2)"
+    session = on_page(f'<label>Amount <input oninput="{mask}"></label>', model=model)
+    with pytest.raises(ExpectationUnmet, match=r'holds "0\.25"'):
+        session.type("25", into="Amount", timeout=0)
+    session.type("25.00", into="Amount", clear=True)
+
+
+def test_a_drag_that_only_selects_text_and_lights_up_its_ends_fails(on_page, model):
+    session = on_page(
+        """<style>p:hover { background: #def }</style><p>Fixed crate<p>Loose notes<p id=z>Blue van
+        <p draggable=true id=a>Small parcel<script>
+        z.ondragover = () => false; z.ondrop = () => z.before(a)</script>""",
+        model=model,
+    )
+    session.drag("Small parcel", to="Blue van")
+    with pytest.raises(ExpectationUnmet, match="nothing moved"):
+        session.drag("Fixed crate", to="Blue van", timeout=0)
+
+
+def test_a_click_on_a_button_that_only_its_style_greys_must_change_something(on_page):
+    session = on_page("""<h2>Parcel</h2><p><button style="opacity:.4">Dispatch</button>
+        <p><button style="opacity:.4" onclick="this.after('Weighed')">Weigh</button>
+        <p><a role=button data-disabled>Recall</a>""")
+    with pytest.raises(ExpectationUnmet, match="looks greyed"):
+        session.click("Dispatch", timeout=0)
+    session.click("Weigh")
+    session.expect_state("Recall", "disabled", timeout=0)
+
+
+def test_a_switch_that_states_nothing_is_not_taken_to_be_off(on_page):
+    session = on_page("""<p><span role=switch aria-label=Night
+        style="display:inline-block;width:44px;height:24px;border-radius:12px;background:#26d"><i style="
+        display:block;margin:2px 0 0 22px;width:20px;height:20px;border-radius:10px;background:#fff"></i>
+        </span>
+        <p><span role=switch>Quiet hours</span>
+        <p><label><input type=checkbox checked> Alerts
+        <span style="display:inline-block;background:#fcc;padding:2px 6px">New</span></label>""")
+    session.expect_state("Night", "checked", timeout=0)
+    session.expect_state("Alerts", "checked", timeout=0)
+    with pytest.raises(ExpectationUnmet, match="Cannot tell"):
+        session.set("Quiet hours", to="unchecked", timeout=0)
+
+
+def test_what_is_struck_out_or_only_offered_is_neither_expected_nor_read(on_page, model):
+    session = on_page(
+        """<p>Price: <s>$40.00</s> $30.00<p><del><b>Call the depot</b></del>
+        <p>Coupon: <a href=#>Edit</a><p>Owner: <a href=#>Ann Lee</a>
+        <p><label>Mail <input placeholder="ann@example.org"></label>""",
+        model=model,
+    )
+    for text in ("$40.00", "Call the depot", *["ann@example.org"] * (model == "auto")):
+        session.expect(f"~{text}", timeout=0)
+        with pytest.raises(ExpectationUnmet):
+            session.expect(text, timeout=0)
+    with pytest.raises(TargetAbsent, match='only the link "Edit"'):
+        session.read("Coupon", timeout=0)
+    assert (session.read("Price"), session.read("Owner")) == ("$30.00", "Ann Lee")

@@ -10,9 +10,9 @@ PROSE = "".join(f"<p>Clause {n} of the terms of carriage" for n in range(1, 9))
 def test_a_target_is_found_below_a_blank_stretch_and_then_above(on_page):
     session = on_page("""<button onclick="done('top')">Start over</button><div style="height:2500px"></div>
         <button onclick="done('bottom')">Accept terms</button>""")
-    session.click("Accept terms", timeout=1)
+    session.click("Accept terms")
     assert title_becomes(session, "bottom")
-    session.click("Start over", timeout=1)
+    session.click("Start over")
     assert title_becomes(session, "top")
 
 
@@ -47,7 +47,7 @@ def test_looking_zooms_no_map_and_puts_the_view_back(on_page, browser_screen, ha
 def test_a_pane_that_scrolling_brings_into_view_is_searched_too(on_page):
     session = on_page("""<p>Top<div style="margin-top:1200px;height:200px;width:300px;overflow:auto">
         <p style="margin-top:420px" onclick="done('deep')">Last parcel</div>""")
-    session.click("Last parcel", timeout=1)
+    session.click("Last parcel")
     assert title_becomes(session, "deep")
 
 
@@ -92,3 +92,9 @@ def test_scrolling_a_desktop_leaves_no_tooltip_over_the_target(on_page):
     session._stage.screen.platform = "desktop"
     session.click("Appendix")
     assert title_becomes(session, "found")
+
+
+def test_a_search_ends_with_the_timeout(on_page):
+    session = on_page(PROSE * 100 + "<button>Accept terms</button>")
+    with pytest.raises(TargetAbsent, match="ran out while scrolling"):
+        session.click("Accept terms", timeout=2)

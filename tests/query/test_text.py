@@ -121,6 +121,24 @@ def test_other_words_around_it_do_not(wanted, seen):
     assert find_text([at(seen)], wanted, affirmed=True)
 
 
+@pytest.mark.parametrize(
+    ("cells", "is_affirmed"),
+    [
+        (["Verified: No"], False),
+        (["Email verified: false (resend)"], False),
+        (["Name", "Ann", "Verified:", "Not yet", "Edit"], False),
+        (["Verified", "No"], False),
+        (["Verified: Yes"], True),
+        (["Verified: no problems found"], True),
+        (["Verified:", "No", "Yes"], True),
+        (["INV-7", "Verified", "No"], True),
+    ],
+)
+def test_a_value_may_deny_its_label(cells, is_affirmed):
+    spans = [at(text, x=200 * column) for column, text in enumerate(cells)]
+    assert bool(find_text(spans, "verified", affirmed=True)) == is_affirmed
+
+
 def test_a_negation_reaches_down_a_wrapped_line_but_not_into_the_next_cell():
     assert not find_text([at("This bill is not"), at("paid", y=18)], "paid", affirmed=True)
     assert find_text([at("disk not found"), at("retry queued", y=18)], "retry queued", affirmed=True)

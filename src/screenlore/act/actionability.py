@@ -72,6 +72,7 @@ class _Wait:
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
         self._is_counting = self._has_hovered = False
         self._reacting: Box | None = None  # a pale control that has shown itself to be enabled
+        self._dialog = ""  # one that may be modal, and does not say
         self._clearings: Iterator[bool] | None = None
         self._chances = self._new_views()
         self._closest: Lookup | None = None
@@ -100,16 +101,17 @@ class _Wait:
         return f"{self._deadline.timeout:g} s"
 
     def _failed_check(self, seen: Lookup) -> tuple[Check, str] | None:
-        match = seen.match
+        match, screen = seen.match, self._stage.screen
         if self._checks and not match.kind and (tree := self._stage.tree_of(seen.frame.picture)):
             match = _as_the_tree_has_it(match, tree)
-        cover = match.covered_by or blocker_at(self._stage.screen, match.point)
-        # An app that lists some pale text has said that it is not disabled. A field shows it by its focus.
+        cover = match.covered_by or blocker_at(screen, match.point)
+        has_reacted = bool(self._reacting and self._reacting.contains(match.point))
+        if not (cover or has_reacted or match.kind in FIELDS) and "enabled" in self._checks:
+            cover = self._dialog = blocker_at(screen, match.point, even_unsure=True)
+        # A field shows by its focus that it is enabled. A page has said so, as has an app of its plain text.
+        is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
         is_doubtful = (
-            "disabled" in match.unknown
-            and (match.source == "pixels" or match.kind != "text")
-            and match.kind not in FIELDS
-            and not (self._reacting and self._reacting.contains(match.point))
+            "disabled" in match.unknown and not is_stated and match.kind not in FIELDS and not has_reacted
         )
         failures: dict[Check, str | Literal[False]] = {
             "uncovered": cover and f"covered by {cover}",
@@ -119,7 +121,8 @@ class _Wait:
         return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
 
     def _await_check(self, seen: Lookup, check: Check, how: str) -> None:
-        if check == "enabled" and "disabled" in seen.match.unknown and self._reacts_to_pointer(seen):
+        is_unsure = "disabled" in seen.match.unknown if check == "enabled" else bool(self._dialog)
+        if is_unsure and self._reacts_to_pointer(seen):
             self._reacting = seen.box
             return
         if check == "uncovered" and seen.match.covered_by not in ("", "a backdrop"):
@@ -137,7 +140,7 @@ class _Wait:
             )
 
     def _reacts_to_pointer(self, seen: Lookup) -> bool:
-        """What is disabled looks the same with the pointer on it, and what is only pale seldom does."""
+        """What is disabled or blocked looks the same with the pointer on it, and what is not seldom does."""
         if self._stage.screen.platform == "mobile" or self._has_hovered:
             return False
         self._has_hovered, looks = True, []
@@ -183,6 +186,8 @@ class _Wait:
             hint += " An ordinal counts only what is in view."
         elif part := self._part_of(nearest):
             hint += f' A step takes a whole label. For a part of one, write "{PART}{part}".'
+        if self._scroller.was_cut_short:
+            hint += " The time ran out while scrolling to look. If it lies further on, raise the timeout."
         self._stage.evidence.show(closest.frame, self._locator.region.last, nearest, is_hit=False)
         raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
 
@@ -213,7 +218,7 @@ class _Wait:
             # What is out of view may have come with no sign of it, so the last look is everywhere again.
             if self._may_scroll and (has_changed or number % 2):
                 has_changed = False
-                yield from self._scroller.sweep(rarest_labels(self._locator.query), may_overrun=number == 0)
+                yield from self._scroller.sweep(rarest_labels(self._locator.query))
             if deadline.passed:
                 return
 

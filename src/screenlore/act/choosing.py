@@ -19,7 +19,7 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.tree import Tree
 from screenlore.query.entries import holds_number, shows_option
-from screenlore.query.parse import PART
+from screenlore.query.parse import PART, readings
 from screenlore.query.phrases import is_readable, same_words
 from screenlore.query.text import find_text
 
@@ -29,6 +29,8 @@ _MOST_ROUNDS = 5
 
 
 def select(stage: Stage, option: str, field: Locator, deadline: Deadline, *, force: bool) -> None:
+    is_button = any(each.kind == "button" for each in readings(field.query))  # that opens a menu
+    field = replace(field, wants_field=not is_button)
     closed = wait_for(stage, field, deadline, () if force else TO_PRESS)
     before = FieldState.read(stage, closed.frame, closed.box)
     # An option's name is never read as a description, such as "second", or as the name of an icon.

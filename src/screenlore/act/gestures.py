@@ -5,22 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from screenlore.act.actionability import TO_POINT, TO_PRESS, Check, unmoved, wait_for
 from screenlore.act.deadline import Deadline
-from screenlore.act.locator import Locator
+from screenlore.act.locator import Locator, Lookup
 from screenlore.act.regions import Region
+from screenlore.act.responses import Before
 from screenlore.act.stage import Stage
 from screenlore.act.toggles import click_toggle
 from screenlore.act.wheel import PAGE_FRACTION
 from screenlore.core import actions
 from screenlore.core.answers import Match
-from screenlore.core.errors import InputError, did_you_mean
-from screenlore.query.elements import TOGGLES
+from screenlore.core.errors import ExpectationUnmet, InputError, did_you_mean
+from screenlore.query.elements import FIELDS, TOGGLES
 
 DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
+# A field answers a click with a mere caret, and icons in use are often pale.
+_MAY_BE_PALE = FIELDS | {"icon"}
 
 
 def act_when_ready(stage: Stage, action: actions.Action, deadline: Deadline) -> None:
@@ -52,8 +56,25 @@ def click(
     if seen.match.kind in TOGGLES and how == actions.Click():
         click_toggle(stage, target, seen, deadline)
         return seen.match
-    stage.act(replace(how, point=seen.match.point))
+    if how == actions.Click() and "disabled" in seen.match.unknown and seen.match.kind not in _MAY_BE_PALE:
+        _click_greyed(stage, target, seen, deadline)
+    else:
+        stage.act(replace(how, point=seen.match.point))
     return seen.match
+
+
+def _click_greyed(stage: Stage, target: Locator, seen: Lookup, deadline: Deadline) -> None:
+    """A style sheet can grey a button whose script ignores it, and nothing but a click tells."""
+    if stage.screen.platform != "mobile":
+        stage.send(actions.Hover(seen.match.point))
+        seen = wait_for(stage, target, deadline, TO_POINT)
+    before = Before.read(stage, seen.frame)
+    stage.act(actions.Click(seen.match.point))
+    if not stage.until(partial(before.shows_click, seen.box), deadline):
+        raise ExpectationUnmet(
+            f"{target} looks greyed, and clicking it changed nothing.\n"
+            "Do what enables it first. If it is meant to show no effect, use force."
+        )
 
 
 def drag(stage: Stage, source: Locator, to: Locator, deadline: Deadline, *, force: bool) -> None:
@@ -67,7 +88,12 @@ def drag(stage: Stage, source: Locator, to: Locator, deadline: Deadline, *, forc
             break
         end = wait_for(stage, to, deadline, to_drop)
     stage.evidence.targets = (start.match, end.match)
+    before = Before.read(stage, end.frame)
     stage.act(actions.Drag(start.match.point, end.match.point))
+    if not force and not stage.until(partial(before.shows_drag, start.box, end.box), deadline):
+        raise ExpectationUnmet(
+            f"{source} was dragged to {to}, and nothing moved.\nIf it is meant to show no effect, use force."
+        )
 
 
 def upload(stage: Stage, paths: Sequence[Path], button: Locator, deadline: Deadline) -> None:

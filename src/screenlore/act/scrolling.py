@@ -14,7 +14,6 @@ from screenlore.core.geometry import Box, Point
 from screenlore.screens.base import HasPanes, Pane
 
 _MOST_PAGES = 60  # a feed may never end
-_LONGEST_OVERRUN_SECONDS = 60
 _MOSTLY = 0.5
 
 
@@ -26,21 +25,23 @@ class Scroller:
         self._screen = stage.screen if isinstance(stage.screen, HasPanes) else None
         self._moved: dict[Hashable, Pane] = {}  # as each was before we moved it
         self._wheel: Wheel | None = None
+        self._has_swept = self.was_cut_short = False
 
-    def sweep(self, texts: Collection[str], *, may_overrun: bool) -> Iterator[bool]:
-        """Yield at each new view of every pane, and end where we began.
+    def sweep(self, texts: Collection[str]) -> Iterator[bool]:
+        """Yield at each new view of every pane, until the deadline, and end where we began.
 
         Panes that the app says hold one of `texts` come first.
-        A timeout is for waiting and not for the length of a page, so the first sweep may overrun it.
         """
-        overtime, began = Deadline(_LONGEST_OVERRUN_SECONDS if may_overrun else 0), time.monotonic()
+        began = time.monotonic()
         likely: dict[Hashable, float] = {}
         texts = [text.lower() for text in texts] if self._screen and self._stage.reader.uses_tree else []
         views = chain(self._views(likely, texts) if texts else (), self._views({}, seen=likely))
-        for _ in views if not (self._deadline.passed and overtime.passed) else ():
+        for _ in () if self._deadline.passed else views:
             yield True
-            if self._deadline.passed and overtime.passed:
+            if self._deadline.passed:
+                self.was_cut_short = not self._has_swept
                 break
+        self._has_swept = True
         self.put_back()
         # What came in the first view while we were away has not been looked at.
         if self._stage.last_input_at > began:

@@ -50,7 +50,6 @@ from screenlore.core.tree import Tree
 from screenlore.events.event import Event
 from screenlore.events.live import Watcher
 from screenlore.models.specs import ModelLike
-from screenlore.query.parse import readings
 from screenlore.screens.browser.urls import page_url
 
 # Closing at once would cut off whatever the last action set going.
@@ -207,9 +206,7 @@ class Session:
     ) -> None:
         """Open the list labelled `into`, and choose `option` from it."""
         with self._step("select", f'"{option}" into {into}', timeout) as deadline:
-            is_button = any(each.kind == "button" for each in readings(words_of(into)))  # that opens a menu
-            field = self._locator(into, within, wants_field=not is_button)
-            choosing.select(self._stage, words_of(option), field, deadline, force=force)
+            choosing.select(self._stage, words_of(option), self._locator(into, within), deadline, force=force)
 
     def upload(
         self,

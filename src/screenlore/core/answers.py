@@ -67,6 +67,8 @@ class Span:
 
     `look_alikes` is set on a word that was read from pixels. It maps the index of a character to the others
     that this font may draw the same way, as Arial does l and I.
+
+    `void` says why text that shows states nothing. The built-in models set it, on a span or on its words.
     """
 
     text: str
@@ -74,6 +76,7 @@ class Span:
     score: float | None = None
     words: tuple[Span, ...] = field(default=(), repr=False)
     look_alikes: Mapping[int, str] = field(default_factory=dict, repr=False, compare=False)
+    void: Literal["", "struck out", "a placeholder"] = field(default="", kw_only=True, repr=False)
 
     def shifted(self, dx: float, dy: float) -> Span:
         words = tuple(word.shifted(dx, dy) for word in self.words)

@@ -40,7 +40,8 @@ class Node:
     `box` is the part that is on the screen. A password field never has a `value`.
 
     A browser also gives `lines`, the node's own text where it is drawn, and a `password_length`. It marks
-    with `is_canvas` what draws things that are in no node. None of these is stored.
+    with `is_canvas` what draws things that are in no node, and with `is_struck` text that has a line through
+    it. `unknown` are the states that the page leaves open. None of these is stored.
     """
 
     role: str
@@ -54,6 +55,8 @@ class Node:
     lines: tuple[Line, ...] = field(default=(), repr=False, compare=False)
     password_length: int | None = field(default=None, repr=False, compare=False)
     is_canvas: bool = field(default=False, repr=False, compare=False)
+    is_struck: bool = field(default=False, repr=False, compare=False)
+    unknown: frozenset[State] = field(default=frozenset(), repr=False, compare=False)
 
     def to_json(self) -> Record:
         optional = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from rapidfuzz import fuzz
@@ -22,6 +23,9 @@ _NEGATION = re.compile(
     re.IGNORECASE,
 )
 _OPEN_NEGATION = re.compile(rf"(?:{_NEGATION.pattern})(?: (?:yet|be|been|being))* $", re.IGNORECASE)
+_DENIAL = r"no|not|not yet|never|none|false|off|failed|n/a|nein|non|não|nee|nie|[✗✘✕❌]"
+_DENIED = re.compile(rf" ?[:=?-] ?(?:{_DENIAL})(?:$|[.,;!)](?!\S)| [(|·-])", re.IGNORECASE)
+_DENIED_APART = re.compile(rf":? (?:{_DENIAL})", re.IGNORECASE)
 
 
 class Passage:
@@ -35,7 +39,8 @@ class Passage:
         for span in spans:
             for word in span.words or (span,):
                 if text := tidy(word.text):
-                    self._words.append((start, start + len(text), word))
+                    kept = replace(word, void=span.void) if span.void else word
+                    self._words.append((start, start + len(text), kept))
                     for index, others in word.look_alikes.items():
                         self.look_alikes[start + len(tidy(word.text[:index]))] = others
                     texts.append(text)
@@ -50,13 +55,14 @@ class Passage:
                 left, right = max(start, first), min(end, last)
                 step = word.box.width / (last - first)
                 x1, x2 = word.box.x1 + step * (left - first), word.box.x1 + step * (right - first)
-                words.append(Span(self.text[left:right], word.box._replace(x1=x1, x2=x2), word.score))
+                box = word.box._replace(x1=x1, x2=x2)
+                words.append(Span(self.text[left:right], box, word.score, void=word.void))
         scores = [word.score for word in words if word.score is not None]
         box = Box.around(word.box for word in words)
         return Span(self.text[start:end], box, min(scores, default=None), tuple(words))
 
-    def clause_around(self, start: int, end: int) -> tuple[str, str, str]:
-        """The text before, at and after a place, as far as punctuation, a wide gap or another label."""
+    def cell_around(self, start: int, end: int) -> tuple[int, int]:
+        """Where the text around a place begins and ends, at a wide gap or another line."""
         first, last = 0, len(self.text)
         for (_, _, one), (begins, _, other) in pairwise(self._words):
             if level(one.box, other.box):
@@ -67,6 +73,11 @@ class Passage:
                 first = begins
             elif is_apart and begins >= end:
                 last = min(last, begins)
+        return first, last
+
+    def clause_around(self, start: int, end: int) -> tuple[str, str, str]:
+        """The text before, at and after a place, as far as punctuation, a wide gap or another label."""
+        first, last = self.cell_around(start, end)
         before, after = (
             _CLAUSE_END.split(self.text[first:start])[-1],
             _CLAUSE_END.split(self.text[end:last])[0],
@@ -80,8 +91,11 @@ def lines_of(span: Span) -> list[Span]:
     if len(rows) < 2:
         return [span]
     return [
-        Span(
-            " ".join(word.text for word in row), Box.around(word.box for word in row), span.score, tuple(row)
+        replace(
+            span,
+            text=" ".join(word.text for word in row),
+            box=Box.around(word.box for word in row),
+            words=tuple(row),
         )
         for row in rows
     ]
@@ -90,19 +104,48 @@ def lines_of(span: Span) -> list[Span]:
 def find_text(spans: Sequence[Span], wanted: str, *, affirmed: bool = False) -> list[Span]:
     """Every place where `wanted` shows as whole words, along a row or down wrapped lines, from the top.
 
-    With `affirmed`, not where the words before it change what it says, as in "Not paid".
+    With `affirmed`, only where the screen states it: see `objection_to`.
     """
+    return [place for place, objection in _places(spans, wanted, affirmed) if not objection]
+
+
+def objection_to(spans: Sequence[Span], wanted: str) -> str:
+    """Why text that shows is not stated, as a sentence with no full stop. Empty if there is no reason."""
+    return next((objection for _, objection in _places(spans, wanted, True) if objection), "")
+
+
+def _places(spans: Sequence[Span], wanted: str, affirmed: bool) -> list[tuple[Span, str]]:
     sought = phrase(wanted)
     found: dict[Box, Span] = {}  # by the first word, since a row and a paragraph may both hold a place
-    qualified: set[Box] = set()
+    objections: dict[Box, str] = {}
     for passage in _passages(spans):
         for start, end in sought.places(passage.text, passage.look_alikes):
             place = passage.part(start, end)
-            found.setdefault(place.words[0].box, place)
-            if affirmed and _is_qualified(sought.text, *passage.clause_around(start, end)):
-                qualified.add(place.words[0].box)
-    kept = (place for box, place in found.items() if box not in qualified)
-    return in_reading_order(kept, lambda place: place.words[0].box)
+            found.setdefault(key := place.words[0].box, place)
+            if affirmed and (objection := _objection(sought.text, passage, start, end)):
+                objections[key] = objection
+    return [(found[key], objections.get(key, "")) for key in in_reading_order(found, lambda box: box)]
+
+
+def _objection(wanted: str, passage: Passage, start: int, end: int) -> str:
+    if void := next((word.void for word in passage.part(start, end).words if word.void), ""):
+        return f"It is {void}"
+    if _is_qualified(wanted, *passage.clause_around(start, end)):
+        return "The words before it change what it says"
+    return "The value after it says no" if _is_denied(passage, start, end) else ""
+
+
+def _is_denied(passage: Passage, start: int, end: int) -> bool:
+    """As in "Verified: No". With no colon the two must be alone, or it may be any cell of a table's row."""
+    text = passage.text
+    first, last = passage.cell_around(start, end)
+    if last < len(text) and text[end:last].strip() == ":":
+        last = passage.cell_around(last + 1, last + 1)[1]
+    if text[last:].casefold().startswith("yes"):
+        return False  # they are the choices of a question
+    if _DENIED.match(text[end:last].rstrip()):
+        return True
+    return first == start == 0 and bool(_DENIED_APART.fullmatch(text[end:]))
 
 
 def is_negated(clause: str) -> bool:

@@ -18,6 +18,7 @@ from screenlore.query.labels import Fit, find_label
 from screenlore.query.parse import PART
 from screenlore.query.phrases import phrase, tidy
 from screenlore.query.text import nearest_text
+from screenlore.query.vocabulary import COMMANDS
 
 _INPUTS = FIELDS | {"slider"}
 _LABELLED = re.compile(r"[^\d:：]+[:：](?!\S)|[^\d:：]+：")
@@ -37,7 +38,8 @@ def labelled_value(scene: Scene, label: str) -> Span:
         label.startswith(PART),
         tidy(label.removeprefix(PART)).strip(_LABEL_PUNCTUATION) or label,
     )
-    elements = [each for each in scene.shown().elements if each.label or each.kind in _INPUTS | TOGGLES]
+    shown = map(_less_struck_text, scene.shown().elements)
+    elements = [each for each in shown if each.label or each.kind in _INPUTS | TOGGLES]
     # From pixels, a framed row with a label at one end and its value at the other looks like a field.
     framed = [each for each in elements if each.kind in _INPUTS and each.label]
     rows = {
@@ -54,7 +56,8 @@ def labelled_value(scene: Scene, label: str) -> Span:
     values, reasons = [], []
     for element, rest in _places(wanted, elements, is_part):
         try:
-            values.append((element.covered, rest or _Layout(scene, elements, element).value()))
+            value = _less_commands(rest, element) if rest else _Layout(scene, elements, element).value()
+            values.append((element.covered, value))
         except _NoValue as reason:
             reasons.append(f'"{label}" {reason}')
     if not values:
@@ -66,6 +69,17 @@ def labelled_value(scene: Scene, label: str) -> Span:
         listed = ", ".join(map(repr, texts[:5]))
         raise TargetAmbiguous(f'"{label}" labels several values: {listed}.\nNarrow the step with within.')
     return best[0]
+
+
+def _less_struck_text(element: Element) -> Element:
+    """An old price is no part of the value."""
+    words = element.label.words or (element.label,) if element.label else ()
+    kept = tuple(word for word in words if word.void != "struck out")
+    if len(kept) == len(words):
+        return element
+    text = " ".join(word.text for word in kept)
+    label = Span(text, Box.around(word.box for word in kept), words=kept) if kept else None
+    return replace(element, label=label, name="")
 
 
 def _places(label: str, elements: Sequence[Element], is_part: bool) -> list[tuple[Element, Span | None]]:
@@ -98,6 +112,19 @@ def _rests(label: str, element: Element, is_part: bool) -> Iterator[Span]:
         opens_clause = not passage.clause_around(start, end)[0] or not label.isascii()
         if rest.strip(" .…") and (is_part or (is_value and opens_clause)):
             yield Span(rest, line.box._replace(x1=passage.part(start, end).box.x2))
+
+
+def _is_command(element: Element) -> bool:
+    """A link may be a value, as a person's name is. One such as "Edit" or "Add a coupon" is not."""
+    return element.kind == "link" and element.text.casefold().strip("+. ").partition(" ")[0] in COMMANDS
+
+
+def _less_commands(value: Span, line: Element) -> Span:
+    for link in filter(_is_command, reversed(line.links)):
+        value = replace(value, text=value.text.removesuffix(link.text).rstrip())
+        if not value.text:
+            raise _NoValue(f'has only the link "{link.text}" beside it.')
+    return value
 
 
 class _Cell(NamedTuple):
@@ -156,12 +183,13 @@ class _Layout:
         element = cell.element
         if element.source == "pixels" and len(element.text) == 1 and not element.text.isalnum():
             raise _NoValue("has only a sign beside it, which may be an icon.")
+        if _is_command(element):
+            raise _NoValue(f'has only the link "{element.text}" beside it.')
         if not cell.is_input:
             if element.is_cut and not element.name:
                 raise _NoValue("has a value that is cut short.")
-            return Span(
-                element.name if element.is_cut else element.label.text if element.label else "", cell.box
-            )
+            text = element.name if element.is_cut else element.label.text if element.label else ""
+            return _less_commands(Span(text, cell.box), element)
         if element.value is None or "password" in element.states:
             raise _NoValue("labels a field whose value cannot be read.")
         if (

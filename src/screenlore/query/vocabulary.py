@@ -42,6 +42,12 @@ KINDS = _spelled(_KINDS)
 KINDS |= {word + ("es" if word.endswith(("x", "ch")) else "s"): kind for word, kind in KINDS.items()}
 # Kinds that labels often end with: "Phone number", "Add entry".
 LABEL_NOUNS = _list("amount, entry, item, label, message, number, text, title, value, word, one, thing")
+# The verbs of links that offer to do something about a value, and stand where it would.
+COMMANDS = _list(
+    "add, apply, assign, attach, browse, change, choose, clear, configure, connect, copy, create, delete, "
+    "download, edit, enable, enter, generate, hide, manage, modify, remove, rename, reset, reveal, select, "
+    "set, show, update, upload, verify, view"
+)
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 # Places in a list, as Python counts them.

@@ -92,9 +92,13 @@ def has_menu_open(screen: Screen) -> bool:
     return bool(getattr(screen, "has_menu_open", lambda: False)())
 
 
-def blocker_at(screen: Screen, point: Point) -> str:
-    """The modal dialog that keeps input from the window at `point`, on a screen that can tell."""
-    return str(getattr(screen, "blocker_at", lambda _: "")(point))
+def blocker_at(screen: Screen, point: Point, *, even_unsure: bool = False) -> str:
+    """The modal dialog that keeps input from the window at `point`, on a screen that can tell.
+
+    With `even_unsure`, also a dialog whose toolkit does not say whether it is modal.
+    """
+    ask = getattr(screen, "blocker_at", None)
+    return str(ask(point, even_unsure=even_unsure)) if ask else ""
 
 
 def is_loading(screen: Screen) -> bool:

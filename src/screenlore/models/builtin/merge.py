@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from rapidfuzz.fuzz import partial_ratio
+
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import HeightIndex, distance
@@ -15,6 +17,8 @@ from screenlore.models.builtin.witness import reads_as
 from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Scene
 from screenlore.query.phrases import skeleton
 from screenlore.query.text import lines_of
+
+_SAME_TEXT = 80  # of 100, which allows for a caret on the first letter
 
 
 def merged(tree: Tree, listed: Scene, drawn: Scene) -> Scene:
@@ -35,6 +39,13 @@ def smaller_panel(
 ) -> Box | None:
     """A card often has no role, and a table's row often has no border."""
     return min(filter(None, (listed(box), drawn(box))), key=lambda panel: panel.area, default=None)
+
+
+def _is_hint(drawn: Element, field: Element) -> bool:
+    """An editor that draws its own text has no value in the tree either, so that alone does not tell."""
+    said = skeleton(drawn.text)
+    is_stated = any(partial_ratio(said, skeleton(name.text)) >= _SAME_TEXT for name in field.names)
+    return field.value == "" and (is_stated or drawn.value == "")
 
 
 class _Merge:
@@ -59,7 +70,10 @@ class _Merge:
             return self._rest_of(drawn)
         if control := self._control_at(drawn.text_box):
             if control.kind in FIELDS and drawn.label:  # a placeholder, or a value that overflows
-                return replace(drawn, kind="text", box=drawn.text_box, states=frozenset(), covered_by="")
+                label = replace(drawn.label, void="a placeholder" if _is_hint(drawn, control) else "")
+                return replace(
+                    drawn, kind="text", box=label.box, label=label, states=frozenset(), covered_by=""
+                )
             self._lend(control, drawn)
             return replace(drawn, kind="text", box=drawn.text_box) if len(drawn.text) > 2 else None
         if drawn.kind in FIELDS and any(each.kind in FIELDS for each in self._overlapping(drawn.box)):
@@ -105,8 +119,11 @@ class _Merge:
             if text and toggle.label:
                 self._relabelled.add(text)
             return replace(toggle, covered_by=text.covered_by if text else toggle.covered_by)
+        if "checked" in control.unknown - toggle.unknown:
+            now, marks = self._listed[control], toggle.states & {"checked", "mixed"}
+            self._listed[control] = replace(now, states=now.states | marks, unknown=now.unknown - {"checked"})
         if control.kind in TOGGLES and not control.names and toggle.label:
-            self._listed[control] = replace(control, label=toggle.label)
+            self._listed[control] = replace(self._listed[control], label=toggle.label)
         elif toggle.label and not text:
             return Element("text", toggle.text_box, toggle.label, colours=toggle.colours)
         return None
@@ -157,9 +174,10 @@ class _Merge:
                 now = replace(now, unknown=now.unknown | {"disabled"})
             if drawn.kind in ("button", "tab") and drawn.box.area < 20 * node.text_box.area:
                 now = replace(now, kind=drawn.kind, box=drawn.box, name=now.name if now.is_cut else "")
+        # Qt calls a disabled tab enabled, and a page may disable a button by its style and its script.
+        if "disabled" in drawn.states - now.states and (drawn.label or (self._is_hit_tested and node.label)):
+            now = replace(now, unknown=now.unknown | {"disabled"})
         if not self._is_hit_tested:
-            if "disabled" in drawn.states - now.states and drawn.label:  # Qt calls a disabled tab enabled
-                now = replace(now, unknown=now.unknown | {"disabled"})
             now = replace(now, covered_by=now.covered_by or drawn.covered_by)
         self._listed[node] = now
 

@@ -7,15 +7,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
-from screenlore.core.answers import Answer, LocateAnswer, ReadAnswer
+from screenlore.core.answers import Answer, LocateAnswer, ReadAnswer, Span
 from screenlore.core.errors import Unsupported
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.core.tree import Tree
 from screenlore.models.builtin.merge import merged, smaller_panel
 from screenlore.models.builtin.scene import full_scene, likely_scene
+from screenlore.models.builtin.strikes import with_strikes
 from screenlore.models.builtin.tree import has_lines, tree_scene
-from screenlore.models.builtin.witness import is_blank, is_contradicted, lies_on_ink, witnessed
+from screenlore.models.builtin.witness import is_blank, is_contradicted, is_pale, lies_on_ink, witnessed
 from screenlore.query.answering import USE_A_VLM, count, hangs_on_colour, is_final, locate
 from screenlore.query.asking import ask
 from screenlore.query.elements import FIELDS, PRESSABLE, Scene
@@ -48,9 +49,7 @@ class SceneModel:
             case Locate():
                 return self._locate(request)
             case Read():
-                return ReadAnswer(
-                    tuple(scene().spans if request.tree or self.name == "tree" else read_spans(request.image))
-                )
+                return ReadAnswer(tuple(self._read(request.image, request.tree)))
             case Count():
                 return count(request.query, scene())
             case Ask():
@@ -67,6 +66,9 @@ class SceneModel:
     def _locate(self, request: Locate) -> LocateAnswer:
         return locate(request, self.scene(request.image, request.tree))[0]
 
+    def _read(self, picture: Picture, tree: Tree | None) -> list[Span]:
+        return self.scene(picture, tree).spans
+
 
 class BuiltinModel(SceneModel):
     """It never looks at the tree."""
@@ -80,6 +82,10 @@ class BuiltinModel(SceneModel):
         # Most queries name a label outright, and then most of the screen need not be read.
         answer, outcome = locate(request, likely_scene(request.image, labels_in(request.query)))
         return answer if is_final(request.query, outcome) else super()._locate(request)
+
+    def _read(self, picture: Picture, tree: Tree | None) -> list[Span]:
+        spans = super()._read(picture, tree) if tree else read_spans(picture)
+        return [with_strikes(picture, span) for span in spans]
 
 
 class TreeModel(SceneModel):
@@ -160,6 +166,9 @@ def _needs_no_pixels(request: Locate, tree: Tree, outcome: Outcome) -> bool:
         is_final(request.query, outcome)
         and all(
             hit.element.kind in (*PRESSABLE, *FIELDS) and hit.element.kind != "icon" for hit in outcome.hits
+        )
+        and not any(
+            "checked" in hit.element.unknown or is_pale(request.image, hit.element) for hit in outcome.hits
         )
         and (request.exact or not any(hit.element.covered for hit in outcome.hits))
         and not any(target.colour for target in readings(request.query))

@@ -14,7 +14,8 @@ from screenlore.core.layout import HeightIndex
 from screenlore.models.builtin.appearance import Appearance, appearance_of
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.links import with_links
-from screenlore.models.builtin.values import value_of
+from screenlore.models.builtin.strikes import with_strikes
+from screenlore.models.builtin.values import shows_placeholder, value_of
 from screenlore.models.builtin.wrapping import is_one_label, joined, labels_in_button
 from screenlore.query.elements import FIELDS, Element, Scene
 from screenlore.vision.arrangements import table_rows
@@ -61,12 +62,14 @@ def _elements(picture: Picture, inks: Sequence[Ink], texts: Sequence[Text]) -> I
     def element(ink: Ink | None, label: Span | None, control: Control | None) -> Element:
         made = seen.element(ink, label, control)
         if control and made.kind in FIELDS and "password" not in made.states:
+            if label and shows_placeholder(picture, control):
+                made = replace(made, label=replace(label, void="a placeholder"))
             return replace(made, value=value_of(picture, control, spans))
         return made
 
     shown: set[Control | None] = set()
     for lines in _labels(seen, texts, spans):
-        ink, label = lines[0].ink, joined(lines)
+        ink, label = lines[0].ink, with_strikes(picture, joined(lines))
         toggle = seen.labelled.get(ink)
         control = toggle if toggle and toggle not in shown else seen.owners.get(ink)
         if label.text != "." or (control and control.kind == "button"):

@@ -32,6 +32,7 @@ _ROLES: dict[Kind, str] = {
 }
 _KINDS = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
 _ROLE_WORD = re.compile(r" (?:icon|button|field)$", re.IGNORECASE)
+_LONGEST_LABEL = 100
 # Apps say whether these are selected. A link or a button may be so by its style alone.
 _SELECTABLE: frozenset[Kind] = TOGGLES | {"tab", "item", "row"}
 
@@ -109,8 +110,10 @@ class _Reader:
         if node.children and kind in ("text", "heading", "row") and _has_name_below(node):
             name = ""  # it is only its children's, run together
         runs = self._runs(node, kind, name)
-        label = _span([line for run in runs for line in run.lines])
+        label = _span(runs)
         parts = [Span(run.name, run.box) for run in runs if _stands_apart(run, runs)] if len(runs) > 1 else []
+        if kind in TOGGLES | FIELDS:
+            parts += [Span(text, node.box) for text in self._less_badge(name)]
         hints = [
             Span(text, node.box) for text in (node.placeholder, node.description) if text and text != name
         ]
@@ -128,9 +131,15 @@ class _Reader:
             aliases=(*parts, *hints),
             is_cut=is_cut and bool(name),
             value=node.value if node.role in FIELD_ROLES and "password" not in node.states else None,
-            unknown=frozenset(unknown - node.states),
+            unknown=(node.unknown | unknown) - node.states,
             source="tree",
         )
+
+    def _less_badge(self, name: str) -> list[str]:
+        """The label "Alerts", where a badge or a caption beside it makes the name "Alerts New"."""
+        cuts = ((name[: gap.start()], name[gap.end() :]) for gap in re.finditer(" ", name[:_LONGEST_LABEL]))
+        is_whole = name in self._texts or not self._has_lines
+        return [] if is_whole else [head for head, rest in cuts if {head, rest} <= self._texts]
 
     def _runs(self, node: Node, kind: Kind, name: str) -> list[Node]:
         """The pieces of text that make up its label, each as a node with its lines."""
@@ -149,7 +158,7 @@ class _Reader:
 
     def _drawn_value(self, field: Node) -> Span | None:
         if self._has_lines:
-            return _span(field.lines)
+            return _span([field])
         return Span(field.value, field.box) if field.value.strip() else None
 
 
@@ -159,12 +168,13 @@ def _stands_apart(run: Node, runs: Sequence[Node]) -> bool:
     return not any(level(box, run.box) and distance(box, run.box) < run.box.height for box in worded)
 
 
-def _span(lines: Sequence[Line]) -> Span | None:
-    if not lines:
-        return None
-    words = tuple(Span(text, box) for text, box in lines)
-    box = Box.around(line.box for line in lines)
-    return Span(" ".join(line.text for line in lines), box, words=words if len(words) > 1 else ())
+def _span(runs: Sequence[Node]) -> Span | None:
+    words = tuple(
+        Span(text, box, void="struck out" if run.is_struck else "") for run in runs for text, box in run.lines
+    )
+    if len(words) < 2:
+        return words[0] if words else None
+    return Span(" ".join(word.text for word in words), Box.around(word.box for word in words), words=words)
 
 
 def _text_in(control: Node) -> Iterator[Node]:

@@ -54,8 +54,7 @@ def value_of(picture: Picture, field: Control, spans: Mapping[Ink, Sequence[Span
     if not entries:
         return "" if _is_blank(picture, field.box) else None
     strengths = [greying.strength(ink) for ink in entries]
-    main = max(entries, key=lambda ink: ink.box.width)
-    if field.kind == "field" and max(strengths) < _PLACEHOLDER and main.is_line:
+    if _is_pale(picture, field, entries):
         return None if greying.is_unlike_others(field) else ""
     runs_out = any(ink.box.x2 > field.box.x2 - 0.5 * ink.capital_height for ink in entries)
     # A small line over another is a label that floats in the field.
@@ -67,6 +66,17 @@ def value_of(picture: Picture, field: Control, spans: Mapping[Ink, Sequence[Span
     value = " ".join(span.text for span in read)
     # The blanks of an input mask are read in part, or as dashes.
     return value if any(map(str.isalnum, value)) else None
+
+
+def shows_placeholder(picture: Picture, field: Control) -> bool:
+    """One line of pale text, which a greyed value cannot be told from. A menu has several."""
+    entries = entries_of(field)
+    return len(in_rows(entries, lambda ink: ink.box)) == 1 and _is_pale(picture, field, entries)
+
+
+def _is_pale(picture: Picture, field: Control, entries: Sequence[Ink]) -> bool:
+    is_pale = max(map(greying_of(picture).strength, entries)) < _PLACEHOLDER
+    return field.kind == "field" and is_pale and max(entries, key=lambda ink: ink.box.width).is_line
 
 
 def _is_blank(picture: Picture, box: Box) -> bool:

@@ -18,7 +18,7 @@ from screenlore.query.text import lines_of
 from screenlore.vision.ink import Ink
 from screenlore.vision.ocr import inks_of, read_inks
 
-_LEAST_CONTRAST = 6  # of 255
+_LEAST_CONTRAST, _CLEAR_CONTRAST = 6, 150  # of 255
 _SURE = 0.95  # the recogniser's score for a word that it is seldom wrong about
 _LEAST_LIKENESS = 70
 _LEAST_INKED = 0.6
@@ -36,6 +36,15 @@ def is_blank(picture: Picture, element: Element) -> bool:
         x1, y1, x2, y2 = element.box.grown(2).on_grid(picture.size)
         darkest, lightest, _, _ = cv2.minMaxLoc(_grey(picture)[y1:y2, x1:x2])
     return bool(lightest - darkest < _LEAST_CONTRAST)
+
+
+def is_pale(picture: Picture, element: Element) -> bool:
+    """A quick check of whether its label is worth judging for a greyed look."""
+    if not element.label or "disabled" in element.states:
+        return False
+    x1, y1, x2, y2 = element.text_box.on_grid(picture.size)
+    darkest, lightest, _, _ = cv2.minMaxLoc(_grey(picture)[y1:y2, x1:x2])
+    return bool(lightest - darkest < _CLEAR_CONTRAST)
 
 
 def lies_on_ink(picture: Picture, lines: Sequence[Box]) -> bool:

@@ -96,8 +96,13 @@ class _Document:
     def _node(self, record: Record, box: Box, children: tuple[Node, ...]) -> Node:
         placed = ((text, self._projection.box(edges)) for text, edges in record["lines"])
         lines = tuple(Line(text, shown) for text, shown in placed if shown)
+        is_struck = record.get("isStruck", False)
         if len(children) == 1 and children[0].role == "text" and children[0].name == record["name"]:
-            lines, children = children[0].lines, ()  # it only repeats the name
+            lines, is_struck, children = (
+                children[0].lines,
+                children[0].is_struck,
+                (),
+            )  # it only repeats the name
         return Node(
             "img" if record["role"] == "canvas" else record["role"],
             box,
@@ -110,6 +115,8 @@ class _Document:
             lines,
             record.get("passwordLength"),
             is_canvas=record["role"] == "canvas",
+            is_struck=is_struck,
+            unknown=frozenset(record.get("unknown", ())),
         )
 
     async def _read_frame(self, frame: Record, box: Box) -> tuple[Node, ...] | None:

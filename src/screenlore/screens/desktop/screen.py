@@ -7,6 +7,7 @@ import math
 import threading
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
 from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
@@ -97,9 +98,11 @@ class DesktopScreen:
         self._require_open()
         return any(each.is_menu and each.showing for each in self._system.windows())
 
-    def blocker_at(self, point: Point) -> str:
+    def blocker_at(self, point: Point, *, even_unsure: bool = False) -> str:
         self._require_open()
         windows = [each for each in self._system.windows() if each.showing and each.kind != "tooltip"]
+        if even_unsure:
+            windows = [replace(each, modal=each.modal is not False) for each in windows]
         spot = Point(*self._camera.placement(self._scope.layout()).to_desktop(point))
         top = max(
             (each for each in windows if each.box.contains(spot)), key=lambda each: each.level, default=None

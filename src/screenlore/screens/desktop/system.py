@@ -40,7 +40,7 @@ class Window:
     level: int = 0
     showing: bool = True
     focused: bool = False
-    modal: bool = False
+    modal: bool | None = False  # None where its toolkit does not say
     is_menu: bool = False  # a popup, other than the list of a combo box
 
     @property

@@ -104,11 +104,18 @@ function valueOf(element) {
   return element.ariaValueNow ?? element.innerText ?? "";
 }
 
+// "true", "false" or "mixed", or nothing where the page does not say.
+function checkedOf(element, role) {
+  if (element.ariaChecked || !TOGGLES.has(role)) return element.ariaChecked ?? element.ariaPressed;
+  const input = element.matches("input")
+    ? element
+    : element.querySelector("input:is([type=checkbox], [type=radio])");
+  if (!input) return element.ariaPressed;
+  return input.indeterminate && input.type === "checkbox" ? "mixed" : String(input.checked);
+}
+
 function statesOf(element, role, isDisabled) {
-  let checked = element.ariaChecked ?? element.ariaPressed;
-  if (element.matches("input") && TOGGLES.has(role) && !element.ariaChecked) {
-    checked = element.indeterminate && element.type === "checkbox" ? "mixed" : String(element.checked);
-  }
+  const checked = checkedOf(element, role);
   const isMasked = FIELDS.has(role) && (getComputedStyle(element).webkitTextSecurity ?? "none") !== "none";
   const facts = {
     checkable: checked && !TOGGLES.has(role),

@@ -34,7 +34,7 @@ function inItsCase(text, style) {
 
 // Adds a text node to the run of `scope.owner`, or starts another among `scope.siblings`.
 function addText(text, style, scope) {
-  const { owner, block } = scope,
+  const { owner, block, isDisabled, isStruck } = scope,
     clip = scope.clip.static,
     size = parseFloat(style.fontSize);
   for (const [raw, box] of text.data.trim() ? piecesOf(text, clip) : []) {
@@ -43,9 +43,10 @@ function addText(text, style, scope) {
     const gap = isLevel ? Math.max(box[0] - last[2], last[0] - box[2]) : 0;
     const isSameBlock = owner.run?.block === block;
     const isOwnLine = !scope.inControl && style.whiteSpace.startsWith("pre") && raw.includes("\n");
-    const continues = isLevel ? gap < (isSameBlock ? 0.9 : 0.6) * size : isSameBlock && !isOwnLine;
+    const isNear = isLevel ? gap < (isSameBlock ? 0.9 : 0.6) * size : isSameBlock && !isOwnLine;
+    const continues = isNear && owner.run.isStruck === isStruck;
     if (!continues) {
-      owner.run = { name: "", lines: [], block, element: parentOf(text), isDisabled: scope.isDisabled };
+      owner.run = { name: "", lines: [], block, element: parentOf(text), isDisabled, isStruck };
       scope.siblings.push(owner.run);
     }
     const run = owner.run;
@@ -78,6 +79,7 @@ function nodeOfRun(run) {
     name: tidy(run.name),
     box: around(boxes),
     lines,
+    isStruck: run.isStruck,
     states: run.isDisabled ? ["disabled"] : [],
   };
 }

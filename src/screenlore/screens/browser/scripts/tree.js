@@ -41,13 +41,14 @@ function visit(element, scope) {
   if (scope.depth >= settings.maxDepth && !CONTROLS.has(role)) role = "";
   // A badge, or anything else that stands out or takes a click of its own, is a label of its own.
   const ownsText = role || isClickable || (style.display !== "inline" && isPainted(style));
-  const isMarked = scope.isMarked || isMarkedDisabled(element, style);
+  const isMarked = scope.isMarked || isMarkedDisabled(element, role, style);
   const inner = {
     clip,
     cursor: style.cursor,
     depth: scope.depth + !!role,
     isMarked,
     isDisabled: isMarked || ignoresClicks(element, role, style, scope),
+    isStruck: isStruck(style, scope),
     isLongList: element.childElementCount > LONG_LIST,
     inControl: scope.inControl || CONTROLS.has(role),
     siblings: role ? [] : scope.siblings,
@@ -75,8 +76,15 @@ function breakLine({ owner, inControl }) {
   else if (owner.run) owner.run.hasSpace = true;
 }
 
-const isMarkedDisabled = (element, style) =>
+// A line through an element runs on through its children, unless they are boxes apart from its text.
+const isStruck = (style, scope) =>
+  style.textDecorationLine.includes("line-through") ||
+  (!!scope.isStruck && !/^inline-/.test(style.display) && !/absolute|fixed/.test(style.position));
+
+const isMarkedDisabled = (element, role, style) =>
   element.ariaDisabled === "true" ||
+  (PRESSABLE.has(role) &&
+    element.matches(":is([disabled], [data-disabled]):not([data-disabled=false], [disabled=false])")) ||
   style.cursor === "not-allowed" ||
   (element.localName === "label" && !!element.control?.matches(":disabled"));
 
@@ -111,6 +119,7 @@ function addNode(element, subject, role, clip, scope, inner) {
     return;
   }
   const node = { role, box: shown, children, states: statesOf(subject, role, inner.isDisabled) };
+  if (TOGGLES.has(role) && !checkedOf(subject, role)) node.unknown = ["checked"];
   Object.assign(node, textsOf(element, subject, node));
   if (element.localName === "iframe")
     node.frame = { index: settings.frames.indexOf(element), ...contentOfFrame(element) };

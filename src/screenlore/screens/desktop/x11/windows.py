@@ -103,6 +103,9 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
     viewable = x.core.GetWindowAttributes(window).reply().map_state == xproto.MapState.Viewable
     states = x.numbers(window, "_NET_WM_STATE")
     title = x.data(window, "_NET_WM_NAME").decode(errors="replace")
+    # Tk and the older toolkits state neither their process nor that a dialog has grabbed the input.
+    pid = next(iter(x.numbers(window, "_NET_WM_PID")), None)
+    is_modal = x.atom("_NET_WM_STATE_MODAL") in states
     return XWindow(
         id=window,
         box=_padded(content, x.numbers(window, "_NET_FRAME_EXTENTS")),  # with its title bar and borders
@@ -116,10 +119,10 @@ def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused
         focused=focused,
         is_menu=is_popup
         and not {x.atom(f"_NET_WM_WINDOW_TYPE_{name}") for name in ("COMBO", *_KINDS)} & set(types),
-        modal=not is_popup and x.atom("_NET_WM_STATE_MODAL") in states,
+        modal=not is_popup and (is_modal or (None if parent and not pid else False)),
         drawn=drawn,
         content=content,
-        pid=next(iter(x.numbers(window, "_NET_WM_PID")), None),
+        pid=pid,
     )
 
 
