@@ -14,6 +14,8 @@ class Borrowed:
         if has_panes:
             self.panes, self.scroll_pane = screen.panes, screen.scroll_pane
         self.platform, self.capture, self.tree = screen.platform, screen.capture, screen.tree
+        self.responds, self.requests = screen.responds, screen.requests
+        self.undrawn_texts, self.request_frame = screen.undrawn_texts, screen.request_frame
         self.actions = []
         self._screen = screen
         self._first = screen.capture()

@@ -59,6 +59,7 @@ def test_absence_fails_on_what_shows_or_flashed(on_page):
         session.expect_absent("4417 failed")
 
 
+@pytest.mark.alone
 def test_what_fades_away_has_not_flashed(on_page):
     session = on_page("""<button onclick="n.style.opacity = 0">Dismiss</button>
         <p id=n style="transition:opacity .6s">Cookie notice""")

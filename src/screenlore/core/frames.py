@@ -11,12 +11,16 @@ from screenlore.core.images import Picture, Pixels
 # Pixels as they are stored: one array of all channels, or luma and then two chroma planes of half size.
 Planes: TypeAlias = Sequence[Pixels]
 
+# On a screen that reports what it draws, what shows for this long is in some frame or else in a gap.
+GAP_SECONDS = 0.1
+
 
 class Frame:
     """One look at a screen. Its pixels may be decoded late, on the thread that first asks for them.
 
     `time` is in seconds: `time.monotonic()` on a live screen, from the start in a recording.
-    `after_gap` says that frames were lost just before this one.
+    `after_gap` says that frames were lost since the one before. A source that knows more gives the time
+    from which they were, `gap_since`, or the only part in which something may have been missed, `gap_box`.
 
     A frame of video overrides the rest, so that it can be compared without being converted to RGB.
     """
@@ -24,6 +28,8 @@ class Frame:
     lossy = False  # its pixels carry a codec's noise
     keyframe = False  # coded afresh, so that the noise is new everywhere
     replayed = False  # its `planes` are the very ones of an earlier frame, and may come again
+    gap_since: float | None = None
+    gap_box: Box | None = None
 
     def __init__(
         self, time: float, picture: Picture | Callable[[], Picture], *, after_gap: bool = False
@@ -31,6 +37,9 @@ class Frame:
         self.time = time
         self.after_gap = after_gap
         self._picture = picture
+
+    def note_gap(self, since: float, box: Box | None = None) -> None:
+        self.after_gap, self.gap_since, self.gap_box = True, since, box
 
     @property
     def picture(self) -> Picture:

@@ -77,6 +77,37 @@ class HasPanes(Protocol):
     def scroll_pane(self, pane: Pane, to: Point) -> None: ...
 
 
+class PageRequest(NamedTuple):
+    """A network request, named by its method and path. `ended` is None while it is open."""
+
+    name: str
+    ended: float | None
+
+
+@runtime_checkable
+class HasPage(Protocol):
+    """A screen that can ask its page about work that shows in no pixel."""
+
+    def responds(self, timeout: float) -> bool:
+        """Whether the page gets round to running a script within `timeout` seconds."""
+
+    def requests(self, since: float) -> Sequence[PageRequest]:
+        """Those that the page began at or after `since`, but for streams and polls."""
+
+    def undrawn_texts(self, since: float) -> Sequence[str]:
+        """Texts that came and went from `since` on, while the browser was too busy to draw them."""
+
+
+def request_frame(screen: Screen) -> bool:
+    """Have `next_frame` give a frame from after this moment, changed or not. False if the screen cannot.
+
+    Once that frame has come, so has every earlier frame and gap.
+    """
+    if request := getattr(screen, "request_frame", None):
+        request()
+    return request is not None
+
+
 def mouse_was_taken(screen: Screen) -> bool:
     """Whether a person has moved the mouse since the last call, on a screen that can tell."""
     return bool(getattr(screen, "mouse_was_taken", lambda: False)())

@@ -71,7 +71,8 @@ class History:
         changes, previous = self._differ.advance(frame), self.latest
         with self._lock:
             if frame.after_gap:
-                self._note_gap(Gap(previous.time, frame.time, frame.size.box))
+                since = previous.time if frame.gap_since is None else frame.gap_since
+                self._note_gap(Gap(since, frame.time, frame.gap_box or frame.size.box))
             for change in changes:
                 self._keep(change, previous, is_resize=frame.size != previous.size)
             self.latest, self.seen_until = frame, max(self.seen_until, frame.time)

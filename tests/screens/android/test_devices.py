@@ -1,4 +1,5 @@
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -83,3 +84,9 @@ def test_refused_input_is_an_error_that_does_not_quote_the_text(phone, screen):
     with pytest.raises(ScreenError, match="input text") as failure:
         screen.perform(Type("hunter2"))
     assert "hunter2" not in str(failure.value)
+
+
+def test_a_long_wait_between_two_polls_is_a_gap(screen):
+    first = screen.next_frame(5)
+    time.sleep(1.6)
+    assert screen.next_frame(5).gap_since == first.time

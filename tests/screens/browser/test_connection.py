@@ -1,4 +1,5 @@
 import asyncio
+import ctypes
 import json
 import os
 import signal
@@ -11,8 +12,6 @@ import pytest
 
 from screenlore.core.actions import KeyDown, Navigate
 from screenlore.core.errors import InputError, ScreenError
-from screenlore.core.frames import Frame
-from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.chromium import QUIET_SWITCHES
 from screenlore.screens.specs import names_screen, open_screen
@@ -52,14 +51,64 @@ def test_frames_keep_arriving_while_the_caller_is_busy(open_driver):
     assert [frame.time for frame in frames] == sorted(frame.time for frame in frames)
 
 
-def test_a_full_feed_loses_its_oldest_frames_and_says_so():
-    feed = FrameFeed()
-    for number in range(1000):
-        feed.put(Frame(number, None))
-    frames = list(iter(lambda: feed.get(0), None))
-    assert len(frames) < 1000
-    assert frames[-1].time == 999
-    assert [frame.after_gap for frame in frames] == [True] + [False] * (len(frames) - 1)
+SPINNING = """<p style="width:9px;border:9px solid;animation:spin 1s linear infinite"></p>
+    <style>@keyframes spin { to { rotate: 1turn } }</style>"""
+
+
+def frames_up_to_now(screen):
+    now, frames = time.monotonic(), []
+    screen.request_frame()
+    while not frames or frames[-1].time < now:
+        frames.append(screen.next_frame(20))
+    return frames
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs libc")
+def test_capture_goes_on_while_the_gil_is_held_and_a_stall_of_its_own_is_a_gap(open_driver):
+    before = descendants()
+    screen = open_driver(page(SPINNING)).screen
+    screen.evaluate("""setTimeout(() => { document.bgColor = 'red';
+        setTimeout(() => document.bgColor = 'white', 1000) }, 1200)""")
+    ctypes.PyDLL(None).sleep(3)
+    assert (255, 0, 0) in [tuple(frame.picture.pixels[400, 600]) for frame in frames_up_to_now(screen)]
+
+    (relay,) = (each for each in descendants() - before if "relay.js" in " ".join(each.cmdline()))
+    relay.suspend()
+    time.sleep(2)
+    relay.resume()
+    assert any(frame.after_gap and frame.time - frame.gap_since > 0.5 for frame in frames_up_to_now(screen))
+
+
+def test_text_that_a_starved_browser_never_drew_is_named(open_driver):
+    before = descendants()
+    screen = open_driver(page("<p id=note>")).screen
+    (compositor,) = (each for each in descendants() - before if "=gpu-process" in " ".join(each.cmdline()))
+    since = time.monotonic()
+    compositor.suspend()
+    screen.evaluate("""new Promise(done => { note.textContent = 'Payment failed';
+        setTimeout(() => done(note.textContent = 'Paid'), 500) })""")
+    compositor.resume()
+    assert screen.undrawn_texts(since) == ["Payment failed"]
+    assert screen.undrawn_texts(time.monotonic()) == []
+
+
+def test_a_page_says_whether_it_responds_and_what_it_waits_for(open_driver, tmp_path):
+    (tmp_path / "index.html").write_text(document("<p>Orders"))
+    with serving(tmp_path, delay=60) as port:
+        screen = open_driver(f"127.0.0.1:{port}").screen
+        screen.evaluate("void fetch('slow-old')")
+        assert screen.responds(20)
+        eventually(lambda: "GET /slow-old" in dict(screen.requests(0)))
+        since = time.monotonic()
+        screen.evaluate("""async () => { new EventSource('slow-stream'); fetch('slow-save');
+            for (const cursor of [1, 2]) await (await fetch(`index.html?after=${cursor}`)).text() }""")
+        eventually(lambda: len(screen.requests(since)) == 2)
+        assert [(name, ended is None) for name, ended in sorted(screen.requests(since))] == [
+            ("GET /index.html", False),
+            ("GET /slow-save", True),
+        ]
+        screen.evaluate("setTimeout(() => { for (;;); }, 200)")
+        eventually(lambda: not screen.responds(0.3))
 
 
 def test_attaching_drives_the_open_tab_and_leaves_it_with_no_key_down(open_driver, tmp_path):

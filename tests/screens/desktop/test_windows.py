@@ -156,7 +156,19 @@ def test_the_stream_keeps_up_even_if_the_server_reports_nothing(monkeypatch, pro
             return is_drawn and frames[-1].picture.digest == screen.capture().picture.digest
 
         eventually(caught_up)
-    assert all(a.picture.digest != b.picture.digest for a, b in pairwise(frames))
+    assert all(a.picture.digest != b.picture.digest or b.after_gap for a, b in pairwise(frames))
+
+
+def test_what_came_and_went_between_two_looks_is_a_gap(probe, opened):
+    screen = opened("")
+    eventually(lambda: screen.next_frame(0.4) is None)
+    before = screen.capture().picture.pixels[702, 55].tolist()
+    probe.tell("toast", "Saved", 1000, 50, 700)
+    eventually(lambda: screen.capture().picture.pixels[702, 55].tolist() != before)
+    eventually(lambda: screen.capture().picture.pixels[702, 55].tolist() == before)
+    frame = screen.next_frame(5)
+    assert frame.after_gap
+    assert frame.gap_box.contains(Point(55, 702))
 
 
 def test_the_check_describes_the_desktop(desktop, probe):

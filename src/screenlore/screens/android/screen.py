@@ -22,6 +22,8 @@ from screenlore.screens.android.touch import Display, Touch
 from screenlore.screens.android.tree import read_tree
 
 _POLL_SECONDS = 0.1
+# A screenshot can take a second. Android's shortest snackbar shows for this long, and a toast for longer.
+_GAP_SECONDS = 1.5
 _PNG_HEADER = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _ROTATION_SETTINGS = ("accelerometer_rotation", "user_rotation")
 _INSTEAD = {
@@ -39,6 +41,7 @@ class AndroidScreen:
         self._display = Display(Size(0, 0), 1)
         self._streamed = b""
         self._polled_at = 0.0
+        self._is_requested = False
         self._rotation_before: dict[str, str] = {}
         self._closed = False
         self._screenshot()
@@ -53,15 +56,24 @@ class AndroidScreen:
             if deadline < due:
                 self._require_open()
                 return None
-            self._polled_at = time.monotonic()
-            if (png := self._screenshot()) != self._streamed:
-                self._streamed = png
-                return Frame(self._polled_at, partial(self._decode, png))
+            if is_requested := self._is_requested:
+                self._is_requested = False
+            last_poll, self._polled_at = self._polled_at, time.monotonic()
+            png = self._screenshot()
+            is_late = bool(self._streamed) and self._polled_at - last_poll > _GAP_SECONDS
+            if png != self._streamed or is_late or is_requested:
+                self._streamed, frame = png, Frame(self._polled_at, partial(self._decode, png))
+                if is_late:
+                    frame.note_gap(last_poll)
+                return frame
             if time.monotonic() >= deadline:
                 return None
 
     def capture(self) -> Frame:
         return Frame(time.monotonic(), self._decode(self._screenshot()))
+
+    def request_frame(self) -> None:
+        self._is_requested = True
 
     def tree(self) -> Tree:
         self._screenshot()  # the device may have turned since the last

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any, cast
 
-from playwright.async_api import BrowserType, Page, async_playwright
+from playwright.async_api import Browser, BrowserType, Page, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from screenlore.core.errors import ScreenError
@@ -15,6 +15,7 @@ from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import check_files
 from screenlore.screens.browser.loop import cause_of
 from screenlore.screens.browser.options import BrowserOptions
+from screenlore.screens.browser.relay import Relay
 from screenlore.screens.browser.selects import OPEN_IN_PAGE
 from screenlore.screens.browser.tabs import Tabs
 from screenlore.screens.browser.urls import debugging_url
@@ -41,6 +42,7 @@ class Connection:
 
     def __init__(self, feed: FrameFeed) -> None:
         self._feed = feed
+        self._relay = Relay(feed.end)
         self._resources = AsyncExitStack()
 
     async def close(self) -> None:
@@ -72,6 +74,7 @@ class Connection:
                 f"The browser {executable} did not start: {cause_of(error)}.\n{remedy}"
             ) from error
         self._resources.push_async_callback(browser.close)
+        await self._share(browser)
         if options.check_file:
             await check_files(browser, options.check_file, self._feed)
         width, height = options.viewport
@@ -81,8 +84,8 @@ class Connection:
             storage_state=cast(Any, saved_login),
         )
         page = await context.new_page()
-        tabs = Tabs(browser, self._feed)
-        await tabs.take_charge(context, options.dialogs)
+        tabs = Tabs(browser, context, self._feed, self._relay)
+        await tabs.take_charge(options.dialogs)
         await tabs.unless_frozen(page, go_to(page, url))
         await tabs.bring_forward(page)
         return tabs
@@ -99,10 +102,11 @@ class Connection:
                 "Start one with --remote-debugging-port=PORT and a --user-data-dir of its own."
             ) from error
         self._resources.push_async_callback(browser.close)
+        await self._share(browser)
         pages = [page for context in browser.contexts for page in context.pages]
         page = await _in_front(pages) if pages else await browser.contexts[0].new_page()
-        tabs = Tabs(browser, self._feed)
-        await tabs.take_charge(page.context, options.dialogs)
+        tabs = Tabs(browser, page.context, self._feed, self._relay)
+        await tabs.take_charge(options.dialogs)
         for frame in page.frames:
             with suppress(PlaywrightError):  # it has just gone
                 await frame.evaluate(OPEN_IN_PAGE)
@@ -112,19 +116,32 @@ class Connection:
     async def observe(self, endpoint: str, target_id: str) -> Tabs:
         """Join the Playwright that drives a page. Its dialogs, new tabs and lifetime stay its owner's."""
         browser = await (await self._start_playwright()).connect(endpoint, timeout=_CONNECT_MILLISECONDS)
+        self._relay.connect(endpoint)
         for page in (page for context in browser.contexts for page in context.pages):
             cdp = await page.context.new_cdp_session(page)
             target = await cdp.send("Target.getTargetInfo")
             await cdp.detach()
             if target["targetInfo"]["targetId"] == target_id:
-                tabs = Tabs(browser, self._feed)
+                tabs = Tabs(browser, page.context, self._feed, self._relay)
                 tab = await tabs.bring_forward(page)
                 self._resources.push_async_callback(tab.leave)
+                await tabs.note_undrawn_texts(page)
                 return tabs
         raise ScreenError("The page to watch has been closed. Start watching while it is open.")
 
     async def _start_playwright(self) -> BrowserType:
+        await self._resources.enter_async_context(self._relay)  # it loads while the browser starts
         return (await self._resources.enter_async_context(async_playwright())).chromium
+
+    async def _share(self, browser: Browser) -> None:
+        """Let the relay in, by a socket file. A debugging port would be open to every user of the machine."""
+        self._relay.connect((await browser.bind("screenlore"))["endpoint"])
+        self._resources.push_async_callback(_unbind, browser)
+
+
+async def _unbind(browser: Browser) -> None:
+    with suppress(PlaywrightError):  # it has died
+        await browser.unbind()
 
 
 async def _in_front(pages: list[Page]) -> Page:

@@ -6,26 +6,30 @@ import threading
 from collections import deque
 
 from screenlore.core.errors import ScreenError
-from screenlore.core.frames import Frame
+from screenlore.core.frames import GAP_SECONDS, Frame
 
-# Frames wait as PNG, so this is a few seconds of animation in some tens of megabytes.
-_CAPACITY = 128
+_MOST_BYTES = 64 * 2**20  # frames wait as PNG
+# A reader that is this far behind skips the frames that it can do without.
+_BEHIND_SECONDS = 0.5
 
 
 class FrameFeed:
     """A bounded queue that never blocks the sender: when it is full, the oldest frame is lost."""
 
     def __init__(self) -> None:
-        self._frames: deque[Frame] = deque()
+        self._frames: deque[tuple[Frame, int]] = deque()
+        self._bytes = 0
         self._failure: str | None = None
         self._changed = threading.Condition()
 
-    def put(self, frame: Frame) -> None:
+    def put(self, frame: Frame, size: int) -> None:
         with self._changed:
-            self._frames.append(frame)
-            if len(self._frames) > _CAPACITY:
-                self._frames.popleft()
-                self._frames[0].after_gap = True
+            self._frames.append((frame, size))
+            self._bytes += size
+            while self._bytes > _MOST_BYTES and len(self._frames) > 1:
+                lost, oldest = self._take(), self._frames[0][0]
+                starts = (lost.time, lost.gap_since, oldest.gap_since)
+                oldest.note_gap(min(each for each in starts if each is not None))
             self._changed.notify_all()
 
     def end(self, reason: str) -> None:
@@ -45,7 +49,20 @@ class FrameFeed:
     def get(self, timeout: float) -> Frame | None:
         with self._changed:
             self._changed.wait_for(lambda: self._frames or self._failure, timeout)
-            if self._frames:
-                return self._frames.popleft()
-            self.raise_if_ended()
-            return None
+            if not self._frames:
+                self.raise_if_ended()
+                return None
+            frame = self._take()
+            if self._frames and self._frames[-1][0].time - frame.time > _BEHIND_SECONDS:
+                self._skip_until(frame.time + 0.9 * GAP_SECONDS)
+            return frame
+
+    def _skip_until(self, time: float) -> None:
+        """Make the last frame before `time` the next one."""
+        while len(self._frames) > 1 and self._frames[1][0].time < time and not self._frames[0][0].after_gap:
+            self._take()
+
+    def _take(self) -> Frame:
+        frame, size = self._frames.popleft()
+        self._bytes -= size
+        return frame

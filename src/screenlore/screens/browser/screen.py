@@ -13,12 +13,12 @@ from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
-from screenlore.screens.base import Pane
+from screenlore.screens.base import PageRequest, Pane
 from screenlore.screens.browser.connection import Connection
 from screenlore.screens.browser.controls import Controls
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import Fence
-from screenlore.screens.browser.loop import LoopThread
+from screenlore.screens.browser.loop import PATIENCE_SECONDS, LoopThread
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.browser.panes import list_panes, scroll_pane
 from screenlore.screens.browser.tab import Tab
@@ -56,6 +56,7 @@ class BrowserScreen:
             self._controls = Controls(self._loop, self._tabs)
             opened.callback(self._controls.held.release_all)
             self.capture()
+            self.undrawn_texts(time.monotonic())
             self._opened = opened.pop_all()
         atexit.register(self.close)
 
@@ -85,6 +86,18 @@ class BrowserScreen:
     def capture(self) -> Frame:
         shown = self._loop.call(self._tabs.capture())
         return Frame(time.monotonic(), shown.picture)
+
+    def request_frame(self) -> None:
+        self._loop.call(self._tabs.capture(repeat=True))
+
+    def responds(self, timeout: float) -> bool:
+        return self._loop.call(self._tabs.responds(min(timeout, PATIENCE_SECONDS - 1)))
+
+    def requests(self, since: float) -> list[PageRequest]:
+        return self._loop.call(self._tabs.requests(since))
+
+    def undrawn_texts(self, since: float) -> list[str]:
+        return self._loop.call(self._tabs.undrawn_texts(since))
 
     def tree(self) -> Tree:
         return self._read(read_tree)

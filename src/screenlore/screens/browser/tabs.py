@@ -6,15 +6,20 @@ import asyncio
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserContext, Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
 from screenlore.core.frames import Frame
+from screenlore.screens.base import PageRequest
 from screenlore.screens.browser import dialogs
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.options import DialogPolicy
+from screenlore.screens.browser.relay import Relay
+from screenlore.screens.browser.requests import Requests
+from screenlore.screens.browser.screencast import Screencast
+from screenlore.screens.browser.scripts import script
 from screenlore.screens.browser.selects import OPEN_IN_PAGE
 from screenlore.screens.browser.tab import Tab
 
@@ -22,32 +27,44 @@ T = TypeVar("T")
 
 # A new tab is announced only once its server has answered, and never if the answer has no page.
 _NEW_TAB_SECONDS = 10
+_ANSWER_SECONDS = 5
+_UNDRAWN = script("undrawn")
 
 
 class Tabs:
     """Lives on the browser's loop. Sends the frames of the tab in front to `feed`."""
 
-    def __init__(self, browser: Browser, feed: FrameFeed) -> None:
+    def __init__(self, browser: Browser, context: BrowserContext, feed: FrameFeed, relay: Relay) -> None:
         self.browser = browser
+        self._context = context
         self._feed = feed
+        self._relay = relay
+        self._screencast = Screencast(feed)
+        self._requests = Requests(context)
         self._stack: list[Tab] = []
         self._frozen: set[Page] = set()
         self._stand_ins: dict[Dialog, Page] = {}
-        self._last_time = 0.0
         self._follows_tabs = False
         self._tab_due_until = 0.0
         self._switching = asyncio.Lock()
         self._switched = asyncio.Event()
+        relay.on_frame = self._receive
         browser.on("disconnected", lambda _: feed.end("The browser closed or crashed. Start it again."))
 
-    async def take_charge(self, context: BrowserContext, policy: DialogPolicy) -> None:
+    async def take_charge(self, policy: DialogPolicy) -> None:
         """Follow new tabs, answer for dialogs, and open select lists where they can be seen."""
+        context = self._context
         await context.add_init_script(OPEN_IN_PAGE)
+        await self.note_undrawn_texts(context)
         self._follows_tabs = True
         context.on("page", self._follow)
         context.on("download", lambda _: self.expect_tab(seconds=0))
         context.on("dialog", lambda dialog: self._handle_dialog(dialog, policy))
         context.on("dialogclosed", self._thaw)
+
+    async def note_undrawn_texts(self, pages: BrowserContext | Page) -> None:
+        """From the next document on. In one that is open already, the first question starts it."""
+        await pages.add_init_script(f"({_UNDRAWN})()")
 
     @property
     def is_loading(self) -> bool:
@@ -98,10 +115,32 @@ class Tabs:
         else:
             await tab.page.go_back(wait_until="commit")
 
-    async def capture(self) -> Frame:
+    async def requests(self, since: float) -> list[PageRequest]:
+        return self._requests.since(since, [tab.page for tab in self._stack])
+
+    async def responds(self, timeout: float) -> bool:
+        """A page that a dialog has frozen is waiting for us, so its stand-in answers for it."""
+        tab = await self.front()
+        asking = self.unless_frozen(tab.page, tab.cdp.send("Runtime.evaluate", {"expression": "0"}))
+        try:
+            with suppress(PlaywrightError):  # a navigation has replaced the document, so it is not stuck
+                await asyncio.wait_for(asking, timeout)
+        except TimeoutError:
+            return False
+        return True
+
+    async def undrawn_texts(self, since: float) -> list[str]:
+        page = (await self.front()).page
+        with suppress(PlaywrightError, TimeoutError):  # the document has gone, or is stuck
+            asking = self.unless_frozen(page, page.evaluate(_UNDRAWN))
+            noted = await asyncio.wait_for(asking, _ANSWER_SECONDS) or ()
+            return [text for text, age in noted if time.monotonic() - age >= since]
+        return []
+
+    async def capture(self, *, repeat: bool = False) -> Frame:
         while True:
             tab = await self.front()
-            if frame := await self.unless_frozen(tab.page, tab.fresh_frame()):
+            if frame := await self.unless_frozen(tab.page, tab.fresh_frame(repeat=repeat)):
                 return frame
 
     async def unless_frozen(self, page: Page, work: Awaitable[T]) -> T | None:
@@ -139,7 +178,7 @@ class Tabs:
     async def _push(self, page: Page) -> Tab:
         if known := next((tab for tab in self._stack if tab.page is page), None):
             return known
-        tab = await Tab.open(page, self._pass_on)
+        tab = await Tab.open(page, self._screencast)
         page.on("close", lambda _: self._drop(tab))
         page.on("crash", lambda _: self._feed.end("The page crashed. It may have run out of memory."))
         tab.cdp.on("Page.windowOpen", lambda _: self.expect_tab(_NEW_TAB_SECONDS))
@@ -160,13 +199,15 @@ class Tabs:
     async def _show_front(self) -> None:
         tab = self._stack[-1]
         is_switch = len(self._stack) > 1 or tab.last_frame is not None
+        self._relay.stream(tab.target_id)
         # An error here means that the tab has closed already, and `_drop` is next.
         await self._finishes(tab.page, asyncio.ensure_future(tab.show(raise_window=is_switch)))
 
-    def _pass_on(self, tab: Tab, frame: Frame) -> None:
-        if self._stack and tab is self._stack[-1]:
-            frame.time = self._last_time = max(frame.time, self._last_time)
-            self._feed.put(frame)
+    def _receive(self, message: dict[str, Any]) -> None:
+        frame = self._screencast.receive(message)
+        for tab in self._stack:
+            if tab.target_id == message["target"]:
+                tab.last_frame, tab.window_size = frame, tuple(message["size"])
 
     def _announce_switch(self) -> None:
         self._switched.set()

@@ -9,7 +9,7 @@ from dataclasses import replace
 import cv2
 
 from screenlore.core.errors import ScreenError
-from screenlore.core.frames import Frame
+from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.geometry import Box, Size
 from screenlore.core.images import Picture, Pixels
 from screenlore.screens.desktop.displays import Displays
@@ -21,6 +21,8 @@ BLANK = 128
 _FRAME_SECONDS = 1 / 40
 # Some compositors draw without the X server's knowledge, so its reports are checked against the pixels.
 _AUDIT_SECONDS = 1.0
+# Where nobody reports what is drawn, a look at a large display can take longer than GAP_SECONDS by itself.
+_POLLED_GAP_SECONDS = 0.5
 
 
 class Camera:
@@ -32,6 +34,11 @@ class Camera:
         self._streamed: tuple[Layout, Pixels] | None = None
         self._looked_at = self._whole_look_due = 0.0
         self._whole_look_seconds = _AUDIT_SECONDS
+        self._grabbed_late: Sequence[Box] = ()
+        self._is_requested = False
+
+    def request_frame(self) -> None:
+        self._is_requested = True
 
     def capture(self) -> Frame:
         now = time.monotonic()
@@ -58,15 +65,40 @@ class Camera:
             time.sleep(max(min(due, deadline) - time.monotonic(), 0))
             if deadline < due:
                 return None
-            patience = min(deadline, self._whole_look_due) - time.monotonic()
+            if is_requested := self._is_requested:
+                self._is_requested = False
+            patience = 0 if is_requested else min(deadline, self._whole_look_due) - time.monotonic()
             change = self._system.wait_for_change(max(patience, 0))
             now = time.monotonic()
-            if change or now >= self._whole_look_due:
-                self._looked_at = now
-                if (pixels := self._look(change)) is not None:
-                    return Frame(now, Picture(pixels))
+            late, self._grabbed_late = self._grabbed_late, ()
+            if change or is_requested or now >= self._whole_look_due:
+                last_look, self._looked_at = self._looked_at, now
+                pixels = self._look(change)
+                if change and change.regions and time.monotonic() - now > GAP_SECONDS:
+                    self._grabbed_late = change.regions
+                unseen = self._unseen(change, late, time.monotonic() - last_look) if last_look else None
+                if pixels is not None or unseen or is_requested:
+                    assert self._streamed
+                    frame = Frame(now, Picture(self._streamed[1]))
+                    if unseen:
+                        frame.note_gap(last_look, unseen)
+                    return frame
             if now >= deadline:
                 return None
+
+    def _unseen(self, change: Change | None, late: Sequence[Box], seconds: float) -> Box | None:
+        """The part of the frame in which something may have come and gone in the `seconds` since a look."""
+        assert self._streamed
+        layout, pixels = self._streamed
+        if self._whole_look_seconds == POLL_SECONDS or (change and change.regions is None):
+            return _size(pixels).box if seconds > _POLLED_GAP_SECONDS else None
+        if not (change and change.regions):
+            return None
+        # What was grabbed late may have been drawn over by then.
+        doubtful = [box for box in late if any(map(box.overlaps, change.regions))]
+        parts = (box.intersection(layout.area) for box in (*doubtful, change.overdrawn) if box)
+        shown = uncovered(filter(None, parts), layout.blank)
+        return Placement(layout.area, _size(pixels)).to_frame(Box.around(shown)) if shown else None
 
     def _look(self, change: Change | None) -> Pixels | None:
         """The scope's pixels, unless they are those of the last frame."""

@@ -72,6 +72,9 @@ class DesktopScreen:
         self._require_open()
         return self._camera.capture()
 
+    def request_frame(self) -> None:
+        self._camera.request_frame()
+
     def tree(self) -> Tree:
         windows, placement = self._survey()
         for _ in range(_TREE_ATTEMPTS):

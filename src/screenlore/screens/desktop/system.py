@@ -67,10 +67,14 @@ def no_answer() -> ScreenError:
 
 
 class Change(NamedTuple):
-    """Where pixels may have changed (None for anywhere), and whether windows may have moved."""
+    """Where pixels may have changed (None for anywhere), and whether windows may have moved.
+
+    In `overdrawn`, something showed for a while and was drawn over before we asked.
+    """
 
     regions: Sequence[Box] | None
     rearranged: bool
+    overdrawn: Box | None = None
 
 
 class Input(Protocol):

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
+from typing import Any
 
-from xcffib import damage, xfixes, xproto
+from xcffib import damage, xproto
 
+from screenlore.core.frames import GAP_SECONDS
 from screenlore.core.geometry import Box
 from screenlore.screens.desktop.system import POLL_SECONDS, Change
 from screenlore.screens.desktop.x11.connection import Connection
+
+_MOST_REGIONS = 32
 
 
 class Changes:
@@ -17,14 +22,12 @@ class Changes:
     def __init__(self) -> None:
         self._x = x = Connection()
         x.listen_on_root(xproto.EventMask.SubstructureNotify | xproto.EventMask.PropertyChange)
-        self._reported = x.has("DAMAGE") and x.has("XFIXES")
+        self._reported = x.has("DAMAGE")
         if self._reported:
-            self._damage, self._fixes = x.extension(damage.key), x.extension(xfixes.key)
-            self._fixes.QueryVersion(2, 0).reply()
-            self._damage.QueryVersion(1, 1).reply()
-            self._drawn, self._region = x.new_id(), x.new_id()
-            self._fixes.CreateRegion(self._region, 0, [])
-            self._damage.Create(self._drawn, x.root, damage.ReportLevel.NonEmpty)
+            extension = x.extension(damage.key)
+            extension.QueryVersion(1, 1).reply()
+            # Only at this level does each drawing come with its time.
+            extension.Create(x.new_id(), x.root, damage.ReportLevel.RawRectangles)
             x.sync()
 
     def wait(self, timeout: float) -> Change | None:
@@ -33,13 +36,30 @@ class Changes:
             return Change(None, rearranged=bool(self._x.events()))
         if not (events := self._x.events(timeout)):
             return None
-        # Moves all that was drawn into our region in one step, so nothing falls between two reports.
-        self._damage.Subtract(self._drawn, 0, self._region)
-        drawn = self._fixes.FetchRegion(self._region).reply().rectangles
+        drawn = [event for event in events if isinstance(event, damage.NotifyEvent)]
+        regions = list(dict.fromkeys(map(_area, drawn)))
         return Change(
-            [Box.from_xywh(part.x, part.y, part.width, part.height) for part in drawn],
-            rearranged=any(not isinstance(event, damage.NotifyEvent) for event in events),
+            regions if len(regions) <= _MOST_REGIONS else [Box.around(regions)],
+            rearranged=len(drawn) < len(events),
+            overdrawn=_overdrawn(drawn),
         )
 
     def close(self) -> None:
         self._x.close()
+
+
+def _area(event: Any) -> Box:
+    return Box.from_xywh(event.area.x, event.area.y, event.area.width, event.area.height)
+
+
+def _overdrawn(drawn: Sequence[Any]) -> Box | None:
+    """Where the early drawings meet those that came a good while after them."""
+
+    def are_apart(earlier: Any, later: Any) -> bool:
+        return bool((later.timestamp - earlier.timestamp) % 2**32 > 1000 * GAP_SECONDS)
+
+    if not (early := [_area(event) for event in drawn if are_apart(event, drawn[-1])]):
+        return None
+    return Box.around(early).intersection(
+        Box.around(_area(each) for each in drawn if are_apart(drawn[0], each))
+    )

@@ -13,7 +13,6 @@ from typing import Any
 import xcffib
 import xcffib.damage
 import xcffib.randr
-import xcffib.xfixes
 import xcffib.xkb
 import xcffib.xproto
 import xcffib.xtest

@@ -1,0 +1,147 @@
+// Takes a tab's screencast in a process of its own, so that it goes on while Python is held up.
+// Orders come on stdin and frames leave on stdout, one JSON object a line. It ends when stdin does.
+const { createWriteStream } = require("node:fs");
+const { createInterface } = require("node:readline");
+const { chromium } = require(process.argv[2]);
+
+// Chromium sends this many frames ahead of our acknowledgements, which rides out a slow moment.
+const WINDOW = 16;
+// It also holds this many for its main thread, and loses the rest while that is stalled. Pings find stalls.
+const POOL = 9;
+const PING_SECONDS = 0.1;
+// The window of a Chromium that cannot be given one. It also forgets a frame that finds the window full.
+const OLD_WINDOW = 3;
+// Acknowledging at this pace samples an animation evenly, and keeps the encoder from taking every core.
+const PACE_SECONDS = 0.04;
+// A slower one lets an encoder that has fallen behind catch up.
+const SLOW_PACE_SECONDS = 0.06;
+const BEHIND_SECONDS = 0.15;
+// Past this, the clock of a remote browser is set differently from ours.
+const MAX_LAG_SECONDS = 5;
+const MAX_BUFFERED_BYTES = 64 * 2 ** 20;
+
+// process.stdout blocks on Windows while nobody reads it.
+const output = process.platform === "win32" ? createWriteStream(null, { fd: 1 }) : process.stdout;
+output.on("error", () => process.exit());
+const write = message => output.write(JSON.stringify(message) + "\n");
+const now = () => Date.now() / 1000;
+const ignore = () => {};
+const sessions = new WeakMap();
+let browser;
+let stopStream = ignore;
+
+async function sessionOn(target) {
+  for (const page of browser
+    .contexts()
+    .flatMap(context => context.pages())
+    .reverse()) {
+    try {
+      if (!sessions.has(page)) {
+        const cdp = await page.context().newCDPSession(page);
+        sessions.set(page, { cdp, id: (await cdp.send("Target.getTargetInfo")).targetInfo.targetId });
+      }
+      if (sessions.get(page).id === target) return sessions.get(page).cdp;
+    } catch (error) {
+      if (!page.isClosed() && !/closed|No target/i.test(error.message)) throw error;
+    }
+  }
+}
+
+// Only a Chromium that knows of the window refuses an empty one.
+function hasWindow(cdp) {
+  const refused = cdp.send("Page.startScreencast", { maxFramesInFlight: 0 }).then(
+    () => false,
+    () => true,
+  );
+  // An old one leaves the answer to the page, which may be frozen.
+  return Promise.race([refused, cdp.send("Target.getTargetInfo").then(() => false, ignore)]);
+}
+
+// Works out when Chromium came to have room for each frame, and frees that room again.
+class Room {
+  #slots;
+  #painted = Array(POOL).fill(0);
+  #pings = [];
+  #due = 0;
+
+  constructor(cdp, isPaced) {
+    Object.assign(this, { cdp, isPaced });
+    this.#slots = Array(isPaced ? WINDOW : OLD_WINDOW).fill({ answered: 0 });
+    this.pinging = setInterval(() => {
+      if (this.#pings.length && !this.#pings.at(-1).answered) return;
+      this.#pings = [...this.#pings.slice(-100), this.#send({ sent: now() }, "Target.getTargetInfo")];
+    }, 1000 * PING_SECONDS);
+  }
+
+  take(painted, sessionId) {
+    const pace = now() - painted > BEHIND_SECONDS ? SLOW_PACE_SECONDS : PACE_SECONDS;
+    this.#due = Math.max(this.#due + (this.isPaced ? pace : 0), now());
+    const slot = {};
+    const acknowledge = () => this.#send(slot, "Page.screencastFrameAck", { sessionId });
+    setTimeout(acknowledge, 1000 * Math.max(this.#due - now(), 0));
+    this.#slots.push(slot);
+    this.#painted.push(painted);
+    const pooled = this.#painted.shift();
+    const ping = this.#pings.findLast(({ sent }) => sent <= pooled + PING_SECONDS) ?? { answered: 0 };
+    return Math.max(...[this.#slots.shift(), ping].map(({ answered = now() }) => answered));
+  }
+
+  #send(note, method, parameters) {
+    this.cdp.send(method, parameters).then(() => (note.answered = now()), ignore);
+    return note;
+  }
+}
+
+async function stream(target) {
+  const cdp = await sessionOn(target);
+  if (!cdp) return; // the tab has closed
+  stopStream();
+  const room = new Room(cdp, await hasWindow(cdp));
+  let lost = false;
+  let lastData;
+
+  const receive = ({ data, metadata, sessionId }) => {
+    const lag = now() - metadata.timestamp;
+    const painted = lag > -0.01 && lag < MAX_LAG_SECONDS ? metadata.timestamp : now();
+    const freed = room.take(painted, sessionId);
+    if (output.writableLength > MAX_BUFFERED_BYTES) {
+      lost = true;
+      return;
+    }
+    write({
+      target,
+      painted,
+      freed,
+      lost,
+      isFirst: !lastData,
+      keepsLast: room.isPaced,
+      size: [metadata.deviceWidth, metadata.deviceHeight],
+      data: data === lastData ? null : data,
+    });
+    [lost, lastData] = [false, data];
+  };
+
+  const options = { format: "png", maxFramesInFlight: WINDOW, sendLastFrame: true };
+  cdp.send("Page.stopScreencast").catch(ignore);
+  cdp.on("Page.screencastFrame", receive);
+  cdp.send("Page.startScreencast", options).catch(ignore);
+  stopStream = () => {
+    clearInterval(room.pinging);
+    cdp.off("Page.screencastFrame", receive);
+    cdp.send("Page.stopScreencast").catch(ignore);
+  };
+}
+
+async function obey({ endpoint, target }) {
+  if (endpoint) browser = await chromium.connect(endpoint);
+  else await stream(target);
+}
+
+// Ctrl-C reaches the whole process group, and the parent still needs frames to wind up.
+process.on("SIGINT", ignore);
+let obeyed = Promise.resolve();
+createInterface({ input: process.stdin })
+  .on("line", line => {
+    obeyed = obeyed.then(() => obey(JSON.parse(line))).catch(error => write({ error: error.message }));
+  })
+  .on("close", () => process.exit());
