@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from pycocotools.coco import COCO
 
+from screenlore import InputError
 from screenlore.bulk.batch import BATCH_LOG
 from screenlore.bulk.exports import write_yolo
 from screenlore.core.answers import Match, SegmentAnswer
@@ -215,6 +216,16 @@ def test_labels_that_no_longer_hold_are_removed(cli, here):
         (here / "q.csv").write_text(f"file,query\n{name},{query}\n", "utf-8")
         assert cli("batch", "find", "in", "--queries", "q.csv", "-o", "out", "--format", "yolo").code == 0
     assert [path.name for path in (here / "out/labels").rglob("*.txt")] == ["a.txt"]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "mine.txt"])
+def test_a_label_that_was_corrected_or_added_is_not_lost(tmp_path, name):
+    rows = [{"file": "a.png", "size": [9, 9], "matches": []}]
+    label = write_yolo(lambda: iter(rows), tmp_path) / name
+    label.write_text("0 0.5 0.5 0.1 0.1\n")
+    with pytest.raises(InputError, match=f"{name} has been edited or added"):
+        write_yolo(lambda: iter(rows), tmp_path)
+    assert label.read_text() == "0 0.5 0.5 0.1 0.1\n"
 
 
 def test_a_file_that_meets_a_bug_does_not_stop_the_rest(cli, here, monkeypatch):

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import csv
+import hashlib
 import io
 import itertools
 import json
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 from PIL import Image
 
+from screenlore.core.errors import InputError
 from screenlore.core.files import Record, replacing, unwritable, write_atomic
 from screenlore.core.geometry import Box
 from screenlore.core.spreadsheets import inert_cell
 from screenlore.jobs.journal import json_line
 
 Results: TypeAlias = Callable[[], Iterator[Record]]
+
+_LABEL_LOG = ".labels-written"
 
 
 def write_jsonl(results: Results, out: Path) -> Path:
@@ -78,28 +83,66 @@ def write_yolo(results: Results, out: Path) -> Path:
     classes, folder = _classes(results), out / "labels"
     previous: set[str] = set()
     current: set[int] = set()  # as hashes, which take far less memory than paths
-    for file, group in _by_file(results):
-        lines = []
-        for result in group:
-            width, height = result["size"]
-            for box, _ in _boxes(result):
-                box = box.scaled(1 / width, 1 / height)
-                numbers = " ".join(f"{number:.6f}" for number in (*box.center, box.width, box.height))
-                lines.append(f"{classes[_class_of(result)]} {numbers}\n")
-        # a.jpg and a.png would share a.txt, so the later keeps its suffix. Such names sort together.
-        stem = str(PurePosixPath(file).with_suffix(""))
-        previous = {other for other in previous if file.startswith(other)}
-        name = file if stem in previous else stem
-        _write_if_changed(path := folder / f"{name}.txt", "".join(lines))
-        previous.add(name)
-        current.add(hash(path))
+    written = _check_labels(out)
+    with _label_log(out) as log:
+        for file, group in _by_file(results):
+            lines = []
+            for result in group:
+                width, height = result["size"]
+                for box, _ in _boxes(result):
+                    box = box.scaled(1 / width, 1 / height)
+                    numbers = " ".join(f"{number:.6f}" for number in (*box.center, box.width, box.height))
+                    lines.append(f"{classes[_class_of(result)]} {numbers}\n")
+            # a.jpg and a.png would share a.txt, so the later keeps its suffix. Such names sort together.
+            stem = str(PurePosixPath(file).with_suffix(""))
+            previous = {other for other in previous if file.startswith(other)}
+            name = file if stem in previous else stem
+            path, text = folder / f"{name}.txt", "".join(lines)
+            if (digest := _digest(path.relative_to(folder), text.encode())) not in written:
+                log.write(digest)
+            _write_if_changed(path, text)
+            previous.add(name)
+            current.add(hash(path))
     # An earlier run's labels would be read with this run's classes.
-    for parent, _, names in os.walk(folder):
-        for path in (Path(parent, name) for name in names if name.endswith(".txt")):
-            if hash(path) not in current:
-                path.unlink()
+    for path in _label_files(folder):
+        if hash(path) not in current:
+            path.unlink()
     write_atomic(out / "classes.txt", "".join(" ".join(name.split()) + "\n" for name in classes))
     return folder
+
+
+def _check_labels(out: Path) -> set[bytes]:
+    """Refuse to replace a label that a person has corrected or added. Gives the digests of our own."""
+    if not (log := out / _LABEL_LOG).exists():
+        return set()
+    with log.open("rb") as lines:
+        written = set(lines)
+    for path in _label_files(out / "labels"):
+        if _digest(path.relative_to(out / "labels"), path.read_bytes()) not in written:
+            raise InputError(
+                f"{path} has been edited or added since the last run, and would be lost.\n"
+                "Move the labels elsewhere, or choose another --out."
+            )
+    return written
+
+
+@contextmanager
+def _label_log(out: Path) -> Iterator[BinaryIO]:
+    """Unbuffered, so that a label is listed before it is written, however the run ends."""
+    try:
+        with (out / _LABEL_LOG).open("ab", buffering=0) as log:
+            yield log
+    except OSError as error:
+        raise unwritable(out / _LABEL_LOG, error) from error
+
+
+def _digest(name: Path, content: bytes) -> bytes:
+    return hashlib.sha256(os.fsencode(name.as_posix()) + b"\0" + content).hexdigest()[:16].encode() + b"\n"
+
+
+def _label_files(folder: Path) -> Iterator[Path]:
+    for parent, _, names in os.walk(folder):
+        yield from (Path(parent, name) for name in names if name.endswith(".txt"))
 
 
 WRITERS = {"coco": write_coco, "yolo": write_yolo}
