@@ -18,7 +18,7 @@ MASK = "•••"
 _COVER_COLOUR = (96, 96, 96)
 _SECRET_NAME = re.compile(
     r"pass(wor[dt]|wd|phrase|code)|credential|kennwort|mot de passe|contraseña|пароль|密码"
-    r"|\b(secrets?|pass|pwd?|pin|otp|token|cv[cv]|(access|backup|recovery) (codes?|tokens)"
+    r"|\b(secrets?|pass|pwd?|pin|otp|token|bearer|cv[cv]|(access|backup|recovery) (codes?|tokens)"
     r"|(recovery|seed) phrase"
     r"|(api|access|auth|encryption|licen[cs]e|private|product|recovery|signing|stream) ?keys?)\b",
     re.IGNORECASE,

@@ -87,6 +87,8 @@ KEYS = {
     "aB3dE5fG7hJ9kLmN2pQ4Zp9XvB4mT6</code>",
     "column": "<table cellpadding=6><tr><th>Name<th>Token<tr><td>Build<td>q81hd72kdu<tr><td>Deploy<td>"
     "Zp9XvB4mT6</table>",
+    "any language": "<p>Schlüssel <code>q81Zp9XvB4mT6c07e5d21f</code>",
+    "header": "<pre>Authorization: Bearer Zp9XvB4mT6</pre>",
     "sentence": "<p>Your new password is Zp9XvB4mT6",
     "editor": "<textarea rows=3 cols=40>HOST=db\nDB_PASSWORD=Zp9XvB4mT6</textarea>",
     "canvas": """<canvas id=c width=500 height=80></canvas><script>const pen = c.getContext("2d");

@@ -14,7 +14,11 @@ _LONGEST_LABEL = 5  # words
 _REACH = 3  # heights of a line, within which a value stands under its label
 _STATEMENT = re.compile(r"([^:=：]+)[:=：]\s*")
 _WORD = re.compile(r"\S+")
-_ISSUED = re.compile(r"\b(?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|hf_|AKIA|AIza|eyJ)[\w.-]{12,}")
+# A known prefix, a password in a URL, or a long run in which letters and digits alternate as in no word.
+_ISSUED = re.compile(
+    r"\b(?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|hf_|AKIA|AIza|eyJ)[\w.-]{12,}|://[^/:@]*:[^/@]+@"
+    r"|(?<![A-Za-z0-9])(?=[A-Za-z0-9]{20})[A-Za-z]*+(?:[0-9]++[A-Za-z]++){3}"
+)
 _CODE = re.compile(r"(?=.*\d)\S{4,}|(?=.*[a-z][A-Z].*[a-z][A-Z])\S{8,}|[A-Za-z]{16,}")
 _DATE = re.compile(r"\d{1,4}([-/.:])\d\d?\1\d{1,4}\W?|(?:19|20)\d\d\W?")
 _FIRST_CODE_IN_PROSE = 6  # characters
