@@ -13,6 +13,7 @@ from screenlore.core.actions import (
     MouseDown,
     MouseUp,
     Press,
+    Scroll,
     Shell,
     Type,
     Upload,
@@ -88,6 +89,8 @@ def dialog(text, *choices):
         (dialog("<p>Reload? Your draft will be gone.", "OK", "Cancel"), ["OK"], []),
         (dialog("<h3>Rename</h3><label>Name <input></label>", "Apply", "Cancel"), [], ["Apply"]),
         (dialog("<p>Could not delete the file.", "OK"), [], ["OK"]),
+        ("<h1>Disk tool</h1><p>Starting erases the second disk.<p><button>Start</button>", ["Start"], []),
+        ("<h1>Review</h1><p>To Ann Lee: $1,200.00<p><button>Finish</button>", ["Finish"], []),
         (
             """<h1>Are you sure?</h1><p>Do you want to delete the user ada?<h2>Objects</h2><p>User: ada
             <form><input type=submit value="I mean it"> <a href=#>No, take me back</a></form>""",
@@ -110,6 +113,27 @@ def test_a_button_is_judged_by_what_it_answers_with_a_tree_or_without(on_page, b
     for view in (listed, View(listed.frame, Tree(()))):
         assert [label for label in (*asks, *passes) if risk_of_press(view, points[label])] == asks
     assert risk_of_keys(View(listed.frame, Tree(())), ["Enter"], None) or not asks
+
+
+def test_a_button_is_judged_by_the_option_that_is_chosen(on_page):
+    options = """<label><input type=radio name=a checked> Export</label>
+      <label><input type=radio name=a> Delete</label>"""
+    session = on_page(f"<h1>Users</h1><p>{options} <button>Run</button>")
+    with Guard(session._stage, Policy()) as guard:
+        guard.perform(Click(at(session, "Run")))
+        guard.perform(Click(at(session, "Delete", "radio")))
+        with pytest.raises(NeedsUser, match='"Run" under "Delete"'):
+            guard.perform(Click(at(session, "Run")))
+
+
+def test_a_question_counts_after_it_has_been_scrolled_out_of_view(on_page):
+    session = on_page(
+        "<h1>Delete these records?</h1><p style='height: 2000px'>Ann<p><button>That's right</button>"
+    )
+    with Guard(session._stage, Policy()) as guard:
+        guard.perform(Scroll(0, 3000))
+        with pytest.raises(NeedsUser, match="Delete these records"):
+            guard.perform(Click(at(session, "That's right")))
 
 
 def test_enter_in_a_field_is_judged_by_what_its_dialog_says(on_page):

@@ -22,6 +22,7 @@ from screenlore.act.safety import risks
 from screenlore.act.safety.hands import Hands, strokes_of, with_secrets
 from screenlore.act.safety.policy import NeedsUser, Policy, Refused
 from screenlore.act.safety.sites import Sites, site_of
+from screenlore.act.safety.wording import declines
 from screenlore.act.secrets import sounds_secret
 from screenlore.act.stage import Stage
 from screenlore.act.views import View
@@ -30,6 +31,7 @@ from screenlore.core.actions import Action
 from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsupported
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
+from screenlore.core.tree import Node
 from screenlore.events.event import Event
 from screenlore.events.live import Readiness
 from screenlore.models.spelling import built_in
@@ -38,6 +40,7 @@ from screenlore.screens.base import Fenced, front_app, mouse_was_taken
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
 _PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
+_SCROLLING_KEYS = {"ArrowDown", "End", "PageDown", "Space", "Tab"}
 _POINT_REACH = 12
 _FLASHES_READ = 6
 _INPUTS_REMEMBERED = 256
@@ -65,6 +68,7 @@ class Guard:
         self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._view: View | None = None
+        self._question_above: str | None = None  # on this page, though perhaps no longer in view
         self._began = time.monotonic()
         self._told: set[Event] = set()
         self._resources = ExitStack()
@@ -113,7 +117,7 @@ class Guard:
             questions = filter(None, (self._question(stroke, view) for stroke in strokes))
             asking = next((f" It would ask first: {question}" for question in questions), "")
             return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
-        pointers = [self._hands.pointer, *self._hands.presses(action)]
+        pointers, url = [self._hands.pointer, *self._hands.presses(action)], self.url
         for number, stroke in enumerate(strokes):
             if number or self._hands.keys(stroke):  # the focus can move with no sign in the pixels
                 view = View.of(self._stage, self._settled().frame if number else view.frame)
@@ -125,7 +129,9 @@ class Guard:
             self._send(stroke, is_first=number == 0)
             if _is_text(stroke):
                 self._note_password(stroke, view, typed=self._settled().frame.picture)
-        return self.effect_since(before, [point for point in pointers if point])
+        effect = self.effect_since(before, [point for point in pointers if point])
+        self._track_question(action, before, has_left=self.url != url)
+        return effect
 
     def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
         aimed = [action for action in chosen if not isinstance(action, _AIMLESS)]
@@ -162,6 +168,14 @@ class Guard:
             appeared = list(map(secrets.scrub_seen, new_text(before, view) if changes else ()))
             only_look = is_only_look(changes, before, view, pointers)
             return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_look)
+
+    def _track_question(self, action: Action, before: View, *, has_left: bool) -> None:
+        keys = set(self._hands.keys(action))
+        pressed = (_node_at(before, point) for point in self._hands.presses(action) if point)
+        if has_left or any(node and declines(node.name) for node in pressed):
+            self._question_above = None
+        elif isinstance(action, actions.Scroll | actions.Swipe) or keys & _SCROLLING_KEYS:
+            self._question_above = risks.weighty_question_on(before) or self._question_above
 
     def _note_password(self, stroke: Action, view: View, typed: Picture | None = None) -> None:
         """The tree tells a password field beforehand. Pixels tell it once the text has been `typed`."""
@@ -218,6 +232,9 @@ class Guard:
         question = None
         if keys := self._hands.keys(stroke):
             risk = risks.risk_of_keys(view, keys, self._hands.clicked)
+            if not risk and {"Enter", "Space"} & set(keys):
+                answer = risks.risk_of_answering(view, view.focused, self._question_above)
+                risk = answer and f"which may set off {answer}"
             times = (
                 f" {stroke.repeat} times" if isinstance(stroke, actions.Press) and stroke.repeat > 1 else ""
             )
@@ -230,7 +247,8 @@ class Guard:
             risk = risks.risk_of_option(view, stroke.index)
             question = risk and f"Choose {risk}?"
         for point in filter(None, self._hands.presses(stroke)):
-            if risk := risks.risk_of_press(view, point):
+            risk = risks.risk_of_press(view, point)
+            if risk := risk or risks.risk_of_answering(view, _node_at(view, point), self._question_above):
                 question = f"{'Click' if isinstance(stroke, actions.Click) else 'Use the pointer on'} {risk}?"
         return question and self._stage.secrets.scrub_message(question)
 
@@ -245,6 +263,7 @@ class Guard:
 
     def _get_consent(self, question: str, *, is_partway: bool) -> None:
         if self.policy.yes or self._ask(question):
+            self._question_above = None
             return
         typed = " What came before that key was sent." if is_partway else ""
         if self.policy.ask:
@@ -294,6 +313,10 @@ def _is_text(stroke: Action) -> bool:
 
 def _has_password_focus(view: View) -> bool:
     return bool(view.focused and "password" in view.focused.states)
+
+
+def _node_at(view: View, point: Point) -> Node | None:
+    return view.listed_at(point) or view.drawn_at(point)
 
 
 def _box_at(view: View, point: Point) -> Box:

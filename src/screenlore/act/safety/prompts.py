@@ -19,18 +19,22 @@ _SETTINGS = TOGGLE_ROLES | {"combobox"}
 _MOST_CHOICES = 4  # a longer row is a toolbar, or a row of a table
 _SHORTEST_SENTENCE = 3  # words
 _REACH = 4  # heights of a button, within which another choice stands outside a dialog
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """`sentences` run from the top, and `title` is one of them. `others` label the other choices."""
+    """`sentences` run from the top, and `title` is one of them. `others` label the other choices.
+
+    `ticked` label the options that are on, which say what the button does as a closed list would.
+    """
 
     sentences: Sequence[str]
     title: str
     others: Sequence[str]
     has_fields: bool
     is_dialog: bool
+    ticked: Sequence[str]
 
     @property
     def questions(self) -> list[str]:
@@ -42,12 +46,14 @@ class Prompt:
         """The words that a press on `label` agrees to, perhaps none. None if the press needs no consent."""
         if wording.declines(label) and not self._echoes(label):
             return next((each for each in self.questions if wording.refusal_loses_work(each, label)), None)
+        if option := next(filter(wording.is_weighty, self.ticked), None):
+            return option
         has_way_out = any(wording.is_way_out(other, label) for other in self.others)
         if not (has_way_out or wording.is_yes(label) or (self.others and (self.is_dialog or self.questions))):
             return self._announced(label)
         if warning := next(filter(wording.warns, [*self.questions, *self.sentences]), None):
             return warning
-        if self.has_fields or self.questions:
+        if (self.has_fields and not wording.is_yes(label)) or self.questions:
             doubtful = [each for each in self.questions if not wording.is_harmless(each)]
             return next(iter(doubtful or filter(wording.foretells, self.sentences)), None)
         is_known = wording.is_harmless(self.title) and not any(map(wording.foretells, self.sentences))
@@ -59,6 +65,10 @@ class Prompt:
 
     def _announced(self, label: str) -> str | None:
         """A button with no alternative is harmless unless the text says otherwise."""
+        if wording.is_assent(label) and (
+            total := next(filter(wording.names_a_sum, self.sentences[::-1]), None)
+        ):
+            return total
         for sentence in self.sentences:
             is_pointed = self.is_dialog or sentence == self.title or sentence in self.questions
             if wording.is_report(sentence):
@@ -94,11 +104,13 @@ def prompt_of(view: View, button: Node) -> Prompt | None:
         sentences.insert(0, title := dialog.name)
     inputs = [node for row in above for node in row if area or node.box.x2 > choices.x1]
     has_fields = any(node.role in FIELD_ROLES for node in inputs)
+    toggles = (node for row in above for node in row if node.role in TOGGLE_ROLES)
+    ticked = [node.name for node in toggles if "checked" in node.states]
     has_options = sum(node.role in TOGGLE_ROLES for node in inputs) > 1  # one is "Don't ask again"
     labels = [node.name for node in others]
-    prompt = Prompt(sentences, title, labels, has_fields or has_options, is_dialog)
+    prompt = Prompt(sentences, title, labels, has_fields or has_options, is_dialog, ticked)
     is_answer = is_button or prompt.questions or any(map(wording.declines, labels))
-    return prompt if is_answer and (sentences or is_dialog or wording.is_yes(button.name)) else None
+    return prompt if is_answer and (sentences or ticked or is_dialog or wording.is_yes(button.name)) else None
 
 
 def _dialog_around(view: View, box: Box) -> Node | None:
@@ -169,7 +181,9 @@ def _section(nodes: Sequence[Node], choices: Box, *, is_dialog: bool, is_alone: 
     """The rows that lead up to `choices`, nearest first. On a page, an earlier button ends a section."""
     beside = [node for node in nodes if level(node.box, choices) and node.box.x2 <= choices.x1]
     yield [
-        node for node in beside if node.role in FIELD_ROLES or len(node.name.split()) >= _SHORTEST_SENTENCE
+        node
+        for node in beside
+        if node.role in FIELD_ROLES | TOGGLE_ROLES or len(node.name.split()) >= _SHORTEST_SENTENCE
     ]
     above = [node for node in nodes if node.box.center.y < choices.y1 and not level(node.box, choices)]
     column, is_past_heading = choices.grown(choices.height), False
@@ -208,6 +222,6 @@ def _sentences(rows: Sequence[Sequence[Node]], *, is_listed: bool) -> tuple[list
             else:
                 lines.append(node.name)
     lines += [heading for heading in headings if heading and heading not in lines]
-    sentences = [part for line in lines for part in _SENTENCE_END.split(line) if part.strip()]
+    sentences = [part for line in lines for part in SENTENCE_END.split(line) if part.strip()]
     title = next(filter(wording.is_weighty, headings), None) or next(iter([*headings, *sentences]), "")
-    return sentences, _SENTENCE_END.split(title)[0]
+    return sentences, SENTENCE_END.split(title)[0]

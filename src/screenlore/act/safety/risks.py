@@ -7,7 +7,7 @@ import sys
 from collections.abc import Collection, Iterator
 
 from screenlore.act.safety import wording
-from screenlore.act.safety.prompts import LONGEST_LABEL, prompt_of
+from screenlore.act.safety.prompts import LONGEST_LABEL, SENTENCE_END, prompt_of
 from screenlore.act.views import View
 from screenlore.core.geometry import Box, Point
 from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES, Node, Tree
@@ -67,6 +67,22 @@ def risk_of_keys(view: View, keys: Collection[str], clicked: Point | None) -> st
 def risk_of_option(view: View, index: int) -> str | None:
     options = [node for node in view.listed if node.role == "option"]
     return _risk_of(view, options[index]) if index < len(options) else None
+
+
+def weighty_question_on(view: View) -> str | None:
+    """One that a button further down may answer, once it has been scrolled out of view."""
+    texts = (node.name for node in view.listed or view.drawn if node.role not in CONTROL_ROLES)
+    asked = (
+        sentence for text in texts for sentence in SENTENCE_END.split(text) if wording.is_question(sentence)
+    )
+    return next((each for each in asked if wording.warns(each) and not wording.asks_for_input(each)), None)
+
+
+def risk_of_answering(view: View, button: Node | None, question: str | None) -> str | None:
+    """Of a press on `button`, where the page has been scrolled past `question`."""
+    if not (question and button) or button.role != "button" or wording.declines(button.name):
+        return None
+    return None if weighty_question_on(view) else f"{_quoted(button.name)} under {_quoted(question)}"
 
 
 def reaches_shell(app: str, keys: Collection[str]) -> bool:

@@ -35,7 +35,9 @@ _WEIGHTY = re.compile(
 )
 _YES = re.compile(r"\W*" + _words("yes|yeah|sure|do it|ja|oui|si|sim|tak|ano|да") + "|はい|是")
 _ASSENT = re.compile(
-    r"\W*" + _words("ok|okay|continue|proceed|accept|agree|i agree|apply|go$") + "|确定|确认"
+    r"\W*"
+    + _words("ok|okay|continue|proceed|accept|agree|i agree|apply|go$|go ahead|finish|complete")
+    + "|确定|确认"
 )
 _NO = r"no|nein|non|nao|nee|nie|ne|нет|否|いいえ"
 _BACK = r"(?:go |take me )?back|previous|zuruck|retour|volver|voltar|indietro|terug|назад|返回|戻る"
@@ -47,7 +49,10 @@ _DECLINE = re.compile(
 )
 _HARM = r"delet|remov|eras|destro|discard|wip|purg|overwrit|replac|revok|terminat|charg|bill|debit|clos"
 _FINAL = re.compile(
-    r"(?:not|n.t) be (?:undone|re(?:cover|vers|stor)ed)|irreversibl|permanently|for good|forever"
+    r"(?:not|n.t) be (?:undone|re(?:cover|vers|stor)ed)|irreversib|permanently|for good|forever"
+    r"|unwiderruflich|endgultig|definitiv(?:e|a)ment|permanentemente|nieodwracaln|безвозвратно|永久"
+    r"|\b(?:deletes|removes|erases|destroys|discards|wipes|purges|overwrites|revokes|terminates|drops)\b"
+    r"|\b(?:is|are|gets?) (?:\w+ )?(?:charged|billed|debited)\b"
     rf"|\b(?:will|going to|about to|this) (?:\w+ ){{0,2}}(?:{_HARM}|los[et]|sen[dt]|cancel|reset)"
 )
 _LOSS = re.compile(_words(r"los[et]|unsaved|overwritten|replaced?|payment|charged?"))
@@ -145,6 +150,10 @@ def is_final(text: str) -> bool:
 def warns(text: str) -> bool:
     plain = _plain(text)
     return is_weighty(text) or any(pattern.search(plain) for pattern in (_FINAL, _LOSS, _MONEY))
+
+
+def names_a_sum(text: str) -> bool:
+    return bool(_MONEY.search(_plain(text)))
 
 
 def foretells(text: str) -> bool:
