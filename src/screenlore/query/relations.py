@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
+
+import numpy as np
 
 from screenlore.core.geometry import Box, Size
 from screenlore.core.layout import HeightIndex, distance, holds, level, shared_height, shared_width
@@ -22,11 +23,15 @@ def related(
     index = HeightIndex(hits, lambda hit: Box.around([hit.box, hit.element.box]))
     if relation == "inside":
         return [[(0, hit) for hit in _inside(index, anchor, scene)] for anchor in anchors]
-    reach = math.inf if relation in _UPRIGHT else _REACH
+    columns = _Columns(hits) if relation in _UPRIGHT else None
     found = []
     for anchor in anchors:
-        near = index.beside(anchor.box, reach * max(anchor.box.height, 1))
-        measured = _measured(near, relation, anchor, scene)
+        if columns:
+            measured = columns.measured(relation, anchor, scene)
+        else:
+            measured = _measured(
+                index.beside(anchor.box, _REACH * max(anchor.box.height, 1)), relation, anchor, scene
+            )
         card = _card_titled(anchor.box, scene) if measured and relation != "column" else None
         found.append(
             [
@@ -77,8 +82,6 @@ def _measured(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene
     if anchor.element.covered:  # a dialog's button may be level with a row behind it, and is no part of it
         others = [hit for hit in others if hit.element.covered]
     unit = max(anchor.box.height, 1)
-    if relation in _UPRIGHT:
-        return [(gap / unit, hit) for gap, hit in _in_column(others, relation, anchor, scene)]
     row = _in_row(others, anchor, scene)
     if relation == "row":
         return [(0, hit) for hit in row]
@@ -138,23 +141,36 @@ def _has_own_row(hit: Hit, anchor: Hit, scene: Scene) -> bool:
     )
 
 
-def _in_column(hits: Sequence[Hit], relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
-    sign = -1 if relation == "above" else 1
-    ahead = [
-        hit
-        for hit in hits
-        if sign * (hit.box.center.y - anchor.box.center.y) > 0 and not level(hit.box, anchor.box)
-    ]
-    in_line = [hit for hit in ahead if shared_width(hit.element.box, anchor.element.box) > 0]
-    if relation == "column":
-        return [(0, hit) for hit in in_line]
-    # "Edit below Billing" holds for the far corner of Billing's card, and not for the card beside it.
-    panel = scene.panel_around(anchor.box) if ahead else None
-    in_panel = [hit for hit in ahead if panel and panel.contains(hit.box.center)]
-    chosen = [hit for hit in in_line if panel and panel.contains(hit.box.center)] or in_panel or in_line
-    if chosen:
-        return [(-shared_height(hit.box, anchor.box), hit) for hit in chosen]
-    return [(distance(hit.box, anchor.box), hit) for hit in ahead if not panel]
+class _Columns:
+    """Above, below and in a column. Any hit on the screen may be so, so all are measured at once."""
+
+    def __init__(self, hits: Sequence[Hit]) -> None:
+        self._hits = hits
+        self._boxes = np.array([hit.box for hit in hits], float).reshape(-1, 4).T.copy()
+        self._extents = np.array([hit.element.box for hit in hits], float).reshape(-1, 4).T.copy()
+        self._is_covered = np.array([hit.element.covered for hit in hits], bool)
+
+    def measured(self, relation: Relation, anchor: Hit, scene: Scene) -> list[tuple[float, Hit]]:
+        (x1, y1, x2, y2), box, own = self._boxes, anchor.box, anchor.element.box
+        x, y = (x1 + x2) / 2, (y1 + y2) / 2
+        across = np.minimum(x2, box.x2) - np.maximum(x1, box.x1)
+        down = np.minimum(y2, box.y2) - np.maximum(y1, box.y1)
+        ahead = y < box.center.y if relation == "above" else y > box.center.y
+        ahead &= (down < 0.5 * np.minimum(y2 - y1, box.height)) & ((across <= 0) | (down <= 0))
+        if anchor.element.covered:
+            ahead &= self._is_covered
+        chosen = ahead & (np.minimum(self._extents[2], own.x2) > np.maximum(self._extents[0], own.x1))
+        gaps = np.zeros_like(down) if relation == "column" else -down
+        if relation != "column" and ahead.any():
+            # "Edit below Billing" holds for the far corner of Billing's card, and not for the card beside it.
+            if panel := scene.panel_around(box):
+                in_panel = ahead & (panel.x1 <= x) & (x <= panel.x2) & (panel.y1 <= y) & (y <= panel.y2)
+                chosen = next((some for some in (chosen & in_panel, in_panel) if some.any()), chosen)
+            elif not chosen.any():
+                chosen, gaps = ahead, np.hypot(np.minimum(across, 0), np.minimum(down, 0))
+        places = np.flatnonzero(chosen)
+        lines = (gaps[places] / max(box.height, 1)).tolist()
+        return [(gap, self._hits[place]) for gap, place in zip(lines, places.tolist(), strict=True)]
 
 
 def in_region(
