@@ -14,6 +14,7 @@ from screenlore.screens.chromium import find_chromium
 
 BROWSER = ["chromium", "fonts-dejavu-core", "fonts-liberation"]
 FONTS = ["fonts-dejavu-core", "fonts-liberation", "fonts-noto-cjk", "fonts-noto-color-emoji"]
+OCR = ["tesseract-ocr", *(f"tesseract-ocr-script-{code}" for code in ("cyrl", "grek", "hang", "hebr"))]
 DESKTOP = [
     "at-spi2-core",
     "dbus",
@@ -62,7 +63,7 @@ def as_root(command: str) -> None:
 
 def main(purpose: str) -> None:
     has_apt = sys.platform == "linux" and shutil.which("apt-get") is not None
-    wanted = [*FONTS, *DESKTOP] if purpose == "test" and has_apt else []
+    wanted = [*FONTS, *OCR, *DESKTOP] if purpose == "test" and has_apt else []
     if not has_browser():
         # Ubuntu's chromium is a snap, which does not run in a container.
         if has_apt and platform.freedesktop_os_release().get("ID") == "debian":

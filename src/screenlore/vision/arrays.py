@@ -43,6 +43,14 @@ def _opened(mask: Pixels, block: Pixels) -> Pixels:
     )
 
 
+def grown(mask: Pixels, width: int, height: int) -> Pixels:
+    return as_pixels(cv2.dilate(mask, np.ones((height, width), np.uint8)))
+
+
+def closed(mask: Pixels, width: int, height: int) -> Pixels:
+    return as_pixels(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((height, width), np.uint8)))
+
+
 def outlines(mask: Pixels) -> tuple[Rects, list[tuple[int, int]]]:
     """Each component's rectangle and one of its pixels. On a whole screen, far quicker than `components`."""
     contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)

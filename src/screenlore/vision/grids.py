@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from screenlore.core.images import Pixels
-from screenlore.vision.arrays import as_pixels, outlines, runs
+from screenlore.vision.arrays import closed, grown, outlines, runs
 
 _THICKEST_RULE = 4
 _LARGEST_SPECK = 7
@@ -22,7 +22,7 @@ def erase_grids(mask: Pixels, across: Pixels, down: Pixels) -> Pixels:
         return uprights
     level = rules - uprights
     # The corners go too, since the handle of a selected cell would touch the text beside it.
-    mask &= 1 - (rules | (_grown(uprights, 5, 3) & _grown(level, 5, 3)))
+    mask &= 1 - (rules | (grown(uprights, 5, 3) & grown(level, 5, 3)))
     rects = outlines(mask)[0]
     for x1, y1, x2, y2 in rects[rects[:, 2] - rects[:, 0] <= _SMALLEST_CELL].tolist():
         reach = max(2, (y2 - y1) // 6)  # a taller cell has rounder corners
@@ -69,10 +69,10 @@ def _level_rules(across: Pixels, down: Pixels) -> Pixels:
     if len(rows):
         # Only pieces that are the same all along are joined up, or the feet of letters would be too.
         pieces = runs(down[rows] & (1 - across[rows]), _SMALLEST_CELL, 1)
-        whole = runs(down[rows] | _closed(pieces, _THICKEST_RULE + 1, 1), _SHORTEST_RULE, 1)
+        whole = runs(down[rows] | closed(pieces, _THICKEST_RULE + 1, 1), _SHORTEST_RULE, 1)
         # It stops short of the edges of the outermost upright rules, which it has to meet.
-        level[rows] = _grown(whole, _THICKEST_RULE + 1, 1)
-    return _closed(level, 1, _THICKEST_RULE + 1)
+        level[rows] = grown(whole, _THICKEST_RULE + 1, 1)
+    return closed(level, 1, _THICKEST_RULE + 1)
 
 
 def _uprights(across: Pixels, level: Pixels) -> list[list[int]]:
@@ -88,11 +88,3 @@ def _uprights(across: Pixels, level: Pixels) -> list[list[int]]:
     lengths = ends[:, 1] - ends[:, 0]
     found = np.stack([columns[index], tops, tops + lengths, crossings], axis=1)
     return list(found[(crossings >= 2) & (lengths > _SMALLEST_CELL * (crossings - 1))].tolist())
-
-
-def _grown(mask: Pixels, width: int, height: int) -> Pixels:
-    return as_pixels(cv2.dilate(mask, np.ones((height, width), np.uint8)))
-
-
-def _closed(mask: Pixels, width: int, height: int) -> Pixels:
-    return as_pixels(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((height, width), np.uint8)))

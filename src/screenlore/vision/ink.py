@@ -8,8 +8,9 @@ from functools import cached_property, partial
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.arrays import Rect, above, as_pixels, stretches
 from screenlore.vision.colours import Colour, difference, middle_colour
@@ -18,10 +19,28 @@ from screenlore.vision.memo import PixelMemo, each
 
 
 @dataclass(frozen=True, eq=False)
+class Turn:
+    """A line as it looks once turned level, and the matrix that takes its pixels back into the picture."""
+
+    line: Ink
+    matrix: NDArray[np.float64]
+
+    def place(self, box: Box) -> Box:
+        corners = np.array([(x - 0.5, y - 0.5, 1) for x in (box.x1, box.x2) for y in (box.y1, box.y2)])
+        placed = (corners @ self.matrix.T + 0.5).round()
+        return Box(*placed.min(axis=0).tolist(), *placed.max(axis=0).tolist())
+
+    def holds(self, point: Point) -> bool:
+        x, y = (np.array(point) - self.matrix[:, 2]) @ self.matrix[:, :2]
+        return self.line.box.grown(2).contains(Point(x, y))
+
+
+@dataclass(frozen=True, eq=False)
 class Ink:
     """`coverage` fills `box`: 0 on paper, and 255 where the ink is strongest.
 
     Ink on a photograph cannot be lifted cleanly, so it keeps its `photo` to be read from.
+    Ink that is set at an angle is read from its `turn`.
     """
 
     box: Box
@@ -29,6 +48,20 @@ class Ink:
     colour: Colour
     paper: Colour
     photo: Pixels | None = field(default=None, repr=False)
+    turn: Turn | None = field(default=None, repr=False)
+
+    @property
+    def level(self) -> Ink:
+        """The ink as it is read."""
+        return self.turn.line if self.turn else self
+
+    def place(self, box: Box) -> Box:
+        """Where a box that is measured from the corner of the level ink lies in the picture."""
+        shifted = box.shifted(self.level.box.x1, self.level.box.y1)
+        return self.turn.place(shifted) if self.turn else shifted
+
+    def holds(self, point: Point) -> bool:
+        return self.turn.holds(point) if self.turn else self.box.grown(2).contains(point)
 
     @property
     def contrast(self) -> int:
@@ -129,8 +162,12 @@ def lift_from_photo(picture: Picture, box: Box) -> Ink:
     return Ink(Box(x1, y1, x2, y2), coverage, colour, paper, photo=crop)
 
 
+def distance_from(paper: Colour, crop: Pixels) -> Pixels:
+    return as_pixels(cv2.cvtColor(cv2.absdiff(crop, (*paper, 0)), cv2.COLOR_RGB2GRAY))  # type: ignore[call-overload]
+
+
 def _coverage(crop: Pixels, paper: Colour) -> tuple[Pixels, Colour]:
-    distance = cv2.cvtColor(cv2.absdiff(crop, (*paper, 0)), cv2.COLOR_RGB2GRAY)  # type: ignore[call-overload]
+    distance = distance_from(paper, crop)
     _, strongest, _, (x, y) = cv2.minMaxLoc(distance)
     red, green, blue = crop[y, x].tolist()
     return as_pixels(cv2.convertScaleAbs(distance, alpha=255 / max(strongest, 1))), (red, green, blue)

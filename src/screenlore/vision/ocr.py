@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.core.images import Picture, Pixels
+from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order, level, shared_width
+from screenlore.vision.borders import freed_lines
 from screenlore.vision.ink import Ink, lift, lift_from_photo
 from screenlore.vision.lines import propose_lines
 from screenlore.vision.marks import find_marks
-from screenlore.vision.memo import PixelMemo
 from screenlore.vision.photos import detect_lines
-from screenlore.vision.recogniser import recognise
-from screenlore.vision.signs import as_sign
-from screenlore.vision.words import to_spans
+from screenlore.vision.readings import Reading, chances_of, read_as, read_lines
+from screenlore.vision.script_id import OTHER, SCRIPTS
+from screenlore.vision.tesseract import can_read, require_recogniser, scripts_in
+from screenlore.vision.turned import turned_lines
+from screenlore.vision.unread import doubtful_places, is_drawn_alike
+
+__all__ = ["Text", "all_inks_of", "inks_of", "read_inks", "read_spans", "require_recogniser", "unread_text"]
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
-_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+_FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
+_POSSIBLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,10 @@ def inks_of(picture: Picture) -> list[Ink]:
 
 
 def all_inks_of(picture: Picture) -> list[Ink]:
-    """With the lines on photographs too, which take the detector to find."""
+    """With the lines that are turned, touch a border or lie on a photograph, which take longer to find."""
 
     def compute() -> list[Ink]:
-        inks = inks_of(picture)
+        inks = _with_better_lines(inks_of(picture), _awkward_lines(picture))
         for box in detect_lines(picture):
             met = [ink for ink in inks if level(ink.box, box) and shared_width(ink.box, box) > 0]
             if not any(shared_width(ink.box, box) >= box.width - 1.2 * box.height for ink in met):
@@ -52,38 +57,92 @@ def all_inks_of(picture: Picture) -> list[Ink]:
     return picture.derived("all inks", compute)
 
 
+def _awkward_lines(picture: Picture) -> list[Ink]:
+    """What may be lines that are turned or that touch a border. They overlap the inks, and one another."""
+
+    def compute() -> list[Ink]:
+        inks = inks_of(picture)
+        return [
+            *turned_lines(picture, inks),
+            *freed_lines(picture, inks, lambda ink: read_lines([ink])[0].is_sure),
+        ]
+
+    return picture.derived("awkward lines", compute)
+
+
+def _with_better_lines(inks: list[Ink], lines: Sequence[Ink]) -> list[Ink]:
+    """Each line replaces the ink that it is made of, if more of that is read so."""
+    taken: list[Ink] = []
+    for line, reading in sorted(
+        zip(lines, _readings(lines), strict=True), key=lambda pair: -pair[1].sure_characters
+    ):
+        letters = sum(one.isalnum() for span in reading.spans for one in span.text)
+        if (
+            letters < _FEWEST_LETTERS
+            or reading.score < 0.7
+            or any(one.holds(line.box.center) for one in taken)
+        ):
+            continue
+        parts = [
+            ink
+            for ink in inks
+            if ink.box.overlaps(line.box)
+            and (line.holds(ink.box.center) or (ink.is_line and ink.holds(line.box.center)))
+        ]
+        if reading.sure_characters > sum(part.sure_characters for part in _readings(parts)) + 0.5:
+            taken.append(line)
+            inks = [ink for ink in inks if ink not in parts]
+    return [*inks, *taken]
+
+
 def read_inks(inks: Sequence[Ink]) -> list[Text]:
-    plain = [ink for ink in inks if ink.photo is None]
-    texts = [
-        Text(span.shifted(ink.box.x1, ink.box.y1), ink)
-        for ink, spans in zip(plain, _SPANS.map([ink.coverage for ink in plain]), strict=True)
-        for span in spans
+    return [
+        Text(span, ink)
+        for ink, reading in zip(inks, _readings(inks), strict=True)
+        for span in reading.spans
         if ink.contrast >= _FAINTEST_LONE_MARK or span.words
     ]
-    on_photos = {ink: ink.photo for ink in inks if ink.photo is not None and _is_legible(ink.photo)}
-    for ink, reading in zip(on_photos, recognise(list(on_photos.values())), strict=True):
-        texts += [Text(span, ink) for span in to_spans(ink, reading)]
-    return texts
-
-
-def _is_legible(crop: Pixels) -> bool:
-    return bool(5 <= crop.shape[0] <= 4 * crop.shape[1] + 20)
-
-
-def _read(coverages: list[Pixels]) -> list[list[Span]]:
-    """The spans of each, measured from its own corner. A sign has no words."""
-    inks = [Ink(Box(0, 0, *coverage.shape[::-1]), coverage, _BLACK, _WHITE) for coverage in coverages]
-    spans = {ink: [Span(sign, ink.box, 0.9)] for ink in inks if (sign := as_sign(ink.coverage))}
-    lines = [ink for ink in inks if ink not in spans and _is_legible(ink.coverage)]
-    for ink, reading in zip(lines, recognise([ink.coverage for ink in lines]), strict=True):
-        spans[ink] = to_spans(ink, reading)
-    return [spans.get(ink, []) for ink in inks]
-
-
-_SPANS = PixelMemo(_read, capacity=4096)
 
 
 def read_spans(picture: Picture) -> list[Span]:
     # A lone dot is a speck or a bullet, and three bars are a menu's icon.
     spans = [text.span for text in read_inks(all_inks_of(picture)) if text.span.text not in (".", "≡")]
     return in_reading_order(spans, lambda span: span.box)
+
+
+def unread_text(picture: Picture, wanted: str) -> list[Box]:
+    """The places that look like text, were not read with confidence, and could say `wanted`.
+
+    Not finding `wanted` among the picture's spans shows that it is absent only if there are none.
+    """
+
+    def compute() -> dict[Ink, Reading]:
+        inks = list(dict.fromkeys([*all_inks_of(picture), *_awkward_lines(picture)]))
+        return dict(zip(inks, _readings(inks), strict=True))
+
+    read = picture.derived("readings", compute)
+    places = list(doubtful_places([reading.words for reading in read.values()], wanted))
+    for script in scripts_in(wanted):
+        places += _in_script(script, read, wanted)
+    return in_reading_order(dict.fromkeys(places), lambda box: box)
+
+
+def _in_script(script: str, read: dict[Ink, Reading], wanted: str) -> Iterator[Box]:
+    """The lines that may be written in `script`, and were not read as that."""
+    name, doubted = script if script in SCRIPTS else OTHER, []
+    for ink, reading in read.items():
+        if script not in scripts_in(" ".join(span.text for span in reading.spans)):
+            yield from (one.box for one in (*reading.spans, *reading.words) if is_drawn_alike(one, wanted))
+            if chances_of(ink.level).get(name, 0) >= _POSSIBLE and not reading.is_sure:
+                doubted.append(ink)
+    if not can_read(script):
+        yield from (ink.box for ink in doubted)
+        return
+    for ink, reading in zip(doubted, read_as(script, [ink.level for ink in doubted]), strict=True):
+        guess = [Span(word.text, ink.box, 0.0) for word in reading.words]
+        yield from doubtful_places([guess], wanted)
+
+
+def _readings(inks: Sequence[Ink]) -> list[Reading]:
+    read = read_lines([ink.level for ink in inks])
+    return [reading.placed(ink.place) for ink, reading in zip(inks, read, strict=True)]

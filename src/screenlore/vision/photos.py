@@ -16,6 +16,8 @@ from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_det_small.onnx")
+PHOTO_SHARE = 0.5  # with more of a picture textured than this, it is a photograph
+SCREEN_SPANS = 3  # with fewer runs of text than this, it is no screen
 _CELL = 8
 _MOST_PIXELS = 600_000  # a larger region is scaled down: about a second of one core
 _TALLEST_STRIP = 1600

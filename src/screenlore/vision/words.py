@@ -13,26 +13,32 @@ import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
+from screenlore.core.layout import shared_width
 from screenlore.vision.arrays import above
 from screenlore.vision.ink import Ink
 from screenlore.vision.lines import baseline_of
 from screenlore.vision.look_alikes import with_look_alikes
 from screenlore.vision.recogniser import Character, without_underlines
 
+SURE = 0.85
 _LEAST_SCORE = 0.65
+_LEAST_SCORE_IN_OTHER_SCRIPT = 0.4
 _THIN = ".,:;!'|()-1ijl"  # these leave room at their sides, which widens a space
 _NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width forms belong in CJK text only
 
 
-def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
-    """One span, or several where the line turns out to be labels side by side."""
+def words_of(ink: Ink, characters: Sequence[Character]) -> list[Span]:
     if len(characters) == 1:
         characters = [_by_shape(characters[0], ink)]
     if all(character.text.translate(_NARROWED).isascii() for character in characters):
         characters = [
             character._replace(text=character.text.translate(_NARROWED)) for character in characters
         ]
-    words = _words(ink, characters)
+    return _words(ink, characters)
+
+
+def spans_of(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> list[Span]:
+    """One span, or several where the line turns out to be labels side by side."""
     if not words:
         return []
     space = _widest_space(words, ink)
@@ -42,8 +48,23 @@ def to_spans(ink: Ink, characters: Sequence[Character]) -> list[Span]:
         if word.box.x1 - before.box.x2 > widest or "|" in (before.text, word.text):
             groups.append([])
         groups[-1].append(word)
-    spans = [_join(kept, characters, ink) for group in groups if (kept := _without_icons(group))]
-    return [span for span in spans if (span.score or 0) >= _LEAST_SCORE or span.text == "*"]
+    kept = [words for group in groups if (words := _without_icons(group))]
+    return [_joined(words) for words in kept if _passes_for_text(words, characters, ink)]
+
+
+def spans_of_other_script(words: Sequence[Span], ink: Ink) -> list[Span]:
+    """As `spans_of`, for words that may run from right to left."""
+    groups: list[list[Span]] = []
+    for word in words:
+        if not groups or all(-shared_width(word.box, one.box) > ink.box.height for one in groups[-1]):
+            groups.append([])
+        groups[-1].append(word)
+    scores = [fmean(word.score or 0 for word in group) for group in groups]
+    return [
+        _joined(group)
+        for group, score in zip(groups, scores, strict=True)
+        if score >= _LEAST_SCORE_IN_OTHER_SCRIPT
+    ]
 
 
 def _widest_space(words: Sequence[Span], ink: Ink) -> float:
@@ -65,12 +86,17 @@ def _is_on_grid(ink: Ink, pitch: float) -> bool:
     return bool(np.abs(np.exp(2j * np.pi * centres / cells[:, None]).mean(axis=1)).max() > 0.85)
 
 
-def _join(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> Span:
-    box = Box.around(word.box for word in words)
-    near = box.grown(0.3 * box.height).shifted(-ink.box.x1, 0)
-    scores = [one.score for one in characters if near.x1 <= one.x <= near.x2 and not one.text.isspace()]
-    score = max(fmean(scores or [0]), min(word.score or 0 for word in words))
+def _joined(words: Sequence[Span]) -> Span:
+    """One wrong character makes a value wrong, so a span scores as its least sure one."""
+    box, score = Box.around(word.box for word in words), min(word.score or 0 for word in words)
     return Span(" ".join(word.text for word in words), box, score, tuple(words))
+
+
+def _passes_for_text(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> bool:
+    span = _joined(words)
+    near = span.box.grown(0.3 * span.box.height).shifted(-ink.box.x1, 0)
+    scores = [one.score for one in characters if near.x1 <= one.x <= near.x2 and not one.text.isspace()]
+    return max(fmean(scores or [0]), span.score or 0) >= _LEAST_SCORE or span.text == "*"
 
 
 def _without_icons(words: list[Span]) -> list[Span]:

@@ -1,0 +1,164 @@
+"""What lines of ink say, each by the recogniser that suits it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
+from screenlore.core.images import Pixels
+from screenlore.core.layout import shared_width
+from screenlore.vision import tesseract
+from screenlore.vision.ink import Ink
+from screenlore.vision.memo import PixelMemo
+from screenlore.vision.recogniser import Character, recognise
+from screenlore.vision.script_id import SCRIPTS, UPSIDE_DOWN, script_chances
+from screenlore.vision.signs import as_sign
+from screenlore.vision.words import SURE, spans_of, spans_of_other_script, words_of
+
+_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+_LIKELY = 0.5
+_BLOT = re.compile(r"\w[\u2580-\u25ff]|[\u2580-\u25ff]\w")
+_ONLY_LATIN = re.compile(r"[DFGLQSVZdfqsz]|^\W*\d[\d\W]+$")  # no letter of another script passes for these
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`spans` pass for text, and `words` are the best guess at all of the ink, however doubtful."""
+
+    spans: Sequence[Span] = ()
+    words: Sequence[Span] = ()
+
+    @property
+    def score(self) -> float:
+        return min((word.score or 0 for word in self.words), default=0)
+
+    @property
+    def is_sure(self) -> bool:
+        return self.score >= SURE
+
+    @property
+    def sure_characters(self) -> float:
+        """How much was read: each letter and digit counts by the score of its word."""
+        return sum(sum(map(str.isalnum, word.text)) * (word.score or 0) for word in self.words)
+
+    def placed(self, place: Callable[[Box], Box]) -> Reading:
+        def moved(span: Span) -> Span:
+            return replace(span, box=place(span.box), words=tuple(map(moved, span.words)))
+
+        return Reading([moved(span) for span in self.spans], [moved(word) for word in self.words])
+
+
+def read_lines(inks: Sequence[Ink]) -> list[Reading]:
+    """Each is measured from the corner of its ink."""
+    plain = iter(_READINGS.map([ink.coverage for ink in inks if ink.photo is None]))
+    photos = {ink: ink.photo for ink in inks if ink.photo is not None and _is_legible(ink.photo)}
+    seen = dict(zip(photos, recognise(list(photos.values())), strict=True))
+    return [
+        next(plain) if ink.photo is None else _reading(_at_origin(ink.coverage, ink.photo), seen.get(ink, ()))
+        for ink in inks
+    ]
+
+
+def chances_of(ink: Ink) -> Mapping[str, float]:
+    """One character is too little to tell a script by, though in Korean it can be a word."""
+    is_enough = ink.box.width >= 1.2 * ink.box.height and ink.box.height >= 6
+    return script_chances.map([ink.coverage])[0] if is_enough else {}
+
+
+def read_as(script: str, inks: Sequence[Ink]) -> list[Reading]:
+    """By the installed recogniser for that script."""
+    lines = [_at_origin(ink.coverage) for ink in inks]
+    found = tesseract.read_words(script, [line.coverage for line in lines])
+    return [
+        Reading(spans_of_other_script(words, line), words) for line, words in zip(lines, found, strict=True)
+    ]
+
+
+def _read(coverages: list[Pixels]) -> list[Reading]:
+    """A sign has no words."""
+    inks = [_at_origin(coverage) for coverage in coverages]
+    read = {ink: Reading([Span(sign, ink.box, 0.9)]) for ink in inks if (sign := as_sign(ink.coverage))}
+    lines = [ink for ink in inks if ink not in read and _is_legible(ink.coverage)]
+    read |= zip(lines, _recognised(lines), strict=True)
+    unsure = {ink: chances_of(ink) for ink in lines if not read[ink].is_sure}
+    inverted = [ink for ink, chances in unsure.items() if chances.get(UPSIDE_DOWN, 0) >= _LIKELY]
+    read |= {ink: other for ink, other in zip(inverted, _upside_down(inverted), strict=True) if other.is_sure}
+    for script in SCRIPTS:
+        written = [ink for ink, chances in unsure.items() if _likeliest_script(chances) == script]
+        if written and tesseract.can_read(script):
+            for ink, other in zip(written, read_as(script, written), strict=True):
+                words = [_surer(word, read[ink].words) for word in other.words]
+                is_in_script = script in tesseract.scripts_in(" ".join(word.text for word in words))
+                # The less the line looks like that script, the surer its recogniser must be.
+                least = max(_mean_score(read[ink].words), 1.3 - unsure[ink][script], _LIKELY)
+                if is_in_script and _mean_score(words) > least:
+                    read[ink] = Reading(spans_of_other_script(words, ink), words)
+    return [read.get(ink, Reading()) for ink in inks]
+
+
+_READINGS = PixelMemo(_read, capacity=4096)
+
+
+def _mean_score(words: Sequence[Span]) -> float:
+    return fmean([word.score or 0 for word in words for _ in word.text] or [0])
+
+
+def _surer(word: Span, latin: Sequence[Span]) -> Span:
+    """Tesseract bends a Latin word or a number to the script around it, and makes "POE" of "PDF"."""
+    for other in latin:
+        is_same_place = shared_width(word.box, other.box) >= 0.7 * max(word.box.width, other.box.width)
+        if is_same_place and (other.score or 0) >= 0.97 and _ONLY_LATIN.search(other.text):
+            return other
+    return word
+
+
+def _likeliest_script(chances: Mapping[str, float]) -> str | None:
+    script = max(SCRIPTS, key=lambda name: chances.get(name, 0))
+    return script if chances.get(script, 0) >= _LIKELY else None
+
+
+def _recognised(lines: Sequence[Ink]) -> list[Reading]:
+    return [_reading(*pair) for pair in zip(lines, recognise([line.coverage for line in lines]), strict=True)]
+
+
+def _upside_down(lines: Sequence[Ink]) -> list[Reading]:
+    def mirror(size: Box) -> Callable[[Box], Box]:
+        return lambda box: Box(size.x2 - box.x2, size.y2 - box.y2, size.x2 - box.x1, size.y2 - box.y1)
+
+    righted = _recognised([_at_origin(line.coverage[::-1, ::-1].copy()) for line in lines])
+    return [reading.placed(mirror(line.box)) for line, reading in zip(lines, righted, strict=True)]
+
+
+def _reading(ink: Ink, characters: Sequence[Character]) -> Reading:
+    words = words_of(ink, characters)
+    return Reading(spans_of(words, characters, ink), _doubting_gaps(words, characters, ink))
+
+
+def _doubting_gaps(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> Sequence[Span]:
+    """The recogniser passes over letters that it does not know, and is sure of the rest, or of a blot."""
+    if not words or ink.photo is not None:
+        return words
+    height = ink.capital_height
+    columns = np.flatnonzero(ink.coverage[height // 4 : height * 3 // 4 + 1].max(axis=0) > 120)
+    places = np.array([one.x for one in characters if not one.text.isspace()])
+    passed = columns[np.abs(columns[:, None] - places).min(axis=1) > 0.8 * ink.box.height]
+    return [
+        replace(word, score=0.0)
+        if ((word.box.x1 <= passed) & (passed < word.box.x2)).any() or _BLOT.search(word.text)
+        else word
+        for word in words
+    ]
+
+
+def _at_origin(coverage: Pixels, photo: Pixels | None = None) -> Ink:
+    return Ink(Box(0, 0, *coverage.shape[::-1]), coverage, _BLACK, _WHITE, photo)
+
+
+def _is_legible(crop: Pixels) -> bool:
+    return bool(5 <= crop.shape[0] <= 4 * crop.shape[1] + 20)

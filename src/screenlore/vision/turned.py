@@ -1,0 +1,123 @@
+"""Text that is set at an angle: axis titles, column headers, side tabs and stamps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture, Pixels
+from screenlore.vision.arrays import above, as_pixels
+from screenlore.vision.ink import Ink, Turn, lift
+from screenlore.vision.lines import propose_lines
+from screenlore.vision.marks import find_marks
+from screenlore.vision.memo import PixelMemo, each
+from screenlore.vision.script_id import NOT_TEXT, like_text, script_chances
+
+_Corners = NDArray[np.float32]
+_REACHES = (17, 9, 5)  # the gaps that are bridged, widest first: a space in large type, and in small
+_LEAST_ANGLE = 4  # degrees; the recogniser takes less in its stride
+_THINNEST, _THICKEST = 6, 140
+_MARGIN = 6
+
+
+def turned_lines(picture: Picture, inks: Sequence[Ink]) -> list[Ink]:
+    """Lines that look like text once they are turned level, among the `inks` that are not level lines.
+
+    A line may come more than once, whole and in parts. Reading decides between them.
+    """
+    turns = [_turned_level(picture, corners) for corners in _strips(picture, inks)]
+    return [
+        _placed(picture, line, matrix)
+        for (_, matrix), lines in zip(turns, _LINES.map([pixels for pixels, _ in turns]), strict=True)
+        for line in lines
+    ]
+
+
+def _is_level_line(ink: Ink) -> bool:
+    if not ink.is_line:
+        return False
+    # The ink of a level line reaches its middle row at both ends.
+    third = ink.coverage[len(ink.coverage) * 2 // 5 : len(ink.coverage) * 3 // 5 + 1]
+    if cv2.countNonZero(above(third.max(axis=0), 60)) >= 0.62 * ink.box.width:
+        return True
+    _, (width, height), _ = cv2.minAreaRect(cv2.findNonZero(above(ink.coverage, 40)))
+    return bool((width + 1) * (height + 1) >= 0.8 * ink.box.area)
+
+
+def _strips(picture: Picture, inks: Sequence[Ink]) -> Iterator[_Corners]:
+    """Long, well filled rectangles of loose ink that do not lie level."""
+    loose = np.zeros(picture.pixels.shape[:2], np.uint8)
+    for ink in inks:
+        if not _is_level_line(ink):
+            x1, y1, x2, y2 = map(int, ink.box)
+            loose[y1:y2, x1:x2] |= above(ink.coverage, 70)
+    seen = set()
+    for reach in _REACHES:
+        joined = cv2.dilate(loose, np.ones((reach, reach), np.uint8))
+        for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            x, y, width, height = cv2.boundingRect(outline)
+            if height - reach < 14 or max(width, height) - reach < 18:
+                continue
+            inside = np.zeros((height, width), np.uint8)
+            cv2.drawContours(inside, [outline], 0, (1,), cv2.FILLED, offset=(-x, -y))
+            points = np.add(
+                cv2.findNonZero(inside & loose[y : y + height, x : x + width]), (x, y), dtype=np.int32
+            )
+            if (key := (cv2.boundingRect(points), len(points))) not in seen:
+                seen.add(key)
+                yield from _as_strip(points)
+
+
+def _as_strip(points: NDArray[np.int32]) -> Iterator[_Corners]:
+    """Its top left, top right and bottom left corners, for text that runs rightwards or straight up."""
+    centre, (length, thickness), angle = cv2.minAreaRect(points)
+    if length < thickness:
+        length, thickness, angle = thickness, length, angle + 90
+    angle = (angle + 90) % 180 - 90
+    if abs(angle) > 90 - _LEAST_ANGLE:  # tall letters at one end tilt the tightest rectangle
+        x, y, thickness, length = cv2.boundingRect(points)
+        centre, angle = (x + (thickness - 1) / 2, y + (length - 1) / 2), -90
+    is_strip = _THINNEST <= thickness <= _THICKEST and length >= 1.7 * thickness
+    if is_strip and abs(angle) >= _LEAST_ANGLE and len(points) >= 0.08 * length * thickness:
+        along = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+        across = np.array([-along[1], along[0]])
+        length, thickness = round(length) + 2 * _MARGIN - 1, round(thickness) + 2 * _MARGIN - 1
+        corner = np.array(centre) - along * length / 2 - across * thickness / 2
+        yield np.array([corner, corner + along * length, corner + across * thickness], np.float32)
+
+
+def _turned_level(picture: Picture, corners: _Corners) -> tuple[Pixels, NDArray[np.float64]]:
+    """The strip's pixels, and the matrix that takes a place among them to its place in the picture."""
+    sides = (corners[1:] - corners[0]).astype(np.float64)
+    lengths = np.hypot(*sides.T).round()
+    matrix = np.column_stack([*(sides / lengths[:, None]), corners[0]])
+    size = int(lengths[0]) + 1, int(lengths[1]) + 1
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    level = cv2.warpAffine(picture.pixels, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return as_pixels(level), matrix
+
+
+def _lines_in(pixels: Pixels) -> list[Ink]:
+    """A frame or an icon is parted from the text as on any screen, but only if a glance finds text."""
+    strip = Picture(pixels)
+    inside = (_MARGIN - 1, _MARGIN - 1, strip.size.width - _MARGIN + 2, strip.size.height - _MARGIN + 2)
+    whole = lift(strip, [inside], is_text=False)
+    if not whole or script_chances.map([whole[0].coverage])[0][NOT_TEXT] > 0.97:
+        return []
+    return like_text(lift(strip, propose_lines(find_marks(strip))))
+
+
+_LINES = PixelMemo(each(_lines_in), capacity=1024)
+
+
+def _placed(picture: Picture, line: Ink, matrix: NDArray[np.float64]) -> Ink:
+    turn = Turn(line, matrix)
+    x1, y1, x2, y2 = turn.place(line.box).on_grid(picture.size)
+    back = matrix.copy()
+    back[:, 2] += matrix[:, :2] @ line.box[:2] - np.array([x1, y1])
+    coverage = as_pixels(cv2.warpAffine(line.coverage, back, (x2 - x1, y2 - y1)))
+    return Ink(Box(x1, y1, x2, y2), coverage, line.colour, line.paper, turn=turn)

@@ -1,0 +1,102 @@
+"""Other scripts, turned text and text at a border, as a real Chromium draws them."""
+
+import pytest
+
+from screenlore.core.errors import MissingExtra, Unsupported
+from screenlore.core.images import Picture
+from screenlore.query.text import find_text
+from screenlore.vision import tesseract
+from screenlore.vision.memo import forget_all
+from screenlore.vision.ocr import read_spans, require_recogniser, unread_text
+from tests.support.rendering import renderer
+
+WRITTEN = {
+    "Cyrillic": "Ошибка оплаты",
+    "Greek": "Αποθήκευση αρχείου",
+    "Hangul": "결제 실패",
+    "Hebrew": "התשלום נכשל",
+}
+
+
+@pytest.fixture(scope="module")
+def draw():
+    with renderer() as render:
+
+        def cells(*contents):
+            style = "margin:0;font:16px 'Liberation Sans';display:grid;grid:auto-flow 150px/repeat(4,220px)"
+            cell = "display:grid;place-items:center;white-space:nowrap"
+            html = "".join(f"<div id=c{i} style='{cell}'>{each}</div>" for i, each in enumerate(contents))
+            return render(f'<body style="{style}">{html}', size=(880, 150))
+
+        yield cells
+
+
+@pytest.fixture(scope="module")
+def written(draw):
+    return draw(*WRITTEN.values(), "Checkout")
+
+
+@pytest.fixture
+def no_tesseract(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    forget_all()
+    yield
+    forget_all()
+
+
+def texts_by_cell(page):
+    spans = read_spans(page.picture)
+    return [[span.text for span in spans if box.contains(span.box.center)] for box in page.boxes.values()]
+
+
+def test_other_scripts_are_read_with_no_word_of_which_they_are(written):
+    if not all(map(tesseract.can_read, WRITTEN)):
+        pytest.skip("It needs Tesseract: run scripts/system_packages.py test.")
+    assert texts_by_cell(written) == [[text] for text in (*WRITTEN.values(), "Checkout")]
+    assert all(find_text(read_spans(written.picture), text) for text in WRITTEN.values())
+    assert unread_text(written.picture, "Сохранить") == []
+
+
+def test_without_a_recogniser_text_in_its_script_is_unread(written, no_tesseract):
+    picture = Picture(written.picture.pixels)
+    for text, box in zip(WRITTEN.values(), written.boxes.values(), strict=False):
+        places = [place.center for place in unread_text(picture, text)]
+        assert any(map(box.contains, places))
+        assert not any(map(written.boxes["c4"].contains, places))
+    assert unread_text(picture, "Payment failed") == []
+
+
+def test_the_error_names_what_to_install(no_tesseract):
+    require_recogniser("Größe 5 μm, 東京 ✓")
+    with pytest.raises(MissingExtra, match="apt install tesseract-ocr tesseract-ocr-script-cyrl"):
+        require_recogniser("Export в PDF")
+    with pytest.raises(Unsupported, match="Georgian"):
+        require_recogniser("შენახვა")
+
+
+def test_turned_text_is_read_where_it_stands(draw):
+    angles = (90, -90, 180, -45, 30)
+    page = draw(*(f"<div style='rotate:{angle}deg'>Payment failed</div>" for angle in angles))
+    assert texts_by_cell(page) == [["Payment failed"]] * len(angles)
+    words = [word for span in read_spans(page.picture) for word in span.words]
+    assert all(any(w.text == text and box.iou(w.box) > 0.4 for w in words) for text, box in page.words)
+
+
+def test_text_that_touches_a_border_is_read_whole(draw):
+    styles = (
+        "border:1px solid;width:170px;height:70px;line-height:10px",
+        "border:2px solid;width:170px;height:40px;text-align:right",
+        "border-left:3px solid;height:70px",
+        "border:1px solid;width:60px;padding:16px 4px",
+    )
+    page = draw(*(f"<div style='{style}'>Payment failed</div>" for style in styles))
+    assert [" ".join(texts) for texts in texts_by_cell(page)] == ["Payment failed"] * len(styles)
+
+
+def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):
+    blot = "<span style='position:relative'>cl<b style='position:absolute;inset:3px 0;"
+    blot += "background:#000'></b></span>"
+    picture = draw(f"<div>Payment de{blot}ined</div>", "Payment received").picture
+    assert not find_text(read_spans(picture), "Payment declined")
+    assert len(unread_text(picture, "Payment declined")) == 1
+    assert unread_text(picture, "Payment receipt") == unread_text(picture, "Access denied") == []
