@@ -85,6 +85,8 @@ class Search:
                     for field in _fields(anchor.hits, self._scene, FIELDS)
                     if field.box.width > 3 * field.box.height
                 ]
+            if not any(measured) and relation in ("right", "left", "beside"):
+                measured = related(hits, relation, _lists_choosing(anchor.hits, self._scene), self._scene)
             if relation == "right" and target.kind == "field" and not (target.label or keeps_all):
                 measured = [list(past_lists(some, self._scene.elements)) for some in measured]
             picked = (hit for some in measured for hit in _pick(some, target, keeps_all or len(anchors) > 1))
@@ -246,6 +248,17 @@ def _fields(labels: Sequence[Hit], scene: Scene, kinds: Collection[Kind]) -> lis
         if cost <= least + _FIELD_TIE:
             hits.append(_whole(replace(label, element=field, closeness=0)))
     return hits
+
+
+def _lists_choosing(options: Sequence[Hit], scene: Scene) -> list[Hit]:
+    """The buttons beside a list act on what is chosen in it, whichever row they are level with."""
+    return [
+        _whole(replace(option, element=each))
+        for option in options
+        if "selected" in option.element.states
+        for each in scene.elements
+        if each.kind == "select" and each.box.contains(option.box.center)
+    ]
 
 
 def _along(field: Hit, hits: Sequence[Hit]) -> list[tuple[float, Hit]]:

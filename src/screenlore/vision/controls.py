@@ -68,7 +68,11 @@ def _find_controls(picture: Picture) -> list[Control]:
         may_be_switch = 1.45 * box.height <= box.width and box.height >= unit
         halo = 0.7 * box.height if may_be_switch else 3  # a focused knob has one
         if any(outer.width > box.width + halo for outer in around):
-            continue  # a letter of a word
+            # It is a letter of a word, or a checkbox in a row so tight that it passes for one line.
+            is_apart = any(_is_square_word(shape, ink) for ink in near)
+            if is_apart and (toggle := as_toggle(picture, shape, unit, has_label=True)):
+                controls[shape] = Control(toggle[0], box, shape.fill, mark=toggle[1])
+            continue
         contents = _contents(box, near)
         parts = [part for part in shape_index.beside(box) if part in controls and holds(box, part.box)]
         is_lone_letter = any(outer.width < 0.86 * outer.height for outer in around)
@@ -84,6 +88,17 @@ def _find_controls(picture: Picture) -> list[Control]:
         elif not (is_cell or _is_bar(box, picture, unit)) and (kind := _kind(shape, contents, unit)):
             controls[shape] = Control(kind, box, shape.fill, contents)
     return [*controls.values(), *_underlined_fields(picture, ink_index, boxes, unit)]
+
+
+def _is_square_word(shape: Shape, line: Ink) -> bool:
+    """A square with a space after it. Chinese has square letters, but no spaces."""
+    box, left = shape.box, line.box.x1
+    if shape.fullness < 0.97 or not holds(line.box, box, 2) or abs(box.width - box.height) > 1:
+        return False
+    others = [(left + start, left + end) for start, end in line.blobs]
+    others = [(start, end) for start, end in others if start < box.x1 - 1 or end > box.x2 + 1]
+    after = min((start for start, end in others if end > box.x1), default=box.x1)
+    return after - box.x2 >= box.width / 2
 
 
 def _contents(box: Box, inks: Sequence[Ink]) -> tuple[Ink, ...]:
@@ -108,12 +123,25 @@ def _underlined_fields(
             continue
         contents = _contents(box, inks.beside(box))
         lines = [ink for ink in contents if ink.is_line]
+        if any(_is_separator(box.y2, line, inks) for line in lines):
+            continue
         if len(lines) <= 1 and all(
             -2 <= ink.box.x1 - x1 <= 1.5 * unit and ink.box.x2 < x2 - 2 * unit and ink.box.height < 1.5 * unit
             for ink in lines
         ):
             x, y, _, _ = Box(x2 - 2, box.center.y, x2, box.y2).on_grid(picture.size)
             yield Control("field", box, middle_colour(picture.pixels[y, x]), contents)
+
+
+def _is_separator(rule: float, line: Ink, inks: HeightIndex[Ink]) -> bool:
+    """A field's line is nearest to its own text. That of a menu is as near to the next item."""
+    room = rule - line.baseline
+    return any(
+        abs(other.box.x1 - line.box.x1) <= 2
+        and abs(other.capital_height - line.capital_height) <= 1
+        and rule < other.box.y1 <= rule + room + 2
+        for other in inks.beside(line.box, 2 * room + 2)
+    )
 
 
 def _is_bar(box: Box, picture: Picture, unit: float) -> bool:
@@ -174,7 +202,8 @@ def _is_arrow(ink: Ink) -> bool:
     """A chevron or a triangle that points down: wide at the top, and only the middle at the bottom."""
     solid = ink.coverage > 100
     height, width = solid.shape
-    if not 1.15 * height <= width <= 2.6 * height or height < 3:
+    is_filled = solid[height // 3, width // 2]  # so it is no V, however narrow
+    if not (height if is_filled else 1.15 * height) <= width <= 2.6 * height or height < 3:
         return False
     top, bottom = (
         np.flatnonzero(rows.any(axis=0)) for rows in (solid[: height // 3 + 1], solid[-(height // 4 + 1) :])

@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -46,6 +52,12 @@ class Appearance:
             for ink in index.beside(field.box)
             if holds(ink.box, field.box, 2) and ink.box.height <= field.box.height + 4
         )
+        holders = defaultdict(list)
+        for toggle in toggles:
+            for ink in index.beside(toggle.box):
+                if ink.is_line and holds(ink.box, toggle.box, 2) and not toggle.contents:
+                    holders[ink].append(toggle.box)
+        self._pieces = {ink: pieces for ink, held in holders.items() if (pieces := _between(ink, held))}
         self.labelled = dict(_labels_of(toggles, self.readable(inks)))
         self._toggle_labels = {toggle: ink for ink, toggle in self.labelled.items()}
         self._selection = Selection(picture, inks, self.owners)
@@ -53,7 +65,7 @@ class Appearance:
         self.blocks = list(blocks(free, {ink: toggle.box.x1 for ink, toggle in self.labelled.items()}))
 
     def readable(self, inks: Sequence[Ink]) -> list[Ink]:
-        return [ink for ink in inks if ink not in self._outlines]
+        return [piece for ink in inks if ink not in self._outlines for piece in self._pieces.get(ink, [ink])]
 
     def with_rest_of_labels(self, inks: Sequence[Ink]) -> list[Ink]:
         """With each line that may be part of one label with them, so that no part passes for a whole."""
@@ -128,6 +140,24 @@ class Appearance:
         if ink.capital_height >= 1.08 * self._unit and ink.is_line:
             return "heading"
         return "link" if self.is_link(ink) else "text"
+
+
+def _between(line: Ink, toggles: Sequence[Box]) -> list[Ink]:
+    """The labels of toggles that stand so close to them that all pass for one line."""
+    inside = sorted(toggles)
+    left, pieces = line.box.x1, []
+    for start, end in pairwise([-math.inf, *(box.center.x for box in inside), math.inf]):
+        blobs = [
+            (x1, x2)
+            for x1, x2 in line.blobs
+            if start < left + x1 < end and not any(box.x1 - 1 <= left + x1 < box.x2 for box in inside)
+        ]
+        if blobs:
+            columns = line.coverage[:, blobs[0][0] : blobs[-1][1]]
+            top, bottom = np.flatnonzero(columns.max(axis=1) > 40)[[0, -1]].tolist()
+            box = Box.from_xywh(left + blobs[0][0], line.box.y1 + top, columns.shape[1], bottom + 1 - top)
+            pieces.append(replace(line, box=box, coverage=np.ascontiguousarray(columns[top : bottom + 1])))
+    return pieces
 
 
 def _labels_of(toggles: Sequence[Control], inks: Sequence[Ink]) -> Iterator[tuple[Ink, Control]]:
