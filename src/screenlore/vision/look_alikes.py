@@ -61,7 +61,8 @@ def _told(word: Span, marks: Sequence[Pixels | None], rings: Sequence[_Ring], in
             drawn = _ring_may_be(read, mark, rings, word, ink)
         else:
             drawn = _stroke_may_be(read, mark, ink)
-        if read not in drawn and _may_correct(word, index, mark, ink):
+        has_tail = read == "1" and drawn == "l"  # no font draws a 1 so
+        if has_tail or (read not in drawn and _may_correct(word, index, mark, ink)):
             starts_word = index == 0 and len(text) > 1
             is_capital = "I" in drawn and (starts_word or not any(map(str.islower, word.text)))
             text[index] = "I" if is_capital and read != "L" else drawn[0]
