@@ -104,3 +104,10 @@ def test_going_back_from_a_new_tab_closes_it(on_page):
     session.go_back()
     session.expect("Open help")
     assert "Help text" not in session.read()
+
+
+def test_a_button_beside_a_list_is_beside_its_chosen_option_alone(on_page):
+    session = on_page("""<select size=9 style="vertical-align:middle"><option selected>Editors<option>Guests
+        <option>Owners<option>Support<option>Testers</select> <button>Remove</button>""")
+    assert session.find("Remove right of Editors")
+    assert not session.find("Remove right of Guests")

@@ -287,6 +287,27 @@ def test_text_on_a_photograph_is_read():
     assert read(written("Summer sale 2041", at=(120, 70), paper=photo)).text == "Summer sale 2041"
 
 
+def test_a_step_sees_a_twin_on_a_photograph():
+    grain = np.random.default_rng(0).integers(120, 256, (60, 160, 3), np.uint8)
+    photo = Image.fromarray(grain).resize((480, 180), Image.Resampling.BICUBIC)
+    page = written("Summer sale", size=(480, 400), at=(20, 20))
+    page.paste(written("Summer sale", at=(120, 70), paper=photo), (0, 220))
+    assert MODEL.answer(Locate(load_image(page), "Summer sale", exact=True)).ambiguous
+
+
+def test_a_separator_is_no_field_and_tight_checkboxes_are_no_letters(render):
+    box = "<i style='display:inline-block;width:11px;height:11px;background:#fff;margin:0 7px 0 3px'></i>"
+    page = render(f"""<body style="font:15px/32px 'DejaVu Sans';background:#ccc">
+        <div>{box}Match case{box}Whole word{box}Wrap around</div>
+        <div style="width:220px;padding:10px;background:#fff">Save<br>Save as
+        <div style="color:#888;border-bottom:1px solid #ccc;padding:0 0 4px;margin:0 0 4px">Discard</div>
+        Print<br>Help</div>""")
+    word, discard = (
+        MODEL.answer(Locate(page.picture, text, exact=True)).matches[0] for text in ("Whole word", "Discard")
+    )
+    assert (word.kind, discard.kind, "disabled" in discard.states) == ("checkbox", "text", True)
+
+
 def test_the_foot_of_a_tall_page_is_read():
     [span] = read(written("The very end", size=(600, 14000), at=(20, 13950))).spans
     assert span.text == "The very end"

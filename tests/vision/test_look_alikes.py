@@ -50,3 +50,8 @@ def test_the_shape_corrects_the_likelier_reading(words):
 def test_a_bare_stem_is_l_or_a_capital_i_wherever_the_word_is_moved(render):
     [span] = read_spans(render(f'<p style="{FONTS["sans"]}">Cancel').picture)
     assert span.shifted(5, 5).words[0].look_alikes == {5: "I|"}
+
+
+def test_a_stroke_with_a_tail_is_an_l_even_among_digits(render):
+    page = render(f'<body style="{FONTS["fixed"]}"><p>node-l0<p>node-10')
+    assert [span.text for span in read_spans(page.picture)] == ["node-l0", "node-10"]

@@ -18,6 +18,7 @@ from screenlore.core.errors import ExpectationUnmet, StepFailed, TargetAbsent
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.tree import Tree
+from screenlore.query.elements import FIELDS
 from screenlore.query.entries import holds_number, shows_option
 from screenlore.query.parse import PART, readings
 from screenlore.query.phrases import is_readable, same_words
@@ -124,7 +125,8 @@ def _is_selected(tree: Tree, option: str) -> bool:
 
 def set_number(stage: Stage, locator: Locator, wanted: float, deadline: Deadline) -> None:
     seen = wait_for(stage, locator, deadline, TO_POINT)
-    (_type_number if seen.match.kind == "field" else _move_slider)(stage, seen, locator, wanted, deadline)
+    # From pixels, a spin box with its arrows showing passes for a drop-down list.
+    (_type_number if seen.match.kind in FIELDS else _move_slider)(stage, seen, locator, wanted, deadline)
 
 
 def _type_number(stage: Stage, field: Lookup, locator: Locator, wanted: float, deadline: Deadline) -> None:

@@ -137,7 +137,8 @@ class Appearance:
             return "tab"
         if not ink or (not label and not ink.is_line):
             return "icon"
-        if ink.capital_height >= 1.08 * self._unit and ink.is_line:
+        # The box of a line on a photograph is too loose to give its size.
+        if ink.capital_height >= 1.08 * self._unit and ink.is_line and ink.photo is None:
             return "heading"
         return "link" if self.is_link(ink) else "text"
 

@@ -80,7 +80,9 @@ class BuiltinModel(SceneModel):
 
     def _locate(self, request: Locate) -> LocateAnswer:
         # Most queries name a label outright, and then most of the screen need not be read.
-        answer, outcome = locate(request, likely_scene(request.image, labels_in(request.query)))
+        # Text on photographs is slow to find, but a step must know of a twin there.
+        likely = likely_scene(request.image, labels_in(request.query), with_photos=request.exact)
+        answer, outcome = locate(request, likely)
         return answer if is_final(request.query, outcome) else super()._locate(request)
 
     def _read(self, picture: Picture, tree: Tree | None) -> list[Span]:

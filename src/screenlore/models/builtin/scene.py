@@ -46,10 +46,11 @@ def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
     )
 
 
-def likely_scene(picture: Picture, labels: Collection[str]) -> Scene:
+def likely_scene(picture: Picture, labels: Collection[str], *, with_photos: bool) -> Scene:
     """With only the text that could be one of `labels`. The rest is there, but blank."""
-    inks, seen = inks_of(picture), appearance_of(picture)
-    texts = read_inks(seen.with_rest_of_labels(likely_to_say(seen.readable(inks), labels)))
+    inks, seen = (all_inks_of if with_photos else inks_of)(picture), appearance_of(picture)
+    likely = likely_to_say(seen.readable([ink for ink in inks if ink.photo is None]), labels)
+    texts = read_inks(seen.with_rest_of_labels([*likely, *(ink for ink in inks if ink.photo is not None)]))
     return Scene(picture.size, list(_elements(picture, inks, texts)), partial(enclosing_panel, picture))
 
 
