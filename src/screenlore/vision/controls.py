@@ -98,7 +98,7 @@ def _is_square_word(shape: Shape, line: Ink) -> bool:
     others = [(left + start, left + end) for start, end in line.blobs]
     others = [(start, end) for start, end in others if start < box.x1 - 1 or end > box.x2 + 1]
     after = min((start for start, end in others if end > box.x1), default=box.x1)
-    return after - box.x2 >= box.width / 2
+    return box.width / 2 <= after - box.x2 <= box.width
 
 
 def _contents(box: Box, inks: Sequence[Ink]) -> tuple[Ink, ...]:
@@ -202,7 +202,7 @@ def _is_arrow(ink: Ink) -> bool:
     """A chevron or a triangle that points down: wide at the top, and only the middle at the bottom."""
     solid = ink.coverage > 100
     height, width = solid.shape
-    is_filled = solid[height // 3, width // 2]  # so it is no V, however narrow
+    is_filled = height > 5 and solid[height // 3, width // 2]  # so it is neither a dot nor a V
     if not (height if is_filled else 1.15 * height) <= width <= 2.6 * height or height < 3:
         return False
     top, bottom = (
