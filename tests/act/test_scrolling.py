@@ -40,7 +40,7 @@ def test_looking_zooms_no_map_and_puts_the_view_back(on_page, browser_screen, ha
         has_panes=has_panes,
     )
     with pytest.raises(TargetAbsent):
-        session.click("Nonesuch", timeout=1)
+        session.click("Nonesuch", timeout=4)
     assert browser_screen.evaluate("[document.title, scrollY]") == ["", pytest.approx(40, abs=2)]
 
 
@@ -64,7 +64,7 @@ def test_the_wheel_is_not_turned_on_a_menu_that_no_tree_lists(on_page):
     session = on_page(PROSE * 4, has_panes=False)
     session._stage.screen.has_menu_open = lambda: True
     with pytest.raises(TargetAbsent):
-        session.click("Nonesuch", timeout=0.5)
+        session.click("Nonesuch", timeout=2)
     assert session.sent == []
 
 

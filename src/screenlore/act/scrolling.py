@@ -33,6 +33,8 @@ class Scroller:
         Panes that the app says hold one of `texts` come first.
         """
         began = time.monotonic()
+        if self._deadline.passed and not self._has_swept:
+            self.was_cut_short = any(pane.range for pane in self._panes())
         likely: dict[Hashable, float] = {}
         texts = [text.lower() for text in texts] if self._screen and self._stage.reader.uses_tree else []
         views = chain(self._views(likely, texts) if texts else (), self._views({}, seen=likely))
