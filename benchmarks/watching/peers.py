@@ -24,11 +24,13 @@ def scene_cuts(path):
 
 def frames_at(path, times):
     """The picture that shows at each of the rising `times`."""
-    times, shown = list(times), None
+    times, shown = iter(times), None
+    due = next(times, None)
     with av.open(str(path)) as container:
         for frame in container.decode(video=0):
-            while times and shown and frame.time > times[0] + 1e-6:
-                yield times.pop(0), Picture(np.ascontiguousarray(shown.to_ndarray(format="rgb24")))
+            while due is not None and shown and frame.time > due + 1e-6:
+                yield due, Picture(np.ascontiguousarray(shown.to_ndarray(format="rgb24")))
+                due = next(times, None)
             shown = frame
 
 

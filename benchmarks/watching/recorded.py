@@ -6,7 +6,6 @@ import math
 import resource
 import subprocess
 import sys
-import time
 
 import cv2
 import psutil
@@ -80,15 +79,6 @@ def painted(options):
         print(f"{tell.__name__} | {needed - missed} of {needed} | {false}", flush=True)
 
 
-def _cpu_seconds(work, repeats=2):
-    times = []
-    for _ in range(repeats):
-        began = time.process_time()
-        work()
-        times.append(time.process_time() - began)
-    return min(times)
-
-
 def cpu(options):
     cv2.setNumThreads(1)  # as the command line sets it; PySceneDetect gains by it too
     print("recording | frames decoded | screenlore | --no-skip | bare decode | PySceneDetect | same events")
@@ -101,10 +91,10 @@ def _cpu_row(name, path, options):
     watching = watch(path, text=False)
     same = list(watching) == list(watch(path, text=False, skip=False))
     ours, whole = (
-        _cpu_seconds(lambda skip=skip: list(watch(path, text=False, skip=skip))) for skip in (1, 0)
+        scoring.cpu_seconds(lambda skip=skip: list(watch(path, text=False, skip=skip))) for skip in (1, 0)
     )
-    bare = _cpu_seconds(lambda: peers.bare_decode(path))
-    scenes = _cpu_seconds(lambda: peers.scene_cuts(path), 1) if options.peers else math.nan
+    bare = scoring.cpu_seconds(lambda: peers.bare_decode(path))
+    scenes = scoring.cpu_seconds(lambda: peers.scene_cuts(path), 1) if options.peers else math.nan
     print(
         f"{name} | {watching.frames[0]} of {watching.frames[1]} | {ours:.2f} s | {whole:.2f} s | "
         f"{bare:.2f} s ({ours / bare:.2f}x) | {scenes:.2f} s ({ours / scenes:.2f}x) | {same}",

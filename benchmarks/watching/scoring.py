@@ -1,5 +1,16 @@
 """Matching what a watcher reported to what a script showed."""
 
+import time
+
+
+def cpu_seconds(work, repeats=2):
+    times = []
+    for _ in range(repeats):
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return min(times)
+
 
 def has_line(text, wanted):
     return "".join(wanted.split()) in ("".join(line.split()) for line in (text or "").splitlines())

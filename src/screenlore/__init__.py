@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from screenlore.evals.capture import Capture, capture
     from screenlore.evals.comparing import compare, evaluate
     from screenlore.evals.results import Comparison, Evaluation
-    from screenlore.events.event import Event
     from screenlore.models.base import Model
     from screenlore.models.specs import load_model
     from screenlore.perceive.cutout import Cutout, cutout
     from screenlore.perceive.verbs import ask, count, find, read
     from screenlore.perceive.watch import Watching, watch
+    from screenlore.watching.event import Event
 
 __all__ = [
     "Ask",
@@ -99,7 +99,7 @@ _HOMES = {
     "evals.capture": "Capture capture",
     "evals.comparing": "compare evaluate",
     "evals.results": "Comparison Evaluation",
-    "events.event": "Event",
+    "watching.event": "Event",
     "models.base": "Model",
     "models.specs": "load_model",
     "perceive.cutout": "Cutout cutout",

@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from screenlore.core.frames import Frame
 from screenlore.core.images import Picture
-from screenlore.events.detector import ScreenDetector
+from screenlore.watching.detector import ScreenDetector
+from screenlore.watching.readiness import is_moving, relevant
 
 SIZE = (640, 400)
 TOAST = (200, 320, 440, 360)
@@ -67,8 +68,10 @@ def wander(time):
     return 300 + 270 * math.sin(moved * 1.3), 180 + 160 * math.sin(moved * 0.9 + 1)
 
 
-def frame_of(image, time):
-    return Frame(time, Picture(np.asarray(image)))
+def frame_of(image, time, *, lossy=False):
+    frame = Frame(time, Picture(np.asarray(image)))
+    frame.lossy = lossy
+    return frame
 
 
 def film(draw, seconds, rate=30):
@@ -78,12 +81,17 @@ def film(draw, seconds, rate=30):
         yield index / rate, draw(image, index / rate) or image
 
 
-def detect(shots, **options):
+def detect(shots, *, lossy=False, **options):
     """The events in (time, image) pairs, less the changes that turned out to be transients."""
-    first, *rest = (frame_of(image, time) for time, image in shots)
+    first, *rest = (frame_of(image, time, lossy=lossy) for time, image in shots)
     detector = ScreenDetector(first, **options)
     events = [event for frame in rest for event in detector.feed(frame)] + detector.flush()
     return [event for event in events if not any(other.supersedes(event) for other in events)]
+
+
+def moving(detector, **options):
+    tracks = detector.tracks
+    return [track.box for track in relevant(tracks, **options) if is_moving(track, tracks, detector.history)]
 
 
 def kinds(events):

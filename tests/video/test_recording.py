@@ -7,7 +7,6 @@ from PIL import Image
 from screenlore import watch
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
-from screenlore.video.recording import Recording
 from tests.support.clips import encode, toast_shots
 from tests.support.scenes import TOAST, film, kinds, page, toast, write
 
@@ -66,12 +65,11 @@ def test_keyframes_of_a_starved_codec_are_nothing_and_a_digit_is_still_seen(tmp_
     assert [(event.kind, event.start) for event in events_of(path)] == [("change", 2)]
 
 
-def test_a_scroll_is_measured_with_the_codecs_motion_vectors(tmp_path):
+def test_a_scroll_is_measured(tmp_path):
     shots = film(lambda _, time: page(rows=40, offset=12 * min(max(round(time * 30) - 10, 0), 20)), 2)
     path = encode(tmp_path / "a.mp4", shots, options={"bf": "0"})
     (event,) = events_of(path)
     assert (event.kind, event.shift) == ("scroll", (0, -240))
-    assert list(Recording(path))[15].coded_shift(event.box) == (0, -12)
 
 
 @pytest.mark.parametrize(

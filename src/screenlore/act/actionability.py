@@ -8,7 +8,6 @@ from itertools import count
 from typing import Literal, TypeAlias
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.locator import LISTED, Locator, Lookup
 from screenlore.act.scrolling import Scroller
 from screenlore.act.stage import Stage, what_shows
@@ -23,6 +22,7 @@ from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import likeness
 from screenlore.screens.base import blocker_at
+from screenlore.watching.caret import changed_regions
 
 # Every target must be visible, unique and still. Which of these must hold too depends on the action.
 Check: TypeAlias = Literal["uncovered", "enabled", "editable"]

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from screenlore.act.actionability import TO_POINT, TO_PRESS, wait_for
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.fields import FieldState, text_in
 from screenlore.act.keyboard import Typing
 from screenlore.act.locator import Locator, Lookup
@@ -23,6 +22,7 @@ from screenlore.query.entries import holds_number, shows_option
 from screenlore.query.parse import PART, readings
 from screenlore.query.phrases import is_readable, same_words
 from screenlore.query.text import find_text
+from screenlore.watching.caret import changed_regions
 
 _LIST_MARGIN = 6
 _MOST_PRESSES = 2000

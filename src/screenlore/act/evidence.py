@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from screenlore.core.answers import Match
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
-from screenlore.events.event import Event
+from screenlore.watching.event import Event
 
 _ECHO_SECONDS = 0.05
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage, read_spans, what_shows
 from screenlore.core.answers import Match, Span
@@ -17,9 +16,10 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Locate
-from screenlore.events.event import Event
 from screenlore.query.parse import PART, readings
 from screenlore.query.text import find_text, likeness, nearest_text
+from screenlore.watching.caret import changed_regions
+from screenlore.watching.event import Event
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
 _GLANCE_SECONDS = 1.0

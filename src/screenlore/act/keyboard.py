@@ -7,7 +7,6 @@ import sys
 
 from screenlore.act.actionability import TO_TYPE, wait_for
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.fields import FieldState, text_in
 from screenlore.act.locator import Locator, Lookup
 from screenlore.act.passwords import shows_as_dots
@@ -21,6 +20,7 @@ from screenlore.models.builtin.scene import full_scene
 from screenlore.query.entries import holds_typed, shows_typed
 from screenlore.query.phrases import skeleton
 from screenlore.screens.text import runs_and_keys
+from screenlore.watching.caret import changed_regions
 
 _SEGMENTED = re.compile(r"(\d{2,4}|([a-z-])\2{1,3}) ?[/.:-] ?(\d\d|([a-z-])\4)", re.IGNORECASE)
 # The places that a mask keeps for what is still to come, as in "(___) ___" or "mm/dd".

@@ -5,10 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from screenlore.act.differences import changed_regions
 from screenlore.act.stage import read_spans
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.watching.caret import changed_regions
 
 _FEWEST_DOTS = 3
 _ENOUGH_DOTS = 6  # a narrow field shows only so many, however long the text is

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage, is_rule_based
 from screenlore.core.errors import InputError, StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
@@ -17,6 +16,7 @@ from screenlore.models.builtin.tree import tree_scene
 from screenlore.query.labels import is_identifier
 from screenlore.query.parse import PART
 from screenlore.vision.panels import enclosing_panel
+from screenlore.watching.caret import changed_regions
 
 Within: TypeAlias = str | Sequence[float] | None
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage
 from screenlore.core.answers import Span
 from screenlore.core.frames import Frame
@@ -15,6 +14,7 @@ from screenlore.core.requests import Read
 from screenlore.core.tree import CONTROL_ROLES, Tree
 from screenlore.query.phrases import skeleton
 from screenlore.vision.edges import edges_of
+from screenlore.watching.caret import changed_regions
 
 _FOCUS_RING = 5
 _EDGE = 40  # of 255

@@ -47,10 +47,10 @@ from screenlore.core.errors import ScreenError, ScreenloreError, StepFailed
 from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
 from screenlore.core.tree import Tree
-from screenlore.events.event import Event
-from screenlore.events.live import Watcher
 from screenlore.models.specs import ModelLike
 from screenlore.screens.browser.urls import page_url
+from screenlore.watching.event import Event
+from screenlore.watching.watcher import Watcher
 
 # Closing at once would cut off whatever the last action set going.
 _PARTING_SECONDS = 2.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 import time
 from collections import deque
@@ -11,7 +12,6 @@ from dataclasses import replace
 from functools import partial
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.evidence import Evidence
 from screenlore.act.notices import notices
 from screenlore.act.secrets import Secrets
@@ -24,13 +24,16 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Locate, NextAction, Read, Request
 from screenlore.core.tree import Tree
-from screenlore.events.event import Event
-from screenlore.events.live import Readiness, Watcher
 from screenlore.models.base import Model, wants_tree
 from screenlore.models.members import leaves
 from screenlore.models.spelling import BUILT_IN, built_in
 from screenlore.query.elements import Scene
 from screenlore.screens.base import Screen, is_loading
+from screenlore.watching.caret import changed_regions
+from screenlore.watching.clock import tickers
+from screenlore.watching.event import Event
+from screenlore.watching.readiness import Readiness
+from screenlore.watching.watcher import Watcher
 
 # Time enough for the watcher to see that nothing more is coming, even when a step's patience is spent.
 _SHORTEST_SETTLE = 1.0
@@ -41,8 +44,8 @@ _RESPONSE_SECONDS = 1.5
 _BLINK_SECONDS = 0.35
 _SPINNER_MARGIN = 4
 _TEXTS_LISTED = 5
-_MOST_TICKERS = 32
-_TICKER_HEIGHT = 0.07  # of the screen
+_MOST_IDLE_SPANS = 16
+_TICKER_MEMORY = 60.0  # seconds
 
 
 def read_spans(picture: Picture) -> Sequence[Span]:
@@ -78,7 +81,8 @@ class Stage:
         self.evidence = Evidence()
         self._acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
         self._others_acted_at = 0.0
-        self.tickers: deque[Box] = deque(maxlen=_MOST_TICKERS)  # small things seen to change by themselves
+        # The spans from when the screen had settled until the next input, in which it acted by itself.
+        self._idle: deque[tuple[float, float]] = deque(maxlen=_MOST_IDLE_SPANS)
         self.last_seen = self.watcher.latest()
         self.watcher.history.keep_since = self._acted_at
         self._input_at = time.monotonic()
@@ -97,6 +101,16 @@ class Stage:
         old = (box for box in every.moving if not any(map(box.overlaps, recent.moving)))
         return tuple(box.grown(_SPINNER_MARGIN) for box in old)
 
+    @property
+    def tickers(self) -> list[Box]:
+        """Where clocks and counters are: small things that have lately changed by themselves."""
+        oldest = time.monotonic() - _TICKER_MEMORY
+        return tickers(self.watcher.history, [(max(since, oldest), until) for since, until in self._idle])
+
+    @property
+    def _is_idle(self) -> bool:
+        return bool(self._idle) and self._idle[-1][1] == math.inf
+
     def close(self) -> None:
         try:
             self.watcher.close()
@@ -105,7 +119,6 @@ class Stage:
 
     def act(self, action: Action) -> None:
         """Send the first input of a step. What flashes from now on is that step's doing."""
-        self.tickers.clear()
         self._acted_at = self.evidence.acted_at = time.monotonic()
         self.watcher.history.keep_since = self._acted_at
         self.send(action)
@@ -118,6 +131,8 @@ class Stage:
     @contextmanager
     def giving_input(self) -> Iterator[None]:
         began = time.monotonic()
+        if self._is_idle:
+            self._idle[-1] = self._idle[-1][0], began
         with self.timing("acting"):
             yield
         self._input_at = time.monotonic()
@@ -189,9 +204,7 @@ class Stage:
             while True:
                 frame = self.watcher.newer_frame(frame, min(deadline.left, _RELOOK_SECONDS)) or frame
                 ignored = () if self._relook.passed else self.background
-                if changes := changed_regions(self.last_seen.picture, frame.picture, ignoring=ignored):
-                    tallest = frame.picture.size.height * _TICKER_HEIGHT
-                    self.tickers += (box.grown(box.height) for box in changes if box.height <= tallest)
+                if changed_regions(self.last_seen.picture, frame.picture, ignoring=ignored):
                     return True
                 if deadline.passed:
                     return False
@@ -299,6 +312,8 @@ class Stage:
                 if was_loading and not is_loading(self.screen):  # it has arrived: give it time to paint
                     settle(time.monotonic(), deadline.left)
                 readiness = settle(self._input_at, deadline.left)
+        if not self._is_idle:
+            self._idle.append((time.monotonic(), math.inf))
         self.last_seen, self._relook = readiness.frame, Deadline(_RELOOK_SECONDS)
         return readiness
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from screenlore.act.actionability import TO_POINT, wait_for
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.locator import Locator, Lookup
 from screenlore.act.stage import Stage
 from screenlore.core.actions import Click
@@ -17,6 +16,7 @@ from screenlore.models.builtin.scene import full_scene
 from screenlore.models.builtin.tree import tree_scene
 from screenlore.query.elements import TOGGLES, Element, has_state
 from screenlore.vision.ocr import inks_of
+from screenlore.watching.caret import changed_regions
 
 _NEAR_LABEL = 2  # heights of the toggle
 

@@ -24,10 +24,9 @@ from screenlore.core.files import Format, Record, write_atomic
 from screenlore.core.geometry import coordinates_json
 from screenlore.core.images import Picture
 from screenlore.core.locks import locked
-from screenlore.events.event import Event
-from screenlore.models.spelling import built_in
-from screenlore.perceive.watching.text import with_text
 from screenlore.reports.replay import render_replay
+from screenlore.watching.event import Event
+from screenlore.watching.text import with_text
 
 TRACE = Format("trace", version=1)
 
@@ -157,7 +156,7 @@ class Trace:
             if event.crop and pictures_left and left_by_itself(event, self._inputs):
                 pictures_left -= 1
                 entry |= {
-                    "text": self._secrets.scrub_seen(with_text(event, built_in("builtin")).text or ""),
+                    "text": self._secrets.scrub_seen((with_text(event) or event).text or ""),
                     "crop": self._keep(event.crop),
                 }
             self.record["events"].append(entry)

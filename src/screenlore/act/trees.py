@@ -6,11 +6,11 @@ import math
 import threading
 import time
 
-from screenlore.act.differences import changed_regions
 from screenlore.core.images import Picture
 from screenlore.core.tree import Tree
 from screenlore.models.builtin.tree import has_lines
 from screenlore.screens.base import Screen
+from screenlore.watching.caret import changed_regions
 
 _PATIENCE_SECONDS = 2.0
 _BRIEF_PATIENCE_SECONDS = 0.05

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage
 from screenlore.core.actions import Hover, Scroll
 from screenlore.core.geometry import Box, Point
@@ -19,6 +18,7 @@ from screenlore.core.layout import holds
 from screenlore.screens.base import has_menu_open
 from screenlore.vision.controls import controls_of
 from screenlore.vision.ocr import inks_of
+from screenlore.watching.caret import changed_regions
 
 # Successive views overlap, so that a line cut by one edge is whole in the next.
 PAGE_FRACTION = 0.7

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 
-from screenlore.core.geometry import Box, Point, Size
+from screenlore.core.geometry import Box, Size
 from screenlore.core.images import Picture, Pixels
 
 # Pixels as they are stored: one array of all channels, or luma and then two chroma planes of half size.
@@ -64,10 +64,6 @@ class Frame:
 
     def crop(self, box: Box) -> Picture:
         return self.picture.crop(box)
-
-    def coded_shift(self, box: Box) -> Point | None:
-        """How far the codec's motion vectors say that most of `box` moved, where it has any."""
-        return None
 
 
 def _cut(planes: Planes, box: Box) -> Pixels:

@@ -73,12 +73,9 @@ class Box(NamedTuple):
         return shared if shared.area > 0 else None
 
     def overlaps(self, other: Box) -> bool:
-        return max(self.x1, other.x1) < min(self.x2, other.x2) and max(self.y1, other.y1) < min(
-            self.y2, other.y2
-        )
-
-    def holds(self, other: Box) -> bool:
-        return self.x1 <= other.x1 and self.y1 <= other.y1 and other.x2 <= self.x2 and other.y2 <= self.y2
+        (x1, y1, x2, y2), (left, top, right, bottom) = self, other
+        is_across = x1 < right and left < x2 and y1 < bottom and top < y2
+        return is_across and self.area > 0 and other.area > 0
 
     def iou(self, other: Box) -> float:
         shared = self.intersection(other)

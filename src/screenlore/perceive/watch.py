@@ -14,16 +14,16 @@ from typing import get_args
 from screenlore.core.errors import InputError, Unsupported, did_you_mean
 from screenlore.core.geometry import Box, parse_box
 from screenlore.core.images import Picture
-from screenlore.events.cells import window
-from screenlore.events.event import Event
-from screenlore.events.ordering import Batch, in_order, promptly
 from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
 from screenlore.models.spelling import BUILT_IN
-from screenlore.perceive.watching.narrator import Narrator, TokenUse
-from screenlore.perceive.watching.sources import Opened, Scene, Settings, Source, open_source
-from screenlore.perceive.watching.text import repeats, shows, with_text
+from screenlore.perceive.narrator import Narrator, TokenUse
+from screenlore.perceive.sources import Opened, Scene, Settings, Source, open_source
 from screenlore.screens.browser.options import BrowserOptions
+from screenlore.watching.diff import window
+from screenlore.watching.event import Event
+from screenlore.watching.ordering import Batch, in_order, promptly
+from screenlore.watching.text import repeats, shows, with_text
 
 
 def watch(
@@ -157,11 +157,7 @@ class _Run:
         self.found = self.stopped = False
         self.seconds = 0.0
         self._flashes: deque[Event] = deque(maxlen=3)
-        self.narrator = Narrator(wishes.model, self._reader, opened.first.picture) if wishes.model else None
-
-    @property
-    def _reader(self) -> Model:
-        return load_model("builtin")
+        self.narrator = Narrator(wishes.model, opened.first.picture) if wishes.model else None
 
     def events(self) -> Generator[Event, None, None]:
         first = self.opened.first
@@ -197,9 +193,10 @@ class _Run:
     def _told(self, event: Event) -> Iterator[Event]:
         wishes, narrator = self._wishes, self.narrator
         if wishes.text:
-            event = with_text(event, self._reader)
-            if any(repeats(event, earlier) for earlier in self._flashes):
+            read = with_text(event)
+            if not read or any(repeats(read, earlier) for earlier in self._flashes):
                 return
+            event = read
             if event.kind == "transient":
                 self._flashes.append(event)
         if event.crop and event.crop_box and event.kind != "busy":
@@ -224,4 +221,4 @@ class _Run:
             for box in ignore:
                 pixels[window(box.shifted(-at.x1, -at.y1))] = pixels[0, 0]
             picture = Picture(pixels).crop((region or at).shifted(-at.x1, -at.y1))
-        return until is not None and shows(picture, until, self._reader)
+        return until is not None and shows(picture, until)

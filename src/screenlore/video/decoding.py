@@ -40,7 +40,7 @@ class Decoder:
         self._codec = self._stream.codec_context
         # More threads cost more CPU in all, and hold frames back.
         self._codec.thread_count = 1
-        self._codec.options = {"flags2": "+export_mvs", "max_pixels": str(MAX_IMAGE_PIXELS)}
+        self._codec.options = {"max_pixels": str(MAX_IMAGE_PIXELS)}
         rate = self._stream.guessed_rate or self._stream.average_rate
         self.frame_interval = float(1 / rate) if rate else _USUAL_INTERVAL
         self.duration = container.duration / av.time_base if container.duration else None

@@ -13,13 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.frames import Frame, Planes
-from screenlore.core.geometry import Box, Point
+from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 
-_PLANAR = ("yuv420p", "yuvj420p")
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _FULL_RANGE = 2
-_MOST_VECTORS = 1_000
 _RED_AND_BLUE_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}  # BT.709 and BT.2020, by FFmpeg's numbers
 _BT601 = (0.299, 0.114)
 
@@ -34,8 +32,11 @@ class VideoFrame(Frame):
         self.keyframe = bool(decoded.key_frame)
         self._turn = round(decoded.rotation / 90) * 90 % 360
         self._original = decoded
-        self._decoded = decoded if decoded.format.name in _PLANAR else decoded.reformat(format="yuv420p")
         self._is_rgb = decoded.format.is_rgb or decoded.format.has_palette
+        wanted = "bgra" if self._is_rgb else "yuv420p"  # a GIF is decoded to the first
+        self._decoded = (
+            decoded if decoded.format.name in (wanted, "yuvj420p") else decoded.reformat(format=wanted)
+        )
 
     def replayed_at(self, time: float) -> VideoFrame:
         _ = self.planes  # worked out once, and shared
@@ -54,21 +55,21 @@ class VideoFrame(Frame):
 
     @cached_property
     def planes(self) -> Planes:
-        planes = _stored(self._decoded)
+        planes = [cast(Pixels, self._decoded.to_ndarray())] if self._is_rgb else _stored(self._decoded)
         if self._turn:
             return tuple(cast(Pixels, cv2.rotate(plane, _TURNS[self._turn])) for plane in planes)
         return tuple(planes)
 
     @property
     def to_rgb(self) -> Callable[[Planes, Box], Pixels]:
-        return partial(_from_yuv, self._colour_matrix())
+        return _from_bgra if self._is_rgb else partial(_from_yuv, self._colour_matrix())
 
     def crop(self, box: Box) -> Picture:
         return Picture(self.to_rgb(self.planes, Box(*box.on_grid(self.size))))
 
     def _colour_matrix(self) -> NDArray[np.float64]:
         decoded = self._decoded
-        red, blue = _BT601 if self._is_rgb else _RED_AND_BLUE_WEIGHTS.get(decoded.colorspace, _BT601)
+        red, blue = _RED_AND_BLUE_WEIGHTS.get(decoded.colorspace, _BT601)
         green = 1 - red - blue
         from_blue, from_red = 2 * (1 - blue), 2 * (1 - red)
         matrix = np.array(
@@ -79,21 +80,10 @@ class VideoFrame(Frame):
             matrix *= [255 / 219, 255 / 224, 255 / 224]
         return np.column_stack([matrix, -matrix @ [0 if full else 16, 128, 128]])
 
-    def coded_shift(self, box: Box) -> Point | None:
-        side_data = None if self._turn else self._decoded.side_data.get("MOTION_VECTORS")
-        if side_data is None:
-            return None
-        vectors = cast(Any, side_data).to_ndarray()
-        vectors = vectors[:: len(vectors) // _MOST_VECTORS | 1]  # an odd step, which keeps to no column
-        x, y, dx, dy = (vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y"))
-        inside = (x >= box.x1) & (x < box.x2) & (y >= box.y1) & (y < box.y2)
-        # A scroll is along one axis, and only a vector from an earlier frame points the right way.
-        chosen = np.flatnonzero(inside & ((dx == 0) != (dy == 0)) & (vectors["source"] < 0))
-        if not chosen.size:
-            return None
-        moves, counts = np.unique(dx[chosen] + 1j * dy[chosen], return_counts=True)
-        commonest = -moves[counts.argmax()] / vectors["motion_scale"][chosen[0]]
-        return Point(round(commonest.real), round(commonest.imag))
+
+def _from_bgra(planes: Planes, box: Box) -> Pixels:
+    x1, y1, x2, y2 = map(int, box)
+    return cast(Pixels, cv2.cvtColor(planes[0][y1:y2, x1:x2], cv2.COLOR_BGRA2RGB))
 
 
 def _from_yuv(matrix: NDArray[np.float64], planes: Planes, box: Box) -> Pixels:

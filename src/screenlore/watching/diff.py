@@ -16,7 +16,9 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
 
 CELL = 8  # pixels; frames are compared in a grid of such cells
-_BAND = 128  # rows of pixels, which are passed over together if nothing in them has stirred
+RIM = 2 * CELL  # around a change in a video, where it may have altered pixels too slightly to be seen
+SMUDGE = 100  # levels; the crumbs that a codec leaves are weaker
+_BAND = 64  # rows of pixels, which are passed over together if nothing in them has stirred
 _MOST_PIECES = 24
 _MOST_PIXELS_TO_TRIM = 40_000
 _TURMOIL = 24  # cells
@@ -54,7 +56,7 @@ _STARVED = Noise(floor=60, ceiling=170, share=0.72, drift=11)
 
 def compare(old: Planes, new: Planes, noise: Noise) -> list[Change]:
     """The pieces in which two looks of one size differ. Their times mean nothing."""
-    peaks = _cell_peaks(old[0], new[0], CELL)
+    peaks = cell_peaks(old[0], new[0], CELL)
     cells = _believed(peaks, peaks >= (noise.drift or noise.floor), old[0], new[0], noise)
     return _pieces(_with_colour(cells, old, new, noise), old[0], new[0], noise, 0.0)
 
@@ -89,13 +91,13 @@ class Differ:
             self._recovers_at = frame.time + _RECOVERY
         if id(planes) in self._quiet_replays:
             return []
-        for box in self._ignore:
-            self._believe(planes, box)
+        self._believe(planes, self._ignore)
         noise = EXACT if not frame.lossy else CODED if math.isinf(self._recovers_at) else RECODED
         cells = _with_colour(self._changed_cells(planes[0], noise), self._reference, planes, noise)
         changes = _pieces(cells, self._reference[0], planes[0], noise, frame.time)
-        for change in changes:
-            self._believe(planes, change.box.grown(CELL))
+        if changed := [change.box.grown(RIM * frame.lossy) for change in changes]:
+            self._believe(planes, changed)
+            self._take_sums(planes[0], changed)
         if changes or not frame.replayed:
             self._quiet_replays.clear()
         else:
@@ -103,30 +105,29 @@ class Differ:
         return changes
 
     def _changed_cells(self, new: Pixels, noise: Noise) -> Pixels:
-        old, cells = self._reference[0], np.zeros_like(self._peaks)
-        sums = {
-            top: cv2.norm(old[top : top + _BAND], new[top : top + _BAND], cv2.NORM_L1)
-            for top in self._band_sums
-        }
-        stirred = [top for top, total in sums.items() if total and total != self._band_sums[top]]
-        self._band_sums = sums
-        if stirred:
-            part = slice(stirred[0], stirred[-1] + _BAND)
-            rows = slice(part.start // CELL, part.stop // CELL)
-            peaks = _cell_peaks(old[part], new[part], CELL)
-            doubtful = (peaks >= (noise.drift or noise.floor)) & (peaks != self._peaks[rows])
-            self._peaks[rows] = peaks
-            cells[rows] = _believed(peaks, doubtful, old[part], new[part], noise)
-        return cells
+        old, peaks = self._reference[0], self._peaks.copy()
+        for top, last_sum in self._band_sums.items():
+            band = slice(top, top + _BAND)
+            total = cv2.norm(old[band], new[band], cv2.NORM_L1)
+            if abs(total - last_sum) > noise.drift * CELL:
+                self._band_sums[top] = total
+                peaks[top // CELL : band.stop // CELL] = cell_peaks(old[band], new[band], CELL)
+        doubtful = (peaks >= (noise.drift or noise.floor)) & (peaks != self._peaks)
+        self._peaks = peaks
+        return _believed(peaks, doubtful, old, new, noise)
 
-    def _believe(self, planes: Planes, box: Box) -> None:
-        for index, (reference, plane) in enumerate(zip(self._reference, planes, strict=True)):
-            part = window(box, 2 if index else 1)
-            reference[part] = plane[part]
-        self._peaks[window(box, CELL)] = 0
+    def _believe(self, planes: Planes, boxes: Sequence[Box]) -> None:
+        for box in boxes:
+            for index, (reference, plane) in enumerate(zip(self._reference, planes, strict=True)):
+                part = window(box, 2 if index else 1)
+                reference[part] = plane[part]
+            self._peaks[window(box, CELL)] = 0
+
+    def _take_sums(self, new: Pixels, boxes: Sequence[Box]) -> None:
         for top in self._band_sums:
-            if top - CELL < box.y2 and box.y1 < top + _BAND:
-                self._band_sums[top] = 0.0
+            if any(top < box.y2 and box.y1 < top + _BAND for box in boxes):
+                band = slice(top, top + _BAND)
+                self._band_sums[top] = cv2.norm(self._reference[0][band], new[band], cv2.NORM_L1)
 
 
 def window(box: Box, step: int = 1) -> tuple[slice, slice]:
@@ -135,22 +136,18 @@ def window(box: Box, step: int = 1) -> tuple[slice, slice]:
     return slice(y1 // step, -(-y2 // step)), slice(x1 // step, -(-x2 // step))
 
 
-def cell_maxima(values: Pixels, side: int = CELL) -> Pixels:
-    """The largest value in each cell, of all channels."""
-    channels = values.shape[2] if values.ndim == 3 else 1
-    # Folding rows is many times quicker than folding columns, even with the two transposes.
-    turned = cv2.transpose(_fold_rows(values.reshape(len(values), -1), side))
-    return cast(Pixels, cv2.transpose(_fold_rows(cast(Pixels, turned), side * channels)))
+def cell_maxima(values: Pixels, side: int = CELL, row_step: int = 1) -> Pixels:
+    """The largest value in each cell, of all channels. `values` holds one row in each `row_step`."""
+    rows, columns = side // row_step, side * (values.shape[2] if values.ndim == 3 else 1)
+    values = values.reshape(len(values), -1)
+    if spare := -len(values) % rows:
+        values = cast(Pixels, cv2.copyMakeBorder(values, 0, spare, 0, 0, cv2.BORDER_CONSTANT))
+    folded = np.maximum.reduce(values.reshape(-1, rows, values.shape[1]), axis=1)
+    return cast(Pixels, cv2.dilate(folded, np.ones((1, columns), np.uint8), anchor=(0, 0))[:, ::columns])
 
 
-def _fold_rows(values: Pixels, side: int) -> Pixels:
-    whole = len(values) // side * side
-    folded = values[:whole].reshape(-1, side, values.shape[1]).max(axis=1)
-    return cast(Pixels, folded if whole == len(values) else np.vstack([folded, values[whole:].max(axis=0)]))
-
-
-def _cell_peaks(old: Pixels, new: Pixels, side: int) -> Pixels:
-    return cell_maxima(cast(Pixels, cv2.absdiff(old, new)), side)
+def cell_peaks(old: Pixels, new: Pixels, side: int, row_step: int = 1) -> Pixels:
+    return cell_maxima(cast(Pixels, cv2.absdiff(old, new)), side, row_step)
 
 
 def _with_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise) -> Pixels:
@@ -158,7 +155,7 @@ def _with_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise) -> Pixel
     least = noise.ceiling * 3 // 5
     for before, after in zip(old[1:], new[1:], strict=True):
         if cv2.norm(before, after, cv2.NORM_INF) >= least:
-            peaks = _cell_peaks(before, after, CELL // 2)
+            peaks = cell_peaks(before, after, CELL // 2)
             cells = np.maximum(cells, peaks * (peaks >= least))
     return cells
 
@@ -240,7 +237,9 @@ def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) 
         dx, dy, w, h = cv2.boundingRect(own)
         x1, y1 = (left + x + dx) * CELL, (top + y + dy) * CELL
         box = Box(x1, y1, min(x1 + w * CELL, new.shape[1]), min(y1 + h * CELL, new.shape[0]))
-        changes.append(Change(time, _trimmed(box, old, new, noise, strength), strength))
+        box = _trimmed(box, old, new, noise, strength)
+        if not noise.drift or box.area >= min(4 if strength >= SMUDGE else 16, new.size):  # else it is dither
+            changes.append(Change(time, box, strength))
     return changes
 
 

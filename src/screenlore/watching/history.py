@@ -18,12 +18,14 @@ import numpy as np
 from screenlore.core.frames import Frame, Planes
 from screenlore.core.geometry import Box, Size
 from screenlore.core.images import DeferredPicture, Picture, Pixels
-from screenlore.watching.diff import Change, Differ, gray
+from screenlore.core.layout import holds
+from screenlore.watching.diff import RIM, Change, Differ, gray
 
 _TILE = 32  # pixels
 _FRAMES_KEPT, _LEAST_BYTES, _MOST_BYTES = 40, 64 * 2**20, 512 * 2**20
 _OVERHEAD = 1_000  # bytes that a patch takes beside its pixels
 _MOST_GAPS = 256
+_FEW = 16  # patches, which are quicker to go through than the tiles
 _RECENT = 10.0  # seconds that labels may look back
 _TIME = attrgetter("time")
 
@@ -127,14 +129,19 @@ class History:
 
     def _to_undo(self, time: float, area: Box, following: int) -> list[_Patch]:
         """For each tile the first patch after `time`, newest first. A few more do no harm."""
-        if len(self._patches) - following <= 4:
-            return self._patches[following:][::-1]
+        if following == len(self._patches):
+            return []
+        near: list[_Patch] = []
+        for patch in self._patches[following : following + _FEW]:
+            near += [patch] if patch.box.overlaps(area) else []
+            if patch is self._patches[-1] or holds(patch.box, area, 0):
+                return near[::-1]
         logs = (log for tile in _tiles(area) if (log := self._by_tile.get(tile)) and log[-1].time > time)
         return sorted({log[bisect_right(log, time, key=_TIME)] for log in logs}, key=_TIME, reverse=True)
 
     def _keep(self, change: Change, previous: Frame, *, is_resize: bool) -> None:
         size = previous.size
-        x1, y1, x2, y2 = (size.box if is_resize else change.box).on_grid(size)
+        x1, y1, x2, y2 = (size.box if is_resize else change.box.grown(RIM * previous.lossy)).on_grid(size)
         x1, y1, x2, y2 = x1 - x1 % _TILE, y1 - y1 % _TILE, x2 + -x2 % _TILE, y2 + -y2 % _TILE
         luma, *chroma = previous.planes
         halves = (plane[y1 // 2 : y2 // 2, x1 // 2 : x2 // 2].copy() for plane in chroma)

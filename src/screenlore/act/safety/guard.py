@@ -32,11 +32,10 @@ from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsuppor
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.tree import Node
-from screenlore.events.event import Event
-from screenlore.events.live import Readiness
-from screenlore.models.spelling import built_in
-from screenlore.perceive.watching.text import with_text
 from screenlore.screens.base import Fenced, front_app, mouse_was_taken
+from screenlore.watching.event import Event
+from screenlore.watching.readiness import Readiness
+from screenlore.watching.text import with_text
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
 _PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
@@ -200,7 +199,7 @@ class Guard:
         gone = [event for event in events if left_by_itself(event, self._inputs)]
         untold = [event for event in gone if event not in self._told]
         self._told = set(gone)
-        texts = (with_text(event, built_in("builtin")).text or "" for event in untold[-_FLASHES_READ:])
+        texts = ((with_text(event) or event).text or "" for event in untold[-_FLASHES_READ:])
         shown = {node.name for view in views for node in view.drawn}
         new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
         return list(dict.fromkeys(map(self._stage.secrets.scrub_seen, new)))

@@ -15,8 +15,8 @@ from screenlore.core.files import write_atomic
 from screenlore.core.geometry import parse_box
 
 if TYPE_CHECKING:
-    from screenlore.events.event import Event
     from screenlore.perceive.watch import Watching
+    from screenlore.watching.event import Event
 
 _BOX = "X1,Y1,X2,Y2"
 _LONGEST_TEXT = 200
@@ -121,7 +121,7 @@ def _follow(watching: Watching, show: Callable[[Event], None], destination: Path
         for event in watching:
             show(event)
         return
-    from screenlore.perceive.watching.sources import title_of
+    from screenlore.perceive.sources import title_of
     from screenlore.reports.timeline import Timeline
 
     timeline = Timeline(title_of(source), watching.first_frame)

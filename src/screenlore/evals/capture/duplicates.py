@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import cv2
 
-from screenlore.act.differences import changed_regions
 from screenlore.act.stage import read_spans
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.core.tree import Tree
 from screenlore.evals.suites.shots import Shot
+from screenlore.watching.caret import changed_regions
 
 _THUMBNAIL = (64, 40)
 _NOISE = 8  # grey levels, between two thumbnails

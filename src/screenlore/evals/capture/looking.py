@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from screenlore.act.deadline import Deadline
-from screenlore.act.differences import changed_regions
 from screenlore.act.stage import Stage
 from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.tree import Tree
+from screenlore.watching.caret import changed_regions
 
 SETTLE_SECONDS = 10.0
 

@@ -12,9 +12,8 @@ from screenlore.act.views import View
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.layout import in_reading_order
 from screenlore.core.tree import CONTROL_ROLES, Node
-from screenlore.events.event import Event
-from screenlore.models.spelling import built_in
-from screenlore.perceive.watching.text import account_of
+from screenlore.watching.event import Event
+from screenlore.watching.text import account_of
 
 WAITS = {
     "settled": "The screen has settled.",
@@ -70,7 +69,7 @@ class EventLog:
             [f"({len(left_out)} earlier ones are left out.)"] if (left_out := untold[:-_MOST_EVENTS]) else []
         )
         for event in untold[-_MOST_EVENTS:]:
-            account = self._stage.secrets.scrub_message(account_of(event, built_in("builtin")))
+            account = self._stage.secrets.scrub_message(account_of(event))
             lines.append(f"{now - event.moment:.1f} s ago, at {Match(event.box.center)}: {account}")
         return "\n".join(lines) or "Nothing has happened."
 

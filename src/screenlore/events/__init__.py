@@ -1,1 +1,0 @@
-"""Frames in, events out. Knows no screen and no model."""

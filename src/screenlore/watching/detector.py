@@ -1,0 +1,236 @@
+"""Frames of a screen in, events out. Everything is recorded first, and labelled afterwards."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.core.images import Pixels
+from screenlore.core.layout import holds
+from screenlore.watching.caret import is_caret
+from screenlore.watching.clock import is_blink, is_clock_tick
+from screenlore.watching.diff import Change
+from screenlore.watching.event import LONGEST_TRANSIENT, Event
+from screenlore.watching.grouping import joined, merged
+from screenlore.watching.history import History, just_before
+from screenlore.watching.outcomes import Outcomes
+from screenlore.watching.overlays import Overlays
+from screenlore.watching.pointer import Pointer, is_smudge
+from screenlore.watching.readiness import is_covered
+from screenlore.watching.scroll import find_scroll
+from screenlore.watching.strokes import scale_of
+from screenlore.watching.tracks import QUIET, Track
+
+_NEAR = 24  # points; things this close that begin together are one event
+_TOGETHER = 0.25  # seconds
+_MOST_TRACKS = 32
+
+
+class ScreenDetector:
+    """Feed it frames in order, and tick it when time passes with none. Each call returns what it decided.
+
+    Nothing is held back: a toast that stays a while is a `change` at once, and when it goes a `transient`
+    that supersedes that change.
+    """
+
+    def __init__(self, first: Frame, *, region: Box | None = None, ignore: Sequence[Box] = ()) -> None:
+        self.history = History(first, [*ignore, *(_outside(region) if region else ())])
+        self._open: list[Track] = []
+        self._closed: deque[Track] = deque(maxlen=64)
+        self._overlays: dict[Track, Overlays] = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        self._scale = scale_of(self.history.latest.size)
+        self._pointer = Pointer(self.history, self._scale)
+        self._outcomes = Outcomes(self.history)
+
+    @property
+    def tracks(self) -> list[Track]:
+        """What has moved lately, but for carets, clocks and the pointer."""
+        return [*self._closed, *self._open]
+
+    @property
+    def undecided_since(self) -> float:
+        return min((track.start for track in self._open if not track.onset), default=math.inf)
+
+    def feed(self, frame: Frame) -> list[Event]:
+        previous = self.history.latest
+        is_resized = frame.planes[0].shape != previous.planes[0].shape
+        events = self.flush() if is_resized else self.tick(frame.time)
+        changes = self.history.record(frame)
+        if frame.after_gap:
+            events.append(
+                Event("gap", frame.gap_since or previous.time, frame.time, frame.gap_box or frame.size.box)
+            )
+        if is_resized:
+            self._begin()
+            self._closed.append(Track(changes[0], self.history, self._scale))
+            time, whole = frame.time, frame.size.box
+            return [
+                *events,
+                Event(
+                    "change", time, time, whole, crop=frame.picture, crop_box=whole, before=previous.picture
+                ),
+            ]
+        if not changes:
+            return events
+        news = [c for c in changes if not (is_smudge(self.history, c) or self._is_caret(c))]
+        steps = joined(news, self._scale)
+        self._outcomes.elsewhere += changes
+        # A live screen's frames have no pointer in them, and an indicator there must not be taken for one.
+        pointing = self._pointer.follow(steps) if frame.lossy else []
+        self._drop(pointing)
+        moved = self._place([step for step in steps if step not in pointing])
+        for track in moved:
+            if track in self._open:
+                events += self._review(track, previous)
+        return events
+
+    def tick(self, time: float) -> list[Event]:
+        """The screen has not changed since the last frame, up to `time`."""
+        if math.isfinite(time):
+            self.history.seen_until = max(self.history.seen_until, time)
+        self._drop(self._pointer.rest(time - QUIET))
+        events: list[Event] = []
+        for track in sorted(self._open, key=lambda track: track.last):
+            if track in self._open and self._has_ended(track, time):
+                events += self._close(track, time)
+        return events
+
+    def flush(self) -> list[Event]:
+        """There will be no more frames."""
+        return self.tick(math.inf)
+
+    def _is_caret(self, change: Change) -> bool:
+        def looks(box: Box) -> tuple[Pixels, Pixels]:
+            return self.history.gray(just_before(change.time), box), self.history.gray(change.time, box)
+
+        return is_caret(change.box, looks, lossy=self.history.latest.lossy)
+
+    def _drop(self, pointing: Sequence[Change]) -> None:
+        if pointing:
+            self._open = [track for track in self._open if track.onset or track.drop(pointing)]
+
+    def _place(self, steps: Sequence[Change]) -> list[Track]:
+        """Give each step to a track, old or new, unless it is a clock's. Returns the tracks that moved."""
+        moved = []
+        free = [step for step in steps if not any(t.onset and holds(t.box, step.box) for t in self._open)]
+        is_under_way = any(track.shifts for track in self._open)
+        if free and (scroll := find_scroll(self.history, *merged(free)[:2], is_under_way=is_under_way)):
+            # Content enters at the ends of what was matched, and a scroll bar moves beside it.
+            pane = Box.around(
+                [
+                    scroll.box,
+                    scroll.box.shifted(*scroll.shift),
+                    scroll.box.shifted(-scroll.shift.x, -scroll.shift.y),
+                ]
+            )
+            across = (0, pane.y1, math.inf, pane.y2) if scroll.shift.y else (pane.x1, 0, pane.x2, math.inf)
+            parts = [
+                s
+                for s in free
+                if s.box.overlaps(pane)
+                or (s.box.overlaps(Box(*across)) and min(s.box.width, s.box.height) <= 20 * self._scale)
+            ]
+            steps, step = [s for s in steps if s not in parts], merged(parts or free)
+            takers = [t for t in self._open if t.box.overlaps(step.box) if t.shifts or t.takes(step)]
+            track = next((t for t in takers if not t.onset), None)
+            moved.append(self._extend(track, step))
+            moved[-1].shifts[step.time] = scroll.shift
+        for step in steps:
+            takers = sorted((t for t in self._open if t.takes(step)), key=lambda t: (not t.onset, t.box.area))
+            is_under_way = bool(takers) and len(takers[0].steps) > 1
+            if is_blink(self.history, step) or (not is_under_way and is_clock_tick(self.history, step)):
+                continue
+            if not takers and len(self._open) >= _MOST_TRACKS:
+                takers = [min(self._open, key=lambda t: Box.around([t.box, step.box]).area - t.box.area)]
+            moved.append(self._extend(takers[0] if takers else None, step))
+        return list(dict.fromkeys(moved))
+
+    def _extend(self, track: Track | None, step: Change) -> Track:
+        if track:
+            track.extend(step)
+        else:
+            self._open.append(track := Track(step, self.history, self._scale))
+        return track
+
+    def _review(self, track: Track, previous: Frame) -> list[Event]:
+        """Take stock of a track that has just moved."""
+        events = []
+        if not track.is_slight and len(track.steps) > 1:
+            if track not in self._overlays:
+                self._overlays[track] = Overlays(self.history, track.start, previous)
+            for overlay in self._overlays[track].observe(track.box):
+                events += self._outcomes.of_overlay(overlay)
+        if not track.onset and track.is_indicator(in_doubt=self._pointer.is_at(track.box)):
+            events += self._turn_busy(track)
+        return events
+
+    def _turn_busy(self, track: Track) -> list[Event]:
+        parts = [other for other in self._open if other is not track and other.is_part_of(track)]
+        known = next((part.onset for part in parts if part.onset), None)
+        for part in parts:
+            track.absorb(part)
+            self._open.remove(part)
+        track.onset = known or self._outcomes.pictured("busy", track.start, None, track.box, track.last)
+        return [] if known else [track.onset]
+
+    def _has_ended(self, track: Track, time: float) -> bool:
+        rest = time - track.last
+        if rest < QUIET:  # the history keeps only so much, so what goes on and on is told in parts
+            return not track.onset and track.last - track.start > LONGEST_TRANSIENT
+        if rest < track.may_rest and not (track.onset and is_covered(track, self._open)):
+            return False
+        return rest > track.may_rest + 0.5 or all(
+            time - other.last >= QUIET for other in self._fellows(track)
+        )
+
+    def _fellows(self, track: Track) -> list[Track]:
+        """The tracks that began beside it at about the same time, or that are scraps of its last frames."""
+        near = track.box.grown(_NEAR * self._scale)
+        plain = [
+            t for t in self._open if near.overlaps(t.box) and not (t.onset or self._outcomes.scroll_of(t))
+        ]
+        return [
+            other
+            for other in (plain if track in plain else ())
+            if other is not track
+            if abs(other.start - track.start) <= _TOGETHER
+            or (track.start < other.start < track.last + QUIET and not other.brings_lettering(other.steps))
+        ]
+
+    def _close(self, track: Track, time: float) -> list[Event]:
+        events = []
+        if not track.onset and track.is_indicator(has_ended=True, in_doubt=self._pointer.is_at(track.box)):
+            events += self._turn_busy(track)
+        parts = [track, *(other for other in self._fellows(track) if time - other.last >= QUIET)]
+        self._open = [other for other in self._open if other not in parts]
+        self._closed += parts
+        whole = Track(track.steps[0], self.history, self._scale) if parts[1:] else track
+        for part in parts:
+            for overlay in self._overlays.pop(part).showing if part in self._overlays else ():
+                events += self._outcomes.of_overlay(overlay) if overlay.start < part.last - _TOGETHER else []
+            if whole is not track:
+                whole.absorb(part)
+        if not track.onset:
+            return events + self._outcomes.of_track(whole)
+        events.append(replace(track.onset, end=track.last))
+        is_cut_off = math.isinf(time) and self.history.latest.time - track.last <= 1.5 * track.pause
+        return events + (
+            [] if is_cut_off or is_covered(track, self.tracks) else self._outcomes.of_indicator(track)
+        )
+
+
+def _outside(region: Box) -> list[Box]:
+    far = 2**20
+    return [
+        Box(0, 0, far, region.y1),
+        Box(0, region.y2, far, far),
+        Box(0, 0, region.x1, far),
+        Box(region.x2, 0, far, far),
+    ]

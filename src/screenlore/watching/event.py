@@ -1,0 +1,67 @@
+"""What the detectors report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from screenlore.core.files import Record
+from screenlore.core.geometry import Box, Point, coordinates_json
+from screenlore.core.images import Picture
+
+EventKind: TypeAlias = Literal["change", "transient", "busy", "scroll", "motion", "gap", "summary"]
+
+LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
+LARGEST_TOAST = 0.2  # of the screen
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened at `box` from `start` to `end`, in seconds. A busy onset has no end.
+
+    `crop` is the screen at `crop_box`, which is `box` with room for whole lines of text, at its clearest:
+    while a transient showed, or once a change had stopped. `before` is the same part before it began,
+    and `after` the same once a transient had gone, where that may have only moved its text.
+    `shift` is how far a scroll moved the content. `description` is a model's, where one was asked for.
+    """
+
+    kind: EventKind
+    start: float
+    end: float | None
+    box: Box
+    text: str | None = None
+    shift: Point | None = field(default=None, kw_only=True)
+    description: str | None = field(default=None, kw_only=True)
+    crop: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
+    crop_box: Box | None = field(default=None, kw_only=True, repr=False, compare=False)
+    before: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
+    after: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
+
+    @property
+    def moment(self) -> float:
+        """Its place in a list of events: its start, but for the end of a busy spell."""
+        return self.end if self.kind == "busy" and self.end is not None else self.start
+
+    def supersedes(self, other: Event) -> bool:
+        """Whether `other` is a change that has turned out to be this transient."""
+        same_sighting = (self.start, self.box) == (other.start, other.box)
+        return same_sighting and self.kind == "transient" and other.kind == "change"
+
+    def counted_from(self, origin: float) -> Event:
+        """The same event, with times in seconds from `origin`."""
+        end = None if self.end is None else max(self.end - origin, 0.0)
+        return replace(self, start=max(self.start - origin, 0.0), end=end)
+
+    def to_json(self) -> Record:
+        record: Record = {
+            "kind": self.kind,
+            "start": round(self.start, 3),
+            "end": None if self.end is None else round(self.end, 3),
+            "box": coordinates_json(self.box),
+            "text": self.text,
+        }
+        if self.shift is not None:
+            record["shift"] = coordinates_json(self.shift)
+        if self.description is not None:
+            record["description"] = self.description
+        return record

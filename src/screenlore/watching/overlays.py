@@ -1,0 +1,94 @@
+"""Text that holds still while all around it moves: a toast over a scroll, or a caption on a video."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box
+from screenlore.core.images import Pixels
+from screenlore.watching.diff import CELL, cell_maxima, cell_peaks, gray, window
+from screenlore.watching.history import History, just_before
+from screenlore.watching.strokes import INK, Mask, is_lettering, new_strokes, steps
+
+_INTERVAL = 0.03  # seconds between looks
+_MOVED = 20  # levels
+_LEAST_MOTION = 40  # cells
+_ROW_STEP = 2
+_WORD = np.ones((1, 3), np.uint8)  # cells
+_WORD_GAP = np.ones((3, 5), np.uint8)
+
+
+@dataclass
+class Overlay:
+    """It showed from `start`, and was last seen at `seen`. It has an `end` once it has gone."""
+
+    box: Box
+    start: float
+    seen: float
+    look: Pixels
+    end: float | None = None
+
+
+class Overlays:
+    """Give it the frames in which one large thing moves, which began to at `start`."""
+
+    def __init__(self, history: History, start: float, previous: Frame) -> None:
+        self.showing: list[Overlay] = []
+        self._history, self._start, self._frame = history, start, previous
+        self._moved = np.zeros([-(-side // CELL) for side in previous.size[::-1]], np.bool_)
+
+    def observe(self, box: Box) -> list[Overlay]:
+        """Look at the latest frame. Returns the overlays that have just gone."""
+        previous, frame = self._frame, self._history.latest
+        if frame.time - previous.time < _INTERVAL and self._moved.any():
+            return []
+        rows, columns = cells = window(box, CELL)
+        area = Box(columns.start, rows.start, columns.stop, rows.stop).scaled(CELL, CELL)
+        old, new = (_some_rows(each, area) for each in (previous, frame))
+        moved = np.zeros_like(self._moved)
+        moved[cells] = cell_peaks(old, new, CELL, _ROW_STEP) >= _MOVED
+        stopped = (self._moved & ~moved)[cells]
+        self._frame, self._moved = frame, moved
+        for overlay in self.showing:
+            strokes = steps(overlay.look)
+            now = steps(self._history.gray(frame.time, overlay.box))
+            drawn = strokes >= strokes.max() // 2
+            if np.mean(now[drawn] >= strokes[drawn] // 2) < 0.7:
+                overlay.end = frame.time
+            elif now[drawn].sum() >= 0.95 * strokes[drawn].sum():  # it has not begun to fade
+                overlay.seen = frame.time
+        gone = [overlay for overlay in self.showing if overlay.end]
+        self.showing = [overlay for overlay in self.showing if not overlay.end]
+        if np.count_nonzero(moved) >= _LEAST_MOTION:
+            for found in _words(stopped, new):
+                self._add(found.shifted(area.x1, area.y1), previous.time, frame.time)
+        return gone
+
+    def _add(self, box: Box, start: float, time: float) -> None:
+        for other in self.showing:
+            if other.box.grown(3 * CELL).overlaps(box):  # one that fades in stops bit by bit
+                other.box = Box.around([other.box, box])
+                other.look = self._history.gray(time, other.box)
+                return
+        look, was = (self._history.gray(each, box) for each in (time, just_before(self._start)))
+        if is_lettering(new_strokes(look, was)):
+            self.showing.append(Overlay(box, start, time, look))
+
+
+def _some_rows(frame: Frame, area: Box) -> Pixels:
+    return gray(frame.planes[0][window(area)][::_ROW_STEP])
+
+
+def _words(stopped: Mask, pixels: Pixels) -> list[Box]:
+    inked = np.zeros_like(stopped)
+    strokes = cell_maxima(steps(pixels), CELL, _ROW_STEP) >= 2 * INK
+    inked[:, : strokes.shape[1]] = strokes
+    words = cv2.morphologyEx((stopped & inked).view(np.uint8), cv2.MORPH_OPEN, _WORD, borderValue=0)
+    if not words.any():
+        return []
+    stats = cv2.connectedComponentsWithStats(cv2.morphologyEx(words, cv2.MORPH_CLOSE, _WORD_GAP))[2]
+    return [Box.from_xywh(*row[:4]).scaled(CELL, CELL) for row in stats.tolist()[1:]]

@@ -1,0 +1,80 @@
+"""Placeholders that move so slowly at first that only their look says that more is coming."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Pixels
+from screenlore.watching.history import History, just_before
+from screenlore.watching.strokes import INK, scale_of
+
+_PALEST, _PALE = 5, 2.5 * INK
+_LARGEST = 500_000  # square points
+_MOST_ROWS = 12
+_NEAR = np.ones((3, 3), np.uint8)
+
+
+def looks_unfinished(history: History, start: float, end: float, box: Box) -> bool:
+    """Whether what came to `box` is pale bars, a row of dots, or a few words that trail off in a dot."""
+    scale = scale_of(history.latest.size)
+    if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
+        return False
+    # A large box may have a border, or what came may start at its very edge.
+    margins = (-8, 3) if min(box.width, box.height) > 100 else (3,)
+    return any(
+        _is_placeholder(history.gray(end, area), history.gray(just_before(start), area), scale)
+        for area in map(box.grown, margins)
+    )
+
+
+def _is_placeholder(pixels: Pixels, before: Pixels, scale: float) -> bool:
+    if pixels.shape != before.shape:
+        return False
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    contrast = cv2.absdiff(pixels, np.full_like(pixels, np.median(rim)))
+    # What was there before is a neighbour. A stroke that fell on an old one by chance is not.
+    is_new = cv2.morphologyEx(cv2.absdiff(pixels, before), cv2.MORPH_CLOSE, _NEAR) >= _PALEST
+    contrast[~is_new] = 0
+    rows = _runs(contrast.max(axis=1) >= _PALEST)
+    if len(rows) > _MOST_ROWS:
+        return False
+    bars = 0
+    for top, bottom in rows:
+        strongest = int(contrast[top:bottom].max())
+        drawn = contrast[top:bottom] >= strongest / 3
+        x, y, width, height = cv2.boundingRect(drawn.view(np.uint8))
+        drawn = drawn[y : y + height, x : x + width]
+        if 4 <= height <= 28 * scale and (_is_dots(drawn) or _trails_off(drawn, alone=len(rows) == 1)):
+            return True
+        if strongest < _PALE and height >= 4 and width >= 60 * scale and drawn.mean() >= 0.6:
+            bars += 2 if height <= 12 * scale and len(rows) <= 3 else 1  # a thin one is an empty progress bar
+    return bars >= 2
+
+
+def _runs(flags: NDArray[np.bool_]) -> list[list[int]]:
+    """The start and end of each stretch that is true."""
+    runs: list[list[int]] = (
+        np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    )
+    return runs
+
+
+def _is_dots(drawn: NDArray[np.bool_]) -> bool:
+    height, width = drawn.shape
+    dots = [drawn[:, left:right] for left, right in _runs(np.any(drawn, axis=0))]
+    are_round = all(
+        dot.sum() >= 0.7 * dot.shape[1] * dot.any(axis=1).sum()
+        and 2 * dot.shape[1] >= dot.any(axis=1).sum() >= 2
+        for dot in dots
+    )
+    return 3 <= len(dots) <= 5 and width <= 9 * height and are_round
+
+
+def _trails_off(drawn: NDArray[np.bool_], *, alone: bool) -> bool:
+    height, width = drawn.shape
+    ending = np.flatnonzero(drawn[:, -2:].any(axis=1))
+    is_short = height >= 8 and 2 * height <= width <= (16 if alone else 9) * height
+    return is_short and ending.size <= height / 4 + 0.5 and bool(ending[0] >= height / 2)

@@ -1,0 +1,87 @@
+"""Whether lettering moved as a whole, and how far."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from screenlore.core.geometry import Box, Point
+from screenlore.core.images import Pixels
+from screenlore.watching.history import History, just_before
+from screenlore.watching.strokes import INK, scale_of
+
+_SAMPLES, _LEAST_SAMPLES = 96, 24
+_LINES_SEARCHED = 48
+_AGREEMENT, _AGREEMENT_UNDER_WAY = 0.6, 0.3  # a codec blurs what scrolls, more with each frame
+_ACROSS = np.arange(-1, 3)  # the pixels by which a stroke is known again
+
+
+class Scroll(NamedTuple):
+    """`box` holds the strokes that were seen to move by `shift`."""
+
+    shift: Point
+    box: Box
+
+
+def find_scroll(history: History, time: float, box: Box, *, is_under_way: bool) -> Scroll | None:
+    """How the strokes in `box` moved at `time`. A highlight that moves, or a box that grows, moves none."""
+    size = history.latest.size
+    # Smaller things that slide are toasts.
+    least = min(max(100 * scale_of(size), size.height / 6), size.height / 2)
+    if box.height < least or box.width < 60:
+        return None
+    before, after = history.gray(just_before(time), box), history.gray(time, box)
+    agreement = _AGREEMENT_UNDER_WAY if is_under_way else _AGREEMENT
+    if found := _along_columns(before, after, agreement):
+        scroll = Scroll(Point(0, found[0]), found[1])
+    elif found := _along_columns(before.T, after.T, agreement):
+        x1, y1, x2, y2 = found[1]
+        scroll = Scroll(Point(found[0], 0), Box(y1, x1, y2, x2))
+    else:
+        return None
+    return (
+        Scroll(scroll.shift, scroll.box.shifted(box.x1, box.y1)) if scroll.box.height >= least / 2 else None
+    )
+
+
+def _along_columns(before: Pixels, after: Pixels, agreement: float) -> tuple[int, Box] | None:
+    """Each of some strokes that have just come votes for every shift by which it could have come."""
+    height, width = after.shape
+    columns = np.arange(1, width - 2, max(width // _LINES_SEARCHED, 1) | 1)
+    here, beside = after[:, columns], after[:, columns + 1]
+    is_stroke = cv2.absdiff(here, beside) >= INK
+    has_come = is_stroke & (
+        cv2.max(cv2.absdiff(here, before[:, columns]), cv2.absdiff(beside, before[:, columns + 1])) >= INK
+    )
+    ys, which = np.nonzero(has_come)
+    if ys.size < _LEAST_SAMPLES:
+        return None
+    chosen = np.linspace(0, ys.size - 1, min(ys.size, _SAMPLES)).astype(int)
+    ys, which = ys[chosen], which[chosen]
+    xs = columns[which]
+    tolerance = cv2.absdiff(here[ys, which], beside[ys, which]).reshape(-1, 1) // 3
+    errors = (
+        cv2.absdiff(before.T[xs + offset], np.repeat(after[ys, xs + offset], height).reshape(-1, height))
+        for offset in _ACROSS
+    )
+    voter, source = np.nonzero(np.maximum.reduce(list(errors)) <= tolerance)
+    shifts = np.arange(-height, height)
+    votes = np.bincount(ys[voter] - source + height, minlength=2 * height)
+    # A stroke can vote only for the shifts that would have brought it from inside the box.
+    able = np.searchsorted(ys, height + shifts) - np.searchsorted(ys, shifts)
+    # A straight line matches itself at any shift along it.
+    share = (votes - np.minimum(np.roll(votes, 4), np.roll(votes, -4))) / np.maximum(able, _LEAST_SAMPLES)
+    best = int(share.argmax())
+    if share[best] < agreement:
+        return None
+    agreeing = voter[ys[voter] - source == shifts[best]]
+    ys, xs, which = ys[agreeing], xs[agreeing], which[agreeing]
+    pane = slice(ys.min(), ys.max() + 1), slice(which.min(), which.max() + 1)
+    # Dither, or a column of equal values, also matches itself, but most strokes around it stay.
+    if np.count_nonzero(has_come[pane]) < min(abs(shifts[best]) / 20, 0.4) * np.count_nonzero(
+        is_stroke[pane]
+    ):
+        return None
+    return int(shifts[best]), Box(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1)

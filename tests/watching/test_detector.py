@@ -1,0 +1,275 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from screenlore.core.geometry import Box
+from screenlore.watching.detector import ScreenDetector
+from tests.support.scenes import (
+    TOAST,
+    caret,
+    detect,
+    film,
+    frame_of,
+    kinds,
+    moving,
+    page,
+    pointer,
+    shows,
+    spinner,
+    toast,
+    wander,
+    write,
+)
+
+
+def with_toast(text, box=TOAST):
+    image = page()
+    toast(image, text, box=box)
+    return image
+
+
+def of_kind(events, kind):
+    return [event for event in events if event.kind == kind]
+
+
+@pytest.mark.parametrize("seconds", [0.1, 0.3, 2.0])
+def test_a_toast_is_one_transient(seconds):
+    events = detect(film(lambda im, t: toast(im, "Payment failed") if 1 <= t < 0.999 + seconds else None, 4))
+    assert kinds(events) == ["transient"]
+    assert (events[0].start, events[0].end) == pytest.approx((1, 1 + seconds))
+    assert events[0].box.iou(Box(*TOAST)) > 0.9
+    assert shows(events[0], with_toast("Payment failed"))
+
+
+@pytest.mark.parametrize("rate", [10, 30, 60])
+@pytest.mark.parametrize("hold", [0, 0.1, 1])
+def test_a_fading_toast_is_pictured_at_its_clearest(rate, hold):
+    def draw(image, time):
+        opacity = min((time - 1) / 0.3, 1, (1.6 + hold - time) / 0.3)
+        if opacity > 0:
+            toast(image, "Payment failed", round(opacity, 3))
+
+    events = detect(film(draw, 4, rate))
+    assert kinds(events) == ["transient"]
+    assert shows(events[0], with_toast("Payment failed"))
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_a_sliding_toast_is_one_transient(rate):
+    def draw(image, time):
+        risen = min((time - 1) / 0.3, 1, (1.75 - time) / 0.3)
+        if risen > 0:
+            toast(image, "Payment failed", box=Box(*TOAST).shifted(0, round(90 * (1 - risen))))
+
+    assert kinds(detect(film(draw, 3, rate))) == ["transient"]
+
+
+@pytest.mark.parametrize("texts", [["Saving...", "Saved"], ["Payment 4417 failed", "Payment 4418 failed"]])
+@pytest.mark.parametrize("seconds", [0.1, 0.5])
+def test_text_replaced_by_other_text_is_pictured(texts, seconds):
+    looks = [with_toast(text) for text in texts]
+    events = detect([(0, page()), (1, looks[0]), (1 + seconds, looks[1]), (1 + 2 * seconds, page())])
+    assert kinds(events) == ["transient", "transient"]
+    assert all(shows(event, look) for event, look in zip(events, looks, strict=True))
+
+
+def test_a_toast_that_shows_as_a_dialog_closes_under_it():
+    dialog = page()
+    ImageDraw.Draw(dialog).rectangle((100, 100, 540, 380), fill="#dde", outline="black")
+    write(dialog, (210, 330), "Do you want to pay this invoice?")
+    events = detect([(0, dialog), (1, with_toast("Payment failed")), (1.1, page())])
+    assert sorted(kinds(events)) == ["change", "transient"]
+    assert shows(of_kind(events, "transient")[0], with_toast("Payment failed"))
+
+
+@pytest.mark.parametrize("center", [(500, 120), (420, 340), (450, 350)])
+@pytest.mark.parametrize("at", [0.2, 2])
+def test_a_toast_beside_or_over_a_spinner(center, at):
+    def draw(image, time):
+        spinner(image, time, center)
+        if at <= time < at + 0.099:
+            toast(image, "Payment failed")
+
+    events = detect(film(draw, 4))
+    (flash,) = of_kind(events, "transient")
+    assert flash.start == pytest.approx(at, abs=0.04)
+    assert flash.box.iou(Box(*TOAST)) > 0.6
+    assert not of_kind(events, "change")
+
+
+def test_a_spinner_is_busy_at_onset_and_again_when_it_ends():
+    events = detect(film(lambda image, time: spinner(image, time) if 1 <= time < 3 else None, 5))
+    assert [(event.kind, event.start, event.end) for event in events] == [("busy", 1, None), ("busy", 1, 3)]
+
+
+@pytest.mark.parametrize("speed", [30, 200])
+def test_a_progress_bar_is_busy(speed):
+    def draw(image, time):
+        ImageDraw.Draw(image).rectangle((20, 250, 620, 266), fill="#ddd")
+        ImageDraw.Draw(image).rectangle((20, 250, 30 + speed * time, 266), fill="#2563eb")
+
+    assert kinds(detect(film(draw, 2.5))) == ["busy", "busy"]
+
+
+def test_a_caret_is_nothing():
+    assert detect(film(caret, 5)) == []
+
+
+def test_a_clock_is_nothing_after_three_ticks():
+    events = detect(
+        film(
+            lambda im, t: write(im, (500, 20), f"12:{(55 + int(t)) // 60:02}:{(55 + int(t)) % 60:02}"), 20, 10
+        )
+    )
+    assert [event.start for event in events] == [1, 2, 3]
+
+
+def test_one_changed_digit_is_a_change_pictured_with_its_whole_line():
+    events = detect(
+        film(lambda im, t: write(im, (300, 250), f"Total due {4413 if t < 1 else 4418} euros"), 2)
+    )
+    assert kinds(events) == ["change"]
+    assert events[0].box.width < 12
+    assert events[0].crop_box.x1 < 300
+    assert events[0].crop_box.x2 > 445
+
+
+def test_a_change_of_colour_alone_is_a_change():
+    red, green = (Image.new("RGB", (64, 64), colour) for colour in [(255, 0, 0), (0, 130, 0)])
+    assert red.convert("L").getpixel((0, 0)) == green.convert("L").getpixel((0, 0))
+    assert kinds(detect([(0, red), (1, green)])) == ["change"]
+
+
+@pytest.mark.parametrize("rate", [10, 60])
+def test_the_pointer_is_nothing(rate):
+    assert detect(film(lambda image, time: pointer(image, wander(time)), 7, rate), lossy=True) == []
+
+
+def test_a_digit_changes_while_the_pointer_moves():
+    def draw(image, time):
+        write(image, (560, 10), "3" if time < 1.5 else "8")
+        pointer(image, wander(time))
+
+    assert [(event.kind, event.start) for event in detect(film(draw, 3), lossy=True)] == [("change", 1.5)]
+
+
+def test_a_spinner_under_the_resting_pointer_is_busy():
+    def draw(image, time):
+        if time >= 1:
+            spinner(image, time)
+        pointer(image, (200 + 300 * min(time, 1), 120))
+
+    assert kinds(detect(film(draw, 3), lossy=True)) == ["busy", "busy"]
+
+
+def test_typing_is_a_change_and_not_a_progress_bar():
+    events = detect(
+        film(lambda image, time: write(image, (300, 250), "Rechnungsnummer2024"[: int(time * 12)]), 3)
+    )
+    assert kinds(events) == ["change"]
+
+
+@pytest.mark.parametrize("steps", [1, 15])
+def test_scrolling_is_a_scroll(steps):
+    (event,) = detect((step / 30, page(rows=40, offset=150 * step // steps)) for step in range(steps + 1))
+    assert (event.kind, event.shift) == ("scroll", (0, -150))
+
+
+def test_a_toast_over_a_scroll():
+    def draw(_, time):
+        image = page(rows=60, offset=round(time * 300))
+        if 0.5 <= time < 0.59:
+            toast(image, "Payment failed", box=(20, 320, 260, 360))
+        return image
+
+    assert sorted(kinds(detect(film(draw, 1.5)))) == ["scroll", "transient"]
+
+
+def test_a_banner_that_pushes_the_page_down_is_a_transient():
+    pushed = page(rows=14, offset=-50)
+    write(pushed, (20, 20), "Payment failed", fill="red")
+    (event,) = detect([(0, page(rows=14)), (1, pushed), (1.1, page(rows=14))])
+    assert event.kind == "transient"
+    assert shows(event, pushed)
+
+
+@pytest.mark.parametrize("rate", [8, 30])
+def test_a_dialog_that_slides_and_fades_in_is_one_change(rate):
+    def draw(image, time):
+        done = min(max((time - 0.5) / 0.4, 0), 1)
+        shown, top = image.point(lambda level: level // 2), round(20 + 50 * done)
+        ImageDraw.Draw(shown).rectangle((160, top, 480, top + 170), fill="white")
+        for row, line in enumerate(["Delete this invoice?", "It cannot be undone.", "Cancel      Delete"]):
+            write(shown, (180, top + 20 + 50 * row), line)
+        return Image.blend(image, shown, min(3 * done, 1))
+
+    assert kinds(detect(film(draw, 2, rate))) == ["change"]
+
+
+def test_a_resize_is_a_change_of_everything():
+    (event,) = detect([(0, page()), (1, page((300, 200)))])
+    assert (event.kind, event.box) == ("change", (0, 0, 300, 200))
+
+
+def test_regions():
+    shots = [(0, page()), (1, with_toast("Saved"))]
+    assert detect(shots, region=Box(0, 0, 640, 300)) == detect(shots, ignore=[Box(*TOAST).grown(1)]) == []
+    assert kinds(detect(shots, region=Box(0, 300, 640, 400))) == ["change"]
+
+
+def test_a_pale_toast_that_uncovers_something_new_is_a_transient():
+    def draw(image, time):
+        write(image, (230, 330), "...." if time < 1.5 else "o o")
+        if 0.5 <= time < 2.5:
+            ImageDraw.Draw(image).rectangle(TOAST, "#e6f4ea")
+            write(image, (214, 330), "Backup 3769 failed", fill="#14532d")
+
+    first, *rest = (frame_of(image, time) for time, image in film(draw, 3.2))
+    for frame in (first, *rest):
+        frame.lossy = True
+    detector = ScreenDetector(first)
+    events = [event for frame in rest for event in detector.feed(frame)]
+    assert [(event.start, event.end) for event in events if event.kind == "transient"] == [(0.5, 2.5)]
+
+
+@pytest.mark.parametrize("placeholder", ["Please wait.", "bars", "Paid in full"])
+def test_a_placeholder_that_cuts_through_other_text_is_waited_for(placeholder):
+    shown = page()
+    ImageDraw.Draw(shown).rectangle((60, 50, 300, 130), "white")
+    if placeholder == "bars":
+        for y in (60, 90):
+            ImageDraw.Draw(shown).rectangle((80, y, 280, y + 15), "#dfe3e9")
+    else:
+        write(shown, (80, 76), placeholder)
+    detector = ScreenDetector(frame_of(page(), 0))
+    detector.feed(frame_of(shown, 0.1))
+    detector.tick(0.6)
+    assert bool(moving(detector)) == (placeholder != "Paid in full")
+
+
+def test_an_ellipsis_that_is_late_after_its_blank_step_is_still_busy():
+    def shot(step):
+        image = page()
+        for dot in range(1 + step % 3):
+            ImageDraw.Draw(image).rectangle((300 + 5 * dot, 260, 301 + 5 * dot, 261), "black")
+        return frame_of(image, 0.3 * step)
+
+    detector = ScreenDetector(shot(0))
+    for step in range(1, 10):
+        detector.feed(shot(step))
+    detector.tick(0.3 * 9 + 0.38)
+    assert moving(detector)
+
+
+@pytest.mark.parametrize(
+    ("after", "shade", "expected"), [(0.07, 160, []), (0.07, 0, ["change"]), (0.6, 160, ["change"])]
+)
+def test_a_codecs_smudge_beside_a_caret_that_has_just_blinked_is_no_change(after, shade, expected):
+    blinked, smudged = page(), page()
+    for image in (blinked, smudged):
+        image.paste("black", (400, 40, 401, 56))
+    smudged.paste((shade,) * 3, (393, 42, 399, 48))
+    frames = [frame_of(page(), 0), frame_of(blinked, 1), frame_of(smudged, 1 + after)]
+    for frame in frames:
+        frame.lossy = True
+    detector = ScreenDetector(frames[0])
+    assert kinds([*detector.feed(frames[1]), *detector.feed(frames[2]), *detector.flush()]) == expected

@@ -1,0 +1,31 @@
+import numpy as np
+from PIL import Image
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.watching.event import Event
+from screenlore.watching.text import with_text
+from tests.support.scenes import write
+
+
+def text_of(before, shown, box):
+    crop, old = Picture(np.asarray(shown)), Picture(np.asarray(before))
+    event = Event("change", 1, 1, box, crop=crop, crop_box=crop.size.box, before=old)
+    return with_text(event).text
+
+
+def test_text_on_a_panel_too_pale_to_keep_its_edges():
+    before = Image.new("RGB", (220, 44), "white")
+    shown = Image.new("RGB", before.size, "#fcfcfc")
+    shown.paste("#f6f7f9", (0, 0, 220, 25))  # the codec has lost the rest of it
+    write(shown, (16, 12), "Order 7181 needs review")
+    assert text_of(before, shown, Box(16, 16, 190, 29)) == "Order 7181 needs review"
+
+
+def test_a_letter_whose_tail_reaches_the_edge_of_a_mottled_panel():
+    before = Image.new("RGB", (260, 60), "white")
+    shown = before.copy()
+    mottle = np.random.default_rng(0).integers(196, 208, (30, 220), np.uint8)
+    shown.paste(Image.fromarray(mottle), (20, 10))
+    write(shown, (32, 16), "Hamburg payment", size=20)
+    assert text_of(before, shown, Box(20, 10, 240, 40)) == "Hamburg payment"
