@@ -101,6 +101,15 @@ def test_reading_values(on_page):
         session.read("Discount", timeout=0.2)
 
 
+def test_a_value_that_is_read_with_doubt_is_refused(on_page):
+    page = "<p>Total: 1840<p>Name: Mar<span style='position:relative'>ga<b style='position:absolute;"
+    page += "inset:3px 0;background:#000'></b></span>ret"
+    session = on_page(page, model="builtin")
+    assert session.read("Total") == "1840"
+    with pytest.raises(ExpectationUnmet, match="is in doubt"):
+        session.read("Name", timeout=0.2)
+
+
 def test_a_check_passes_only_on_yes(on_page):
     replies = ["Yes, it is.", "**No.** It is plain.", "Nobody can tell."]
     session = on_page("<p>Row", model=ScriptedModel([TextAnswer(reply) for reply in replies]))

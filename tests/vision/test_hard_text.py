@@ -2,12 +2,14 @@
 
 import pytest
 
+import screenlore
 from screenlore.core.errors import MissingExtra, Unsupported
 from screenlore.core.images import Picture
 from screenlore.query.text import find_text
 from screenlore.vision import tesseract
 from screenlore.vision.memo import forget_all
 from screenlore.vision.ocr import read_spans, require_recogniser, unread_text
+from tests.support.photos import stop_sign
 from tests.support.rendering import renderer
 
 WRITTEN = {
@@ -100,3 +102,19 @@ def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):
     assert not find_text(read_spans(picture), "Payment declined")
     assert len(unread_text(picture, "Payment declined")) == 1
     assert unread_text(picture, "Payment receipt") == unread_text(picture, "Access denied") == []
+
+
+def test_a_query_in_a_script_that_cannot_be_read_is_never_absent(written, no_tesseract):
+    picture = Picture(written.picture.pixels)
+    assert screenlore.find(picture, "Checkout")
+    with pytest.raises(MissingExtra, match="tesseract-ocr-script-hang"):
+        screenlore.find(picture, "결제 실패")
+
+
+def test_what_a_photograph_shows_is_left_to_a_detector():
+    photograph = Picture(stop_sign()[0])
+    assert screenlore.find(photograph, "STOP")
+    assert not screenlore.find(photograph, '"YIELD"')
+    for verb in (screenlore.find, screenlore.count):
+        with pytest.raises(Unsupported, match="--model hf:"):
+            verb(photograph, "the dog")

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from screenlore.act.deadline import Deadline
 from screenlore.act.locator import LISTED, Locator, Lookup
 from screenlore.act.scrolling import Scroller
-from screenlore.act.stage import Stage, what_shows
+from screenlore.act.stage import Stage, is_rule_based, what_shows
 from screenlore.core.actions import Hover
 from screenlore.core.answers import Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
@@ -22,6 +22,7 @@ from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import likeness
 from screenlore.screens.base import blocker_at
+from screenlore.vision.ocr import require_recogniser
 from screenlore.watching.caret import changed_regions
 
 # Every target must be visible, unique and still. Which of these must hold too depends on the action.
@@ -189,6 +190,8 @@ class _Wait:
         if self._scroller.was_cut_short:
             hint += " The time ran out while scrolling to look. If it lies further on, raise the timeout."
         self._stage.evidence.show(closest.frame, self._locator.region.last, nearest, is_hit=False)
+        if is_rule_based(self._stage.finder) and not self._stage.tree_of(miss.frame.picture):
+            require_recogniser(self._locator.query)
         raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
 
     def _closeness(self, miss: Lookup) -> float:

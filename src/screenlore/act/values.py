@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage
 from screenlore.core.answers import Match, ReadAnswer, Span
-from screenlore.core.errors import InputError, TargetAbsent
+from screenlore.core.errors import ExpectationUnmet, InputError, TargetAbsent
+from screenlore.core.geometry import Box
 from screenlore.query.values import labelled_value
+from screenlore.vision.words import SURE
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
@@ -29,17 +32,30 @@ def read_value(
         try:
             if label:
                 scene = stage.scene(frame)
-                value = labelled_value(scene.within(area) if area else scene, label)
+                value, spans = labelled_value(scene.within(area) if area else scene, label), scene.spans
             else:
                 spans = [span for span in stage.text_on(frame) if not area or area.contains(span.box.center)]
                 value = Span(ReadAnswer(tuple(spans)).text, area or frame.picture.size.box)
             text = _pick(value.text, wanted) if wanted else value.text
-        except TargetAbsent:
+            _refuse_if_unsure(text, value.box, spans, is_prose=not (label or wanted))
+        except (TargetAbsent, ExpectationUnmet):
             if not stage.await_news(deadline):
                 raise
         else:
             stage.evidence.show(frame, area, [Match(value.box.center, value.box, text)], is_hit=True)
             return text
+
+
+def _refuse_if_unsure(text: str, box: Box, spans: Sequence[Span], *, is_prose: bool) -> None:
+    """In all the text of a region, an icon may pass for a doubtful word, so only numbers count there."""
+    for word in (word for span in spans for word in span.words if word.box.overlaps(box)):
+        is_part = word.text in text or text in word.text
+        is_unsure = word.score is not None and word.score < SURE
+        if text and is_part and is_unsure and (not is_prose or any(map(str.isdigit, word.text))):
+            raise ExpectationUnmet(
+                f"The value may be {text[:120]!r}, but {word.text!r} is in doubt ({word.score:.0%}).\n"
+                "Show it larger or sharper, or use the model auto, which reads the accessibility tree."
+            )
 
 
 def _pick(text: str, pattern: re.Pattern[str]) -> str:

@@ -45,14 +45,14 @@ def _rows_at_borders(picture: Picture, inks: Sequence[Ink], is_read: Callable[[I
         runs(above(down, _FAINTEST_RULE), _SHORTEST_RULE, 1),
         runs(above(across, _FAINTEST_RULE), 1, _SHORTEST_RULE),
     )
-    strokes = above(across, _FAINTEST_LETTER) & (1 - upright) | above(down, _FAINTEST_LETTER) & (1 - flat)
-    erase_photos(strokes, picture)
-    touching = strokes & grown(flat | upright, 3, 3)
-    if not cv2.countNonZero(touching):
+    rules = flat | upright
+    # Only upright edges make a row, or what is left of a level border would join all that it touches.
+    stems = as_pixels(cv2.subtract(above(across, _FAINTEST_LETTER), upright))
+    erase_photos(stems, picture)
+    narrowed = grown(stems, 5, 1)[:, 2::4].copy()  # a quarter of the work
+    if not (narrowed.size and cv2.countNonZero(rules)):
         return
-    # Only upright edges join up a row, or what is left of a level border would join all that it touches.
-    stems = above(across, _FAINTEST_LETTER) & strokes
-    rows = outlines(closed(stems, 21, 1))[0]
+    rows = outlines(closed(narrowed, 5, 1))[0] * np.array([4, 1, 4, 1], np.int32)
     widths, heights = (rows[:, 2:] - rows[:, :2]).T
     lines = HeightIndex(
         [ink for ink in inks if ink.box.height <= 1.5 * ink.box.width + 12], lambda ink: ink.box
@@ -60,8 +60,10 @@ def _rows_at_borders(picture: Picture, inks: Sequence[Ink], is_read: Callable[[I
     for x1, y1, x2, y2 in rows[
         (heights >= _LOWEST) & (heights <= _TALLEST) & (widths >= 1.5 * heights)
     ].tolist():
-        row, around = Box(x1, y1, x2, y2), np.s_[max(y1 - 2, 0) : y2 + 2, max(x1 - 2, 0) : x2 + 2]
-        if cv2.countNonZero(touching[around]) and cv2.countNonZero(stems[around]) >= 0.12 * row.area:
+        row, around = Box(x1, y1, x2, y2), np.s_[max(y1 - 2, 0) : y2 + 2, max(x1 - 4, 0) : x2 + 4]
+        if not cv2.countNonZero(rules[around]) or cv2.countNonZero(stems[around]) < 0.11 * row.area:
+            continue
+        if cv2.countNonZero(grown(rules[around], 7, 3) & stems[around]):
             loose = stems[y1:y2, x1:x2].copy()
             for line in lines.beside(row):
                 if (shared := line.box.grown(1).intersection(row)) and level(line.box, row) and is_read(line):

@@ -89,7 +89,9 @@ def _with_better_lines(inks: list[Ink], lines: Sequence[Ink]) -> list[Ink]:
             if ink.box.overlaps(line.box)
             and (line.holds(ink.box.center) or (ink.is_line and ink.holds(line.box.center)))
         ]
-        if reading.sure_characters > sum(part.sure_characters for part in _readings(parts)) + 0.5:
+        # Words on a slope may each be read as they lie, but then not in their order.
+        margin = -0.5 if line.turn and len(parts) > 1 else 0.5
+        if reading.sure_characters > sum(part.sure_characters for part in _readings(parts)) + margin:
             taken.append(line)
             inks = [ink for ink in inks if ink not in parts]
     return [*inks, *taken]
@@ -122,6 +124,8 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
 
     read = picture.derived("readings", compute)
     places = list(doubtful_places([reading.words for reading in read.values()], wanted))
+    for ink in set(_awkward_lines(picture)).difference(all_inks_of(picture)):
+        places += [span.box for span in read[ink].spans if is_drawn_alike(span, wanted)]
     for script in scripts_in(wanted):
         places += _in_script(script, read, wanted)
     return in_reading_order(dict.fromkeys(places), lambda box: box)

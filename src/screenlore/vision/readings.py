@@ -23,7 +23,6 @@ from screenlore.vision.words import SURE, spans_of, spans_of_other_script, words
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _LIKELY = 0.5
-_BLOT = re.compile(r"\w[\u2580-\u25ff]|[\u2580-\u25ff]\w")
 _ONLY_LATIN = re.compile(r"[DFGLQSVZdfqsz]|^\W*\d[\d\W]+$")  # no letter of another script passes for these
 
 
@@ -141,7 +140,7 @@ def _reading(ink: Ink, characters: Sequence[Character]) -> Reading:
 
 
 def _doubting_gaps(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> Sequence[Span]:
-    """The recogniser passes over letters that it does not know, and is sure of the rest, or of a blot."""
+    """The recogniser passes over letters that it does not know, and is sure of the rest."""
     if not words or ink.photo is not None:
         return words
     height = ink.capital_height
@@ -149,9 +148,7 @@ def _doubting_gaps(words: Sequence[Span], characters: Sequence[Character], ink: 
     places = np.array([one.x for one in characters if not one.text.isspace()])
     passed = columns[np.abs(columns[:, None] - places).min(axis=1) > 0.8 * ink.box.height]
     return [
-        replace(word, score=0.0)
-        if ((word.box.x1 <= passed) & (passed < word.box.x2)).any() or _BLOT.search(word.text)
-        else word
+        replace(word, score=0.0) if ((word.box.x1 <= passed) & (passed < word.box.x2)).any() else word
         for word in words
     ]
 

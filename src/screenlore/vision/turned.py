@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.arrays import above, as_pixels
+from screenlore.vision.arrays import above, as_pixels, grown
 from screenlore.vision.ink import Ink, Turn, lift
 from screenlore.vision.lines import propose_lines
 from screenlore.vision.marks import find_marks
@@ -18,7 +18,7 @@ from screenlore.vision.memo import PixelMemo, each
 from screenlore.vision.script_id import NOT_TEXT, like_text, script_chances
 
 _Corners = NDArray[np.float32]
-_REACHES = (17, 9, 5)  # the gaps that are bridged, widest first: a space in large type, and in small
+_REACHES = (9, 5, 3)  # half the gaps that are bridged: a space in large type, and in small
 _LEAST_ANGLE = 4  # degrees; the recogniser takes less in its stride
 _THINNEST, _THICKEST = 6, 140
 _MARGIN = 6
@@ -56,17 +56,19 @@ def _strips(picture: Picture, inks: Sequence[Ink]) -> Iterator[_Corners]:
             x1, y1, x2, y2 = map(int, ink.box)
             loose[y1:y2, x1:x2] |= above(ink.coverage, 70)
     seen = set()
-    for reach in _REACHES:
-        joined = cv2.dilate(loose, np.ones((reach, reach), np.uint8))
-        for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            x, y, width, height = cv2.boundingRect(outline)
-            if height - reach < 14 or max(width, height) - reach < 18:
+    # Grouping needs no detail, and at half the size it takes a quarter of the time.
+    halved = grown(loose, 2, 2)[1::2, 1::2].copy()
+    for reach in _REACHES if halved.size else ():
+        for outline in cv2.findContours(
+            grown(halved, reach, reach), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )[0]:
+            x, y, width, height = cv2.boundingRect(whole := 2 * outline)
+            if height - 2 * reach < 12 or max(width, height) - 2 * reach < 16:
                 continue
-            inside = np.zeros((height, width), np.uint8)
-            cv2.drawContours(inside, [outline], 0, (1,), cv2.FILLED, offset=(-x, -y))
-            points = np.add(
-                cv2.findNonZero(inside & loose[y : y + height, x : x + width]), (x, y), dtype=np.int32
-            )
+            window = loose[y : y + height, x : x + width]
+            inside = np.zeros_like(window)
+            cv2.drawContours(inside, [whole], 0, (1,), cv2.FILLED, offset=(-x, -y))
+            points = np.add(cv2.findNonZero(inside & window), (x, y), dtype=np.int32)
             if (key := (cv2.boundingRect(points), len(points))) not in seen:
                 seen.add(key)
                 yield from _as_strip(points)

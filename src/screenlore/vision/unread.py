@@ -34,9 +34,9 @@ def doubtful_places(lines: Sequence[Sequence[Span]], wanted: str) -> Iterator[Bo
                         break
 
 
-def is_drawn_alike(word: Span, wanted: str) -> bool:
-    """Whether a word that was read as Latin could be one of another script, which has the same shapes."""
-    return _skeleton(word.text) == _skeleton(wanted) != ""
+def is_drawn_alike(span: Span, wanted: str) -> bool:
+    """Whether it has the shapes of `wanted`, though it may have been read in another script."""
+    return _skeleton(span.text) == _skeleton(wanted) != ""
 
 
 def _runs_around(index: int, skeletons: Sequence[str], length: int) -> Iterator[tuple[int, int]]:
@@ -57,7 +57,7 @@ def _could_be(words: Sequence[Span], skeletons: Sequence[str], sought: str) -> b
         return False
     seen = "".join(skeletons)
     # Where a script has no spaces, or they were lost, the phrase may be any part of a word.
-    is_run_on = len(seen) > len(sought) and (not sought.isascii() or len(sought) >= 10)
+    is_run_on = len(words) == 1 and len(seen) > len(sought) and (not sought.isascii() or len(sought) >= 10)
     return (fuzz.partial_ratio if is_run_on else fuzz.ratio)(sought, seen) >= _LEAST_LIKENESS
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,6 +24,7 @@ from screenlore.vision.recogniser import Character, without_underlines
 SURE = 0.85
 _LEAST_SCORE = 0.65
 _LEAST_SCORE_IN_OTHER_SCRIPT = 0.4
+_BLOT = re.compile(r"\w[\u2580-\u25ff]+\w")  # the recogniser is sure of the block that hides a letter
 _THIN = ".,:;!'|()-1ijl"  # these leave room at their sides, which widens a space
 _NARROWED = {0xFF01 + code: 0x21 + code for code in range(94)}  # full-width forms belong in CJK text only
 
@@ -172,5 +174,6 @@ def _words(ink: Ink, characters: Sequence[Character]) -> list[Span]:
         start = min(max(start, 0), solid.shape[1] - 1)
         left, top, width, height = cv2.boundingRect(solid[:, start : max(end, start + 1)])
         box = Box.from_xywh(ink.box.x1 + start + left, ink.box.y1 + top, max(width, 1), max(height, 1))
-        words.append(Span("".join(c.text for c in group), box, min(c.score for c in group)))
+        text, score = "".join(c.text for c in group), min(c.score for c in group)
+        words.append(Span(text, box, min(score, 0.5) if _BLOT.search(text) else score))
     return with_look_alikes(words, [[character.x for character in group] for group in groups], ink)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
-from screenlore.core.answers import Answer, LocateAnswer, ReadAnswer, Span
+from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, ReadAnswer, Span
 from screenlore.core.errors import Unsupported
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.core.tree import Tree
+from screenlore.models.builtin.blind_spots import refuse_if_unknowable
 from screenlore.models.builtin.merge import merged, smaller_panel
 from screenlore.models.builtin.scene import full_scene, likely_scene
 from screenlore.models.builtin.strikes import with_strikes
@@ -41,7 +42,17 @@ class SceneModel:
     def answer(self, request: Request[AnswerT]) -> AnswerT:
         started = time.perf_counter()
         answer = self._answer(request if self.uses_tree else replace(request, tree=None))
+        is_absent = isinstance(answer, LocateAnswer | CountAnswer) and not answer.matches
+        if is_absent and isinstance(request, Locate | Count) and self._rests_on_pixels(request):
+            refuse_if_unknowable(
+                request.query, request.image, is_label=isinstance(request, Locate) and request.exact
+            )
         return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
+
+    def _rests_on_pixels(self, request: Locate | Count) -> bool:
+        """A step looks again, and may then have the tree that was slow to come."""
+        is_step = isinstance(request, Locate) and request.exact
+        return not self.uses_tree or (request.tree is None and not is_step)
 
     def _answer(self, request: Request[Any]) -> Answer:
         scene = partial(self.scene, request.image, request.tree)

@@ -5,16 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from screenlore.core.answers import LocateAnswer
+from screenlore.core.errors import Unsupported
 from screenlore.core.requests import Locate, Read
 from screenlore.models.base import Model
 from screenlore.models.detector import FIXED_VOCABULARY, OPEN_VOCABULARY, Detector
 from screenlore.models.routes.first import First
 from screenlore.models.runtimes.local import Checkpoint
 from screenlore.vision.masks.subject import standing_out
-from screenlore.vision.photos import texture_of
-
-_PHOTO_SHARE = 0.5  # with more of it textured than this, the picture is a photograph
-_SCREEN_SPANS = 3  # with fewer runs of text than this, it is no screen
+from screenlore.vision.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
 
 
 def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswer:
@@ -25,12 +23,12 @@ def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswe
     ]
     detectors = First("the detectors", members, next_on=())
     texture = texture_of(request.image)
-    if texture.cells.mean() > _PHOTO_SHARE:
+    if texture.cells.mean() > PHOTO_SHARE:
         detected = detectors.answer(request)
-        return detected or builtin.answer(request) or detected
-    if (found := builtin.answer(request)) or standing_out(request.image) is None:
+        return detected or _answer_if_known(builtin, request) or detected
+    if (found := _answer_if_known(builtin, request)) or standing_out(request.image) is None:
         return found
-    if len(builtin.answer(Read(request.image)).spans) < _SCREEN_SPANS:
+    if len(builtin.answer(Read(request.image)).spans) < SCREEN_SPANS:
         return detectors.answer(request)
     if not texture.regions:
         return found
@@ -38,3 +36,10 @@ def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswe
     detected = detectors.answer(request)
     kept = [match for match in detected.matches if any(box.contains(match.point) for box in texture.regions)]
     return replace(detected, matches=tuple(kept), ambiguous=len(kept) > 1)
+
+
+def _answer_if_known(builtin: Model, request: Locate) -> LocateAnswer:
+    try:
+        return builtin.answer(request)
+    except Unsupported:
+        return LocateAnswer(model=builtin.name)

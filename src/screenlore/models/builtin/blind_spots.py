@@ -1,0 +1,36 @@
+"""What `builtin` cannot see, and so must not call absent."""
+
+from __future__ import annotations
+
+from screenlore.core.errors import Unsupported
+from screenlore.core.images import Picture
+from screenlore.models.detector import OPEN_VOCABULARY
+from screenlore.query.parse import readings
+from screenlore.vision.ocr import read_spans, require_recogniser
+from screenlore.vision.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
+
+_PICTURE_WORDS = {"photo", "photograph", "picture", "image"}
+
+
+def refuse_if_unknowable(query: str, picture: Picture, *, is_label: bool) -> None:
+    """For a query that found nothing. A step waits for a label, even while only a wallpaper shows."""
+    require_recogniser(query)
+    if not is_label and _is_about_a_photograph(query, picture):
+        raise Unsupported(
+            f"The builtin model knows text and controls, and cannot tell if a photograph shows {query!r}.\n"
+            f"Name a detector, as in --model hf:{OPEN_VOCABULARY}, or quote the words to look for text."
+        )
+
+
+def _is_about_a_photograph(query: str, picture: Picture) -> bool:
+    """A label is quoted or has a capital, and a control has a kind. Anything else may name a thing."""
+    texture = texture_of(picture)
+    if not texture.regions or any(each.is_quoted or each.kind for each in readings(query)):
+        return False
+    words = query.split()
+    is_description = words[0].islower() or words[0] in ("The", "A", "An")
+    if is_description and (
+        texture.cells.mean() > PHOTO_SHARE or ("of" in words and _PICTURE_WORDS & {*words})
+    ):
+        return True
+    return sum(len(span.text) > 1 for span in read_spans(picture)) < SCREEN_SPANS
