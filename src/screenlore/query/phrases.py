@@ -14,6 +14,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("“”„‟«»", '"')
     | dict.fromkeys("‐‑‒–—―−", "-")
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0f", "")
+    | {"ی": "ي", "ک": "ك"}  # Persian's forms, which within a word are drawn as Arabic's
     | {"。": ".", "、": ",", "•": "·", "∗": "*", "⁄": "/"}
 )
 _STROKES, _RINGS = "Iil1|", "Oo0"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -24,7 +24,7 @@ __all__ = ["Text", "all_inks_of", "inks_of", "read_inks", "read_spans", "require
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
-_POSSIBLE = 0.1
+_POSSIBLE, _CERTAIN = 0.1, 0.9
 
 
 @dataclass(frozen=True)
@@ -132,19 +132,24 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
 
 
 def _in_script(script: str, read: dict[Ink, Reading], wanted: str) -> Iterator[Box]:
-    """The lines that may be written in `script`, and were not read as that."""
-    name, doubted = script if script in SCRIPTS else OTHER, []
+    """An installed recogniser errs more often than its scores say, so whatever comes close is in doubt."""
+    name, doubted, guesses = script if script in SCRIPTS else OTHER, [], []
     for ink, reading in read.items():
-        if script not in scripts_in(" ".join(span.text for span in reading.spans)):
-            yield from (one.box for one in (*reading.spans, *reading.words) if is_drawn_alike(one, wanted))
-            if chances_of(ink.level).get(name, 0) >= _POSSIBLE and not reading.is_sure:
-                doubted.append(ink)
+        if script in scripts_in(" ".join(span.text for span in reading.spans)):
+            guesses.append([replace(word, score=0.0) for word in reading.words])
+            continue
+        yield from (one.box for one in (*reading.spans, *reading.words) if is_drawn_alike(one, wanted))
+        if not reading.is_sure and chances_of(ink.level).get(name, 0) >= _POSSIBLE:
+            doubted.append(ink)
     if not can_read(script):
         yield from (ink.box for ink in doubted)
         return
     for ink, reading in zip(doubted, read_as(script, [ink.level for ink in doubted]), strict=True):
-        guess = [Span(word.text, ink.box, 0.0) for word in reading.words]
-        yield from doubtful_places([guess], wanted)
+        guesses.append([Span(word.text, ink.box, 0.0) for word in reading.words])
+        length = ink.level.box.width / ink.level.box.height
+        if chances_of(ink.level)[name] >= _CERTAIN and not reading.is_sure and length >= 0.2 * len(wanted):
+            yield ink.box
+    yield from doubtful_places(guesses, wanted, is_leftward=script in ("Arabic", "Hebrew"))
 
 
 def _readings(inks: Sequence[Ink]) -> list[Reading]:

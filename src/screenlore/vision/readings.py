@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -136,21 +137,37 @@ def _upside_down(lines: Sequence[Ink]) -> list[Reading]:
 
 def _reading(ink: Ink, characters: Sequence[Character]) -> Reading:
     words = words_of(ink, characters)
-    return Reading(spans_of(words, characters, ink), _doubting_gaps(words, characters, ink))
+    if not words:
+        return Reading()
+    # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
+    words = [_doubted(word) if tesseract.scripts_in(word.text) else word for word in words]
+    places = np.array([one.x for one in characters if not one.text.isspace()])
+    passed = _passed_over(places, ink)
+    # What is passed over at either end is most often an icon, which is no fault of the word beside it.
+    words = _doubted_at(passed[(places[0] < passed) & (passed < places[-1])], words)
+    return Reading(spans_of(words, characters, ink), _doubted_at(passed, words))
 
 
-def _doubting_gaps(words: Sequence[Span], characters: Sequence[Character], ink: Ink) -> Sequence[Span]:
-    """The recogniser passes over letters that it does not know, and is sure of the rest."""
-    if not words or ink.photo is not None:
-        return words
+def _passed_over(places: NDArray[np.float64], ink: Ink) -> NDArray[np.intp]:
+    """The inked columns far from any character. The recogniser skips what it does not know, with no doubt."""
+    if ink.photo is not None:
+        return np.zeros(0, np.intp)
     height = ink.capital_height
     columns = np.flatnonzero(ink.coverage[height // 4 : height * 3 // 4 + 1].max(axis=0) > 120)
-    places = np.array([one.x for one in characters if not one.text.isspace()])
-    passed = columns[np.abs(columns[:, None] - places).min(axis=1) > 0.8 * ink.box.height]
+    return columns.compress(np.abs(columns[:, None] - places).min(axis=1) > 0.8 * ink.box.height)
+
+
+def _doubted_at(columns: NDArray[np.intp], words: list[Span]) -> list[Span]:
+    if not len(columns):
+        return words
     return [
-        replace(word, score=0.0) if ((word.box.x1 <= passed) & (passed < word.box.x2)).any() else word
+        _doubted(word) if ((word.box.x1 <= columns) & (columns < word.box.x2)).any() else word
         for word in words
     ]
+
+
+def _doubted(word: Span) -> Span:
+    return replace(word, score=min(word.score or 0, _LIKELY))
 
 
 def _at_origin(coverage: Pixels, photo: Pixels | None = None) -> Ink:

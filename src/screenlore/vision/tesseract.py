@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -33,12 +34,15 @@ _DATA = {
     "Devanagari": ("deva", "hin mar nep"),
 }
 _BUILT_IN = ("LATIN", "CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "MODIFIER", "MASCULINE", "FEMININE")
+_ANCIENT_GREEK = re.compile("[\u1f00-\u1fbc\u1fc2-\u1fcc\u1fd0-\u1fdb\u1fe0-\u1fec\u1ff2-\u1ffc]")
 _HEIGHT, _MARGIN = 36, 10
 _SECONDS, _SECONDS_A_LINE = 30, 1
 
 
 def scripts_in(text: str) -> set[str]:
     """Those that the built-in recogniser lacks. It knows a Greek letter that is a symbol, as in "5 μm"."""
+    if text.isascii():
+        return set()
     letters = [letter for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
     names = [unicodedata.name(letter, "CJK").replace("-", " ").split()[0] for letter in letters]
     scripts = {name.title() for name in names if name not in _BUILT_IN}
@@ -148,8 +152,11 @@ def _words(text: str, pieces: list[Span]) -> list[Span]:
 
 
 def _plain(text: str) -> str:
-    """Less the marks of direction and joining, which are not drawn."""
-    return "".join(character for character in text if unicodedata.category(character) != "Cf")
+    """Less the marks of direction and joining, which are not drawn, and with modern Greek's one accent."""
+    drawn = "".join(character for character in text if unicodedata.category(character) != "Cf")
+    return _ANCIENT_GREEK.sub(
+        lambda old: unicodedata.normalize("NFC", unicodedata.normalize("NFD", old[0])[0] + "\u0301"), drawn
+    )
 
 
 _WORDS = {script: PixelMemo(partial(_read, script), capacity=4096) for script in _DATA}

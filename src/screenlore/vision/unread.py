@@ -17,13 +17,16 @@ _TWINS = str.maketrans("авеіјкмнорсѕтухαβεζηικμνορτυ
 _LEAST_LIKENESS = 75
 
 
-def doubtful_places(lines: Sequence[Sequence[Span]], wanted: str) -> Iterator[Box]:
+def doubtful_places(
+    lines: Sequence[Sequence[Span]], wanted: str, *, is_leftward: bool = False
+) -> Iterator[Box]:
     """Where the words of `lines` come close to `wanted`, and the recogniser was unsure of one of them."""
     sought = _skeleton(wanted)
     boxed = [(Box.around(word.box for word in words), words) for words in lines if words]
     if not sought or all((word.score or 0) >= SURE for _, words in boxed for word in words):
         return
-    for passage in (*in_rows(boxed, lambda line: line[0]), *paragraphs(boxed, lambda line: line[0])):
+    rows = [row[::-1] if is_leftward else row for row in in_rows(boxed, lambda line: line[0])]
+    for passage in (*rows, *paragraphs(boxed, lambda line: line[0])):
         words = [word for _, its in passage for word in its]
         skeletons = [_skeleton(word.text) for word in words]
         for index, word in enumerate(words):
