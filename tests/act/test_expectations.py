@@ -67,6 +67,50 @@ def test_what_fades_away_has_not_flashed(on_page):
     assert session.expect_absent("Cookie notice") is None
 
 
+@pytest.mark.parametrize(("milliseconds", "options"), [(600, {}), (2500, {"hold": 4, "timeout": 1})])
+def test_absence_is_held_for_a_while_after_the_action(on_page, milliseconds, options):
+    session = on_page(f"""<p id=r>Idle</p>
+        <button onclick="setTimeout(() => r.append(' rejected'), {milliseconds})">Upload</button>""")
+    session.click("Upload")
+    with pytest.raises(ExpectationUnmet, match="shows"):
+        session.expect_absent("rejected", **options)
+
+
+def test_absence_waits_for_the_request_that_the_action_began(on_page, tmp_path):
+    (tmp_path / "index.html").write_text(
+        document(
+            """<button onclick="fetch('slow').then(() => r.append(' refused'))">Send</button><p id=r>Order"""
+        )
+    )
+    with serving(tmp_path, delay=6) as port:
+        session = on_page("")
+        session.go_to(f"127.0.0.1:{port}")
+        session.click("Send")
+        with pytest.raises(ExpectationUnmet, match=r"Cannot tell.*GET /slow was still open|shows"):
+            session.expect_absent("refused", timeout=0, hold=0.5)
+        with pytest.raises(ExpectationUnmet, match="shows"):
+            session.expect_absent("refused")
+
+
+def test_absence_is_not_granted_on_a_frozen_page(on_page):
+    session = on_page("""<p id=r>Report</p><button onclick="setTimeout(() => {
+        for (const end = Date.now() + 6000; Date.now() < end;); r.append(' failed') }, 300)">Build""")
+    session.click("Build")
+    with pytest.raises(ExpectationUnmet, match=r"did not respond|shows"):
+        session.expect_absent("failed", timeout=0)
+    with pytest.raises(ExpectationUnmet, match="shows"):
+        session.expect_absent("failed")
+
+
+def test_text_that_cannot_be_read_is_neither_absent_nor_gone(on_page, model, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # so that no Tesseract is found
+    session = on_page("<h2>Checkout</h2><p>Ошибка оплаты", model=model, timeout=0.2)
+    with pytest.raises(ExpectationUnmet, match=r"shows|Cannot tell"):
+        session.expect_absent("Ошибка оплаты", hold=0)
+    with pytest.raises(ExpectationUnmet, match=r"still there|Cannot tell"):
+        session.wait_until_gone("Ошибка оплаты")
+
+
 @pytest.mark.parametrize(("body", "state"), [("", "blank"), ("<p>Orders<div class=spinner></div>", "busy")])
 def test_absence_is_not_granted_on_an_unready_screen(on_page, body, state):
     with pytest.raises(ExpectationUnmet, match=f"still {state}"):

@@ -2,110 +2,142 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from screenlore.act.deadline import Deadline
+from screenlore.act.hold import Hold
 from screenlore.act.regions import Region
 from screenlore.act.stage import Stage, read_spans, what_shows
 from screenlore.core.answers import Match, Span
 from screenlore.core.errors import ExpectationUnmet, StepFailed, TargetAbsent
-from screenlore.core.frames import Frame
+from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.geometry import Box
-from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Locate
 from screenlore.query.parse import PART, readings
 from screenlore.query.text import find_text, likeness, nearest_text
+from screenlore.screens.base import HasPage
+from screenlore.vision.ocr import unread_text
 from screenlore.watching.caret import changed_regions
-from screenlore.watching.event import Event
+from screenlore.watching.flashes import gone_at
+from screenlore.watching.search import Sighting, TextSearch, Verdict, unread_reason
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
 _GLANCE_SECONDS = 1.0
-# A flash is published a moment after it ends, with no new frame to announce it.
+# A flash leaves the screen as it was, so waiting for a change does not find it.
 _FLASH_POLL_SECONDS = 0.1
+# What has been recorded is read for this long, even when a step's time is spent.
+_READING_SECONDS = 10.0
 _LISTED = 3
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """`event` is the one in whose crop the text was read; None where it is on the screen."""
-
-    span: Span
-    event: Event | None = None
-
-    @property
-    def match(self) -> Match:
-        return Match(self.span.box.center, self.span.box, self.span.text, self.span.score)
 
 
 class Expectations:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._spent: list[tuple[float, Span]] = []
+        self._spent: list[Sighting] = []
 
     def present(self, text: str, region: Region, deadline: Deadline) -> Match:
+        stage, affirmed = self._stage, not text.startswith(PART)
+        search = self._search(text, stage.last_action_at, affirmed=affirmed)
+        frame, is_last_look = stage.glance(min(_GLANCE_SECONDS, deadline.left)), False
         while True:
-            frame = self._stage.glance(min(_GLANCE_SECONDS, deadline.left))
-            events = self._events()
             trouble = None
             try:
                 area = region.on(frame)
             except StepFailed as error:  # the region may come yet, or it came and went with the text
                 area, trouble = region.last, error
+            verdict = Verdict("no")
             if area or not trouble:
-                for sighting in self._sightings(
-                    text, frame, events, area, affirmed=not text.startswith(PART)
-                ):
-                    if not self._is_spent(sighting):
-                        return self._spend(sighting, frame, area)
-            if not self._await_news(len(events), deadline):
-                raise trouble or self._unmet(text, region, frame, events, deadline)
+                if shown := next(self._shown(text, frame, area, affirmed=affirmed), None):
+                    return self._spend(shown, frame, area)
+                verdict = self._await_flash(search, frame, area, deadline, is_last_look=is_last_look)
+                if verdict.sighting:
+                    return self._spend(verdict.sighting, frame, area)
+            else:
+                stage.await_news(deadline)
+            if is_last_look:
+                raise trouble or self._unmet(text, region, frame, search, verdict, deadline)
+            is_last_look = deadline.passed
+            frame = stage.catch_up() if is_last_look else stage.glance(min(_GLANCE_SECONDS, deadline.left))
 
-    def absent(self, text: str, region: Region, deadline: Deadline) -> None:
-        frame = self._settled_content(text, region.once_there(self._stage, deadline), deadline)
-        area = region.on(frame)
-        literal = self._sightings(text, frame, self._events(), area)
-        for sighting in chain(literal, self._described(text, frame, area)):
-            event = sighting.event
-            # What was there before the action and is only seen on its way out has not flashed.
-            if event and event.before and find_text(read_spans(event.before), text):
-                continue
-            self._show(sighting, frame, area, is_hit=False)
-            how = "flashed" if event else "shows"
-            raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {sighting.match} {how}.')
-        self._stage.evidence.show(frame, area, (), is_hit=True)
-        if self._events(("gap",)):
+    def absent(self, text: str, region: Region, deadline: Deadline, hold: float) -> None:
+        stage = self._stage
+        # A frame bears the time at which it was begun, so the effect of an input can seem to precede it.
+        since = stage.last_action_at - GAP_SECONDS / 2
+        search = self._search(text, since)
+        area = region.once_there(stage, deadline)
+        holding = Hold(stage, hold, area, deadline)
+        while True:
+            unfinished = holding.wait()
+            is_over = not unfinished or deadline.passed
+            with stage.timing("looking"):
+                if not is_over and search.verdict(area=area, timeout=_GLANCE_SECONDS).answer != "yes":
+                    continue
+            frame = stage.catch_up()
+            area = area if unfinished else region.on(frame)
+            doubt = self._refute(text, region, frame, search, max(deadline.left, _READING_SECONDS))
+            if is_over:
+                break
+        if unfinished:
             raise ExpectationUnmet(
-                f'Cannot tell that "{text}" did not flash: frames were lost. Give the machine less to do.'
+                f'Cannot tell that "{text}" is absent: {unfinished} after {deadline.timeout:g} s.'
             )
+        if reason := self._unread(text, frame, area):
+            raise ExpectationUnmet(f'Cannot tell that "{text}" is absent: {reason}')
+        if reason := doubt or self._undrawn(text, since, search):
+            raise ExpectationUnmet(f'Cannot tell that "{text}" did not flash: {reason}')
+        stage.evidence.show(frame, area, (), is_hit=True)
 
     def gone(self, text: str, region: Region, deadline: Deadline) -> None:
 
-        def lingering(frame: Frame) -> Sighting | None:
+        def lingering(frame: Frame) -> str | None:
             try:
                 area = region.on(frame)
             except TargetAbsent:
                 if region.last:  # the region has gone, and the text with it
                     return None
                 area = None  # one that never showed may be misspelt, so the whole screen must be clear
-            sighting = next(
-                chain(self._sightings(text, frame, (), area), self._described(text, frame, area)), None
-            )
-            self._stage.evidence.show(frame, area, [sighting.match] if sighting else [], is_hit=False)
-            return sighting
+            sighting = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
+            self._stage.evidence.show(frame, area, [_match(sighting)] if sighting else [], is_hit=False)
+            if sighting:
+                return f"{_match(sighting)} is still there after {deadline.timeout:g} s."
+            reason = self._unread(text, frame, area)
+            return reason and f'Cannot tell that "{text}" has gone: {reason}'
 
         # It may only be blinking, or between two pages, so it must be gone from a ready screen too.
-        while seen := (
+        while failure := (
             lingering(self._stage.glance(_GLANCE_SECONDS)) or lingering(self._stage.ready(deadline).frame)
         ):
             if deadline.passed or not self._stage.await_change(deadline.left):
-                raise ExpectationUnmet(f"{seen.match} is still there after {deadline.timeout:g} s.")
+                raise ExpectationUnmet(failure)
 
-    def _events(self, kinds: Container[str] = ("transient", "change")) -> list[Event]:
-        since = self._stage.last_action_at
-        return [event for event in self._stage.watcher.events(since) if event.kind in kinds]
+    def _search(self, text: str, since: float, *, affirmed: bool = False) -> TextSearch:
+        history = self._stage.watcher.history
+        return TextSearch(history, text.removeprefix(PART), since, affirmed=affirmed, read=read_spans)
+
+    def _refute(self, text: str, region: Region, frame: Frame, search: TextSearch, timeout: float) -> str:
+        """Raise if `text` shows or has flashed. Else say why a flash may have been missed, if one may."""
+        area = region.last
+        self._stage.evidence.show(frame, area, (), is_hit=False)
+        sighting = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
+        if not sighting:
+            with self._stage.timing("looking"):
+                verdict = search.verdict(
+                    frame.time, area, timeout=timeout, counts=partial(self._is_flash, frame)
+                )
+            if not (sighting := verdict.sighting):
+                return verdict.reason
+        how = "flashed" if self._show(sighting, frame, area, is_hit=False) else "shows"
+        raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {_match(sighting)} {how}.')
+
+    def _shown(
+        self, text: str, frame: Frame, area: Box | None, *, affirmed: bool = False
+    ) -> Iterator[Sighting]:
+        inside = [span for span in self._stage.text_on(frame) if not area or span.box.overlaps(area)]
+        for span in find_text(inside, text.removeprefix(PART), affirmed=affirmed):
+            if not area or area.contains(span.box.center):
+                yield Sighting.among(inside, span, frame.time)
 
     def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Sighting]:
         """What `text` names if it is worded as a target. "the Delete button" would else always be absent."""
@@ -115,132 +147,120 @@ class Expectations:
                 if match.covered_by and not find_text(self._stage.text_on(frame), match.label):
                     continue  # it is only listed, and does not show
                 if match.box and match.label and (not area or area.contains(match.point)):
-                    yield Sighting(Span(match.label, match.box))
+                    yield Sighting(Span(match.label, match.box), frame.time)
 
-    def _sightings(
-        self, text: str, frame: Frame, events: Sequence[Event], area: Box | None, *, affirmed: bool = False
-    ) -> Iterator[Sighting]:
-        """On the screen first, then in order of time."""
-        on_screen = self._stage.text_on(frame)
-        for event in (None, *events):
-            spans = self._spans_in(event) if event else on_screen
-            inside = [span for span in spans if not area or span.box.overlaps(area)]
-            for span in find_text(inside, text.removeprefix(PART), affirmed=affirmed):
-                # What still shows has been judged on the screen, with its whole line and the app's own text.
-                is_judged = (
-                    affirmed
-                    and event
-                    and _still_shows(span.box, event, frame)
-                    and any(each.box.overlaps(span.box) for each in on_screen)
-                )
-                if not is_judged and (not area or area.contains(span.box.center)):
-                    yield Sighting(span, event)
-
-    def _spans_in(self, event: Event) -> list[Span]:
-        if not (event.crop and event.crop_box):
-            return []
+    def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
+        """Why the screen may show `text` after all. What a tree states needs no reading."""
+        stated = [span.box for span in self._stage.text_on(frame) if span.score is None]
         with self._stage.timing("looking"):
-            return [span.shifted(event.crop_box.x1, event.crop_box.y1) for span in read_spans(event.crop)]
+            for box in unread_text(frame.picture, text.removeprefix(PART)):
+                if (not area or box.overlaps(area)) and not any(each.contains(box.center) for each in stated):
+                    return unread_reason(box, text)
+        return ""
 
-    def _is_spent(self, sighting: Sighting) -> bool:
+    def _undrawn(self, text: str, since: float, search: TextSearch) -> str:
+        page = self._stage.screen
+        for undrawn in page.undrawn_texts(since) if isinstance(page, HasPage) else ():
+            if find_text([Span(undrawn, Box(0, 0, 1, 1))], text.removeprefix(PART)) and not search.at_start:
+                return "the page held it while the browser was too busy to draw. Give the machine less to do."
+        return ""
+
+    def _await_flash(
+        self, search: TextSearch, frame: Frame, area: Box | None, deadline: Deadline, *, is_last_look: bool
+    ) -> Verdict:
+        """Search up to `frame`, and on for as long as the screen looks the same."""
+        stage, until = self._stage, frame.time
+
+        def counts(sighting: Sighting) -> bool:
+            return self._is_flash(frame, sighting) and not self._is_spent(search, sighting)
+
+        while True:
+            with stage.timing("looking"):
+                timeout = _READING_SECONDS if is_last_look else _GLANCE_SECONDS
+                verdict = search.verdict(until, area, timeout=timeout, counts=counts)
+            if verdict.sighting or deadline.passed or stage.awaits_tree:
+                return verdict
+            until = stage.watcher.history.latest.time
+            if stage.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
+                return verdict
+
+    def _is_flash(self, frame: Frame, sighting: Sighting) -> bool:
+        """What still shows has been judged on the screen, with its whole line and the app's own text."""
+        box = sighting.span.box
+        return not (
+            self._still_shows(sighting, frame)
+            and any(span.box.overlaps(box) for span in self._stage.text_on(frame))
+        )
+
+    def _still_shows(self, sighting: Sighting, frame: Frame) -> bool:
+        box = sighting.span.box
+        then = self._stage.watcher.history.picture(sighting.time, box)
+        return sighting.time == frame.time or not changed_regions(then, frame.picture.crop(box))
+
+    def _is_spent(self, search: TextSearch, sighting: Sighting) -> bool:
         """A flash satisfies one expectation: else a toast could vouch for an action that showed none."""
-        span, event = sighting.span, sighting.event
-        return event is not None and any(
-            event.start < until and spent.box.overlaps(span.box) and _share_words(spent.text, span.text)
-            for until, spent in self._spent
+        return any(
+            _share_words(spent.span.text, sighting.span.text) and search.is_same_showing(spent, sighting)
+            for spent in self._spent
         )
 
     def _spend(self, sighting: Sighting, frame: Frame, area: Box | None) -> Match:
-        event = sighting.event
-        just_after = math.nextafter(event.start if event else frame.time, math.inf)
-        self._spent = [(until, span) for until, span in self._spent if until >= self._stage.last_action_at]
-        self._spent.append((max(just_after, (event and event.end) or 0), sighting.span))
+        self._spent = [*(each for each in self._spent if each.time >= self._stage.last_action_at), sighting]
         self._show(sighting, frame, area, is_hit=True)
-        return sighting.match
+        return _match(sighting)
 
-    def _show(self, sighting: Sighting, frame: Frame, area: Box | None, *, is_hit: bool) -> None:
-        event = sighting.event
-        self._stage.evidence.show(_with_flash(frame, event), area, [sighting.match], is_hit=is_hit)
-        if event:
-            milliseconds = round(1000 * ((event.end or event.start) - event.start))
-            is_timed = event.kind == "transient" and milliseconds > 0
-            self._stage.evidence.outcome = f"flashed for {milliseconds} ms" if is_timed else "flashed"
+    def _show(self, sighting: Sighting, frame: Frame, area: Box | None, *, is_hit: bool) -> bool:
+        """Put it into the step's evidence, and say whether it was a flash."""
+        history, evidence = self._stage.watcher.history, self._stage.evidence
+        has_gone = not self._still_shows(sighting, frame)
+        evidence.show(
+            self._frame_of(sighting) if has_gone else frame, area, [_match(sighting)], is_hit=is_hit
+        )
+        if has_gone:
+            end = gone_at(history, sighting.time, sighting.span.box, history.seen_until) or sighting.time
+            milliseconds = round(1000 * (end - sighting.time))
+            evidence.outcome = f"flashed for {milliseconds} ms" if milliseconds else "flashed"
+        return has_gone
 
-    def _await_news(self, events_seen: int, deadline: Deadline) -> bool:
-        """Whether there is a new frame or flash to read, and time to read it."""
-        if deadline.passed:
-            return False
-        while not self._stage.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
-            if deadline.passed or len(self._events()) != events_seen or self._stage.awaits_tree:
-                break
-        return True
-
-    def _settled_content(self, text: str, area: Box | None, deadline: Deadline) -> Frame:
-        """Absence proves nothing on a screen that is blank or still loading."""
-        while True:
-            readiness = self._stage.settle(max(deadline.left, _GLANCE_SECONDS), region=area)
-            self._stage.evidence.show(readiness.frame, None, (), is_hit=False)
-            if readiness.status == "busy":
-                state = "was still busy"
-            elif _is_blank(readiness.frame.picture):
-                state = "was still blank"
-            else:
-                return readiness.frame
-            if deadline.passed or not self._stage.await_change(deadline.left):
-                raise ExpectationUnmet(
-                    f'Cannot tell that "{text}" is absent: the screen {state} after {deadline.timeout:g} s.'
-                )
+    def _frame_of(self, sighting: Sighting) -> Frame:
+        return Frame(sighting.time, self._stage.watcher.history.picture(sighting.time))
 
     def _unmet(
-        self, text: str, region: Region, frame: Frame, events: Sequence[Event], deadline: Deadline
+        self,
+        text: str,
+        region: Region,
+        frame: Frame,
+        search: TextSearch,
+        verdict: Verdict,
+        deadline: Deadline,
     ) -> ExpectationUnmet:
         on_screen = self._stage.text_on(frame)
-        near = [Sighting(span) for span in nearest_text(on_screen, text, _LISTED)]
-        for event in events:
-            near += [
-                Sighting(span, event)
-                for span in nearest_text(self._spans_in(event), text, _LISTED)
-                if not any(span.text == other.span.text for other in near)
-            ]
-        near = sorted(near, key=lambda sighting: -likeness(text, sighting.span.text))[:_LISTED]
-        shown = [sighting.match for sighting in near if sighting.event in (None, near[0].event)]
-        closest_flash = near[0].event if near else None
-        self._stage.evidence.show(_with_flash(frame, closest_flash), region.last, shown, is_hit=False)
-        listed = ", ".join(
-            f'"{sighting.span.text}"{" (flashed)" if sighting.event else ""}' for sighting in near
-        )
+        near = [Sighting(span, frame.time) for span in nearest_text(on_screen, text, _LISTED)]
+        texts = {each.span.text for each in near}
+        flashed = [
+            each for each in search.near_misses if each.span.text not in texts and self._is_flash(frame, each)
+        ]
+        near = sorted(near + flashed, key=lambda each: -likeness(text, each.span.text))[:_LISTED]
+        shown = [_match(each) for each in near if each not in flashed or each.time == near[0].time]
+        closest = self._frame_of(near[0]) if near and near[0] in flashed else frame
+        self._stage.evidence.show(closest, region.last, shown, is_hit=False)
+        listed = ", ".join(f'"{each.span.text}"{" (flashed)" * (each in flashed)}' for each in near)
         if find_text(on_screen, text) and not region.last:
             listed += (
                 f'. The words before it change what it says; to take it all the same, write "{PART}{text}"'
             )
+        reason = self._unread(text, frame, region.last) or verdict.reason
         return ExpectationUnmet(
             f'Expected "{text}"{region}, which did not show in {deadline.timeout:g} s.\n'
             + (f"Seen instead: {listed}." if near else what_shows(frame))
+            + (f"\nIt may have been missed: {reason}" if reason else "")
         )
 
 
-def _still_shows(box: Box, event: Event, frame: Frame) -> bool:
-    assert event.crop
-    assert event.crop_box
-    then = event.crop.crop(box.shifted(-event.crop_box.x1, -event.crop_box.y1))
-    return not changed_regions(then, frame.picture.crop(box))
+def _match(sighting: Sighting) -> Match:
+    span = sighting.span
+    return Match(span.box.center, span.box, span.text, span.score)
 
 
 def _share_words(first: str, second: str) -> bool:
     return first.casefold() in second.casefold() or second.casefold() in first.casefold()
-
-
-def _is_blank(picture: Picture) -> bool:
-    """Nothing to read, and next to nothing drawn: a bare scroll bar or border is not content."""
-    sample = picture.pixels[::4, ::4].astype(int)
-    edges = abs(sample[1:] - sample[:-1]).max(axis=2) > 16
-    return not read_spans(picture) and (not edges.size or bool(edges.mean() < 0.01))
-
-
-def _with_flash(frame: Frame, event: Event | None) -> Frame:
-    """The frame with a flash put back where it showed."""
-    if not (event and event.crop and event.crop_box):
-        return frame
-    image = frame.picture.to_pil()
-    image.paste(event.crop.to_pil(), (int(event.crop_box.x1), int(event.crop_box.y1)))
-    return Frame(event.start, load_image(image))

@@ -32,6 +32,7 @@ from screenlore.act.checks import ControlState, check_answer, expect_state
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
 from screenlore.act.expectations import Expectations
+from screenlore.act.hold import DEFAULT_HOLD
 from screenlore.act.keyboard import Typing
 from screenlore.act.locator import Locator
 from screenlore.act.regions import Region, Within
@@ -261,10 +262,15 @@ class Session:
         with self._step("expect", text, timeout) as deadline:
             return self._expectations.present(words_of(text), Region.of(self._stage, within), deadline)
 
-    def expect_absent(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
-        """Wait for a settled screen that is not blank, and fail if `text` is on it or has flashed."""
+    def expect_absent(
+        self, text: str, *, within: Within = None, timeout: float | None = None, hold: float = DEFAULT_HOLD
+    ) -> None:
+        """Watch until `hold` seconds after the last action, and on while the screen is at work.
+
+        Fail if `text` shows then or has flashed, or if that cannot be told.
+        """
         with self._step("expect_absent", text, timeout) as deadline:
-            self._expectations.absent(words_of(text), Region.of(self._stage, within), deadline)
+            self._expectations.absent(words_of(text), Region.of(self._stage, within), deadline, hold)
 
     def expect_state(
         self, target: str, state: ControlState, *, within: Within = None, timeout: float | None = None

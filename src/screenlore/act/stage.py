@@ -28,7 +28,7 @@ from screenlore.models.base import Model, wants_tree
 from screenlore.models.members import leaves
 from screenlore.models.spelling import BUILT_IN, built_in
 from screenlore.query.elements import Scene
-from screenlore.screens.base import Screen, is_loading
+from screenlore.screens.base import Screen, is_loading, request_frame
 from screenlore.watching.caret import changed_regions
 from screenlore.watching.clock import tickers
 from screenlore.watching.event import Event
@@ -41,6 +41,7 @@ _SHORTEST_SETTLE = 1.0
 _RELOOK_SECONDS = 1.0
 # How long an input is given to show an effect, even when a step's time is spent.
 _RESPONSE_SECONDS = 1.5
+_CATCH_UP_SECONDS = 30.0
 _BLINK_SECONDS = 0.35
 _SPINNER_MARGIN = 4
 _TEXTS_LISTED = 5
@@ -85,7 +86,7 @@ class Stage:
         self._idle: deque[tuple[float, float]] = deque(maxlen=_MOST_IDLE_SPANS)
         self.last_seen = self.watcher.latest()
         self.watcher.history.keep_since = self._acted_at
-        self._input_at = time.monotonic()
+        self._input_at = self._own_input_at = time.monotonic()
         self._relook = Deadline(0)
         self._background_since: float | None = None
         self._background_notices: set[str] = set()
@@ -135,7 +136,7 @@ class Stage:
             self._idle[-1] = self._idle[-1][0], began
         with self.timing("acting"):
             yield
-        self._input_at = time.monotonic()
+        self._input_at = self._own_input_at = time.monotonic()
         self.evidence.inputs.append((began, self._input_at))
 
     def recent_events(self) -> list[Event]:
@@ -153,16 +154,23 @@ class Stage:
     def last_action_at(self) -> float:
         return max(self._acted_at, self._others_acted_at)
 
+    @property
+    def last_action_ended_at(self) -> float:
+        """Opening the screen counts as one."""
+        return max(self._own_input_at, self._others_acted_at)
+
     def note_others_action(self, at: float) -> None:
         """Someone else drives this screen too, and last did at `at`. It may be about to react."""
         self._others_acted_at = at
         self._input_at = time.monotonic()
 
-    def settle(self, timeout: float, *, region: Box | None = None) -> Readiness:
-        """Wait for stillness, counting every spinner and every "Loading…"."""
+    def settle(
+        self, timeout: float, *, region: Box | None = None, ignore_busy_before: float | None = None
+    ) -> Readiness:
+        """Wait for stillness, counting every "Loading…", and every spinner that is not to be ignored."""
         deadline = Deadline(timeout)
         while True:
-            readiness = self._settle(deadline.left, region, None, confirm=True)
+            readiness = self._settle(deadline.left, region, ignore_busy_before, confirm=True)
             if readiness.status == "busy" or not self._notices(readiness.frame, region):
                 return readiness
             if deadline.passed or not self.await_change(deadline.left):
@@ -196,6 +204,20 @@ class Stage:
     def glance(self, timeout: float) -> Frame:
         """The screen once it is still, or as it is after `timeout`."""
         return self._settle(timeout, None, self._background_since, confirm=False).frame
+
+    def catch_up(self) -> Frame:
+        """The screen at this moment, once the history holds all that led up to it."""
+        now, deadline, history = time.monotonic(), Deadline(_CATCH_UP_SECONDS), self.watcher.history
+        with self.timing("waiting"):
+            is_coming = request_frame(self.screen)
+            while ((frame := self.watcher.latest()).time if is_coming else history.seen_until) < now:
+                if deadline.passed:
+                    raise ScreenError(
+                        f"Frames are over {deadline.timeout:g} s late. Give the machine less to do."
+                    )
+                self.watcher.newer_frame(frame, _BLINK_SECONDS)
+        self.last_seen = self.watcher.latest()
+        return self.last_seen
 
     def await_change(self, timeout: float) -> bool:
         """Whether the screen comes to differ from the one last seen within `timeout`."""

@@ -105,7 +105,7 @@ def _lines_touched(event: Event, picture: Picture | None) -> list[Span]:
     looks = [picture]
     if is_comparable and event.before and picture is event.crop:
         # A codec can fray the edge of a pale panel, and then cleaning it may leave nothing.
-        looks.insert(0, _panel_alone(_without_ghost(picture, event.before, box), event.before, box))
+        looks.insert(0, cleaned(picture, event.before, box))
     readings = (read_spans(look) for look in looks)
     spans = next(filter(None, ([s for s in read if _is_on_line(s.box, box)] for read in readings)), [])
     if not (is_comparable and event.crop and event.before):
@@ -118,6 +118,11 @@ def _lines_touched(event: Event, picture: Picture | None) -> list[Span]:
         return bool(np.count_nonzero(difference[y1:y2, x1:x2] > least) >= 3)
 
     return [span for span in spans if was_redrawn(span)]
+
+
+def cleaned(picture: Picture, before: Picture, box: Box) -> Picture:
+    """`picture` without the text that a panel at `box`, which came since `before`, covers in part."""
+    return _panel_alone(_without_ghost(picture, before, box), before, box)
 
 
 def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:

@@ -22,6 +22,7 @@ from screenlore.act.arguments import match_of, setting_of
 from screenlore.act.checks import ControlState
 from screenlore.act.flows.variables import NAME
 from screenlore.act.gestures import existing_file, scroll_direction
+from screenlore.act.hold import DEFAULT_HOLD
 from screenlore.act.session import Session
 from screenlore.act.values import compile_pattern
 from screenlore.core.errors import ExpectationUnmet, InputError
@@ -176,6 +177,7 @@ class Expect(_AboutText):
 
 class ExpectAbsent(_AboutText):
     name = "expect_absent"
+    hold: Seconds = DEFAULT_HOLD
 
 
 class WaitUntilGone(_AboutText):

@@ -33,15 +33,14 @@ from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.tree import Node
 from screenlore.screens.base import Fenced, front_app, mouse_was_taken
-from screenlore.watching.event import Event
+from screenlore.watching.flashes import flashes
 from screenlore.watching.readiness import Readiness
-from screenlore.watching.text import with_text
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
 _PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
 _SCROLLING_KEYS = {"ArrowDown", "End", "PageDown", "Space", "Tab"}
 _POINT_REACH = 12
-_FLASHES_READ = 6
+_FLASH_READING_SECONDS = 3.0
 _INPUTS_REMEMBERED = 256
 # These depend on no place on the screen, and answer nothing on it.
 _AIMLESS = (
@@ -68,8 +67,7 @@ class Guard:
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._view: View | None = None
         self._question_above: str | None = None  # on this page, though perhaps no longer in view
-        self._began = time.monotonic()
-        self._told: set[Event] = set()
+        self._told_until = time.monotonic()
         self._resources = ExitStack()
         for secret in policy.secrets.values():
             stage.secrets.add(secret)
@@ -195,11 +193,15 @@ class Guard:
 
     def _flashes(self, *views: View) -> list[str]:
         """The text of what has come and gone, unless it was told already or shows in one of `views`."""
-        events = self._stage.watcher.events(self._began)
-        gone = [event for event in events if left_by_itself(event, self._inputs)]
-        untold = [event for event in gone if event not in self._told]
-        self._told = set(gone)
-        texts = ((with_text(event) or event).text or "" for event in untold[-_FLASHES_READ:])
+        watcher, since = self._stage.watcher, self._told_until
+        until = self._told_until = max(self._stage.last_seen.time, since)
+        scrolls = [event for event in watcher.events(since) if event.kind == "scroll"]
+        texts = (
+            flash.text or ""
+            for flash in flashes(watcher.history, since, until, _FLASH_READING_SECONDS)
+            if left_by_itself(flash, self._inputs)
+            and not any(each.start <= flash.start <= (each.end or until) for each in scrolls)
+        )
         shown = {node.name for view in views for node in view.drawn}
         new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
         return list(dict.fromkeys(map(self._stage.secrets.scrub_seen, new)))

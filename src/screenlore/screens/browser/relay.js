@@ -18,6 +18,10 @@ const SLOW_PACE_SECONDS = 0.06;
 const BEHIND_SECONDS = 0.15;
 // Past this, the clock of a remote browser is set differently from ours.
 const MAX_LAG_SECONDS = 5;
+// As in core/frames.py.
+const GAP_SECONDS = 0.1;
+const LAG_HALF_LIFE_SECONDS = 5;
+const MAX_SORTING_SECONDS = 0.6;
 const MAX_BUFFERED_BYTES = 64 * 2 ** 20;
 
 // process.stdout blocks on Windows while nobody reads it.
@@ -92,6 +96,39 @@ class Room {
   }
 }
 
+// Chromium encodes frames side by side, so on a busy machine they arrive out of order. A frame that comes
+// after a pause therefore waits, for as long as an earlier one has lately taken to arrive.
+class Sorter {
+  #waiting = [];
+  #timer;
+  #last = 0;
+  #lag = 0;
+  #lagAt = 0;
+
+  constructor(pass) {
+    this.pass = pass;
+  }
+
+  add(frame) {
+    const faded = this.#lag * 0.5 ** ((now() - this.#lagAt) / LAG_HALF_LIFE_SECONDS);
+    [this.#lag, this.#lagAt] = [Math.max(faded, now() - frame.painted), now()];
+    frame.due = Math.min(frame.painted - GAP_SECONDS + 1.5 * this.#lag, now() + MAX_SORTING_SECONDS);
+    this.#waiting = [...this.#waiting, frame].sort((one, other) => one.painted - other.painted);
+    this.release();
+  }
+
+  release(all = false) {
+    clearTimeout(this.#timer);
+    for (let next; (next = this.#waiting[0]); this.pass(this.#waiting.shift())) {
+      if (!all && this.#last && next.painted - this.#last > GAP_SECONDS && next.due > now()) {
+        this.#timer = setTimeout(() => this.release(), 1000 * Math.max(next.due - now(), 0));
+        return;
+      }
+      this.#last = Math.max(this.#last, next.painted);
+    }
+  }
+}
+
 async function stream(target) {
   const cdp = await sessionOn(target);
   if (!cdp) return; // the tab has closed
@@ -100,25 +137,20 @@ async function stream(target) {
   let lost = false;
   let lastData;
 
-  const receive = ({ data, metadata, sessionId }) => {
-    const lag = now() - metadata.timestamp;
-    const painted = lag > -0.01 && lag < MAX_LAG_SECONDS ? metadata.timestamp : now();
-    const freed = room.take(painted, sessionId);
+  const sorter = new Sorter(({ painted, freed, size, data }) => {
     if (output.writableLength > MAX_BUFFERED_BYTES) {
       lost = true;
       return;
     }
-    write({
-      target,
-      painted,
-      freed,
-      lost,
-      isFirst: !lastData,
-      keepsLast: room.isPaced,
-      size: [metadata.deviceWidth, metadata.deviceHeight],
-      data: data === lastData ? null : data,
-    });
+    const flags = { lost, isFirst: !lastData, keepsLast: room.isPaced };
+    write({ target, painted, freed, size, ...flags, data: data === lastData ? null : data });
     [lost, lastData] = [false, data];
+  });
+  const receive = ({ data, metadata, sessionId }) => {
+    const lag = now() - metadata.timestamp;
+    const painted = lag > -0.01 && lag < MAX_LAG_SECONDS ? metadata.timestamp : now();
+    const size = [metadata.deviceWidth, metadata.deviceHeight];
+    sorter.add({ painted, freed: room.take(painted, sessionId), size, data });
   };
 
   const options = { format: "png", maxFramesInFlight: WINDOW, sendLastFrame: true };
@@ -127,6 +159,7 @@ async function stream(target) {
   cdp.send("Page.startScreencast", options).catch(ignore);
   stopStream = () => {
     clearInterval(room.pinging);
+    sorter.release(true);
     cdp.off("Page.screencastFrame", receive);
     cdp.send("Page.stopScreencast").catch(ignore);
   };

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import math
 import time
 from collections import deque
 from contextlib import suppress
@@ -18,7 +19,7 @@ from screenlore.core.images import Picture
 from screenlore.screens.browser.feed import FrameFeed
 
 # A stream that has been silent for this long has nothing more on its way.
-_SILENCE_SECONDS = 1.0
+_SILENCE_SECONDS = 1.5
 _JITTER_SECONDS = 0.002
 
 
@@ -52,8 +53,7 @@ class Screencast:
         painted, freed = (min(message[key] + offset, time.monotonic()) for key in ("painted", "freed"))
         last = self._times[-1]
         if painted < last - _JITTER_SECONDS and not message["isFirst"]:
-            # Chromium encodes frames side by side, so an older one can arrive after a newer one. Passed
-            # on, it would stand as the page's last look.
+            # It came too late for the relay to sort. Passed on, it would stand as the page's last look.
             replaced = next(each for each in self._times if each > painted)
             self._show(self._shown, last, gap_since=painted if replaced - painted > GAP_SECONDS else None)
         else:
@@ -88,7 +88,7 @@ class Screencast:
             self._show(self._shown, at, repeat=True)
 
     def _show(self, data: str, at: float, *, gap_since: float | None = None, repeat: bool = False) -> None:
-        self._time = max(self._time, at)
+        self._time = max(math.nextafter(self._time, math.inf), at)
         if data != self._shown or gap_since is not None or repeat:
             frame = self.frame_of(data, self._time)
             if gap_since is not None:

@@ -1,0 +1,188 @@
+"""Did this text show between these times? The history is asked, so no label can hide a message."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from screenlore.core.answers import Span
+from screenlore.core.errors import ScreenloreError
+from screenlore.core.geometry import Box
+from screenlore.core.layout import level
+from screenlore.query.text import find_text, likeness, nearest_text
+from screenlore.vision.ocr import read_spans, require_recogniser, unread_text
+from screenlore.watching.history import History
+from screenlore.watching.looks import STROKES_IN_A_WORD, Look, Looks, Reader, Rows
+
+_NEAR_MISSES = 8
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Some text, a time at which it showed, and the line that it was part of."""
+
+    span: Span
+    time: float
+    line: str = ""
+
+    @classmethod
+    def among(cls, spans: Sequence[Span], span: Span, time: float) -> Sighting:
+        return cls(span, time, " ".join(each.text for each in spans if each.box.overlaps(span.box)))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A yes has its `sighting`, and a "cannot tell" its `reason`: a clause, and then the remedy."""
+
+    answer: Literal["yes", "no", "cannot tell"]
+    sighting: Sighting | None = None
+    reason: str = ""
+
+
+class TextSearch:
+    """Looks for `wanted` coming on to the screen after `since`. Each question goes on from the last.
+
+    What showed at `since` already does not count, however it fades or moves, unless it goes and comes back.
+    `affirmed` is as for `find_text`.
+    """
+
+    def __init__(
+        self,
+        history: History,
+        wanted: str,
+        since: float,
+        *,
+        affirmed: bool = False,
+        read: Reader = read_spans,
+    ) -> None:
+        self.near_misses: list[Sighting] = []
+        self._history = history
+        self._wanted = wanted
+        self._since = since
+        self._affirmed = affirmed
+        self._read = read
+        letters = max(sum(map(str.isalnum, wanted)), 1)
+        self._looks = Looks(history, since, read, min(letters, STROKES_IN_A_WORD))
+        self._found: list[Sighting] = []
+        self._doubts: list[Sighting] = []
+        self._is_behind = False
+
+    def verdict(
+        self,
+        until: float = math.inf,
+        area: Box | None = None,
+        *,
+        timeout: float = math.inf,
+        counts: Callable[[Sighting], bool] = lambda sighting: True,
+    ) -> Verdict:
+        """Read for `timeout` seconds at most. With no `until`, it is about all that has been seen so far.
+
+        `counts` can rule out a sighting, or the place of some text that could not be read.
+        """
+        if sighting := next(filter(counts, self._sightings(until, area, timeout)), None):
+            return Verdict("yes", sighting)
+        reason = self._doubt(until, area, counts)
+        return Verdict("cannot tell", reason=reason) if reason else Verdict("no")
+
+    def is_same_showing(self, one: Sighting, other: Sighting) -> bool:
+        """Whether the text stayed on the screen from one sighting to the other."""
+        first, last = sorted((one, other), key=lambda sighting: sighting.time)
+        place = first.span.box
+        if not place.overlaps(last.span.box):
+            is_same_line = first.line in last.line or last.line in first.line
+            if not is_same_line or any(box.overlaps(place) for box in self._places(last.time, place)):
+                return False
+        path = Box.around([place, last.span.box])
+        times = {
+            time
+            for box in (place, last.span.box)
+            for time in self._looks.held_between(first.time, last.time, box)
+        }
+        return all(any(box.overlaps(path) for box in self._places(time, path)) for time in sorted(times))
+
+    def _sightings(self, until: float, area: Box | None, timeout: float) -> Iterator[Sighting]:
+        def inside(sightings: Sequence[Sighting]) -> list[Sighting]:
+            return [
+                each
+                for each in sightings
+                if each.time <= until and (not area or area.contains(each.span.box.center))
+            ]
+
+        yield from inside(self._found)
+        deadline, self._is_behind = time.monotonic() + timeout, True
+        for look in self._looks.unread(until, area):
+            if time.monotonic() > deadline:
+                return
+            found = [each for each in self._search(look) if each not in self._found and self._is_new(each)]
+            self._found += found
+            yield from inside(found)
+        self._is_behind = False
+
+    def _search(self, look: Look) -> list[Sighting]:
+        def places(rows: Rows, *, affirmed: bool = False) -> list[Span]:
+            return [
+                span
+                for span in find_text(rows.spans, self._wanted, affirmed=affirmed)
+                if look.touches(span.box)
+            ]
+
+        rows = self._looks.rows(look.time, look.box)
+        if not places(rows):
+            rows = self._looks.cleaned_rows(look, rows) or rows
+        if not places(rows):
+            self._note_misses(look, rows)
+        return [Sighting.among(rows.spans, span, look.time) for span in places(rows, affirmed=self._affirmed)]
+
+    def _note_misses(self, look: Look, rows: Rows) -> None:
+        unread = (box.shifted(0, rows.top) for box in unread_text(rows.picture, self._wanted))
+        changed = [box for box in unread if look.box.overlaps(box) and level(box, look.box)]
+        # A faint copy of a clearer look is hard to read, and says nothing that the other does not.
+        if changed and self._looks.has_new_strokes(look):
+            self._doubts += [Sighting(Span("", box), look.time) for box in changed]
+        known = {each.span.text for each in self.near_misses}
+        touched = [span for span in rows.spans if look.touches(span.box)]
+        near = (Sighting(span, look.time) for span in nearest_text(touched, self._wanted))
+        self.near_misses += [each for each in near if each.span.text not in known]
+        self.near_misses.sort(key=lambda each: -likeness(self._wanted, each.span.text))
+        del self.near_misses[_NEAR_MISSES:]
+
+    def _is_new(self, sighting: Sighting) -> bool:
+        return not any(self.is_same_showing(old, sighting) for old in self.at_start)
+
+    @cached_property
+    def at_start(self) -> list[Sighting]:
+        """Where the text showed at `since`."""
+        spans = self._read(self._history.picture(self._since))
+        found = find_text(spans, self._wanted, affirmed=self._affirmed)
+        return [Sighting.among(spans, span, self._since) for span in found]
+
+    def _places(self, time: float, box: Box) -> list[Box]:
+        return [span.box for span in find_text(self._looks.rows(time, box).spans, self._wanted)]
+
+    def _doubt(self, until: float, area: Box | None, counts: Callable[[Sighting], bool]) -> str:
+        if gaps := [
+            gap for gap in self._history.gaps(self._since, until) if not area or gap.box.overlaps(area)
+        ]:
+            seconds = max(gap.end - max(gap.start, self._since) for gap in gaps)
+            return f"frames were lost for {seconds:.1f} s. Give the machine less to do."
+        for doubt in self._doubts:
+            if doubt.time <= until and (not area or doubt.span.box.overlaps(area)) and counts(doubt):
+                return unread_reason(doubt.span.box, self._wanted)
+        if self._is_behind:
+            return "more changed than could be read in time. Narrow it with `within`, or allow more time."
+        if self._history.seen_until < until < math.inf:
+            return "the latest frames have not been seen yet. Allow more time."
+        return ""
+
+
+def unread_reason(box: Box, wanted: str) -> str:
+    try:
+        require_recogniser(wanted)
+    except ScreenloreError as error:
+        return str(error)
+    x, y = box.center
+    return f"the text at ({x:.0f}, {y:.0f}) could not be read, and could be it. Leave it out with `within`."
