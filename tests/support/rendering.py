@@ -12,7 +12,7 @@ from tests.support.browser import need_chromium
 
 # Chromium refuses a screenshot of a page that has no surface yet, as happens just after a start on a
 # loaded machine. The second animation frame begins only once the first has been handed to that surface.
-_PAINTED = """async () => {
+PAINTED = """async () => {
   await document.fonts.ready;
   await new Promise(requestAnimationFrame);
   await new Promise(requestAnimationFrame);
@@ -48,7 +48,7 @@ def renderer():
         def render(html, *, size=(800, 400), scale=1):
             page = browser.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
             page.set_content(f"<!doctype html><meta charset=utf-8>{html}")
-            page.evaluate(_PAINTED)
+            page.evaluate(PAINTED)
             picture = load_image(page.screenshot(full_page=True, caret="initial"))
             boxes, words = page.evaluate(_MEASURE)
             page.close()

@@ -22,10 +22,15 @@ class EnvironmentFence:
         self._variables = sorted(variables)
         self._sites = Sites("", named)
         self._blocked: list[str] = []
-        self.starts_on_a_site = screen.lower().startswith("http")
+        self._starts_on_a_site = screen.lower().startswith("http")
         if driver_of(screen) != "browser":
             raise self._refusal("this screen could pass it on to anyone")
         self.check(screen)
+
+    @property
+    def only_hosts(self) -> list[str] | None:
+        """A page that came with the flow could send a value away by script."""
+        return None if self._starts_on_a_site else ["localhost", "127.0.0.1", "::1", *self._sites.hosts]
 
     def check(self, url: str) -> None:
         if not self._allows(url):
@@ -48,7 +53,7 @@ class EnvironmentFence:
 
     def _allows(self, url: str) -> bool:
         if not url.lower().startswith("http"):
-            return not self.starts_on_a_site
+            return not self._starts_on_a_site
         is_local = site_of(url) is not None and is_this_machine(urlsplit(url).hostname or "")
         return is_local or self._sites.lets_open(url)
 

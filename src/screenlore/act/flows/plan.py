@@ -227,6 +227,7 @@ class Plan:
         with self.at(("screen",)):
             sites = [*options.policy.allow, *filter(None, map(site_of, given))]
             self.fence = EnvironmentFence(unnamed, self.screen, sites)
+        self.browser = replace(self.browser, only_hosts=self.fence.only_hosts)
         self._check_steps()
 
     def _check_secret_names(self) -> None:

@@ -56,6 +56,12 @@ class Sites:
     def __str__(self) -> str:
         return ", ".join(map(str, self._sites)) or "the starting page"
 
+    @property
+    def hosts(self) -> list[str]:
+        """As patterns with wildcards."""
+        named = [pattern for site in self._sites for pattern in (site.host, f"*.{site.host}")]
+        return ["*"] if self._anywhere else named
+
     def lets_open(self, url: str) -> bool:
         """For an address that a model wrote."""
         site = _Site.of(url)

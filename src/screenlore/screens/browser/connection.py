@@ -63,7 +63,11 @@ class Connection:
                 executable_path=executable,
                 headless=not options.headed,
                 # Without the forced scale, frames stay at scale 1 whatever the page is drawn at.
-                args=[*QUIET_SWITCHES, f"--force-device-scale-factor={options.scale}"],
+                args=[
+                    *QUIET_SWITCHES,
+                    f"--force-device-scale-factor={options.scale}",
+                    *options.network_switches(),
+                ],
                 # A scroll bar is the only sign that a blank stretch of page has moved.
                 ignore_default_args=["--hide-scrollbars"],
                 handle_sigint=False,

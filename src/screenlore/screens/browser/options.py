@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
@@ -23,6 +23,7 @@ class BrowserOptions:
     """`viewport` is in CSS pixels, and frames are `scale` times that. Only `dialogs` applies on attaching.
 
     `check_file` gets the URL of each local page or picture to be shown. If it raises, that ends the screen.
+    With `only_hosts`, nothing in the browser can reach any other host. They may hold wildcards.
     """
 
     headed: bool = False
@@ -31,6 +32,7 @@ class BrowserOptions:
     storage_state: Path | None = None
     dialogs: DialogPolicy = "show"
     check_file: Callable[[str], None] | None = None
+    only_hosts: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         width, height = self.viewport
@@ -68,6 +70,18 @@ class BrowserOptions:
             for key, value in settings.items()
             if getattr(self, key) != getattr(BrowserOptions, key)
         }
+
+    def network_switches(self) -> list[str]:
+        """The rules also hold for IP addresses. A proxy would resolve names itself, and WebRTC needs none."""
+        if self.only_hosts is None:
+            return []
+        rules = ["MAP * ~NOTFOUND", *(f"EXCLUDE {host}" for host in self.only_hosts)]
+        return [
+            f"--host-resolver-rules={', '.join(rules)}",
+            "--no-proxy-server",
+            "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+            "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+        ]
 
     def saved_login(self) -> Record | None:
         """Cookies and local storage, as Playwright saves them."""
