@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Point
 from screenlore.watching.detector import ScreenDetector
 from tests.support.scenes import (
     TOAST,
@@ -273,3 +274,56 @@ def test_a_codecs_smudge_beside_a_caret_that_has_just_blinked_is_no_change(after
         frame.lossy = True
     detector = ScreenDetector(frames[0])
     assert kinds([*detector.feed(frames[1]), *detector.feed(frames[2]), *detector.flush()]) == expected
+
+
+def test_a_banner_that_comes_amid_other_changes_starts_when_it_came():
+    def draw(image, time):
+        write(image, (300, 200), f"Row {int(time * 10) * 37 % 1000} of the import" if time < 2 else "")
+        if time >= 1.3:
+            toast(image, "Payment failed", box=(290, 150, 530, 190))
+
+    (banner,) = (event for event in detect(film(draw, 3)) if event.box.contains(Point(400, 160)))
+    assert (banner.kind, banner.start) == ("change", pytest.approx(1.3))
+
+
+def test_typing_with_pauses_is_one_change():
+    keys = [0.2, 0.3, 0.7, 0.8, 1.3, 1.4, 1.5, 2.1, 2.2]
+    shots = film(lambda im, t: write(im, (300, 250), "Hamburger"[: sum(t >= at for at in keys)]), 3.5)
+    assert [(event.kind, event.start, event.end) for event in detect(shots)] == [("change", 0.2, 2.2)]
+
+
+def test_a_highlight_that_moves_is_no_scroll_and_no_transient():
+    def draw(image, time):
+        row = (10, 16 + 28 * int(time * 4), 400, 44 + 28 * int(time * 4))
+        image.paste(Image.blend(image.crop(row), Image.new("RGB", (390, 28), "navy"), 0.3), row)
+
+    assert set(kinds(detect(film(draw, 1.4)))) == {"change"}
+
+
+def test_a_box_that_grows_and_pushes_rows_down_is_no_scroll():
+    def draw(_, time):
+        grown = round(150 * min(time / 0.4, 1))
+        image = page(rows=12, offset=-grown)
+        details = page(rows=0)
+        for row in range(5):
+            write(details, (40, 10 + 28 * row), f"Detail number {row * 7} of this invoice")
+        image.paste(details.crop((0, 0, 640, grown + 1)), (0, 0))
+        return image
+
+    assert set(kinds(detect(film(draw, 1)))) == {"change"}
+
+
+def test_a_zoom_is_one_change():
+    def draw(_, time):
+        inset = 120 * min(time, 1)
+        return page(rows=14).resize((640, 400), box=(0, 0, 640 - inset * 1.6, 400 - inset))
+
+    assert kinds(detect(film(draw, 1.5))) == ["change"]
+
+
+def test_a_wrong_label_hides_nothing_from_the_history():
+    shots = list(film(lambda im, t: write(im, (500, 20), f"Job 4{int(t)}"), 8, 5))
+    detector = ScreenDetector(frame_of(shots[0][1], 0))
+    events = [event for time, image in shots[1:] for event in detector.feed(frame_of(image, time))]
+    assert [event.start for event in events] == [1, 2, 3]  # the rest were taken for a clock
+    assert np.array_equal(detector.history.picture(6.5).pixels, shots[32][1])

@@ -5,7 +5,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.watching.event import Event
 from screenlore.watching.text import with_text
-from tests.support.scenes import write
+from tests.support.scenes import detect, page, write
 
 
 def text_of(before, shown, box):
@@ -29,3 +29,28 @@ def test_a_letter_whose_tail_reaches_the_edge_of_a_mottled_panel():
     shown.paste(Image.fromarray(mottle), (20, 10))
     write(shown, (32, 16), "Hamburg payment", size=20)
     assert text_of(before, shown, Box(20, 10, 240, 40)) == "Hamburg payment"
+
+
+def test_a_scroll_tells_the_lines_that_it_brought():
+    (event,) = detect([(0, page(rows=40)), (1, page(rows=40, offset=112))])
+    lines = with_text(event).text.splitlines()
+    assert event.kind == "scroll"
+    assert "INV-1119" in lines[-1]
+    assert not any("INV-1070" in line for line in lines)
+
+
+def test_text_that_has_only_moved_is_not_reported_as_gone():
+    def shot(*lines):
+        image = page(rows=0)
+        for y, line in lines:
+            write(image, (40, y), line)
+        return image
+
+    shots = [
+        (0, shot()),
+        (1, shot((20, "Invoices for March"))),
+        (1.1, shot((20, "Overdue"), (300, "Invoices for March"))),
+    ]
+    events = list(filter(None, map(with_text, detect(shots))))
+    assert not [event for event in events if event.kind == "transient" and "March" in (event.text or "")]
+    assert any("March" in event.text for event in events)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections import deque
 from collections.abc import Sequence
@@ -14,9 +15,10 @@ from screenlore.core.layout import holds
 from screenlore.watching.caret import is_caret
 from screenlore.watching.clock import is_blink, is_clock_tick
 from screenlore.watching.diff import Change
-from screenlore.watching.event import LONGEST_TRANSIENT, Event
+from screenlore.watching.event import LONGEST_TRANSIENT, Event, pictured
 from screenlore.watching.grouping import joined, merged
 from screenlore.watching.history import History, just_before
+from screenlore.watching.indicators import is_indicator, is_part_of
 from screenlore.watching.outcomes import Outcomes
 from screenlore.watching.overlays import Overlays
 from screenlore.watching.pointer import Pointer, is_smudge
@@ -41,7 +43,6 @@ class ScreenDetector:
         self.history = History(first, [*ignore, *(_outside(region) if region else ())])
         self._open: list[Track] = []
         self._closed: deque[Track] = deque(maxlen=64)
-        self._overlays: dict[Track, Overlays] = {}
         self._begin()
 
     def _begin(self) -> None:
@@ -63,25 +64,19 @@ class ScreenDetector:
         is_resized = frame.planes[0].shape != previous.planes[0].shape
         events = self.flush() if is_resized else self.tick(frame.time)
         changes = self.history.record(frame)
+        time, whole = frame.time, frame.size.box
         if frame.after_gap:
-            events.append(
-                Event("gap", frame.gap_since or previous.time, frame.time, frame.gap_box or frame.size.box)
-            )
+            events.append(Event("gap", frame.gap_since or previous.time, time, frame.gap_box or whole))
         if is_resized:
             self._begin()
             self._closed.append(Track(changes[0], self.history, self._scale))
-            time, whole = frame.time, frame.size.box
-            return [
-                *events,
-                Event(
-                    "change", time, time, whole, crop=frame.picture, crop_box=whole, before=previous.picture
-                ),
-            ]
+            resize = Event("change", time, time, whole, crop=frame.picture, crop_box=whole)
+            return [*events, replace(resize, before=previous.picture)]
         if not changes:
             return events
         news = [c for c in changes if not (is_smudge(self.history, c) or self._is_caret(c))]
         steps = joined(news, self._scale)
-        self._outcomes.elsewhere += changes
+        self._outcomes.recent += changes
         # A live screen's frames have no pointer in them, and an indicator there must not be taken for one.
         pointing = self._pointer.follow(steps) if frame.lossy else []
         self._drop(pointing)
@@ -120,27 +115,12 @@ class ScreenDetector:
         """Give each step to a track, old or new, unless it is a clock's. Returns the tracks that moved."""
         moved = []
         free = [step for step in steps if not any(t.onset and holds(t.box, step.box) for t in self._open)]
-        is_under_way = any(track.shifts for track in self._open)
-        if free and (scroll := find_scroll(self.history, *merged(free)[:2], is_under_way=is_under_way)):
-            # Content enters at the ends of what was matched, and a scroll bar moves beside it.
-            pane = Box.around(
-                [
-                    scroll.box,
-                    scroll.box.shifted(*scroll.shift),
-                    scroll.box.shifted(-scroll.shift.x, -scroll.shift.y),
-                ]
-            )
-            across = (0, pane.y1, math.inf, pane.y2) if scroll.shift.y else (pane.x1, 0, pane.x2, math.inf)
-            parts = [
-                s
-                for s in free
-                if s.box.overlaps(pane)
-                or (s.box.overlaps(Box(*across)) and min(s.box.width, s.box.height) <= 20 * self._scale)
-            ]
-            steps, step = [s for s in steps if s not in parts], merged(parts or free)
-            takers = [t for t in self._open if t.box.overlaps(step.box) if t.shifts or t.takes(step)]
-            track = next((t for t in takers if not t.onset), None)
-            moved.append(self._extend(track, step))
+        is_scrolling = any(track.shifts for track in self._open)
+        if free and (scroll := find_scroll(self.history, merged(free), is_under_way=is_scrolling)):
+            parts = [step for step in free if scroll.explains(step.box, self._scale)] or free
+            steps, step = [step for step in steps if step not in parts], merged(parts)
+            near = (track for track in self._open if track.box.overlaps(step.box) and not track.onset)
+            moved.append(self._extend(next((t for t in near if t.shifts or t.takes(step)), None), step))
             moved[-1].shifts[step.time] = scroll.shift
         for step in steps:
             takers = sorted((t for t in self._open if t.takes(step)), key=lambda t: (not t.onset, t.box.area))
@@ -163,21 +143,20 @@ class ScreenDetector:
         """Take stock of a track that has just moved."""
         events = []
         if not track.is_slight and len(track.steps) > 1:
-            if track not in self._overlays:
-                self._overlays[track] = Overlays(self.history, track.start, previous)
-            for overlay in self._overlays[track].observe(track.box):
+            track.overlays = track.overlays or Overlays(self.history, track.start, previous)
+            for overlay in track.overlays.observe(track.box):
                 events += self._outcomes.of_overlay(overlay)
-        if not track.onset and track.is_indicator(in_doubt=self._pointer.is_at(track.box)):
+        if not track.onset and is_indicator(track, in_doubt=self._pointer.is_at(track.box)):
             events += self._turn_busy(track)
         return events
 
     def _turn_busy(self, track: Track) -> list[Event]:
-        parts = [other for other in self._open if other is not track and other.is_part_of(track)]
+        parts = [other for other in self._open if other is not track and is_part_of(other, track)]
         known = next((part.onset for part in parts if part.onset), None)
         for part in parts:
             track.absorb(part)
             self._open.remove(part)
-        track.onset = known or self._outcomes.pictured("busy", track.start, None, track.box, track.last)
+        track.onset = known or pictured(self.history, "busy", track.start, None, track.box, seen=track.last)
         return [] if known else [track.onset]
 
     def _has_ended(self, track: Track, time: float) -> bool:
@@ -186,9 +165,8 @@ class ScreenDetector:
             return not track.onset and track.last - track.start > LONGEST_TRANSIENT
         if rest < track.may_rest and not (track.onset and is_covered(track, self._open)):
             return False
-        return rest > track.may_rest + 0.5 or all(
-            time - other.last >= QUIET for other in self._fellows(track)
-        )
+        is_overdue = rest > track.may_rest + 2 * _TOGETHER
+        return is_overdue or all(time - other.last >= QUIET for other in self._fellows(track))
 
     def _fellows(self, track: Track) -> list[Track]:
         """The tracks that began beside it at about the same time, or that are scraps of its last frames."""
@@ -206,31 +184,27 @@ class ScreenDetector:
 
     def _close(self, track: Track, time: float) -> list[Event]:
         events = []
-        if not track.onset and track.is_indicator(has_ended=True, in_doubt=self._pointer.is_at(track.box)):
+        if not track.onset and is_indicator(track, has_ended=True, in_doubt=self._pointer.is_at(track.box)):
             events += self._turn_busy(track)
         parts = [track, *(other for other in self._fellows(track) if time - other.last >= QUIET)]
         self._open = [other for other in self._open if other not in parts]
         self._closed += parts
-        whole = Track(track.steps[0], self.history, self._scale) if parts[1:] else track
         for part in parts:
-            for overlay in self._overlays.pop(part).showing if part in self._overlays else ():
-                events += self._outcomes.of_overlay(overlay) if overlay.start < part.last - _TOGETHER else []
-            if whole is not track:
-                whole.absorb(part)
-        if not track.onset:
-            return events + self._outcomes.of_track(whole)
-        events.append(replace(track.onset, end=track.last))
-        is_cut_off = math.isinf(time) and self.history.latest.time - track.last <= 1.5 * track.pause
-        return events + (
-            [] if is_cut_off or is_covered(track, self.tracks) else self._outcomes.of_indicator(track)
-        )
+            overlays, part.overlays = part.overlays.showing if part.overlays else [], None
+            for overlay in (overlay for overlay in overlays if overlay.start < part.last - _TOGETHER):
+                events += self._outcomes.of_overlay(overlay)
+        if track.onset:
+            is_cut_off = math.isinf(time) and self.history.latest.time - track.last <= 1.5 * track.pause
+            has_remains = not (is_cut_off or is_covered(track, self.tracks))
+            events.append(replace(track.onset, end=track.last))
+            return events + (self._outcomes.of_indicator(track) if has_remains else [])
+        whole = copy.copy(track)  # readiness goes on judging the parts one by one
+        for part in parts[1:]:
+            whole.absorb(part)
+        return events + self._outcomes.of_track(whole)
 
 
 def _outside(region: Box) -> list[Box]:
     far = 2**20
-    return [
-        Box(0, 0, far, region.y1),
-        Box(0, region.y2, far, far),
-        Box(0, 0, region.x1, far),
-        Box(region.x2, 0, far, far),
-    ]
+    above, below = Box(0, 0, far, region.y1), Box(0, region.y2, far, far)
+    return [above, below, Box(0, 0, region.x1, far), Box(region.x2, 0, far, far)]

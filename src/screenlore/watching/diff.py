@@ -48,9 +48,9 @@ class Noise:
     drift: int = 0
 
 
-EXACT = Noise(floor=3)
-CODED = Noise(floor=20, ceiling=80, share=0.42, drift=5)
-RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)  # between frames that were coded apart
+_EXACT = Noise(floor=3)
+_CODED = Noise(floor=20, ceiling=80, share=0.42, drift=5)
+_RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)  # between frames that were coded apart
 _STARVED = Noise(floor=60, ceiling=170, share=0.72, drift=11)
 
 
@@ -59,6 +59,11 @@ def compare(old: Planes, new: Planes, noise: Noise) -> list[Change]:
     peaks = cell_peaks(old[0], new[0], CELL)
     cells = _believed(peaks, peaks >= (noise.drift or noise.floor), old[0], new[0], noise)
     return _pieces(_with_colour(cells, old, new, noise), old[0], new[0], noise, 0.0)
+
+
+def differences(was: Pixels, now: Pixels, *, lossy: bool) -> list[Change]:
+    """How two grey looks of one place differ, any time apart."""
+    return compare([was], [now], _RECODED if lossy else _EXACT)
 
 
 class Differ:
@@ -92,7 +97,7 @@ class Differ:
         if id(planes) in self._quiet_replays:
             return []
         self._believe(planes, self._ignore)
-        noise = EXACT if not frame.lossy else CODED if math.isinf(self._recovers_at) else RECODED
+        noise = _EXACT if not frame.lossy else _CODED if math.isinf(self._recovers_at) else _RECODED
         cells = _with_colour(self._changed_cells(planes[0], noise), self._reference, planes, noise)
         changes = _pieces(cells, self._reference[0], planes[0], noise, frame.time)
         if changed := [change.box.grown(RIM * frame.lossy) for change in changes]:
@@ -170,7 +175,7 @@ def _believed(peaks: Pixels, doubtful: NDArray[np.bool_], old: Pixels, new: Pixe
     rows, columns = np.divmod(np.flatnonzero(doubtful & (spared == 0)), peaks.shape[1])
     if rows.size:
         verdicts = believed[rows, columns] = _above_noise(old, new, rows, columns, noise)
-        near_misses = np.count_nonzero(~verdicts & (peaks[rows, columns] >= 2 * CODED.floor))
+        near_misses = np.count_nonzero(~verdicts & (peaks[rows, columns] >= 2 * _CODED.floor))
         # Where many cells nearly pass for each that does, a starved encoder is smearing the picture.
         if noise is not _STARVED and near_misses >= max(_TURMOIL, 2 * int(np.count_nonzero(believed))):
             return _believed(peaks, believed, old, new, _STARVED)
@@ -232,7 +237,7 @@ def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) 
         own = cells[y : y + h, x : x + w] * (labels[y : y + h, x : x + w] == label)
         strength = int(own.max())
         # What noise gets past the thresholds is weak and tiny. A letter is not weak, and a tint is wide.
-        if noise.drift and strength < 2 * CODED.floor and cv2.countNonZero(own) <= 4 < new.size // CELL**2:
+        if noise.drift and strength < 2 * _CODED.floor and cv2.countNonZero(own) <= 4 < new.size // CELL**2:
             continue
         dx, dy, w, h = cv2.boundingRect(own)
         x1, y1 = (left + x + dx) * CELL, (top + y + dy) * CELL

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point, coordinates_json
 from screenlore.core.images import Picture
+from screenlore.watching.history import History, just_before
+from screenlore.watching.strokes import with_whole_lines
 
 EventKind: TypeAlias = Literal["change", "transient", "busy", "scroll", "motion", "gap", "summary"]
 
@@ -21,7 +23,7 @@ class Event:
 
     `crop` is the screen at `crop_box`, which is `box` with room for whole lines of text, at its clearest:
     while a transient showed, or once a change had stopped. `before` is the same part before it began,
-    and `after` the same once a transient had gone, where that may have only moved its text.
+    and `after` is what changed as a transient went, in case its text has only moved there.
     `shift` is how far a scroll moved the content. `description` is a model's, where one was asked for.
     """
 
@@ -65,3 +67,13 @@ class Event:
         if self.description is not None:
             record["description"] = self.description
         return record
+
+
+def pictured(
+    history: History, kind: EventKind, start: float, end: float | None, box: Box, *, seen: float | None = None
+) -> Event:
+    """An event with pictures from just before `start`, and from `seen`, which is `end` unless it is given."""
+    seen = next(time for time in (seen, end, history.latest.time) if time is not None)
+    crop_box = with_whole_lines(history, seen, box)
+    crop, before = (history.picture(time, crop_box) for time in (seen, just_before(start)))
+    return Event(kind, start, end, box, crop=crop, crop_box=crop_box, before=before)

@@ -9,6 +9,8 @@ import numpy as np
 
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Pixels
+from screenlore.core.layout import shared_height, shared_width
+from screenlore.watching.diff import Change
 from screenlore.watching.history import History, just_before
 from screenlore.watching.strokes import INK, scale_of
 
@@ -24,10 +26,17 @@ class Scroll(NamedTuple):
     shift: Point
     box: Box
 
+    def explains(self, box: Box, scale: float) -> bool:
+        """Content enters at the ends of what was matched, and a scroll bar moves beside it."""
+        dx, dy = abs(self.shift.x), abs(self.shift.y)
+        pane = Box(self.box.x1 - dx, self.box.y1 - dy, self.box.x2 + dx, self.box.y2 + dy)
+        beside = shared_height(pane, box) if dy else shared_width(pane, box)
+        return pane.overlaps(box) or (beside > 0 and min(box.width, box.height) <= 20 * scale)
 
-def find_scroll(history: History, time: float, box: Box, *, is_under_way: bool) -> Scroll | None:
-    """How the strokes in `box` moved at `time`. A highlight that moves, or a box that grows, moves none."""
-    size = history.latest.size
+
+def find_scroll(history: History, change: Change, *, is_under_way: bool) -> Scroll | None:
+    """How the strokes in `change` moved. A highlight that moves, or a box that grows, moves none."""
+    time, box, size = change.time, change.box, history.latest.size
     # Smaller things that slide are toasts.
     least = min(max(100 * scale_of(size), size.height / 6), size.height / 2)
     if box.height < least or box.width < 60:

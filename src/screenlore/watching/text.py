@@ -19,6 +19,7 @@ from screenlore.vision.ocr import read_spans
 from screenlore.watching.diff import gray, window
 from screenlore.watching.event import Event
 from screenlore.watching.strokes import new_strokes
+from screenlore.watching.tracks import QUIET
 
 _REDRAWN = 40  # levels by which a pixel of text differs, beyond a codec's noise
 _TALLEST_TOAST = 160  # pixels
@@ -26,7 +27,7 @@ _LONGEST_QUOTE = 160
 
 
 def with_text(event: Event) -> Event | None:
-    """`event` with the lines that it brought. None for a transient whose every line is still showing."""
+    """`event` with the lines that it brought. A transient whose every line is still showing was none."""
     if event.kind not in ("change", "transient", "scroll") or event.text is not None:
         return event
     lines = _lines_touched(event, event.crop)
@@ -38,8 +39,12 @@ def with_text(event: Event) -> Event | None:
         lines = [line for line in lines if _is_new(line.box, gray(event.crop.pixels), cast(Pixels, moved))]
     if event.after and lines:
         staying = {span.text for span in read_spans(event.after)}
-        if not (lines := [line for line in lines if line.text not in staying]):
-            return None
+        if gone := [line for line in lines if line.text not in staying]:
+            lines = gone
+        elif (event.end or 0) - event.start < QUIET:
+            return None  # it was on its way, and the change that follows tells of it
+        else:
+            event = replace(event, kind="change", end=event.start)
     return replace(event, text=_text(lines) or None)
 
 

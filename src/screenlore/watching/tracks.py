@@ -1,4 +1,4 @@
-"""Following a thing in motion from frame to frame, and telling from its steps what it is."""
+"""Following a thing in motion from frame to frame."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from screenlore.watching.diff import Change
 from screenlore.watching.event import Event
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
+from screenlore.watching.overlays import Overlays
 from screenlore.watching.strokes import is_lettering, new_strokes
 
 QUIET = 0.16  # seconds without change after which ordinary motion has stopped
 _LINGER = 0.8  # the longest pause between keys, or between the steps of a slow indicator
-_BUSY_AFTER, _ANIMATION_AFTER = 0.45, 1.5
 _SPINNER_SIDE, _LINE_HEIGHT = 120, 36  # points
 _FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
 _SIMILAR_AREA = 5
@@ -32,10 +32,11 @@ class Track:
         self.steps, self.box, self.start = [first], first.box, first.time
         self.shifts: dict[float, Point] = {}
         self.onset: Event | None = None
+        self.overlays: Overlays | None = None
         self.patience: float | None = None  # how long it must rest to have stopped, once that is worked out
-        self._history, self._scale = history, scale
-        self._grew_at, self._grew_to = first.time, first.box
-        self._lead = first  # the last step that was no scrap
+        self.history, self.scale = history, scale
+        self.grew_at, self._grew_to = first.time, first.box
+        self.lead = first  # the last step that was no scrap
 
     @property
     def last(self) -> float:
@@ -52,7 +53,7 @@ class Track:
 
     @property
     def is_thin(self) -> bool:
-        return self.box.height <= _LINE_HEIGHT * self._scale
+        return self.box.height <= _LINE_HEIGHT * self.scale
 
     @property
     def is_faint(self) -> bool:
@@ -68,8 +69,8 @@ class Track:
         """For how long, and still go on."""
         if self.onset:
             return max(1.0, min(2.5 * self.pause, 2.0))
-        box = self._lead.box
-        is_message = box.width > _SPINNER_SIDE * self._scale and box.height > _LINE_HEIGHT * self._scale / 2
+        box = self.lead.box
+        is_message = box.width > _SPINNER_SIDE * self.scale and box.height > _LINE_HEIGHT * self.scale / 2
         return _LINGER if self.is_faint or (self.is_slight and not is_message) else QUIET
 
     @property
@@ -87,7 +88,7 @@ class Track:
 
     def takes(self, step: Change) -> bool:
         """Whether `step` is more of the same, and not something else that happens in the same place."""
-        box, previous, scale = step.box, self._lead.box, self._scale
+        box, previous, scale = step.box, self.lead.box, self.scale
         if not self.box.grown(max(100 * scale, self.box.width)).overlaps(box):
             return False
         if self._is_scrap(step):
@@ -104,13 +105,10 @@ class Track:
             return True
         smaller, larger = sorted(each.grown(4 * scale).area for each in (box, previous))
         is_similar = larger <= _SIMILAR_AREA * smaller
-        if self.is_thin and _is_level(box, self.box) and (is_similar or len(self.steps) > 1):
+        if self.is_thin and is_level(box, self.box) and (is_similar or len(self.steps) > 1):
             return True  # the ends of a progress bar's segment may be far apart
-        if (
-            self.is_thin
-            and not self.onset
-            and together.height <= max(self.box.height + 6 * scale, 26 * scale)
-        ):
+        is_in_line = self.is_thin and together.height <= max(self.box.height + 6 * scale, 26 * scale)
+        if is_in_line and not self.onset:
             goes_on = is_similar or len(self.steps) > 1 or box.x2 >= previous.x2 - 2
             return goes_on and self.box.grown(24 * scale).overlaps(box)
         if self.onset:
@@ -119,19 +117,18 @@ class Track:
 
     def _is_scrap(self, step: Change) -> bool:
         """What stirs in a zoom, a pan or a transition while that goes on is part of it."""
-        is_under_way = len(self.steps) > 1 and step.time - self._lead.time < QUIET
-        is_lesser = _SIMILAR_AREA * step.box.area < self._lead.box.area
-        return (
-            is_under_way and is_lesser and not self.is_slight and holds(self.box, step.box, 24 * self._scale)
-        )
+        is_under_way = len(self.steps) > 1 and step.time - self.lead.time < QUIET
+        is_lesser = _SIMILAR_AREA * step.box.area < self.lead.box.area
+        is_inside = holds(self.box, step.box, 24 * self.scale)
+        return is_under_way and is_lesser and is_inside and not self.is_slight
 
     def extend(self, step: Change) -> None:
         is_scrap = self._is_scrap(step)
         if not holds(self._grew_to, step.box, 2):
-            self._grew_at, self._grew_to = step.time, Box.around([self.box, step.box])
+            self.grew_at, self._grew_to = step.time, Box.around([self.box, step.box])
         self.box, self.patience = Box.around([self.box, step.box]), None
         self.steps.append(merged([self.steps.pop(), step]) if step.time == self.last else step)
-        self._lead = self._lead if is_scrap else self.steps[-1]
+        self.lead = self.lead if is_scrap else self.steps[-1]
         if self.onset and len(self.steps) > 2 * _STEPS_KEPT:
             del self.steps[:-_STEPS_KEPT]
 
@@ -149,13 +146,13 @@ class Track:
         return bool(left)
 
     def runs(self) -> list[list[Change]]:
-        """Its steps, parted wherever it came to rest. Typing is one run, pauses and all."""
+        """Its steps, parted wherever it came to rest."""
         runs = [[self.steps[0]]]
         for previous, step in pairwise(self.steps):
             if step.time - previous.time >= QUIET:
                 runs.append([])
             runs[-1].append(step)
-        return [self.steps] if len(runs) > 1 and self.is_typing else runs
+        return runs
 
     @property
     def is_typing(self) -> bool:
@@ -164,69 +161,32 @@ class Track:
             return False
         heights = sorted(step.box.height for step in self.steps)
         times = just_before(self.start), self.last
-        before, after = (self._history.gray(time, self.box.grown(1)) for time in times)
+        before, after = (self.history.gray(time, self.box.grown(1)) for time in times)
         strokes = new_strokes(after, before)
-        return heights[len(heights) // 2] > 5 * self._scale and bool(strokes.sum(axis=1).max() > 4)
+        return heights[len(heights) // 2] > 5 * self.scale and bool(strokes.sum(axis=1).max() > 4)
 
     @property
     def advances(self) -> bool:
         moves = [b.box.x2 - a.box.x2 for a, b in pairwise(self.steps[-_STEPS_KEPT:])]
-        return bool(moves) and 2 * sum(0 < move <= 96 * self._scale for move in moves) > len(moves)
-
-    def is_indicator(self, *, has_ended: bool = False, in_doubt: bool = False) -> bool:
-        """Whether it is a spinner, dots, a bar, a shimmer or an animation: it goes on, and goes nowhere."""
-        age = self.last - self.start
-        if self.shifts or len(self.steps) < 4 or age < _BUSY_AFTER:
-            return False
-        if in_doubt or not self.is_slight:
-            # A highlight that follows the pointer lights only a little of its range at a time.
-            fills_it = in_doubt or 3 * self._lead.box.area >= self.box.area
-            return fills_it and age >= _ANIMATION_AFTER and self.last - self._grew_at >= _ANIMATION_AFTER / 2
-        if self.pause >= QUIET and not self._keeps_a_beat():
-            return False
-        if self.is_faint:
-            return (
-                age >= 2 * _BUSY_AFTER and 2 * self.box.width >= self.box.height
-            )  # no scroll bar that fades
-        if self.is_thin and self.advances:
-            return not self.is_typing and all(_is_level(step.box, self.box) for step in self.steps[-3:])
-        if not (has_ended or self._grew_at < min(self.steps[-3].time, self.last - age / 3)):
-            return False
-        # Text that fades or is replaced is no indicator, but a figure that never stops changing is.
-        return (age >= _ANIMATION_AFTER and self.pause < QUIET) or not self.brings_lettering(self.steps[1:])
-
-    def is_part_of(self, indicator: Track) -> bool:
-        """The two ends of an arc, the bars of a skeleton, or a bar and its rail may be followed apart."""
-        box = indicator.box
-        room = box.grown(min(max(box.width, box.height) / 2, 24 * self._scale))
-        is_inside = holds(room, self.box) and self.is_slight
-        is_in_line = indicator.is_thin and _is_level(self.box, box)
-        is_alike = self.is_faint if indicator.is_faint else is_inside or is_in_line
-        return (
-            is_alike and room.overlaps(self.box) and bool(self.onset or not self.brings_lettering(self.steps))
-        )
+        return bool(moves) and 2 * sum(0 < move <= 96 * self.scale for move in moves) > len(moves)
 
     def brings_lettering(self, steps: Sequence[Change]) -> bool:
         """Whether there is a word after the middle or the last of `steps` that was not there before them."""
         box = merged(steps).box.grown(1)
-        before = self._history.gray(just_before(steps[0].time), box)
+        before = self.history.gray(just_before(steps[0].time), box)
         times = {steps[len(steps) // 2].time, steps[-1].time}
-        return any(is_lettering(new_strokes(self._history.gray(time, box), before)) for time in times)
-
-    def _keeps_a_beat(self) -> bool:
-        pauses = sorted(b.time - a.time for a, b in pairwise(self.steps[-5:]))
-        return pauses[-1] <= 1.5 * pauses[len(pauses) // 2 - 1]
+        return any(is_lettering(new_strokes(self.history.gray(time, box), before)) for time in times)
 
     def _fits_spinner(self, box: Box) -> bool:
-        return max(box.width, box.height) <= _SPINNER_SIDE * self._scale
+        return max(box.width, box.height) <= _SPINNER_SIDE * self.scale
 
     def _set_steps(self, steps: Iterable[Change]) -> None:
         by_time: dict[float, Change] = {}
         for step in sorted(steps):
             by_time[step.time] = merged([by_time[step.time], step]) if step.time in by_time else step
         self.steps = list(by_time.values())
-        self._lead = self.steps[-1]
+        self.lead = self.steps[-1]
 
 
-def _is_level(one: Box, other: Box) -> bool:
+def is_level(one: Box, other: Box) -> bool:
     return abs(one.y1 - other.y1) <= 2 and abs(one.y2 - other.y2) <= 2
