@@ -54,6 +54,15 @@ def test_until(clip, until, events, found):
     assert (len(list(watching)), watching.found) == (events, found)
 
 
+def test_until_finds_a_text_that_made_no_event(tmp_path):
+    shots = film(lambda image, time: write(image, (300, 250), f"Job {4410 + int(time)}"), 9, 5)
+    clip = encode(tmp_path / "ticking.mp4", shots)
+    assert not any(event.start > 4 for event in watch(clip, text=False))  # it is taken for a clock
+    watching = watch(clip, until="Job 4416")
+    *_, last = watching
+    assert (watching.found, last.start, last.text) == (True, 6, "Job 4416")
+
+
 def test_timeout_region_and_ignore(clip):
     assert kinds(watch(clip, text=False, timeout=2)) == ["transient"]
     assert kinds(watch(clip, text=False, region=(0, 0, 640, 300))) == ["change"]

@@ -20,6 +20,7 @@ from screenlore.screens.specs import names_screen, open_screen
 from screenlore.video.addresses import without_login
 from screenlore.watching.camera import CameraDetector
 from screenlore.watching.detector import ScreenDetector
+from screenlore.watching.history import History
 from screenlore.watching.ordering import Batch
 from screenlore.watching.pump import Detector, Pump
 from screenlore.watching.watcher import Watcher
@@ -68,10 +69,12 @@ class Settings:
 
 @dataclass(frozen=True)
 class Opened:
-    """Times in `batches` count from `first`. `decoder` is there for a recording, and not for what is live."""
+    """Times in `batches` count from `origin`. Only a recording has a `decoder`, and a camera no `history`."""
 
     first: Frame
     batches: Iterator[Batch]
+    history: History | None
+    origin: float
     decoder: Decoder | None = None
 
 
@@ -117,7 +120,9 @@ def _play(path: Path, settings: Settings, cleanup: ExitStack) -> Opened:
     frames = iter(recording)
     first = next(frames)
     detector = settings.detector(first)
-    return Opened(first, _detected(frames, detector, settings.timeout), recording.decoder)
+    return Opened(
+        first, _detected(frames, detector, settings.timeout), detector.history, first.time, recording.decoder
+    )
 
 
 def _detected(frames: Iterable[Frame], detector: Detector, timeout: float) -> Iterator[Batch]:
@@ -154,7 +159,7 @@ def _pump(
             if time.monotonic() - began >= settings.timeout:
                 pump.close()  # which decides what was still in motion, and ends the batches
 
-    return Opened(first, timed())
+    return Opened(first, timed(), pump.detector.history, origin)
 
 
 def _join(watcher: Watcher, settings: Settings) -> Opened:
@@ -171,4 +176,4 @@ def _join(watcher: Watcher, settings: Settings) -> Opened:
             if not events and time.monotonic() - began >= settings.timeout:
                 return
 
-    return Opened(first, timed())
+    return Opened(first, timed(), watcher.history, began)

@@ -24,6 +24,7 @@ from screenlore.watching.diff import window
 from screenlore.watching.event import Event
 from screenlore.watching.ordering import Batch, in_order, promptly
 from screenlore.watching.text import repeats, shows, with_text
+from screenlore.watching.until import Until
 
 
 def watch(
@@ -158,6 +159,9 @@ class _Run:
         self.seconds = 0.0
         self._flashes: deque[Event] = deque(maxlen=3)
         self.narrator = Narrator(wishes.model, opened.first.picture) if wishes.model else None
+        self._until = None
+        if wishes.until and opened.history:
+            self._until = Until(opened.history, wishes.until, opened.origin, settings.region, settings.ignore)
 
     def events(self) -> Generator[Event, None, None]:
         first = self.opened.first
@@ -165,15 +169,16 @@ class _Run:
         try:
             for event in () if self.found else self._decided():
                 yield from self._told(event)
-                if self.found:
+                if self.found and not self._until:
                     break
         except InputError:
             yield from self._last_summary()
             raise
+        self.found = self.found or bool(self._until and self._until.sighting)
         yield from self._last_summary()
 
     def _decided(self) -> Iterator[Event]:
-        batches = self._counted()
+        batches = self._until.cut_short(self._counted()) if self._until else self._counted()
         if self.opened.decoder:
             return in_order(batches)
         if self._wishes.until:
@@ -199,12 +204,17 @@ class _Run:
             event = read
             if event.kind == "transient":
                 self._flashes.append(event)
-        if event.crop and event.crop_box and event.kind != "busy":
-            self.found = self._is_awaited_in(event.crop, event.crop_box)
+        if self._until:
+            is_awaited = self._until.brought_it(event)
+        else:
+            is_awaited = bool(
+                event.crop and event.crop_box and self._is_awaited_in(event.crop, event.crop_box)
+            )
+        self.found = self.found or is_awaited
         if not narrator:
             yield event
             return
-        if self.found or not wishes.when or narrator.matters(event, wishes.when):
+        if is_awaited or not wishes.when or narrator.matters(event, wishes.when):
             if wishes.summary:
                 yield from narrator.add_to_digest(event)
             yield narrator.describe(event) if wishes.describe else event

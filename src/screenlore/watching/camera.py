@@ -37,6 +37,8 @@ class _Motion:
 class CameraDetector:
     """Compares each frame with one a moment older, once their brightness has been matched."""
 
+    history = None  # a sensor's noise would fill it
+
     def __init__(self, first: Frame, *, region: Box | None = None, ignore: Sequence[Box] = ()) -> None:
         self._region, self._ignore = region, ignore
         self._frame = first

@@ -13,6 +13,7 @@ from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame, FrameSource
 from screenlore.watching.backlog import Backlog
 from screenlore.watching.event import Event
+from screenlore.watching.history import History
 from screenlore.watching.lag import Lag
 from screenlore.watching.ordering import Batch
 
@@ -20,6 +21,9 @@ _TICK, _IDLE_TICK = 0.025, 0.1
 
 
 class Detector(Protocol):
+    @property
+    def history(self) -> History | None: ...
+
     @property
     def undecided_since(self) -> float:
         """When the oldest motion began that has not become an event yet; infinite if there is none."""
@@ -61,6 +65,13 @@ class Pump(Generic[DetectorT]):
         self._closed = False
         self._thread = threading.Thread(target=self._run, name="screenlore-watcher", daemon=True)
         self._thread.start()
+
+    @property
+    def detector(self) -> DetectorT:
+        """It starts with the first frame, which this may wait for."""
+        self.first()
+        assert self._detector
+        return self._detector
 
     def close(self) -> None:
         self._closed = True

@@ -22,9 +22,7 @@ class Watcher(Pump[ScreenDetector]):
 
     @property
     def history(self) -> History:
-        self.latest()
-        assert self._detector
-        return self._detector.history
+        return self.detector.history
 
     def settle(
         self,
@@ -39,10 +37,8 @@ class Watcher(Pump[ScreenDetector]):
         Busy indicators that began before `ignore_busy_before` are background, and are not waited for.
         """
         background = -math.inf if ignore_busy_before is None else ignore_busy_before
-        self.latest()
+        detector = self.detector
         with self._changed:
-            detector = self._detector
-            assert detector
 
             def moving() -> list[Box]:
                 tracks = detector.tracks

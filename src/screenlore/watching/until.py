@@ -1,0 +1,61 @@
+"""Watching only until some text has shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from screenlore.core.geometry import Box
+from screenlore.watching.event import Event, pictured
+from screenlore.watching.history import History
+from screenlore.watching.ordering import Batch
+from screenlore.watching.search import Sighting, TextSearch
+
+_ASKED_EVERY = 0.25  # seconds
+_GRACE = 1.0  # for the event that brought the text to be decided
+
+
+class Until:
+    """The history is asked, so the text is found even where it made no event. Times count from `origin`."""
+
+    def __init__(
+        self, history: History, wanted: str, origin: float, region: Box | None, ignore: Sequence[Box]
+    ) -> None:
+        self.sighting: Sighting | None = None
+        self._history, self._origin, self._region, self._ignore = history, origin, region, ignore
+        self._search = TextSearch(history, wanted, origin)
+
+    def cut_short(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """`batches` up to the event that brought the text. If none did, one is added."""
+        told: list[Event] = []
+        asked_at = self._origin
+        for events, time in batches:
+            if not self.sighting and self._history.seen_until >= asked_at + _ASKED_EVERY:
+                asked_at = self._history.seen_until
+                self._ask(asked_at)
+            told = [*told[-64:], *events]
+            yield [event for event in events if not self.sighting or event.start <= self._time], time
+            if self.sighting and (any(map(self.brought_it, told)) or time > self._time + _GRACE):
+                break
+        else:
+            self._ask(self._history.seen_until)
+        if (seen := self.sighting) and not any(map(self.brought_it, told)):
+            event = pictured(self._history, "change", seen.time, seen.time, seen.span.box)
+            yield [replace(event, text=seen.line).counted_from(self._origin)], self._time
+
+    def brought_it(self, event: Event) -> bool:
+        if not self.sighting or event.kind not in ("change", "transient", "scroll"):
+            return False
+        is_then = event.start <= self._time <= (event.end or event.start)
+        return is_then and event.box.overlaps(self.sighting.span.box)
+
+    @property
+    def _time(self) -> float:
+        assert self.sighting
+        return self.sighting.time - self._origin
+
+    def _ask(self, until: float) -> None:
+        def counts(sighting: Sighting) -> bool:
+            return not any(box.contains(sighting.span.box.center) for box in self._ignore)
+
+        self.sighting = self.sighting or self._search.verdict(until, self._region, counts=counts).sighting
