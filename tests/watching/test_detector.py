@@ -54,6 +54,16 @@ def test_a_fading_toast_is_pictured_at_its_clearest(rate, hold):
     assert shows(events[0], with_toast("Payment failed"))
 
 
+def test_a_toast_that_a_starved_machine_fades_in_slow_steps_is_one_transient():
+    def shot(opacity):
+        toast(image := page(), "Payment failed", opacity)
+        return image
+
+    (event,) = detect((step * 0.3, shot(opacity)) for step, opacity in enumerate([0, 0.2, 1, 0.4, 0]))
+    assert (event.kind, event.start, event.end) == ("transient", 0.3, 1.2)
+    assert shows(event, with_toast("Payment failed"))
+
+
 @pytest.mark.parametrize("rate", [10, 30])
 def test_a_sliding_toast_is_one_transient(rate):
     def draw(image, time):

@@ -45,9 +45,11 @@ class Event:
         return self.end if self.kind == "busy" and self.end is not None else self.start
 
     def supersedes(self, other: Event) -> bool:
-        """Whether `other` is a change that has turned out to be this transient."""
-        same_sighting = (self.start, self.box) == (other.start, other.box)
-        return same_sighting and self.kind == "transient" and other.kind == "change"
+        """Whether `other` is a change that has turned out to be this transient, or a stage of it."""
+        if (self.kind, other.kind) != ("transient", "change"):
+            return False
+        is_during = self.start <= other.start and (other.end or 0) < (self.end or 0)
+        return is_during and self.box.iou(other.box) > 0.5
 
     def counted_from(self, origin: float) -> Event:
         """The same event, with times in seconds from `origin`."""

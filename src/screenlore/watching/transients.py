@@ -130,9 +130,26 @@ class Standing:
         ]
         for event in (first, *inside):
             self._changes.remove(event)
-        series = [first, *(event for event in inside if first.box.height <= 4 * event.box.height)]
-        ends = [*(event.start for event in series[1:]), end]
-        return [replace(event, kind="transient", end=at) for event, at in zip(series, ends, strict=True)]
+        history, box = self._history, first.box
+        was = history.gray(just_before(first.start), box)
+        series: list[tuple[float, Event, Pixels]] = []  # each message's start, and its clearest look
+        for event in (first, *(event for event in inside if box.height <= 4 * event.box.height)):
+            start, look = event.start, history.gray(event.end or event.start, box)
+            if series and not _are_different(history, look, series[-1][2], was):  # a slow fade
+                if cv2.norm(look, was, cv2.NORM_L1) <= cv2.norm(series[-1][2], was, cv2.NORM_L1):
+                    continue
+                start = series.pop()[0]
+                event = pictured(history, "change", start, event.end, box)
+            series.append((start, event, look))
+        ends = [*(start for start, _, _ in series[1:]), end]
+        return [
+            replace(event, kind="transient", end=at) for (_, event, _), at in zip(series, ends, strict=True)
+        ]
+
+
+def _are_different(history: History, one: Pixels, other: Pixels, was: Pixels) -> bool:
+    """Whether each has strokes of its own. What shows through a fading panel was there before it."""
+    return _is_some(history, new_strokes(one, other, was)) and _is_some(history, new_strokes(other, one, was))
 
 
 def _is_some(history: History, strokes: Mask) -> bool:
