@@ -49,6 +49,11 @@ class Look:
     def is_held(self) -> bool:
         return self.held >= _HELD
 
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Of looks that were held as long, the smaller is the quicker to read."""
+        return (-self.held, self.box.area) if self.is_held else (0, -self.contrast)
+
     def touches(self, box: Box) -> bool:
         return self.box.grown(_NEAR).overlaps(box)
 
@@ -83,7 +88,7 @@ class Looks:
         """
         self._list(until)
         wanted = (look for look in self._unread if look.time <= until and (not area or look.touches(area)))
-        for look in sorted(wanted, key=lambda look: (-look.held * look.is_held, -look.contrast)):
+        for look in sorted(wanted, key=attrgetter("rank")):
             if look.is_held or (not self._is_sampled(look) and self.has_new_strokes(look)):
                 yield look
                 self._taken.append(look)
