@@ -139,7 +139,13 @@ class Connection:
 
     async def _share(self, browser: Browser) -> None:
         """Let the relay in, by a socket file. A debugging port would be open to every user of the machine."""
-        self._relay.connect((await browser.bind("screenlore"))["endpoint"])
+        try:
+            self._relay.connect((await browser.bind("screenlore"))["endpoint"])
+        except PlaywrightError as error:
+            raise ScreenError(
+                f"The browser's frames cannot be taken: {cause_of(error)}.\n"
+                "Playwright must be able to write to the user's cache folder. On Linux, set XDG_CACHE_HOME."
+            ) from error
         self._resources.push_async_callback(_unbind, browser)
 
 

@@ -29,7 +29,8 @@ _COMPARED_BYTES = 500
 class _Exchange:
     page: Page
     began: float
-    ended: float  # or when it will no longer be waited for
+    awaited_until: float
+    ended: float = math.inf
 
 
 class Requests:
@@ -53,8 +54,10 @@ class Requests:
             detail = (url.query.encode() + (request.post_data_buffer or b""))[:_COMPARED_BYTES]
             key = request.method, url.netloc + url.path, _COUNTER.sub(b"", detail)
             if since <= exchange.began < first_end.setdefault(key, exchange.ended):
-                is_open = exchange.ended > time.monotonic()
-                found.append(PageRequest(f"{request.method} {url.path}", None if is_open else exchange.ended))
+                end = min(exchange.ended, exchange.awaited_until)
+                found.append(
+                    PageRequest(f"{request.method} {url.path}", end if end <= time.monotonic() else None)
+                )
         return found
 
     def _begin(self, request: Request) -> None:
@@ -71,7 +74,7 @@ class Requests:
         if not (exchange := self._exchanges.get(request := response.request)):
             return
         is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
-        exchange.ended = min(exchange.ended, time.monotonic() + (0 if is_stream else _STREAM_SECONDS))
+        exchange.awaited_until = time.monotonic() + (0 if is_stream else _STREAM_SECONDS)
         if request.is_navigation_request() and response.ok:
             # The requests of the document that it replaces may never be heard of again.
             for other in self._exchanges:
