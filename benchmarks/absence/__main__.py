@@ -49,6 +49,7 @@ MESSAGES = (
     ("FAILED", "FAILED"),
 )
 HOLD_MILLISECONDS = 1500
+BUSY_LOOP = "import os; parent = os.getppid()\nwhile os.getppid() == parent: pass"
 
 
 def install():
@@ -84,7 +85,7 @@ def draw(seed, has_message):
 def busy_loops(count):
     with ExitStack() as loops:
         for _ in range(count):
-            loop = loops.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+            loop = loops.enter_context(subprocess.Popen([sys.executable, "-c", BUSY_LOOP]))
             loops.callback(loop.kill)
         yield
 

@@ -108,7 +108,7 @@ def test_a_spinner_costs_no_reading_and_a_blinking_line_is_read_once():
 def test_it_cannot_tell_over_lost_frames_or_what_it_has_not_got_to():
     history = history_of(brief)
     search = TextSearch(history, "failed", 0)
-    assert "in time" in search.verdict(2, timeout=-1).reason
+    assert "in time" in search.verdict(2, timeout=0).reason
     assert "not been seen" in TextSearch(history, "refused", 0).verdict(9).reason
     frame = frame_of(page(), 4)
     frame.note_gap(3.5, Box(0, 0, 100, 100))

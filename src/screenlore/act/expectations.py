@@ -120,14 +120,14 @@ class Expectations:
         """Raise if `text` shows or has flashed. Else say why a flash may have been missed, if one may."""
         area = region.last
         self._stage.evidence.show(frame, area, (), is_hit=False)
-        sighting = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
-        if not sighting:
+        verdict = partial(search.verdict, frame.time, area, counts=partial(self._is_flash, frame))
+        on_screen = chain(self._shown(text, frame, area), self._described(text, frame, area))
+        # A flash that was found already spares reading the whole screen.
+        if not (sighting := verdict(timeout=0).sighting or next(on_screen, None)):
             with self._stage.timing("looking"):
-                verdict = search.verdict(
-                    frame.time, area, timeout=timeout, counts=partial(self._is_flash, frame)
-                )
-            if not (sighting := verdict.sighting):
-                return verdict.reason
+                last = verdict(timeout=timeout)
+            if not (sighting := last.sighting):
+                return last.reason
         how = "flashed" if self._show(sighting, frame, area, is_hit=False) else "shows"
         raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {_match(sighting)} {how}.')
 

@@ -115,7 +115,7 @@ class TextSearch:
         yield from inside(self._found)
         deadline, self._is_behind = time.monotonic() + timeout, True
         for look in self._looks.unread(until, area):
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 return
             found = [each for each in self._search(look) if each not in self._found and self._is_new(each)]
             self._found += found
