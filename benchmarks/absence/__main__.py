@@ -134,8 +134,9 @@ def run(trials, site):
             button = page.locator("#send").bounding_box()
             with busy_loops(os.cpu_count() if trial["busy"] else 0):
                 judging = worker.submit(ours, session, (button["x"] + 20, button["y"] + 20), trial["wanted"])
-                answers = playwrights(page, trial["wanted"]) | judging.result()
-            page.wait_for_function("truth.done")
+                answers = playwrights(page, trial["wanted"])
+                page.wait_for_function("truth.done", timeout=60_000)
+            answers |= judging.result()
             yield trial | answers | {"truth": page.evaluate("truth"), "load": os.getloadavg()[0]}
 
 
