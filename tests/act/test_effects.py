@@ -232,7 +232,7 @@ def test_what_is_struck_out_or_only_offered_is_neither_expected_nor_read(on_page
         <p><label>Mail <input placeholder="ann@example.org"></label>""",
         model=model,
     )
-    for text in ("$40.00", "Call the depot", *["ann@example.org"] * (model == "auto")):
+    for text in ("$40.00", "Call the depot", "ann@example.org"):
         session.expect(f"~{text}", timeout=0)
         with pytest.raises(ExpectationUnmet):
             session.expect(text, timeout=0)

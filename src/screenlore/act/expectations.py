@@ -16,7 +16,7 @@ from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.geometry import Box
 from screenlore.core.requests import Locate
 from screenlore.query.parse import PART, readings
-from screenlore.query.text import find_text, likeness, nearest_text
+from screenlore.query.text import find_text, likeness, nearest_text, objection_to
 from screenlore.screens.base import HasPage
 from screenlore.vision.ocr import unread_text
 from screenlore.watching.caret import changed_regions
@@ -245,10 +245,8 @@ class Expectations:
         closest = self._frame_of(near[0]) if near and near[0] in flashed else frame
         self._stage.evidence.show(closest, region.last, shown, is_hit=False)
         listed = ", ".join(f'"{each.span.text}"{" (flashed)" * (each in flashed)}' for each in near)
-        if find_text(on_screen, text) and not region.last:
-            listed += (
-                f'. The words before it change what it says; to take it all the same, write "{PART}{text}"'
-            )
+        if (objection := objection_to(on_screen, text)) and not region.last:
+            listed += f'. {objection}; to take it all the same, write "{PART}{text}"'
         reason = self._unread(text, frame, region.last) or verdict.reason
         return ExpectationUnmet(
             f'Expected "{text}"{region}, which did not show in {deadline.timeout:g} s.\n'

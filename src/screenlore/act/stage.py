@@ -279,7 +279,7 @@ class Stage:
             return (
                 self.reader.answer(Read(frame.picture, tree=tree)).spans
                 if tree
-                else read_spans(frame.picture)
+                else built_in("builtin").scene(frame.picture, None).spans
             )
 
     def locate(self, request: Locate, region: Box | None = None) -> LocateAnswer:
