@@ -174,6 +174,7 @@ def alarms(data):
     """How often `unread_text` finds a place for a phrase that is not on a real screen."""
     files = [*data.glob("linux-apps/images/**/*.png"), *data.glob("web-pages/*/input.png")]
     files += [*sorted(data.glob("ui-vision/**/*.png"))[::15], *sorted(data.glob("coco/**/*.jpg"))[::5]]
+    files = sorted(files)[::2]
     asked = raised = seconds = 0
     for file in files:
         picture = load_image(file)

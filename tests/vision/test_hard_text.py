@@ -1,14 +1,17 @@
 """Other scripts, turned text and text at a border, as a real Chromium draws them."""
 
+import io
+
 import pytest
 
 import screenlore
 from screenlore.core.errors import MissingExtra, Unsupported
-from screenlore.core.images import Picture
+from screenlore.core.images import Picture, load_image
 from screenlore.query.text import find_text
 from screenlore.vision import tesseract
 from screenlore.vision.memo import forget_all
 from screenlore.vision.ocr import read_spans, require_recogniser, unread_text
+from screenlore.vision.words import SURE
 from tests.support.photos import stop_sign
 from tests.support.rendering import renderer
 
@@ -118,3 +121,20 @@ def test_what_a_photograph_shows_is_left_to_a_detector():
     for verb in (screenlore.find, screenlore.count):
         with pytest.raises(Unsupported, match="--model hf:"):
             verb(photograph, "the dog")
+
+
+def test_points_signs_and_raised_cents_survive(draw):
+    serif = "<div style='font:14px \"Liberation Serif\"'>{}</div>"
+    prices = ("<div>$19<sup>99</sup></div>", "<div>Now only €249<sup>50</sup></div>")
+    page = draw(serif.format(".5"), serif.format("-.75"), serif.format("-$9.10"), *prices)
+    assert texts_by_cell(page) == [[".5"], ["-.75"], ["-$9.10"], ["$19.99"], ["Now only €249.50"]]
+
+
+def test_numbers_on_a_dark_jpeg_are_right_or_in_doubt(draw):
+    values = ["-264.27", ".5", "-$9.10", "1.1", "79.1223", "-0.07", "£3.50", "11"]
+    dark = "<style>body{background:#202020;color:#ddd;font-size:13px!important}</style>"
+    page = draw(*(dark + value for value in values))
+    page.picture.to_pil().save(saved := io.BytesIO(), "JPEG", quality=25)
+    spans = read_spans(load_image(saved.getvalue()))
+    assert sum(span.text in values for span in spans) >= len(values) - 1
+    assert all(span.text in values or span.score < SURE for span in spans)

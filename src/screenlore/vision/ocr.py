@@ -14,7 +14,7 @@ from screenlore.vision.ink import Ink, lift, lift_from_photo
 from screenlore.vision.lines import propose_lines
 from screenlore.vision.marks import find_marks
 from screenlore.vision.photos import detect_lines
-from screenlore.vision.readings import Reading, chances_of, read_as, read_lines
+from screenlore.vision.readings import Reading, chances_of, placed, read_as, read_lines
 from screenlore.vision.script_id import OTHER, SCRIPTS
 from screenlore.vision.tesseract import can_read, require_recogniser, scripts_in
 from screenlore.vision.turned import turned_lines
@@ -99,8 +99,8 @@ def _with_better_lines(inks: list[Ink], lines: Sequence[Ink]) -> list[Ink]:
 
 def read_inks(inks: Sequence[Ink]) -> list[Text]:
     return [
-        Text(span, ink)
-        for ink, reading in zip(inks, _readings(inks), strict=True)
+        Text(placed(span, ink.place), ink)
+        for ink, reading in zip(inks, read_lines([ink.level for ink in inks]), strict=True)
         for span in reading.spans
         if ink.contrast >= _FAINTEST_LONE_MARK or span.words
     ]

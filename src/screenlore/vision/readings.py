@@ -17,6 +17,7 @@ from screenlore.core.layout import shared_width
 from screenlore.vision import tesseract
 from screenlore.vision.ink import Ink
 from screenlore.vision.memo import PixelMemo
+from screenlore.vision.numbers import numbers_in, with_second_opinion
 from screenlore.vision.recogniser import Character, recognise
 from screenlore.vision.script_id import SCRIPTS, UPSIDE_DOWN, script_chances
 from screenlore.vision.signs import as_sign
@@ -24,6 +25,8 @@ from screenlore.vision.words import SURE, spans_of, spans_of_other_script, words
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _LIKELY = 0.5
+_LONGEST_NUMBER = 10  # in heights
+_SURE_OF_NUMBER = 0.98  # and then the general recogniser is not asked
 _ONLY_LATIN = re.compile(r"[DFGLQSVZdfqsz]|^\W*\d[\d\W]+$")  # no letter of another script passes for these
 
 
@@ -48,10 +51,14 @@ class Reading:
         return sum(sum(map(str.isalnum, word.text)) * (word.score or 0) for word in self.words)
 
     def placed(self, place: Callable[[Box], Box]) -> Reading:
-        def moved(span: Span) -> Span:
-            return replace(span, box=place(span.box), words=tuple(map(moved, span.words)))
+        return Reading(
+            [placed(span, place) for span in self.spans], [placed(word, place) for word in self.words]
+        )
 
-        return Reading([moved(span) for span in self.spans], [moved(word) for word in self.words])
+
+def placed(span: Span, place: Callable[[Box], Box]) -> Span:
+    words = tuple(placed(word, place) for word in span.words)
+    return Span(span.text, place(span.box), span.score, words, span.look_alikes)
 
 
 def read_lines(inks: Sequence[Ink]) -> list[Reading]:
@@ -85,6 +92,13 @@ def _read(coverages: list[Pixels]) -> list[Reading]:
     inks = [_at_origin(coverage) for coverage in coverages]
     read = {ink: Reading([Span(sign, ink.box, 0.9)]) for ink in inks if (sign := as_sign(ink.coverage))}
     lines = [ink for ink in inks if ink not in read and _is_legible(ink.coverage)]
+    short = [ink for ink in lines if 0.8 <= ink.box.width / ink.box.height <= _LONGEST_NUMBER]
+    for ink, number in zip(short, numbers_in.map([ink.coverage for ink in short]), strict=True):
+        # One digit is too little to tell from a letter or an icon.
+        if number.score >= _SURE_OF_NUMBER and sum(map(str.isdigit, number.text)) > 1:
+            words = words_of(ink, number.characters)
+            read[ink] = Reading(spans_of(words, number.characters, ink), words)
+    lines = [ink for ink in lines if ink not in read]
     read |= zip(lines, _recognised(lines), strict=True)
     unsure = {ink: chances_of(ink) for ink in lines if not read[ink].is_sure}
     inverted = [ink for ink, chances in unsure.items() if chances.get(UPSIDE_DOWN, 0) >= _LIKELY]
@@ -136,7 +150,7 @@ def _upside_down(lines: Sequence[Ink]) -> list[Reading]:
 
 
 def _reading(ink: Ink, characters: Sequence[Character]) -> Reading:
-    words = words_of(ink, characters)
+    words = [with_second_opinion(word, ink) for word in words_of(ink, characters)]
     if not words:
         return Reading()
     # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
