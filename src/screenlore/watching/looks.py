@@ -84,15 +84,20 @@ class Looks:
         """Each look up to `until` that could say something new, once: the longest held first.
 
         The steps of an animation follow, the clearest first. They are sampled, and passed over where they
-        are only a fainter copy of what was taken already.
+        are only a fainter copy of what was taken already. Last come held looks that bring no new word.
         """
         self._list(until)
         wanted = (look for look in self._unread if look.time <= until and (not area or look.touches(area)))
+        slight = []
         for look in sorted(wanted, key=attrgetter("rank")):
-            if look.is_held or (not self._is_sampled(look) and self.has_new_strokes(look)):
-                yield look
-                self._taken.append(look)
-            self._unread.remove(look)
+            if (look.is_held or not self._is_sampled(look)) and self.has_new_strokes(look):
+                yield from self._take(look)
+            elif look.is_held:
+                slight.append(look)
+            else:
+                self._unread.remove(look)
+        for look in slight:
+            yield from self._take(look)
 
     def has_new_strokes(self, look: Look) -> bool:
         """Whether it has lettering that was no clearer at its last rest, nor in the looks taken around it."""
@@ -132,6 +137,12 @@ class Looks:
         """The times at which `box` took on a look that it kept for a while."""
         times = sorted({change.time for change in self._history.changes(start, end, box)} | {end})
         return [time for time, later in pairwise(times) if time > start and later - time >= _HELD]
+
+    def _take(self, look: Look) -> Iterator[Look]:
+        """It stays unread if the caller stops at it."""
+        yield look
+        self._taken.append(look)
+        self._unread.remove(look)
 
     def _list(self, until: float) -> None:
         """How long the newest looks are held is not known yet. They wait, unless `until` calls for them."""
