@@ -1,4 +1,5 @@
 import base64
+import threading
 import time
 
 import numpy as np
@@ -54,6 +55,15 @@ def test_a_full_feed_loses_its_oldest_frames_and_says_so():
     assert len(frames) < 1000
     assert frames[-1].time == 999
     assert [frame.gap_since for frame in frames] == [0] + [None] * (len(frames) - 1)
+
+
+def test_a_frame_that_is_on_its_way_is_not_taken_for_a_still_page():
+    feed, frame = FrameFeed(), Frame(1, None)
+    feed.expect(True)
+    threading.Timer(0.2, feed.put, (frame, 1)).start()
+    assert feed.get(0.01) is frame
+    feed.expect(False)
+    assert feed.get(0.01) is None
 
 
 def test_a_reader_that_is_behind_skips_frames_but_leaves_no_gap():

@@ -42,7 +42,7 @@ class Connection:
 
     def __init__(self, feed: FrameFeed) -> None:
         self._feed = feed
-        self._relay = Relay(feed.end)
+        self._relay = Relay(feed)
         self._resources = AsyncExitStack()
 
     async def close(self) -> None:

@@ -20,6 +20,7 @@ class FrameFeed:
         self._frames: deque[tuple[Frame, int]] = deque()
         self._bytes = 0
         self._failure: str | None = None
+        self._is_expected = False
         self._changed = threading.Condition()
 
     def put(self, frame: Frame, size: int) -> None:
@@ -30,6 +31,12 @@ class FrameFeed:
                 lost, oldest = self._take(), self._frames[0][0]
                 starts = (lost.time, lost.gap_since, oldest.gap_since)
                 oldest.note_gap(min(each for each in starts if each is not None))
+            self._changed.notify_all()
+
+    def expect(self, is_expected: bool) -> None:
+        """Say whether a frame is on its way. If so the page has changed, and `get` waits for it."""
+        with self._changed:
+            self._is_expected = is_expected
             self._changed.notify_all()
 
     def end(self, reason: str) -> None:
@@ -49,6 +56,7 @@ class FrameFeed:
     def get(self, timeout: float) -> Frame | None:
         with self._changed:
             self._changed.wait_for(lambda: self._frames or self._failure, timeout)
+            self._changed.wait_for(lambda: self._frames or self._failure or not self._is_expected)
             if not self._frames:
                 self.raise_if_ended()
                 return None

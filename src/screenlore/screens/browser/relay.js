@@ -97,7 +97,8 @@ class Room {
 }
 
 // Chromium encodes frames side by side, so on a busy machine they arrive out of order. A frame that comes
-// after a pause therefore waits, for as long as an earlier one has lately taken to arrive.
+// after a pause therefore waits, for as long as an earlier one has lately taken to arrive. The reader is told
+// of the wait, or it would take the silence for a still page.
 class Sorter {
   #waiting = [];
   #timer;
@@ -122,6 +123,7 @@ class Sorter {
     for (let next; (next = this.#waiting[0]); this.pass(this.#waiting.shift())) {
       if (!all && this.#last && next.painted - this.#last > GAP_SECONDS && next.due > now()) {
         this.#timer = setTimeout(() => this.release(), 1000 * Math.max(next.due - now(), 0));
+        write({ isWaiting: true });
         return;
       }
       this.#last = Math.max(this.#last, next.painted);
@@ -140,6 +142,7 @@ async function stream(target) {
   const sorter = new Sorter(({ painted, freed, size, data }) => {
     if (output.writableLength > MAX_BUFFERED_BYTES) {
       lost = true;
+      write({ isWaiting: false });
       return;
     }
     const flags = { lost, isFirst: !lastData, keepsLast: room.isPaced };

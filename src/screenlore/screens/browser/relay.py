@@ -15,15 +15,17 @@ from typing import Any, Self
 
 from playwright._impl._driver import compute_driver_executable
 
+from screenlore.screens.browser.feed import FrameFeed
+
 _LONGEST_LINE = 2**28  # bytes: one frame as base64
 
 
 class Relay:
-    """Runs relay.js on Playwright's own Node.js. `on_end` is told why no more frames will come."""
+    """Runs relay.js on Playwright's own Node.js. It tells `feed` when a frame is due, or none will come."""
 
-    def __init__(self, on_end: Callable[[str], None]) -> None:
+    def __init__(self, feed: FrameFeed) -> None:
         self.on_frame: Callable[[dict[str, Any]], None] = lambda message: None
-        self._on_end = on_end
+        self._feed = feed
 
     async def __aenter__(self) -> Self:
         node, driver = compute_driver_executable()
@@ -64,8 +66,11 @@ class Relay:
             while (line := await self._process.stdout.readline()).endswith(b"\n"):
                 message = json.loads(line)
                 if "error" in message:
-                    self._on_end(f"The browser's frames cannot be taken: {message['error'].splitlines()[0]}")
-                else:
+                    self._feed.end(
+                        f"The browser's frames cannot be taken: {message['error'].splitlines()[0]}"
+                    )
+                elif "painted" in message:
                     self.on_frame(message)
+                self._feed.expect(message.get("isWaiting", False))
         finally:
-            self._on_end("The process that takes the browser's frames has ended. Open the screen again.")
+            self._feed.end("The process that takes the browser's frames has ended. Open the screen again.")
