@@ -141,6 +141,12 @@ def test_a_refused_request_comes_back_as_it_is_without_the_key(gateway, upstream
     assert not second.requests
 
 
+@pytest.mark.parametrize("status", [401, 403, 404])
+def test_a_wrong_key_or_address_fails_over_as_it_does_in_a_route(gateway, upstream, status):
+    served = gateway(pair(upstream([ServerReply(status=status)]).url, upstream(["From b"]).url))
+    assert served.chat("both").headers["x-screenlore-tried"] == "a=error, b=answered"
+
+
 def test_a_server_that_failed_rests_unless_it_is_the_last_hope(gateway, upstream):
     down = ServerReply(status=503)
     served = gateway(pair(upstream([down, "From a", "From a"]).url, upstream(["From b", "From b", down]).url))

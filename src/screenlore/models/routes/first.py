@@ -10,7 +10,7 @@ from screenlore.core.errors import MissingExtra, ModelError, ScreenloreError, Un
 from screenlore.core.requests import Request
 from screenlore.models.base import Model, Unavailable
 from screenlore.models.routes.base import Route, Trail, cause_of, outcome_of
-from screenlore.models.routes.cooldown import Cooldown
+from screenlore.models.routes.failover import Failover
 
 _MAX_CAUSES = 4
 
@@ -25,26 +25,24 @@ class First(Route):
     ) -> None:
         super().__init__(name, members)
         self.next_on = frozenset(next_on)
-        self.cooldown = Cooldown(cooldown)
+        self.failover = Failover(len(members), cooldown if "error" in self.next_on else 0)
 
     def resolve(self, request: Request[Any], trail: Trail) -> Answer:
         results: dict[int, Answer | ScreenloreError] = {}
-        resting = []
-        for place, member in enumerate(self.members):
-            if "error" in self.next_on and (cause := self.cooldown.resting(place)):
-                resting.append(place)
-                results[place] = cause
-                trail.attempts.append(Attempt(member.name, "cooling down", cause_of(cause)))
-                continue
+
+        def skip(place: int, cause: Unavailable) -> None:
+            results[place] = cause
+            trail.attempts.append(Attempt(self.members[place].name, "cooling down", cause_of(cause)))
+
+        def has_answer() -> bool:
+            return any(isinstance(result, Answer) for result in results.values())
+
+        for place in self.failover.in_turn(skip, has_answer):
             results[place] = result = self._try(place, request, trail)
             if not self._moves_on(result):
                 if isinstance(result, Answer):
                     return result
                 raise result
-        # With nothing else to go on, a member that was down a moment ago is worth a try.
-        for place in resting:
-            if not any(isinstance(result, Answer) for result in results.values()):
-                results[place] = self._try(place, request, trail)
         return self._best(request, list(results.values()))
 
     def _try(self, place: int, request: Request[Any], trail: Trail) -> Answer | ScreenloreError:
@@ -53,10 +51,8 @@ class First(Route):
             result = trail.ask(self.members[place], request)
         except (ModelError, Unsupported, MissingExtra) as error:
             result = error
-        if isinstance(result, Unavailable):
-            self.cooldown.begin(place, str(result))
-        elif not isinstance(result, Unsupported):
-            self.cooldown.end(place)
+        if not isinstance(result, Unsupported):
+            self.failover.note(place, result)
         return result
 
     def _moves_on(self, result: Answer | ScreenloreError) -> bool:

@@ -74,7 +74,7 @@ class Offers:
 
     def _relay(self, model: Model) -> Relay | None:
         upstreams = self._chain(model)
-        cooldown = model.cooldown.seconds if isinstance(model, First) else 0
+        cooldown = model.failover.cooldown if isinstance(model, First) else 0
         return Relay(upstreams, cooldown) if upstreams else None
 
     def _chain(self, model: Model) -> list[Upstream]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from fastapi import Response
 
 from screenlore.core.answers import Attempt
 from screenlore.core.files import Record
-from screenlore.models.routes.cooldown import Cooldown
+from screenlore.models.routes.failover import Failover
 from screenlore.serve.gateway.receipt import Receipt
 from screenlore.serve.gateway.upstream import Outage, Upstream
 from screenlore.serve.web.replies import HttpError
@@ -18,38 +18,28 @@ from screenlore.serve.web.replies import HttpError
 class Relay:
     def __init__(self, upstreams: Sequence[Upstream], cooldown: float) -> None:
         self._upstreams = upstreams
-        self._cooldown = Cooldown(cooldown)
+        self._failover = Failover(len(upstreams), cooldown)
 
     async def reply_to(self, body: Record, receipt: Receipt) -> Response:
+        def skip(place: int, _: object) -> None:
+            receipt.attempts.append(Attempt(self._upstreams[place].name, "cooling down"))
+
         outages: dict[str, Outage] = {}
-        for place, upstream in self._in_turn(receipt):
+        for place in self._failover.in_turn(skip):
+            upstream = self._upstreams[place]
             try:
                 reply = await upstream.reply_to(body, receipt)
             except Outage as outage:
-                if outage.is_down:
-                    self._cooldown.begin(place, str(outage))
-                else:
-                    self._cooldown.end(place)
+                self._failover.note(place, outage.error)
                 receipt.attempts.append(Attempt(upstream.name, "error"))
                 outages[upstream.name] = outage.with_traceback(None)
                 continue
-            self._cooldown.end(place)
+            self._failover.note(place, reply)
             receipt.answered = upstream.name
             outcome = "answered" if reply.status_code == 200 else "refused"
             receipt.attempts.append(Attempt(upstream.name, outcome))
             return reply
         raise _failure(outages)
-
-    def _in_turn(self, receipt: Receipt) -> Iterator[tuple[int, Upstream]]:
-        """With nothing else to go on, a server that was down a moment ago is worth a try."""
-        resting = []
-        for place, upstream in enumerate(self._upstreams):
-            if self._cooldown.resting(place):
-                receipt.attempts.append(Attempt(upstream.name, "cooling down"))
-                resting.append((place, upstream))
-            else:
-                yield place, upstream
-        yield from resting
 
 
 def _failure(outages: dict[str, Outage]) -> HttpError:

@@ -27,8 +27,7 @@ class Outage(Exception):
 
     def __init__(self, error: ScreenloreError, status: int = 502, retry_after: float | None = None) -> None:
         super().__init__(str(error))
-        self.status, self.retry_after = status, retry_after
-        self.is_down = isinstance(error, Unavailable)  # and not, say, a 500 for one overlong call
+        self.error, self.status, self.retry_after = error.with_traceback(None), status, retry_after
 
 
 class Upstream:
@@ -84,12 +83,12 @@ class Upstream:
 
     def _refused(self, response: httpx2.Response, content: bytes) -> Response:
         """A fault of the request goes back as it came: another server would find the same."""
-        status = response.status_code
-        if 400 <= status < 500 and status not in (408, 429):
+        status, refusal = response.status_code, Refusal.of(response, content)
+        error = self._runtime.error_of(refusal)
+        if 400 <= status < 500 and not isinstance(error, Unavailable):
             text = self._runtime.endpoint.redacted(content.decode(errors="replace"))
             return Response(text, status, media_type=response.headers.get("content-type"))
-        refusal = Refusal.of(response, content)
-        raise Outage(self._runtime.error_of(refusal), status if status >= 400 else 502, refusal.retry_after)
+        raise Outage(error, status if status >= 400 else 502, refusal.retry_after)
 
     async def _events(self, response: httpx2.Response, receipt: Receipt) -> AsyncGenerator[bytes, None]:
         """A fault before the first event is raised. A later one ends the stream: an error, and no DONE."""
