@@ -107,6 +107,13 @@ def yaml_of(tmp_path):
     return read
 
 
+def test_yaml_that_was_typed_or_appended_to_reads_as_it_is_meant(tmp_path):
+    (path := tmp_path / "a.yaml").write_text(
+        "- a:\t{at: 12:30, ask: Why?}\t# a tab\n- &id 1\n- &id 2\n- *id\n"
+    )
+    assert read_yaml(path, "flow").value == [{"a": {"at": "12:30", "ask": "Why?"}}, "1", "2", "2"]
+
+
 def test_yaml_scalars_stay_as_typed_and_know_their_lines(yaml_of):
     document = yaml_of("a: &same [No, 007, 12:30, 1e3, null, ~]  # why\n\nb:\n  - x\n  - *same\n")
     typed = ["No", "007", "12:30", "1e3", "null", "~"]

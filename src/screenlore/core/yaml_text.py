@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import yaml
 
@@ -16,6 +15,7 @@ from screenlore.core.limits import MAX_NESTING, MAX_TEXT_FILE_BYTES, MAX_YAML_NO
 
 Place: TypeAlias = tuple[str | int, ...]
 
+# libyaml's parser, as ruamel.yaml's two refuse what people type: `{at: 12:30}`, or a tab after a colon.
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -37,9 +37,12 @@ class Document:
 
 
 def read_yaml(path: Path, what: str) -> Document:
-    text = read_text(path, what)
+    return parse_yaml(read_text(path, what), path, what)
+
+
+def parse_yaml(text: str, path: Path, what: str) -> Document:
     try:
-        return _Reader(path, text).read()
+        return _Composer(path, text).document()
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
         line = mark.line + 1 if mark else 1
@@ -62,97 +65,91 @@ def _error(path: Path, line: int, message: str) -> InputError:
     return InputError(f"{path}, line {line}: {message}")
 
 
-class _Anchored(NamedTuple):
-    """A value, and what each alias of it adds to the document."""
-
-    value: Any
-    nodes: int
-    chars: int
-    depth: int
+class _Alias(yaml.Node):
+    """Its value is the node that it names."""
 
 
-class _Reader:
-    """Builds from the parser's events, so that a limit is met before the work is done."""
+class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
+    """PyYAML's composer, which is stopped at a limit before it has done the work."""
 
     def __init__(self, path: Path, text: str) -> None:
+        yaml.composer.Composer.__init__(self)
+        yaml.resolver.BaseResolver.__init__(self)
+        parser: Any = _PARSER(text)
+        self.check_event, self.peek_event, self.get_event = (
+            parser.check_event,
+            parser.peek_event,
+            parser.get_event,
+        )
         self._path = path
         self._rows = re.split(r"\r\n|[\r\n\x85\u2028\u2029]", text) if re.search(r"#\w", text) else []
-        self._events: Iterator[Any] = yaml.parse(text, Loader=_PARSER)
         self._lines: dict[Place, int] = {}
-        self._anchors: dict[str, _Anchored] = {}
-        self._nodes = self._chars = self._deepest = 0
+        self._composed = self._depth = self._values = self._chars = 0
 
-    def read(self) -> Document:
+    def document(self) -> Document:
         value = None
-        for event in self._events:
-            if isinstance(event, yaml.NodeEvent):
-                if value:
-                    if self._value(event, ("",)):
-                        raise self._fail(event, "a second document begins here. Keep one to a file.")
-                else:
-                    value = self._value(event, ())
+        while self.check_node() and (node := self.get_node()):
+            if not value:
+                value = self._value(node, ())
+            elif node.value:
+                raise self._fail(node, "a second document begins here. Keep one to a file.")
         return Document(self._path, value, self._lines)
 
-    def _value(self, event: Any, place: Place) -> Any:
-        self._lines.setdefault(place, event.start_mark.line + 1)
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event: Any = self.peek_event()
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
+            if not getattr(self.anchors.get(event.anchor), "end_mark", None):  # or it is still being read
                 raise self._fail(event, f"*{event.anchor} names no anchor. If it is text, quote it.")
-            value, nodes, chars, depth = self._anchors[event.anchor]
-            self._count(event, nodes, chars, len(place) + depth)
-            return value
+            mark: Any = event.start_mark
+            return _Alias("", super().compose_node(parent, index), mark, mark)
         if event.tag:
             raise self._fail(event, "a value begins with !, which YAML takes for a tag. Quote it.")
-        nodes, chars, deepest = self._nodes, self._chars, self._deepest
-        self._deepest = 0
-        self._count(event, 1, len(getattr(event, "value", "")), len(place))
-        if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, (*place, index)) for index, item in enumerate(self._until_end())]
-        else:
-            value = self._mapping(place)
-        if event.anchor:
-            grown = self._nodes - nodes, self._chars - chars, self._deepest - len(place)
-            self._anchors[event.anchor] = _Anchored(value, *grown)
-        self._deepest = max(self._deepest, deepest)
-        return value
+        self.anchors.pop(event.anchor, None)  # YAML allows a name to be used again, and PyYAML does not.
+        self._composed += index is not None  # a key has no index
+        self._check_size(event, self._composed, self._depth)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
-    def _scalar(self, event: Any) -> str:
-        end = event.end_mark
-        if self._rows and not event.style and end.line < len(self._rows):
+    def _value(self, node: yaml.Node, place: Place, alias: _Alias | None = None) -> Any:
+        """Aliases are expanded, so the limits are checked again. All that one holds is on its line."""
+        if isinstance(node, _Alias):
+            return self._value(node.value, place, alias or node)
+        self._lines.setdefault(place, (alias or node).start_mark.line + 1)
+        self._values += 1
+        self._check_size(alias or node, self._values, len(place))
+        if isinstance(node, yaml.ScalarNode):
+            return self._text(node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*place, index), alias) for index, item in enumerate(node.value)]
+        mapping = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._fail(key, "a key must be plain text. If this is a value, quote it.")
+            if (name := self._text(key)) in mapping:
+                raise self._fail(key, f"{name!r} is given twice. Is a '-' missing before it?")
+            self._lines[(*place, name)] = (alias or key).start_mark.line + 1
+            mapping[name] = self._value(value, (*place, name), alias)
+        return mapping
+
+    def _text(self, node: yaml.ScalarNode) -> str:
+        self._chars += len(node.value)
+        if self._chars > MAX_TEXT_FILE_BYTES:
+            raise self._fail(node, f"its aliases come to over {MAX_TEXT_FILE_BYTES // 2**20} MiB. Split it.")
+        end = node.end_mark
+        if not node.style and end.line < len(self._rows):
             # "Invoice #12" would silently become "Invoice". A real comment has a space after its "#".
             rest = self._rows[end.line][end.column : end.column + 200]
             if cut := re.match(r" ?(#\w+)", rest):
-                raise self._fail(event, f"YAML drops {cut[1]} as a comment. Quote the text, or write '# '.")
-        return str(event.value)
+                raise self._fail(node, f"YAML drops {cut[1]} as a comment. Quote the text, or write '# '.")
+        return str(node.value)
 
-    def _mapping(self, place: Place) -> dict[str, Any]:
-        mapping: dict[str, Any] = {}
-        for key in self._until_end():
-            if not isinstance(key, yaml.ScalarEvent):
-                raise self._fail(key, "a key must be plain text. If this is a value, quote it.")
-            if key.value in mapping:
-                raise self._fail(key, f"{key.value!r} is given twice. Is a '-' missing before it?")
-            self._chars += len(key.value)
-            self._lines[(*place, key.value)] = key.start_mark.line + 1 if key.start_mark else 1
-            mapping[key.value] = self._value(next(self._events), (*place, key.value))
-        return mapping
-
-    def _until_end(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
-
-    def _count(self, event: Any, nodes: int, chars: int, depth: int) -> None:
-        self._nodes += nodes
-        self._chars += chars
-        self._deepest = max(self._deepest, depth)
+    def _check_size(self, where: Any, values: int, depth: int) -> None:
         if depth > MAX_NESTING:
-            raise self._fail(event, f"this is nested more than {MAX_NESTING} deep. Flatten it.")
-        if self._chars > MAX_TEXT_FILE_BYTES:
-            raise self._fail(event, f"its aliases come to over {MAX_TEXT_FILE_BYTES // 2**20} MiB. Split it.")
-        if self._nodes > MAX_YAML_NODES:
-            raise self._fail(event, f"the file holds over {MAX_YAML_NODES:,} values. Split it.")
+            raise self._fail(where, f"this is nested more than {MAX_NESTING} deep. Flatten it.")
+        if values > MAX_YAML_NODES:
+            raise self._fail(where, f"the file holds over {MAX_YAML_NODES:,} values. Split it.")
 
-    def _fail(self, event: Any, message: str) -> InputError:
-        return _error(self._path, event.start_mark.line + 1, message)
+    def _fail(self, where: Any, message: str) -> InputError:
+        return _error(self._path, where.start_mark.line + 1, message)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from screenlore.models.resuming import answers_alike
+from screenlore.jobs.resuming import answers_alike
 from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.testing import ScriptedServer, ServerReply
 from tests.support.scored import HIT, MISS, clicks, reply_at, write_lines, write_suite

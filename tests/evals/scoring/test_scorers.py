@@ -186,7 +186,7 @@ def test_the_recorded_screenspot_pro_run_scores_as_published(cli, shared_data, t
 
 
 def test_a_pace_pattern_is_searched_for_and_one_that_never_ends_is_an_error(tmp_path):
-    for name, pattern in (("a", "(?i)^A{40}(?=!)"), ("b", "^b"), ("c", "(a+)+$")):
+    for name, pattern in (("a", "(?i)^A{40}(?=!)"), ("b", "^b"), ("c", "(a|aa)+$")):
         (tmp_path / f"{name}.txt").write_text(f"USER: speak\nSPOKEN_MUST_MATCH_REGEX: {pattern}\n")
     result = evaluate(tmp_path, ScriptedModel(["a" * 40 + "!"] * 3), out=tmp_path / "out")
     assert (result.cases, result.correct, result.errors) == (3, 1, 1)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from screenlore.core.answers import CountAnswer, LocateAnswer, ReadAnswer, SegmentAnswer, TextAnswer
@@ -14,7 +15,6 @@ from screenlore.core.files import Record
 from screenlore.evals import suites
 from screenlore.evals.scoring.geometry import THRESHOLDS, box_rates, iou, mean_f1, shared_and_joint
 from screenlore.evals.scoring.judge import judge_prompt
-from screenlore.evals.scoring.patterns import is_found
 from screenlore.evals.scoring.text import label_of, plain, says
 from screenlore.evals.suites.values import MAX_SHAPES
 from screenlore.evals.trials import BrokenCase, Mark
@@ -25,6 +25,7 @@ _LABEL_HIT = Mark(1.0, "label hit: the point missed", {"label_hits": 1})
 _MISS = Mark(0.0, "missed")
 _WRONG_REFUSAL = Mark(0.0, "said it is absent", {"wrong_refusals": 1})
 _REJECTED, _INVENTED = Mark(1.0, "said it is absent"), Mark(0.0, "pointed at something")
+_PATTERN_SECONDS = 2.0
 _NO_RATES = np.zeros((2, len(THRESHOLDS)))
 
 
@@ -125,10 +126,19 @@ def _pace(case: suites.PaceCase, answer: TextAnswer | None) -> Mark:
         "elements": len(elements) >= case.expect_elements_min,
         "must contain": all(plain(text) in heard for text in case.must_contain),
         "must not contain": not any(plain(text) in heard for text in case.must_not_contain),
-        "pattern": not case.must_match or is_found(case.must_match, spoken),
+        "pattern": not case.must_match or _is_found(case.must_match, spoken),
     }
     failed = [name for name, holds in checks.items() if not holds]
     return Mark(0.0, f"failed: {', '.join(failed)}") if failed else _RIGHT
+
+
+def _is_found(pattern: str, text: str) -> bool:
+    try:
+        return bool(regex.search(pattern, text, timeout=_PATTERN_SECONDS))
+    except TimeoutError:
+        raise BrokenCase(
+            f"The case's regular expression ran for over {_PATTERN_SECONDS:g} s. Simplify it."
+        ) from None
 
 
 def _pace_fields(text: str) -> Record:

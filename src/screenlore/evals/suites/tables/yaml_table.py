@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import contextlib
-import itertools
+import io
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Sequence, Set
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.resolver import VersionedResolver
 
-from screenlore.core.errors import did_you_mean
+from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Record
-from screenlore.core.yaml_text import Document, Place, read_yaml
+from screenlore.core.yaml_text import Document, Place, parse_yaml, read_yaml
 from screenlore.evals.suites.records import SUITE
 from screenlore.evals.suites.tables.base import Row, Table
-
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_Naming: TypeAlias = type[yaml.AnchorToken | yaml.AliasToken]
 
 
 class YamlTable(Table):
@@ -54,26 +54,28 @@ class YamlTable(Table):
             yield Row(self._upgraded({**version, **record}, start), start, self._content_end(start, limit))
 
     def replace(self, row: Row, record: Record | None) -> None:
-        rows, new = list(self.rows()), [] if record is None else [_plain(record)]
-        index = rows.index(row)
-        cases = [*self._cases[:index], *new, *self._cases[index + 1 :]]
-        lines, text = list(self.lines), "".join(self._rewritten(index, row, case) for case in new)
-        lost = self._names(row.start, row.end, yaml.AnchorToken) - _names_in(text, yaml.AnchorToken)
-        # From the end, so that rows keep their places. Aliases of an anchor that is gone are written out.
-        for later in range(len(rows) - 1, index, -1) if lost else ():
-            _, start, end = rows[later]
-            if self._names(start, end, yaml.AliasToken) & lost:
-                lines[start:end] = [self._rewritten(later, rows[later], self._cases[later], lost)]
-        lines[row.start : row.end] = [text]
-        self._save_as(cases, "".join(lines))
+        index = list(self.rows()).index(row)
+        new = [] if record is None else [_as_text(record)]
+        cases, text = [*self._cases[:index], *new, *self._cases[index + 1 :]], ""
+        # Only this case's lines are rewritten, if they can be read apart from the rest.
+        with suppress(YAMLError):
+            if new:
+                own = _round_trip().load(old := self._text(row.start, row.end))
+                if isinstance(own, list) and isinstance(own[0], CommentedMap):
+                    _update(own[0], self._cases[index], new[0])
+                    text = self._dumped(own, self._dash(row), replacing=old)
+        self._save_as(cases, self._spliced(row.start, row.end, text), slice(index, index + 1), new)
 
     def insert(self, records: Sequence[Record]) -> None:
-        new, rows = [_plain(record) for record in records], list(self.rows())
+        new, rows = list(map(_as_text, records)), list(self.rows())
         line = rows[-1].end if rows else self._limit()
-        text = self._dumped(new, max(self.lines[rows[0].start].find("-"), 0) if rows else 2)
+        text = self._dumped(_styled(new), self._dash(rows[0]) if rows else 2)
         if self._document.value is None:
             text = f"version: {SUITE.version}{self.newline}cases:{self.newline}{text}"
-        self._save_as([*self._cases, *new], self._spliced(line, line, text))
+        self._save_as([*self._cases, *new], self._spliced(line, line, text), slice(len(rows), None), new)
+
+    def _dash(self, row: Row) -> int:
+        return max(self.lines[row.start].find("-"), 0)
 
     def _start(self, *place: str | int) -> int:
         return self._document.line((*self._place, *place)) - 1
@@ -88,115 +90,98 @@ class YamlTable(Table):
             limit -= 1
         return limit
 
-    def _names(self, start: int, end: int, kind: _Naming) -> set[str]:
-        return _names_in("".join(self.lines[start:end]), kind)
+    def _text(self, start: int, end: int) -> str:
+        """ruamel.yaml keeps the column of a comment, so the lines are first moved to the margin."""
+        return textwrap.dedent("".join(self.lines[start:end]).replace(self.newline, "\n"))
 
-    def _rewritten(self, index: int, row: Row, record: Record, lost: Set[str] = frozenset()) -> str:
-        """A key keeps its lines unless its value has changed, or they name one of the `lost` anchors."""
-        old, first = self._cases[index], self.lines[row.start]
-        dash = max(first.find("-"), 0)
-        starts = [self._start(index, key) for key in old]
-        if len(set(starts)) < len(starts) or "{" in first.partition(":")[0]:
-            text = f"{' ' * dash}- {self._dumped(record, 0, flow=True)}"
-            return self._commented(text, self.lines[row.start : row.end], dash)
-        lines = [first.replace("-", " ", 1), *self.lines[row.start + 1 : row.end]]
-        indent = len(keyed := lines[starts[0] - row.start]) - len(keyed.lstrip())
-        parts = lines[: starts[0] - row.start]
-        for key, start, limit in zip(old, starts, [*starts[1:], row.end], strict=True):
-            end = self._content_end(start, limit)
-            own = lines[start - row.start : end - row.start]
-            is_same = key in record and _as_text(record[key]) == old[key]
-            if is_same and not self._names(start, end, yaml.AliasToken) & lost:
-                parts += own
-            else:
-                text = self._dumped({key: record[key]}, indent) if key in record else ""
-                parts.append(self._commented(text, own, indent))
-            parts += lines[end - row.start : limit - row.start]
-        parts += [self._dumped({key: record[key]}, indent) for key in record if key not in old]
-        text = "".join(parts)
-        return f"{text[:dash]}-{text[dash + 1 :]}"
-
-    def _commented(self, text: str, replaced: Sequence[str], indent: int) -> str:
-        """`text`, with the comments of the lines that it replaces."""
-        comments = _comments_in("".join(replaced))
-        if len(comments) == text.count("\n") == 1:
-            return f"{text.rstrip()}  {comments[0]}{self.newline}"
-        return text + "".join(f"{' ' * indent}{comment}{self.newline}" for comment in comments)
-
-    def _dumped(self, value: object, indent: int, *, flow: bool = False) -> str:
-        dumper = type("Dumper", (_Dumper,), {"unquoted": self._unquoted})
-        text = yaml.dump(
-            value, Dumper=dumper, allow_unicode=True, sort_keys=False, width=2**16, default_flow_style=flow
-        )
+    def _dumped(self, value: object, indent: int = 0, replacing: str = "") -> str:
+        """A comment whose key has gone is kept, on a line of its own."""
+        _round_trip().dump(value, stream := io.StringIO())
+        text = stream.getvalue()
+        text += "".join(f"  {comment}\n" for comment in _comments_in(replacing) if comment not in text)
         return textwrap.indent(text, " " * indent).replace("\n", self.newline)
 
-    @cached_property
-    def _unquoted(self) -> set[str]:
-        scalars = (token for token in _tokens("".join(self.lines)) if isinstance(token, yaml.ScalarToken))
-        return {scalar.value for scalar in scalars if scalar.plain}
-
-    def _save_as(self, cases: list[Any], text: str) -> None:
-        """Save `text` if it means `cases`. An unusual layout is written afresh, under its comments."""
-        whole = {**self._whole, "cases": cases} if self._place else cases
-        try:
-            meant = yaml.load(text, Loader=_LOADER) or []
-        except yaml.YAMLError:
-            meant = None
-        if isinstance(meant, dict):
-            meant["cases"] = meant.get("cases") or []
-        if meant != _as_text(whole):
-            text = self.newline.join([*_comments_in("".join(self.lines)), self._dumped(whole, 0)])
+    def _save_as(self, cases: list[Any], text: str, place: slice, new: list[Record]) -> None:
+        """Save `text` if it means `cases`. Otherwise the whole file is rewritten, with `new` at `place`."""
+        if not self._means(text, cases):
+            with suppress(YAMLError):
+                text = self._rewritten(place, new)
+        if not self._means(text, cases):
+            raise InputError(
+                f"{self.path} cannot be changed without loss. Write out its aliases, and remove any tabs."
+            )
         self._save(text)
 
+    def _rewritten(self, place: slice, new: list[Record]) -> str:
+        whole = _round_trip().load(old := self._text(0, len(self.lines)))
+        if self._place and not whole.get("cases"):
+            whole["cases"] = CommentedSeq()
+        cases = whole["cases"] if self._place else whole
+        if new and cases[place]:
+            _update(cases[place.start], self._cases[place.start], new[0])
+        elif new:
+            cases.extend(_styled(new))
+        else:
+            del cases[place.start]
+        return self._dumped(whole, replacing=old)
 
-class _Dumper(yaml.SafeDumper):
-    """Lists of plain values go on one line, as a person writes a box.
-
-    We read every value as text. Those that the file has `unquoted` stay so, or 10 would become '10'.
-    """
-
-    unquoted: Set[str] = frozenset()
-
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def represent_list(self, data: Any) -> yaml.SequenceNode:
-        flat = not any(isinstance(item, dict) for item in data)
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=flat)
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        if data not in self.unquoted:
-            return super().represent_str(data)
-        tag = self.resolve(yaml.ScalarNode, data, (True, False))  # type: ignore[no-untyped-call]
-        return self.represent_scalar(tag, data)
-
-
-_Dumper.add_representer(list, _Dumper.represent_list)
-_Dumper.add_representer(str, _Dumper.represent_str)
+    def _means(self, text: str, cases: list[Any]) -> bool:
+        try:
+            meant = parse_yaml(text, self.path, "file of cases").value or []
+        except InputError:
+            return False
+        if self._place and isinstance(meant, dict):
+            return {**meant, "cases": meant.get("cases") or []} == {**self._whole, "cases": cases}
+        return bool(meant == cases)
 
 
-def _tokens(text: str) -> Iterator[Any]:
-    """Lines cut from a file may not scan to their end."""
-    with contextlib.suppress(yaml.YAMLError):
-        yield from yaml.scan(text, Loader=_LOADER)
+class _TextResolver(VersionedResolver):
+    """Every scalar is text, as when we read it, so 007 and No are written back as they were typed."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        return super().resolve(kind, value, (False, False))
 
 
-def _names_in(text: str, kind: _Naming) -> set[str]:
-    return {token.value for token in _tokens(text) if isinstance(token, kind)}
+def _round_trip() -> YAML:
+    yaml = YAML()
+    yaml.Resolver, yaml.preserve_quotes, yaml.width = _TextResolver, True, 2**16
+    return yaml
 
 
 def _comments_in(text: str) -> list[str]:
     """Comments are what lies between the tokens."""
-    edges = [(token.start_mark.index, token.end_mark.index) for token in _tokens(text)]
-    gaps = (text[end:start] for (_, end), (start, _) in itertools.pairwise(edges))
-    return [comment for gap in gaps for comment in re.findall(r"#[^\r\n]*", gap)]
+    tokens = pairwise(YAML(typ="base", pure=True).scan(text))
+    gaps = (text[one.end_mark.index : following.start_mark.index] for one, following in tokens)
+    return [comment.rstrip() for gap in gaps for comment in re.findall("#.*", gap)]
 
 
-def _plain(record: Record) -> Record:
-    """The file states the version once."""
-    return {key: value for key, value in json.loads(json.dumps(record)).items() if key != "version"}
+def _update(case: CommentedMap, old: Record, new: Record) -> None:
+    for key in [key for key in case if key not in new]:
+        del case[key]
+    for key, value in new.items():
+        if value != old.get(key):
+            case[key] = _styled(value)
 
 
-def _as_text(value: object) -> Any:
-    """As it reads back, when every scalar is text."""
-    return yaml.load(yaml.dump(value, Dumper=_Dumper), Loader=_LOADER)
+def _styled(value: Any) -> Any:
+    """Lists of plain values go on one line, as a person writes a box."""
+    if isinstance(value, dict):
+        return CommentedMap({key: _styled(item) for key, item in value.items()})
+    if isinstance(value, list):
+        value = CommentedSeq(map(_styled, value))
+        if not any(isinstance(item, dict) for item in value):
+            value.fa.set_flow_style()
+    return value
+
+
+def _as_text(record: Record) -> Record:
+    """As it reads back. The file states the version once."""
+
+    def text(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {str(key): text(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(text, value))
+        return value if isinstance(value, str) else json.dumps(value)
+
+    return {key: text(value) for key, value in record.items() if key != "version"}
