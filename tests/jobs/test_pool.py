@@ -4,14 +4,14 @@ import threading
 import pytest
 
 from screenlore import InputError, ModelError
-from screenlore.jobs.running import run_jobs
+from screenlore.jobs.pool import Pool
 from tests.support.cluster import local_cluster
 from tests.support.jobs import Squarer
 
 
 @pytest.mark.parametrize("workers", [None, 1, 3, 50])
 def test_every_job_is_done_once_by_one_worker(workers):
-    done = list(run_jobs(Squarer, range(20), workers=workers))
+    done = list(Pool(Squarer, workers).run(range(20)))
     assert sorted((job, result[0]) for job, result in done) == [(n, n * n) for n in range(20)]
     assert len({result[2] for _, result in done}) == 1
 
@@ -24,18 +24,18 @@ def test_jobs_run_together_and_are_drawn_only_as_workers_come_free():
             drawn.append(job)
             yield job
 
-    for finished, _ in enumerate(run_jobs(lambda: lambda job: together.wait(), jobs(), workers=3)):
+    for finished, _ in enumerate(Pool(lambda: lambda job: together.wait(), workers=3).run(jobs())):
         assert len(drawn) <= finished + 3
     assert len(drawn) == 9
 
 
 def test_no_worker_is_built_when_nothing_is_left_to_do():
-    assert list(run_jobs(lambda: pytest.fail("built"), [])) == []
+    assert list(Pool(lambda: pytest.fail("built")).run([])) == []
 
 
 def test_an_error_ends_the_run_and_its_threads():
     with pytest.raises(ZeroDivisionError):
-        list(run_jobs(lambda: lambda job: 1 / job, range(-5, 10**9), workers=2))
+        list(Pool(lambda: lambda job: 1 / job, workers=2).run(range(-5, 10**9)))
     assert not [thread for thread in threading.enumerate() if thread.name == "screenlore-job"]
 
 
@@ -43,8 +43,8 @@ def test_a_cluster_outlives_killed_workers(tmp_path):
     with local_cluster() as cluster:
         address = cluster.scheduler_address
         once, fetched = tmp_path / "once", tmp_path / "fetched"
-        done = dict(run_jobs(Squarer, [once, *range(10), fetched, 10, 11], cluster=address))
-        lost = list(run_jobs(Squarer, ["poison"], cluster=address, if_lost=lambda job, why: why))
+        done = dict(Pool(Squarer, cluster=address).run([once, *range(10), fetched, 10, 11]))
+        lost = list(Pool(Squarer, cluster=address, if_lost=lambda job, why: why).run(["poison"]))
     assert [done.pop(once)[0], done.pop(fetched)[0]] == ["survived"] * 2
     assert {job: result[0] for job, result in done.items()} == {n: n * n for n in range(12)}
     assert len({result[1:] for result in done.values()}) == len({result[1] for result in done.values()})
@@ -56,6 +56,6 @@ def test_a_cluster_that_is_not_there_is_named(monkeypatch):
     with socket.socket() as unserved:
         unserved.bind(("127.0.0.1", 0))
         with pytest.raises(ModelError, match="No Dask scheduler answers"):
-            list(run_jobs(Squarer, [1], cluster=f"tcp://127.0.0.1:{unserved.getsockname()[1]}"))
+            list(Pool(Squarer, cluster=f"tcp://127.0.0.1:{unserved.getsockname()[1]}").run([1]))
     with pytest.raises(InputError, match="not a Dask scheduler's address"):
-        list(run_jobs(Squarer, [1], cluster="nonsense://127.0.0.1:1"))
+        list(Pool(Squarer, cluster="nonsense://127.0.0.1:1").run([1]))

@@ -6,10 +6,8 @@ import functools
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from screenlore.bulk import exports
 from screenlore.bulk.items import LOG_NAME, items_of
@@ -18,11 +16,11 @@ from screenlore.bulk.order import Order
 from screenlore.bulk.worker import Job, Outcome, Worker, failure
 from screenlore.core.errors import InputError, ModelError, UnreadableReply
 from screenlore.core.files import Format, Record, unreadable, write_atomic
-from screenlore.jobs.journal import Journal, open_journal
-from screenlore.jobs.running import run_jobs
+from screenlore.jobs.log import GaveUp, JobLog, open_job_log
+from screenlore.jobs.pool import Pool
+from screenlore.jobs.resuming import Probe, Resumption
 from screenlore.models.catalog import Catalog
-from screenlore.models.fingerprint import fingerprint
-from screenlore.models.resuming import Resumption, Sample, is_served, listing_of, resume, split_key
+from screenlore.models.fingerprint import fingerprint, is_served, listing_of
 from screenlore.models.specs import ConfigPath, load_catalog
 from screenlore.models.spelling import BUILT_IN
 
@@ -30,8 +28,6 @@ BATCH_LOG = Format("batch log", 1)
 
 _GIVE_UP_AFTER = 5  # failures in a row that are no file's fault
 _EXAMPLES = 10
-
-_MakeWorker: TypeAlias = Callable[[], Worker]
 
 
 @dataclass
@@ -76,32 +72,27 @@ def run_batch(
             wanted = "recordings" if order.verb == "watch" else "images"
             raise InputError(f"{order.queries or order.folder} has no {wanted} in it. Check the path.")
         _check_out(order.out)
-        with open_journal(order.out / LOG_NAME, BATCH_LOG) as log:
-            make_worker: _MakeWorker = functools.partial(Worker, order, catalog.config)
-            if cluster is None:
-                make_worker = functools.cache(make_worker)  # The check and the run share loaded weights.
-            resumed = _resume(order, catalog, ledger, log, make_worker, cluster)
-            summary, started = Summary(ledger.total, ledger.settled, resumed.note), time.perf_counter()
-            if resumed.outage and summary.resumed < summary.total:
+        with open_job_log(order.out / LOG_NAME, BATCH_LOG, functools.partial(_is_final, order.out)) as log:
+            make_worker = functools.partial(Worker, order, catalog.config)
+            # In this process, the check of the log and the run share loaded weights.
+            pool = Pool(make_worker if cluster else functools.cache(make_worker), workers, cluster, _lost)
+            resumed = _resume(order, catalog, ledger, log, pool)
+            waiting = sum(log.lacks(entry.key + resumed.suffix) for entry in ledger)
+            summary, started = (
+                Summary(ledger.total, ledger.total - waiting, resumed.note),
+                time.perf_counter(),
+            )
+            if resumed.outage and waiting:
                 raise ModelError(resumed.outage)
             on_progress(summary.resumed, summary.total)
-            finishing = run_jobs(
-                make_worker,
-                (_job(order, entry, carried=cluster is not None) for entry in ledger.waiting()),
-                workers=workers,
-                cluster=cluster,
-                if_lost=_lost,
-            )
-            failures = 0
-            with closing(finishing):
-                for done, (job, outcome) in enumerate(finishing, summary.resumed + 1):
-                    ledger.settle(job.entry.key, _store(log, order.out, job.entry, resumed.suffix, outcome))
-                    on_progress(done, summary.total)
-                    failures = _failures_in_a_row(failures, outcome)
-                    if outcome.error:
-                        summary.exit_code = max(summary.exit_code, outcome.error.exit_code)
+            for done, outcome in enumerate(
+                _fill(order, ledger, log, pool, resumed.suffix), summary.resumed + 1
+            ):
+                on_progress(done, summary.total)
+                if outcome.error:
+                    summary.exit_code = max(summary.exit_code, outcome.error.exit_code)
             summary.seconds = time.perf_counter() - started
-            _export(order, lambda: _results(order, ledger, log), summary)
+            _export(order, lambda: _results(order, ledger, log, resumed.suffix), summary)
     return summary
 
 
@@ -130,55 +121,52 @@ def _check_out(out: Path) -> None:
 
 
 def _resume(
-    order: Order,
-    catalog: Catalog,
-    ledger: Ledger,
-    log: Journal,
-    make_worker: _MakeWorker,
-    cluster: str | None,
+    order: Order, catalog: Catalog, ledger: Ledger, log: JobLog, pool: Pool[Job, Outcome]
 ) -> Resumption:
-    """Settle the entries whose results are in the log, and came from the weights that the model has now."""
+    """Which results in the log came from the weights that the model has now."""
+    model = catalog.model(_model_name(order, catalog))
+    if not is_served(model):
+        return Resumption()
 
-    def ask(entry: Entry) -> Record:
-        jobs = [_job(order, entry, carried=cluster is not None)]
-        ((_, outcome),) = run_jobs(make_worker, jobs, cluster=cluster, if_lost=_lost)
+    def ask(place: int) -> Record:
+        outcome = pool.run_one(_job(order, ledger[place], carried=pool.cluster is not None))
         if isinstance(outcome.error, UnreadableReply):
             return {"text": "unreadable"}
         if outcome.error:
             raise ModelError(str(outcome.error))
         return outcome.record
 
-    def samples(suffix: str) -> Iterator[Sample]:
-        _settle(ledger, log, order.out, suffix)
-        for entry, offset in ledger.shuffled():
-            yield log.at(offset)["result"], functools.partial(ask, entry)
+    def probe(place: int, record: Record) -> Probe:
+        return record["result"], functools.partial(ask, place)
 
-    model, resumed = catalog.model(_model_name(order, catalog)), Resumption()
-    if is_served(model):
-        keys = ((offset, split_key(record["key"])) for offset, record in _finished(log, order.out))
-        last_use = {suffix: offset for offset, (key, suffix) in keys if key in ledger}
-        logged = sorted(last_use, key=last_use.__getitem__, reverse=True)
-        resumed = resume(model.name, "" if cluster else listing_of(model), logged, samples)
-    _settle(ledger, log, order.out, resumed.suffix)
-    return resumed
+    keys = (entry.key for entry in ledger)
+    return log.resume(model.name, "" if pool.cluster else listing_of(model), keys, probe)
 
 
-def _settle(ledger: Ledger, log: Journal, out: Path, suffix: str) -> None:
-    ledger.reset()
-    for offset, record in _finished(log, out):
-        key, logged_suffix = split_key(record["key"])
-        if logged_suffix == suffix:
-            ledger.settle(key, offset)
-
-
-def _finished(log: Journal, out: Path) -> Iterator[tuple[int, Record]]:
-    """A failure is tried again, and so is a cut-out that was deleted or that other settings wrote over."""
-    for offset, record in log.records():
-        result = record["result"]
-        if "error" not in result and (
-            "cutout" not in result or stamp(out / result["cutout"]) == record["written"]
+def _fill(
+    order: Order, ledger: Ledger, log: JobLog, pool: Pool[Job, Outcome], suffix: str
+) -> Iterator[Outcome]:
+    waiting = (entry for entry in ledger if log.lacks(entry.key + suffix))
+    jobs = (_job(order, entry, carried=pool.cluster is not None) for entry in waiting)
+    try:
+        for outcome in log.fill(
+            pool, jobs, functools.partial(_store, order.out, suffix), _is_outage, _GIVE_UP_AFTER
         ):
-            yield offset, record
+            yield outcome
+    except GaveUp:
+        assert outcome.error
+        cause = " ".join(str(outcome.error).splitlines())
+        raise type(outcome.error)(
+            f"{cause}\nStopped after {_GIVE_UP_AFTER} such failures. Run this again to resume."
+        ) from None
+
+
+def _is_final(out: Path, record: Record) -> bool:
+    """A failure is tried again, and so is a cut-out that was deleted or that other settings wrote over."""
+    result = record["result"]
+    return "error" not in result and (
+        "cutout" not in result or stamp(out / result["cutout"]) == record["written"]
+    )
 
 
 def _lost(job: Job, why: str) -> Outcome:
@@ -196,32 +184,26 @@ def _job(order: Order, entry: Entry, *, carried: bool) -> Job:
         return Job(entry, unreadable(path, "file", error))
 
 
-def _store(log: Journal, out: Path, entry: Entry, suffix: str, outcome: Outcome) -> int:
-    asked = {name: value for name, value in vars(entry.item).items() if value is not None}
-    record: Record = {"key": entry.key + suffix, "result": {**asked, **outcome.record}}
+def _store(out: Path, suffix: str, job: Job, outcome: Outcome) -> Record:
+    """Write the cut-out, if there is one, and give the record for the log."""
+    asked = {name: value for name, value in vars(job.entry.item).items() if value is not None}
+    record: Record = {"key": job.entry.key + suffix, "result": {**asked, **outcome.record}}
     if outcome.png is not None:
         write_atomic(path := out / outcome.record["cutout"], outcome.png)
         record["written"] = stamp(path)
-    return log.append(record)
+    return record
 
 
-def _failures_in_a_row(before: int, outcome: Outcome) -> int:
+def _is_outage(outcome: Outcome) -> bool | None:
     """A bad file says nothing of the model, and an unreadable reply shows that it is up."""
     if outcome.error is None or isinstance(outcome.error, UnreadableReply):
-        return 0
-    if outcome.bad_file:
-        return before
-    if before + 1 < _GIVE_UP_AFTER:
-        return before + 1
-    cause = " ".join(str(outcome.error).splitlines())
-    raise type(outcome.error)(
-        f"{cause}\nStopped after {_GIVE_UP_AFTER} such failures. Run this again to resume."
-    )
+        return False
+    return None if outcome.bad_file else True
 
 
-def _results(order: Order, ledger: Ledger, log: Journal) -> Iterator[Record]:
-    for offset in ledger.offsets():
-        result = log.at(offset)["result"]
+def _results(order: Order, ledger: Ledger, log: JobLog, suffix: str) -> Iterator[Record]:
+    for entry in ledger:
+        result = log[entry.key + suffix]["result"]
         if order.format != "jsonl" and exports.lacks_box(result):
             result["doubt"] = (
                 f"the model gave a point and no box, so the {order.format} labels leave this image out"

@@ -17,10 +17,9 @@ import numpy as np
 from PIL import Image
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import Record, replacing, unwritable, write_atomic
+from screenlore.core.files import Record, json_line, replacing, unwritable, write_atomic
 from screenlore.core.geometry import Box
 from screenlore.core.spreadsheets import inert_cell
-from screenlore.jobs.journal import json_line
 
 Results: TypeAlias = Callable[[], Iterator[Record]]
 

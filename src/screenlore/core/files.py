@@ -60,11 +60,15 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
+def decoded(data: bytes, errors: str = "strict") -> str:
     """The text of a UTF-8, UTF-16 or UTF-32 file."""
+    return data.decode(json.detect_encoding(data), errors)
+
+
+def read_text(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
     data = read_bytes(path, what, limit)
     try:
-        return data.decode(json.detect_encoding(data))
+        return decoded(data)
     except UnicodeDecodeError as error:
         raise not_unicode(path, data.count(b"\n", 0, error.start) + 1) from error
 
@@ -122,6 +126,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from error
+
+
+def json_line(record: Record) -> bytes:
+    # A lone surrogate, as in a file name that is not UTF-8, becomes the JSON escape that reads back as it.
+    return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def append_line(stream: BinaryIO, line: bytes) -> int:
+    """Append to a file that is open as "a+b" with no buffer, and return where the line begins."""
+    end = stream.seek(0, os.SEEK_END)
+    stream.seek(max(end - 1, 0))
+    # A line that a crash cut short must not take the next one with it.
+    unwritten = memoryview(line if stream.read(1) in (b"", b"\n") else b"\n" + line)
+    while unwritten:
+        unwritten = unwritten[stream.write(unwritten) :]
+    return stream.tell() - len(line)
 
 
 @dataclass(frozen=True)

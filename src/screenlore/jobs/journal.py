@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import Format, Record, unwritable, write_atomic
+from screenlore.core.files import Format, Record, append_line, json_line, unwritable, write_atomic
 from screenlore.core.locks import locked
 
 # A killed process loses nothing that was appended. This bounds what a power cut can take.
@@ -33,8 +33,6 @@ class Journal:
         format.upgrade(header, str(path))
         self._first = stream.tell()
         self._synced = time.monotonic()
-        self._end = stream.seek(-1, os.SEEK_END) + 1
-        self._torn = stream.read(1) != b"\n"
 
     def records(self) -> Iterator[tuple[int, Record]]:
         """Each, after the place where `at` finds it. A torn or altered line is work that is still to do."""
@@ -52,20 +50,14 @@ class Journal:
         """Add a record, and return the place where `at` finds it."""
         sealed = json_line({**record, "version": self._format.version}).removesuffix(b"}\n")
         line = b"%s%s%d}\n" % (sealed, _SEAL, zlib.crc32(sealed))
-        unwritten = memoryview(b"\n" + line if self._torn else line)
-        self._torn = True
         try:
-            while unwritten:
-                written = self._sink.write(unwritten)
-                self._end += written
-                unwritten = unwritten[written:]
+            offset = append_line(self._sink, line)
             if time.monotonic() - self._synced > _SYNC_SECONDS:
                 os.fsync(self._sink.fileno())
                 self._synced = time.monotonic()
         except OSError as error:
             raise unwritable(self.path, error) from error
-        self._torn = False
-        return self._end - len(line)
+        return offset
 
     def _line_at(self, offset: int) -> bytes:
         self._stream.seek(offset)
@@ -86,7 +78,7 @@ def open_journal(path: Path, format: Format) -> Iterator[Journal]:
         try:
             if not path.exists() or not path.stat().st_size:
                 write_atomic(path, json_line({"format": format.name, "version": format.version}))
-            sink = path.open("ab", buffering=0)
+            sink = path.open("a+b", buffering=0)
             for draft in path.parent.glob(_DRAFTS):
                 draft.unlink(missing_ok=True)
         except OSError as error:
@@ -97,11 +89,6 @@ def open_journal(path: Path, format: Format) -> Iterator[Journal]:
             finally:
                 with suppress(OSError):
                     os.fsync(sink.fileno())
-
-
-def json_line(record: Record) -> bytes:
-    # A lone surrogate, as in a file name that is not UTF-8, becomes the JSON escape that reads back as it.
-    return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
 def _parsed(line: bytes) -> Record | None:

@@ -8,13 +8,16 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from screenlore.core.errors import ScreenloreError
 from screenlore.core.files import file_digest
+from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config, spelling_of
-from screenlore.models.members import prompts_of, unwrapped
+from screenlore.models.members import leaves, prompts_of, unwrapped
 from screenlore.models.recording import Replay
 from screenlore.models.routes.verify import Verify
+from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.models.settings import ModelSettings, RouteSettings
 from screenlore.models.spelling import parse_spelling
 from screenlore.models.weights import checkpoint_of, weights_stamp
@@ -69,3 +72,21 @@ def _our_code() -> str:
     files = (path for part in ("models", "query", "vision") for path in sorted((root / part).rglob("*")))
     kept = (path for path in files if path.is_file() and "__pycache__" not in path.parts)
     return digest([version("screenlore"), *map(file_digest, kept)])
+
+
+def is_served(model: Model) -> bool:
+    return bool(_runtimes(model))
+
+
+def listing_of(model: Model) -> str:
+    """A hash of what its servers say of their weights. Empty if one says nothing, or cannot be reached."""
+    try:
+        described = [runtime.describe_weights() for runtime in _runtimes(model)]
+    except ScreenloreError:
+        return ""
+    return digest([described])[:12] if any(described) else ""
+
+
+def _runtimes(model: Model) -> list[ServedRuntime]:
+    runtimes = (leaf.runtime for leaf in leaves(model) if isinstance(leaf, ChatModel))
+    return [runtime for runtime in runtimes if isinstance(runtime, ServedRuntime)]

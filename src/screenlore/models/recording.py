@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import json
-import os
 import threading
 import time
 import unicodedata
@@ -15,7 +14,16 @@ from typing import Any, cast
 
 from screenlore.core.answers import Answer, Attempt
 from screenlore.core.errors import InputError, ModelError, UnreadableReply, Unsupported
-from screenlore.core.files import Format, Record, not_unicode, too_large, unreadable, unwritable
+from screenlore.core.files import (
+    Format,
+    Record,
+    append_line,
+    json_line,
+    not_unicode,
+    too_large,
+    unreadable,
+    unwritable,
+)
 from screenlore.core.limits import MAX_BODY_BYTES, MAX_SUITE_FILE_BYTES
 from screenlore.core.requests import AnswerT, Request
 from screenlore.models.base import Model, wants_tree
@@ -70,20 +78,16 @@ class Recorder:
             ),
             **outcome,
         }
-        line = json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n"
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with _WRITING, self._path.open("a+b") as stream:
+            with _WRITING, self._path.open("a+b", buffering=0) as stream:
                 stream.seek(0)
-                if opening := stream.read(len(_LINE_START)):
-                    if not _LINE_START.startswith(opening.split(b"\n")[0] or b"?"):
-                        raise InputError(
-                            f"{self._path} holds something other than a recording. Record to a new file."
-                        )
-                    stream.seek(-1, os.SEEK_END)
-                    # A line torn by a crash must not take the next one with it.
-                    line = line if stream.read(1) == b"\n" else b"\n" + line
-                stream.write(line)
+                opening = stream.read(len(_LINE_START))
+                if opening and not _LINE_START.startswith(opening.split(b"\n")[0] or b"?"):
+                    raise InputError(
+                        f"{self._path} holds something other than a recording. Record to a new file."
+                    )
+                append_line(stream, json_line(record))
         except OSError as error:
             raise unwritable(self._path, error) from error
 

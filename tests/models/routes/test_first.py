@@ -6,7 +6,7 @@ from screenlore.core.geometry import Point
 from screenlore.core.requests import Ask, Count, Locate
 from screenlore.core.tree import Tree
 from screenlore.models.base import Unavailable, wants_tree
-from screenlore.models.routes import cooldown
+from screenlore.models.routes import failover
 from screenlore.models.routes.by_task import ByTask
 from screenlore.models.routes.first import First
 from screenlore.testing import ScriptedModel, ServerReply
@@ -76,7 +76,7 @@ def test_a_dead_member_rests_and_is_then_tried_again(monkeypatch):
         now = 0
         monotonic = classmethod(lambda clock: clock.now)
 
-    monkeypatch.setattr(cooldown, "time", Clock)
+    monkeypatch.setattr(failover, "time", Clock)
     flaky = ScriptedModel([DOWN, DOWN, FOUND, FOUND], name="a")
     model = First("route", [flaky, ScriptedModel(lambda _: FOUND, name="b")], cooldown=30)
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import Record, unreadable
+from screenlore.core.files import Record, decoded, unreadable
 from screenlore.evals.suites.folder import ANNOTATIONS, TREE_SUFFIX, Folder
 from screenlore.evals.suites.layouts import ax_capture, coco, pace
 from screenlore.evals.suites.layouts.entries import load_json
@@ -97,8 +97,7 @@ def _from_objects(path: Path, files: list[Path], folder: Folder) -> Suite | None
 def _first_entry(path: Path) -> Record | None:
     """The first object of a JSON array or of JSON lines, from the start of the file alone."""
     with path.open("rb") as stream:
-        opening = stream.read(_PEEK_BYTES)
-    text = opening.decode(json.detect_encoding(opening), errors="replace").lstrip("[ \t\r\n")
+        text = decoded(stream.read(_PEEK_BYTES), errors="replace").lstrip("[ \t\r\n")
     try:
         entry, _ = json.JSONDecoder().raw_decode(text)
     except (ValueError, RecursionError):

@@ -7,7 +7,8 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from screenlore.core.errors import InputError
 
@@ -17,39 +18,44 @@ Result = TypeVar("Result")
 _GRACE_SECONDS = 2.0
 
 
-def run_jobs(
-    make_worker: Callable[[], Callable[[Job], Result]],
-    jobs: Iterable[Job],
-    *,
-    workers: int | None = None,
-    cluster: str | None = None,
-    if_lost: Callable[[Job, str], Result] | None = None,
-) -> Generator[tuple[Job, Result], None, None]:
-    """Yield each job with its result as it finishes, drawing on `jobs` only as a worker comes free.
+@dataclass(frozen=True)
+class Pool(Generic[Job, Result]):
+    """`make_worker` is called once in each process, and what it returns is shared by that process's threads.
 
-    `make_worker` is called once in each process, and what it returns is shared by that process's threads.
     `workers` is how many jobs run at once: by default one, or as many as keep a cluster busy. An error
     in a job ends the run, so a worker returns the failures that the run should outlive.
 
     For a `cluster`, the address of a Dask scheduler, `make_worker`, the jobs and the results must pickle, and
     a job must carry its own data. `if_lost` gives the result of a job that keeps killing its worker.
     """
-    if workers is not None and workers < 1:
-        raise InputError(f"There must be one worker at least, not {workers}.")
-    if cluster is not None:
-        from screenlore.jobs.cluster import on_cluster
 
-        yield from on_cluster(make_worker, jobs, cluster, workers, if_lost)
-        return
-    waiting = iter(jobs)
-    first = list(itertools.islice(waiting, 1))
-    if not first:
-        return
-    work, jobs = make_worker(), itertools.chain(first, waiting)
-    if workers is None or workers == 1:
-        yield from ((job, work(job)) for job in jobs)
-    else:
-        yield from _on_threads(work, jobs, workers)
+    make_worker: Callable[[], Callable[[Job], Result]]
+    workers: int | None = None
+    cluster: str | None = None
+    if_lost: Callable[[Job, str], Result] | None = None
+
+    def run(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Result], None, None]:
+        """Yield each job with its result as it finishes, drawing on `jobs` only as a worker comes free."""
+        if self.workers is not None and self.workers < 1:
+            raise InputError(f"There must be one worker at least, not {self.workers}.")
+        if self.cluster is not None:
+            from screenlore.jobs.cluster import on_cluster
+
+            yield from on_cluster(self.make_worker, jobs, self.cluster, self.workers, self.if_lost)
+            return
+        waiting = iter(jobs)
+        first = list(itertools.islice(waiting, 1))
+        if not first:
+            return
+        work, jobs = self.make_worker(), itertools.chain(first, waiting)
+        if self.workers is None or self.workers == 1:
+            yield from ((job, work(job)) for job in jobs)
+        else:
+            yield from _on_threads(work, jobs, self.workers)
+
+    def run_one(self, job: Job) -> Result:
+        ((_, result),) = self.run([job])
+        return result
 
 
 def _on_threads(

@@ -15,20 +15,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from screenlore.core.errors import ModelError, ScreenloreError
+from screenlore.core.errors import ModelError
 from screenlore.core.files import Record
-from screenlore.models.base import Model
-from screenlore.models.chat import ChatModel
-from screenlore.models.fingerprint import digest
-from screenlore.models.members import leaves
-from screenlore.models.runtimes.served import ServedRuntime
 
 # A logged answer as JSON, and a function that asks for it again or raises ModelError.
-Sample: TypeAlias = tuple[Record, Callable[[], Record]]
+Probe: TypeAlias = tuple[Record, Callable[[], Record]]
 
 # Wald's sequential test: three changed answers in a row reject a log, and six like ones accept it.
 _CHANGED, _ALIKE, _REJECT, _ACCEPT = 4, -1, 12, -6
-_MAX_SAMPLES, _MAX_FAILURES = 40, 3
+_MAX_PROBES, _MAX_FAILURES = 40, 3
 _ODD = 4  # how many times further from two answers a third must be than they are from each other
 # Batching and rounding move the answers of unchanged weights by up to about this much.
 _NOISE_PIXELS, _NOISE_SHARE_OF_WORDS = 8, 0.2
@@ -52,21 +47,8 @@ def split_key(key: str) -> tuple[str, str]:
     return stem, slash + rest
 
 
-def is_served(model: Model) -> bool:
-    return bool(_runtimes(model))
-
-
-def listing_of(model: Model) -> str:
-    """A hash of what its servers say of their weights. Empty if one says nothing, or cannot be reached."""
-    try:
-        described = [runtime.describe_weights() for runtime in _runtimes(model)]
-    except ScreenloreError:
-        return ""
-    return digest([described])[:12] if any(described) else ""
-
-
 def resume(
-    name: str, listing: str, logged: Sequence[str], samples: Callable[[str], Iterable[Sample]]
+    name: str, listing: str, logged: Sequence[str], probes: Callable[[str], Iterable[Probe]]
 ) -> Resumption:
     """`logged` are the suffixes under which this run's work is in the log, the latest first."""
     for suffix in logged:
@@ -74,7 +56,7 @@ def resume(
         if listing and listed_then and listing != listed_then:
             continue
         try:
-            if answers_alike(samples(suffix)):
+            if answers_alike(probes(suffix)):
                 return Resumption(suffix)
         except ModelError as error:
             note = f"{name} does not answer, so its logged replies were used without a check."
@@ -88,10 +70,10 @@ def resume(
     return Resumption(f"/{listing}/{secrets.token_hex(4)}", note)
 
 
-def answers_alike(samples: Iterable[Sample]) -> bool:
+def answers_alike(probes: Iterable[Probe]) -> bool:
     """Raises ModelError if the model fails too often to tell."""
     evidence, failures, checked = 0, [], 0
-    for logged, ask in itertools.islice(samples, _MAX_SAMPLES):
+    for logged, ask in itertools.islice(probes, _MAX_PROBES):
         try:
             evidence += _evidence(logged, ask)
             checked += 1
@@ -130,8 +112,3 @@ def _distance(one: Record, other: Record) -> float:
 def _words(answer: Record) -> list[str]:
     texts = (part.get("text", "") for part in (answer, *answer.get("spans", ())))
     return re.findall(r"\w+", " ".join(texts).casefold())
-
-
-def _runtimes(model: Model) -> list[ServedRuntime]:
-    runtimes = (leaf.runtime for leaf in leaves(model) if isinstance(leaf, ChatModel))
-    return [runtime for runtime in runtimes if isinstance(runtime, ServedRuntime)]
