@@ -10,7 +10,7 @@ import argparse
 import numpy as np
 from scipy import special, stats
 
-from screenlore.evals.decide.statistics import accuracy_interval, paired
+from screenlore.evals.stats.intervals import accuracy_interval, paired
 
 LAYOUTS = {
     "30 screens of 1": [1] * 30,

@@ -22,7 +22,7 @@ import psutil
 from PIL import Image
 
 from screenlore.cli.app import run
-from screenlore.evals.suites import SuiteEditor
+from screenlore.evals.datasets import SuiteEditor
 from screenlore.testing import ScriptedServer
 
 CASES, WORKERS = 40, 2

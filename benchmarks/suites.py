@@ -19,7 +19,7 @@ import psutil
 import yaml
 
 from screenlore import InputError
-from screenlore.evals.suites import open_suite
+from screenlore.evals.datasets import open_suite
 
 
 def write_suites(folder: Path, cases: int) -> list[Path]:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from PIL import Image
 
 import screenlore
-from screenlore.evals.suites import SuiteEditor
+from screenlore.evals.datasets import SuiteEditor
 from tests.support.desktop import ROOT, VirtualDesktop, end
 
 EXAMPLES = ROOT / "examples"

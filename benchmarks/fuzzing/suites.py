@@ -9,10 +9,10 @@ from unittest import mock
 
 from benchmarks.fuzzing.engine import SAMPLES, Parser
 from screenlore import evaluate
-from screenlore.bulk.batch import run_batch
-from screenlore.bulk.order import Order
+from screenlore.batch.run import run_batch
+from screenlore.batch.spec import Order
 from screenlore.core.answers import SegmentAnswer
-from screenlore.evals.suites import SuiteEditor
+from screenlore.evals.datasets import SuiteEditor
 from screenlore.models.cutting.cutter import Cutter
 from screenlore.testing import ScriptedServer
 

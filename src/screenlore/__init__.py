@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from screenlore.core.requests import Ask, Count, Locate, Read, Request
     from screenlore.core.tree import Tree
     from screenlore.evals.capture import Capture, capture
-    from screenlore.evals.comparing import compare, evaluate
+    from screenlore.evals.evaluate import compare, evaluate
     from screenlore.evals.results import Comparison, Evaluation
     from screenlore.models.base import Model
     from screenlore.models.specs import load_model
@@ -97,7 +97,7 @@ _HOMES = {
     "core.requests": "Ask Count Locate Read Request",
     "core.tree": "Tree",
     "evals.capture": "Capture capture",
-    "evals.comparing": "compare evaluate",
+    "evals.evaluate": "compare evaluate",
     "evals.results": "Comparison Evaluation",
     "watching.event": "Event",
     "models.base": "Model",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from screenlore.evals.comparing import compare, evaluate
+from screenlore.evals.evaluate import compare, evaluate
 from tests.support.browser import need_chromium
 from tests.support.scored import clicks, replaying, write_suite
 

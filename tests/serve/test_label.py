@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from screenlore.core import files
 from screenlore.core.geometry import Box
 from screenlore.core.tree import Node, Tree
-from screenlore.evals.suites import SuiteEditor, open_suite
+from screenlore.evals.datasets import SuiteEditor, open_suite
 from screenlore.serve.label.app import open_labeller
 from screenlore.serve.label.elements import elements_of
 from tests.support.servers import running

@@ -201,9 +201,9 @@ def shared_desktop(config):
 @contextmanager
 def x_connection():
     """A look at the X server from outside the screen under test."""
-    from screenlore.screens.desktop.x11.connection import Connection
+    from screenlore.screens.desktop.x11.connection import XConnection
 
-    with closing(Connection()) as connection:
+    with closing(XConnection()) as connection:
         yield connection
 
 

@@ -58,7 +58,7 @@ def in_a_fast_counter(image, time):
 )
 def test_a_message_is_found_however_it_came_and_only_when_and_where_it_did(draw):
     history = history_of(draw)
-    assert verdict(history, "Payment failed").sighting.time == pytest.approx(1, abs=0.2)
+    assert verdict(history, "Payment failed").occurrence.time == pytest.approx(1, abs=0.2)
     assert verdict(history, "Payment refused").answer == "no"
     assert verdict(history, "Payment failed", since=2.1).answer == "no"
     assert verdict(history, "Payment failed", area=Box(0, 0, 640, 30)).answer == "no"
@@ -90,7 +90,7 @@ def test_the_same_word_elsewhere_excuses_no_flash():
         write(image, (400, 20), "Show failed")
         brief(image, time)
 
-    assert verdict(history_of(draw), "failed").sighting.span.box.y1 > 300
+    assert verdict(history_of(draw), "failed").occurrence.span.box.y1 > 300
 
 
 def test_a_spinner_costs_no_reading_and_a_blinking_line_is_read_once():

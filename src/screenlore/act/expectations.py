@@ -21,7 +21,7 @@ from screenlore.screens.base import HasPage
 from screenlore.vision.ocr import unread_text
 from screenlore.watching.caret import changed_regions
 from screenlore.watching.flashes import gone_at
-from screenlore.watching.search import Sighting, TextSearch, Verdict, unread_reason
+from screenlore.watching.search import Occurrence, SearchResult, TextSearch, unread_reason
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
 _GLANCE_SECONDS = 1.0
@@ -35,7 +35,7 @@ _LISTED = 3
 class Expectations:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._spent: list[Sighting] = []
+        self._spent: list[Occurrence] = []
 
     def present(self, text: str, region: Region, deadline: Deadline) -> Match:
         stage, affirmed = self._stage, not text.startswith(PART)
@@ -47,13 +47,13 @@ class Expectations:
                 area = region.on(frame)
             except StepFailed as error:  # the region may come yet, or it came and went with the text
                 area, trouble = region.last, error
-            verdict = Verdict("no")
+            verdict = SearchResult("no")
             if area or not trouble:
                 if shown := next(self._shown(text, frame, area, affirmed=affirmed), None):
                     return self._spend(shown, frame, area)
                 verdict = self._await_flash(search, frame, area, deadline, is_last_look=is_last_look)
-                if verdict.sighting:
-                    return self._spend(verdict.sighting, frame, area)
+                if verdict.occurrence:
+                    return self._spend(verdict.occurrence, frame, area)
             else:
                 stage.await_news(deadline)
             if is_last_look:
@@ -98,10 +98,10 @@ class Expectations:
                 if region.last:  # the region has gone, and the text with it
                     return None
                 area = None  # one that never showed may be misspelt, so the whole screen must be clear
-            sighting = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
-            self._stage.evidence.show(frame, area, [_match(sighting)] if sighting else [], is_hit=False)
-            if sighting:
-                return f"{_match(sighting)} is still there after {deadline.timeout:g} s."
+            occurrence = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
+            self._stage.evidence.show(frame, area, [_match(occurrence)] if occurrence else [], is_hit=False)
+            if occurrence:
+                return f"{_match(occurrence)} is still there after {deadline.timeout:g} s."
             reason = self._unread(text, frame, area)
             return reason and f'Cannot tell that "{text}" has gone: {reason}'
 
@@ -123,23 +123,23 @@ class Expectations:
         verdict = partial(search.verdict, frame.time, area, counts=partial(self._is_flash, frame))
         on_screen = chain(self._shown(text, frame, area), self._described(text, frame, area))
         # A flash that was found already spares reading the whole screen.
-        if not (sighting := verdict(timeout=0).sighting or next(on_screen, None)):
+        if not (occurrence := verdict(timeout=0).occurrence or next(on_screen, None)):
             with self._stage.timing("looking"):
                 last = verdict(timeout=timeout)
-            if not (sighting := last.sighting):
+            if not (occurrence := last.occurrence):
                 return last.reason
-        how = "flashed" if self._show(sighting, frame, area, is_hit=False) else "shows"
-        raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {_match(sighting)} {how}.')
+        how = "flashed" if self._show(occurrence, frame, area, is_hit=False) else "shows"
+        raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {_match(occurrence)} {how}.')
 
     def _shown(
         self, text: str, frame: Frame, area: Box | None, *, affirmed: bool = False
-    ) -> Iterator[Sighting]:
+    ) -> Iterator[Occurrence]:
         inside = [span for span in self._stage.text_on(frame) if not area or span.box.overlaps(area)]
         for span in find_text(inside, text.removeprefix(PART), affirmed=affirmed):
             if not area or area.contains(span.box.center):
-                yield Sighting.among(inside, span, frame.time)
+                yield Occurrence.among(inside, span, frame.time)
 
-    def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Sighting]:
+    def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Occurrence]:
         """What `text` names if it is worded as a target. "the Delete button" would else always be absent."""
         if any(each.kind or each.relations or each.ordinal is not None for each in readings(text)):
             request = Locate(frame.picture, text, exact=True, tree=self._stage.tree_of(frame.picture))
@@ -147,7 +147,7 @@ class Expectations:
                 if match.covered_by and not find_text(self._stage.text_on(frame), match.label):
                     continue  # it is only listed, and does not show
                 if match.box and match.label and (not area or area.contains(match.point)):
-                    yield Sighting(Span(match.label, match.box), frame.time)
+                    yield Occurrence(Span(match.label, match.box), frame.time)
 
     def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
         """Why the screen may show `text` after all. What a tree states needs no reading."""
@@ -167,63 +167,65 @@ class Expectations:
 
     def _await_flash(
         self, search: TextSearch, frame: Frame, area: Box | None, deadline: Deadline, *, is_last_look: bool
-    ) -> Verdict:
+    ) -> SearchResult:
         """Search up to `frame`, and on for as long as the screen looks the same."""
         stage, until = self._stage, frame.time
 
-        def counts(sighting: Sighting) -> bool:
-            return self._is_flash(frame, sighting) and not self._is_spent(search, sighting)
+        def counts(occurrence: Occurrence) -> bool:
+            return self._is_flash(frame, occurrence) and not self._is_spent(search, occurrence)
 
         while True:
             with stage.timing("looking"):
                 timeout = _READING_SECONDS if is_last_look else _GLANCE_SECONDS
                 verdict = search.verdict(until, area, timeout=timeout, counts=counts)
-            if verdict.sighting or deadline.passed or stage.awaits_tree:
+            if verdict.occurrence or deadline.passed or stage.awaits_tree:
                 return verdict
             until = stage.watcher.history.latest.time
             if stage.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
                 return verdict
 
-    def _is_flash(self, frame: Frame, sighting: Sighting) -> bool:
+    def _is_flash(self, frame: Frame, occurrence: Occurrence) -> bool:
         """What still shows has been judged on the screen, with its whole line and the app's own text."""
-        box = sighting.span.box
+        box = occurrence.span.box
         return not (
-            self._still_shows(sighting, frame)
+            self._still_shows(occurrence, frame)
             and any(span.box.overlaps(box) for span in self._stage.text_on(frame))
         )
 
-    def _still_shows(self, sighting: Sighting, frame: Frame) -> bool:
-        box = sighting.span.box
-        then = self._stage.watcher.history.picture(sighting.time, box)
-        return sighting.time == frame.time or not changed_regions(then, frame.picture.crop(box))
+    def _still_shows(self, occurrence: Occurrence, frame: Frame) -> bool:
+        box = occurrence.span.box
+        then = self._stage.watcher.history.picture(occurrence.time, box)
+        return occurrence.time == frame.time or not changed_regions(then, frame.picture.crop(box))
 
-    def _is_spent(self, search: TextSearch, sighting: Sighting) -> bool:
+    def _is_spent(self, search: TextSearch, occurrence: Occurrence) -> bool:
         """A flash satisfies one expectation: else a toast could vouch for an action that showed none."""
         return any(
-            _share_words(spent.span.text, sighting.span.text) and search.is_same_showing(spent, sighting)
+            _share_words(spent.span.text, occurrence.span.text) and search.is_same_showing(spent, occurrence)
             for spent in self._spent
         )
 
-    def _spend(self, sighting: Sighting, frame: Frame, area: Box | None) -> Match:
-        self._spent = [*(each for each in self._spent if each.time >= self._stage.last_action_at), sighting]
-        self._show(sighting, frame, area, is_hit=True)
-        return _match(sighting)
+    def _spend(self, occurrence: Occurrence, frame: Frame, area: Box | None) -> Match:
+        self._spent = [*(each for each in self._spent if each.time >= self._stage.last_action_at), occurrence]
+        self._show(occurrence, frame, area, is_hit=True)
+        return _match(occurrence)
 
-    def _show(self, sighting: Sighting, frame: Frame, area: Box | None, *, is_hit: bool) -> bool:
+    def _show(self, occurrence: Occurrence, frame: Frame, area: Box | None, *, is_hit: bool) -> bool:
         """Put it into the step's evidence, and say whether it was a flash."""
         history, evidence = self._stage.watcher.history, self._stage.evidence
-        has_gone = not self._still_shows(sighting, frame)
+        has_gone = not self._still_shows(occurrence, frame)
         evidence.show(
-            self._frame_of(sighting) if has_gone else frame, area, [_match(sighting)], is_hit=is_hit
+            self._frame_of(occurrence) if has_gone else frame, area, [_match(occurrence)], is_hit=is_hit
         )
         if has_gone:
-            end = gone_at(history, sighting.time, sighting.span.box, history.seen_until) or sighting.time
-            milliseconds = round(1000 * (end - sighting.time))
+            end = (
+                gone_at(history, occurrence.time, occurrence.span.box, history.seen_until) or occurrence.time
+            )
+            milliseconds = round(1000 * (end - occurrence.time))
             evidence.outcome = f"flashed for {milliseconds} ms" if milliseconds else "flashed"
         return has_gone
 
-    def _frame_of(self, sighting: Sighting) -> Frame:
-        return Frame(sighting.time, self._stage.watcher.history.picture(sighting.time))
+    def _frame_of(self, occurrence: Occurrence) -> Frame:
+        return Frame(occurrence.time, self._stage.watcher.history.picture(occurrence.time))
 
     def _unmet(
         self,
@@ -231,11 +233,11 @@ class Expectations:
         region: Region,
         frame: Frame,
         search: TextSearch,
-        verdict: Verdict,
+        verdict: SearchResult,
         deadline: Deadline,
     ) -> ExpectationUnmet:
         on_screen = self._stage.text_on(frame)
-        near = [Sighting(span, frame.time) for span in nearest_text(on_screen, text, _LISTED)]
+        near = [Occurrence(span, frame.time) for span in nearest_text(on_screen, text, _LISTED)]
         texts = {each.span.text for each in near}
         flashed = [
             each for each in search.near_misses if each.span.text not in texts and self._is_flash(frame, each)
@@ -255,8 +257,8 @@ class Expectations:
         )
 
 
-def _match(sighting: Sighting) -> Match:
-    span = sighting.span
+def _match(occurrence: Occurrence) -> Match:
+    span = occurrence.span
     return Match(span.box.center, span.box, span.text, span.score)
 
 

@@ -48,7 +48,7 @@ def tree_choice(no_tree: bool, both_ways: bool) -> bool | Literal["both"]:
 
 
 def print_scores(result: Evaluation | Comparison, as_json: bool) -> None:
-    from screenlore.evals.outputs.terminal import render_text
+    from screenlore.evals.report.terminal import render_text
 
     if as_json:
         print_json(result.to_json())

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from screenlore.core.files import Record
-from screenlore.evals.decide.licences import restrictions_of
-from screenlore.evals.decide.statistics import Interval
-from screenlore.evals.running.costs import Figure, figures_of
-from screenlore.evals.running.sitting import Sitting
-from screenlore.evals.scoring.metrics import Groups, Tally, metrics_of
+from screenlore.evals.runner.costs import Figure, figures_of
+from screenlore.evals.runner.run import ModelRun
+from screenlore.evals.scorers.metrics import Groups, Tally, metrics_of
+from screenlore.evals.stats.intervals import Interval
+from screenlore.evals.stats.licences import restrictions_of
 from screenlore.models.chat import ChatModel
 from screenlore.models.members import unwrapped
 
@@ -86,32 +86,34 @@ def _jsonable(record: Record) -> Record:
     return {key: plain(value) for key, value in record.items()}
 
 
-def summarise(sitting: Sitting, groups: Groups, total: str) -> Evaluation:
+def summarise(model_run: ModelRun, groups: Groups, total: str) -> Evaluation:
     """`total` names the one of `totals` that decides, and goes into the formula."""
-    contestant, statuses = sitting.contestant, Counter(sitting.statuses)
+    candidate, statuses = model_run.candidate, Counter(model_run.statuses)
     totals = {
-        name: groups.tally(sitting.scores, sitting.scored, part) for name, part in groups.totals.items()
+        name: groups.tally(model_run.values, model_run.scored, part) for name, part in groups.totals.items()
     }
     by = {
-        name: {group: groups.tally(sitting.scores, sitting.scored, part) for group, part in table.items()}
+        name: {group: groups.tally(model_run.values, model_run.scored, part) for group, part in table.items()}
         for name, table in groups.tables.items()
     }
-    model = unwrapped(contestant.model)
+    model = unwrapped(candidate.model)
     about = {
-        "ids": list(contestant.ids),
+        "ids": list(candidate.ids),
         "dialect": model.dialect.name if isinstance(model, ChatModel) else None,
-        "fingerprint": contestant.fingerprint,
-        "settings": contestant.shareable_settings,
-        "declared": contestant.declared.model_dump(exclude_none=True),
-        "restrictions": restrictions_of(contestant.ids) or restrictions_of([contestant.name]),
-        "timed": len(sitting.costs.seconds),
-        "concurrent": sitting.costs.concurrent,
-        "reused": sitting.reused,
+        "fingerprint": candidate.fingerprint,
+        "settings": candidate.shareable_settings,
+        "declared": candidate.declared.model_dump(exclude_none=True),
+        "restrictions": restrictions_of(candidate.ids) or restrictions_of([candidate.name]),
+        "timed": len(model_run.costs.seconds),
+        "concurrent": model_run.costs.concurrent,
+        "reused": model_run.reused,
     }
-    problems = Counter(mark.how.partition("\n")[0] for mark in sitting.marks if mark.score is None)
+    problems = Counter(
+        score.explanation.partition("\n")[0] for score in model_run.scores if score.value is None
+    )
     return Evaluation(
-        model=contestant.name,
-        cases=len(sitting.marks),
+        model=candidate.name,
+        cases=len(model_run.scores),
         correct=totals["all"].correct,
         unscored=statuses["unscored"],
         errors=statuses["error"],
@@ -119,12 +121,12 @@ def summarise(sitting: Sitting, groups: Groups, total: str) -> Evaluation:
         interval=totals["all"].interval,
         unreadable=statuses["unreadable"],
         unsupported=statuses["unsupported"],
-        way=sitting.way,
+        way=model_run.way,
         total=total,
         by=by,
         totals=totals,
-        metrics=metrics_of(sitting.marks, groups),
-        figures=figures_of(contestant, sitting.costs, totals[total].accuracy),
+        metrics=metrics_of(model_run.scores, groups),
+        figures=figures_of(candidate, model_run.costs, totals[total].accuracy),
         about=about,
         problems=dict(problems.most_common(3)),
     )

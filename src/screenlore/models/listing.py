@@ -25,7 +25,7 @@ _BUILT_IN_SOURCES = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedModel:
     """`kind` is that of the spelling or the route. A route is "degraded" while only some members are down."""
 
     name: str
@@ -37,7 +37,7 @@ class Entry:
     detail: str = ""
 
 
-def list_models(catalog: Catalog, only: str | None = None, *, probe: bool = True) -> list[Entry]:
+def list_models(catalog: Catalog, only: str | None = None, *, probe: bool = True) -> list[ListedModel]:
     """Every model, or `only` one and its members. A probe asks a server for its list, and runs no model."""
     config = catalog.config
     if only is not None:
@@ -62,14 +62,14 @@ def _with_members(catalog: Catalog, names: list[str], seen: set[str]) -> Iterato
             yield name
 
 
-def _entry(catalog: Catalog, name: str, probe: bool) -> Entry:
+def _entry(catalog: Catalog, name: str, probe: bool) -> ListedModel:
     if route := catalog.config.routes.get(name):
-        entry = Entry(name, route.kinds[0], ", ".join(route.members), members=tuple(route.members))
+        entry = ListedModel(name, route.kinds[0], ", ".join(route.members), members=tuple(route.members))
     else:
         spelling = parse_spelling(name)
         if spelling.kind == "name":
             spelling = spelling_of(catalog.config.models[spelling.target])
-        entry = Entry(name, spelling.kind, _BUILT_IN_SOURCES.get(spelling.kind, spelling.target))
+        entry = ListedModel(name, spelling.kind, _BUILT_IN_SOURCES.get(spelling.kind, spelling.target))
     try:
         model = unwrapped(catalog.model(name))
         if isinstance(model, ChatModel):
@@ -88,7 +88,7 @@ def _probe(model: Model) -> str:
     return model.probe() if isinstance(model, Replay | Detector) else ""
 
 
-def _with_health_of(route: Entry, members: list[Entry]) -> Entry:
+def _with_health_of(route: ListedModel, members: list[ListedModel]) -> ListedModel:
     ailing = [member for member in members if member.status != "ready"]
     if not ailing:
         return route

@@ -22,7 +22,7 @@ from screenlore.watching.camera import CameraDetector
 from screenlore.watching.detector import ScreenDetector
 from screenlore.watching.history import History
 from screenlore.watching.ordering import Batch
-from screenlore.watching.pump import Detector, Pump
+from screenlore.watching.pump import EventDetector, Pump
 from screenlore.watching.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ Source: TypeAlias = str | os.PathLike[str] | Screen | Watched
 
 
 @dataclass(frozen=True)
-class Settings:
+class WatchSettings:
     scene: Scene | None = None
     region: Box | None = None
     ignore: tuple[Box, ...] = ()
@@ -51,7 +51,7 @@ class Settings:
     skip: bool = True
     browser: BrowserOptions | None = None
 
-    def detector(self, first: Frame, scene: Scene = "screen") -> Detector:
+    def detector(self, first: Frame, scene: Scene = "screen") -> EventDetector:
         self.check_region(first)
         if (self.scene or scene) == "camera":
             return CameraDetector(first, region=self.region, ignore=self.ignore)
@@ -78,7 +78,7 @@ class Opened:
     decoder: Decoder | None = None
 
 
-def open_source(source: Source, settings: Settings, cleanup: ExitStack) -> Opened:
+def open_source(source: Source, settings: WatchSettings, cleanup: ExitStack) -> Opened:
     if isinstance(source, Watched):
         return _join(source._watcher, settings)
     if isinstance(source, Screen):
@@ -112,7 +112,7 @@ def title_of(spec: str) -> str:
     return without_login(spec)[:200] if ":" in spec and not Path(spec).drive else Path(spec).name
 
 
-def _play(path: Path, settings: Settings, cleanup: ExitStack) -> Opened:
+def _play(path: Path, settings: WatchSettings, cleanup: ExitStack) -> Opened:
     from screenlore.video.recording import Recording
 
     recording = Recording(path, skip=settings.skip)
@@ -125,7 +125,7 @@ def _play(path: Path, settings: Settings, cleanup: ExitStack) -> Opened:
     )
 
 
-def _detected(frames: Iterable[Frame], detector: Detector, timeout: float) -> Iterator[Batch]:
+def _detected(frames: Iterable[Frame], detector: EventDetector, timeout: float) -> Iterator[Batch]:
     try:
         for frame in frames:
             if frame.time > timeout:
@@ -139,7 +139,7 @@ def _detected(frames: Iterable[Frame], detector: Detector, timeout: float) -> It
 
 def _pump(
     source: FrameSource,
-    settings: Settings,
+    settings: WatchSettings,
     cleanup: ExitStack,
     scene: Scene = "screen",
     clock: Callable[[], float] | None = None,
@@ -162,7 +162,7 @@ def _pump(
     return Opened(first, timed(), pump.detector.history, origin)
 
 
-def _join(watcher: Watcher, settings: Settings) -> Opened:
+def _join(watcher: Watcher, settings: WatchSettings) -> Opened:
     """A session's detectors see the whole screen, so a region only chooses among their events."""
     if settings.scene == "camera":
         raise InputError("A session watches a screen, so its scene cannot be camera.")

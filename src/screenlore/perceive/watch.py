@@ -18,7 +18,7 @@ from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, load_model
 from screenlore.models.spelling import BUILT_IN
 from screenlore.perceive.narrator import Narrator, TokenUse
-from screenlore.perceive.sources import Opened, Scene, Settings, Source, open_source
+from screenlore.perceive.sources import Opened, Scene, Source, WatchSettings, open_source
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.watching.diff import window
 from screenlore.watching.event import Event
@@ -67,7 +67,7 @@ def watch(
             f"{narrating.name} cannot judge a condition. Use a chat model, such as\n"
             "--model hf:Qwen/Qwen3-VL-2B-Instruct, or wait for a text with --until."
         )
-    settings = Settings(
+    settings = WatchSettings(
         scene,
         None if region is None else parse_box(region),
         tuple(map(parse_box, ignore)),
@@ -94,7 +94,7 @@ class _Wishes:
 class Watching(Iterator[Event]):
     """An iterator of events. To stop early, close it or use it in a `with`."""
 
-    def __init__(self, opened: Opened, settings: Settings, wishes: _Wishes, cleanup: ExitStack) -> None:
+    def __init__(self, opened: Opened, settings: WatchSettings, wishes: _Wishes, cleanup: ExitStack) -> None:
         self._run = _Run(opened, settings, wishes)
         self._events = self._run.events()
         self._cleanup = cleanup
@@ -153,7 +153,7 @@ class Watching(Iterator[Event]):
 class _Run:
     """Apart from Watching, so that the generator does not keep that alive once the caller has let it go."""
 
-    def __init__(self, opened: Opened, settings: Settings, wishes: _Wishes) -> None:
+    def __init__(self, opened: Opened, settings: WatchSettings, wishes: _Wishes) -> None:
         self.opened, self._settings, self._wishes = opened, settings, wishes
         self.found = self.stopped = False
         self.seconds = 0.0
@@ -174,7 +174,7 @@ class _Run:
         except InputError:
             yield from self._last_summary()
             raise
-        self.found = self.found or bool(self._until and self._until.sighting)
+        self.found = self.found or bool(self._until and self._until.occurrence)
         yield from self._last_summary()
 
     def _decided(self) -> Iterator[Event]:

@@ -22,7 +22,7 @@ class Interval(NamedTuple):
 
 
 @dataclass
-class Mark:
+class LaneMark:
     """`room` is the share of the axis up to the next mark of its row, or None for the last."""
 
     interval: Interval
@@ -30,7 +30,7 @@ class Mark:
     room: float | None = None
 
 
-def lay_out(lanes: Mapping[str, Sequence[Interval]]) -> tuple[int, dict[str, list[Mark]]]:
+def lay_out(lanes: Mapping[str, Sequence[Interval]]) -> tuple[int, dict[str, list[LaneMark]]]:
     """The least width of the axis, and each lane's marks. A lane's intervals must be in order of start."""
     fewest = {name: depth(_packed(lane, _AXIS_WIDTHS[-1])) for name, lane in lanes.items()}
     for width in _AXIS_WIDTHS:
@@ -40,14 +40,14 @@ def lay_out(lanes: Mapping[str, Sequence[Interval]]) -> tuple[int, dict[str, lis
     return width, marks
 
 
-def depth(marks: Sequence[Mark]) -> int:
+def depth(marks: Sequence[LaneMark]) -> int:
     return 1 + max(mark.row for mark in marks)
 
 
-def _packed(lane: Sequence[Interval], width: int) -> list[Mark]:
+def _packed(lane: Sequence[Interval], width: int) -> list[LaneMark]:
     """Each mark takes the top row that is free."""
-    marks: list[Mark] = []
-    last_in_row: dict[int, Mark] = {}
+    marks: list[LaneMark] = []
+    last_in_row: dict[int, LaneMark] = {}
     taken: list[tuple[float, int]] = []
     free: list[int] = []
     for interval in lane:
@@ -58,6 +58,6 @@ def _packed(lane: Sequence[Interval], width: int) -> list[Mark]:
         heappush(taken, (max(interval.end, interval.start + least) + _GAP / width, row))
         if earlier := last_in_row.get(row):
             earlier.room = interval.start - earlier.interval.start
-        last_in_row[row] = Mark(interval, row)
+        last_in_row[row] = LaneMark(interval, row)
         marks.append(last_in_row[row])
     return marks

@@ -15,7 +15,7 @@ from screenlore.core.errors import InputError
 from screenlore.core.frames import Frame
 from screenlore.core.limits import MAX_IMAGE_PIXELS
 from screenlore.video.frames import VideoFrame
-from screenlore.video.h264.skipping import Replay, Skipper
+from screenlore.video.h264.skipping import RepeatedFrame, Skipper
 
 # FFmpeg knows more, but it renders text files as video, and follows playlists to other files and hosts.
 FILE_FORMATS = (
@@ -56,9 +56,9 @@ class Decoder:
         packets = self._demuxed()
         waits_for_keyframe = False
         for number, packet in enumerate(self._skipper.plan(packets) if self._skipper else packets):
-            if waits_for_keyframe and (isinstance(packet, Replay) or not packet.is_keyframe):
+            if waits_for_keyframe and (isinstance(packet, RepeatedFrame) or not packet.is_keyframe):
                 continue
-            if isinstance(packet, Replay):
+            if isinstance(packet, RepeatedFrame):
                 heapq.heappush(self._replays, (packet.timestamp, number, packet.frame))
                 continue
             frames = self._decode(packet)

@@ -20,7 +20,7 @@ from screenlore.watching.ordering import Batch
 _TICK, _IDLE_TICK = 0.025, 0.1
 
 
-class Detector(Protocol):
+class EventDetector(Protocol):
     @property
     def history(self) -> History | None: ...
 
@@ -37,7 +37,7 @@ class Detector(Protocol):
         """There will be no more frames."""
 
 
-DetectorT = TypeVar("DetectorT", bound=Detector)
+DetectorT = TypeVar("DetectorT", bound=EventDetector)
 
 
 class Pump(Generic[DetectorT]):

@@ -20,7 +20,7 @@ _AGREEMENT, _AGREEMENT_UNDER_WAY = 0.6, 0.3  # a codec blurs what scrolls, more 
 _ACROSS = np.arange(-1, 3)  # the pixels by which a stroke is known again
 
 
-class Scroll(NamedTuple):
+class ScrollMatch(NamedTuple):
     """`box` holds the strokes that were seen to move by `shift`."""
 
     shift: Point
@@ -34,7 +34,7 @@ class Scroll(NamedTuple):
         return pane.overlaps(box) or (beside > 0 and min(box.width, box.height) <= 20 * scale)
 
 
-def find_scroll(history: History, change: Change, *, is_under_way: bool) -> Scroll | None:
+def find_scroll(history: History, change: Change, *, is_under_way: bool) -> ScrollMatch | None:
     """How the strokes in `change` moved. A highlight that moves, or a box that grows, moves none."""
     time, box, size = change.time, change.box, history.latest.size
     # Smaller things that slide are toasts.
@@ -44,14 +44,16 @@ def find_scroll(history: History, change: Change, *, is_under_way: bool) -> Scro
     before, after = history.gray(just_before(time), box), history.gray(time, box)
     agreement = _AGREEMENT_UNDER_WAY if is_under_way else _AGREEMENT
     if found := _along_columns(before, after, agreement):
-        scroll = Scroll(Point(0, found[0]), found[1])
+        scroll = ScrollMatch(Point(0, found[0]), found[1])
     elif found := _along_columns(before.T, after.T, agreement):
         x1, y1, x2, y2 = found[1]
-        scroll = Scroll(Point(found[0], 0), Box(y1, x1, y2, x2))
+        scroll = ScrollMatch(Point(found[0], 0), Box(y1, x1, y2, x2))
     else:
         return None
     return (
-        Scroll(scroll.shift, scroll.box.shifted(box.x1, box.y1)) if scroll.box.height >= least / 2 else None
+        ScrollMatch(scroll.shift, scroll.box.shifted(box.x1, box.y1))
+        if scroll.box.height >= least / 2
+        else None
     )
 
 

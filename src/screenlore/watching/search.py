@@ -22,7 +22,7 @@ _NEAR_MISSES = 8
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Occurrence:
     """Some text, a time at which it showed, and the line that it was part of."""
 
     span: Span
@@ -30,16 +30,16 @@ class Sighting:
     line: str = ""
 
     @classmethod
-    def among(cls, spans: Sequence[Span], span: Span, time: float) -> Sighting:
+    def among(cls, spans: Sequence[Span], span: Span, time: float) -> Occurrence:
         return cls(span, time, " ".join(each.text for each in spans if each.box.overlaps(span.box)))
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """A yes has its `sighting`, and a "cannot tell" its `reason`: a clause, and then the remedy."""
+class SearchResult:
+    """A yes has its `occurrence`, and a "cannot tell" its `reason`: a clause, and then the remedy."""
 
     answer: Literal["yes", "no", "cannot tell"]
-    sighting: Sighting | None = None
+    occurrence: Occurrence | None = None
     reason: str = ""
 
 
@@ -59,7 +59,7 @@ class TextSearch:
         affirmed: bool = False,
         read: Reader = read_spans,
     ) -> None:
-        self.near_misses: list[Sighting] = []
+        self.near_misses: list[Occurrence] = []
         self._history = history
         self._wanted = wanted
         self._since = since
@@ -67,8 +67,8 @@ class TextSearch:
         self._read = read
         letters = max(sum(map(str.isalnum, wanted)), 1)
         self._looks = Looks(history, since, read, min(letters, STROKES_IN_A_WORD))
-        self._found: list[Sighting] = []
-        self._doubts: list[Sighting] = []
+        self._found: list[Occurrence] = []
+        self._doubts: list[Occurrence] = []
         self._is_behind = False
 
     def verdict(
@@ -77,20 +77,20 @@ class TextSearch:
         area: Box | None = None,
         *,
         timeout: float = math.inf,
-        counts: Callable[[Sighting], bool] = lambda sighting: True,
-    ) -> Verdict:
+        counts: Callable[[Occurrence], bool] = lambda occurrence: True,
+    ) -> SearchResult:
         """Read for `timeout` seconds at most. With no `until`, it is about all that has been seen so far.
 
-        `counts` can rule out a sighting, or the place of some text that could not be read.
+        `counts` can rule out a occurrence, or the place of some text that could not be read.
         """
-        if sighting := next(filter(counts, self._sightings(until, area, timeout)), None):
-            return Verdict("yes", sighting)
+        if occurrence := next(filter(counts, self._occurrences(until, area, timeout)), None):
+            return SearchResult("yes", occurrence)
         reason = self._doubt(until, area, counts)
-        return Verdict("cannot tell", reason=reason) if reason else Verdict("no")
+        return SearchResult("cannot tell", reason=reason) if reason else SearchResult("no")
 
-    def is_same_showing(self, one: Sighting, other: Sighting) -> bool:
-        """Whether the text stayed on the screen from one sighting to the other."""
-        first, last = sorted((one, other), key=lambda sighting: sighting.time)
+    def is_same_showing(self, one: Occurrence, other: Occurrence) -> bool:
+        """Whether the text stayed on the screen from one occurrence to the other."""
+        first, last = sorted((one, other), key=lambda occurrence: occurrence.time)
         place = first.span.box
         if not place.overlaps(last.span.box):
             is_same_line = first.line in last.line or last.line in first.line
@@ -104,11 +104,11 @@ class TextSearch:
         }
         return all(any(box.overlaps(path) for box in self._places(time, path)) for time in sorted(times))
 
-    def _sightings(self, until: float, area: Box | None, timeout: float) -> Iterator[Sighting]:
-        def inside(sightings: Sequence[Sighting]) -> list[Sighting]:
+    def _occurrences(self, until: float, area: Box | None, timeout: float) -> Iterator[Occurrence]:
+        def inside(occurrences: Sequence[Occurrence]) -> list[Occurrence]:
             return [
                 each
-                for each in sightings
+                for each in occurrences
                 if each.time <= until and (not area or area.contains(each.span.box.center))
             ]
 
@@ -122,7 +122,7 @@ class TextSearch:
             yield from inside(found)
         self._is_behind = False
 
-    def _search(self, look: Look) -> list[Sighting]:
+    def _search(self, look: Look) -> list[Occurrence]:
         def places(rows: Rows, *, affirmed: bool = False) -> list[Span]:
             return [
                 span
@@ -135,35 +135,37 @@ class TextSearch:
             rows = self._looks.cleaned_rows(look, rows) or rows
         if not places(rows):
             self._note_misses(look, rows)
-        return [Sighting.among(rows.spans, span, look.time) for span in places(rows, affirmed=self._affirmed)]
+        return [
+            Occurrence.among(rows.spans, span, look.time) for span in places(rows, affirmed=self._affirmed)
+        ]
 
     def _note_misses(self, look: Look, rows: Rows) -> None:
         unread = (box.shifted(0, rows.top) for box in unread_text(rows.picture, self._wanted))
         changed = [box for box in unread if look.box.overlaps(box) and level(box, look.box)]
         # A faint copy of a clearer look is hard to read, and says nothing that the other does not.
         if changed and self._looks.has_new_strokes(look):
-            self._doubts += [Sighting(Span("", box), look.time) for box in changed]
+            self._doubts += [Occurrence(Span("", box), look.time) for box in changed]
         known = {each.span.text for each in self.near_misses}
         touched = [span for span in rows.spans if look.touches(span.box)]
-        near = (Sighting(span, look.time) for span in nearest_text(touched, self._wanted))
+        near = (Occurrence(span, look.time) for span in nearest_text(touched, self._wanted))
         self.near_misses += [each for each in near if each.span.text not in known]
         self.near_misses.sort(key=lambda each: -likeness(self._wanted, each.span.text))
         del self.near_misses[_NEAR_MISSES:]
 
-    def _is_new(self, sighting: Sighting) -> bool:
-        return not any(self.is_same_showing(old, sighting) for old in self.at_start)
+    def _is_new(self, occurrence: Occurrence) -> bool:
+        return not any(self.is_same_showing(old, occurrence) for old in self.at_start)
 
     @cached_property
-    def at_start(self) -> list[Sighting]:
+    def at_start(self) -> list[Occurrence]:
         """Where the text showed at `since`."""
         spans = self._read(self._history.picture(self._since))
         found = find_text(spans, self._wanted, affirmed=self._affirmed)
-        return [Sighting.among(spans, span, self._since) for span in found]
+        return [Occurrence.among(spans, span, self._since) for span in found]
 
     def _places(self, time: float, box: Box) -> list[Box]:
         return [span.box for span in find_text(self._looks.rows(time, box).spans, self._wanted)]
 
-    def _doubt(self, until: float, area: Box | None, counts: Callable[[Sighting], bool]) -> str:
+    def _doubt(self, until: float, area: Box | None, counts: Callable[[Occurrence], bool]) -> str:
         if gaps := [
             gap for gap in self._history.gaps(self._since, until) if not area or gap.box.overlaps(area)
         ]:

@@ -9,7 +9,7 @@ from screenlore.core.geometry import Box
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.history import History
 from screenlore.watching.ordering import Batch
-from screenlore.watching.search import Sighting, TextSearch
+from screenlore.watching.search import Occurrence, TextSearch
 
 _ASKED_EVERY = 0.25  # seconds
 _GRACE = 1.0  # for the event that brought the text to be decided
@@ -21,7 +21,7 @@ class Until:
     def __init__(
         self, history: History, wanted: str, origin: float, region: Box | None, ignore: Sequence[Box]
     ) -> None:
-        self.sighting: Sighting | None = None
+        self.occurrence: Occurrence | None = None
         self._history, self._origin, self._region, self._ignore = history, origin, region, ignore
         self._search = TextSearch(history, wanted, origin)
 
@@ -30,32 +30,34 @@ class Until:
         told: list[Event] = []
         asked_at = self._origin
         for events, time in batches:
-            if not self.sighting and self._history.seen_until >= asked_at + _ASKED_EVERY:
+            if not self.occurrence and self._history.seen_until >= asked_at + _ASKED_EVERY:
                 asked_at = self._history.seen_until
                 self._ask(asked_at)
             told = [*told[-64:], *events]
-            yield [event for event in events if not self.sighting or event.start <= self._time], time
-            if self.sighting and (any(map(self.brought_it, told)) or time > self._time + _GRACE):
+            yield [event for event in events if not self.occurrence or event.start <= self._time], time
+            if self.occurrence and (any(map(self.brought_it, told)) or time > self._time + _GRACE):
                 break
         else:
             self._ask(self._history.seen_until)
-        if (seen := self.sighting) and not any(map(self.brought_it, told)):
+        if (seen := self.occurrence) and not any(map(self.brought_it, told)):
             event = pictured(self._history, "change", seen.time, seen.time, seen.span.box)
             yield [replace(event, text=seen.line).counted_from(self._origin)], self._time
 
     def brought_it(self, event: Event) -> bool:
-        if not self.sighting or event.kind not in ("change", "transient", "scroll"):
+        if not self.occurrence or event.kind not in ("change", "transient", "scroll"):
             return False
         is_then = event.start <= self._time <= (event.end or event.start)
-        return is_then and event.box.overlaps(self.sighting.span.box)
+        return is_then and event.box.overlaps(self.occurrence.span.box)
 
     @property
     def _time(self) -> float:
-        assert self.sighting
-        return self.sighting.time - self._origin
+        assert self.occurrence
+        return self.occurrence.time - self._origin
 
     def _ask(self, until: float) -> None:
-        def counts(sighting: Sighting) -> bool:
-            return not any(box.contains(sighting.span.box.center) for box in self._ignore)
+        def counts(occurrence: Occurrence) -> bool:
+            return not any(box.contains(occurrence.span.box.center) for box in self._ignore)
 
-        self.sighting = self.sighting or self._search.verdict(until, self._region, counts=counts).sighting
+        self.occurrence = (
+            self.occurrence or self._search.verdict(until, self._region, counts=counts).occurrence
+        )

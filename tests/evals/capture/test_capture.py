@@ -12,7 +12,7 @@ import screenlore
 from screenlore.core.actions import Hover, Press
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
-from screenlore.evals.suites import SuiteEditor, open_suite
+from screenlore.evals.datasets import SuiteEditor, open_suite
 from tests.support.browser import eventually, is_alive, need_chromium, page
 from tests.support.desktop import end, need, shared_desktop
 

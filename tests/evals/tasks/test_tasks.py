@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from screenlore import InputError
-from screenlore.evals.exams import open_exam
+from screenlore.evals.evaluate import open_dataset
+from screenlore.evals.samples import ModelAccess
 from screenlore.evals.tasks.hosting import hosted
-from screenlore.evals.trials import Access
 from screenlore.testing import ScriptedServer
 from tests.support.agents import venus, venus_click
 from tests.support.browser import document, need_chromium, serving
@@ -70,7 +70,7 @@ def test_a_suite_runs_no_code_and_keeps_to_its_folder(tmp_path, task, message):
     (suite / "link.html").symlink_to(tmp_path / "outside.html")
     (suite / "tasks.yaml").write_text(f"screen: page.html\ntasks:\n- {{task: Go, {task}}}\n")
     with pytest.raises(InputError, match=f"line 3: .*{re.escape(message)}"):
-        open_exam(suite, limit=None, allow_outside=False)
+        open_dataset(suite, limit=None, allow_outside=False)
 
 
 def test_a_suites_pages_can_fetch_nothing_outside_its_folder(tmp_path):
@@ -87,13 +87,18 @@ def test_a_suites_pages_can_fetch_nothing_outside_its_folder(tmp_path):
 
 
 def test_the_first_version_of_the_format_opens():
-    exam = open_exam(ROOT / "tests" / "samples" / "task-suite-1.yaml", limit=None, allow_outside=False)
-    assert [trial.id for trial in exam.trials] == ["total", "Archive it", "click-test/0", "click-test/1"]
-    total = exam.trials[0]
+    dataset = open_dataset(ROOT / "tests" / "samples" / "task-suite-1.yaml", limit=None, allow_outside=False)
+    assert [sample.id for sample in dataset.samples] == [
+        "total",
+        "Archive it",
+        "click-test/0",
+        "click-test/1",
+    ]
+    total = dataset.samples[0]
     replies = (
         {"status": "done", "text": text, "steps": 1, "unmet": None} for text in ("It is 3.", "13", "3.5")
     )
-    assert [total.mark({"answer": reply}).score for reply in replies] == [1, 0, 0]
+    assert [total.score({"answer": reply}).value for reply in replies] == [1, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -104,24 +109,24 @@ def test_a_suite_as_other_systems_save_it(tmp_path, encoding, newline):
     (tmp_path / "pages/a.html").touch()
     text = "screen: pages\\a.html\ntasks:\n- {id: No, task: Zählen, answer: 007}\n"
     (tmp_path / "tasks.yaml").write_text(text, encoding, newline=newline)
-    (trial,) = open_exam(tmp_path, limit=None, allow_outside=False).trials
-    assert (trial.id, trial.task.task, trial.task.answer) == ("No", "Zählen", "007")
+    (sample,) = open_dataset(tmp_path, limit=None, allow_outside=False).samples
+    assert (sample.id, sample.task.task, sample.task.answer) == ("No", "Zählen", "007")
 
 
 def test_a_newer_version_is_refused(tmp_path):
     (tmp_path / "tasks.yaml").write_text("version: 2\ntasks: [new: thing]")
     with pytest.raises(InputError, match="Upgrade screenlore"):
-        open_exam(tmp_path, limit=None, allow_outside=False)
+        open_dataset(tmp_path, limit=None, allow_outside=False)
 
 
 def test_a_repeated_task_is_attempted_again_and_its_answer_may_be_in_a_script_without_spaces(tmp_path):
     (tmp_path / "a.html").touch()
     tasks = "".join(f"- {{id: {name}, task: Which button, answer: 保存}}\n" for name in "ab")
     (tmp_path / "tasks.yaml").write_text(f"screen: a.html\ntasks:\n{tasks}", "utf-8")
-    first, second = open_exam(tmp_path, limit=None, allow_outside=False).trials
+    first, second = open_dataset(tmp_path, limit=None, allow_outside=False).samples
     ended = {"status": "done", "text": "按钮是保存文件", "steps": 1, "unmet": None}
-    assert first.mark({"answer": ended}).score == 1
-    assert first.essence(Access(tree=False)) != second.essence(Access(tree=False))
+    assert first.score({"answer": ended}).value == 1
+    assert first.cache_key(ModelAccess(tree=False)) != second.cache_key(ModelAccess(tree=False))
 
 
 def test_consent_on_a_site_comes_from_the_person_and_not_from_the_suite(cli, tmp_path):

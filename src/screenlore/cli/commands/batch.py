@@ -39,10 +39,10 @@ def command(
 
     Example: screenlore batch find screens "Pay button" --all --format coco --out labels
     """
-    from screenlore.bulk.batch import run_batch
-    from screenlore.bulk.order import Order
+    from screenlore.batch.run import run_batch
+    from screenlore.batch.spec import BatchSpec
 
-    order = Order(
+    spec = BatchSpec(
         verb,
         folder,
         out or RUNS_FOLDER / f"{verb}-{folder.resolve().name}",
@@ -58,7 +58,7 @@ def command(
     )
     unit = "queries" if queries else "recordings" if verb == "watch" else "images"
     with progress_bar(unit) as report:
-        summary = run_batch(order, config=config, workers=workers, cluster=cluster, on_progress=report)
+        summary = run_batch(spec, config=config, workers=workers, cluster=cluster, on_progress=report)
     if as_json:
         print_json(summary.to_json())
         return summary.exit_code
@@ -73,5 +73,5 @@ def command(
         print_result(f"  {row['file']}: {row['reason'].splitlines()[0]}")
     if (more := summary.errors + summary.doubtful - len(summary.review)) > 0:
         print_result(f"  and {more:,} more in {summary.files['review_list']}")
-    print_result(f"results: {summary.files.get(order.format, summary.files['results'])}")
+    print_result(f"results: {summary.files.get(spec.format, summary.files['results'])}")
     return summary.exit_code

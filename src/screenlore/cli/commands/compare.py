@@ -38,7 +38,7 @@ def command(
 
     Example: screenlore compare examples/suite builtin tree
     """
-    from screenlore.evals.comparing import compare
+    from screenlore.evals.evaluate import compare
 
     with progress_bar("replies") as report:
         result = compare(

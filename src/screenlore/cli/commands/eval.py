@@ -34,7 +34,7 @@ def command(
 
     Example: screenlore eval examples/suite --model builtin --min-accuracy 0.5
     """
-    from screenlore.evals.comparing import evaluate
+    from screenlore.evals.evaluate import evaluate
 
     if min_accuracy is not None and not 0 <= min_accuracy <= 1:
         raise InputError(f"--min-accuracy is a share from 0 to 1, not {min_accuracy:g}. For 80%, write 0.8.")

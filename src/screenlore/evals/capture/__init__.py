@@ -19,10 +19,10 @@ from screenlore.core.errors import InputError
 from screenlore.core.files import Record
 from screenlore.core.geometry import parse_box
 from screenlore.evals.capture.collecting import CapturedScreen, Collector
-from screenlore.evals.capture.looking import settled_look
 from screenlore.evals.capture.quota import parse_quota
+from screenlore.evals.capture.snapshots import settled_snapshot
 from screenlore.evals.capture.watching import take_each_new
-from screenlore.evals.suites import SuiteEditor
+from screenlore.evals.datasets import SuiteEditor
 from screenlore.models.spelling import built_in
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions
@@ -92,7 +92,7 @@ def capture(
         if watch:
             lost = take_each_new(stage, collector, report, limit, timeout)
         else:
-            report(collector.take(settled_look(stage)))
+            report(collector.take(settled_snapshot(stage)))
     cases = editor.open().cases
     added = {case_id for each in taken for case_id in each.cases}
     saved = tuple(each for each in taken if not each.duplicate)

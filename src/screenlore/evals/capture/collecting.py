@@ -16,14 +16,14 @@ from screenlore.core.locks import locked
 from screenlore.core.tree import Tree
 from screenlore.evals.capture.blanking import without_secrets
 from screenlore.evals.capture.duplicates import Seen
-from screenlore.evals.capture.looking import Look
 from screenlore.evals.capture.quota import Quota, within_quota
-from screenlore.evals.suites import Suite, SuiteEditor, case_record
-from screenlore.evals.suites.drafting import drafts_of, usual_share
-from screenlore.evals.suites.drafting.naming import app_names
-from screenlore.evals.suites.drafting.sighting import Sighting
-from screenlore.evals.suites.editing import SCREENS
-from screenlore.evals.suites.folder import TREE_SUFFIX, Folder
+from screenlore.evals.capture.snapshots import Snapshot
+from screenlore.evals.datasets import Suite, SuiteEditor, case_record
+from screenlore.evals.datasets.drafting import drafts_of, usual_share
+from screenlore.evals.datasets.drafting.identity import app_names
+from screenlore.evals.datasets.drafting.visible_tree import VisibleTree
+from screenlore.evals.datasets.editing import SCREENS
+from screenlore.evals.datasets.folder import TREE_SUFFIX, Folder
 
 _LOCK_SECONDS = 120
 _UNBLANKED = "so few cases could be drafted."
@@ -54,7 +54,7 @@ class Collector:
         self._editor, self._blank, self._quota, self._app = editor, blank, quota, app
         self._seen = Seen()
 
-    def take(self, look: Look) -> CapturedScreen:
+    def take(self, look: Snapshot) -> CapturedScreen:
         size = look.picture.size
         if off := next((box for box in self._blank if not box.overlaps(size.box)), None):
             corners = ",".join(f"{value:g}" for value in off)
@@ -65,23 +65,23 @@ class Collector:
             # A run that was killed may have saved the screen and not its cases.
             if twin and any(case.shot.image == twin.image for case in self._editor.open().cases):
                 return self._outcome(twin.name, duplicate=True)
-            sighting = Sighting(picture, tree, [*blanked, *look.moving])
-            name = twin.name if twin else self._save(sighting)
-            added, replaced = self._add(drafts_of(sighting, name, self._app))
-        return self._outcome(name, added, replaced, duplicate=bool(twin), warning=_warning(look, sighting))
+            visible = VisibleTree(picture, tree, [*blanked, *look.moving])
+            name = twin.name if twin else self._save(visible)
+            added, replaced = self._add(drafts_of(visible, name, self._app))
+        return self._outcome(name, added, replaced, duplicate=bool(twin), warning=_warning(look, visible))
 
-    def _save(self, sighting: Sighting) -> str:
+    def _save(self, visible: VisibleTree) -> str:
         """The tree goes first, since the image is what makes a screen part of the suite."""
-        app = self._app or next(iter(app_names(sighting)), "")
+        app = self._app or next(iter(app_names(visible)), "")
         slug = re.sub(r"[^a-z0-9]+", "-", app.lower())[:32].strip("-") or "screen"
-        stem, folder = f"{SCREENS}/{slug}-{sighting.picture.digest[:8]}", Folder(self._editor.root)
+        stem, folder = f"{SCREENS}/{slug}-{visible.picture.digest[:8]}", Folder(self._editor.root)
         for leftover in folder.file(f"{stem}.png").parent.glob(".*.tmp"):
             leftover.unlink(missing_ok=True)
-        if _has_content(sighting.tree):
-            text = json.dumps(sighting.tree.to_json(), ensure_ascii=False, separators=(",", ":"))
+        if _has_content(visible.tree):
+            text = json.dumps(visible.tree.to_json(), ensure_ascii=False, separators=(",", ":"))
             write_atomic(folder.file(stem + TREE_SUFFIX), text + "\n")
         png = io.BytesIO()
-        sighting.picture.to_pil().save(png, "PNG")
+        visible.picture.to_pil().save(png, "PNG")
         write_atomic(folder.file(f"{stem}.png"), png.getvalue())
         return f"{stem}.png"
 
@@ -117,11 +117,11 @@ def _has_content(tree: Tree) -> bool:
     return any(node.role not in frames and (node.name or node.value or node.states) for node in tree.walk())
 
 
-def _warning(look: Look, sighting: Sighting) -> str | None:
+def _warning(look: Snapshot, visible: VisibleTree) -> str | None:
     if look.no_tree_because:
         return f"The tree could not be read, {_UNBLANKED}\n{look.no_tree_because}"
     if not _has_content(look.tree):
         return f"This screen has no usable tree, {_UNBLANKED}"
-    if not sighting.agrees:
+    if not visible.agrees:
         return "The tree does not match the pixels, so few cases were drafted. Check what was blanked."
     return None

@@ -14,7 +14,7 @@ from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.core.tree import Tree
-from screenlore.evals.suites.shots import Shot
+from screenlore.evals.datasets.shots import Shot
 from screenlore.watching.caret import changed_regions
 
 _THUMBNAIL = (64, 40)

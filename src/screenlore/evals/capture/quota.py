@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Record
-from screenlore.evals.suites.drafting import PER_SCREEN, draft_id, staleness
+from screenlore.evals.datasets.drafting import PER_SCREEN, draft_id, staleness
 
 Quota = Mapping[str, int]
 

@@ -11,7 +11,7 @@ from screenlore.act.deadline import Deadline
 from screenlore.act.stage import Stage
 from screenlore.core.errors import ScreenError
 from screenlore.evals.capture.collecting import CapturedScreen, Collector
-from screenlore.evals.capture.looking import SETTLE_SECONDS, Look, look_at, settled_look
+from screenlore.evals.capture.snapshots import SETTLE_SECONDS, Snapshot, settled_snapshot, snapshot_of
 
 _PAUSE_SECONDS = 0.4  # longer than the gap between two keys, so that a word is not saved letter by letter
 _POLL_SECONDS = 0.2
@@ -31,7 +31,7 @@ def take_each_new(
     """
     saved, lost = 0, None
 
-    def take(look: Look) -> CapturedScreen | None:
+    def take(look: Snapshot) -> CapturedScreen | None:
         nonlocal saved
         taken = None if saved == limit else collector.take(look)
         saved += bool(taken and not taken.duplicate)
@@ -47,7 +47,7 @@ def take_each_new(
     deadline = Deadline(sys.float_info.max if timeout is None else timeout)
     drafter = ThreadPoolExecutor(1, "screenlore-capture")
     try:
-        pending: deque[Future[CapturedScreen | None]] = deque([drafter.submit(take, settled_look(stage))])
+        pending: deque[Future[CapturedScreen | None]] = deque([drafter.submit(take, settled_snapshot(stage))])
         try:
             for look in _later_looks(stage, deadline):
                 if look:
@@ -63,7 +63,7 @@ def take_each_new(
     return lost
 
 
-def _later_looks(stage: Stage, deadline: Deadline) -> Iterator[Look | None]:
+def _later_looks(stage: Stage, deadline: Deadline) -> Iterator[Snapshot | None]:
     """None, several times a second, while nothing changes."""
     while not deadline.passed:
         if not stage.await_change(min(deadline.left, _POLL_SECONDS)):
@@ -73,4 +73,4 @@ def _later_looks(stage: Stage, deadline: Deadline) -> Iterator[Look | None]:
         stage.ready(patience)
         while stage.await_change(_PAUSE_SECONDS) and not patience.passed:
             stage.ready(patience)
-        yield look_at(stage)
+        yield snapshot_of(stage)

@@ -17,10 +17,10 @@ from screenlore.act.session import Session
 from screenlore.act.trace import new_run_name
 from screenlore.core.errors import StepFailed
 from screenlore.core.files import Record
+from screenlore.evals.samples import BrokenCase
 from screenlore.evals.tasks import miniwob
 from screenlore.evals.tasks.hosting import hosted
 from screenlore.evals.tasks.suite import Task, Terms
-from screenlore.evals.trials import BrokenCase
 from screenlore.models.base import Model
 from screenlore.screens.base import Fenced
 from screenlore.screens.browser.screen import BrowserScreen

@@ -26,7 +26,7 @@ _REMEDIES = {
 }
 
 
-class Reply(NamedTuple):
+class ShellResult(NamedTuple):
     output: bytes
     status: int
 
@@ -54,11 +54,11 @@ class Device:
         level = self.ask("getprop", "ro.build.version.sdk")
         return int(level) if level.isdecimal() else 0
 
-    def run(self, *words: object, seconds: float = 0) -> Reply:
+    def run(self, *words: object, seconds: float = 0) -> ShellResult:
         """Run a command that may take `seconds` longer than most."""
         return self._execute(_quoted(words), seconds)
 
-    def run_twice(self, *words: object, apart: float) -> Reply:
+    def run_twice(self, *words: object, apart: float) -> ShellResult:
         """Start the second while the first still runs: on older devices it takes too long to end."""
         return self._execute(f"{_quoted(words)} & sleep {apart:g}; {_quoted(words)}; wait $!", 0)
 
@@ -71,7 +71,7 @@ class Device:
     def refused(self, command: str, why: str | None) -> ScreenError:
         return ScreenError(f"The Android device {self.serial} could not run `{command}`: {why}")
 
-    def _execute(self, line: str, seconds: float) -> Reply:
+    def _execute(self, line: str, seconds: float) -> ShellResult:
         chunks = []
         with _translated(self.serial), self._device.open_transport(timeout=REPLY_SECONDS + seconds) as stream:
             # Unlike `shell:`, `exec:` never turns the newlines in a screenshot into CR LF.
@@ -82,7 +82,7 @@ class Device:
         output = b"".join(chunks)
         if not (found := _STATUS.search(output, max(len(output) - 32, 0))):
             raise ScreenError(f"The Android device {self.serial} broke off in mid-reply. Check its cable.")
-        return Reply(output[: found.start()], int(found[1]))
+        return ShellResult(output[: found.start()], int(found[1]))
 
 
 def find_device(serial: str | None) -> Device:

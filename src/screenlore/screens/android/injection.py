@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from screenlore.core.errors import ScreenError, Unsupported
-from screenlore.screens.android.device import Device, Reply
+from screenlore.screens.android.device import Device, ShellResult
 
 # What each is for, the first API level on which it works, and that level's Android.
 _NEWER = {
@@ -21,7 +21,7 @@ def inject(device: Device, kind: str, *arguments: object, seconds: float = 0) ->
     check(device, kind, device.run("input", kind, *arguments, seconds=seconds))
 
 
-def check(device: Device, kind: str, reply: Reply) -> None:
+def check(device: Device, kind: str, reply: ShellResult) -> None:
     if "INJECT_EVENTS" in reply.text:
         raise ScreenError(
             f"The Android device {device.serial} does not let adb send input.\n"

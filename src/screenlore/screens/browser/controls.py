@@ -37,7 +37,7 @@ _DRAG_HOLD_SECONDS = 0.6  # some lists pick an item up only once the button has 
 _CHOOSER_MILLISECONDS = 10_000
 
 
-class Controls:
+class BrowserInput:
     """Runs on the caller's thread, one input at a time, so an interrupt falls between two inputs."""
 
     def __init__(self, loop: LoopThread, tabs: Tabs) -> None:

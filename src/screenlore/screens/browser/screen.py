@@ -15,7 +15,7 @@ from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
 from screenlore.screens.base import PageRequest, Pane
 from screenlore.screens.browser.connection import Connection
-from screenlore.screens.browser.controls import Controls
+from screenlore.screens.browser.controls import BrowserInput
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import Fence
 from screenlore.screens.browser.loop import PATIENCE_SECONDS, LoopThread
@@ -53,7 +53,7 @@ class BrowserScreen:
             opened.callback(self._loop.close)
             opened.callback(self._disconnect, connection)
             self._tabs = self._loop.call(reach_page(connection))
-            self._controls = Controls(self._loop, self._tabs)
+            self._controls = BrowserInput(self._loop, self._tabs)
             opened.callback(self._controls.held.release_all)
             self.capture()
             self.undrawn_texts(time.monotonic())

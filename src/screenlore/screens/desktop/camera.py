@@ -15,7 +15,7 @@ from screenlore.core.images import Picture, Pixels
 from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.layout import Layout, Placement, uncovered
 from screenlore.screens.desktop.scopes import Scope
-from screenlore.screens.desktop.system import POLL_SECONDS, Change, System
+from screenlore.screens.desktop.system import POLL_SECONDS, Damage, System
 
 BLANK = 128
 _FRAME_SECONDS = 1 / 40
@@ -86,7 +86,7 @@ class Camera:
             if now >= deadline:
                 return None
 
-    def _unseen(self, change: Change | None, late: Sequence[Box], seconds: float) -> Box | None:
+    def _unseen(self, change: Damage | None, late: Sequence[Box], seconds: float) -> Box | None:
         """The part of the frame in which something may have come and gone in the `seconds` since a look."""
         assert self._streamed
         layout, pixels = self._streamed
@@ -100,7 +100,7 @@ class Camera:
         shown = uncovered(filter(None, parts), layout.blank)
         return Placement(layout.area, _size(pixels)).to_frame(Box.around(shown)) if shown else None
 
-    def _look(self, change: Change | None) -> Pixels | None:
+    def _look(self, change: Damage | None) -> Pixels | None:
         """The scope's pixels, unless they are those of the last frame."""
         last_layout, last = self._streamed or (None, None)
         layout = last_layout if last_layout and change and not change.rearranged else self._scope.layout()

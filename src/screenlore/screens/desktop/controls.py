@@ -23,7 +23,7 @@ _DROP_SECONDS = 0.1
 _PICK_UP_SECONDS = 0.55  # some lists and boards lift an item only after a hold of up to half a second
 
 
-class Controls:
+class DesktopInput:
     def __init__(self, device: Input) -> None:
         self.held = Held()
         self._input = device

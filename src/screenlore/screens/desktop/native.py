@@ -13,8 +13,8 @@ import xa11y
 
 from screenlore.core.actions import Button
 from screenlore.core.errors import ScreenError, Unsupported
-from screenlore.screens.desktop.native_tree import Walk, box_of, top_elements
-from screenlore.screens.desktop.system import POLL_SECONDS, Change, Contents, Spot, Window, WindowKind
+from screenlore.screens.desktop.native_tree import NativeWalk, box_of, top_elements
+from screenlore.screens.desktop.system import POLL_SECONDS, Contents, Damage, Spot, Window, WindowKind
 from screenlore.screens.held import Held
 
 _LEVEL_OF_BARS, _LEVEL_OF_MENUS = 2, 3  # over the window in front, at 1, and all others, at 0
@@ -135,7 +135,7 @@ class Native:
         self.input = NativeInput(quirks, sim)
         self._polled_at = self._listed_at = 0.0
 
-    def wait_for_change(self, timeout: float) -> Change | None:
+    def wait_for_change(self, timeout: float) -> Damage | None:
         """Neither system reports what is drawn, so anything may have been, once a poll."""
         wait = self._polled_at + POLL_SECONDS - time.monotonic()
         time.sleep(max(min(wait, timeout), 0))
@@ -144,7 +144,7 @@ class Native:
         self._polled_at = now = time.monotonic()
         if rearranged := now - self._listed_at >= _RELIST_SECONDS:
             self._listed_at = now
-        return Change(None, rearranged)
+        return Damage(None, rearranged)
 
     @_translated()
     def windows(self) -> Sequence[Window]:
@@ -170,7 +170,7 @@ class Native:
         for bar in bars:
             if box := box_of(element := bar.as_element()):
                 tops[Window(bar.name, box, kind="panel", level=_LEVEL_OF_BARS)] = element
-        return {window: Walk(deadline).children(top, window.box) for window, top in tops.items()}
+        return {window: NativeWalk(deadline).children(top, window.box) for window, top in tops.items()}
 
     def close(self) -> None:
         with suppress(xa11y.XA11yError):

@@ -49,7 +49,7 @@ _SELF_CONTAINED = frozenset({"scrollbar", "searchbox", "spinbutton", "textbox"})
 _ANYWHERE = Box(-1e9, -1e9, 1e9, 1e9)
 
 
-class Walk:
+class NativeWalk:
     def __init__(self, deadline: float) -> None:
         self._deadline = deadline
         self._left = MAX_TREE_NODES

@@ -16,7 +16,7 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
 from screenlore.screens.desktop.camera import Camera
-from screenlore.screens.desktop.controls import Controls
+from screenlore.screens.desktop.controls import DesktopInput
 from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.layout import Placement
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
@@ -42,7 +42,7 @@ class DesktopScreen:
     def __init__(self, system: System, selector: str, timeout: float) -> None:
         self._system = system
         self._displays = Displays()
-        self._controls = Controls(system.input)
+        self._controls = DesktopInput(system.input)
         self._trees = TreeReader(system)
         self._reading = threading.Lock()
         self._surveying = threading.Lock()

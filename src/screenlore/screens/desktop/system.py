@@ -66,7 +66,7 @@ def no_answer() -> ScreenError:
     )
 
 
-class Change(NamedTuple):
+class Damage(NamedTuple):
     """Where pixels may have changed (None for anywhere), and whether windows may have moved.
 
     In `overdrawn`, something showed for a while and was drawn over before we asked.
@@ -108,7 +108,7 @@ class System(Protocol):
     @property
     def input(self) -> Input: ...
 
-    def wait_for_change(self, timeout: float) -> Change | None:
+    def wait_for_change(self, timeout: float) -> Damage | None:
         """What has happened since the last call; None if nothing has, after `timeout` seconds."""
 
     def windows(self) -> Sequence[Window]:

@@ -20,7 +20,7 @@ from screenlore.serve.gateway.metrics import Metrics
 from screenlore.serve.gateway.offer import Offers
 from screenlore.serve.gateway.routes import Routes
 from screenlore.serve.gateway.traffic import Traffic
-from screenlore.serve.web.guard import Access, Guard, is_loopback
+from screenlore.serve.web.access import Access, AccessMiddleware, is_loopback
 from screenlore.serve.web.listener import Listener
 from screenlore.serve.web.replies import NO_TELEMETRY, handle_errors
 
@@ -98,5 +98,5 @@ def _app(offers: Offers, access: Access, max_requests: int) -> FastAPI:
         app.openapi()["security"] = [{"key": []}]
     handle_errors(app)
     app.add_middleware(Traffic, routes.calls.keys(), max_requests, meters)
-    app.add_middleware(Guard, access, _OPEN_PATHS)
+    app.add_middleware(AccessMiddleware, access, _OPEN_PATHS)
     return app

@@ -14,7 +14,7 @@ from screenlore.models.routes.first import First
 from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.models.specs import ConfigPath, load_catalog, load_model
 from screenlore.models.spelling import BUILT_IN, parse_spelling
-from screenlore.serve.gateway.relay import Relay
+from screenlore.serve.gateway.pass_through import PassThrough
 from screenlore.serve.gateway.upstream import Upstream
 from screenlore.serve.web.replies import HttpError
 
@@ -23,16 +23,16 @@ DEFAULT = "default"
 
 @dataclass(frozen=True)
 class Offer:
-    """`relay` carries chat to it, unless it `speaks` for another model. `is_local` ones use our CPU."""
+    """Chat is passed through to it, unless it `speaks` for another model. `is_local` ones use our CPU."""
 
     name: str
     model: Model
     is_local: bool
-    relay: Relay | None
+    pass_through: PassThrough | None
     speaks: str | None
 
     def to_json(self) -> Record:
-        chat = self.speaks or ("pass-through" if self.relay else None)
+        chat = self.speaks or ("pass-through" if self.pass_through else None)
         return {"id": self.name, "object": "model", "created": 0, "owned_by": "screenlore", "chat": chat}
 
 
@@ -70,12 +70,14 @@ class Offers:
     def _offer(self, name: str, model: Model) -> Offer:
         route = self._config.routes.get(model.name)
         is_local = not all(map(_runtime_of, leaves(model)))
-        return Offer(name, model, is_local, self._relay(unwrapped(model)), route.speaks if route else None)
+        return Offer(
+            name, model, is_local, self._pass_through(unwrapped(model)), route.speaks if route else None
+        )
 
-    def _relay(self, model: Model) -> Relay | None:
+    def _pass_through(self, model: Model) -> PassThrough | None:
         upstreams = self._chain(model)
         cooldown = model.failover.cooldown if isinstance(model, First) else 0
-        return Relay(upstreams, cooldown) if upstreams else None
+        return PassThrough(upstreams, cooldown) if upstreams else None
 
     def _chain(self, model: Model) -> list[Upstream]:
         """The servers to try in turn, or none unless the model is served, or a `first` of such models."""

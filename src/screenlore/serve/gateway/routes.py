@@ -73,8 +73,8 @@ class Routes:
             receipt.note(answer)
             completion = stand_in.completion(offer.name, text, answer.usage)
             return as_stream(completion, await request.json()) if body.stream else JsonReply(completion)
-        if offer.relay:
-            return await offer.relay.reply_to(await request.json(), receipt)
+        if offer.pass_through:
+            return await offer.pass_through.reply_to(await request.json(), receipt)
         raise Unsupported(
             f"{offer.name} cannot take chat: it is neither a served model nor a `first` route of them.\n"
             'Use /v1/find, or let a route stand in for a grounding model: add speaks = "ui-venus" to it.'

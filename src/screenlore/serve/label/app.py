@@ -15,10 +15,10 @@ from pydantic import BaseModel, Json
 
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
-from screenlore.evals.suites import IdentityCase, Shot, SuiteEditor, case_record
-from screenlore.evals.suites.drafting.naming import app_names
-from screenlore.evals.suites.drafting.sighting import Sighting
-from screenlore.evals.suites.editing import Change
+from screenlore.evals.datasets import IdentityCase, Shot, SuiteEditor, case_record
+from screenlore.evals.datasets.drafting.identity import app_names
+from screenlore.evals.datasets.drafting.visible_tree import VisibleTree
+from screenlore.evals.datasets.editing import Edit
 from screenlore.serve.label.elements import elements_of
 from screenlore.serve.web.page import Page
 from screenlore.serve.web.replies import JsonReply
@@ -28,7 +28,7 @@ class Drop(BaseModel):
     id: str
 
 
-class Edit(BaseModel):
+class _EditBody(BaseModel):
     id: str
     changes: dict[str, Any]
 
@@ -38,7 +38,7 @@ class Add(BaseModel):
 
 
 class Undo(BaseModel):
-    change: Json[Change]
+    change: Json[Edit]
 
 
 def open_labeller(suite: str | os.PathLike[str], *, port: int = 0, allow_outside: bool = False) -> Page:
@@ -76,7 +76,7 @@ class _Labeller:
     def elements(self, name: str) -> Response:
         return JsonReply(elements_of(self._shot(name)))
 
-    def edit(self, body: Edit) -> Response:
+    def edit(self, body: _EditBody) -> Response:
         return _undoable(self._editor.edit(body.id, body.changes))
 
     def drop(self, body: Drop) -> Response:
@@ -103,7 +103,7 @@ class _Labeller:
             # A damaged tree or image must not cost the case that was typed.
             with contextlib.suppress(InputError):
                 tree = shot.load_tree()
-                names = app_names(Sighting(shot.load_image(), tree)) if tree else []
+                names = app_names(VisibleTree(shot.load_image(), tree)) if tree else []
         return next(iter(names), None)
 
     def _list_shots(self) -> dict[str, Shot]:
@@ -115,6 +115,6 @@ class _Labeller:
         return self._shots[name]
 
 
-def _undoable(change: Change) -> Response:
+def _undoable(change: Edit) -> Response:
     """The page keeps it, so that undo outlives a restart. It is text, or JavaScript would round numbers."""
     return JsonReply({"change": json.dumps(asdict(change))})

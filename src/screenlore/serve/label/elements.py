@@ -9,8 +9,8 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order
 from screenlore.core.tree import Node
-from screenlore.evals.suites import Shot
-from screenlore.evals.suites.drafting.clicking import NOUNS as CONTROL_ROLES
+from screenlore.evals.datasets import Shot
+from screenlore.evals.datasets.drafting.click import NOUNS as CONTROL_ROLES
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.elements import CONTAINERS
 from screenlore.vision.shapes import shapes_of

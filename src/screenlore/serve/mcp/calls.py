@@ -16,25 +16,25 @@ from screenlore.serve.mcp.tools import Tools
 
 
 @dataclass(frozen=True)
-class Question:
+class ConsentQuestion:
     """`token` ties an answer to this very question."""
 
     text: str
     token: str
 
 
-class Call:
+class ToolCall:
     """Made on the loop. `run`, `ask` and `check_wanted` are for the session's thread."""
 
     def __init__(self, work: Callable[[Tools], CallToolResult], *, can_ask: bool) -> None:
         self.can_ask = can_ask
         self._work = work
         self._loop = asyncio.get_running_loop()
-        self._news: asyncio.Queue[Question | CallToolResult] = asyncio.Queue()
+        self._news: asyncio.Queue[ConsentQuestion | CallToolResult] = asyncio.Queue()
         self._answers: queue.SimpleQueue[bool] = queue.SimpleQueue()
         self._is_wanted = True
 
-    async def next(self) -> Question | CallToolResult:
+    async def next(self) -> ConsentQuestion | CallToolResult:
         return await self._news.get()
 
     def answer(self, agrees: bool) -> None:
@@ -51,13 +51,13 @@ class Call:
 
     def ask(self, question: str) -> bool:
         self.check_wanted()
-        self._tell(Question(question, secrets.token_hex(16)))
+        self._tell(ConsentQuestion(question, secrets.token_hex(16)))
         return self._answers.get() and self._is_wanted
 
     def check_wanted(self) -> None:
         if not self._is_wanted:
             raise Refused("The client cancelled this call.")
 
-    def _tell(self, news: Question | CallToolResult) -> None:
+    def _tell(self, news: ConsentQuestion | CallToolResult) -> None:
         with suppress(RuntimeError):  # The client has gone, and the loop with it.
             self._loop.call_soon_threadsafe(self._news.put_nowait, news)

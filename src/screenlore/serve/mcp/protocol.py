@@ -19,7 +19,7 @@ from mcp.types.version import is_version_at_least
 from pydantic import Field
 
 from screenlore.core.errors import ScreenError, ScreenloreError
-from screenlore.serve.mcp.calls import Call, Question
+from screenlore.serve.mcp.calls import ConsentQuestion, ToolCall
 from screenlore.serve.mcp.tools import ACTING, LOOKING, Tools
 
 _INSTRUCTIONS = """\
@@ -40,9 +40,9 @@ _Result = CallToolResult | InputRequiredResult
 class Protocol:
     """Hands each call to `submit`, and waits for what comes of it."""
 
-    def __init__(self, submit: Callable[[Call], None], secret_names: list[str], lifespan: Any) -> None:
+    def __init__(self, submit: Callable[[ToolCall], None], secret_names: list[str], lifespan: Any) -> None:
         self._submit = submit
-        self._parked: dict[str, Call] = {}  # waiting to be called again with an answer
+        self._parked: dict[str, ToolCall] = {}  # waiting to be called again with an answer
         placeholders = ", ".join(f"${{{name}}}" for name in secret_names)
         self.server: MCPServer[None] = MCPServer(
             "screenlore",
@@ -84,7 +84,7 @@ class Protocol:
     async def _handle(self, context: Context[Any, Any], work: Callable[[Tools], CallToolResult]) -> _Result:
         if context.request_state is None:
             self.abandon_parked()  # The client has moved on without answering.
-            self._submit(call := Call(work, can_ask=_can_ask(context)))
+            self._submit(call := ToolCall(work, can_ask=_can_ask(context)))
         elif parked := self._parked.pop(context.request_state, None):
             call = parked
             call.answer(_agrees((context.input_responses or {}).get("consent")))
@@ -93,7 +93,7 @@ class Protocol:
                 "That question has lapsed, and its action was not carried out. Call the tool again."
             )
         try:
-            while isinstance(news := await call.next(), Question):
+            while isinstance(news := await call.next(), ConsentQuestion):
                 if is_version_at_least(context.protocol_version or "", _ASKS_BY_RETURNING):
                     self._parked[news.token] = call
                     return _asking(news)
@@ -129,14 +129,14 @@ def _can_ask(context: Context[Any, Any]) -> bool:
     return modes is not None and (modes.form is not None or modes.url is None)
 
 
-def _asking(question: Question) -> InputRequiredResult:
+def _asking(question: ConsentQuestion) -> InputRequiredResult:
     form = types.ElicitRequestFormParams(message=question.text, requested_schema=_CONSENT)
     return InputRequiredResult(
         input_requests={"consent": types.ElicitRequest(params=form)}, request_state=question.token
     )
 
 
-async def _ask(context: Context[Any, Any], question: Question) -> bool:
+async def _ask(context: Context[Any, Any], question: ConsentQuestion) -> bool:
     try:
         return _agrees(await context.session.elicit_form(question.text, _CONSENT, context.request_id))
     except MCPError:

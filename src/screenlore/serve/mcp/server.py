@@ -17,7 +17,7 @@ from screenlore.act.safety.guard import Guard
 from screenlore.act.safety.policy import NeedsUser, Policy
 from screenlore.act.session import Session
 from screenlore.screens.base import mouse_was_taken
-from screenlore.serve.mcp.calls import Call
+from screenlore.serve.mcp.calls import ToolCall
 from screenlore.serve.mcp.protocol import Protocol
 from screenlore.serve.mcp.tools import Tools
 
@@ -30,8 +30,8 @@ def serve_mcp(open_session: Callable[[], Session], policy: Policy) -> None:
 class _Server:
     def __init__(self, policy: Policy) -> None:
         self._policy = replace(policy, ask=self._ask)
-        self._calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
-        self._call: Call
+        self._calls: queue.SimpleQueue[ToolCall | None] = queue.SimpleQueue()
+        self._call: ToolCall
         self._has_output = threading.Event()
         self._ended: Future[None] = Future()
         self._protocol = Protocol(self._calls.put, list(policy.secrets), self._lifespan)

@@ -9,7 +9,7 @@ from pathlib import Path
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from screenlore.serve.web.guard import Access, Guard
+from screenlore.serve.web.access import Access, AccessMiddleware
 from screenlore.serve.web.listener import Listener
 from screenlore.serve.web.replies import NO_TELEMETRY, handle_errors
 from screenlore.serve.web.token import TokenCheck
@@ -38,7 +38,7 @@ class Page(Listener):
         handle_errors(app)
         app.middleware("http")(check)
         app.middleware("http")(_with_headers)
-        app.add_middleware(Guard, Access())
+        app.add_middleware(AccessMiddleware, Access())
         super().__init__(app, "127.0.0.1", port)
         self.address = f"{self.url}/?token={check.token}"
         self.launch_address = f"{self.url}/?token={check.single_use_token}"

@@ -30,7 +30,7 @@ _LONGEST_GROUP = 32  # frames
 _HARMLESS_UNITS = (6, 9, 12)  # messages, delimiters and filler
 
 
-class Replay(NamedTuple):
+class RepeatedFrame(NamedTuple):
     """In place of a packet: `frame` shows again."""
 
     timestamp: int
@@ -94,7 +94,7 @@ class Skipper:
         except (Unreadable, IndexError):
             return None
 
-    def plan(self, packets: Iterable[Packet]) -> Iterator[Packet | Replay]:
+    def plan(self, packets: Iterable[Packet]) -> Iterator[Packet | RepeatedFrame]:
         """What to do, in the order of coding. Pass each frame that comes of it to `saw`."""
         for packet in packets:
             parsed = _Parsed(packet)
@@ -142,7 +142,7 @@ class Skipper:
         if not parsed.slices:
             raise Unreadable("a packet holds no frame")
 
-    def _take(self, parsed: _Parsed) -> Iterator[Packet | Replay]:
+    def _take(self, parsed: _Parsed) -> Iterator[Packet | RepeatedFrame]:
         header = next(iter(parsed.slices.values()))
         if header.is_idr or (self._references and self._references.shows_last(header)):
             yield from self._end_group()
@@ -156,7 +156,7 @@ class Skipper:
         self._group.frames.append((parsed, coded))
         self._group.after = self._references.state
 
-    def _end_group(self) -> Iterator[Packet | Replay]:
+    def _end_group(self) -> Iterator[Packet | RepeatedFrame]:
         group, self._group = self._group, None
         if group is None:
             return
@@ -176,7 +176,7 @@ class Skipper:
         self._cut = self._cut[0] + after.number - before.number, self._cut[1] + after.order - before.order
         for (parsed, coded), frame in zip(group.frames, self._replayed, strict=True):
             coded.shown = frame
-            yield Replay(parsed.packet.pts or 0, frame)
+            yield RepeatedFrame(parsed.packet.pts or 0, frame)
 
     def _certain_frames(self) -> list[VideoFrame]:
         """Not from the first of a series: the references before it hold other motion vectors."""

@@ -9,10 +9,10 @@ from xcffib import randr
 
 from screenlore.core.errors import ScreenError
 from screenlore.screens.desktop import wayland_error
-from screenlore.screens.desktop.system import Change, Contents, Window
+from screenlore.screens.desktop.system import Contents, Damage, Window
 from screenlore.screens.desktop.x11.atspi import Accessibility
 from screenlore.screens.desktop.x11.changes import Changes
-from screenlore.screens.desktop.x11.connection import Connection, translated
+from screenlore.screens.desktop.x11.connection import XConnection, translated
 from screenlore.screens.desktop.x11.input import XInput
 from screenlore.screens.desktop.x11.windows import XWindow, activate, list_windows
 
@@ -21,7 +21,7 @@ class X11:
     @translated()
     def __init__(self) -> None:
         with ExitStack() as opened:
-            self._x = x = Connection()
+            self._x = x = XConnection()
             opened.callback(x.close)
             self.name = f"X11 on {x.display}"
             if _is_xwayland(x):
@@ -41,7 +41,7 @@ class X11:
             self._opened = opened.pop_all()
 
     @translated()
-    def wait_for_change(self, timeout: float) -> Change | None:
+    def wait_for_change(self, timeout: float) -> Damage | None:
         return self._changes.wait(timeout)
 
     @translated()
@@ -64,7 +64,7 @@ class X11:
             self.input.close()
 
 
-def _is_xwayland(x: Connection) -> bool:
+def _is_xwayland(x: XConnection) -> bool:
     """Xwayland would give black frames and reach only some apps. Before 23.1 only its monitors tell."""
     if x.has("XWAYLAND"):
         return True

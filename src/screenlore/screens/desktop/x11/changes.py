@@ -10,8 +10,8 @@ from xcffib import damage, xproto
 
 from screenlore.core.frames import GAP_SECONDS
 from screenlore.core.geometry import Box
-from screenlore.screens.desktop.system import POLL_SECONDS, Change
-from screenlore.screens.desktop.x11.connection import Connection
+from screenlore.screens.desktop.system import POLL_SECONDS, Damage
+from screenlore.screens.desktop.x11.connection import XConnection
 
 _MOST_REGIONS = 32
 
@@ -20,7 +20,7 @@ class Changes:
     """Has a connection of its own, so that no other thread reads its events off the socket."""
 
     def __init__(self) -> None:
-        self._x = x = Connection()
+        self._x = x = XConnection()
         x.listen_on_root(xproto.EventMask.SubstructureNotify | xproto.EventMask.PropertyChange)
         self._reported = x.has("DAMAGE")
         if self._reported:
@@ -30,15 +30,15 @@ class Changes:
             extension.Create(x.new_id(), x.root, damage.ReportLevel.RawRectangles)
             x.sync()
 
-    def wait(self, timeout: float) -> Change | None:
+    def wait(self, timeout: float) -> Damage | None:
         if not self._reported:
             time.sleep(min(timeout, POLL_SECONDS))
-            return Change(None, rearranged=bool(self._x.events()))
+            return Damage(None, rearranged=bool(self._x.events()))
         if not (events := self._x.events(timeout)):
             return None
         drawn = [event for event in events if isinstance(event, damage.NotifyEvent)]
         regions = list(dict.fromkeys(map(_area, drawn)))
-        return Change(
+        return Damage(
             regions if len(regions) <= _MOST_REGIONS else [Box.around(regions)],
             rearranged=len(drawn) < len(events),
             overdrawn=_overdrawn(drawn),

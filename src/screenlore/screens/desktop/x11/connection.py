@@ -35,7 +35,7 @@ def translated() -> Iterator[None]:
         raise ScreenError("The X server has gone: the desktop was shut down or logged out.") from error
 
 
-class Connection:
+class XConnection:
     def __init__(self) -> None:
         self.display = os.environ.get("DISPLAY", "")
         try:

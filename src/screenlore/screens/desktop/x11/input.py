@@ -12,7 +12,7 @@ from xcffib import xproto, xtest
 
 from screenlore.core.actions import Button
 from screenlore.screens.desktop.system import Spot
-from screenlore.screens.desktop.x11.connection import Connection, translated
+from screenlore.screens.desktop.x11.connection import XConnection, translated
 from screenlore.screens.desktop.x11.keyboard import Keyboard
 from screenlore.screens.held import Held
 
@@ -24,7 +24,7 @@ _WHEEL_PIXELS = 120  # Chromium's step at 96 dpi; GTK's and Qt's are shorter
 
 
 class XInput:
-    def __init__(self, x: Connection) -> None:
+    def __init__(self, x: XConnection) -> None:
         self._x = x
         self._test = x.extension(xtest.key)
         self._keyboard = Keyboard(x)

@@ -13,7 +13,7 @@ from itertools import takewhile
 
 from xcffib import xkb, xtest
 
-from screenlore.screens.desktop.x11.connection import Connection
+from screenlore.screens.desktop.x11.connection import XConnection
 from screenlore.screens.desktop.x11.keymap import CAPS_LOCK, CORE_KEYBOARD, Keymap, keysym
 from screenlore.screens.desktop.x11.spare_keys import SpareKeys
 from screenlore.screens.held import Held
@@ -22,7 +22,7 @@ _KEY_PRESS, _KEY_RELEASE = 2, 3
 
 
 class Keyboard:
-    def __init__(self, x: Connection) -> None:
+    def __init__(self, x: XConnection) -> None:
         self._x = x
         self._held = Held()
         self._test = x.extension(xtest.key)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from xcffib import xkb, xproto
 
 from screenlore.core.errors import ScreenError
-from screenlore.screens.desktop.x11.connection import Connection, WindowGone
+from screenlore.screens.desktop.x11.connection import WindowGone, XConnection
 from screenlore.screens.desktop.x11.keymap import CORE_KEYBOARD, Keymap
 
 PING_SECONDS = 10.0
@@ -40,7 +40,7 @@ class _Key(NamedTuple):
 
 
 class SpareKeys:
-    def __init__(self, x: Connection, extension: Any) -> None:
+    def __init__(self, x: XConnection, extension: Any) -> None:
         self._x = x
         self._xkb = extension
         self._readers: set[int | None] = set()
@@ -157,7 +157,7 @@ class SpareKeys:
         self._readers.clear()
 
 
-def _ping(x: Connection, window: int) -> None:
+def _ping(x: XConnection, window: int) -> None:
     """A program handles events in order: once it answers, it has read every key sent before."""
     ping, token = x.atom("_NET_WM_PING"), secrets.randbits(31)
     deadline = time.monotonic() + PING_SECONDS

@@ -10,7 +10,7 @@ from xcffib import xproto
 
 from screenlore.core.geometry import Box
 from screenlore.screens.desktop.system import Window, WindowKind
-from screenlore.screens.desktop.x11.connection import Connection, WindowGone
+from screenlore.screens.desktop.x11.connection import WindowGone, XConnection
 
 _KINDS: dict[str, WindowKind] = {
     "DESKTOP": "panel",
@@ -30,7 +30,7 @@ class XWindow(Window):
     pid: int | None
 
 
-def list_windows(x: Connection) -> list[XWindow]:
+def list_windows(x: XConnection) -> list[XWindow]:
     tops = list(_viewable_tops(x))
     managed = _managed(x) if _has_manager(x) else None
     clients = [window for window, unmanaged in tops if not unmanaged] if managed is None else managed
@@ -47,7 +47,7 @@ def list_windows(x: Connection) -> list[XWindow]:
     return [replace(window, owner=(window.owner, pids.get(window.owner))) for window in windows]
 
 
-def activate(x: Connection, window: int) -> None:
+def activate(x: XConnection, window: int) -> None:
     with suppress(WindowGone):
         if _has_manager(x):
             to_manager = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
@@ -59,7 +59,7 @@ def activate(x: Connection, window: int) -> None:
             x.core.SetInputFocusChecked(xproto.InputFocus.PointerRoot, window, 0).check()
 
 
-def _has_manager(x: Connection) -> bool:
+def _has_manager(x: XConnection) -> bool:
     # A manager that has died leaves its properties behind, but not the window that they name.
     with suppress(WindowGone):
         check = x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK")
@@ -67,13 +67,13 @@ def _has_manager(x: Connection) -> bool:
     return False
 
 
-def _managed(x: Connection) -> list[int]:
+def _managed(x: XConnection) -> list[int]:
     """Lowest first. Xfwm leaves a new window out of the stacking list until one is raised."""
     stacked = x.numbers(x.root, "_NET_CLIENT_LIST_STACKING")
     return list(dict.fromkeys((*stacked, *x.numbers(x.root, "_NET_CLIENT_LIST"))))
 
 
-def _viewable_tops(x: Connection) -> Iterator[tuple[int, bool]]:
+def _viewable_tops(x: XConnection) -> Iterator[tuple[int, bool]]:
     """The root's children that show, lowest first, each with whether it bypasses the window manager."""
     asked = [
         (child, x.core.GetWindowAttributes(child)) for child in x.core.QueryTree(x.root).reply().children
@@ -86,12 +86,12 @@ def _viewable_tops(x: Connection) -> Iterator[tuple[int, bool]]:
                 yield child, bool(attributes.override_redirect)
 
 
-def _id_range(x: Connection, window: int) -> int:
+def _id_range(x: XConnection, window: int) -> int:
     """The server gives each program a range of ids of its own."""
     return int(window & ~x.setup.resource_id_mask)
 
 
-def _describe(x: Connection, window: int, level: int, *, is_popup: bool, focused: bool) -> XWindow:
+def _describe(x: XConnection, window: int, level: int, *, is_popup: bool, focused: bool) -> XWindow:
     size = x.core.GetGeometry(window).reply()
     corner = x.core.TranslateCoordinates(window, x.root, 0, 0).reply()
     drawn = Box.from_xywh(corner.dst_x, corner.dst_y, size.width, size.height)

@@ -1,0 +1,121 @@
+"""Doing one item. A worker writes nothing, so that it can run on another machine."""
+
+from __future__ import annotations
+
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from screenlore.batch.manifest import Entry
+from screenlore.batch.review import doubt_about
+from screenlore.batch.spec import BatchSpec
+from screenlore.core.answers import Answer
+from screenlore.core.errors import InputError, MissingExtra, ScreenloreError, Unsupported
+from screenlore.core.files import Record
+from screenlore.core.images import Picture, load_image
+from screenlore.models.catalog import Catalog
+from screenlore.models.config import Config
+from screenlore.perceive.cutout import cutout
+from screenlore.perceive.verbs import count, find, read
+
+
+@dataclass(frozen=True)
+class Job:
+    """`source` is the file, its bytes where the worker is elsewhere, or why it cannot be had."""
+
+    entry: Entry
+    source: Path | bytes | InputError
+
+
+@dataclass(frozen=True)
+class ItemResult:
+    """`record` holds the verb's JSON, or an error. `bad_file` says that the error is this file's alone."""
+
+    record: Record
+    png: bytes | None = None
+    error: ScreenloreError | None = None
+    bad_file: bool = False
+
+
+def failure(error: ScreenloreError, *, bad_file: bool = False, so_far: Record | None = None) -> ItemResult:
+    # A fresh error, since the traceback of the first holds on to an image.
+    return ItemResult({**(so_far or {}), "error": error.to_json()}, None, type(error)(str(error)), bad_file)
+
+
+class BatchWorker:
+    def __init__(self, spec: BatchSpec, config: Config) -> None:
+        self._spec = spec
+        self._model = Catalog(config, spec.device).model(spec.model or config.default)
+
+    def __call__(self, job: Job) -> ItemResult:
+        try:
+            return self._do(job)
+        except ScreenloreError:
+            raise
+        except Exception as error:
+            # Or this file would stop every run that reached it.
+            remedy = f"This is a bug in screenlore. Run {self._spec.verb} on this file with --debug."
+            return failure(ScreenloreError(f"{type(error).__name__}: {error}\n{remedy}"))
+
+    def _do(self, job: Job) -> ItemResult:
+        if isinstance(job.source, InputError):
+            return failure(job.source, bad_file=True)
+        if self._spec.verb == "watch":
+            return self._watch(job.source, job.entry.item.file)
+        try:
+            picture = load_image(job.source, name=job.entry.item.file)
+        except InputError as error:
+            return failure(error, bad_file=True)
+        try:
+            return self._look(job.entry, picture)
+        except ScreenloreError as error:
+            # With one query for all, what a model cannot serve for one file it cannot serve for any.
+            if isinstance(error, MissingExtra) or (isinstance(error, Unsupported) and not self._spec.queries):
+                raise
+            return failure(
+                error, bad_file=bool(self._spec.queries) and isinstance(error, InputError | Unsupported)
+            )
+
+    def _look(self, entry: Entry, picture: Picture) -> ItemResult:
+        spec, item, size = self._spec, entry.item, {"size": list(picture.size)}
+        if spec.verb != "cutout":
+            answer = self._answer(picture, item.query or "")
+            return ItemResult({**size, **answer.to_json(), "doubt": doubt_about(answer)})
+        cut = cutout(
+            picture,
+            item.query,
+            box=item.box,
+            point=item.point,
+            mask=spec.mask,
+            model=self._model,
+            segmenter=spec.segmenter,
+            device=spec.device,
+        )
+        record = {**size, **cut.to_json(), "doubt": doubt_about(cut.answer)}
+        return (
+            ItemResult({**record, "cutout": f"{entry.stem}.png"}, cut.to_png()) if cut else ItemResult(record)
+        )
+
+    def _answer(self, picture: Picture, query: str) -> Answer:
+        if self._spec.verb == "find":
+            return find(picture, query, every=self._spec.every, model=self._model)
+        if self._spec.verb == "count":
+            return count(picture, query, model=self._model)
+        return read(picture, model=self._model)
+
+    def _watch(self, source: Path | bytes, file: str) -> ItemResult:
+        from screenlore.perceive.watch import watch
+
+        events: list[Record] = []
+        with ExitStack() as cleanup:
+            if isinstance(source, bytes):
+                path = Path(cleanup.enter_context(tempfile.TemporaryDirectory())) / Path(file).name
+                path.write_bytes(source)
+                source = path
+            try:
+                for event in cleanup.enter_context(watch(source.absolute(), text=self._spec.text)):
+                    events.append(event.to_json())
+            except InputError as error:
+                return failure(error, bad_file=True, so_far={"events": events})
+        return ItemResult({"events": events})

@@ -1,0 +1,47 @@
+"""A picture and a tree of the same moment."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from screenlore.act.deadline import Deadline
+from screenlore.act.stage import Stage
+from screenlore.core.errors import ScreenError, Unsupported
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.tree import Tree
+from screenlore.watching.caret import changed_regions
+
+SETTLE_SECONDS = 10.0
+
+_LOOKS = 3
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """`moving` is where the picture and the tree may be of different moments."""
+
+    picture: Picture
+    tree: Tree
+    moving: Sequence[Box]
+    no_tree_because: str = ""
+
+
+def snapshot_of(stage: Stage) -> Snapshot:
+    """A tree takes a while to read, so the picture is taken on both sides of it."""
+    picture, background, secrets = stage.screen.capture().picture, stage.background, stage.secrets
+    for _ in range(_LOOKS):
+        try:
+            tree = stage.screen.tree()
+        except (ScreenError, Unsupported) as error:
+            return Snapshot(secrets.cover(stage.screen.capture().picture), Tree(()), background, str(error))
+        before, picture = picture, stage.screen.capture().picture
+        if not (moved := changed_regions(before, picture, ignoring=background)):
+            break
+    return Snapshot(secrets.cover(picture), secrets.scrub_tree(tree), [*background, *moved])
+
+
+def settled_snapshot(stage: Stage) -> Snapshot:
+    stage.ready(Deadline(SETTLE_SECONDS))
+    return snapshot_of(stage)

@@ -1,0 +1,84 @@
+"""Absent cases: labels that are in neither the tree nor the pixels, most of them nearly like one that is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from screenlore.core.files import Record
+from screenlore.evals.datasets.drafting.click import NOUNS, is_sayable
+from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleTree, key_of
+
+
+def _rivals(*lines: str) -> list[list[list[str]]]:
+    """Each line holds words that take one another's place and mean something else. A slash joins synonyms."""
+    return [[choice.split("/") for choice in line.split()] for line in lines]
+
+
+_FIRST_WORDS = _rivals(
+    "import/load/open/upload export/download/save print",
+    "send/submit/confirm cancel/abort/stop schedule",
+    "add/new/create/insert duplicate/copy/clone delete/remove/clear/discard rename",
+    "next/forward previous/back/prev",
+    "increase decrease",
+    "expand collapse",
+    "first last",
+)
+_LAST_WORDS = _rivals(
+    "all none",
+    "in out",
+    "window tab folder/directory",
+    "line/row column paragraph",
+    "month year week",
+    "horizontally vertically",
+)
+# What such a control is often called, for a screen that has others of its kind.
+_LIKELY = {
+    "menuitem": ("Bookmarks", "History", "Tools", "Window"),
+    "tab": ("Privacy", "Network", "History", "Advanced"),
+    "link": ("Pricing", "Careers", "Changelog"),
+    "checkbox": ("Remember me", "Start minimised", "Send crash reports"),
+    "button": ("Unsubscribe", "Join meeting", "Flight mode"),
+}
+_CODE = re.compile(r"([^\W\d]+(?:-| ?#)?)(\d{2,})")  # "INV-1014", and not a count as in "Open 12"
+_STEPS = (1, -1, 2, -2, 10)
+_STEM = 5  # letters, so that "Bookmark" on the screen rules out "Bookmarks"
+
+
+def absent_drafts(visible: VisibleTree) -> Iterator[Record]:
+    said = [text for item in visible.items for text in (item.node.name, item.node.value)]
+    everything = key_of(" ".join([*said, visible.tree.title, *(span.text for span in visible.spans)]))
+    roles = set()
+    for item in visible.front:
+        role, name = item.node.role, item.bare_name
+        if (role in NOUNS or role in TEXTS) and is_sayable(name) and visible.shows_name(item):
+            roles.add(role)
+            is_command = role in ("button", "link", "menuitem")
+            near = [*_renumbered(name, everything), *(_reworded(name, everything) if is_command else ())]
+            yield from (_draft(label, role, "near miss") for label in near[:1])
+    for role, labels in _LIKELY.items():
+        for label in labels if role in roles else ():
+            if not any(word[:_STEM] in everything for word in key_of(label).split() if len(word) > 3):
+                yield _draft(label, role, "likely label")
+
+
+def _renumbered(name: str, everything: str) -> Iterator[str]:
+    if code := _CODE.fullmatch(name):
+        for number in (str(int(code[2]) + step).zfill(len(code[2])) for step in _STEPS):
+            if number.isdigit() and number not in everything:
+                yield code[1] + number
+
+
+def _reworded(name: str, everything: str) -> Iterator[str]:
+    """A label of a few words with one changed, to a word that has no synonym on the screen."""
+    words = name.split()
+    for index, groups in ((0, _FIRST_WORDS), (len(words) - 1, _LAST_WORDS)) if 1 < len(words) < 5 else ():
+        for rivals in (rivals for rivals in groups if any(words[index].lower() in same for same in rivals)):
+            for same in rivals:
+                if not re.search(rf"\b(?:{'|'.join(same)})", everything):
+                    other = same[0].capitalize() if words[index][0].isupper() else same[0]
+                    yield " ".join([*words[:index], other, *words[index + 1 :]])
+
+
+def _draft(label: str, role: str, rule: str) -> Record:
+    return {"kind": "absent", "question": f'"{label}" {NOUNS.get(role, "")}'.strip(), "tags": {"rule": rule}}

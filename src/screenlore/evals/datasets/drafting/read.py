@@ -1,0 +1,131 @@
+"""Read cases: a text that is seen, and a way to point at it that fits no other."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from screenlore.core.files import Record
+from screenlore.core.layout import distance, holds, level, shared_width
+from screenlore.core.tree import FIELD_ROLES
+from screenlore.evals.datasets.drafting.click import NOUNS, is_sayable
+from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleNode, VisibleTree, key_of
+
+_LABEL = re.compile(r"[^\W\da-z][^:.,\d]{1,30}")
+_STATEMENT = re.compile(rf"({_LABEL.pattern}): +((?:(?!: ).)+)")
+_PLAIN = frozenset({"text", "term", "definition", "label"})
+_IN_SENTENCES = _PLAIN | {"link"}
+_MOST_LINES = 200
+_ENTRIES = {role: noun for role, noun in NOUNS.items() if noun in ("tab", "menu item", "option", "item")}
+
+_Found = Iterator[tuple[str, str]]
+
+
+def read_drafts(visible: VisibleTree) -> Iterator[Record]:
+    rules = {"field": _fields, "statement": _statements, "pair": _pairs, "cell": _cells, "next": _neighbours}
+    for rule, find in rules.items():
+        for question, text in find(visible):
+            answer = text.strip().rstrip(" .…:")
+            # A reply need only contain the answer, so a very short one would be met by chance.
+            is_telling = sum(map(str.isalnum, answer)) >= 2 and key_of(answer) not in key_of(question)
+            if is_telling and is_sayable(answer):
+                yield {"kind": "read", "question": question, "answer": answer, "tags": {"rule": rule}}
+
+
+def _anchor(visible: VisibleTree, label: VisibleNode, *own: VisibleNode) -> str:
+    """The label's words, if they are seen and name nothing else."""
+    name = label.bare_name
+    is_usable = is_sayable(name) and visible.shows_name(label) and visible.is_unique(name, label, *own)
+    return name if is_usable else ""
+
+
+def _fields(visible: VisibleTree) -> _Found:
+    fields = [item for item in visible.items if item.node.role in FIELD_ROLES]
+    for item in fields:
+        node, label = item.node, visible.label_of(item)
+        # GTK names a drop-down by what is chosen in it.
+        is_choice = node.role == "combobox" and label and key_of(label.name) != key_of(item.name)
+        value = node.value or (item.name if is_choice else "")
+        if item in visible.front and node.role != "slider" and visible.shows(value, node.box):
+            if label and (name := _anchor(visible, label, item)):
+                yield f'What is in the "{name}" field?', value
+            elif len(fields) == 1 and node.role == "textbox":
+                yield "What is in the text field?", value
+
+
+def _statements(visible: VisibleTree) -> _Found:
+    """Lines such as "Total: $12.50", in a text or in an editor."""
+    for item in visible.front:
+        text = item.name if item.node.role in TEXTS and not item.node.children else item.node.value
+        for line in text.splitlines()[:_MOST_LINES]:
+            said = _STATEMENT.fullmatch(line.strip())
+            is_alone = said and is_sayable(said[1]) and len(visible.places(said[1])) == 1
+            if said and is_alone and any(holds(item.node.box, at.box, 3) for at in visible.places(line)):
+                yield f'What is given for "{said[1].strip()}"?', said[2]
+
+
+def _pairs(visible: VisibleTree) -> _Found:
+    """A text with its value after it or under it, known by a colon or by the value's digits."""
+    leaves = [item for item in visible.front if not item.node.children]
+    for label, value in itertools.pairwise(leaves):
+        if not {label.node.role, value.node.role} <= _PLAIN or not _LABEL.fullmatch(label.name.rstrip(":")):
+            continue
+        is_value = _has_digit(value.name) or label.name.endswith(":")
+        if is_value and value.name.strip(":") == value.name and _stand_alone(label, value, visible):
+            name = _anchor(visible, label)
+            if name and visible.shows_name(value):
+                yield f'What is given for "{name}"?', value.name
+
+
+def _stand_alone(label: VisibleNode, value: VisibleNode, visible: VisibleTree) -> bool:
+    """Whether the two are next to each other, and no part of a sentence."""
+    a, b = label.node.box, value.node.box
+    is_after = level(a, b) and a.x2 <= b.x1 + 1
+    is_under = (
+        abs(a.x1 - b.x1) < a.height and -1 <= b.y1 - a.y2 <= 0.6 * a.height and value.name.count(" ") < 2
+    )
+    if not (is_after or is_under):
+        return False
+    others = (item for item in visible.front if item.name and not item.node.children)
+    touching = (other for other in others if other not in (label, value) and other.node.role in _IN_SENTENCES)
+    gaps = [
+        distance(other.node.box, box) for other in touching for box in (a, b) if level(other.node.box, box)
+    ]
+    return min(gaps, default=a.height) > 0.5 * a.height
+
+
+def _cells(visible: VisibleTree) -> _Found:
+    headers = [item for item in visible.front if item.node.role == "columnheader"]
+    columns = [(header, name) for header in headers if (name := _anchor(visible, header))]
+    cells = [
+        item for item in visible.front if item.node.role in ("cell", "gridcell", "rowheader") and item.name
+    ]
+    for _, grouped in itertools.groupby(cells, lambda cell: (cell.parents[-1:], round(cell.node.box.y1))):
+        first, *others = grouped
+        row = _anchor(visible, first)
+        for cell in others if row else ():
+            box = cell.node.box
+            above = [
+                name
+                for header, name in columns
+                if shared_width(header.node.box, box) > 0.6 * box.width and header.node.box.y2 <= box.y1 + 1
+            ]
+            if len(above) == 1 and not cell.node.children and visible.shows_name(cell):
+                yield f'What is the "{above[0]}" in the row of "{row}"?', cell.name
+
+
+def _neighbours(visible: VisibleTree) -> _Found:
+    entries = [item for item in visible.front if item.node.role in _ENTRIES]
+    for one, following in itertools.pairwise(entries):
+        a, b = one.node.box, following.node.box
+        is_right = level(a, b) and -1 <= b.x1 - a.x2 <= a.height
+        is_below = shared_width(a, b) > 0.8 * a.width and -1 <= b.y1 - a.y2 <= 0.5 * a.height
+        is_next = one.parents[-1:] == following.parents[-1:] and (is_right or is_below)
+        if is_next and visible.shows_name(following) and (name := _anchor(visible, one)):
+            side = "to the right of" if is_right else "below"
+            yield f'Which {_ENTRIES[following.node.role]} is directly {side} "{name}"?', following.name
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))

@@ -1,0 +1,118 @@
+"""The models of a run, and what tells one from a changed one."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from screenlore.core.errors import InputError
+from screenlore.core.files import Record
+from screenlore.evals.samples import ModelAccess
+from screenlore.models.addresses import without_query
+from screenlore.models.base import Model
+from screenlore.models.catalog import Catalog
+from screenlore.models.chat import ChatModel
+from screenlore.models.config import Config
+from screenlore.models.fingerprint import digest, fingerprint, ids_in, settings_of
+from screenlore.models.members import leaves, unwrapped
+from screenlore.models.recording import Replay
+from screenlore.models.runtimes.served import ServedRuntime
+from screenlore.models.settings import Declared, ModelSettings, RouteSettings
+from screenlore.models.specs import ConfigPath, ModelLike, load_catalog, load_model
+from screenlore.models.spelling import BUILT_IN, built_in, parse_spelling
+from screenlore.models.weights import checkpoint_of
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`spelled` is None for an object that no spelling names. `ids` are the ids of its models."""
+
+    name: str
+    spelled: str | None
+    model: Model
+    catalog: Catalog
+    fingerprint: str
+    ids: tuple[str, ...] = ()
+    settings: ModelSettings | RouteSettings | None = None
+
+    @property
+    def declared(self) -> Declared:
+        return self.settings.declared if self.settings else Declared()
+
+    @property
+    def shareable_settings(self) -> Record:
+        """Those that differ from the defaults, without any part that may hold a key."""
+        if self.settings is None:
+            return {}
+        stated = self.settings.model_dump(
+            exclude={"declared", "id", "url", "extra_body"}, exclude_defaults=True
+        )
+        return {name: _without_query_strings(value) for name, value in stated.items()}
+
+    @property
+    def is_replay(self) -> bool:
+        return isinstance(unwrapped(self.model), Replay)
+
+    @property
+    def can_do_either(self) -> bool:
+        """Whether it reads the tree when it has one, and can answer when it has not."""
+        return self.access(True).tree and unwrapped(self.model) is not built_in("tree")
+
+    def access(self, tree: bool) -> ModelAccess:
+        members, model = leaves(self.model), unwrapped(self.model)
+        by_rules = all(map(is_built_in, members))
+        replays = model.knows if isinstance(model, Replay) else None
+        return ModelAccess(tree and any(map(_reads_tree, members)), not by_rules, replays)
+
+
+def is_built_in(model: Model) -> bool:
+    return any(model is built_in(name) for name in BUILT_IN)
+
+
+def _without_query_strings(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_query_strings(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_query_strings, value))
+    return without_query(value) if isinstance(value, str) else value
+
+
+def _reads_tree(model: Model) -> bool:
+    if isinstance(model, ChatModel):
+        return model.dialect.options.show_tree
+    return not (isinstance(model, Replay) or checkpoint_of(model) or model is built_in("builtin"))
+
+
+def load_candidate(model: ModelLike, config: ConfigPath) -> Candidate:
+    catalog = load_catalog(config)
+    spelled = catalog.config.default if model is None else model
+    loaded = load_model(spelled, config=config)
+    if not isinstance(spelled, str):
+        found = _spelling_of(loaded, config)
+        if found is None:
+            # Nothing shows when an object changes, so its replies last for one run unless it says.
+            stated = getattr(loaded, "fingerprint", None) or secrets.token_hex()
+            return Candidate(loaded.name, None, loaded, catalog, digest([loaded.name, str(stated)]))
+        spelled = found
+    for member in leaves(loaded):
+        if isinstance(member, Replay):
+            member.probe()  # a file that cannot be read is told before any model is run
+    # Only a name is looked up in the configuration, and a path in any other starts at the working folder.
+    home = catalog if parse_spelling(spelled).kind == "name" else Catalog(Config())
+    name = without_query(spelled)
+    ids, settings = tuple(ids_in(spelled, home.config)), settings_of(spelled, home.config)
+    return Candidate(name, spelled, loaded, catalog, fingerprint(spelled, home), ids, settings)
+
+
+def _spelling_of(model: Model, config: ConfigPath) -> str | None:
+    """The spelling that loads this very object. A served model's name may lack part of its address."""
+    inner, spellings = unwrapped(model), [model.name]
+    if isinstance(inner, ChatModel) and isinstance(inner.runtime, ServedRuntime):
+        spellings.append(inner.runtime.settings.id)
+    for spelled in spellings:
+        with contextlib.suppress(InputError):
+            if unwrapped(load_model(spelled, config=config)) is inner:
+                return spelled
+    return None

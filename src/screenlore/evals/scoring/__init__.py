@@ -1,1 +1,0 @@
-"""Scorers mark one reply; metrics sum many up."""
