@@ -23,7 +23,8 @@ _MOST_PIECES = 24
 _MOST_PIXELS_TO_TRIM = 40_000
 _TURMOIL = 24  # cells
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and mends it in the frames that follow
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_COLOUR_INTERVAL = 0.08  # seconds
+_NEIGHBOURS, _ROW = np.ones((3, 3), np.uint8), np.ones((1, 4 * CELL), np.uint8)
 
 
 class Change(NamedTuple):
@@ -58,7 +59,8 @@ def compare(old: Planes, new: Planes, noise: Noise) -> list[Change]:
     """The pieces in which two looks of one size differ. Their times mean nothing."""
     peaks = cell_peaks(old[0], new[0], CELL)
     cells = _believed(peaks, peaks >= (noise.drift or noise.floor), old[0], new[0], noise)
-    return _pieces(_with_colour(cells, old, new, noise), old[0], new[0], noise, 0.0)
+    _add_colour(cells, old, new, noise, slice(0, len(cells) * CELL))
+    return _pieces(cells, old[0], new[0], noise, 0.0)
 
 
 def differences(was: Pixels, now: Pixels, *, lossy: bool) -> list[Change]:
@@ -73,6 +75,7 @@ class Differ:
         self._ignore = ignore
         self._previous = first
         self._recovers_at = first.time + _RECOVERY if first.keyframe else math.inf
+        self._colour_due = first.time
         self._start_from(first.planes)
 
     def _start_from(self, planes: Planes) -> None:
@@ -98,8 +101,7 @@ class Differ:
             return []
         self._believe(planes, self._ignore)
         noise = _EXACT if not frame.lossy else _CODED if math.isinf(self._recovers_at) else _RECODED
-        cells = _with_colour(self._changed_cells(planes[0], noise), self._reference, planes, noise)
-        changes = _pieces(cells, self._reference[0], planes[0], noise, frame.time)
+        changes = self._changes(frame, noise)
         if changed := [change.box.grown(RIM * frame.lossy) for change in changes]:
             self._believe(planes, changed)
             self._take_sums(planes[0], changed)
@@ -109,17 +111,33 @@ class Differ:
             self._quiet_replays[id(planes)] = planes
         return changes
 
-    def _changed_cells(self, new: Pixels, noise: Noise) -> Pixels:
-        old, peaks = self._reference[0], self._peaks.copy()
+    def _changes(self, frame: Frame, noise: Noise) -> list[Change]:
+        (old, *_), (new, *_) = self._reference, frame.planes
+        stirred = self._stirred_rows(new, noise)
+        # Colour hardly ever changes alone, so it is compared only now and then where the luma is still.
+        if not stirred and frame.time < self._colour_due:
+            return []
+        peaks = self._peaks.copy()
+        for rows in stirred:
+            peaks[rows.start // CELL : rows.stop // CELL] = cell_peaks(old[rows], new[rows], CELL)
+        doubtful = (peaks >= (noise.drift or noise.floor)) & (peaks > self._peaks)
+        self._peaks, cells = peaks, _believed(peaks, doubtful, old, new, noise)
+        if frame.time >= self._colour_due:
+            self._colour_due, stirred = frame.time + _COLOUR_INTERVAL, [slice(0, len(peaks) * CELL)]
+        for rows in stirred:
+            _add_colour(cells, self._reference, frame.planes, noise, rows)
+        return _pieces(cells, old, new, noise, frame.time)
+
+    def _stirred_rows(self, new: Pixels, noise: Noise) -> list[slice]:
+        stirred: list[slice] = []
         for top, last_sum in self._band_sums.items():
             band = slice(top, top + _BAND)
-            total = cv2.norm(old[band], new[band], cv2.NORM_L1)
+            total = cv2.norm(self._reference[0][band], new[band], cv2.NORM_L1)
             if abs(total - last_sum) > noise.drift * CELL:
                 self._band_sums[top] = total
-                peaks[top // CELL : band.stop // CELL] = cell_peaks(old[band], new[band], CELL)
-        doubtful = (peaks >= (noise.drift or noise.floor)) & (peaks != self._peaks)
-        self._peaks = peaks
-        return _believed(peaks, doubtful, old, new, noise)
+                is_adjacent = stirred and stirred[-1].stop == top
+                stirred.append(slice(stirred.pop().start, band.stop) if is_adjacent else band)
+        return stirred
 
     def _believe(self, planes: Planes, boxes: Sequence[Box]) -> None:
         for box in boxes:
@@ -148,21 +166,21 @@ def cell_maxima(values: Pixels, side: int = CELL, row_step: int = 1) -> Pixels:
     if spare := -len(values) % rows:
         values = cast(Pixels, cv2.copyMakeBorder(values, 0, spare, 0, 0, cv2.BORDER_CONSTANT))
     folded = np.maximum.reduce(values.reshape(-1, rows, values.shape[1]), axis=1)
-    return cast(Pixels, cv2.dilate(folded, np.ones((1, columns), np.uint8), anchor=(0, 0))[:, ::columns])
+    return cast(Pixels, cv2.dilate(folded, _ROW[:, :columns], anchor=(0, 0))[:, ::columns])
 
 
 def cell_peaks(old: Pixels, new: Pixels, side: int, row_step: int = 1) -> Pixels:
     return cell_maxima(cast(Pixels, cv2.absdiff(old, new)), side, row_step)
 
 
-def _with_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise) -> Pixels:
+def _add_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise, rows: slice) -> None:
     """Nearly every change shows in the luma, so the noisier chroma counts only where it is stark."""
-    least = noise.ceiling * 3 // 5
+    least, halves = noise.ceiling * 3 // 5, slice(rows.start // 2, rows.stop // 2)
+    own = cells[rows.start // CELL : rows.stop // CELL]
     for before, after in zip(old[1:], new[1:], strict=True):
-        if cv2.norm(before, after, cv2.NORM_INF) >= least:
-            peaks = cell_peaks(before, after, CELL // 2)
-            cells = np.maximum(cells, peaks * (peaks >= least))
-    return cells
+        if cv2.norm(before[halves], after[halves], cv2.NORM_INF) >= least:
+            peaks = cell_peaks(before[halves], after[halves], CELL // 2)
+            np.maximum(own, peaks * (peaks >= least), out=own)
 
 
 def _believed(peaks: Pixels, doubtful: NDArray[np.bool_], old: Pixels, new: Pixels, noise: Noise) -> Pixels:

@@ -115,6 +115,8 @@ class History:
             wanted = Box(*(box or size.box).on_grid(size))
             area = Box(wanted.x1 // 2 * 2, wanted.y1 // 2 * 2, wanted.x2, wanted.y2)
             undone = self._to_undo(time, area, following)
+        if luma_only and not undone and size == latest.size:
+            return latest.planes, wanted
         width, height = int(area.width), int(area.height)
         planes = []
         for index, plane in enumerate(latest.planes[: 1 if luma_only else None]):
