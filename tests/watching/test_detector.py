@@ -337,3 +337,15 @@ def test_a_wrong_label_hides_nothing_from_the_history():
     events = [event for time, image in shots[1:] for event in detector.feed(frame_of(image, time))]
     assert [event.start for event in events] == [1, 2, 3]  # the rest were taken for a clock
     assert np.array_equal(detector.history.picture(6.5).pixels, shots[32][1])
+
+
+def test_a_window_that_opens_before_its_text_starts_when_the_text_comes():
+    def draw(image, time):
+        if time >= 1:
+            ImageDraw.Draw(image).rectangle((200, 60, 560, 300), fill="#e5e7eb" if time < 1.1 else "#d1d5db")
+        if time >= 1.19:
+            write(image, (220, 80), "Select the hardware\nChoose a device\nPixel Fold")
+
+    (event,) = detect(film(draw, 3))
+    assert (event.kind, event.start) == ("change", pytest.approx(1.2))
+    assert np.array_equal(event.before.pixels, np.asarray(page().crop(event.crop_box)))

@@ -21,7 +21,6 @@ from screenlore.watching.pointer import is_smudge
 from screenlore.watching.strokes import INK, is_lettering, new_strokes, steps
 from screenlore.watching.tracks import QUIET, Track
 
-_SAME_MOMENT, _LONGEST_TRANSITION = 0.2, 0.5  # seconds
 _TALLEST_BANNER = 96  # points
 _SCROLL_MEMORY = 60.0
 
@@ -64,9 +63,8 @@ class Outcomes:
     def of_overlay(self, overlay: Overlay) -> list[Event]:
         start, end, history = overlay.start, overlay.end, self._history
         if end is None:
-            return [
-                self._standing.add(pictured(history, "change", start, start, overlay.box, seen=overlay.seen))
-            ]
+            change = pictured(history, "change", start, start, overlay.box, seen=overlay.seen)
+            return [self._standing.add(change, began=start)]
         if end - start < transients.SHORTEST_LOOK:
             return []
         event = pictured(history, "transient", start, end, overlay.box, seen=overlay.seen)
@@ -85,15 +83,13 @@ class Outcomes:
         box = merged(changed).box
         ended, does_more = self._standing.undone_by(start, end, box)
         if does_more:
-            is_long = end - start > _LONGEST_TRANSITION and not is_typing
             change = pictured(self._history, "change", start, end, box)
-            ended.append(
-                self._standing.add(replace(change, start=self._arrival(run, box) if is_long else start))
-            )
+            arrival = start if is_typing or len(run) == 1 else self._arrival(run, box)
+            ended.append(self._standing.add(replace(change, start=arrival), began=start))
         return events + ended
 
     def _arrival(self, run: Sequence[Change], box: Box) -> float:
-        """When the strokes that show in the end came, in a run so long that this may not be its start."""
+        """When the text that shows in the end came. A window may open, or a menu close, before that."""
         start = run[0].time
         was, now = (self._history.gray(time, box) for time in (just_before(start), run[-1].time))
         if not is_lettering(came := new_strokes(now, was)):
@@ -103,8 +99,7 @@ class Outcomes:
         def has_come(step: Change) -> bool:
             return bool(np.mean(steps(self._history.gray(step.time, box))[came] >= least) >= 0.8)
 
-        time = run[bisect_left(run, True, hi=len(run) - 1, key=has_come)].time
-        return time if time - start > _SAME_MOMENT else start
+        return run[bisect_left(run, True, hi=len(run) - 1, key=has_come)].time
 
     def _differences(self, box: Box, start: float, end: float) -> list[Change]:
         """If `box` looks as it did before, what happened in it came to nothing, or was codec noise."""

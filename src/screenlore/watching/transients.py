@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import statistics
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -22,7 +21,7 @@ from screenlore.watching.pointer import may_be_pointer
 from screenlore.watching.strokes import Mask, extent, has_moved_from, is_lettering, new_strokes
 
 SHORTEST_LOOK = 0.07  # seconds; what holds for less is on its way somewhere
-_MOST_LOOKS, _MOST_IN_SERIES = 48, 4
+_MOST_LOOKS, _MOST_IN_SERIES, _MOST_STANDING = 48, 4, 32
 _SHORTEST_WORD = 24  # pixels
 
 
@@ -75,10 +74,12 @@ class Standing:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._changes: deque[Event] = deque(maxlen=32)
+        self._changes: dict[Event, float] = {}  # each with the last moment at which none of it showed
 
-    def add(self, change: Event) -> Event:
-        self._changes.append(change)
+    def add(self, change: Event, *, began: float) -> Event:
+        self._changes[change] = just_before(began)
+        if len(self._changes) > _MOST_STANDING:
+            del self._changes[next(iter(self._changes))]
         return change
 
     def undone_by(self, start: float, end: float, box: Box) -> tuple[list[Event], bool]:
@@ -89,7 +90,7 @@ class Standing:
             if end - LONGEST_TRANSIENT <= earlier.start < start and _is_mostly_shared(earlier.box, box)
         ]
         for earlier in here[::-1][:_MOST_IN_SERIES]:
-            times = just_before(earlier.start), just_before(start), end
+            times = self._changes[earlier], just_before(start), end
             shared = earlier.box.intersection(box.grown(2)) or box
             is_part = shared.area < 0.7 * earlier.box.area
             if self._has_gone(shared, box, times, is_part=is_part):
@@ -128,10 +129,10 @@ class Standing:
         inside = [
             each for each in self._changes if each.start > first.start and holds(first.box, each.box, 4)
         ]
-        for event in (first, *inside):
-            self._changes.remove(event)
         history, box = self._history, first.box
-        was = history.gray(just_before(first.start), box)
+        was = history.gray(self._changes[first], box)
+        for event in (first, *inside):
+            del self._changes[event]
         series: list[tuple[float, Event, Pixels]] = []  # each message's start, and its clearest look
         for event in (first, *(event for event in inside if box.height <= 4 * event.box.height)):
             start, look = event.start, history.gray(event.end or event.start, box)
