@@ -12,8 +12,9 @@ import screenlore.testing
 DOCS = Path(__file__).parent.parent / "docs"
 ERRORS = """ExpectationUnmet InputError MissingExtra ModelError ScreenError ScreenloreError StepFailed
     TargetAbsent TargetAmbiguous TargetNotActionable UnreadableReply Unsupported"""
-VERBS = "ask capture compare connect count cutout evaluate find load_model read watch"
-RESULTS = """Box Capture Comparison CountAnswer Cutout Evaluation Event LocateAnswer Match Point ReadAnswer
+VERBS = "ask capture compare connect count cutout evaluate find learn load_model read watch"
+RESULTS = """Box Capture Comparison CountAnswer Cutout Evaluation Event Learnt
+    LocateAnswer Match Point ReadAnswer
     Session Span TaskResult TextAnswer Tree Watching"""
 FOR_MODELS = "Ask Count Locate Model Read Request"
 FOR_TESTS = "ScriptedModel ScriptedServer ServerReply ServerRequest"

@@ -23,6 +23,7 @@ from screenlore.core.errors import (
 if TYPE_CHECKING:
     from screenlore.act.agent.result import TaskResult
     from screenlore.act.connect import connect
+    from screenlore.act.learning import Learnt, learn
     from screenlore.act.session import Session
     from screenlore.core.answers import CountAnswer, LocateAnswer, Match, ReadAnswer, Span, TextAnswer
     from screenlore.core.geometry import Box, Point
@@ -50,6 +51,7 @@ __all__ = [
     "Event",
     "ExpectationUnmet",
     "InputError",
+    "Learnt",
     "Locate",
     "LocateAnswer",
     "Match",
@@ -82,6 +84,7 @@ __all__ = [
     "cutout",
     "evaluate",
     "find",
+    "learn",
     "load_model",
     "read",
     "watch",
@@ -91,6 +94,7 @@ __all__ = [
 _HOMES = {
     "act.agent.result": "TaskResult",
     "act.connect": "connect",
+    "act.learning": "Learnt learn",
     "act.session": "Session",
     "core.answers": "CountAnswer LocateAnswer Match ReadAnswer Span TextAnswer",
     "core.geometry": "Box Point",

@@ -28,6 +28,7 @@ MISTAKES = {
     "eval": ["{}"],
     "find": ["{}", "Save"],
     "label": ["{}", "--no-open"],
+    "learn": ["icons", "--screen", "{}"],
     "mcp": ["--screen", "page.html", "--model", "{}"],
     "models": ["--config", "{}"],
     "read": ["{}"],

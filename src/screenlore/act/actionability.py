@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from screenlore.act.deadline import Deadline
 from screenlore.act.locator import LISTED, Locator, Lookup
+from screenlore.act.peeking import Peek
 from screenlore.act.scrolling import Scroller
 from screenlore.act.stage import Stage, is_rule_based, what_shows
 from screenlore.core.actions import Hover
@@ -77,13 +78,17 @@ class _Wait:
         self._clearings: Iterator[bool] | None = None
         self._chances = self._new_views()
         self._closest: Lookup | None = None
+        self._peek = Peek(stage, locator)
+        self._has_waited = False
 
     def run(self) -> Lookup:
         previous: Lookup | None = None
         late_looks = 0
         while True:
             frame = self._stage.ready_to_read(self._deadline, confirm=False).frame
-            seen = self._locator.look(self._stage, frame)
+            seen = self._look(frame)
+            if self._peek.dismisses_tooltip(seen):
+                continue
             if seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
                 self._await_one(seen)
             elif not seen.answer:
@@ -96,6 +101,9 @@ class _Wait:
                 previous, late_looks = seen, late_looks + self._deadline.passed
                 if late_looks > _LOOKS_AFTER_DEADLINE:
                     raise TargetNotActionable(f"{self._locator} would not keep still for {self._waited}.")
+
+    def _look(self, frame: Frame) -> Lookup:
+        return self._peek.locator_for(frame.picture).look(self._stage, frame)
 
     @property
     def _waited(self) -> str:
@@ -163,6 +171,8 @@ class _Wait:
         pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
         if not self._deadline.passed and (self._stage.await_change(pause) or self._stage.awaits_tree):
             return
+        if self._deadline.timeout and not seen.trouble and self._peek.at_ties(seen):
+            return
         matches, query = seen.answer.matches, self._locator.query
         listed = ", ".join(map(str, matches[:LISTED])) + (", …" if len(matches) > LISTED else "")
         raise seen.trouble or TargetAmbiguous(
@@ -179,10 +189,14 @@ class _Wait:
         if self._may_scroll and any(match.label.casefold() in counted for match in miss.answer.nearest):
             self._may_scroll, self._is_counting = False, True
             self._chances = self._new_views()
-        if next(self._chances, False):
+        if self._peeks(miss, by_meaning=self._has_waited) or next(self._chances, False):
+            return
+        if self._peeks(miss, by_meaning=True):
             return
         nearest = closest.answer.nearest[:LISTED]
         hint = f"Nearest: {', '.join(map(str, nearest))}." if nearest else what_shows(closest.frame)
+        if read := ", ".join(f'"{icon.name}"' for icon in self._peek.icons):
+            hint += f" The likeliest icons have the tooltips {read}."
         if self._is_counting:
             hint += " An ordinal counts only what is in view."
         elif part := self._part_of(nearest):
@@ -193,6 +207,9 @@ class _Wait:
         if is_rule_based(self._stage.finder) and not self._stage.tree_of(miss.frame.picture):
             require_recogniser(self._locator.query)
         raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
+
+    def _peeks(self, miss: Lookup, *, by_meaning: bool) -> bool:
+        return self._deadline.timeout > 0 and self._peek.at_guesses(miss, by_meaning=by_meaning)
 
     def _closeness(self, miss: Lookup) -> float:
         labels = labels_in(self._locator.query)
@@ -224,6 +241,9 @@ class _Wait:
                 yield from self._scroller.sweep(rarest_labels(self._locator.query))
             if deadline.passed:
                 return
+            if number == 1:  # moving the pointer sooner could close a menu that is still on its way
+                self._has_waited = True
+                yield True
 
     def _is_still(self, seen: Lookup, previous: Lookup | None) -> bool:
         """The target's own pixels prove nothing: when rows are reordered, every "Pay" looks as it did."""
@@ -240,7 +260,7 @@ class _Wait:
         row = Box(0, seen.box.y1, fresh.picture.size.width, seen.box.y2)
         if seen.seconds >= _QUICK_LOOK_SECONDS:
             return not any(change.overlaps(row) for change in changes)
-        again = self._locator.look(self._stage, fresh)
+        again = self._look(fresh)
         return seen.agrees_with(again) and not self._failed_check(again)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from screenlore.act.deadline import DEFAULT_TIMEOUT
@@ -12,6 +13,8 @@ from screenlore.act.session import Session
 from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
 from screenlore.core.errors import ScreenloreError
+from screenlore.core.icons import IconsLike, load_icons
+from screenlore.models.base import Model
 from screenlore.models.specs import ModelLike, live_model
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions, DialogPolicy
@@ -25,6 +28,7 @@ def connect(
     timeout: float = DEFAULT_TIMEOUT,
     scroll: bool = True,
     out: str | os.PathLike[str] | None = None,
+    icons: IconsLike = None,
     headed: bool = False,
     viewport: tuple[int, int] | str = (1280, 800),
     scale: float = 1.0,
@@ -34,13 +38,14 @@ def connect(
     """Open a session on a URL, an HTML file, `cdp:ADDRESS`, `desktop[:WHICH]` or `android[:SERIAL]`.
 
     `timeout` is each step's, in seconds. With `scroll`, a step scrolls to look for a target that is not in
-    view. `out` is a folder for the trace and its replay. The remaining options set up a browser.
+    view. `out` is a folder for the trace and its replay, and `icons` one that `learn` has filled.
+    The remaining options set up a browser.
     """
     browser = BrowserOptions.of(headed, viewport, scale, storage_state, dialogs)
-    loaded, secrets = live_model(model), Secrets(read_spans)
+    loaded, secrets, learnt = live_model(model), Secrets(read_spans), load_icons(icons)
     name = type(screen).__name__ if isinstance(screen, Screen) else os.fspath(screen)
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)
-    trace.opened_with = browser.as_flow_settings()
+    trace.opened_with = browser.as_flow_settings() | ({"icons": os.fspath(icons)} if icons else {})
     with ExitStack() as on_failure:
         on_failure.callback(trace.close)
         try:
@@ -50,6 +55,23 @@ def connect(
             trace.finish(error.to_json())
             raise
         on_failure.callback(opened.close)
-        session = Session(Stage(opened, loaded, secrets), trace, timeout=timeout, scroll=scroll)
+        session = Session(Stage(opened, loaded, secrets, icons=learnt), trace, timeout=timeout, scroll=scroll)
         on_failure.pop_all()
     return session
+
+
+@contextmanager
+def staged(
+    screen: str | os.PathLike[str] | Screen | Session, browser: BrowserOptions, model: Model
+) -> Iterator[Stage]:
+    """For work that is no step. What the caller opened stays open, and a session keeps its model."""
+    if isinstance(screen, Session):
+        screen._require_open()
+        yield screen._stage
+    elif isinstance(screen, Screen):
+        stage = Stage(screen, model, Secrets(read_spans))
+        with closing(stage.watcher):
+            yield stage
+    else:
+        with closing(open_screen(screen, browser)) as opened, staged(opened, browser, model) as stage:
+            yield stage

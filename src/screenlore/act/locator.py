@@ -12,6 +12,7 @@ from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
+from screenlore.core.icons import Icons
 from screenlore.core.images import Picture
 from screenlore.core.requests import Locate
 from screenlore.models.builtin.examples import find_like
@@ -52,6 +53,7 @@ class Locator:
     """How to find a target in any frame. With an `example`, `query` only names that crop.
 
     `avoid` is a place whose match loses a tie: the closed list that also shows the option wanted.
+    `hovered` are icons whose tooltips have just been read.
     """
 
     query: str
@@ -60,6 +62,7 @@ class Locator:
     scroll: bool = True
     avoid: Box | None = None
     example: Picture | None = None
+    hovered: Icons = ()
 
     def __str__(self) -> str:
         words = self.query if self.query.startswith('"') and self.query.endswith('"') else f'"{self.query}"'
@@ -76,7 +79,8 @@ class Locator:
                 answer = find_like(frame.picture.crop(region) if region else frame.picture, self.example)
             answer = answer.shifted(region.x1, region.y1) if region else answer
         else:
-            answer = stage.locate(Locate(frame.picture, self.query, self.wants_field, exact=exact), region)
+            request = Locate(frame.picture, self.query, self.wants_field, exact=exact, icons=self.hovered)
+            answer = stage.locate(request, region)
         if answer.ambiguous and self.avoid:
             others = tuple(match for match in answer.matches if not self.avoid.contains(match.point))
             answer = replace(answer, matches=others, ambiguous=len(others) > 1) if others else answer

@@ -20,7 +20,8 @@ from screenlore.core.actions import Action
 from screenlore.core.answers import LocateAnswer, Span
 from screenlore.core.errors import InputError, ScreenError
 from screenlore.core.frames import Frame
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Point
+from screenlore.core.icons import Icons
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Locate, NextAction, Read, Request
 from screenlore.core.tree import Tree
@@ -67,13 +68,20 @@ def is_rule_based(model: Model) -> bool:
 
 
 class Stage:
-    """`finder` locates the targets of steps in place of `model`, which still answers and acts."""
+    """`finder` locates the targets of steps in place of `model`, which still answers and acts.
 
-    def __init__(self, screen: Screen, model: Model, secrets: Secrets, finder: Model | None = None) -> None:
+    `icons` are the app's own, which the built-in models find by name.
+    """
+
+    def __init__(
+        self, screen: Screen, model: Model, secrets: Secrets, finder: Model | None = None, icons: Icons = ()
+    ) -> None:
         self.screen = screen
         self.model = model
         self.finder = finder or model
         self.secrets = secrets
+        self.icons = icons
+        self.pointer: Point | None = None
         self.vet: Callable[[Action], None] = lambda action: None  # may raise, to keep an input from going out
         self.watcher = Watcher(screen)
         self._trees = TreeReader(screen)
@@ -128,6 +136,7 @@ class Stage:
         self.vet(action)
         with self.giving_input():
             self.screen.perform(action)
+        self.pointer = getattr(action, "point", None) or self.pointer
 
     @contextmanager
     def giving_input(self) -> Iterator[None]:
@@ -294,7 +303,7 @@ class Stage:
     ) -> AnswerT:
         """Put a request about the current screen to a model, cut to `region` and cleared of secrets."""
         model = model or (self.finder if isinstance(request, Locate | Read) else self.model)
-        picture, tree = request.image, request.tree
+        picture, tree, icons = request.image, request.tree, (*request.icons, *self.icons)
         if wants_tree(model) and not tree:
             needs_it = any(wants_tree(each) and each.name != "auto" for each in leaves(model))
             with self.timing("looking"):
@@ -305,7 +314,7 @@ class Stage:
                 picture, tree = self.secrets.cover(picture), tree and self.secrets.scrub_tree(tree)
             if region:
                 picture, tree = picture.crop(region), tree and tree.cropped(region)
-            return model.answer(replace(request, image=picture, tree=tree))
+            return model.answer(replace(request, image=picture, tree=tree, icons=icons))
 
     @contextmanager
     def timing(self, activity: str) -> Iterator[None]:

@@ -55,3 +55,6 @@ DeviceOption = Annotated[
 DrawOption = Annotated[
     Path | None, typer.Option("--draw", metavar="OUT.png", help="Save the image with the answer drawn on it.")
 ]
+IconsOption = Annotated[
+    Path | None, typer.Option("--icons", metavar="FOLDER", help="The app's icons, from screenlore learn.")
+]

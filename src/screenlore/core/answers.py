@@ -24,7 +24,7 @@ class Match:
     """One thing found. `point` is where to click; some models give no box, score, kind or states.
 
     The built-in models also say which states are `unknown`, what it is `covered_by`, a field's `value`, and
-    its `source`, which is "pixels" or "tree".
+    its `source`, which is "pixels", "tree" or, for an app's own icon, "learnt".
     `toggle` is the checkbox or switch that seems, by its place alone, to go with the label that was found.
     """
 

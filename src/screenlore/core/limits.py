@@ -17,3 +17,5 @@ MAX_ROUTE_DEPTH = 16
 MAX_ROUTE_MEMBERS = 1_000  # with inner routes expanded
 MAX_YAML_NODES = 200_000  # with aliases expanded
 MAX_TASK_CHARS = 20_000
+MAX_ICONS = 5_000  # in one folder
+MAX_ICON_SIDE = 256  # pixels

@@ -17,6 +17,7 @@ from screenlore.core.answers import (
 )
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box, Point
+from screenlore.core.icons import Icons
 from screenlore.core.images import Picture
 from screenlore.core.limits import MAX_QUERY_CHARS
 from screenlore.core.tree import Tree
@@ -33,11 +34,12 @@ def _check_query(query: str) -> None:
 
 @dataclass(frozen=True)
 class Request(Generic[AnswerT]):
-    """`kind` is the request's name in configuration and in errors."""
+    """`kind` is the request's name in configuration and in errors. `icons` serve the built-in models."""
 
     kind: ClassVar[str]
     image: Picture
     tree: Tree | None = field(default=None, kw_only=True, repr=False)
+    icons: Icons = field(default=(), kw_only=True, repr=False)
     case_id: str | None = field(default=None, kw_only=True)
 
 

@@ -33,13 +33,14 @@ from screenlore.core.tree import State
 def request_hash(request: Request[Any]) -> str:
     """Of the pixels and the words. The tree and the clock differ between runs that ask the same thing.
 
-    Fields at their default are left out, so that adding one to a request changes no stored hash. So is
-    `exact`, which changes no prompt.
+    Fields at their default are left out, so that adding one to a request changes no stored hash. So are
+    `exact` and `icons`, which change no prompt.
     """
     asked = {
         item.name: getattr(request, item.name)
         for item in fields(request)
-        if item.name not in ("tree", "case_id", "exact") and getattr(request, item.name) != item.default
+        if item.name not in ("tree", "case_id", "exact", "icons")
+        and getattr(request, item.name) != item.default
     }
     return hashlib.sha256(
         json.dumps([request.kind, asked], sort_keys=True, default=_essence).encode()

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, ReadAnswer, TextAnswer
 from screenlore.core.errors import InputError, Unsupported
+from screenlore.core.icons import IconsLike, load_icons
 from screenlore.core.images import ImageLike, load_image
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Tree, read_tree
@@ -27,11 +28,13 @@ def find(
     every: bool = False,
     model: ModelLike = None,
     tree: TreeLike = None,
+    icons: IconsLike = None,
 ) -> LocateAnswer:
     """Locate `query` in `image`, or what looks `like` an example. The answer is false when it is absent.
 
     With `every`, all that fit are wanted, so several matches are not ambiguous.
     `tree` is the image's accessibility tree, for models that use one: from `session.tree()`, or its JSON.
+    `icons` is a folder that `learn` has filled.
     """
     if like is not None and query is None:
         from screenlore.models.builtin.examples import find_like
@@ -43,9 +46,10 @@ def find(
         raise InputError(
             'Say what to look for in one way: in words, as in "Save button", or --like CROP.png.'
         )
+    picture, listed, learnt = load_image(image), _load_tree(tree), load_icons(icons)
     if every:
-        return _find_every(Count(load_image(image), query, tree=_load_tree(tree)), load_model(model))
-    request = Locate(load_image(image), query, tree=_load_tree(tree))
+        return _find_every(Count(picture, query, tree=listed, icons=learnt), load_model(model))
+    request = Locate(picture, query, tree=listed, icons=learnt)
     return load_model(model).answer(request)
 
 
@@ -66,9 +70,11 @@ def read(image: ImageLike, *, model: ModelLike = None, tree: TreeLike = None) ->
     return load_model(model).answer(request)
 
 
-def count(image: ImageLike, query: str, *, model: ModelLike = None, tree: TreeLike = None) -> CountAnswer:
+def count(
+    image: ImageLike, query: str, *, model: ModelLike = None, tree: TreeLike = None, icons: IconsLike = None
+) -> CountAnswer:
     """How many things in `image` fit `query`."""
-    request = Count(load_image(image), query, tree=_load_tree(tree))
+    request = Count(load_image(image), query, tree=_load_tree(tree), icons=load_icons(icons))
     return load_model(model).answer(request)
 
 

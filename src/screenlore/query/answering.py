@@ -9,6 +9,7 @@ from screenlore.core.answers import CountAnswer, LocateAnswer, Match
 from screenlore.core.requests import Locate
 from screenlore.query.elements import PRESSABLE, TOGGLES, Scene
 from screenlore.query.engine import Outcome, Search
+from screenlore.query.guessing import icon_guesses
 from screenlore.query.labels import Fit, Hit
 from screenlore.query.parse import labels_in, readings
 from screenlore.query.text import lines_of, nearest_text
@@ -27,7 +28,9 @@ def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, Outcome]:
     search = Search(scene, wants_field=request.wants_field, exact=request.exact)
     outcome = search.run(request.query)
     if not outcome.hits:
-        return LocateAnswer(nearest=_nearest(request.query, scene, search.passed_over)), outcome
+        return LocateAnswer(
+            nearest=_nearest(request.query, scene, search.passed_over, bool(request.icons))
+        ), outcome
     return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1), outcome
 
 
@@ -82,7 +85,7 @@ def _match(hit: Hit, score: float) -> Match:
     )
 
 
-def _nearest(query: str, scene: Scene, passed_over: list[Hit]) -> tuple[Match, ...]:
+def _nearest(query: str, scene: Scene, passed_over: list[Hit], has_icons: bool) -> tuple[Match, ...]:
     spans = [element.names[0] for element in scene.elements if element.names and element.kind != "row"]
     # A label is shown whole, so that the reader sees why a part of it was not taken.
     passed_over = [
@@ -96,5 +99,9 @@ def _nearest(query: str, scene: Scene, passed_over: list[Hit]) -> tuple[Match, .
     )
     alike = [span for label in missing[:3] for span in nearest_text(spans, label, _MOST_NEAREST)]
     like = [Match(span.box.center, span.box, span.text, 0.0) for span in alike]
-    unique = {match.point: match for match in [*like[:1], *found, *like[1:]]}
+    guessed = icon_guesses(query, scene.icons(), by_meaning=False) if scene.icons and has_icons else []
+    found[:0] = [
+        Match(i.box.center, i.box, " or ".join(i.guesses[:_MOST_NEAREST]), 0.0, "icon") for i in guessed
+    ]
+    unique = {match.point: match for match in [*found[: len(guessed)], *like[:1], *found, *like[1:]]}
     return tuple(unique.values())[:_MOST_NEAREST]

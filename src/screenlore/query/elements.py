@@ -38,7 +38,8 @@ class Element:
     as in "a backdrop".
 
     An icon has `drawings`, the chance of each thing that it may show, and `has_caption` where text beside
-    or under it says what it is for. A sentence may hold `links`.
+    or under it says what it is for. `guesses` are the learnt names that it may have, where its picture
+    does not settle that. A sentence may hold `links`.
     """
 
     kind: Kind
@@ -52,10 +53,11 @@ class Element:
     value: str | None = None
     unknown: frozenset[State] = frozenset()
     covered_by: str = ""
-    source: Literal["pixels", "tree"] = "pixels"
+    source: Literal["pixels", "tree", "learnt"] = "pixels"
     colours: frozenset[str] = frozenset()
     drawings: Mapping[str, float] = field(default_factory=dict)
     has_caption: bool = False
+    guesses: tuple[str, ...] = ()
     links: tuple[Element, ...] = ()
 
     @cached_property

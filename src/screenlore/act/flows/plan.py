@@ -24,6 +24,7 @@ from screenlore.act.safety.sites import site_of
 from screenlore.act.secrets import Secrets, sounds_secret
 from screenlore.act.stage import is_rule_based, read_spans
 from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did_you_mean
+from screenlore.core.icons import Icons, load_icons
 from screenlore.core.yaml_text import Place
 from screenlore.models.base import Model
 from screenlore.models.specs import ConfigPath, ModelLike, load_model
@@ -95,6 +96,7 @@ class Plan:
         self.screen = options.screen or self._screen_of_flow()
         self.secrets.add_from_url(self.screen)
         self.browser = self._browser(options)
+        self.icons = self._icons()
         self.launch = self._launch(options.allow_launch)
         self._check_steps()
         self._check_secret_names()
@@ -189,6 +191,11 @@ class Plan:
             scale=browser.scale if options.scale is None else options.scale,
             storage_state=options.storage_state or browser.storage_state,
         )
+
+    def _icons(self) -> Icons:
+        with self.at(("icons",)):
+            folder = self.flow.settings.icons
+            return load_icons(folder and self.flow.folder / self.variables.fill(folder).replace("\\", "/"))
 
     def _launch(self, allowed: bool) -> list[str] | None:
         if self.flow.settings.launch is None:

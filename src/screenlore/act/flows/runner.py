@@ -148,7 +148,7 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
             screen = _open_fenced(plan, plan.fence, stack)
         else:
             screen = stack.enter_context(closing(_open(plan, program)))
-        stage = Stage(screen, plan.model, plan.secrets, plan.finder)
+        stage = Stage(screen, plan.model, plan.secrets, plan.finder, plan.icons)
         if screen.platform == "desktop" and not plan.options.allow_launch:
             stage.vet = partial(refuse_commands, screen)
         session = Session(

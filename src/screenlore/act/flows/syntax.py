@@ -39,6 +39,7 @@ class Settings(BaseModel):
     viewport: Annotated[str, BeforeValidator(lambda size: "x".join(map(str, as_list(size))))] = "1280x800"
     scale: float = 1.0
     storage_state: Words | None = None
+    icons: Words | None = None
     dialogs: DialogPolicy = "show"
     timeout: Seconds = DEFAULT_TIMEOUT
     scroll: bool = True

@@ -35,7 +35,7 @@ class FlowWriter:
 
     def flow(self, task: str, settings: Record, steps: Sequence[Written]) -> str:
         settings = {"version": 1, "name": " ".join(task.split())[:100], **settings}
-        for key in ("screen", "storage_state"):
+        for key in ("screen", "storage_state", "icons"):
             if key in settings and driver_of(settings[key]) == "browser" and not is_url(settings[key]):
                 settings[key] = self._relative(settings[key])
         if used := [name for name in self._variables if any(f"${{{name}}}" in str(s.value) for s in steps)]:

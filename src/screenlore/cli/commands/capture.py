@@ -39,6 +39,7 @@ def command(
     app: Annotated[
         str | None, typer.Option(metavar="NAME", help="The app's name. [default: by its title]")
     ] = None,
+    icons: options.IconsOption = None,
     headed: options.HeadedOption = False,
     viewport: options.ViewportOption = "1280x800",
     scale: options.ScaleOption = 1.0,
@@ -65,6 +66,7 @@ def command(
         blank=blank or (),
         quota=quota,
         app=app,
+        icons=icons,
         headed=headed,
         viewport=viewport,
         scale=scale,

@@ -14,6 +14,7 @@ def command(
     draw: options.DrawOption = None,
     model: options.ModelOption = None,
     tree: options.TreeOption = None,
+    icons: options.IconsOption = None,
     config: options.ConfigOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -29,7 +30,7 @@ def command(
 
     check_drawing_path(draw, image)
     picture = load_image(image)
-    answer = count(picture, query, model=load_model(model, config=config), tree=tree)
+    answer = count(picture, query, model=load_model(model, config=config), tree=tree, icons=icons)
     if draw:
         save_drawing(draw, picture, answer)
     if as_json:

@@ -22,6 +22,7 @@ def command(
     draw: options.DrawOption = None,
     model: options.ModelOption = None,
     tree: options.TreeOption = None,
+    icons: options.IconsOption = None,
     config: options.ConfigOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -40,7 +41,7 @@ def command(
     check_drawing_path(draw, image, like)
     picture = load_image(image)
     chosen = None if like and not model else load_model(model, config=config)
-    answer = find(picture, query, like=like, every=every, model=chosen, tree=tree)
+    answer = find(picture, query, like=like, every=every, model=chosen, tree=tree, icons=icons)
     if draw:
         save_drawing(draw, picture, answer)
     if as_json:

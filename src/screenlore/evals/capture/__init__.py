@@ -6,18 +6,17 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from screenlore.act.connect import staged
 from screenlore.act.deadline import Deadline
-from screenlore.act.secrets import Secrets
 from screenlore.act.session import Session
-from screenlore.act.stage import Stage, read_spans
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
 from screenlore.core.geometry import parse_box
+from screenlore.core.icons import IconsLike, load_icons
 from screenlore.evals.capture.collecting import CapturedScreen, Collector
 from screenlore.evals.capture.quota import parse_quota
 from screenlore.evals.capture.snapshots import settled_snapshot
@@ -26,7 +25,6 @@ from screenlore.evals.datasets import SuiteEditor
 from screenlore.models.spelling import built_in
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions
-from screenlore.screens.specs import open_screen
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,7 @@ def capture(
     blank: Sequence[Sequence[float] | str] = (),
     quota: str | Mapping[str, int] | None = None,
     app: str | None = None,
+    icons: IconsLike = None,
     headed: bool = False,
     viewport: tuple[int, int] | str = (1280, 800),
     scale: float = 1.0,
@@ -71,13 +70,15 @@ def capture(
     With `watch`, save each new settled screen until `limit` of them, `timeout` seconds, Ctrl-C or the
     screen's closing. Passwords, keys and the `blank` boxes are never stored. `quota` is how many cases of
     each kind the whole suite should have. `app` is the app's name, where its title does not give it.
+    `icons` is a folder that `learn` has filled, from which clicks on icons are drafted too.
     `on_countdown` is given the seconds left, and `on_screen` each screen as it is taken, duplicates too.
     """
     _check_numbers(countdown, watch, limit, timeout)
     editor = SuiteEditor(suite)
     editor.open()  # a fault in the suite should show before the person has begun to work
     regions = list(map(parse_box, blank))
-    collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app)
+    learnt = load_icons(icons) or (screen._stage.icons if isinstance(screen, Session) else ())
+    collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app, learnt)
     browser = BrowserOptions.of(headed, viewport, scale, storage_state)
     taken: list[CapturedScreen] = []
     lost = None
@@ -87,7 +88,7 @@ def capture(
         if on_screen:
             on_screen(each)
 
-    with _staged(screen, browser) as stage:
+    with staged(screen, browser, built_in("builtin")) as stage:
         _count_down(countdown, on_countdown)
         if watch:
             lost = take_each_new(stage, collector, report, limit, timeout)
@@ -106,20 +107,6 @@ def _check_numbers(countdown: float, watch: bool, limit: int | None, timeout: fl
         raise InputError("The countdown must be 0 or more, and the limit and the timeout more than 0.")
     if not watch and (limit, timeout) != (None, None):
         raise InputError("A limit or a timeout ends a watch. Add --watch, or leave it out.")
-
-
-@contextmanager
-def _staged(screen: str | os.PathLike[str] | Screen | Session, browser: BrowserOptions) -> Iterator[Stage]:
-    """What the caller opened stays open."""
-    if isinstance(screen, Session):
-        yield screen._stage
-    elif isinstance(screen, Screen):
-        stage = Stage(screen, built_in("builtin"), Secrets(read_spans))
-        with closing(stage.watcher):
-            yield stage
-    else:
-        with closing(open_screen(screen, browser)) as opened, _staged(opened, browser) as stage:
-            yield stage
 
 
 def _count_down(seconds: float, announce: Callable[[int], object] | None) -> None:

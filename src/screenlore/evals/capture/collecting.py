@@ -12,6 +12,7 @@ from pathlib import Path
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record, write_atomic
 from screenlore.core.geometry import Box
+from screenlore.core.icons import Icons
 from screenlore.core.locks import locked
 from screenlore.core.tree import Tree
 from screenlore.evals.capture.blanking import without_secrets
@@ -49,9 +50,15 @@ class CapturedScreen:
 
 class Collector:
     def __init__(
-        self, editor: SuiteEditor, blank: Sequence[Box], quota: Quota | None, app: str | None
+        self,
+        editor: SuiteEditor,
+        blank: Sequence[Box],
+        quota: Quota | None,
+        app: str | None,
+        icons: Icons = (),
     ) -> None:
         self._editor, self._blank, self._quota, self._app = editor, blank, quota, app
+        self._icons = icons
         self._seen = Seen()
 
     def take(self, look: Snapshot) -> CapturedScreen:
@@ -67,7 +74,7 @@ class Collector:
                 return self._outcome(twin.name, duplicate=True)
             visible = VisibleTree(picture, tree, [*blanked, *look.moving])
             name = twin.name if twin else self._save(visible)
-            added, replaced = self._add(drafts_of(visible, name, self._app))
+            added, replaced = self._add(drafts_of(visible, name, self._app, self._icons))
         return self._outcome(name, added, replaced, duplicate=bool(twin), warning=_warning(look, visible))
 
     def _save(self, visible: VisibleTree) -> str:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, holds, level
-from screenlore.core.tree import State
+from screenlore.core.layout import HeightIndex, distance, holds, level
 from screenlore.models.builtin.windows import with_window_buttons
 from screenlore.query.elements import Element
 from screenlore.vision.colours import names_of
@@ -33,12 +32,45 @@ class _Guess(NamedTuple):
         return max((p for name, p in self.drawings.items() if name not in ("square", "circle")), default=0)
 
 
+class Proposals(NamedTuple):
+    """`glyphs` may lie one inside another. `chosen` are those of them that seem to be whole icons."""
+
+    glyphs: Sequence[Ink]
+    chosen: Mapping[Ink, Mapping[str, float]]
+    captions: HeightIndex[Box]
+
+
 def icons_of(picture: Picture, known: Sequence[Box] = ()) -> list[Element]:
     """`known` are lines of text that need not be read to be told from icons."""
-    return picture.derived(("icons", tuple(known)), lambda: _find_icons(picture, known))
+
+    def compute() -> list[Element]:
+        proposals = proposals_of(picture, known)
+        return with_window_buttons([icon_element(picture, glyph, proposals) for glyph in proposals.chosen])
+
+    return picture.derived(("icons", tuple(known)), compute)
 
 
-def _find_icons(picture: Picture, known: Sequence[Box]) -> list[Element]:
+def proposals_of(picture: Picture, known: Sequence[Box] = ()) -> Proposals:
+    return picture.derived(("icon proposals", tuple(known)), lambda: _propose(picture, known))
+
+
+def icon_element(picture: Picture, glyph: Ink, proposals: Proposals) -> Element:
+    cover = cover_of(picture, glyph.box)
+    is_greyed = None if cover else greying_of(picture).icon(glyph)
+    return Element(
+        "icon",
+        glyph.box,
+        None,
+        frozenset({"disabled"} if is_greyed else ()),
+        unknown=frozenset({"selected", "disabled"} if is_greyed is None else {"selected"}),
+        colours=names_of(glyph.colour),
+        covered_by=cover,
+        drawings=proposals.chosen.get(glyph, {}),
+        has_caption=_has_caption(glyph.box, proposals.captions),
+    )
+
+
+def _propose(picture: Picture, known: Sequence[Box]) -> Proposals:
     inks, lines = inks_of(picture), HeightIndex(known, lambda box: box)
     wide = [ink for ink in inks if ink.box.width > ink.box.height]
     spans = [
@@ -47,34 +79,32 @@ def _find_icons(picture: Picture, known: Sequence[Box]) -> list[Element]:
     ]
     # A row of icons is read too, but as lone characters or with doubt.
     texts = [span for span in spans if any(map(_is_word, span.words))]
-    taken = [word.box for span in texts for word in span.words if _is_word(word) or word in span.words[1:-1]]
-    taken += [span.box for span in spans if span.text == "="]
-    taken += [line for line in known if line.width > line.height]
+    words = [word.box for span in texts for word in span.words if _is_word(word) or word in span.words[1:-1]]
+    words += [span.box for span in spans if span.text == "="]
+    taken = [line for line in known if line.width > line.height]
     taken += [control.box for control in controls_of(picture) if control.kind == "switch"]
-    glyphs = _outside(glyphs_of(picture, text_height(inks)), taken)
+    height = text_height(inks)
+    free = _outside(glyphs_of(picture, height), taken)
+    glyphs = _outside(free, words)
     named = _one_of_each(list(map(_Guess, glyphs, icon_recogniser.map([glyph.coverage for glyph in glyphs]))))
     captions = HeightIndex([*known, *(span.box for span in texts)], lambda box: box)
-    icons = []
-    for glyph, drawings in named:
-        cover = cover_of(picture, glyph.box)
-        is_greyed = None if cover else greying_of(picture).icon(glyph)
-        states: frozenset[State] = frozenset({"disabled"} if is_greyed else ())
-        unknown: frozenset[State] = frozenset({"selected", "disabled"} if is_greyed is None else {"selected"})
-        colours, has_caption = names_of(glyph.colour), _has_caption(glyph.box, captions)
-        icons.append(
-            Element(
-                "icon",
-                glyph.box,
-                None,
-                states,
-                unknown=unknown,
-                colours=colours,
-                covered_by=cover,
-                drawings=drawings,
-                has_caption=has_caption,
-            )
-        )
-    return with_window_buttons(icons)
+    chosen = {guess.glyph: guess.drawings for guess in named}
+    lettered = _lettered([g for g in set(free).difference(glyphs) if g.box.height >= 0.9 * height], texts)
+    index = HeightIndex([glyph.box for glyph in chosen], lambda box: box)
+    chosen |= {glyph: {} for glyph in lettered if not any(map(glyph.box.overlaps, index.beside(glyph.box)))}
+    return Proposals([*glyphs, *lettered], chosen, captions)
+
+
+def _lettered(glyphs: Sequence[Ink], texts: Sequence[Span]) -> list[Ink]:
+    """Of marks that were read as text, those that may be icons, such as "fx". They stand in no sentence."""
+    long = (word.box for span in texts for word in span.words if sum(map(str.isalpha, word.text)) >= 4)
+    words, kept = HeightIndex(long, lambda box: box), list[Ink]()
+    for glyph in sorted(glyphs, key=lambda glyph: (-glyph.box.area, glyph.box)):
+        box = glyph.box
+        is_in_text = any(distance(box, word) < box.height for word in words.beside(box.grown(-2)))
+        if box.width <= 1.7 * box.height and not is_in_text and not any(box.overlaps(k.box) for k in kept):
+            kept.append(glyph)
+    return kept
 
 
 def _is_word(word: Span) -> bool:
@@ -101,16 +131,16 @@ def _one_of_each(guesses: Sequence[_Guess]) -> list[_Guess]:
         box = guess.glyph.box
         parts = [part for part in index.beside(box, 1) if part.glyph in kept and holds(box, part.glyph.box)]
         main = max(parts, key=lambda part: part.glyph.box.area, default=None)
-        if main and _stands_alone(main.glyph.box, box) and guess.sureness < max(main.sureness, 0.6):
+        if main and stands_alone(main.glyph.box, box) and guess.sureness < max(main.sureness, 0.6):
             continue
         if main and main.glyph.box.area >= 0.55 * box.area and guess.sureness < 0.4 and main.sureness > 0.8:
             continue  # the rest is a speck, such as the corner mark of a tool that has others behind it
         kept.difference_update(part.glyph for part in parts)
         kept.add(guess.glyph)
-    return [guess for guess in smallest_first if guess.glyph in kept and guess.drawings]
+    return [guess for guess in smallest_first if guess.glyph in kept]
 
 
-def _stands_alone(part: Box, whole: Box) -> bool:
+def stands_alone(part: Box, whole: Box) -> bool:
     """Whether the rest is a neighbour, such as a menu's arrow, or else the outline of a button."""
     if part.height >= 0.8 * whole.height:
         return whole.width > 1.25 * max(part.width, whole.height) and part.width > 0.5 * part.height

@@ -9,10 +9,12 @@ from typing import Any, cast
 
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, ReadAnswer, Span
 from screenlore.core.errors import Unsupported
+from screenlore.core.icons import Icons
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
 from screenlore.core.tree import Tree
 from screenlore.models.builtin.blind_spots import refuse_if_unknowable
+from screenlore.models.builtin.learnt import with_learnt_icons
 from screenlore.models.builtin.merge import merged, smaller_panel
 from screenlore.models.builtin.scene import full_scene, likely_scene
 from screenlore.models.builtin.strikes import with_strikes
@@ -36,7 +38,7 @@ class SceneModel:
     name: str
     uses_tree = False
 
-    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
+    def scene(self, picture: Picture, tree: Tree | None, icons: Icons = ()) -> Scene:
         raise NotImplementedError
 
     def answer(self, request: Request[AnswerT]) -> AnswerT:
@@ -55,7 +57,7 @@ class SceneModel:
         return not self.uses_tree or (request.tree is None and not is_step)
 
     def _answer(self, request: Request[Any]) -> Answer:
-        scene = partial(self.scene, request.image, request.tree)
+        scene = partial(self.scene, request.image, request.tree, request.icons)
         match request:
             case Locate():
                 return self._locate(request)
@@ -75,7 +77,7 @@ class SceneModel:
         )
 
     def _locate(self, request: Locate) -> LocateAnswer:
-        return locate(request, self.scene(request.image, request.tree))[0]
+        return locate(request, self.scene(request.image, request.tree, request.icons))[0]
 
     def _read(self, picture: Picture, tree: Tree | None) -> list[Span]:
         return self.scene(picture, tree).spans
@@ -86,8 +88,9 @@ class BuiltinModel(SceneModel):
 
     name = "builtin"
 
-    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
-        return replace(full_scene(picture), same_style=partial(same_style, picture))
+    def scene(self, picture: Picture, tree: Tree | None, icons: Icons = ()) -> Scene:
+        scene = replace(full_scene(picture), same_style=partial(same_style, picture))
+        return with_learnt_icons(scene, picture, icons)
 
     def _locate(self, request: Locate) -> LocateAnswer:
         # Most queries name a label outright, and then most of the screen need not be read.
@@ -107,7 +110,7 @@ class TreeModel(SceneModel):
     name = "tree"
     uses_tree = True
 
-    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
+    def scene(self, picture: Picture, tree: Tree | None, icons: Icons = ()) -> Scene:
         if tree is None:
             raise Unsupported(
                 "The tree model needs an accessibility tree, and none came with this image.\n"
@@ -143,19 +146,19 @@ class AutoModel(BuiltinModel):
     name = "auto"
     uses_tree = True
 
-    def scene(self, picture: Picture, tree: Tree | None) -> Scene:
-        drawn = super().scene(picture, tree)
+    def scene(self, picture: Picture, tree: Tree | None, icons: Icons = ()) -> Scene:
         if tree is None:
-            return drawn
+            return super().scene(picture, tree, icons)
         listed = tree_scene(tree, picture.size)
         shown = witnessed(picture, listed.elements, has_lines=has_lines(tree))
-        return merged(tree, replace(listed, elements=shown), drawn)
+        scene = merged(tree, replace(listed, elements=shown), super().scene(picture, tree))
+        return with_learnt_icons(scene, picture, icons)
 
     def _locate(self, request: Locate) -> LocateAnswer:
         if request.tree is None:
             return super()._locate(request)
         answer = self._locate_by_lines(request, request.tree)
-        return locate(request, self.scene(request.image, request.tree))[0] if answer is None else answer
+        return SceneModel._locate(self, request) if answer is None else answer
 
     def _locate_by_lines(self, request: Locate, tree: Tree) -> LocateAnswer | None:
         """Where a tree says what text is drawn where, only what the answer rests on need be read."""
@@ -168,7 +171,8 @@ class AutoModel(BuiltinModel):
         answer, outcome = locate(request, replace(listed, panel_around=panel_around))
         if not _needs_no_pixels(request, tree, outcome):
             lines = [line.box for each in listed.elements if each.label for line in lines_of(each.label)]
-            answer, outcome = locate(request, merged(tree, listed, full_scene(picture, lines)))
+            scene = merged(tree, listed, full_scene(picture, lines))
+            answer, outcome = locate(request, with_learnt_icons(scene, picture, request.icons, lines))
         grounds = (*outcome.hits, *outcome.anchors)
         return None if any(is_contradicted(picture, hit.element) for hit in grounds) else answer
 

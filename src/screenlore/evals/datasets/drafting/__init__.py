@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from screenlore.core.files import Record
+from screenlore.core.icons import Icons
 from screenlore.evals.datasets.drafting.absent import absent_drafts
-from screenlore.evals.datasets.drafting.click import click_drafts
+from screenlore.evals.datasets.drafting.click import click_drafts, learnt_icon_drafts
 from screenlore.evals.datasets.drafting.identity import activity_drafts, app_names, identity_drafts
 from screenlore.evals.datasets.drafting.read import read_drafts
 from screenlore.evals.datasets.drafting.visible_tree import VisibleTree
@@ -20,7 +21,7 @@ PER_SCREEN = {"identity": 1, "read": 3, "click": 4, "activity": 1, "absent": 2}
 _LAST_RESORTS = ("next", "likely label")
 
 
-def drafts_of(visible: VisibleTree, image: str, app: str | None = None) -> list[Record]:
+def drafts_of(visible: VisibleTree, image: str, app: str | None = None, icons: Icons = ()) -> list[Record]:
     """Every row that the rules find for the screenshot called `image`. `app` overrides the tree's name."""
     names = [app] if app else app_names(visible)
     found = [
@@ -30,6 +31,8 @@ def drafts_of(visible: VisibleTree, image: str, app: str | None = None) -> list[
         *activity_drafts(visible, names),
         *absent_drafts(visible),
     ]
+    said = {draft["question"] for draft in found}
+    found += [draft for draft in learnt_icon_drafts(visible, icons) if draft["question"] not in said]
     rows = {}
     for draft in found:
         row = {
@@ -39,7 +42,7 @@ def drafts_of(visible: VisibleTree, image: str, app: str | None = None) -> list[
             "size": list(visible.picture.size),
             "tags": ({"app": names[0]} if names else {}) | draft.get("tags", {}),
             "origin": "draft",
-            "from_tree": not (app and draft["kind"] == "identity"),
+            "from_tree": draft.get("from_tree", not (app and draft["kind"] == "identity")),
         }
         row = {key: value for key, value in row.items() if value}
         rows[draft_id(row)] = {"id": draft_id(row), **row}

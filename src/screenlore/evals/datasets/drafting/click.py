@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box
+from screenlore.core.icons import Icons
 from screenlore.core.layout import distance, level
 from screenlore.core.tree import FIELD_ROLES
 from screenlore.evals.datasets.drafting.visible_tree import VisibleNode, VisibleTree, key_of
 from screenlore.evals.datasets.records import box_json
+from screenlore.models.spelling import built_in
 
 _TOGGLES = {"checkbox": "checkbox", "radio": "radio button", "switch": "switch"}
 _PRESSED = {
@@ -42,6 +45,26 @@ def click_drafts(visible: VisibleTree) -> Iterator[Record]:
         is_part = item.node.role in FIELD_ROLES and any(p.node.role in FIELD_ROLES for p in item.parents)
         if item.node.role in NOUNS and not is_part and not states & {"disabled", "password"}:
             yield from _drafts(item, visible)
+
+
+def learnt_icon_drafts(visible: VisibleTree, icons: Icons) -> Iterator[Record]:
+    """The box is the icon's with a margin, since the button around it is seldom drawn."""
+    scene = built_in("builtin").scene(visible.picture, None, icons) if icons else None
+    named = [each for each in scene.elements if each.source == "learnt"] if scene else []
+    counts = Counter(key_of(each.name) for each in named)
+    for icon in named:
+        is_free = not (
+            icon.covered or "disabled" in icon.states or any(map(icon.box.overlaps, visible.unsure))
+        )
+        is_listed = any(
+            i.name and i.node.role in NOUNS and i.node.box.contains(icon.box.center) for i in visible.items
+        )
+        if is_free and not is_listed and is_sayable(icon.name) and counts[key_of(icon.name)] == 1:
+            box = Box(
+                *icon.box.grown(0.2 * max(icon.box.width, icon.box.height)).on_grid(visible.picture.size)
+            )
+            draft = _draft(f"{icon.name} icon", icon.name, box, "icon")
+            yield draft | {"from_tree": False, "tags": {"rule": "learnt icon"}}
 
 
 def _drafts(item: VisibleNode, visible: VisibleTree) -> Iterator[Record]:

@@ -141,13 +141,13 @@ function firstTextIn({ children = [] }) {
 function textsOf(element, subject, { role, box, children, states }) {
   const style = getComputedStyle(element),
     caption = tidy(captionOf(element));
-  const description = tidy(element.getAttribute("title"));
+  const description = (element.getAttribute("title") ?? "").split("\n").map(tidy).filter(Boolean).join("\n");
   const placeholder = tidy(element.placeholder ?? element.ariaPlaceholder);
   const content =
     NAMED_BY_CONTENT.has(role) && subject === element ? caption || tidy(contentOf(element)) : "";
   const ligature = isIconFont(style) ? tidy(element.textContent.replaceAll("_", " ")) : "";
   const icon = PRESSABLE.has(role) && children.find(child => child.role === "img")?.name;
-  const name = statedName(subject) || content || description || placeholder || ligature || icon || "";
+  const name = statedName(subject) || content || tidy(description) || placeholder || ligature || icon || "";
   const hasValue = FIELDS.has(role) || role === "progressbar" || element.localName === "select";
   const value = hasValue && !states.includes("password") ? valueOf(element) : "";
   // A value is a line of text only where all of it is drawn, and as it is stated.
