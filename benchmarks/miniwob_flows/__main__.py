@@ -42,7 +42,7 @@ WORDING = {
 def play(screen, session, task_type, seed):
     """Why the episode was lost, or None; and the seconds that its flow took."""
     utterance = miniwob.start_episode(screen, task_type, seed)
-    session._stage.note_others_action(time.monotonic())
+    session._context.input.note_others_action(time.monotonic())
     options = RunOptions(re.search(WORDING[task_type], utterance).groupdict(), screen="about:blank")
     flow = read_flow(Path(__file__).with_name(f"{task_type}.yaml"))
     plan, began = Plan(flow, screenlore.load_model("builtin"), options), time.monotonic()

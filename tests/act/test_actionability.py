@@ -103,7 +103,7 @@ def test_a_state_that_cannot_be_told_passes_neither_way(on_page, model):
 
 def test_behind_a_dialog_that_may_be_modal_a_target_must_react_to_the_pointer(on_page):
     session = on_page(f"{PAGE} <button style='background:#ddd;border:0'>Recall</button>", model="builtin")
-    session._stage.screen.blocker_at = lambda point, even_unsure: "the dialog 'Find'" * even_unsure
+    session._context.screen.blocker_at = lambda point, even_unsure: "the dialog 'Find'" * even_unsure
     with pytest.raises(TargetNotActionable, match="covered by the dialog 'Find'"):
         session.click("Recall", timeout=0)
     assert clicks(session) == []

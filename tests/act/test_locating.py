@@ -288,7 +288,7 @@ def test_a_bad_tree_makes_no_step_wrong(on_page, browser_screen, fault):
         released.wait(600 if fault == "slow" else 0)
         return stale if fault == "stale" else browser_screen.tree().cropped(Box(0, -60, 1280, 800))
 
-    session._stage.screen.tree = tree
+    session._context.screen.tree = tree
     try:
         session.click("Pay right of Meadow")
         assert eventually(lambda: browser_screen.tree().title) == "Meadow"

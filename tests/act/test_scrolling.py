@@ -62,7 +62,7 @@ def test_scrolling_can_be_turned_off(on_page):
 
 def test_the_wheel_is_not_turned_on_a_menu_that_no_tree_lists(on_page):
     session = on_page(PROSE * 4, has_panes=False)
-    session._stage.screen.has_menu_open = lambda: True
+    session._context.screen.has_menu_open = lambda: True
     with pytest.raises(TargetAbsent):
         session.click("Nonesuch", timeout=2)
     assert session.sent == []
@@ -89,7 +89,7 @@ def test_scrolling_a_desktop_leaves_no_tooltip_over_the_target(on_page):
           pointer-events: none"></div>""",
         has_panes=False,
     )
-    session._stage.screen.platform = "desktop"
+    session._context.screen.platform = "desktop"
     session.click("Appendix")
     assert title_becomes(session, "found")
 

@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import count
 from typing import Literal, TypeAlias
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.locator import LISTED, Locator, Lookup
-from screenlore.act.peeking import Peek
+from screenlore.act.observer import is_rule_based, what_shows
+from screenlore.act.peeking import TooltipCheck
 from screenlore.act.scrolling import Scroller
-from screenlore.act.stage import Stage, is_rule_based, what_shows
+from screenlore.act.waiting import is_stale
 from screenlore.core.actions import Hover
 from screenlore.core.answers import Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
@@ -40,35 +42,35 @@ _LOOKS_AFTER_DEADLINE = 2
 
 
 def wait_for(
-    stage: Stage, locator: Locator, deadline: Deadline, checks: Collection[Check] = TO_PRESS
+    context: Context, locator: Locator, deadline: Deadline, checks: Collection[Check] = TO_PRESS
 ) -> Lookup:
     """A look at the target in which every check held a moment ago, so the action must follow at once.
 
     If that never comes, whatever was scrolled to look is put back.
     """
-    scroller = Scroller(stage, locator.region, deadline)
+    scroller = Scroller(context, locator.region, deadline)
     try:
-        return _Wait(stage, locator, deadline, checks, scroller).run()
+        return _Wait(context, locator, deadline, checks, scroller).run()
     except StepFailed:
         scroller.put_back()
         raise
 
 
-def unmoved(stage: Stage, seen: Lookup) -> bool:
+def unmoved(context: Context, seen: Lookup) -> bool:
     """Whether nothing but a known spinner has changed on the whole screen since `seen`."""
-    return _changes_since(stage, seen, stage.screen.capture()) == []
+    return _changes_since(context, seen, context.screen.capture()) == []
 
 
 class _Wait:
     def __init__(
         self,
-        stage: Stage,
+        context: Context,
         locator: Locator,
         deadline: Deadline,
         checks: Collection[Check],
         scroller: Scroller,
     ) -> None:
-        self._stage, self._locator, self._deadline = stage, locator, deadline
+        self._context, self._locator, self._deadline = context, locator, deadline
         self._checks, self._scroller = checks, scroller
         self._may_scroll = locator.scroll and deadline.timeout > 0
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
@@ -78,16 +80,16 @@ class _Wait:
         self._clearings: Iterator[bool] | None = None
         self._chances = self._new_views()
         self._closest: Lookup | None = None
-        self._peek = Peek(stage, locator)
+        self._tooltips = TooltipCheck(context, locator)
         self._has_waited = False
 
     def run(self) -> Lookup:
         previous: Lookup | None = None
         late_looks = 0
         while True:
-            frame = self._stage.ready_to_read(self._deadline, confirm=False).frame
+            frame = self._context.waiter.ready_to_read(self._deadline, confirm=False).frame
             seen = self._look(frame)
-            if self._peek.dismisses_tooltip(seen):
+            if self._tooltips.dismisses_tooltip(seen):
                 continue
             if seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
                 self._await_one(seen)
@@ -103,15 +105,15 @@ class _Wait:
                     raise TargetNotActionable(f"{self._locator} would not keep still for {self._waited}.")
 
     def _look(self, frame: Frame) -> Lookup:
-        return self._peek.locator_for(frame.picture).look(self._stage, frame)
+        return self._tooltips.locator_for(frame.picture).look(self._context, frame)
 
     @property
     def _waited(self) -> str:
         return f"{self._deadline.timeout:g} s"
 
     def _failed_check(self, seen: Lookup) -> tuple[Check, str] | None:
-        match, screen = seen.match, self._stage.screen
-        if self._checks and not match.kind and (tree := self._stage.tree_of(seen.frame.picture)):
+        match, screen = seen.match, self._context.screen
+        if self._checks and not match.kind and (tree := self._context.observer.tree_of(seen.frame.picture)):
             match = _as_the_tree_has_it(match, tree)
         cover = match.covered_by or blocker_at(screen, match.point)
         has_reacted = bool(self._reacting and self._reacting.contains(match.point))
@@ -138,8 +140,8 @@ class _Wait:
             self._clearings = self._clearings or self._ways_to_clear(seen)
             if not self._deadline.passed and next(self._clearings, False):
                 return
-        if not self._stage.await_news(self._deadline):
-            self._stage.evidence.show(seen.frame, self._locator.region.last, [seen.match], is_hit=False)
+        if not self._context.waiter.await_news(self._deadline):
+            self._context.evidence.show(seen.frame, self._locator.region.last, [seen.match], is_hit=False)
             remedy = (
                 "Close what is in the way first." if check == "uncovered" else "Do what enables it first."
             )
@@ -150,18 +152,20 @@ class _Wait:
 
     def _reacts_to_pointer(self, seen: Lookup) -> bool:
         """What is disabled or blocked looks the same with the pointer on it, and what is not seldom does."""
-        if self._stage.screen.platform == "mobile" or self._has_hovered:
+        if self._context.screen.platform == "mobile" or self._has_hovered:
             return False
         self._has_hovered, looks = True, []
         for point in (_resting_place(seen), seen.match.point):
-            self._stage.send(Hover(point))
-            looks.append(self._stage.ready(self._deadline).frame.picture.crop(seen.box.grown(3)).pixels)
+            self._context.input.send(Hover(point))
+            looks.append(
+                self._context.waiter.ready(self._deadline).frame.picture.crop(seen.box.grown(3)).pixels
+            )
         return looks[0].shape == looks[1].shape and bool((looks[0] != looks[1]).any())
 
     def _ways_to_clear(self, seen: Lookup) -> Iterator[bool]:
         """A tooltip goes when the pointer leaves what raised it. A bar stays, so the page is scrolled."""
-        if self._stage.screen.platform != "mobile" and not self._locator.region.floats:
-            self._stage.send(Hover(_resting_place(seen)))
+        if self._context.screen.platform != "mobile" and not self._locator.region.floats:
+            self._context.input.send(Hover(_resting_place(seen)))
             yield True
         if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(seen.box):
             yield True
@@ -169,9 +173,11 @@ class _Wait:
     def _await_one(self, seen: Lookup) -> None:
         """A tie on a settled screen is seldom broken by waiting, so it gets one short chance."""
         pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
-        if not self._deadline.passed and (self._stage.await_change(pause) or self._stage.awaits_tree):
+        if not self._deadline.passed and (
+            self._context.waiter.await_change(pause) or self._context.observer.awaits_tree
+        ):
             return
-        if self._deadline.timeout and not seen.trouble and self._peek.at_ties(seen):
+        if self._deadline.timeout and not seen.trouble and self._tooltips.at_ties(seen):
             return
         matches, query = seen.answer.matches, self._locator.query
         listed = ", ".join(map(str, matches[:LISTED])) + (", …" if len(matches) > LISTED else "")
@@ -189,13 +195,13 @@ class _Wait:
         if self._may_scroll and any(match.label.casefold() in counted for match in miss.answer.nearest):
             self._may_scroll, self._is_counting = False, True
             self._chances = self._new_views()
-        if self._peeks(miss, by_meaning=self._has_waited) or next(self._chances, False):
+        if self._reads_tooltips(miss, by_meaning=self._has_waited) or next(self._chances, False):
             return
-        if self._peeks(miss, by_meaning=True):
+        if self._reads_tooltips(miss, by_meaning=True):
             return
         nearest = closest.answer.nearest[:LISTED]
         hint = f"Nearest: {', '.join(map(str, nearest))}." if nearest else what_shows(closest.frame)
-        if read := ", ".join(f'"{icon.name}"' for icon in self._peek.icons):
+        if read := ", ".join(f'"{icon.name}"' for icon in self._tooltips.icons):
             hint += f" The likeliest icons have the tooltips {read}."
         if self._is_counting:
             hint += " An ordinal counts only what is in view."
@@ -203,13 +209,15 @@ class _Wait:
             hint += f' A step takes a whole label. For a part of one, write "{PART}{part}".'
         if self._scroller.was_cut_short:
             hint += " The time ran out while scrolling to look. If it lies further on, raise the timeout."
-        self._stage.evidence.show(closest.frame, self._locator.region.last, nearest, is_hit=False)
-        if is_rule_based(self._stage.finder) and not self._stage.tree_of(miss.frame.picture):
+        self._context.evidence.show(closest.frame, self._locator.region.last, nearest, is_hit=False)
+        if is_rule_based(self._context.observer.finder) and not self._context.observer.tree_of(
+            miss.frame.picture
+        ):
             require_recogniser(self._locator.query)
         raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
 
-    def _peeks(self, miss: Lookup, *, by_meaning: bool) -> bool:
-        return self._deadline.timeout > 0 and self._peek.at_guesses(miss, by_meaning=by_meaning)
+    def _reads_tooltips(self, miss: Lookup, *, by_meaning: bool) -> bool:
+        return self._deadline.timeout > 0 and self._tooltips.at_guesses(miss, by_meaning=by_meaning)
 
     def _closeness(self, miss: Lookup) -> float:
         labels = labels_in(self._locator.query)
@@ -230,7 +238,9 @@ class _Wait:
         deadline, has_changed = self._deadline, True
         for number in count():
             pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, deadline.left))
-            while self._stage.await_change(pause.left) or (self._stage.awaits_tree and not deadline.passed):
+            while self._context.waiter.await_change(pause.left) or (
+                self._context.observer.awaits_tree and not deadline.passed
+            ):
                 has_changed = True
                 yield True
                 if pause.passed:
@@ -246,20 +256,20 @@ class _Wait:
                 yield True
 
     def _is_still(self, seen: Lookup, previous: Lookup | None) -> bool:
-        """The target's own pixels prove nothing: when rows are reordered, every "Pay" looks as it did."""
-        with self._stage.timing("looking"):
+        with self._context.evidence.timing("looking"):
             fresh = (
-                self._stage.screen.capture() if self._locator.example else self._stage.fresh_frame(seen.frame)
+                self._context.screen.capture()
+                if self._locator.example
+                else self._context.waiter.fresh_frame(seen.frame)
             )
-            changes = _changes_since(self._stage, seen, fresh)
+            changes = _changes_since(self._context, seen, fresh)
         if not changes:
             return True
         if not (previous and seen.agrees_with(previous)):
             return False
         # Twice in one place, on a screen where something never stops.
-        row = Box(0, seen.box.y1, fresh.picture.size.width, seen.box.y2)
         if seen.seconds >= _QUICK_LOOK_SECONDS:
-            return not any(change.overlaps(row) for change in changes)
+            return not is_stale(seen.box, seen.frame.picture, fresh.picture, _harmless(self._context, seen))
         again = self._look(fresh)
         return seen.agrees_with(again) and not self._failed_check(again)
 
@@ -268,9 +278,12 @@ def _resting_place(seen: Lookup) -> Point:
     return Point(seen.frame.picture.size.width / 2, 1)
 
 
-def _changes_since(stage: Stage, seen: Lookup, fresh: Frame) -> list[Box]:
-    harmless = [box for box in stage.background if not box.overlaps(seen.box)]
-    return changed_regions(seen.frame.picture, fresh.picture, ignoring=harmless)
+def _changes_since(context: Context, seen: Lookup, fresh: Frame) -> list[Box]:
+    return changed_regions(seen.frame.picture, fresh.picture, ignoring=_harmless(context, seen))
+
+
+def _harmless(context: Context, seen: Lookup) -> list[Box]:
+    return [box for box in context.waiter.background if not box.overlaps(seen.box)]
 
 
 def _as_the_tree_has_it(match: Match, tree: Tree) -> Match:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import DEFAULT_TIMEOUT
+from screenlore.act.observer import read_spans
 from screenlore.act.secrets import Secrets
 from screenlore.act.session import Session
-from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
 from screenlore.core.errors import ScreenloreError
 from screenlore.core.icons import IconsLike, load_icons
@@ -55,23 +56,25 @@ def connect(
             trace.finish(error.to_json())
             raise
         on_failure.callback(opened.close)
-        session = Session(Stage(opened, loaded, secrets, icons=learnt), trace, timeout=timeout, scroll=scroll)
+        session = Session(
+            Context(opened, loaded, secrets, icons=learnt), trace, timeout=timeout, scroll=scroll
+        )
         on_failure.pop_all()
     return session
 
 
 @contextmanager
-def staged(
+def open_context(
     screen: str | os.PathLike[str] | Screen | Session, browser: BrowserOptions, model: Model
-) -> Iterator[Stage]:
+) -> Iterator[Context]:
     """For work that is no step. What the caller opened stays open, and a session keeps its model."""
     if isinstance(screen, Session):
         screen._require_open()
-        yield screen._stage
+        yield screen._context
     elif isinstance(screen, Screen):
-        stage = Stage(screen, model, Secrets(read_spans))
-        with closing(stage.watcher):
-            yield stage
+        context = Context(screen, model, Secrets(read_spans))
+        with closing(context.watcher):
+            yield context
     else:
-        with closing(open_screen(screen, browser)) as opened, staged(opened, browser, model) as stage:
-            yield stage
+        with closing(open_screen(screen, browser)) as opened, open_context(opened, browser, model) as context:
+            yield context

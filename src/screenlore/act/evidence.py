@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from screenlore.core.answers import Match
@@ -31,6 +33,14 @@ class Evidence:
     def show(self, frame: Frame, region: Box | None, matches: Sequence[Match], *, is_hit: bool) -> None:
         self.frame, self.region = frame, region
         self.targets, self.candidates = (matches[:1], ()) if is_hit else ((), matches)
+
+    @contextmanager
+    def timing(self, activity: str) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self.seconds[activity] += time.monotonic() - began
 
 
 def left_by_itself(event: Event, inputs: Iterable[tuple[float, float]]) -> bool:

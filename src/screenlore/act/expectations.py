@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.hold import Hold
+from screenlore.act.observer import read_spans, what_shows
 from screenlore.act.regions import Region
-from screenlore.act.stage import Stage, read_spans, what_shows
 from screenlore.core.answers import Match, Span
 from screenlore.core.errors import ExpectationUnmet, StepFailed, TargetAbsent
 from screenlore.core.frames import GAP_SECONDS, Frame
@@ -24,7 +25,7 @@ from screenlore.watching.flashes import gone_at
 from screenlore.watching.search import Occurrence, SearchResult, TextSearch, unread_reason
 
 # Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
-_GLANCE_SECONDS = 1.0
+_BRIEF_SECONDS = 1.0
 # A flash leaves the screen as it was, so waiting for a change does not find it.
 _FLASH_POLL_SECONDS = 0.1
 # What has been recorded is read for this long, even when a step's time is spent.
@@ -33,14 +34,14 @@ _LISTED = 3
 
 
 class Expectations:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._spent: list[Occurrence] = []
 
     def present(self, text: str, region: Region, deadline: Deadline) -> Match:
-        stage, affirmed = self._stage, not text.startswith(PART)
-        search = self._search(text, stage.last_action_at, affirmed=affirmed)
-        frame, is_last_look = stage.glance(min(_GLANCE_SECONDS, deadline.left)), False
+        context, affirmed = self._context, not text.startswith(PART)
+        search = self._search(text, context.input.last_action_at, affirmed=affirmed)
+        frame, is_last_look = context.waiter.still_frame(min(_BRIEF_SECONDS, deadline.left)), False
         while True:
             trouble = None
             try:
@@ -55,26 +56,30 @@ class Expectations:
                 if verdict.occurrence:
                     return self._spend(verdict.occurrence, frame, area)
             else:
-                stage.await_news(deadline)
+                context.waiter.await_news(deadline)
             if is_last_look:
                 raise trouble or self._unmet(text, region, frame, search, verdict, deadline)
             is_last_look = deadline.passed
-            frame = stage.catch_up() if is_last_look else stage.glance(min(_GLANCE_SECONDS, deadline.left))
+            frame = (
+                context.waiter.catch_up()
+                if is_last_look
+                else context.waiter.still_frame(min(_BRIEF_SECONDS, deadline.left))
+            )
 
     def absent(self, text: str, region: Region, deadline: Deadline, hold: float) -> None:
-        stage = self._stage
+        context = self._context
         # A frame bears the time at which it was begun, so the effect of an input can seem to precede it.
-        since = stage.last_action_at - GAP_SECONDS / 2
+        since = context.input.last_action_at - GAP_SECONDS / 2
         search = self._search(text, since)
-        area = region.once_there(stage, deadline)
-        holding = Hold(stage, hold, area, deadline)
+        area = region.once_there(context, deadline)
+        holding = Hold(context, hold, area, deadline)
         while True:
             unfinished = holding.wait()
             is_over = not unfinished or deadline.passed
-            with stage.timing("looking"):
-                if not is_over and search.verdict(area=area, timeout=_GLANCE_SECONDS).answer != "yes":
+            with context.evidence.timing("looking"):
+                if not is_over and search.verdict(area=area, timeout=_BRIEF_SECONDS).answer != "yes":
                     continue
-            frame = stage.catch_up()
+            frame = context.waiter.catch_up()
             area = area if unfinished else region.on(frame)
             doubt = self._refute(text, region, frame, search, max(deadline.left, _READING_SECONDS))
             if is_over:
@@ -87,7 +92,7 @@ class Expectations:
             raise ExpectationUnmet(f'Cannot tell that "{text}" is absent: {reason}')
         if reason := doubt or self._undrawn(text, since, search):
             raise ExpectationUnmet(f'Cannot tell that "{text}" did not flash: {reason}')
-        stage.evidence.show(frame, area, (), is_hit=True)
+        context.evidence.show(frame, area, (), is_hit=True)
 
     def gone(self, text: str, region: Region, deadline: Deadline) -> None:
 
@@ -99,7 +104,7 @@ class Expectations:
                     return None
                 area = None  # one that never showed may be misspelt, so the whole screen must be clear
             occurrence = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
-            self._stage.evidence.show(frame, area, [_match(occurrence)] if occurrence else [], is_hit=False)
+            self._context.evidence.show(frame, area, [_match(occurrence)] if occurrence else [], is_hit=False)
             if occurrence:
                 return f"{_match(occurrence)} is still there after {deadline.timeout:g} s."
             reason = self._unread(text, frame, area)
@@ -107,24 +112,25 @@ class Expectations:
 
         # It may only be blinking, or between two pages, so it must be gone from a ready screen too.
         while failure := (
-            lingering(self._stage.glance(_GLANCE_SECONDS)) or lingering(self._stage.ready(deadline).frame)
+            lingering(self._context.waiter.still_frame(_BRIEF_SECONDS))
+            or lingering(self._context.waiter.ready(deadline).frame)
         ):
-            if deadline.passed or not self._stage.await_change(deadline.left):
+            if deadline.passed or not self._context.waiter.await_change(deadline.left):
                 raise ExpectationUnmet(failure)
 
     def _search(self, text: str, since: float, *, affirmed: bool = False) -> TextSearch:
-        history = self._stage.watcher.history
+        history = self._context.watcher.history
         return TextSearch(history, text.removeprefix(PART), since, affirmed=affirmed, read=read_spans)
 
     def _refute(self, text: str, region: Region, frame: Frame, search: TextSearch, timeout: float) -> str:
         """Raise if `text` shows or has flashed. Else say why a flash may have been missed, if one may."""
         area = region.last
-        self._stage.evidence.show(frame, area, (), is_hit=False)
+        self._context.evidence.show(frame, area, (), is_hit=False)
         verdict = partial(search.verdict, frame.time, area, counts=partial(self._is_flash, frame))
         on_screen = chain(self._shown(text, frame, area), self._described(text, frame, area))
         # A flash that was found already spares reading the whole screen.
         if not (occurrence := verdict(timeout=0).occurrence or next(on_screen, None)):
-            with self._stage.timing("looking"):
+            with self._context.evidence.timing("looking"):
                 last = verdict(timeout=timeout)
             if not (occurrence := last.occurrence):
                 return last.reason
@@ -134,7 +140,9 @@ class Expectations:
     def _shown(
         self, text: str, frame: Frame, area: Box | None, *, affirmed: bool = False
     ) -> Iterator[Occurrence]:
-        inside = [span for span in self._stage.text_on(frame) if not area or span.box.overlaps(area)]
+        inside = [
+            span for span in self._context.observer.text_on(frame) if not area or span.box.overlaps(area)
+        ]
         for span in find_text(inside, text.removeprefix(PART), affirmed=affirmed):
             if not area or area.contains(span.box.center):
                 yield Occurrence.among(inside, span, frame.time)
@@ -142,24 +150,26 @@ class Expectations:
     def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Occurrence]:
         """What `text` names if it is worded as a target. "the Delete button" would else always be absent."""
         if any(each.kind or each.relations or each.ordinal is not None for each in readings(text)):
-            request = Locate(frame.picture, text, exact=True, tree=self._stage.tree_of(frame.picture))
-            for match in self._stage.reader.answer(request).matches:
-                if match.covered_by and not find_text(self._stage.text_on(frame), match.label):
+            request = Locate(
+                frame.picture, text, exact=True, tree=self._context.observer.tree_of(frame.picture)
+            )
+            for match in self._context.observer.reader.answer(request).matches:
+                if match.covered_by and not find_text(self._context.observer.text_on(frame), match.label):
                     continue  # it is only listed, and does not show
                 if match.box and match.label and (not area or area.contains(match.point)):
                     yield Occurrence(Span(match.label, match.box), frame.time)
 
     def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
         """Why the screen may show `text` after all. What a tree states needs no reading."""
-        stated = [span.box for span in self._stage.text_on(frame) if span.score is None]
-        with self._stage.timing("looking"):
+        stated = [span.box for span in self._context.observer.text_on(frame) if span.score is None]
+        with self._context.evidence.timing("looking"):
             for box in unread_text(frame.picture, text.removeprefix(PART)):
                 if (not area or box.overlaps(area)) and not any(each.contains(box.center) for each in stated):
                     return unread_reason(box, text)
         return ""
 
     def _undrawn(self, text: str, since: float, search: TextSearch) -> str:
-        page = self._stage.screen
+        page = self._context.screen
         for undrawn in page.undrawn_texts(since) if isinstance(page, HasPage) else ():
             if find_text([Span(undrawn, Box(0, 0, 1, 1))], text.removeprefix(PART)) and not search.at_start:
                 return "the page held it while the browser was too busy to draw. Give the machine less to do."
@@ -169,19 +179,19 @@ class Expectations:
         self, search: TextSearch, frame: Frame, area: Box | None, deadline: Deadline, *, is_last_look: bool
     ) -> SearchResult:
         """Search up to `frame`, and on for as long as the screen looks the same."""
-        stage, until = self._stage, frame.time
+        context, until = self._context, frame.time
 
         def counts(occurrence: Occurrence) -> bool:
             return self._is_flash(frame, occurrence) and not self._is_spent(search, occurrence)
 
         while True:
-            with stage.timing("looking"):
-                timeout = _READING_SECONDS if is_last_look else _GLANCE_SECONDS
+            with context.evidence.timing("looking"):
+                timeout = _READING_SECONDS if is_last_look else _BRIEF_SECONDS
                 verdict = search.verdict(until, area, timeout=timeout, counts=counts)
-            if verdict.occurrence or deadline.passed or stage.awaits_tree:
+            if verdict.occurrence or deadline.passed or context.observer.awaits_tree:
                 return verdict
-            until = stage.watcher.history.latest.time
-            if stage.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
+            until = context.watcher.history.latest.time
+            if context.waiter.await_change(min(_FLASH_POLL_SECONDS, deadline.left)):
                 return verdict
 
     def _is_flash(self, frame: Frame, occurrence: Occurrence) -> bool:
@@ -189,12 +199,12 @@ class Expectations:
         box = occurrence.span.box
         return not (
             self._still_shows(occurrence, frame)
-            and any(span.box.overlaps(box) for span in self._stage.text_on(frame))
+            and any(span.box.overlaps(box) for span in self._context.observer.text_on(frame))
         )
 
     def _still_shows(self, occurrence: Occurrence, frame: Frame) -> bool:
         box = occurrence.span.box
-        then = self._stage.watcher.history.picture(occurrence.time, box)
+        then = self._context.watcher.history.picture(occurrence.time, box)
         return occurrence.time == frame.time or not changed_regions(then, frame.picture.crop(box))
 
     def _is_spent(self, search: TextSearch, occurrence: Occurrence) -> bool:
@@ -205,13 +215,16 @@ class Expectations:
         )
 
     def _spend(self, occurrence: Occurrence, frame: Frame, area: Box | None) -> Match:
-        self._spent = [*(each for each in self._spent if each.time >= self._stage.last_action_at), occurrence]
+        self._spent = [
+            *(each for each in self._spent if each.time >= self._context.input.last_action_at),
+            occurrence,
+        ]
         self._show(occurrence, frame, area, is_hit=True)
         return _match(occurrence)
 
     def _show(self, occurrence: Occurrence, frame: Frame, area: Box | None, *, is_hit: bool) -> bool:
         """Put it into the step's evidence, and say whether it was a flash."""
-        history, evidence = self._stage.watcher.history, self._stage.evidence
+        history, evidence = self._context.watcher.history, self._context.evidence
         has_gone = not self._still_shows(occurrence, frame)
         evidence.show(
             self._frame_of(occurrence) if has_gone else frame, area, [_match(occurrence)], is_hit=is_hit
@@ -225,7 +238,7 @@ class Expectations:
         return has_gone
 
     def _frame_of(self, occurrence: Occurrence) -> Frame:
-        return Frame(occurrence.time, self._stage.watcher.history.picture(occurrence.time))
+        return Frame(occurrence.time, self._context.watcher.history.picture(occurrence.time))
 
     def _unmet(
         self,
@@ -236,7 +249,7 @@ class Expectations:
         verdict: SearchResult,
         deadline: Deadline,
     ) -> ExpectationUnmet:
-        on_screen = self._stage.text_on(frame)
+        on_screen = self._context.observer.text_on(frame)
         near = [Occurrence(span, frame.time) for span in nearest_text(on_screen, text, _LISTED)]
         texts = {each.span.text for each in near}
         flashed = [
@@ -245,7 +258,7 @@ class Expectations:
         near = sorted(near + flashed, key=lambda each: -likeness(text, each.span.text))[:_LISTED]
         shown = [_match(each) for each in near if each not in flashed or each.time == near[0].time]
         closest = self._frame_of(near[0]) if near and near[0] in flashed else frame
-        self._stage.evidence.show(closest, region.last, shown, is_hit=False)
+        self._context.evidence.show(closest, region.last, shown, is_hit=False)
         listed = ", ".join(f'"{each.span.text}"{" (flashed)" * (each in flashed)}' for each in near)
         if (objection := objection_to(on_screen, text)) and not region.last:
             listed += f'. {objection}; to take it all the same, write "{PART}{text}"'

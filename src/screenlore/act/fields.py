@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from screenlore.act.stage import Stage
+from screenlore.act.context import Context
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
@@ -24,8 +24,8 @@ class FieldState:
     box: Box | None
 
     @classmethod
-    def read(cls, stage: Stage, frame: Frame, box: Box | None) -> FieldState:
-        return cls(frame, stage.tree_of(frame.picture), box)
+    def read(cls, context: Context, frame: Frame, box: Box | None) -> FieldState:
+        return cls(frame, context.observer.tree_of(frame.picture), box)
 
     @cached_property
     def fields(self) -> list[Node]:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Literal
 
 from screenlore.act.actionability import TO_POINT, TO_PRESS, Check, unmoved, wait_for
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.locator import Locator, Lookup
 from screenlore.act.regions import Region
 from screenlore.act.responses import Before
-from screenlore.act.stage import Stage
 from screenlore.act.toggles import click_toggle
 from screenlore.act.wheel import PAGE_FRACTION
 from screenlore.core import actions
@@ -27,78 +27,80 @@ DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
 _MAY_BE_PALE = FIELDS | {"icon"}
 
 
-def act_when_ready(stage: Stage, action: actions.Action, deadline: Deadline) -> None:
-    stage.evidence.frame = stage.ready(deadline).frame
-    stage.act(action)
+def act_when_ready(context: Context, action: actions.Action, deadline: Deadline) -> None:
+    context.evidence.frame = context.waiter.ready(deadline).frame
+    context.input.act(action)
 
 
-def point_at(stage: Stage, target: Locator | Match, deadline: Deadline, checks: Collection[Check]) -> Match:
+def point_at(
+    context: Context, target: Locator | Match, deadline: Deadline, checks: Collection[Check]
+) -> Match:
     """A place that the caller has found is taken as given, once the screen is ready."""
     if isinstance(target, Locator):
-        return wait_for(stage, target, deadline, checks).match
-    frame = stage.ready(deadline).frame
+        return wait_for(context, target, deadline, checks).match
+    frame = context.waiter.ready(deadline).frame
     if not frame.picture.size.box.contains(target.point):
         width, height = frame.picture.size
         raise InputError(f"The point {target} lies outside the {width}x{height} screen.")
-    stage.evidence.show(frame, None, [target], is_hit=True)
+    context.evidence.show(frame, None, [target], is_hit=True)
     return target
 
 
 def click(
-    stage: Stage, target: Locator | Match, how: actions.Click, deadline: Deadline, *, force: bool
+    context: Context, target: Locator | Match, how: actions.Click, deadline: Deadline, *, force: bool
 ) -> Match:
     """`how` has the button and the count. With `force` nothing is checked, before the click or after it."""
     if force or isinstance(target, Match):
-        match = point_at(stage, target, deadline, ())
-        stage.act(replace(how, point=match.point))
+        match = point_at(context, target, deadline, ())
+        context.input.act(replace(how, point=match.point))
         return match
-    seen = wait_for(stage, target, deadline)
+    seen = wait_for(context, target, deadline)
     if seen.match.kind in TOGGLES and how == actions.Click():
-        click_toggle(stage, target, seen, deadline)
+        click_toggle(context, target, seen, deadline)
         return seen.match
     if how == actions.Click() and "disabled" in seen.match.unknown and seen.match.kind not in _MAY_BE_PALE:
-        _click_greyed(stage, target, seen, deadline)
+        _click_greyed(context, target, seen, deadline)
     else:
-        stage.act(replace(how, point=seen.match.point))
+        context.input.act(replace(how, point=seen.match.point))
     return seen.match
 
 
-def _click_greyed(stage: Stage, target: Locator, seen: Lookup, deadline: Deadline) -> None:
+def _click_greyed(context: Context, target: Locator, seen: Lookup, deadline: Deadline) -> None:
     """A style sheet can grey a button whose script ignores it, and nothing but a click tells."""
-    if stage.screen.platform != "mobile":
-        stage.send(actions.Hover(seen.match.point))
-        seen = wait_for(stage, target, deadline, TO_POINT)
-    before = Before.read(stage, seen.frame)
-    stage.act(actions.Click(seen.match.point))
-    if not stage.until(partial(before.shows_click, seen.box), deadline):
+    if context.screen.platform != "mobile":
+        context.input.send(actions.Hover(seen.match.point))
+        seen = wait_for(context, target, deadline, TO_POINT)
+    before = Before.read(context, seen.frame)
+    context.input.act(actions.Click(seen.match.point))
+    if not context.waiter.until(partial(before.shows_click, seen.box), deadline):
         raise ExpectationUnmet(
             f"{target} looks greyed, and clicking it changed nothing.\n"
             "Do what enables it first. If it is meant to show no effect, use force."
         )
 
 
-def drag(stage: Stage, source: Locator, to: Locator, deadline: Deadline, *, force: bool) -> None:
+def drag(context: Context, source: Locator, to: Locator, deadline: Deadline, *, force: bool) -> None:
     to_lift, to_drop = ((), ()) if force else (TO_PRESS, TO_POINT)
-    start = wait_for(stage, source, deadline, to_lift)
+    start = wait_for(context, source, deadline, to_lift)
     source, to = replace(source, scroll=False), replace(to, scroll=False)
-    end = wait_for(stage, to, deadline, to_drop)
-    while not (unmoved(stage, start) or deadline.passed):
-        earlier, start = start, wait_for(stage, source, deadline, to_lift)
+    end = wait_for(context, to, deadline, to_drop)
+    while not (unmoved(context, start) or deadline.passed):
+        earlier, start = start, wait_for(context, source, deadline, to_lift)
         if start.agrees_with(earlier):  # so it stood still all the while that the other end was found
             break
-        end = wait_for(stage, to, deadline, to_drop)
-    stage.evidence.targets = (start.match, end.match)
-    before = Before.read(stage, end.frame)
-    stage.act(actions.Drag(start.match.point, end.match.point))
-    if not force and not stage.until(partial(before.shows_drag, start.box, end.box), deadline):
+        end = wait_for(context, to, deadline, to_drop)
+    context.evidence.targets = (start.match, end.match)
+    before = Before.read(context, end.frame)
+    context.input.act(actions.Drag(start.match.point, end.match.point))
+    if not force and not context.waiter.until(partial(before.shows_drag, start.box, end.box), deadline):
         raise ExpectationUnmet(
             f"{source} was dragged to {to}, and nothing moved.\nIf it is meant to show no effect, use force."
         )
 
 
-def upload(stage: Stage, paths: Sequence[Path], button: Locator, deadline: Deadline) -> None:
+def upload(context: Context, paths: Sequence[Path], button: Locator, deadline: Deadline) -> None:
     files = tuple(str(existing_file(path)) for path in paths)
-    stage.act(actions.Upload(wait_for(stage, button, deadline).match.point, files))
+    context.input.act(actions.Upload(wait_for(context, button, deadline).match.point, files))
 
 
 def existing_file(path: Path) -> Path:
@@ -113,22 +115,24 @@ def scroll_direction(name: str) -> tuple[int, int]:
     return DIRECTIONS[name.lower()]
 
 
-def scroll(stage: Stage, direction: str, pixels: float | None, region: Region, deadline: Deadline) -> None:
+def scroll(
+    context: Context, direction: str, pixels: float | None, region: Region, deadline: Deadline
+) -> None:
     across, down = scroll_direction(direction)
-    frame, within = region.when_ready(stage, deadline)
+    frame, within = region.when_ready(context, deadline)
     area = within or frame.picture.size.box
     distance = PAGE_FRACTION * (area.height if down else area.width) if pixels is None else pixels
-    stage.act(actions.Scroll(across * distance, down * distance, area.center))
+    context.input.act(actions.Scroll(across * distance, down * distance, area.center))
 
 
-def wait(stage: Stage, region: Region, deadline: Deadline) -> Literal["settled", "unchanged", "busy"]:
-    area = region.once_there(stage, deadline)
-    readiness = stage.settle(deadline.left, region=area)
-    stage.evidence.show(readiness.frame, area, (), is_hit=True)
+def wait(context: Context, region: Region, deadline: Deadline) -> Literal["settled", "unchanged", "busy"]:
+    area = region.once_there(context, deadline)
+    readiness = context.waiter.settle(deadline.left, region=area)
+    context.evidence.show(readiness.frame, area, (), is_hit=True)
     status = readiness.status
-    # A quick screen has reacted before the last of our input is out, which is when the stage starts to count.
-    if status == "unchanged" and stage.last_action_at:
-        moved = stage.watcher.settle(stage.last_action_at, 0, region=area).status != "unchanged"
+    # The wait counts from the end of our input, and a quick screen has reacted before that.
+    if status == "unchanged" and context.input.last_action_at:
+        moved = context.watcher.settle(context.input.last_action_at, 0, region=area).status != "unchanged"
         status = "settled" if moved else status
-    stage.evidence.outcome = status
+    context.evidence.outcome = status
     return status

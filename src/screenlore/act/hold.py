@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import time
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage, read_spans
+from screenlore.act.observer import read_spans
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
@@ -25,48 +26,48 @@ class Hold:
     The time that is left of those seconds is added to `deadline`.
     """
 
-    def __init__(self, stage: Stage, seconds: float, area: Box | None, deadline: Deadline) -> None:
+    def __init__(self, context: Context, seconds: float, area: Box | None, deadline: Deadline) -> None:
         if not (math.isfinite(seconds) and seconds >= 0):
             raise InputError(f"A hold is a number of seconds from 0, not {seconds}.")
-        self._stage = stage
+        self._context = context
         self._area = area
         self._deadline = deadline
         self._reaction = min(seconds, _REACTION_SECONDS)
-        self._until = stage.last_action_ended_at + seconds
+        self._until = context.input.last_action_ended_at + seconds
         deadline.extend(max(self._until - time.monotonic(), 0))
 
     def wait(self) -> str | None:
         """Wait for a moment at most. None once the hold is over; else a clause that says why it is not."""
         turn = Deadline(_TURN_SECONDS)
         while (reason := self._reason(turn)) and not (turn.passed or self._deadline.passed):
-            with self._stage.timing("waiting"):
+            with self._context.evidence.timing("waiting"):
                 time.sleep(_POLL_SECONDS)
         return reason
 
     def _reason(self, turn: Deadline) -> str | None:
-        stage, deadline = self._stage, self._deadline
+        context, deadline = self._context, self._deadline
         if (left := self._until - time.monotonic()) > 0:
-            with stage.timing("waiting"):
+            with context.evidence.timing("waiting"):
                 time.sleep(min(left, turn.left))
             if time.monotonic() < self._until:
                 return "the page was still at work"
         if reason := self._page_work():
             return reason
         # A spinner that is older than the last action is not its doing, and may never stop.
-        older = None if deadline.patience_left else stage.last_action_at
-        readiness = stage.settle(_TURN_SECONDS, region=self._area, ignore_busy_before=older)
+        older = None if deadline.patience_left else context.input.last_action_at
+        readiness = context.waiter.settle(_TURN_SECONDS, region=self._area, ignore_busy_before=older)
         if readiness.status == "busy":
             return "the screen was still busy"
         return "the screen was still blank" if _is_blank(readiness.frame.picture) else self._page_work()
 
     def _page_work(self) -> str | None:
-        if not isinstance(page := self._stage.screen, HasPage):
+        if not isinstance(page := self._context.screen, HasPage):
             return None
         asked_at = time.monotonic()
-        with self._stage.timing("waiting"):
+        with self._context.evidence.timing("waiting"):
             if not page.responds(max(self._deadline.left, _TURN_SECONDS)):
                 return "the page did not respond"
-        requests = page.requests(self._stage.last_action_at)
+        requests = page.requests(self._context.input.last_action_at)
         if waiting := next((request for request in requests if request.ended is None), None):
             return f"the request {waiting.name} was still open"
         ends = [request.ended for request in requests if request.ended]

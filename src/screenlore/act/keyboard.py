@@ -6,11 +6,12 @@ import re
 import sys
 
 from screenlore.act.actionability import TO_TYPE, wait_for
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.fields import FieldState, text_in
 from screenlore.act.locator import Locator, Lookup
+from screenlore.act.observer import read_spans
 from screenlore.act.passwords import shows_as_dots
-from screenlore.act.stage import Stage, read_spans
 from screenlore.core.actions import Action, Click, Platform, Press, Type
 from screenlore.core.errors import ExpectationUnmet, TargetNotActionable
 from screenlore.core.frames import Frame
@@ -43,8 +44,8 @@ def editing_keys(platform: Platform) -> tuple[Press, Press]:
 class Typing:
     """One `type` step. `is_password` stays None until the field has shown whether it hides its text."""
 
-    def __init__(self, stage: Stage, field: Locator | None, deadline: Deadline, *, force: bool) -> None:
-        self._stage, self._field, self._deadline, self._force = stage, field, deadline, force
+    def __init__(self, context: Context, field: Locator | None, deadline: Deadline, *, force: bool) -> None:
+        self._context, self._field, self._deadline, self._force = context, field, deadline, force
         self._subject = f"T{str(field)[1:]}" if field else "The field that has the focus"
         self._box: Box | None = None
         self._has_acted = self._is_on_text = False
@@ -55,10 +56,10 @@ class Typing:
         """Text is read back before the Enter or Tab that follows it, so a wrong value is never sent."""
         (first, key), *rest = runs_and_keys(text)
         if self._field is None:
-            self._stage.evidence.frame = self._stage.ready(self._deadline).frame
+            self._context.evidence.frame = self._context.waiter.ready(self._deadline).frame
             self._fill(first, clear=clear)
         else:
-            seen = wait_for(self._stage, self._field, self._deadline, () if self._force else TO_TYPE)
+            seen = wait_for(self._context, self._field, self._deadline, () if self._force else TO_TYPE)
             if boxes := self._code_boxes(seen, first):
                 self._fill_boxes(boxes, first, clear=clear)
             else:
@@ -68,16 +69,16 @@ class Typing:
             self._send(Type("\t" if key == "Tab" else "\n"))
             self._field, self._box, self._subject, key = None, None, "The next field or line", next_key
             if run:
-                self._stage.ready(self._deadline)
+                self._context.waiter.ready(self._deadline)
                 self._fill(run, clear=False)
 
     def _send(self, *inputs: Action) -> None:
         for action in inputs:
-            (self._stage.send if self._has_acted else self._stage.act)(action)
+            (self._context.input.send if self._has_acted else self._context.input.act)(action)
             self._has_acted = True
 
     def _state(self, frame: Frame) -> FieldState:
-        state = FieldState.read(self._stage, frame, self._box)
+        state = FieldState.read(self._context, frame, self._box)
         if state.node and "password" in state.node.states:
             self.is_password = True
         return state
@@ -85,12 +86,12 @@ class Typing:
     def _focus(self, seen: Lookup) -> None:
         """Keys that go astray run a page's shortcuts, so none is sent until a field has the focus."""
         self._box = seen.box
-        before = FieldState.read(self._stage, seen.frame, seen.box)
+        before = FieldState.read(self._context, seen.frame, seen.box)
         others = {node.box for node in before.fields if not node.box.overlaps(seen.box)}
         point = _place_to_click(seen, is_hit_tested=before.knows_focus)
         self._is_on_text = point != seen.match.point
         self._send(Click(point))
-        self._stage.ready(self._deadline)
+        self._context.waiter.ready(self._deadline)
 
         def has_focus(frame: Frame) -> bool:
             now = self._state(frame)
@@ -102,18 +103,18 @@ class Typing:
 
         is_doubtful = "disabled" in seen.match.unknown
         check = has_focus if before.knows_focus and before.in_place else shows_focus if is_doubtful else None
-        if check and not self._force and not self._stage.until(check, self._deadline):
+        if check and not self._force and not self._context.waiter.until(check, self._deadline):
             raise TargetNotActionable(f"{self._subject} did not take the focus, so nothing was typed.")
 
     def _fill(self, text: str, *, clear: bool) -> None:
-        before = self._state(self._stage.last_seen)
-        select_all, go_to_end = editing_keys(self._stage.screen.platform)
+        before = self._state(self._context.waiter.last_seen)
+        select_all, go_to_end = editing_keys(self._context.screen.platform)
         old = before.text
         if clear:
             self._send(select_all, Press(("Backspace",)))
-            before = self._state(self._stage.ready(self._deadline).frame)
+            before = self._state(self._context.waiter.ready(self._deadline).frame)
             # A default may have come back, and in Tk, Ctrl+A only goes to the start of the line.
-            if _has_content(before.text) or (not before.node and self._stage.screen.platform == "desktop"):
+            if _has_content(before.text) or (not before.node and self._context.screen.platform == "desktop"):
                 self._send(Press(("End",)), Press(("Shift", "Home")))
                 if not text:
                     self._send(Press(("Backspace",)))
@@ -147,7 +148,7 @@ class Typing:
             now = self._state(frame)
             return self._has_taken(text, before, now, replaces=replaces) or self._force
 
-        if self._stage.until(has_taken, self._deadline):
+        if self._context.waiter.until(has_taken, self._deadline):
             return
         if self._box is None and now.node is None:
             raise ExpectationUnmet(
@@ -162,7 +163,7 @@ class Typing:
 
     def _has_taken(self, text: str, before: FieldState, now: FieldState, *, replaces: bool) -> bool:
         picture, box = now.frame.picture, now.node.box if now.node else self._box
-        changes = changed_regions(before.frame.picture, picture, ignoring=self._stage.background)
+        changes = changed_regions(before.frame.picture, picture, ignoring=self._context.waiter.background)
         inside = [change for change in changes if box is None or change.overlaps(box)]
         # With no field named, only a browser can say that the keys were meant to show as they were typed.
         must_show = self._box is not None or bool(now.node and now.knows_focus)
@@ -207,7 +208,7 @@ class Typing:
         if not (self._field and self._box and Box.around(changes).height > 3 * self._box.height):
             return False
         is_still_drawn = any(each.box.iou(self._box) > 0.7 for each in full_scene(frame.picture).elements)
-        return not is_still_drawn and not self._field.look(self._stage, frame).answer
+        return not is_still_drawn and not self._field.look(self._context, frame).answer
 
     def _check_cleared(self, old: str, text: str) -> None:
         def is_cleared(frame: Frame) -> bool:
@@ -218,7 +219,7 @@ class Typing:
             return old.strip() not in now.text or holds_typed(now.text, "", text)
 
         could_stay = _has_content(old) and skeleton(old) not in skeleton(text)
-        if could_stay and not self._stage.until(is_cleared, Deadline(0)):
+        if could_stay and not self._context.waiter.until(is_cleared, Deadline(0)):
             raise ExpectationUnmet(f'{self._subject} could not be cleared of "{old[-_QUOTED_CHARS:]}".')
 
     def _code_boxes(self, seen: Lookup, text: str) -> list[Box]:
@@ -226,7 +227,9 @@ class Typing:
         row, first = [seen.box], seen.box
         if first.width > 2 * first.height or len(text) < 2:
             return []
-        others = [each.box for each in self._stage.scene(seen.frame).elements if each.kind == "field"]
+        others = [
+            each.box for each in self._context.observer.scene(seen.frame).elements if each.kind == "field"
+        ]
         for box in sorted(others):
             is_alike = abs(box.width - first.width) <= 3 and level(box, first)
             if is_alike and -2 <= box.x1 - row[-1].x2 <= 1.5 * first.width:
@@ -241,15 +244,15 @@ class Typing:
                 f"{self._subject} has {len(boxes)} boxes, and the text has {len(code)} characters."
             )
         self._field = None
-        before = FieldState.read(self._stage, self._stage.last_seen, None)
-        select_all, _ = editing_keys(self._stage.screen.platform)
+        before = FieldState.read(self._context, self._context.waiter.last_seen, None)
+        select_all, _ = editing_keys(self._context.screen.platform)
         for box, character in zip(boxes, code, strict=False):
             self._send(Click(box.center), *[select_all] * clear, Type(character))
 
         def has_taken(frame: Frame) -> bool:
             for box, character in zip(boxes, code, strict=False):
                 self._box = box
-                now = FieldState.read(self._stage, frame, box)
+                now = FieldState.read(self._context, frame, box)
                 node, was = now.in_place, FieldState(before.frame, before.tree, box)
                 if node and "password" not in node.states:
                     if node.value.casefold() != character.casefold():
@@ -261,7 +264,7 @@ class Typing:
                 self.is_password = self.is_password or bool(node and "password" in node.states)
             return True
 
-        if not self._stage.until(has_taken, self._deadline) and not self._force:
+        if not self._context.waiter.until(has_taken, self._deadline) and not self._force:
             raise ExpectationUnmet(f"{self._subject} did not take the text.")
         self.passwords += [text] if self.is_password else []
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from screenlore.act.connect import staged
+from screenlore.act.connect import open_context
+from screenlore.act.context import Context
 from screenlore.act.deadline import DEFAULT_TIMEOUT, Deadline
 from screenlore.act.regions import Region, Within
 from screenlore.act.session import Session
-from screenlore.act.stage import Stage
 from screenlore.act.tooltips import TooltipReader
 from screenlore.core.answers import Match
 from screenlore.core.errors import InputError, Unsupported
@@ -72,25 +72,25 @@ def learn(
         raise InputError(f"Icons are learnt with the model auto or builtin, and not with {model!r}.")
     path, browser = Path(folder), BrowserOptions.of(headed, viewport, scale, storage_state)
     read_icons(path)  # a fault in the folder should show before the screen opens
-    with staged(screen, browser, built_in(model)) as stage, locked(path / INDEX):
-        if stage.screen.platform == "mobile":
+    with open_context(screen, browser, built_in(model)) as context, locked(path / INDEX):
+        if context.screen.platform == "mobile":
             raise Unsupported(
                 "A phone has no pointer to hover with.\n"
                 "Crop its icons, and save each in the folder as NAME.png."
             )
         before = read_icons(path)
-        learnt = _learn(stage, path, within, on_icon or (lambda match: None))
+        learnt = _learn(context, path, within, on_icon or (lambda match: None))
         theirs = {(icon.name, icon.picture.digest) for icon in before}
-        stage.icons = (
-            *(i for i in stage.icons if (i.name, i.picture.digest) not in theirs),
+        context.observer.icons = (
+            *(i for i in context.observer.icons if (i.name, i.picture.digest) not in theirs),
             *read_icons(path),
         )
     return learnt
 
 
-def _learn(stage: Stage, folder: Path, within: Within, report: Callable[[Match], object]) -> Learnt:
-    _, area = Region.of(stage, within).when_ready(stage, Deadline(DEFAULT_TIMEOUT))
-    reader, stored = TooltipReader(stage), list(read_icons(folder))
+def _learn(context: Context, folder: Path, within: Within, report: Callable[[Match], object]) -> Learnt:
+    _, area = Region.of(context, within).when_ready(context, Deadline(DEFAULT_TIMEOUT))
+    reader, stored = TooltipReader(context), list(read_icons(folder))
     picture = reader.picture
     marks = [
         mark

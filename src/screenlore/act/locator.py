@@ -6,8 +6,8 @@ import math
 import time
 from dataclasses import dataclass, replace
 
+from screenlore.act.context import Context
 from screenlore.act.regions import Region
-from screenlore.act.stage import Stage
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import StepFailed
 from screenlore.core.frames import Frame
@@ -68,22 +68,22 @@ class Locator:
         words = self.query if self.query.startswith('"') and self.query.endswith('"') else f'"{self.query}"'
         return f"{'the field ' if self.wants_field else ''}{words}{self.region}"
 
-    def look(self, stage: Stage, frame: Frame, *, exact: bool = True) -> Lookup:
+    def look(self, context: Context, frame: Frame, *, exact: bool = True) -> Lookup:
         began = time.monotonic()
         try:
             region = self.region.on(frame)
         except StepFailed as trouble:
             return Lookup(frame, LocateAnswer(), trouble=trouble)
         if self.example:
-            with stage.timing("looking"):
+            with context.evidence.timing("looking"):
                 answer = find_like(frame.picture.crop(region) if region else frame.picture, self.example)
             answer = answer.shifted(region.x1, region.y1) if region else answer
         else:
             request = Locate(frame.picture, self.query, self.wants_field, exact=exact, icons=self.hovered)
-            answer = stage.locate(request, region)
+            answer = context.observer.locate(request, region)
         if answer.ambiguous and self.avoid:
             others = tuple(match for match in answer.matches if not self.avoid.contains(match.point))
             answer = replace(answer, matches=others, ambiguous=len(others) > 1) if others else answer
         seen = Lookup(frame, answer, time.monotonic() - began)
-        stage.evidence.show(frame, region, answer.matches[:LISTED] or answer.nearest, is_hit=seen.is_unique)
+        context.evidence.show(frame, region, answer.matches[:LISTED] or answer.nearest, is_hit=seen.is_unique)
         return seen

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from screenlore.act.stage import read_spans
+from screenlore.act.observer import read_spans
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.watching.caret import changed_regions

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from screenlore.act.context import Context
 from screenlore.act.locator import Locator, Lookup
-from screenlore.act.stage import Stage, is_rule_based
+from screenlore.act.observer import is_rule_based
 from screenlore.act.tooltips import TooltipReader, blank_spot
 from screenlore.core.actions import Hover
 from screenlore.core.geometry import Box
@@ -22,14 +23,16 @@ from screenlore.watching.caret import changed_regions
 _MOST_HOVERED = 6
 
 
-class Peek:
+class TooltipCheck:
     """One step's chance to hover. What it reads holds only for as long as the icon's row stays as it was."""
 
-    def __init__(self, stage: Stage, locator: Locator) -> None:
-        self._stage, self._locator = stage, locator
-        can_hover = stage.screen.platform != "mobile" and not locator.region.floats
-        is_for_icons = not (locator.example or locator.wants_field) and is_rule_based(stage.finder)
-        self._may_hover = self._may_move = can_hover and is_for_icons and stage.finder.name != "tree"
+    def __init__(self, context: Context, locator: Locator) -> None:
+        self._context, self._locator = context, locator
+        can_hover = context.screen.platform != "mobile" and not locator.region.floats
+        is_for_icons = not (locator.example or locator.wants_field) and is_rule_based(context.observer.finder)
+        self._may_hover = self._may_move = (
+            can_hover and is_for_icons and context.observer.finder.name != "tree"
+        )
         self._picture: Picture | None = None
         self.icons: list[Icon] = []
 
@@ -56,7 +59,7 @@ class Peek:
 
     def at_guesses(self, miss: Lookup, *, by_meaning: bool) -> bool:
         """Whether it has learnt something of the icons that could be the target."""
-        if not self._may_hover or miss.trouble or not (by_meaning or self._stage.icons):
+        if not self._may_hover or miss.trouble or not (by_meaning or self._context.observer.icons):
             return False
         return self._hover(
             icon_guesses(self._locator.query, self._icons(miss), by_meaning=by_meaning)[:_MOST_HOVERED]
@@ -64,7 +67,7 @@ class Peek:
 
     def dismisses_tooltip(self, seen: Lookup) -> bool:
         """After a click on "Bold", its tooltip says "Bold" too. Whether the pointer was moved to tell."""
-        pointer, matches = self._stage.pointer, seen.answer.matches
+        pointer, matches = self._context.input.pointer, seen.answer.matches
         if not (self._may_move and pointer):
             return False
         near = [
@@ -73,18 +76,20 @@ class Peek:
             if m.box and m.kind != "icon" and 0 < distance(m.box, Box(*pointer, *pointer)) <= 2 * REACH
         ]
         if not any(
-            same_words(name_in(m.label), name_in(icon.tooltip)) for m in near for icon in self._stage.icons
+            same_words(name_in(m.label), name_in(icon.tooltip))
+            for m in near
+            for icon in self._context.observer.icons
         ):
             return False
         self._may_move = False
-        self._stage.send(Hover(blank_spot(seen.frame.picture)))
+        self._context.input.send(Hover(blank_spot(seen.frame.picture)))
         return True
 
     def _icons(self, seen: Lookup) -> list[Element]:
-        stage, picture, region = self._stage, seen.frame.picture, self._locator.region.last
-        tree = stage.tree_of(picture)
-        with stage.timing("looking"):
-            scene = stage.reader.scene(picture, tree, stage.icons)
+        context, picture, region = self._context, seen.frame.picture, self._locator.region.last
+        tree = context.observer.tree_of(picture)
+        with context.evidence.timing("looking"):
+            scene = context.observer.reader.scene(picture, tree, context.observer.icons)
             icons = scene.icons() if scene.icons else ()
         return [
             icon for icon in icons if not icon.covered and (not region or region.contains(icon.box.center))
@@ -93,7 +98,7 @@ class Peek:
     def _hover(self, marks: list[Element]) -> bool:
         if not marks:
             return False
-        self._may_hover, reader = False, TooltipReader(self._stage)
+        self._may_hover, reader = False, TooltipReader(self._context)
         self._picture = reader.picture
         self.icons = [replace(icon, place=mark.box) for mark in marks if (icon := reader.name(mark))]
         return bool(self.icons)

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage, is_rule_based
+from screenlore.act.observer import is_rule_based
 from screenlore.core.errors import InputError, StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Size, parse_box
@@ -53,28 +54,28 @@ class Region:
         self.last = Box(*box.on_grid(size))
         return self.last
 
-    def once_there(self, stage: Stage, deadline: Deadline) -> Box | None:
+    def once_there(self, context: Context, deadline: Deadline) -> Box | None:
         """Wait for a panel that has yet to show. A box or a part of the screen is there at once."""
-        frame = stage.watcher.latest()
+        frame = context.watcher.latest()
         while True:
             try:
                 return self.on(frame)
             except StepFailed:
-                stage.last_seen = frame
-                if deadline.passed or not stage.await_change(deadline.left):
+                context.waiter.last_seen = frame
+                if deadline.passed or not context.waiter.await_change(deadline.left):
                     raise
-            frame = stage.ready(deadline).frame
+            frame = context.waiter.ready(deadline).frame
 
-    def when_ready(self, stage: Stage, deadline: Deadline) -> tuple[Frame, Box | None]:
+    def when_ready(self, context: Context, deadline: Deadline) -> tuple[Frame, Box | None]:
         """The ready screen, and this region on it."""
-        self.once_there(stage, deadline)
-        frame = stage.ready_to_read(deadline).frame
+        self.once_there(context, deadline)
+        frame = context.waiter.ready_to_read(deadline).frame
         area = self.on(frame)
-        stage.evidence.show(frame, area, (), is_hit=True)
+        context.evidence.show(frame, area, (), is_hit=True)
         return frame, area
 
     @classmethod
-    def of(cls, stage: Stage, within: Within) -> Region:
+    def of(cls, context: Context, within: Within) -> Region:
         if within is None:
             return cls()
         if not isinstance(within, str) or _CORNERS.fullmatch(within):
@@ -83,7 +84,7 @@ class Region:
         words = f' within "{within}"'
         if (part := _PART.fullmatch(within.strip().lower())) and (part[1] or part[2]):
             return cls(lambda frame: _part(frame.picture.size, part[1], part[2]), words)
-        return cls(_Panel(stage, within).find, words)
+        return cls(_Panel(context, within).find, words)
 
 
 def _part(size: Size, vertical: str | None, horizontal: str | None) -> Box:
@@ -92,15 +93,15 @@ def _part(size: Size, vertical: str | None, horizontal: str | None) -> Box:
 
 
 class _Panel:
-    def __init__(self, stage: Stage, text: str) -> None:
-        self._stage = stage
+    def __init__(self, context: Context, text: str) -> None:
+        self._context = context
         self._text = text
         self._last: tuple[Frame, Box] | None = None
 
     def find(self, frame: Frame) -> Box:
         # An identifier is found among other words, as it is at the far end of a relation.
-        is_part = is_rule_based(self._stage.finder) and is_identifier(self._text)
-        answer = self._stage.locate(Locate(frame.picture, PART * is_part + self._text, exact=True))
+        is_part = is_rule_based(self._context.observer.finder) and is_identifier(self._text)
+        answer = self._context.observer.locate(Locate(frame.picture, PART * is_part + self._text, exact=True))
         if not answer:
             if self._last:
                 seen, known = self._last
@@ -115,7 +116,7 @@ class _Panel:
         match = answer.matches[0]
         anchor = match.box or Box(*match.point, *match.point).grown(4)
         panel = enclosing_panel(frame.picture, anchor)
-        if panel is None and (tree := self._stage.tree_of(frame.picture)):
+        if panel is None and (tree := self._context.observer.tree_of(frame.picture)):
             panel = tree_scene(tree, frame.picture.size).panel_around(anchor)
         if panel is None:
             raise TargetAbsent(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from screenlore.act.stage import Stage
+from screenlore.act.context import Context
 from screenlore.core.answers import Span
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
@@ -24,13 +24,13 @@ _EDGE = 40  # of 255
 class Before:
     """The screen just before the input."""
 
-    stage: Stage
+    context: Context
     frame: Frame
     tree: Tree | None
 
     @classmethod
-    def read(cls, stage: Stage, frame: Frame) -> Before:
-        return cls(stage, frame, stage.tree_of(frame.picture))
+    def read(cls, context: Context, frame: Frame) -> Before:
+        return cls(context, frame, context.observer.tree_of(frame.picture))
 
     def shows_click(self, target: Box, now: Frame) -> bool:
         """The pointer must have been on the target already."""
@@ -47,7 +47,7 @@ class Before:
             return True
         if not (changes := self._changes(now, [])):
             return False
-        words = (word for span in self.stage.text_on(now) for word in span.words or (span,))
+        words = (word for span in self.context.observer.text_on(now) for word in span.words or (span,))
         if any(self._is_new(word) for word in words if any(map(word.box.overlaps, changes))):
             return True
         if self._has_left(start, now):
@@ -61,7 +61,7 @@ class Before:
 
     @cached_property
     def _text(self) -> Sequence[Span]:
-        return self.stage.reader.answer(Read(self.frame.picture, tree=self.tree)).spans
+        return self.context.observer.reader.answer(Read(self.frame.picture, tree=self.tree)).spans
 
     def _is_new(self, word: Span) -> bool:
         """The edge of a selection may cut a word in two, or be read as a letter."""
@@ -82,11 +82,11 @@ class Before:
             if "focused" in node.states and node.role in CONTROL_ROLES
         ]
         return changed_regions(
-            self.frame.picture, now.picture, ignoring=[*ignoring, *rings, *self.stage.background]
+            self.frame.picture, now.picture, ignoring=[*ignoring, *rings, *self.context.waiter.background]
         )
 
     def _is_restated(self, now: Frame) -> bool:
-        tree = self.stage.tree_of(now.picture)
+        tree = self.context.observer.tree_of(now.picture)
         return bool(self.tree and tree and _facts(self.tree) != _facts(tree))
 
 

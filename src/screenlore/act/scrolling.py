@@ -6,9 +6,9 @@ import time
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from itertools import chain
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
-from screenlore.act.stage import Stage
 from screenlore.act.wheel import PAGE_FRACTION, Wheel, wheel_spots
 from screenlore.core.geometry import Box, Point
 from screenlore.screens.base import HasPanes, Pane
@@ -20,9 +20,9 @@ _MOSTLY = 0.5
 class Scroller:
     """A screen that knows its panes scrolls them itself. On any other, the wheel is turned with care."""
 
-    def __init__(self, stage: Stage, region: Region, deadline: Deadline) -> None:
-        self._stage, self._region, self._deadline = stage, region, deadline
-        self._screen = stage.screen if isinstance(stage.screen, HasPanes) else None
+    def __init__(self, context: Context, region: Region, deadline: Deadline) -> None:
+        self._context, self._region, self._deadline = context, region, deadline
+        self._screen = context.screen if isinstance(context.screen, HasPanes) else None
         self._moved: dict[Hashable, Pane] = {}  # as each was before we moved it
         self._wheel: Wheel | None = None
         self._has_swept = self.was_cut_short = False
@@ -36,7 +36,11 @@ class Scroller:
         if self._deadline.passed and not self._has_swept:
             self.was_cut_short = any(pane.range for pane in self._panes())
         likely: dict[Hashable, float] = {}
-        texts = [text.lower() for text in texts] if self._screen and self._stage.reader.uses_tree else []
+        texts = (
+            [text.lower() for text in texts]
+            if self._screen and self._context.observer.reader.uses_tree
+            else []
+        )
         views = chain(self._views(likely, texts) if texts else (), self._views({}, seen=likely))
         for _ in () if self._deadline.passed else views:
             yield True
@@ -46,7 +50,7 @@ class Scroller:
         self._has_swept = True
         self.put_back()
         # What came in the first view while we were away has not been looked at.
-        if self._stage.last_input_at > began:
+        if self._context.input.last_input_at > began:
             yield True
 
     def to_middle(self, box: Box) -> bool:
@@ -55,8 +59,8 @@ class Scroller:
         for pane in sorted(around, key=lambda pane: pane.box.area):
             distance = box.center.y - pane.box.center.y
             if pane.range is None:
-                spots = wheel_spots(self._stage, pane.box)
-                self._wheel = Wheel(self._stage, self._deadline, pane.box, spots[0]) if spots else None
+                spots = wheel_spots(self._context, pane.box)
+                self._wheel = Wheel(self._context, self._deadline, pane.box, spots[0]) if spots else None
                 return bool(self._wheel and self._wheel.nudge(distance))
             if self._move(pane, pane.offset.shifted(0, distance)):
                 return True
@@ -106,9 +110,9 @@ class Scroller:
 
     def _wheel_views(self, area: Box) -> Iterator[bool]:
         swept: list[Box] = []
-        for spot in wheel_spots(self._stage, area):
+        for spot in wheel_spots(self._context, area):
             if not any(box.contains(spot) for box in swept):
-                self._wheel = wheel = Wheel(self._stage, self._deadline, area, spot)
+                self._wheel = wheel = Wheel(self._context, self._deadline, area, spot)
                 yield from wheel.views(_MOST_PAGES)
                 swept += [wheel.pane] if wheel.pane else []
                 self._wheel = None
@@ -121,20 +125,20 @@ class Scroller:
         if abs(to.x - pane.offset.x) + abs(to.y - pane.offset.y) < 2:
             return False
         self._moved.setdefault(pane.key, pane)
-        with self._stage.giving_input():
+        with self._context.input.giving_input():
             self._screen.scroll_pane(pane, to)
         return True
 
     def _put_back(self, key: Hashable) -> None:
         if self._screen and (pane := self._moved.pop(key, None)):
-            with self._stage.giving_input():
+            with self._context.input.giving_input():
                 self._screen.scroll_pane(pane, pane.offset)
 
     def _all_panes(self, texts: Collection[str] = ()) -> list[Pane]:
         if self._screen:
             return list(self._screen.panes(texts))
-        picture = self._stage.last_seen.picture
-        tree = self._stage.tree_of(picture)
+        picture = self._context.waiter.last_seen.picture
+        tree = self._context.observer.tree_of(picture)
         listed = (
             [Pane(node.box, node.box) for node in tree.walk() if "scrollable" in node.states] if tree else []
         )

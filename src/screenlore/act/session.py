@@ -14,9 +14,9 @@ from PIL import Image
 
 from screenlore.act import choosing, gestures
 from screenlore.act.actionability import TO_POINT, wait_for
-from screenlore.act.agent.brief import DEFAULT_SECONDS, DEFAULT_STEPS, Brief, Budget, Crew
+from screenlore.act.agent.brief import DEFAULT_SECONDS, DEFAULT_STEPS, AgentModels, Budget, TaskOptions
 from screenlore.act.agent.result import TaskResult
-from screenlore.act.agent.scribe import Scribe
+from screenlore.act.agent.scribe import FlowRecorder
 from screenlore.act.agent.step import carry_out
 from screenlore.act.arguments import (
     Pointable,
@@ -29,6 +29,7 @@ from screenlore.act.arguments import (
     words_of,
 )
 from screenlore.act.checks import ControlState, check_answer, expect_state
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.evidence import Evidence
 from screenlore.act.expectations import Expectations
@@ -38,7 +39,6 @@ from screenlore.act.locator import Locator
 from screenlore.act.regions import Region, Within
 from screenlore.act.safety.policy import Policy, terminal_question
 from screenlore.act.secrets import MASK, sounds_secret
-from screenlore.act.stage import Stage
 from screenlore.act.toggles import set_toggle
 from screenlore.act.trace import Trace
 from screenlore.act.values import read_value
@@ -67,14 +67,14 @@ class Session:
     """
 
     def __init__(
-        self, stage: Stage, trace: Trace, *, timeout: float, scroll: bool, writes_replay: bool = True
+        self, context: Context, trace: Trace, *, timeout: float, scroll: bool, writes_replay: bool = True
     ) -> None:
-        self._stage = stage
+        self._context = context
         self._trace = trace
         self._timeout = timeout
         self._scroll = scroll
         self._writes_replay = writes_replay
-        self._expectations = Expectations(stage)
+        self._expectations = Expectations(context)
         self._in_secret_field = False
         self._closed = False
 
@@ -96,15 +96,15 @@ class Session:
             if self._writes_replay:
                 closing.callback(self._trace.close)
                 closing.callback(self._trace.finish, self._trace.describe(error) if error else None)
-            closing.callback(self._stage.close)
+            closing.callback(self._context.close)
             with suppress(ScreenError):  # the last action may well have closed it
-                self._stage.glance(_PARTING_SECONDS)
+                self._context.waiter.still_frame(_PARTING_SECONDS)
             self._note_events()
 
     @property
     def _watcher(self) -> Watcher:
         """For `watch(session)`."""
-        return self._stage.watcher
+        return self._context.watcher
 
     def click(
         self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
@@ -126,8 +126,8 @@ class Session:
     ) -> Match:
         with self._step("hover", describe_place(target), timeout) as deadline:
             place = self._place(target, within)
-            match = gestures.point_at(self._stage, place, deadline, () if force else TO_POINT)
-            self._stage.act(actions.Hover(match.point))
+            match = gestures.point_at(self._context, place, deadline, () if force else TO_POINT)
+            self._context.input.act(actions.Hover(match.point))
             return match
 
     def drag(
@@ -142,7 +142,7 @@ class Session:
         """Both ends must be on the screen together."""
         with self._step("drag", f"{describe_place(source)} to {describe_place(to)}", timeout) as deadline:
             ends = self._locator(source, within), self._locator(to, within)
-            gestures.drag(self._stage, *ends, deadline, force=force)
+            gestures.drag(self._context, *ends, deadline, force=force)
 
     def type(
         self,
@@ -160,21 +160,21 @@ class Session:
         A `secret`, as is any text typed into a password field, is from then on kept out of the trace, of
         errors and of what models are shown.
         """
-        stage, place = self._stage, f" into {into}" if into else ""
+        context, place = self._context, f" into {into}" if into else ""
         if into is not None:
             self._in_secret_field = sounds_secret(words_of(into))
         if secret := secret or self._in_secret_field:
-            stage.secrets.add(text_of(text))
+            context.secrets.add(text_of(text))
         # The text is shown only once its field has turned out to show it too.
         with self._step("type", f'"{MASK}"{place}', timeout) as deadline:
             field = None if into is None else self._locator(into, within, wants_field=True)
-            typing = Typing(stage, field, deadline, force=force)
+            typing = Typing(context, field, deadline, force=force)
             try:
                 typing.run(text_of(text), clear=clear)
             finally:
-                stage.secrets.add("\n".join(typing.passwords))
+                context.secrets.add("\n".join(typing.passwords))
                 if not secret and (typing.is_password is False or not text.strip()):
-                    stage.evidence.detail = f'"{text}"{place}'
+                    context.evidence.detail = f'"{text}"{place}'
             self._in_secret_field &= not text.endswith(("\n", "\t"))
 
     def set(
@@ -184,16 +184,16 @@ class Session:
         with self._step("set", f"{target} to {to}", timeout) as deadline:
             wanted = setting_of(to)
             if isinstance(wanted, bool):
-                set_toggle(self._stage, self._locator(target, within), wanted, deadline)
+                set_toggle(self._context, self._locator(target, within), wanted, deadline)
             else:
                 choosing.set_number(
-                    self._stage, self._locator(target, within, wants_field=True), wanted, deadline
+                    self._context, self._locator(target, within, wants_field=True), wanted, deadline
                 )
 
     def press(self, keys: str, *, times: int = 1, timeout: float | None = None) -> None:
         """Press a key or a chord: "Enter", "Ctrl+Shift+S"."""
         with self._step("press", f"{keys} {times} times" if times != 1 else keys, timeout) as deadline:
-            gestures.act_when_ready(self._stage, actions.Press(parse_chord(text_of(keys)), times), deadline)
+            gestures.act_when_ready(self._context, actions.Press(parse_chord(text_of(keys)), times), deadline)
             self._in_secret_field = False
 
     def select(
@@ -207,7 +207,9 @@ class Session:
     ) -> None:
         """Open the list labelled `into`, and choose `option` from it."""
         with self._step("select", f'"{option}" into {into}', timeout) as deadline:
-            choosing.select(self._stage, words_of(option), self._locator(into, within), deadline, force=force)
+            choosing.select(
+                self._context, words_of(option), self._locator(into, within), deadline, force=force
+            )
 
     def upload(
         self,
@@ -222,7 +224,7 @@ class Session:
         with self._step(
             "upload", f"{', '.join(path.name for path in paths)} into {into}", timeout
         ) as deadline:
-            gestures.upload(self._stage, paths, self._locator(into, within), deadline)
+            gestures.upload(self._context, paths, self._locator(into, within), deadline)
 
     def scroll(
         self,
@@ -234,33 +236,33 @@ class Session:
     ) -> None:
         """Scroll "down", "up", "left" or "right", by most of a page unless `pixels` is given."""
         with self._step("scroll", direction, timeout) as deadline:
-            gestures.scroll(self._stage, direction, pixels, Region.of(self._stage, within), deadline)
+            gestures.scroll(self._context, direction, pixels, Region.of(self._context, within), deadline)
 
     def scroll_to(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
         with self._step("scroll_to", target, timeout) as deadline:
-            locator = Locator(words_of(target), Region.of(self._stage, within))
-            return wait_for(self._stage, locator, deadline, TO_POINT).match
+            locator = Locator(words_of(target), Region.of(self._context, within))
+            return wait_for(self._context, locator, deadline, TO_POINT).match
 
     def go_to(self, url: str | os.PathLike[str], *, timeout: float | None = None) -> None:
         """Open a URL or an HTML file, once the last action has had its effect."""
-        self._stage.secrets.add_from_url(os.fspath(url))
+        self._context.secrets.add_from_url(os.fspath(url))
         with self._step("go_to", os.fspath(url), timeout) as deadline:
-            gestures.act_when_ready(self._stage, actions.Navigate(page_url(os.fspath(url))), deadline)
+            gestures.act_when_ready(self._context, actions.Navigate(page_url(os.fspath(url))), deadline)
 
     def go_back(self, *, timeout: float | None = None) -> None:
         """The browser's or the phone's Back. A new tab with no earlier page closes."""
         with self._step("go_back", "", timeout) as deadline:
-            gestures.act_when_ready(self._stage, actions.SystemButton("back"), deadline)
+            gestures.act_when_ready(self._context, actions.SystemButton("back"), deadline)
 
     def rotate(self, degrees: Literal[0, 90, 180, 270], *, timeout: float | None = None) -> None:
         """Turn an Android device."""
         with self._step("rotate", str(degrees), timeout) as deadline:
-            gestures.act_when_ready(self._stage, actions.Rotate(degrees), deadline)
+            gestures.act_when_ready(self._context, actions.Rotate(degrees), deadline)
 
     def expect(self, text: str, *, within: Within = None, timeout: float | None = None) -> Match:
         """Wait until `text` is on the screen, or has flashed since the last action."""
         with self._step("expect", text, timeout) as deadline:
-            return self._expectations.present(words_of(text), Region.of(self._stage, within), deadline)
+            return self._expectations.present(words_of(text), Region.of(self._context, within), deadline)
 
     def expect_absent(
         self, text: str, *, within: Within = None, timeout: float | None = None, hold: float = DEFAULT_HOLD
@@ -270,30 +272,30 @@ class Session:
         Fail if `text` shows then or has flashed, or if that cannot be told.
         """
         with self._step("expect_absent", text, timeout) as deadline:
-            self._expectations.absent(words_of(text), Region.of(self._stage, within), deadline, hold)
+            self._expectations.absent(words_of(text), Region.of(self._context, within), deadline, hold)
 
     def expect_state(
         self, target: str, state: ControlState, *, within: Within = None, timeout: float | None = None
     ) -> Match:
         """Wait until a control is "checked", "unchecked", "disabled", "enabled" or "selected"."""
         with self._step("expect_state", f"{target} is {state}", timeout) as deadline:
-            return expect_state(self._stage, self._locator(target, within), state, deadline)
+            return expect_state(self._context, self._locator(target, within), state, deadline)
 
     def wait_until_gone(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
         with self._step("wait_until_gone", text, timeout) as deadline:
-            self._expectations.gone(words_of(text), Region.of(self._stage, within), deadline)
+            self._expectations.gone(words_of(text), Region.of(self._context, within), deadline)
 
     def wait(
         self, *, within: Within = None, timeout: float | None = None
     ) -> Literal["settled", "unchanged", "busy"]:
         """Wait for stillness: "unchanged" if nothing has moved since the last action, "busy" at timeout."""
         with self._step("wait", "", timeout) as deadline:
-            return gestures.wait(self._stage, Region.of(self._stage, within), deadline)
+            return gestures.wait(self._context, Region.of(self._context, within), deadline)
 
     def check(self, question: str, *, within: Within = None, timeout: float | None = None) -> None:
         """Put a yes-or-no question to the model, and fail unless it says yes."""
         with self._step("check", question, timeout) as deadline:
-            check_answer(self._stage, words_of(question), Region.of(self._stage, within), deadline)
+            check_answer(self._context, words_of(question), Region.of(self._context, within), deadline)
 
     def read(
         self,
@@ -306,18 +308,18 @@ class Session:
     ) -> str:
         """The value after or below `label`, else all the text. `pattern` picks a part: its group, if any."""
         with self._step("read", label or pattern or "", timeout) as deadline:
-            value = read_value(self._stage, label, Region.of(self._stage, within), pattern, deadline)
+            value = read_value(self._context, label, Region.of(self._context, within), pattern, deadline)
             if secret or sounds_secret(label or ""):
-                self._stage.secrets.add(value)
-            self._stage.evidence.outcome = value
+                self._context.secrets.add(value)
+            self._context.evidence.outcome = value
             return value
 
     def find(self, target: str, *, within: Within = None, timeout: float | None = None) -> LocateAnswer:
         """One look at the ready screen. Absence is an answer here: it neither waits, scrolls nor raises."""
         with self._step("find", target, timeout) as deadline:
-            frame = self._stage.ready_to_read(deadline).frame
-            answer = self._locator(target, within).look(self._stage, frame, exact=False).answer
-            self._stage.evidence.outcome = answer.status
+            frame = self._context.waiter.ready_to_read(deadline).frame
+            answer = self._locator(target, within).look(self._context, frame, exact=False).answer
+            self._context.evidence.outcome = answer.status
             return answer
 
     def do(
@@ -345,9 +347,9 @@ class Session:
         """
         sites = [allow] if isinstance(allow, str) else allow
         policy = Policy(sites, yes, dry_run, ask or terminal_question(), secrets or {})
-        crew = Crew.load(model or self._stage.model, eyes, planner, verifier)
-        brief = Brief(crew, Budget(max_steps, timeout, max_tokens), policy)
-        result = self._do(task, brief, save=Path(save) if save else None)
+        models = AgentModels.load(model or self._context.observer.model, eyes, planner, verifier)
+        task_options = TaskOptions(models, Budget(max_steps, timeout, max_tokens), policy)
+        result = self._do(task, task_options, save=Path(save) if save else None)
         if result.error:
             raise result.error
         return result
@@ -359,17 +361,23 @@ class Session:
         return watch(self, text=text, timeout=timeout)
 
     def screenshot(self) -> Image.Image:
-        return self._stage.screen.capture().picture.to_pil()
+        return self._context.screen.capture().picture.to_pil()
 
     def tree(self) -> Tree:
-        return self._stage.screen.tree()
+        return self._context.screen.tree()
 
     def _do(
-        self, task: str, brief: Brief, scribe: Scribe | None = None, save: Path | None = None
+        self,
+        task: str,
+        task_options: TaskOptions,
+        recorder: FlowRecorder | None = None,
+        save: Path | None = None,
     ) -> TaskResult:
         """As `do`, but a model or a screen that fails is in the result."""
         self._require_open()
-        result = carry_out(self._stage, self._trace, task_of(task), brief, self._timeout, scribe, save)
+        result = carry_out(
+            self._context, self._trace, task_of(task), task_options, self._timeout, recorder, save
+        )
         return replace(result, report=self._trace.finish()) if self._writes_replay else result
 
     def _require_open(self) -> None:
@@ -386,7 +394,7 @@ class Session:
         force: bool,
     ) -> Match:
         with self._step(name, describe_place(target), timeout) as deadline:
-            match = gestures.click(self._stage, self._place(target, within), how, deadline, force=force)
+            match = gestures.click(self._context, self._place(target, within), how, deadline, force=force)
             self._in_secret_field = (
                 isinstance(target, str) and sounds_secret(target) and match.kind != "button"
             )
@@ -398,7 +406,7 @@ class Session:
         return match_of(target)
 
     def _locator(self, wanted: Wanted, within: Within, *, wants_field: bool = False) -> Locator:
-        region = Region.of(self._stage, within)
+        region = Region.of(self._context, within)
         if isinstance(wanted, os.PathLike | Image.Image):
             return Locator(describe_place(wanted), region, scroll=self._scroll, example=load_image(wanted))
         return Locator(words_of(wanted), region, wants_field, self._scroll)
@@ -407,15 +415,15 @@ class Session:
     def _step(self, action: str, detail: str, timeout: float | None) -> Iterator[Deadline]:
         self._require_open()
         began, deadline = time.monotonic(), Deadline(self._timeout if timeout is None else timeout)
-        evidence = self._stage.evidence = Evidence(detail=str(detail))
+        evidence = self._context.evidence = Evidence(detail=str(detail))
         try:
             yield deadline
         except BaseException as error:
-            evidence.frame = evidence.frame or self._stage.last_seen
+            evidence.frame = evidence.frame or self._context.waiter.last_seen
             self._note_events()
             self._trace.add_step(action, evidence.detail, began, evidence, self._trace.describe(error))
             if isinstance(error, ScreenloreError):
-                self._stage.secrets.purge(error)
+                self._context.secrets.purge(error)
             if isinstance(error, StepFailed) and self._writes_replay and (report := self._trace.finish()):
                 error.args = (f"{error}\nReplay: {report}",)
             raise
@@ -423,4 +431,4 @@ class Session:
         self._trace.add_step(action, evidence.detail, began, evidence, None)
 
     def _note_events(self) -> None:
-        self._trace.add_events(self._stage.recent_events(), self._stage.evidence.inputs)
+        self._trace.add_events(self._context.recent_events(), self._context.evidence.inputs)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from screenlore.act.actionability import TO_POINT, wait_for
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.locator import Locator, Lookup
-from screenlore.act.stage import Stage
 from screenlore.core.actions import Click
 from screenlore.core.answers import Match
 from screenlore.core.errors import ExpectationUnmet
@@ -21,14 +21,14 @@ from screenlore.watching.caret import changed_regions
 _NEAR_LABEL = 2  # heights of the toggle
 
 
-def click_toggle(stage: Stage, locator: Locator, seen: Lookup, deadline: Deadline) -> None:
+def click_toggle(context: Context, locator: Locator, seen: Lookup, deadline: Deadline) -> None:
     """Text beside a checkbox may be its label, or the name of a row that opens, so it is clicked first."""
     match = seen.match
     box = match.toggle or seen.box
-    was = _toggle_at(stage, seen.frame, box)
+    was = _toggle_at(context, seen.frame, box)
 
     def has_responded(frame: Frame) -> bool:
-        now = _toggle_at(stage, frame, box)
+        now = _toggle_at(context, frame, box)
         if not (was and now) or now.covered or _mark(now) != _mark(was):
             return True
         if has_state(now, "checked") is None:
@@ -40,21 +40,21 @@ def click_toggle(stage: Stage, locator: Locator, seen: Lookup, deadline: Deadlin
 
     is_far = match.toggle and distance(match.toggle, seen.box) > _NEAR_LABEL * match.toggle.height
     is_direct = match.kind == "switch" and is_far
-    stage.act(Click(box.center if is_direct else match.point))
-    if match.toggle and not is_direct and not stage.until(has_responded, Deadline(0)):
-        stage.send(Click(box.center))
-    if not stage.until(has_responded, deadline):
+    context.input.act(Click(box.center if is_direct else match.point))
+    if match.toggle and not is_direct and not context.waiter.until(has_responded, Deadline(0)):
+        context.input.send(Click(box.center))
+    if not context.waiter.until(has_responded, deadline):
         raise ExpectationUnmet(f"The {match.kind} {locator} was clicked, and did not change.")
 
 
-def set_toggle(stage: Stage, locator: Locator, wanted: bool, deadline: Deadline) -> Match:
+def set_toggle(context: Context, locator: Locator, wanted: bool, deadline: Deadline) -> Match:
     """One that is so already may well be disabled, and is left alone."""
     state = "checked" if wanted else "unchecked"
-    seen = wait_for(stage, locator, deadline, TO_POINT)
+    seen = wait_for(context, locator, deadline, TO_POINT)
     for _ in range(2):  # a half-checked box may take two clicks
         match = seen.match
         if has_state(match, "checked") == wanted:
-            stage.evidence.outcome = stage.evidence.outcome or f"{state} already"
+            context.evidence.outcome = context.evidence.outcome or f"{state} already"
             return match
         if has_state(match, "checked") is None and "mixed" not in match.states:
             raise ExpectationUnmet(
@@ -63,36 +63,36 @@ def set_toggle(stage: Stage, locator: Locator, wanted: bool, deadline: Deadline)
             )
         if match.kind == "radio" and not wanted:
             raise ExpectationUnmet(f"{locator} is a radio button. Check another of its group.")
-        seen = wait_for(stage, locator, deadline)
+        seen = wait_for(context, locator, deadline)
         if seen.match.states - {"focused"} != match.states - {"focused"}:
             continue
-        stage.act(Click(seen.match.toggle.center if seen.match.toggle else seen.match.point))
-        stage.evidence.outcome, before = state, match.states & {"checked", "mixed"}
+        context.input.act(Click(seen.match.toggle.center if seen.match.toggle else seen.match.point))
+        context.evidence.outcome, before = state, match.states & {"checked", "mixed"}
 
         def has_changed(frame: Frame, before: frozenset[str] = before) -> bool:
             nonlocal seen
-            seen = locator.look(stage, frame)
+            seen = locator.look(context, frame)
             return (
                 seen.is_unique
                 and "checked" not in seen.match.unknown
                 and seen.match.states & {"checked", "mixed"} != before
             )
 
-        if not stage.until(has_changed, deadline):
+        if not context.waiter.until(has_changed, deadline):
             break
     if not seen.is_unique or has_state(seen.match, "checked") != wanted:
         raise ExpectationUnmet(f"{locator} was clicked, and is not {state}.")
     return seen.match
 
 
-def _toggle_at(stage: Stage, frame: Frame, box: Box) -> Element | None:
-    picture, tree = frame.picture, stage.tree_of(frame.picture)
+def _toggle_at(context: Context, frame: Frame, box: Box) -> Element | None:
+    picture, tree = frame.picture, context.observer.tree_of(frame.picture)
 
     def among(elements: list[Element]) -> Element | None:
         toggles = (each for each in elements if each.kind in TOGGLES and each.box.overlaps(box))
         return max(toggles, key=lambda each: each.box.iou(box), default=None)
 
-    with stage.timing("looking"):
+    with context.evidence.timing("looking"):
         listed = among(list(tree_scene(tree, picture.size).elements)) if tree else None
         return listed or among(list(full_scene(picture, [picture.size.box]).elements))
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage
 from screenlore.core.actions import Hover
 from screenlore.core.geometry import Box, Point
 from screenlore.core.icons import Icon
@@ -32,13 +32,13 @@ _ENOUGH_DELAYS = 3
 class TooltipReader:
     """`picture` is the screen with the pointer out of the way. Each reading leaves it so."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._delays: list[float] = []
-        self._rest = blank_spot(stage.screen.capture().picture)
-        stage.send(Hover(self._rest))
-        self.picture = self._at_rest = stage.ready(Deadline(2 * _LONGEST_DELAY)).frame.picture
-        self._tree = stage.tree_of(self.picture)
+        self._rest = blank_spot(context.screen.capture().picture)
+        context.input.send(Hover(self._rest))
+        self.picture = self._at_rest = context.waiter.ready(Deadline(2 * _LONGEST_DELAY)).frame.picture
+        self._tree = context.observer.tree_of(self.picture)
 
     def name(self, icon: Element) -> Icon | None:
         """None where it has no tooltip and no accessible name, or has moved since `picture`."""
@@ -46,10 +46,10 @@ class TooltipReader:
             return None
         node = self._node_of(icon.box)
         # A browser draws the tooltip of a `title` outside the page, or not at all.
-        title = node.description if node and self._stage.screen.platform == "browser" else ""
+        title = node.description if node and self._context.screen.platform == "browser" else ""
         tooltip, label = title or self._hover(icon.box), node.name if node else ""
         name = name_in(tooltip or ("" if icon.has_caption else label))
-        if not name or self._stage.secrets.scrub(f"{tooltip} {label}") != f"{tooltip} {label}":
+        if not name or self._context.secrets.scrub(f"{tooltip} {label}") != f"{tooltip} {label}":
             return None
         return Icon(name, picture_of(self.picture, icon.box), tooltip, label, captioned=icon.has_caption)
 
@@ -65,15 +65,15 @@ class TooltipReader:
     def _hover(self, box: Box) -> str:
         """A text that is still there once the pointer has left, such as a clock's, was no tooltip."""
         # Some toolkits start to count only once the pointer has moved within the control.
-        self._stage.send(Hover(box.center.shifted(-1, 0)))
-        self._stage.send(Hover(box.center))
+        self._context.input.send(Hover(box.center.shifted(-1, 0)))
+        self._context.input.send(Hover(box.center))
         began, lines = time.monotonic(), []
         for picture in self._still_pictures(Deadline(self._patience)):
             seen_at = time.monotonic()
             if lines := read_tooltip(self._at_rest, picture, box):
                 self._delays.append(seen_at - began)
                 break
-        self._stage.send(Hover(self._rest))
+        self._context.input.send(Hover(self._rest))
         for picture in self._still_pictures(Deadline(_LONGEST_DELAY)):
             if not tooltip_place(self._at_rest, picture, box) and not changed_regions(
                 *(each.crop(box.grown(2)) for each in (self._at_rest, picture))
@@ -93,17 +93,17 @@ class TooltipReader:
 
     def _still_pictures(self, deadline: Deadline) -> Iterator[Picture]:
         """The screen each time that it has stopped changing, and at the deadline in any case."""
-        stage, shown = self._stage, None
-        frame = stage.watcher.latest()
+        context, shown = self._context, None
+        frame = context.watcher.latest()
         while not deadline.passed:
-            with stage.timing("waiting"):
-                newer = stage.watcher.newer_frame(frame, _STILL_SECONDS)
-            if newer and changed_regions(frame.picture, newer.picture, ignoring=stage.background):
+            with context.evidence.timing("waiting"):
+                newer = context.watcher.newer_frame(frame, _STILL_SECONDS)
+            if newer and changed_regions(frame.picture, newer.picture, ignoring=context.waiter.background):
                 frame = newer
             elif frame is not shown:
                 shown = frame
-                yield stage.screen.capture().picture
-        yield stage.screen.capture().picture
+                yield context.screen.capture().picture
+        yield context.screen.capture().picture
 
 
 def blank_spot(picture: Picture) -> Point:

@@ -15,8 +15,8 @@ from typing import Any
 
 from screenlore.act.evidence import Evidence, left_by_itself
 from screenlore.act.frame_store import FrameStore
+from screenlore.act.observer import read_spans
 from screenlore.act.secrets import Secrets
-from screenlore.act.stage import read_spans
 from screenlore.act.termination import before_termination
 from screenlore.core.answers import Match, ReadAnswer
 from screenlore.core.errors import ScreenloreError

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.regions import Region
-from screenlore.act.stage import Stage
 from screenlore.core.answers import Match, ReadAnswer, Span
 from screenlore.core.errors import ExpectationUnmet, InputError, TargetAbsent
 from screenlore.core.geometry import Box
@@ -23,26 +23,30 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 
 
 def read_value(
-    stage: Stage, label: str | None, region: Region, pattern: str | None, deadline: Deadline
+    context: Context, label: str | None, region: Region, pattern: str | None, deadline: Deadline
 ) -> str:
     """What `label` names, or else all the text of the region; of that, the part that `pattern` picks."""
     wanted = compile_pattern(pattern) if pattern else None
     while True:
-        frame, area = region.when_ready(stage, deadline)
+        frame, area = region.when_ready(context, deadline)
         try:
             if label:
-                scene = stage.scene(frame)
+                scene = context.observer.scene(frame)
                 value, spans = labelled_value(scene.within(area) if area else scene, label), scene.spans
             else:
-                spans = [span for span in stage.text_on(frame) if not area or area.contains(span.box.center)]
+                spans = [
+                    span
+                    for span in context.observer.text_on(frame)
+                    if not area or area.contains(span.box.center)
+                ]
                 value = Span(ReadAnswer(tuple(spans)).text, area or frame.picture.size.box)
             text = _pick(value.text, wanted) if wanted else value.text
             _refuse_if_unsure(text, value.box, spans, is_prose=not (label or wanted))
         except (TargetAbsent, ExpectationUnmet):
-            if not stage.await_news(deadline):
+            if not context.waiter.await_news(deadline):
                 raise
         else:
-            stage.evidence.show(frame, area, [Match(value.box.center, value.box, text)], is_hit=True)
+            context.evidence.show(frame, area, [Match(value.box.center, value.box, text)], is_hit=True)
             return text
 
 

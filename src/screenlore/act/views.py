@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cached_property
 
-from screenlore.act.stage import Stage
+from screenlore.act.context import Context
 from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
@@ -29,10 +29,10 @@ class View:
         self.is_busy = is_busy
 
     @classmethod
-    def of(cls, stage: Stage, frame: Frame, *, is_busy: bool = False) -> View:
+    def of(cls, context: Context, frame: Frame, *, is_busy: bool = False) -> View:
         tree = Tree(())
-        with stage.timing("looking"), suppress(ScreenError, Unsupported):
-            tree = stage.screen.tree()
+        with context.evidence.timing("looking"), suppress(ScreenError, Unsupported):
+            tree = context.screen.tree()
         return cls(frame, tree, is_busy=is_busy)
 
     @property

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage
 from screenlore.core.actions import Hover, Scroll
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
@@ -34,14 +34,14 @@ _MOST_BARE_VIEWS = 2
 _LEAST_PIXELS_PER_TURN = 0.5  # less than this, and the first stroke has met the end of the content
 
 
-def wheel_spots(stage: Stage, area: Box) -> list[Point]:
+def wheel_spots(context: Context, area: Box) -> list[Point]:
     """Where the wheel can do nothing but scroll: on a scroll bar, or at the edge of a column of text."""
-    if stage.screen.platform == "mobile":  # a swipe scrolls, whatever it starts on
+    if context.screen.platform == "mobile":  # a swipe scrolls, whatever it starts on
         return [area.center]
-    picture = stage.last_seen.picture
-    tree = stage.tree_of(picture)
+    picture = context.waiter.last_seen.picture
+    tree = context.observer.tree_of(picture)
     # In Tk, which has no tree, a turn of the wheel picks the item of a menu that is under the pointer.
-    if has_menu_open(stage.screen) and not (
+    if has_menu_open(context.screen) and not (
         tree and any(node.role in ("menuitem", "listitem") for node in tree.walk())
     ):
         return []
@@ -75,9 +75,9 @@ def wheel_spots(stage: Stage, area: Box) -> list[Point]:
 class Wheel:
     """Turns the wheel at one spot, learns how far that scrolls, and can undo it. `pane` is what has moved."""
 
-    def __init__(self, stage: Stage, deadline: Deadline, area: Box, spot: Point) -> None:
-        self._stage, self._deadline, self._area, self._spot = stage, deadline, area, spot
-        self._start = stage.last_seen.picture
+    def __init__(self, context: Context, deadline: Deadline, area: Box, spot: Point) -> None:
+        self._context, self._deadline, self._area, self._spot = context, deadline, area, spot
+        self._start = context.waiter.last_seen.picture
         self._offset = 0.0
         self._pixels_per_turn = 1.0
         self.pane: Box | None = None
@@ -118,9 +118,9 @@ class Wheel:
 
     def _stroke(self, amount: float) -> bool:
         """Whether the content has scrolled. Anything else that the wheel did is undone."""
-        before = self._stage.last_seen.picture
+        before = self._context.waiter.last_seen.picture
         after = self._turn(amount)
-        restless = (*self._stage.background, *self._stage.tickers)
+        restless = (*self._context.waiter.background, *self._context.waiter.tickers)
         changes = [
             box for box in changed_regions(before, after, ignoring=restless) if box.overlaps(self._area)
         ]
@@ -143,17 +143,19 @@ class Wheel:
     def _shows_words(self) -> bool:
         """Past its data, a spreadsheet scrolls for ever and shows nothing but its row numbers."""
         lines = (
-            ink.box for ink in inks_of(self._stage.last_seen.picture) if ink.box.width > 3 * ink.box.height
+            ink.box
+            for ink in inks_of(self._context.waiter.last_seen.picture)
+            if ink.box.width > 3 * ink.box.height
         )
         return self.pane is None or any(self.pane.contains(line.center) for line in lines)
 
     def _turn(self, amount: float) -> Picture:
-        self._stage.send(Scroll(0, amount, self._spot))
-        if self._stage.screen.platform == "desktop" and self._area == self._start.size.box:
-            self._stage.send(
+        self._context.input.send(Scroll(0, amount, self._spot))
+        if self._context.screen.platform == "desktop" and self._area == self._start.size.box:
+            self._context.input.send(
                 Hover(Point(self._area.center.x, 1))
             )  # left on the content, it would raise a tooltip
-        return self._stage.ready(self._deadline).frame.picture
+        return self._context.waiter.ready(self._deadline).frame.picture
 
 
 def _shift(before: Picture, after: Picture, pane: Box, least: float, most: float) -> int:

@@ -77,7 +77,7 @@ class _SharedSession:
         @wraps(step)
         def call(*arguments: object, **keywords: object) -> object:
             __tracebackhide__ = True
-            self._session._stage.note_others_action(self._last_input_at())
+            self._session._context.input.note_others_action(self._last_input_at())
             running = self._worker.submit(step, *arguments, **keywords)
             with suppress(PlaywrightError):  # the page has closed, which the step will report
                 while not running.done():

@@ -1,13 +1,16 @@
-"""Placeholders that move so slowly at first that only their look says that more is coming."""
+"""Placeholders that move so little that only their look, or their words, say that more is coming."""
 
 from __future__ import annotations
+
+import re
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
-from screenlore.core.images import Pixels
+from screenlore.core.images import Picture, Pixels
+from screenlore.vision.ocr import inks_of, read_inks
 from screenlore.watching.history import History, just_before
 from screenlore.watching.strokes import INK, scale_of
 
@@ -15,6 +18,27 @@ _PALEST, _PALE = 5, 2.5 * INK
 _LARGEST = 500_000  # square points
 _MOST_ROWS = 12
 _NEAR = np.ones((3, 3), np.uint8)
+_AT_WORK = re.compile(
+    r"\W*(?:(?:re|up|down)?loading|saving|searching|processing|sending|submitting|fetching|refreshing|updating"
+    r"|deleting|(?:re)?connecting|working|preparing|(?:signing|logging) in|please wait"
+    r"|lädt|laden|wird geladen|chargement|cargando|carregando|caricamento|加载中|正在加载)\b",
+    re.IGNORECASE,
+)
+_MOST_WORDS = 5
+_DOTS_WIDTH = 0.6  # of a capital's height: wider than a full stop, and narrower than three
+
+
+def loading_texts(picture: Picture, region: Box | None = None) -> set[str]:
+    """Such as "Loading…". Without its dots, "Processing" is as likely to be the status of an order."""
+    # The dots are told by their shape, so that the rest of the screen need not be read.
+    inks = [
+        ink
+        for ink in inks_of(picture)
+        if ink.is_line and (not region or region.overlaps(ink.box))
+        if _ends_in_dots(ink.coverage >= 64, ink.capital_height, _DOTS_WIDTH * ink.capital_height)
+    ]
+    texts = (text.span.text.strip(".·… ") for text in read_inks(inks))
+    return {text for text in texts if _AT_WORK.match(text) and len(text.split()) <= _MOST_WORDS}
 
 
 def looks_unfinished(history: History, start: float, end: float, box: Box) -> bool:
@@ -75,6 +99,11 @@ def _is_dots(drawn: NDArray[np.bool_]) -> bool:
 
 def _trails_off(drawn: NDArray[np.bool_], *, alone: bool) -> bool:
     height, width = drawn.shape
-    ending = np.flatnonzero(drawn[:, -2:].any(axis=1))
     is_short = height >= 8 and 2 * height <= width <= (16 if alone else 9) * height
-    return is_short and ending.size <= height / 4 + 0.5 and bool(ending[0] >= height / 2)
+    is_dot = np.count_nonzero(drawn[:, -2:].any(axis=1)) <= height / 4 + 0.5
+    return is_short and bool(is_dot) and _ends_in_dots(drawn, 0.8 * height, 2)
+
+
+def _ends_in_dots(drawn: NDArray[np.bool_], capital_height: float, width: float) -> bool:
+    """Whether nothing in the last `width` pixels of a line rises as high as a letter does."""
+    return not drawn[: max(round(0.6 * capital_height), 1), -max(round(width), 1) :].any()

@@ -114,7 +114,7 @@ def test_a_desktop_app_is_driven_until_the_person_takes_the_mouse(request):
         with ScriptedServer(venus(sequence, "Hotkey(keys=['ctrl','alt','t'])", "Finished()")) as server:
             assert session.do("Enter the name", model=f"UI-Venus-2-9B@{server.url}")
         assert "Ada" in [node.value for node in session.tree().walk()]
-        assert front_app(session._stage.screen) == session.tree().app != ""
+        assert front_app(session._context.screen) == session.tree().app != ""
         assert "There is no shell" in server.requests[-1].text
 
         def take_the_mouse(_):

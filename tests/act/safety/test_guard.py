@@ -51,7 +51,7 @@ def test_a_weighty_control_is_asked_about_whatever_its_tree_or_its_paint_claims(
           <p>Three files will be deleted.</p><button>OK</button> <button>Cancel</button></div>"""
     )
     asked = []
-    with Guard(session._stage, Policy(ask=lambda question: asked.append(question))) as guard:
+    with Guard(session._context, Policy(ask=lambda question: asked.append(question))) as guard:
         for name in ("Pay now", "Delete row", "Next", "OK"):
             with pytest.raises(NeedsUser, match="said no"):
                 guard.perform(Click(at(session, name)))
@@ -64,10 +64,10 @@ def test_a_weighty_control_is_asked_about_whatever_its_tree_or_its_paint_claims(
         'Click "Erase all"?',
         'Click "OK" under "Three files will be deleted."?',
     ]
-    with Guard(session._stage, Policy(dry_run=True)) as guard:
+    with Guard(session._context, Policy(dry_run=True)) as guard:
         assert 'would ask first: Click "Pay now"' in str(guard.perform(Click(at(session, "Pay now"))))
     assert session.tree().title != "paid"
-    with Guard(session._stage, Policy(ask=lambda _: True)) as guard:
+    with Guard(session._context, Policy(ask=lambda _: True)) as guard:
         guard.perform(Click(at(session, "Pay now")))
     assert session.tree().title == "paid"
 
@@ -107,7 +107,7 @@ def dialog(text, *choices):
 )
 def test_a_button_is_judged_by_what_it_answers_with_a_tree_or_without(on_page, body, asks, passes):
     session = on_page(body)
-    with Guard(session._stage, Policy()) as guard:
+    with Guard(session._context, Policy()) as guard:
         listed = guard.look()
     points = {node.name: node.box.center for node in listed.listed if node.role in ("button", "link")}
     for view in (listed, View(listed.frame, Tree(()))):
@@ -119,7 +119,7 @@ def test_a_button_is_judged_by_the_option_that_is_chosen(on_page):
     options = """<label><input type=radio name=a checked> Export</label>
       <label><input type=radio name=a> Delete</label>"""
     session = on_page(f"<h1>Users</h1><p>{options} <button>Run</button>")
-    with Guard(session._stage, Policy()) as guard:
+    with Guard(session._context, Policy()) as guard:
         guard.perform(Click(at(session, "Run")))
         guard.perform(Click(at(session, "Delete", "radio")))
         with pytest.raises(NeedsUser, match='"Run" under "Delete"'):
@@ -130,7 +130,7 @@ def test_a_question_counts_after_it_has_been_scrolled_out_of_view(on_page):
     session = on_page(
         "<h1>Delete these records?</h1><p style='height: 2000px'>Ann<p><button>That's right</button>"
     )
-    with Guard(session._stage, Policy()) as guard:
+    with Guard(session._context, Policy()) as guard:
         guard.perform(Scroll(0, 3000))
         with pytest.raises(NeedsUser, match="Delete these records"):
             guard.perform(Click(at(session, "That's right")))
@@ -138,13 +138,13 @@ def test_a_question_counts_after_it_has_been_scrolled_out_of_view(on_page):
 
 def test_enter_in_a_field_is_judged_by_what_its_dialog_says(on_page):
     session = on_page(dialog("<p>Type its name to destroy the volume.<p><input autofocus>", "Next", "Close"))
-    with Guard(session._stage, Policy()) as guard, pytest.raises(NeedsUser, match="destroy the volume"):
+    with Guard(session._context, Policy()) as guard, pytest.raises(NeedsUser, match="destroy the volume"):
         guard.perform(Type("data\n"))
 
 
 def test_keys_that_would_submit_are_judged_by_the_form_that_has_the_focus(on_page):
     session = on_page(FORM)
-    with Guard(session._stage, Policy()) as guard:
+    with Guard(session._context, Policy()) as guard:
         guard.perform(Click(at(session, "Note", "textbox")))
         for action in (Type("thanks\n"), Press(("Enter",)), KeyDown(("Enter",)), Type("\t "), Type("a b")):
             with pytest.raises(NeedsUser, match=r'(?s)may set off "Send payment".*--yes'):
@@ -159,7 +159,7 @@ def test_pixels_alone_tell_what_is_under_the_pointer_and_what_enter_may_do(on_pa
     bin_icon = """<svg width=24 height=24 style="position: fixed; left: 700px; top: 500px" fill=none
       stroke=#222 stroke-width=2><path d="M3 6h18M9 6V3h6v3M5 6l1 15h12l1-15M10 10v7M14 10v7"/></svg>"""
     session = on_page(canvas({"Delete account": (100, 100), "Details": (400, 100)}) + bin_icon)
-    with Guard(session._stage, Policy()) as guard:
+    with Guard(session._context, Policy()) as guard:
         with pytest.raises(NeedsUser, match="the trash icon"):
             guard.perform(Click(Point(712, 512)))
         for action in (Click(Point(108, 106)), MouseDown(Point(180, 120)), Type("\n")):
@@ -176,7 +176,7 @@ def test_pixels_alone_tell_what_is_under_the_pointer_and_what_enter_may_do(on_pa
 def test_a_challenge_is_for_the_person_even_with_yes(on_page, body):
     session = on_page(body)
     with (
-        Guard(session._stage, Policy(yes=True)) as guard,
+        Guard(session._context, Policy(yes=True)) as guard,
         pytest.raises(NeedsUser, match="for you to answer"),
     ):
         guard.perform(Click(Point(34, 34)))
@@ -186,7 +186,7 @@ def test_a_challenge_is_for_the_person_even_with_yes(on_page, body):
 def test_only_given_placeholders_are_filled_and_files_and_shells_are_refused(on_page, monkeypatch):
     monkeypatch.setenv("OTHER", "not for typing")
     session = on_page("<input autofocus size=60 oninput='done(this.value)'>")
-    with Guard(session._stage, Policy(yes=True, secrets={"key": "Kx7-horse9"})) as guard:
+    with Guard(session._context, Policy(yes=True, secrets={"key": "Kx7-horse9"})) as guard:
         assert "horse" not in str(guard.perform(Type("${key} ${OTHER}")))
         for action in (Shell("ls"), Upload(Point(30, 30), (__file__,)), Click(Point(5000, 5))):
             with pytest.raises(Refused):
@@ -196,7 +196,7 @@ def test_only_given_placeholders_are_filled_and_files_and_shells_are_refused(on_
 
 def test_a_password_needs_consent_to_go_anywhere_but_a_password_field(on_page):
     session = on_page("<label>Comment <input autofocus></label> <label>Zugang <input type=password></label>")
-    with Guard(session._stage, Policy(secrets={"PASSWORD": "Kx7-horse9"})) as guard:
+    with Guard(session._context, Policy(secrets={"PASSWORD": "Kx7-horse9"})) as guard:
         with pytest.raises(NeedsUser, match="outside a password field"):
             guard.perform(Type("It is ${PASSWORD}"))
         assert not session.sent
@@ -208,7 +208,7 @@ def test_an_interrupt_releases_what_the_model_held(on_page):
     session = on_page("<p>Hold on")
 
     def hold_and_get_interrupted():
-        with Guard(session._stage, Policy()) as guard:
+        with Guard(session._context, Policy()) as guard:
             guard.perform(KeyDown(("Shift",)))
             guard.perform(MouseDown(Point(600, 600)))
             raise KeyboardInterrupt
@@ -225,7 +225,7 @@ def test_roundabout_ways_to_a_weighty_control(on_page):
         <p><button>Card</button>
         <button onmouseup="done('dropped')" onclick="done('erased')">Erase</button>"""
     )
-    with Guard(session._stage, Policy(secrets={"key": "kx7qz"})) as guard:
+    with Guard(session._context, Policy(secrets={"key": "kx7qz"})) as guard:
         guard.perform(Click(at(session, "Find payee", "textbox")))
         with pytest.raises(NeedsUser, match="Send money"):
             guard.perform(Press(("Enter",)))

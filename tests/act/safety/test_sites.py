@@ -89,7 +89,7 @@ def test_no_request_leaves_for_another_site_by_any_road(on_page):
         with site(links, f"<a href={other}/within>Framed link</a>") as (home, _):
             session = on_page("")
             session.go_to(home)
-            with Guard(session._stage, Policy(yes=True)) as guard:
+            with Guard(session._context, Policy(yes=True)) as guard:
                 for name in (
                     "Link",
                     "Redirect",
@@ -111,7 +111,7 @@ def test_no_request_leaves_for_another_site_by_any_road(on_page):
                 assert guard.url == f"{home}/inner"
             assert reached == ["/framed", "/framed"]
 
-            with Guard(session._stage, Policy(allow=[other])) as guard:
+            with Guard(session._context, Policy(allow=[other])) as guard:
                 guard.perform(Click(at(session, "Redirect")))
                 assert guard.url == f"{other}/moved"
             session.go_to(home)  # a person's own step is not held
@@ -124,6 +124,6 @@ def test_a_link_in_a_file_opens_no_other_file(on_page, tmp_path):
     (tmp_path / "other.html").write_text(document("Private"))
     session = on_page("")
     session.go_to(tmp_path / "start.html")
-    with Guard(session._stage, Policy(yes=True)) as guard:
+    with Guard(session._context, Policy(yes=True)) as guard:
         assert "blocked" in str(guard.perform(Click(at(session, "Other"))))
         assert guard.url.endswith("start.html")

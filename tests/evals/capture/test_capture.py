@@ -120,7 +120,7 @@ def test_watching_saves_each_new_screen_once(session, tmp_path):
         onkeydown = e => { e.preventDefault(); h.textContent = `Stop ${e.key}` }</script>
         """)
     )
-    screen = session._stage.screen
+    screen = session._context.screen
     button = next(node.box.center for node in session.tree().walk() if node.role == "button")
     steps = [Hover(button), Press(("2",)), Press(("1",)), Press(("3",))]
 

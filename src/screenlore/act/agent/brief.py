@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from screenlore.act.deadline import Deadline
+from screenlore.act.observer import is_rule_based
 from screenlore.act.safety.policy import Policy
 from screenlore.act.safety.sites import Sites
-from screenlore.act.stage import is_rule_based
 from screenlore.core.errors import InputError, Unsupported
 from screenlore.models.base import Model
 from screenlore.models.specs import ConfigPath, ModelLike, load_model
@@ -18,7 +18,7 @@ DEFAULT_SECONDS = 900.0
 
 
 @dataclass(frozen=True)
-class Crew:
+class AgentModels:
     """`model` chooses each action, unless there is a `planner`."""
 
     model: Model
@@ -27,9 +27,9 @@ class Crew:
     verifier: Model | None = None
 
     def __post_init__(self) -> None:
-        if is_rule_based(chooser := self.planner or self.model):
+        if is_rule_based(pilot := self.planner or self.model):
             raise Unsupported(
-                f"A task needs a model that can act, and {chooser.name} only finds and reads.\n"
+                f"A task needs a model that can act, and {pilot.name} only finds and reads.\n"
                 "Serve one (vllm serve inclusionAI/UI-Venus-1.5-2B) and pass --model "
                 "inclusionAI/UI-Venus-1.5-2B@http://localhost:8000/v1, or pass any chat model as --planner."
             )
@@ -47,7 +47,7 @@ class Crew:
         planner: ModelLike = None,
         verifier: ModelLike = None,
         config: ConfigPath = None,
-    ) -> Crew:
+    ) -> AgentModels:
         others = (
             None if each is None else load_model(each, config=config) for each in (eyes, planner, verifier)
         )
@@ -69,10 +69,10 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Brief:
+class TaskOptions:
     """`is_over` ends the task as done from outside, as a benchmark's episode does."""
 
-    crew: Crew
+    models: AgentModels
     budget: Budget = field(default_factory=Budget)
     policy: Policy = field(default_factory=Policy)
     is_over: Callable[[], bool] = lambda: False

@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from screenlore.act.agent.meter import Meter
+from screenlore.act.agent.meter import UsageMeter
+from screenlore.act.observer import is_rule_based
 from screenlore.act.safety.policy import Refused
 from screenlore.act.secrets import Secrets
-from screenlore.act.stage import is_rule_based
 from screenlore.act.views import View
 from screenlore.core.actions import Click
 from screenlore.core.errors import UnreadableReply, Unsupported
@@ -25,7 +25,7 @@ _BLANK_LEVELS = 12
 
 
 class Eyes:
-    def __init__(self, model: Model, meter: Meter, secrets: Secrets) -> None:
+    def __init__(self, model: Model, meter: UsageMeter, secrets: Secrets) -> None:
         self._model = model
         self._meter = meter
         self._secrets = secrets

@@ -5,19 +5,19 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from screenlore.act.agent.brief import Brief
+from screenlore.act.agent.brief import TaskOptions
 from screenlore.act.agent.eyes import Eyes
 from screenlore.act.agent.memory import Memory
-from screenlore.act.agent.meter import Meter
+from screenlore.act.agent.meter import UsageMeter
 from screenlore.act.agent.pilots import Actor, Pilot
 from screenlore.act.agent.planner import Planner
 from screenlore.act.agent.result import Ending, TaskResult
 from screenlore.act.agent.turns import Turn
 from screenlore.act.agent.verifier import doubt
+from screenlore.act.context import Context
 from screenlore.act.effects import Effect
 from screenlore.act.safety.guard import Guard
 from screenlore.act.safety.policy import NeedsUser, Refused
-from screenlore.act.stage import Stage
 from screenlore.act.trace import Trace
 from screenlore.act.views import View
 from screenlore.core import actions
@@ -32,19 +32,26 @@ _MOST_DOUBTS = 2
 class Agent:
     """One run of one task. `on_action` gets each action or wait, with the view before it and its effect."""
 
-    def __init__(self, stage: Stage, trace: Trace, task: str, brief: Brief, patience: float) -> None:
-        crew, platform = brief.crew, stage.screen.platform
+    def __init__(
+        self, context: Context, trace: Trace, task: str, task_options: TaskOptions, patience: float
+    ) -> None:
+        models, platform = task_options.models, context.screen.platform
         self.on_action: Callable[[Action, View, Effect], None] = lambda *_: None
-        self._stage, self._trace, self._verifier, self._is_over = stage, trace, crew.verifier, brief.is_over
-        self._guard = Guard(stage, brief.policy, timeout=patience)
+        self._context, self._trace, self._verifier, self._is_over = (
+            context,
+            trace,
+            models.verifier,
+            task_options.is_over,
+        )
+        self._guard = Guard(context, task_options.policy, timeout=patience)
         self.secrets = self._guard.secrets
-        self._meter = Meter(stage, brief.budget)
-        self._memory = Memory(task, self.secrets, stage.secrets, self._guard.drift)
-        eyes = Eyes(crew.eyes or built_in("builtin"), self._meter, stage.secrets)
+        self._meter = UsageMeter(context, task_options.budget)
+        self._memory = Memory(task, self.secrets, context.secrets, context.waiter)
+        eyes = Eyes(models.eyes or built_in("builtin"), self._meter, context.secrets)
         self._pilot: Pilot = (
-            Planner(crew.planner, self._meter, platform, eyes)
-            if crew.planner
-            else Actor(crew.model, self._meter, platform, eyes if crew.eyes else None)
+            Planner(models.planner, self._meter, platform, eyes)
+            if models.planner
+            else Actor(models.model, self._meter, platform, eyes if models.eyes else None)
         )
         self._answer: str | None = None
         self._doubts = 0
@@ -55,14 +62,14 @@ class Agent:
         try:
             with self._guard:
                 while not (ending := ending or self._meter.spent()):
-                    with Turn(self._stage, self._trace) as turn:
+                    with Turn(self._context, self._trace) as turn:
                         ending = self._take(turn) or (Ending("done") if self._is_over() else None)
                     self._meter.deadline.extend(turn.seconds_asking)
         except NeedsUser as need:
             ending = Ending("needs_user", str(need))
         except ScreenloreError as failure:
             ending, error = Ending("failed", str(failure)), failure
-        scrub, seconds = self._stage.secrets.scrub_message, time.monotonic() - began
+        scrub, seconds = self._context.secrets.scrub_message, time.monotonic() - began
         answer = self._answer and scrub(self._answer)
         return TaskResult(
             ending.status,
@@ -115,7 +122,7 @@ class Agent:
                 self._memory.notes.append(text)
                 turn.tell("Noted.")
             case actions.GetUrl():
-                url = self._stage.secrets.scrub(self._guard.url)
+                url = self._context.secrets.scrub(self._guard.url)
                 turn.tell(f"The URL is {url[:500]}" if url else "This screen has no URL.")
             case actions.Wait() | actions.Screenshot():
                 self._wait(action)
@@ -141,7 +148,7 @@ class Agent:
         """Until something happens, and no longer."""
         if isinstance(action, actions.Wait):
             seconds = _WAIT_SECONDS if action.seconds is None else action.seconds
-            self._stage.await_change(min(seconds, _LONGEST_WAIT_SECONDS, self._meter.deadline.left))
+            self._context.waiter.await_change(min(seconds, _LONGEST_WAIT_SECONDS, self._meter.deadline.left))
 
     def _finish(self) -> Ending:
         objection = self._verifier and doubt(

@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from screenlore.act.agent.result import Ending
-from screenlore.act.drift import Drift
 from screenlore.act.effects import points_of
 from screenlore.act.secrets import Secrets, with_placeholders
+from screenlore.act.waiting import Waiter
 from screenlore.core.actions import Action, Wait
 from screenlore.core.answers import ActionAnswer
 from screenlore.core.errors import UnreadableReply
@@ -29,13 +29,13 @@ _NOTES_KEPT = 20
 
 
 class Memory:
-    def __init__(self, task: str, placeholders: Mapping[str, str], secrets: Secrets, drift: Drift) -> None:
+    def __init__(self, task: str, placeholders: Mapping[str, str], secrets: Secrets, waiter: Waiter) -> None:
         self.history: tuple[PastStep, ...] = ()
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self._task = task
         self._placeholders = placeholders
         self._secrets = secrets
-        self._drift = drift
+        self._waiter = waiter
         self._recent: deque[tuple[Picture, Sequence[Action]]] = deque(maxlen=_TURNS_COMPARED)
         self._fruitless = 0
         self._unreadable = 0
@@ -77,13 +77,13 @@ class Memory:
             return None
         alike = [picture for picture, actions in self._recent if _are_alike(actions, answer.actions)]
         if len(alike) == _MOST_REPEATS and self._repeats(alike, seen) < _MOST_REPEATS:
-            self._drift.watch()  # a clock would make every screen look new
+            self._waiter.learn_tickers()  # a clock would make every screen look new
         if self._repeats(alike, seen) >= _MOST_REPEATS:
             return Ending("stuck", f"It did the same on the same screen {_MOST_REPEATS} times. {feedback}")
         return None
 
     def _repeats(self, pictures: Sequence[Picture], seen: Picture) -> int:
-        return sum(not self._drift.changes(picture, seen) for picture in pictures)
+        return sum(not self._waiter.changes(picture, seen) for picture in pictures)
 
 
 def _are_alike(some: Sequence[Action], others: Sequence[Action]) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from screenlore.act.agent.brief import Budget
 from screenlore.act.agent.result import Ending
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage, is_rule_based
+from screenlore.act.observer import is_rule_based
 from screenlore.core.requests import AnswerT, Request
 from screenlore.models.base import Model
 
@@ -14,16 +15,16 @@ _CHARS_A_TOKEN = 4
 _PIXELS_A_TOKEN = 32 * 32
 
 
-class Meter:
-    def __init__(self, stage: Stage, budget: Budget) -> None:
+class UsageMeter:
+    def __init__(self, context: Context, budget: Budget) -> None:
         self.deadline = Deadline(budget.seconds)
         self.steps = 0
         self.tokens = 0
-        self._stage = stage
+        self._context = context
         self._budget = budget
 
     def ask(self, model: Model, request: Request[AnswerT]) -> AnswerT:
-        answer = self._stage.ask_model(request, model=model)
+        answer = self._context.observer.ask_model(request, model=model)
         if answer.usage and answer.usage.prompt_tokens is not None:
             self.tokens += answer.usage.prompt_tokens + (answer.usage.completion_tokens or 0)
         elif not is_rule_based(model):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from screenlore.act.agent.eyes import Eyes
 from screenlore.act.agent.memory import Memory
-from screenlore.act.agent.meter import Meter
+from screenlore.act.agent.meter import UsageMeter
 from screenlore.act.views import View
 from screenlore.core.actions import Action, Click, Platform
 from screenlore.core.answers import ActionAnswer
@@ -34,7 +34,7 @@ class Pilot(Protocol):
 class Actor:
     """With `eyes`, it is shown their boxes and text, and its clicks are checked against them."""
 
-    def __init__(self, model: Model, meter: Meter, platform: Platform, eyes: Eyes | None) -> None:
+    def __init__(self, model: Model, meter: UsageMeter, platform: Platform, eyes: Eyes | None) -> None:
         self._model = model
         self._meter = meter
         self._platform = platform

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from screenlore.act.agent.eyes import Eyes
 from screenlore.act.agent.memory import Memory
-from screenlore.act.agent.meter import Meter
+from screenlore.act.agent.meter import UsageMeter
 from screenlore.act.agent.pilots import Choice
 from screenlore.act.keyboard import editing_keys
 from screenlore.act.safety.policy import Refused
@@ -57,7 +57,7 @@ _NAME_CHARS = 120
 
 
 class Planner:
-    def __init__(self, model: Model, meter: Meter, platform: Platform, eyes: Eyes) -> None:
+    def __init__(self, model: Model, meter: UsageMeter, platform: Platform, eyes: Eyes) -> None:
         self._model = model
         self._meter = meter
         self._platform = platform

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz
 
+from screenlore.act.observer import read_spans
 from screenlore.act.secrets import Secrets
-from screenlore.act.stage import read_spans
 from screenlore.act.views import View
 from screenlore.core.answers import Span
 from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES
@@ -22,7 +22,7 @@ _SERIAL = re.compile(r"\d{3}")
 _MESSAGE_ROLES = ("alert", "status")
 
 
-class Proof:
+class FinalCheck:
     """Give `saw` each screen before the action that completed the task."""
 
     def __init__(self, secrets: Secrets) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from screenlore.act.agent.brief import Brief
+from screenlore.act.agent.brief import TaskOptions
 from screenlore.act.agent.result import TaskResult
 from screenlore.act.arguments import task_of
 from screenlore.act.connect import connect
@@ -19,7 +19,7 @@ from screenlore.core.files import RUNS_FOLDER, Record
 def run_task(
     task: str,
     screen: str,
-    brief: Brief,
+    task_options: TaskOptions,
     *,
     out: Path | None = None,
     save: Path | None = None,
@@ -31,10 +31,10 @@ def run_task(
     try:
         task_of(task)
         with connect(
-            screen, model=brief.crew.model, out=out or RUNS_FOLDER / new_run_name("do"), **browser
+            screen, model=task_options.models.model, out=out or RUNS_FOLDER / new_run_name("do"), **browser
         ) as session:
             session._trace.on_turn = on_turn
-            result = session._do(task, brief, save=save)
+            result = session._do(task, task_options, save=save)
             session._trace.name_after_task()
     except ScreenloreError as error:
         return replace(result, status="failed", reason=str(error), error=error)

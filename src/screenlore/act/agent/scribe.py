@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from screenlore.act.agent.naming import crop_for, words_for
-from screenlore.act.agent.proof import Proof
+from screenlore.act.agent.proof import FinalCheck
 from screenlore.act.effects import Effect, describe
 from screenlore.act.keyboard import editing_keys
 from screenlore.act.secrets import Secrets, with_placeholders
@@ -22,12 +22,12 @@ _CLICKS = {("left", 1): "click", ("left", 2): "double_click", ("right", 1): "rig
 _LOOKING = (actions.Hover, actions.Scroll, actions.Swipe, actions.Wait, actions.Screenshot)
 
 
-class Unsayable(Exception):
+class Unrecordable(Exception):
     """No step of a flow does this."""
 
 
 @dataclass
-class Written:
+class RecordedStep:
     """One step. Its `value` may hold crops as Pictures, and its texts are as they were seen or typed."""
 
     name: str
@@ -35,16 +35,16 @@ class Written:
     into: str | None = field(default=None, compare=False)  # the field that a click was on
 
 
-class Scribe:
+class FlowRecorder:
     """`left_out` names the actions that a flow has no way to say."""
 
     def __init__(self, secrets: Secrets, platform: Platform) -> None:
-        self.steps: list[Written] = []
+        self.steps: list[RecordedStep] = []
         self.left_out: list[str] = []
         self._secrets = secrets
         self._select_all, self._go_to_end = editing_keys(platform)
         self._clears = False
-        self._proof = Proof(secrets)
+        self._proof = FinalCheck(secrets)
         self._effects: list[Effect] = []  # of the last action that was more than a look, and of those since
 
     def note(self, action: Action, before: View, effect: Effect) -> None:
@@ -59,9 +59,9 @@ class Scribe:
                 self._note_keys(action)
             elif step := self._step(action, before, effect.view):
                 self.steps.append(step)
-        except Unsayable:
+        except Unrecordable:
             self.left_out.append(self._secrets.scrub_message(f"{action.name} {describe(action, before)}"))
-            self.steps.append(Written("#", f"Not saved, as no step can say it: {self.left_out[-1]}"))
+            self.steps.append(RecordedStep("#", f"Not saved, as no step can say it: {self.left_out[-1]}"))
 
     def name_secrets(self, secrets: Mapping[str, str]) -> None:
         """Put ${name} where a step spells one out, as it does a password that the model chose to type."""
@@ -74,7 +74,7 @@ class Scribe:
         for step in self.steps:
             step.value = step.value if step.name == "press" else named(step.value)
 
-    def check(self) -> Written | None:
+    def check(self) -> RecordedStep | None:
         """A step that failed before the task and passes after it, if there is one."""
         if not self._effects:
             return None
@@ -82,11 +82,11 @@ class Scribe:
         texts = (step.value for step in self.steps if step.name == "type")
         typed = " ".join(str(each["text"] if isinstance(each, dict) else each) for each in texts)
         if text := self._proof.appeared(end, flashed, typed):
-            return Written("expect", text)
+            return RecordedStep("expect", text)
         if text := self._proof.vanished(end):
-            return Written("wait_until_gone", text)
+            return RecordedStep("wait_until_gone", text)
         if self.steps and self.steps[-1].name == "set" and isinstance(setting := self.steps[-1].value, dict):
-            return Written("expect_state", {"target": setting["target"], "state": setting["to"]})
+            return RecordedStep("expect_state", {"target": setting["target"], "state": setting["to"]})
         return None
 
     def _note_keys(self, action: actions.KeyboardAction) -> None:
@@ -95,17 +95,17 @@ class Scribe:
         if into and action in (self._select_all, self._go_to_end) and not clears:
             self._clears = action == self._select_all
         elif into and isinstance(action, actions.Type):
-            self.steps[-1] = Written(
+            self.steps[-1] = RecordedStep(
                 "type", {"into": into, "text": action.text} | ({"clear": True} if clears else {})
             )
         elif isinstance(action, actions.Type):
-            self.steps.append(Written("type", action.text))
+            self.steps.append(RecordedStep("type", action.text))
         elif isinstance(action, actions.Press):
             self.steps += [_press(self._select_all)] * clears + [_press(action)]
         else:
-            raise Unsayable
+            raise Unrecordable
 
-    def _step(self, action: Action, before: View, after: View) -> Written | None:
+    def _step(self, action: Action, before: View, after: View) -> RecordedStep | None:
         self._clears = False
         match action:
             case actions.Click(Point() as point, "left", 1 | 3 as count):
@@ -113,28 +113,30 @@ class Scribe:
                     return setting
                 into = words_for(before, point, self._secrets, as_field=True)
                 if count == 3 and not into:
-                    raise Unsayable
+                    raise Unrecordable
                 self._clears = count == 3
-                return Written("click", self._target(before, point), into)
+                return RecordedStep("click", self._target(before, point), into)
             case actions.Click(Point() as point, button, count) if (button, count) in _CLICKS:
-                return Written(_CLICKS[button, count], self._target(before, point))
+                return RecordedStep(_CLICKS[button, count], self._target(before, point))
             case actions.Hover(point):
-                return Written("hover", self._target(before, point))
+                return RecordedStep("hover", self._target(before, point))
             case actions.Drag(Point() as start, end):
-                return Written("drag", {"from": self._target(before, start), "to": self._target(before, end)})
+                return RecordedStep(
+                    "drag", {"from": self._target(before, start), "to": self._target(before, end)}
+                )
             case actions.Swipe(start, end):
                 return _scroll(actions.Scroll(start.x - end.x, start.y - end.y))
             case actions.Scroll():
                 return _scroll(action)
             case actions.Navigate(url):
-                return Written("go_to", url)
+                return RecordedStep("go_to", url)
             case actions.SystemButton("back"):
-                return Written("go_back")
+                return RecordedStep("go_back")
             case actions.SelectOption() if self.steps and self.steps[-1].into and after.focused:
-                return Written("select", {"into": self.steps.pop().into, "option": after.focused.value})
-        raise Unsayable
+                return RecordedStep("select", {"into": self.steps.pop().into, "option": after.focused.value})
+        raise Unrecordable
 
-    def _setting(self, before: View, after: View, point: Point) -> Written | None:
+    def _setting(self, before: View, after: View, point: Point) -> RecordedStep | None:
         """A click on a toggle, as the state that it left. Played again, the click itself would undo that."""
         if not ((was := _toggle_at(before, point)) and (words := words_for(before, point, self._secrets))):
             return None
@@ -143,14 +145,16 @@ class Scribe:
         is_same = now is not None and now.name == was.name
         if now and is_same and ("checked" in now.states) == ("checked" in was.states):
             return None
-        return Written("set", {"target": words, "to": "unchecked" if "checked" in was.states else "checked"})
+        return RecordedStep(
+            "set", {"target": words, "to": "unchecked" if "checked" in was.states else "checked"}
+        )
 
     def _target(self, view: View, point: Point) -> str | dict[str, Picture]:
         if words := words_for(view, point, self._secrets):
             return words
         if crop := crop_for(view, point, self._secrets):
             return {"image": crop}
-        raise Unsayable
+        raise Unrecordable
 
 
 def _toggle_at(view: View, point: Point) -> Node | None:
@@ -166,11 +170,11 @@ def _toggle_at(view: View, point: Point) -> Node | None:
     return drawn if drawn and drawn.role in TOGGLE_ROLES and not toggles else None
 
 
-def _press(press: actions.Press) -> Written:
+def _press(press: actions.Press) -> RecordedStep:
     keys = "+".join(press.keys)
-    return Written("press", {"keys": keys, "times": press.repeat} if press.repeat > 1 else keys)
+    return RecordedStep("press", {"keys": keys, "times": press.repeat} if press.repeat > 1 else keys)
 
 
-def _scroll(scroll: actions.Scroll) -> Written | None:
+def _scroll(scroll: actions.Scroll) -> RecordedStep | None:
     pixels = round(max(abs(scroll.dx), abs(scroll.dy)))
-    return Written("scroll", {"direction": scroll.direction, "pixels": pixels}) if pixels else None
+    return RecordedStep("scroll", {"direction": scroll.direction, "pixels": pixels}) if pixels else None

@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 from typing import Self
 
+from screenlore.act.context import Context
 from screenlore.act.effects import Effect, describe, flash_report, points_of
 from screenlore.act.evidence import Evidence
+from screenlore.act.observer import read_spans
 from screenlore.act.safety.policy import NeedsUser, Refused
 from screenlore.act.secrets import MASK, Secrets
-from screenlore.act.stage import Stage, read_spans
 from screenlore.act.trace import Trace
 from screenlore.act.views import View
 from screenlore.core.actions import Action, Type, action_to_json
@@ -21,19 +22,19 @@ _REPLY_CHARS = 2_000
 
 
 class Turn:
-    """Written to the trace as its `with` block ends, however that is, once the model has replied."""
+    """RecordedStep to the trace as its `with` block ends, however that is, once the model has replied."""
 
-    def __init__(self, stage: Stage, trace: Trace) -> None:
+    def __init__(self, context: Context, trace: Trace) -> None:
         self.answer = ActionAnswer()
         self.had_effect = False
         self.sent: list[Action] = []
-        self._stage = stage
+        self._context = context
         self._trace = trace
         self._views: list[View] = []
         self._sentences: list[str] = []
         self._status = "passed"
         self._began = time.monotonic()
-        self._evidence = stage.evidence = Evidence()
+        self._evidence = context.evidence = Evidence()
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +54,7 @@ class Turn:
             "model": self.answer.model,
         }
         name, _, detail = self.summary.partition(" ")
-        self._trace.add_events(self._stage.recent_events(), self._evidence.inputs)
+        self._trace.add_events(self._context.recent_events(), self._evidence.inputs)
         self._trace.add_turn(name, detail, self._began, self._evidence, said)
 
     @property

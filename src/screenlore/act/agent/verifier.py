@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from screenlore.act.agent.memory import Memory
-from screenlore.act.agent.meter import Meter
+from screenlore.act.agent.meter import UsageMeter
 from screenlore.act.views import View
 from screenlore.core.errors import UnreadableReply
 from screenlore.core.requests import Ask
@@ -20,7 +20,7 @@ _EFFECTS_TOLD = 3
 _QUOTED_CHARS = 300
 
 
-def doubt(verifier: Model, meter: Meter, view: View, memory: Memory, answer: str | None) -> str | None:
+def doubt(verifier: Model, meter: UsageMeter, view: View, memory: Memory, answer: str | None) -> str | None:
     """Why "done" is not to be believed, or None if it is. The agent's reasoning is kept from the verifier."""
     question = _PROMPT.format(
         task=memory.task,

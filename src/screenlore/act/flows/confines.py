@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from screenlore.act.observer import is_rule_based
 from screenlore.act.safety.risks import reaches_shell
-from screenlore.act.stage import is_rule_based
 from screenlore.core import actions
 from screenlore.core.errors import InputError
 from screenlore.models.base import Model
@@ -20,7 +20,7 @@ _HTML = ("text/html", "application/xhtml")
 _PAGE_TYPES = (*_HTML, "image/", "video/", "audio/")
 
 
-class Confines:
+class Permissions:
     """A flow's files are those in `folders`, and those that the person `named`.
 
     `models` are all that are shown the screen.

@@ -6,7 +6,7 @@ import difflib
 import re
 from pathlib import Path
 
-from screenlore.act.agent.scribe import Scribe, Written
+from screenlore.act.agent.scribe import FlowRecorder, RecordedStep
 from screenlore.act.flows import steps
 from screenlore.act.flows.plan import Plan
 from screenlore.act.flows.writing import FlowWriter
@@ -48,7 +48,7 @@ class Healer:
         self._writer = FlowWriter(destination or plan.flow.document.path, self._placeholders, self._templates)
         text = read_text(plan.flow.document.path, "flow")
         self._source, self._newline = text.splitlines(), "\r\n" if "\r\n" in text else "\n"
-        self._repairs: dict[Place, list[Written]] = {}
+        self._repairs: dict[Place, list[RecordedStep]] = {}
 
     def heal(self, session: Session, place: Place, step: steps.Step, failure: StepFailed) -> None:
         """Raises `failure` again unless the agent does the step."""
@@ -56,19 +56,21 @@ class Healer:
             raise failure
         wording, secrets = self._for_model(step)
         task = _TASK.format(step=wording, failure=" ".join(str(failure).split()))
-        scribe = Scribe(self._plan.secrets, session._stage.screen.platform)
-        result = session._do(task, self._plan.brief(steps.Do(task="heal", max_steps=8), secrets), scribe)
-        if result and not scribe.steps:
+        recorder = FlowRecorder(self._plan.secrets, session._context.screen.platform)
+        result = session._do(
+            task, self._plan.task_options(steps.Do(task="heal", max_steps=8), secrets), recorder
+        )
+        if result and not recorder.steps:
             self._trace.record["steps"][-1]["error"] = failure.to_json()
         self._trace.fold_repair()
-        if not (result and scribe.steps):
+        if not (result and recorder.steps):
             why = result.reason or "The model did nothing."
             raise result.error or type(failure)(f"{failure}\nIt was not healed: {why}")
-        for written in scribe.steps:
+        for written in recorder.steps:
             if written.name == "type" and getattr(step, "secret", False):
                 keys = written.value if isinstance(written.value, dict) else {"text": written.value}
                 written.value = keys | {"secret": True}
-        self._repairs[place] = scribe.steps
+        self._repairs[place] = recorder.steps
 
     def change(self) -> str:
         """As a unified diff. Empty if nothing was healed."""

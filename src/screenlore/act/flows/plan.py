@@ -11,18 +11,18 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
-from screenlore.act.agent.brief import DEFAULT_SECONDS, Brief, Budget, Crew
+from screenlore.act.agent.brief import DEFAULT_SECONDS, AgentModels, Budget, TaskOptions
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
-from screenlore.act.flows.confines import Confines
+from screenlore.act.flows.confines import Permissions
 from screenlore.act.flows.environment import EnvironmentFence
 from screenlore.act.flows.launch import command_words
 from screenlore.act.flows.syntax import Flow
 from screenlore.act.flows.variables import NAME, Variables, names_in
+from screenlore.act.observer import is_rule_based, read_spans
 from screenlore.act.safety.policy import Policy
 from screenlore.act.safety.sites import site_of
 from screenlore.act.secrets import Secrets, sounds_secret
-from screenlore.act.stage import is_rule_based, read_spans
 from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did_you_mean
 from screenlore.core.icons import Icons, load_icons
 from screenlore.core.yaml_text import Place
@@ -75,11 +75,11 @@ class Plan:
             None if each is None else load_model(each, config=config)
             for each in (options.eyes, options.planner, options.verifier)
         ]
-        self._crew = partial(Crew, model, *self._advisers)
+        self._models = partial(AgentModels, model, *self._advisers)
         # A step that the healing model finds for itself would never break, and so never be rewritten.
         self.finder = self._advisers[0] or (built_in("auto") if options.heal else model)
         if options.heal:
-            Brief(self._crew(), policy=options.policy)
+            TaskOptions(self._models(), policy=options.policy)
         elif options.save:
             raise InputError("--save writes a healed flow. Add --heal.")
         if options.save and options.save.resolve().parent != flow.folder.resolve():
@@ -91,7 +91,7 @@ class Plan:
                 if name not in self.variables:
                     self.variables[name] = self.variables.fill(default)
         self.timeout = Deadline(settings.timeout if options.timeout is None else options.timeout).timeout
-        self._confines = self._confines_of(options)
+        self._permissions = self._confines_of(options)
         self.fence: EnvironmentFence | None = None
         self.screen = options.screen or self._screen_of_flow()
         self.secrets.add_from_url(self.screen)
@@ -123,28 +123,28 @@ class Plan:
         step = step.prepared(self.flow.folder)
         if self.fence and isinstance(step, steps.GoTo):
             self.fence.check(step.url)
-        if self._confines and isinstance(step, steps.GoTo):
-            self._confines.check_shown(step.url)
-        if self._confines and isinstance(step, steps.Upload):
+        if self._permissions and isinstance(step, steps.GoTo):
+            self._permissions.check_shown(step.url)
+        if self._permissions and isinstance(step, steps.Upload):
             for file in step.files:
-                self._confines.check_sent(Path(file))
+                self._permissions.check_sent(Path(file))
         return step
 
     def for_model(self, text: str) -> tuple[str, dict[str, str]]:
         return self.variables.for_model(text, lambda value: self.secrets.scrub(value) != value)
 
-    def brief(self, step: steps.Do, secrets: Mapping[str, str]) -> Brief:
+    def task_options(self, step: steps.Do, secrets: Mapping[str, str]) -> TaskOptions:
         budget = Budget(
             step.max_steps, DEFAULT_SECONDS if step.timeout is None else step.timeout, step.max_tokens
         )
         policy = self.options.policy
-        return Brief(self._crew(), budget, replace(policy, secrets=secrets))
+        return TaskOptions(self._models(), budget, replace(policy, secrets=secrets))
 
     def _learn_secrets(self) -> None:
         while self.variables.secrets:
             self.secrets.add(self.variables.secrets.pop())
 
-    def _confines_of(self, options: RunOptions) -> Confines | None:
+    def _confines_of(self, options: RunOptions) -> Permissions | None:
         if options.allow_outside:
             return None
         folders, named = (
@@ -153,7 +153,7 @@ class Plan:
         )
         if options.screen and driver_of(options.screen) == "browser":
             folders += [page.parent for page in [file_of(page_url(options.screen))] if page]
-        return Confines(folders, named, [self.model, self.finder, *filter(None, self._advisers)])
+        return Permissions(folders, named, [self.model, self.finder, *filter(None, self._advisers)])
 
     def _screen_of_flow(self) -> str:
         with self.at(("screen",)):
@@ -166,13 +166,13 @@ class Plan:
                 self.variables.from_environment -= {base[1]} - used_before
             if driver_of(screen) == "browser":
                 screen = page_url(screen, self.flow.folder)
-            if self._confines:
-                self._confines.check_screen(screen)
+            if self._permissions:
+                self._permissions.check_screen(screen)
             return screen
 
     def _browser(self, options: RunOptions) -> BrowserOptions:
         settings, fill = self.flow.settings, self.variables.fill
-        check_file = self._confines.check_shown if self._confines else None
+        check_file = self._permissions.check_shown if self._permissions else None
         browser = BrowserOptions(options.headed, dialogs=settings.dialogs, check_file=check_file)
         with self.at(("viewport",)):
             browser = replace(browser, viewport=parse_viewport(fill(settings.viewport)))
@@ -181,8 +181,8 @@ class Plan:
         if settings.storage_state and not options.storage_state:
             with self.at(("storage_state",)):
                 state = self.flow.folder / fill(settings.storage_state).replace("\\", "/")
-                if self._confines:
-                    self._confines.check_sent(state)
+                if self._permissions:
+                    self._permissions.check_sent(state)
                 browser = replace(browser, storage_state=state)
                 browser.saved_login()
         return replace(
@@ -253,7 +253,7 @@ class Plan:
                 f"{step.name} cannot be done on this screen. Remove the step, or change the screen."
             )
         if isinstance(step, steps.Do):
-            self.brief(step, {})
+            self.task_options(step, {})
         if isinstance(step, steps.Check) and is_rule_based(self.model):
             raise Unsupported(
                 f"check needs a model that can answer questions, which {self.model.name} cannot.\n"

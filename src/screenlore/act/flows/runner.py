@@ -10,6 +10,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import cast
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
 from screenlore.act.flows import steps
 from screenlore.act.flows.confines import refuse_commands
@@ -19,7 +20,6 @@ from screenlore.act.flows.launch import running
 from screenlore.act.flows.plan import Plan, RunOptions
 from screenlore.act.flows.syntax import read_flow
 from screenlore.act.session import Session
-from screenlore.act.stage import Stage
 from screenlore.act.trace import Trace, new_run_name
 from screenlore.core.actions import Launch, Navigate
 from screenlore.core.errors import ScreenloreError, StepFailed
@@ -148,16 +148,16 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
             screen = _open_fenced(plan, plan.fence, stack)
         else:
             screen = stack.enter_context(closing(_open(plan, program)))
-        stage = Stage(screen, plan.model, plan.secrets, plan.finder, plan.icons)
+        context = Context(screen, plan.model, plan.secrets, plan.finder, plan.icons)
         if screen.platform == "desktop" and not plan.options.allow_launch:
-            stage.vet = partial(refuse_commands, screen)
+            context.input.vet = partial(refuse_commands, screen)
         session = Session(
-            stage, trace, timeout=plan.timeout, scroll=plan.flow.settings.scroll, writes_replay=False
+            context, trace, timeout=plan.timeout, scroll=plan.flow.settings.scroll, writes_replay=False
         )
         stack.enter_context(session)
         if plan.launch and on_a_phone:
             with plan.at(("launch",)):
-                stage.act(Launch(" ".join(plan.launch)))
+                context.input.act(Launch(" ".join(plan.launch)))
         for place, step in plan.flow.steps:
             trace.next_line = plan.flow.document.line(place)
             with plan.at(place), plan.fence.reporting() if plan.fence else nullcontext():
@@ -172,7 +172,7 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
 def take_step(plan: Plan, session: Session, step: steps.Step) -> None:
     if isinstance(step, steps.Do):
         task, secrets = plan.for_model(step.task)
-        if shortfall := session._do(task, plan.brief(step, secrets))._shortfall:
+        if shortfall := session._do(task, plan.task_options(step, secrets))._shortfall:
             raise shortfall
         return
     result = plan.ready_to_run(step).run(session)

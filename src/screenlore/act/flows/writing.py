@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from screenlore.act.agent.scribe import Written
+from screenlore.act.agent.scribe import RecordedStep
 from screenlore.core.files import Record, write_atomic
 from screenlore.core.images import Picture
 from screenlore.screens.browser.urls import is_url
@@ -28,12 +28,12 @@ class FlowWriter:
         self._templates = templates  # what a text was written as, before its variables were filled in
         self._crops: dict[str, Picture] = {}
 
-    def lines(self, step: Written) -> str:
+    def lines(self, step: RecordedStep) -> str:
         if step.name == "#":
             return _comment(str(step.value))
         return f"- {step.name}" + ("" if step.value is None else f": {self._yaml(step.value)}")
 
-    def flow(self, task: str, settings: Record, steps: Sequence[Written]) -> str:
+    def flow(self, task: str, settings: Record, steps: Sequence[RecordedStep]) -> str:
         settings = {"version": 1, "name": " ".join(task.split())[:100], **settings}
         for key in ("screen", "storage_state", "icons"):
             if key in settings and driver_of(settings[key]) == "browser" and not is_url(settings[key]):
@@ -45,7 +45,7 @@ class FlowWriter:
         ]
         lines += [f"{key}: {self._yaml(value)}" for key, value in settings.items()]
         if all(step.name == "#" for step in steps):
-            steps = [*steps, Written("wait")]
+            steps = [*steps, RecordedStep("wait")]
         return "\n".join([*lines, "steps:", *(f"  {self.lines(step)}" for step in steps)]) + "\n"
 
     def save(self, text: str) -> None:

@@ -17,7 +17,7 @@ _MODIFIERS = ("Alt", "Control", "Meta", "Shift")
 _KEY_OF = {"\n": "Enter", "\r": "Enter", "\t": "Tab", " ": "Space"}
 
 
-class Hands:
+class InputState:
     """`clicked` is where the focus was last put, and None once a key may have moved it."""
 
     def __init__(self) -> None:

@@ -55,7 +55,7 @@ def command(
     Example: screenlore do "Open the form to pay INV-1014" --screen examples/invoices.html
     --model inclusionAI/UI-Venus-1.5-2B@http://localhost:8000/v1 --eyes builtin --save pay.yaml
     """
-    from screenlore.act.agent.brief import Brief, Budget, Crew
+    from screenlore.act.agent.brief import AgentModels, Budget, TaskOptions
     from screenlore.act.agent.result import TaskResult
     from screenlore.act.agent.running import run_task
     from screenlore.act.flows.variables import Variables
@@ -66,14 +66,18 @@ def command(
         task, secrets = variables.for_model(task)
         secrets |= {name: variables.value(name) for name in secret or ()}
         policy = Policy(allow or (), yes, dry_run, terminal_question(), secrets)
-        brief = Brief(
-            Crew.load(model, eyes, planner, verifier, config), Budget(max_steps, timeout, max_tokens), policy
+        task_options = TaskOptions(
+            AgentModels.load(model, eyes, planner, verifier, config),
+            Budget(max_steps, timeout, max_tokens),
+            policy,
         )
     except ScreenloreError as error:
         result = TaskResult("failed", reason=str(error), error=error)
     else:
         browser = {"headed": headed, "viewport": viewport, "scale": scale, "storage_state": storage_state}
-        result = run_task(task, screen, brief, out=out, save=save, on_turn=acting.print_turn, **browser)
+        result = run_task(
+            task, screen, task_options, out=out, save=save, on_turn=acting.print_turn, **browser
+        )
     acting.print_failure(result.error, debug)
     if as_json:
         print_json(result.to_json())

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from screenlore.act.connect import staged
+from screenlore.act.connect import open_context
 from screenlore.act.deadline import Deadline
 from screenlore.act.session import Session
 from screenlore.core.errors import InputError
@@ -77,7 +77,7 @@ def capture(
     editor = SuiteEditor(suite)
     editor.open()  # a fault in the suite should show before the person has begun to work
     regions = list(map(parse_box, blank))
-    learnt = load_icons(icons) or (screen._stage.icons if isinstance(screen, Session) else ())
+    learnt = load_icons(icons) or (screen._context.observer.icons if isinstance(screen, Session) else ())
     collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app, learnt)
     browser = BrowserOptions.of(headed, viewport, scale, storage_state)
     taken: list[CapturedScreen] = []
@@ -88,12 +88,12 @@ def capture(
         if on_screen:
             on_screen(each)
 
-    with staged(screen, browser, built_in("builtin")) as stage:
+    with open_context(screen, browser, built_in("builtin")) as context:
         _count_down(countdown, on_countdown)
         if watch:
-            lost = take_each_new(stage, collector, report, limit, timeout)
+            lost = take_each_new(context, collector, report, limit, timeout)
         else:
-            report(collector.take(settled_snapshot(stage)))
+            report(collector.take(settled_snapshot(context)))
     cases = editor.open().cases
     added = {case_id for each in taken for case_id in each.cases}
     saved = tuple(each for each in taken if not each.duplicate)

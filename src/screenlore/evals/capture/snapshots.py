@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage
 from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
@@ -28,20 +28,24 @@ class Snapshot:
     no_tree_because: str = ""
 
 
-def snapshot_of(stage: Stage) -> Snapshot:
+def snapshot_of(context: Context) -> Snapshot:
     """A tree takes a while to read, so the picture is taken on both sides of it."""
-    picture, background, secrets = stage.screen.capture().picture, stage.background, stage.secrets
+    picture, background, secrets = (
+        context.screen.capture().picture,
+        context.waiter.background,
+        context.secrets,
+    )
     for _ in range(_LOOKS):
         try:
-            tree = stage.screen.tree()
+            tree = context.screen.tree()
         except (ScreenError, Unsupported) as error:
-            return Snapshot(secrets.cover(stage.screen.capture().picture), Tree(()), background, str(error))
-        before, picture = picture, stage.screen.capture().picture
+            return Snapshot(secrets.cover(context.screen.capture().picture), Tree(()), background, str(error))
+        before, picture = picture, context.screen.capture().picture
         if not (moved := changed_regions(before, picture, ignoring=background)):
             break
     return Snapshot(secrets.cover(picture), secrets.scrub_tree(tree), [*background, *moved])
 
 
-def settled_snapshot(stage: Stage) -> Snapshot:
-    stage.ready(Deadline(SETTLE_SECONDS))
-    return snapshot_of(stage)
+def settled_snapshot(context: Context) -> Snapshot:
+    context.waiter.ready(Deadline(SETTLE_SECONDS))
+    return snapshot_of(context)

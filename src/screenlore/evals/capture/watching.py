@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from screenlore.act.context import Context
 from screenlore.act.deadline import Deadline
-from screenlore.act.stage import Stage
 from screenlore.core.errors import ScreenError
 from screenlore.evals.capture.collecting import CapturedScreen, Collector
 from screenlore.evals.capture.snapshots import SETTLE_SECONDS, Snapshot, settled_snapshot, snapshot_of
@@ -19,7 +19,7 @@ _MOST_WAITING = 12
 
 
 def take_each_new(
-    stage: Stage,
+    context: Context,
     collector: Collector,
     report: Callable[[CapturedScreen], None],
     limit: int | None,
@@ -47,9 +47,11 @@ def take_each_new(
     deadline = Deadline(sys.float_info.max if timeout is None else timeout)
     drafter = ThreadPoolExecutor(1, "screenlore-capture")
     try:
-        pending: deque[Future[CapturedScreen | None]] = deque([drafter.submit(take, settled_snapshot(stage))])
+        pending: deque[Future[CapturedScreen | None]] = deque(
+            [drafter.submit(take, settled_snapshot(context))]
+        )
         try:
-            for look in _later_looks(stage, deadline):
+            for look in _later_looks(context, deadline):
                 if look:
                     pending.append(drafter.submit(take, look))
                 report_all_but(_MOST_WAITING)
@@ -63,14 +65,14 @@ def take_each_new(
     return lost
 
 
-def _later_looks(stage: Stage, deadline: Deadline) -> Iterator[Snapshot | None]:
+def _later_looks(context: Context, deadline: Deadline) -> Iterator[Snapshot | None]:
     """None, several times a second, while nothing changes."""
     while not deadline.passed:
-        if not stage.await_change(min(deadline.left, _POLL_SECONDS)):
+        if not context.waiter.await_change(min(deadline.left, _POLL_SECONDS)):
             yield None
             continue
         patience = Deadline(min(deadline.left, SETTLE_SECONDS))
-        stage.ready(patience)
-        while stage.await_change(_PAUSE_SECONDS) and not patience.passed:
-            stage.ready(patience)
-        yield snapshot_of(stage)
+        context.waiter.ready(patience)
+        while context.waiter.await_change(_PAUSE_SECONDS) and not patience.passed:
+            context.waiter.ready(patience)
+        yield snapshot_of(context)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urljoin
 
-from screenlore.act.agent.brief import Brief, Budget, Crew
+from screenlore.act.agent.brief import AgentModels, Budget, TaskOptions
 from screenlore.act.connect import connect
 from screenlore.act.flows import steps
 from screenlore.act.safety.policy import Policy
@@ -38,15 +38,15 @@ def attempt_task(task: Task, run: Path | None, model: Model) -> Record:
         if broken := _first_failure(session, task.start, screen, None):
             raise BrokenCase(f"The task's start failed: {broken}")
         # A page in the suite's folder has no server behind it, so nothing there can be paid or sent.
-        shown = session._stage.screen
+        shown = session._context.screen
         is_hosted = bool(task.folder) and isinstance(shown, Fenced) and site_of(shown.url) == site_of(screen)
-        reply = _reply(session, task.task, _brief(model, task.terms, yes=task.terms.yes or is_hosted))
+        reply = _reply(session, task.task, _task_options(model, task.terms, yes=task.terms.yes or is_hosted))
         reply["answer"]["unmet"] = _first_failure(session, task.check, screen, _CHECK_SECONDS)
     return reply
 
 
 def attempt_episode(task_type: str, seed: int, terms: Terms, run: Path | None, model: Model) -> Record:
-    brief = _brief(model, terms, yes=True)
+    task_options = _task_options(model, terms, yes=True)
     with ExitStack() as stack:
         screen = BrowserScreen.launch("about:blank", miniwob.BROWSER)
         stack.callback(screen.close)
@@ -54,7 +54,9 @@ def attempt_episode(task_type: str, seed: int, terms: Terms, run: Path | None, m
         session = stack.enter_context(
             connect(screen, model="builtin", out=_replay_folder(run, f"{task_type}-{seed}"))
         )
-        reply = _reply(session, utterance, replace(brief, is_over=lambda: miniwob.reward(screen) is not None))
+        reply = _reply(
+            session, utterance, replace(task_options, is_over=lambda: miniwob.reward(screen) is not None)
+        )
         reply["answer"]["reward"] = miniwob.reward(screen)
     return reply
 
@@ -63,14 +65,14 @@ def _replay_folder(run: Path | None, name: str) -> Path | None:
     return run and run / "replays" / new_run_name(name)
 
 
-def _brief(model: Model, terms: Terms, *, yes: bool) -> Brief:
-    crew = Crew.load(model, terms.eyes, model if terms.planner else None)
-    return Brief(crew, Budget(terms.max_steps, terms.timeout), Policy(yes=yes))
+def _task_options(model: Model, terms: Terms, *, yes: bool) -> TaskOptions:
+    models = AgentModels.load(model, terms.eyes, model if terms.planner else None)
+    return TaskOptions(models, Budget(terms.max_steps, terms.timeout), Policy(yes=yes))
 
 
-def _reply(session: Session, task: str, brief: Brief) -> Record:
-    session._trace.record["model"] = brief.crew.model.name
-    result = session._do(task, brief)
+def _reply(session: Session, task: str, task_options: TaskOptions) -> Record:
+    session._trace.record["model"] = task_options.models.model.name
+    result = session._do(task, task_options)
     session._trace.name_after_task()
     if result.error:
         raise result.error

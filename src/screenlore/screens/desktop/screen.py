@@ -21,7 +21,7 @@ from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.layout import Placement
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
 from screenlore.screens.desktop.system import Spot, System, Window, front_window
-from screenlore.screens.desktop.tree import TreeReader, blocking_dialog
+from screenlore.screens.desktop.tree import DesktopTreeReader, blocking_dialog
 
 # `close` waits for the thread that reads frames, and this is the longest that it has to.
 _READ_SECONDS = 0.2
@@ -43,7 +43,7 @@ class DesktopScreen:
         self._system = system
         self._displays = Displays()
         self._controls = DesktopInput(system.input)
-        self._trees = TreeReader(system)
+        self._trees = DesktopTreeReader(system)
         self._reading = threading.Lock()
         self._surveying = threading.Lock()
         self._closed = False

@@ -17,7 +17,7 @@ from screenlore.screens.desktop.system import Contents, System, Window, front_wi
 TREE_SECONDS = 10.0
 
 
-class TreeReader:
+class DesktopTreeReader:
     """Reads on a thread that can be left behind, since a call to a frozen program may never return.
 
     There is one such thread at a time, so they cannot pile up.

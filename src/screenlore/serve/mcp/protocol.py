@@ -38,7 +38,7 @@ _Result = CallToolResult | InputRequiredResult
 
 
 class Protocol:
-    """Hands each call to `submit`, and waits for what comes of it."""
+    """InputState each call to `submit`, and waits for what comes of it."""
 
     def __init__(self, submit: Callable[[ToolCall], None], secret_names: list[str], lifespan: Any) -> None:
         self._submit = submit

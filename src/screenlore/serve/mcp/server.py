@@ -42,12 +42,12 @@ class _Server:
         self._has_output.wait()
         with (
             open_session() as session,
-            Guard(session._stage, self._policy, timeout=session._timeout) as guard,
+            Guard(session._context, self._policy, timeout=session._timeout) as guard,
         ):
             tools = Tools(session, guard, lambda: self._call.check_wanted())
             while call := self._calls.get():
                 self._call = call
-                mouse_was_taken(session._stage.screen)  # between calls, the mouse is the person's
+                mouse_was_taken(session._context.screen)  # between calls, the mouse is the person's
                 call.run(tools)
         self._ended.result()
 

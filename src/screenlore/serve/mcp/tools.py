@@ -37,13 +37,13 @@ class Tools:
 
     def __init__(self, session: Session, guard: Guard, check_wanted: Callable[[], None]) -> None:
         self._session, self._guard, self._check_wanted = session, guard, check_wanted
-        self._stage = session._stage
-        self._secrets = self._stage.secrets
+        self._context = session._context
+        self._secrets = self._context.secrets
         self._view: View | None = None  # the screen as the client last heard of it
-        self._events = wording.EventLog(self._stage)
+        self._events = wording.EventLog(self._context)
 
     def picture(self) -> Picture:
-        return self._secrets.cover(self._stage.screen.capture().picture)
+        return self._secrets.cover(self._context.screen.capture().picture)
 
     def look(self) -> str:
         """List what is on the screen once it has settled: each element's kind, text and centre."""
@@ -91,7 +91,7 @@ class Tools:
         if into and sounds_secret(into):
             self._hide(text)
         with self._step("type", f'"{text}"' + (f" into {into}" if into else "")):
-            select_all, go_to_end = editing_keys(self._stage.screen.platform)
+            select_all, go_to_end = editing_keys(self._context.screen.platform)
             inputs: list[actions.Action] = [select_all, actions.Press(("Backspace",))] if clear else []
             view = None
             if into:
@@ -158,7 +158,7 @@ class Tools:
         return self._session._step(action, detail, None)
 
     def _perform(self, inputs: Sequence[actions.Action], seen: View | None = None) -> str:
-        evidence, effects = self._stage.evidence, list[Effect]()
+        evidence, effects = self._context.evidence, list[Effect]()
         seen = seen or self._guard.look()
         evidence.show(seen.frame, None, list(map(Match, points_of(inputs[0]))), is_hit=True)
         for action in inputs:

@@ -6,8 +6,8 @@ import json
 import time
 from dataclasses import replace
 
+from screenlore.act.context import Context
 from screenlore.act.secrets import Secrets
-from screenlore.act.stage import Stage
 from screenlore.act.views import View
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.layout import in_reading_order
@@ -56,12 +56,12 @@ def placed(match: Match, secrets: Secrets) -> str:
 class EventLog:
     """Tells of each event once. Their text is read only when somebody asks."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._told: set[Event] = set()
 
     def news(self) -> str:
-        now, events = time.monotonic(), self._stage.watcher.events(0)
+        now, events = time.monotonic(), self._context.watcher.events(0)
         untold = [event for event in dict.fromkeys(events) if event not in self._told]
         untold.sort(key=lambda event: event.moment)
         self._told = set(events)
@@ -69,7 +69,7 @@ class EventLog:
             [f"({len(left_out)} earlier ones are left out.)"] if (left_out := untold[:-_MOST_EVENTS]) else []
         )
         for event in untold[-_MOST_EVENTS:]:
-            account = self._stage.secrets.scrub_message(account_of(event))
+            account = self._context.secrets.scrub_message(account_of(event))
             lines.append(f"{now - event.moment:.1f} s ago, at {Match(event.box.center)}: {account}")
         return "\n".join(lines) or "Nothing has happened."
 
