@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint lock
+.PHONY: demo test quick lint lock
 
 demo: .venv/has-base
 	@$(BIN)/python scripts/system_packages.py demo
@@ -16,6 +16,10 @@ else
 	$(BIN)/python -m pytest -m "not alone" --numprocesses 2 --dist worksteal
 	$(BIN)/python -m pytest -m alone
 endif
+
+# Leaves out the tests that need a browser, a desktop or a model.
+quick: .venv/has-dev
+	SCREENLORE_QUICK_TESTS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -5,8 +5,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from screenlore.act.flows.plan import RunOptions
-from screenlore.act.flows.runner import run_flow
+from screenlore.automation.flows.plan import RunOptions
+from screenlore.automation.flows.runner import run_flow
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 APPS = {"page": "invoices.html", "canvas": "invoices-canvas.html"}

@@ -190,7 +190,7 @@ def measure(name):
     import screenlore.models.builtin
     import screenlore.models.catalog
     import screenlore.models.runtimes.served
-    import screenlore.perceive.verbs  # noqa: F401
+    import screenlore.verbs.images  # noqa: F401
 
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     resident, started = psutil.Process().memory_info().rss, time.process_time()

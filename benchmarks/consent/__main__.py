@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.consent.collecting import collect
-from screenlore.act.safety.risks import risk_of_keys, risk_of_press
-from screenlore.act.views import View
+from screenlore.automation.safety.risks import risk_of_keys, risk_of_press
+from screenlore.automation.safety.views import View
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Point
 from screenlore.core.images import load_image

@@ -6,9 +6,9 @@ from functools import partial
 
 from benchmarks.fuzzing.engine import SAMPLES, Parser
 from screenlore import load_model
-from screenlore.act.flows.plan import Plan, RunOptions
-from screenlore.act.flows.syntax import read_flow
-from screenlore.act.safety.sites import Sites
+from screenlore.automation.flows.plan import Plan, RunOptions
+from screenlore.automation.flows.syntax import read_flow
+from screenlore.automation.safety.sites import Sites
 from screenlore.core.geometry import Size
 from screenlore.core.keys import parse_chord
 from screenlore.evals.tasks.suite import read_tasks

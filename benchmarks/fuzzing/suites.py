@@ -10,7 +10,7 @@ from unittest import mock
 from benchmarks.fuzzing.engine import SAMPLES, Parser
 from screenlore import evaluate
 from screenlore.batch.run import run_batch
-from screenlore.batch.spec import Order
+from screenlore.batch.spec import BatchSpec
 from screenlore.core.answers import SegmentAnswer
 from screenlore.evals.datasets import SuiteEditor
 from screenlore.models.cutting.cutter import Cutter
@@ -52,7 +52,7 @@ TREE, RUN_LOG, BATCH_LOG = "screens/a.tree.json", "run/replies.jsonl", "batch/ba
 def use(target, folder, model):
     if target in ("queries.csv", BATCH_LOG):
         queries = folder / "queries.csv"
-        run_batch(Order("find", folder, folder / "batch", queries=queries, format="coco", model=model))
+        run_batch(BatchSpec("find", folder, folder / "batch", queries=queries, format="coco", model=model))
         return
     suite = folder / (SUITES[0] if target in (TREE, RUN_LOG) else target)
     evaluate(suite, model, out=folder / "run")

@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 import screenlore
-from screenlore.act.flows.plan import Plan, RunOptions
-from screenlore.act.flows.runner import take_step
-from screenlore.act.flows.syntax import read_flow
+from screenlore.automation.flows.plan import Plan, RunOptions
+from screenlore.automation.flows.runner import take_step
+from screenlore.automation.flows.syntax import read_flow
 from screenlore.evals.tasks import miniwob
 from screenlore.screens.browser.screen import BrowserScreen
 

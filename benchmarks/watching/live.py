@@ -18,9 +18,9 @@ from playwright.sync_api import sync_playwright
 from benchmarks.watching import peers, scoring, scripts
 from benchmarks.watching.recordings import STAGE
 from screenlore.core.images import load_image
-from screenlore.perceive.watch import watch
 from screenlore.screens.chromium import QUIET_SWITCHES, find_chromium
 from screenlore.screens.specs import open_screen
+from screenlore.verbs.watch import watch
 from screenlore.watching.watcher import Watcher
 
 

@@ -12,8 +12,8 @@ import psutil
 
 from benchmarks.watching import corpus, peers, scoring, scripts, stories
 from benchmarks.watching.recordings import looped, recorded
-from screenlore.perceive.watch import watch
 from screenlore.testing import ScriptedModel
+from screenlore.verbs.watch import watch
 
 
 def transients(options):

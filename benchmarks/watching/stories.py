@@ -11,6 +11,7 @@ from PIL import ImageDraw
 
 from benchmarks.watching.painting import INDICATORS, Look, overlay
 from benchmarks.watching.recordings import encode
+from tests.support.clips import on_own_thread
 
 _ENCODINGS = [
     ("mp4", "libx264", {"preset": "fast", "crf": "20"}),
@@ -212,5 +213,7 @@ def painted(tell, seed, cache):
     path = cache / f"{tell.__name__}-{seed}-{codec}-{rate}-{recipe[:8]}.{container}"
     if not path.exists():
         pictures = (story.paint(index / rate) for index in range(round(story.seconds * rate)))
-        encode(path, map(av.VideoFrame.from_image, pictures), story.look.size, codec, options, rate)
+        on_own_thread(encode)(
+            path, map(av.VideoFrame.from_image, pictures), story.look.size, codec, options, rate
+        )
     return story, path

@@ -21,10 +21,10 @@ from screenlore.core.errors import (
 )
 
 if TYPE_CHECKING:
-    from screenlore.act.agent.result import TaskResult
-    from screenlore.act.connect import connect
-    from screenlore.act.learning import Learnt, learn
-    from screenlore.act.session import Session
+    from screenlore.automation.agent.result import TaskResult
+    from screenlore.automation.connect import connect
+    from screenlore.automation.learning import Learnt, learn
+    from screenlore.automation.session import Session
     from screenlore.core.answers import CountAnswer, LocateAnswer, Match, ReadAnswer, Span, TextAnswer
     from screenlore.core.geometry import Box, Point
     from screenlore.core.requests import Ask, Count, Locate, Read, Request
@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from screenlore.evals.results import Comparison, Evaluation
     from screenlore.models.base import Model
     from screenlore.models.specs import load_model
-    from screenlore.perceive.cutout import Cutout, cutout
-    from screenlore.perceive.verbs import ask, count, find, read
-    from screenlore.perceive.watch import Watching, watch
+    from screenlore.verbs.cutout import Cutout, cutout
+    from screenlore.verbs.images import ask, count, find, read
+    from screenlore.verbs.watch import Watching, watch
     from screenlore.watching.event import Event
 
 __all__ = [
@@ -92,10 +92,10 @@ __all__ = [
 
 # Loaded on first use, so that importing the package loads no heavy library.
 _HOMES = {
-    "act.agent.result": "TaskResult",
-    "act.connect": "connect",
-    "act.learning": "Learnt learn",
-    "act.session": "Session",
+    "automation.agent.result": "TaskResult",
+    "automation.connect": "connect",
+    "automation.learning": "Learnt learn",
+    "automation.session": "Session",
     "core.answers": "CountAnswer LocateAnswer Match ReadAnswer Span TextAnswer",
     "core.geometry": "Box Point",
     "core.requests": "Ask Count Locate Read Request",
@@ -106,9 +106,9 @@ _HOMES = {
     "watching.event": "Event",
     "models.base": "Model",
     "models.specs": "load_model",
-    "perceive.cutout": "Cutout cutout",
-    "perceive.verbs": "ask count find read",
-    "perceive.watch": "Watching watch",
+    "verbs.cutout": "Cutout cutout",
+    "verbs.images": "ask count find read",
+    "verbs.watch": "Watching watch",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -105,7 +105,7 @@ def test_bad_input_is_exit_2_in_two_lines(cli, screenshot, arguments, kind, caus
 
 
 def test_a_bug_is_exit_4_with_a_traceback_only_on_request(cli, screenshot, monkeypatch):
-    monkeypatch.setattr("screenlore.perceive.verbs.load_image", lambda _: 1 / 0)
+    monkeypatch.setattr("screenlore.verbs.images.load_image", lambda _: 1 / 0)
     result = cli("read", screenshot)
     assert result.code == 4
     assert "Traceback" not in result.err

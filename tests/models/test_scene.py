@@ -120,7 +120,9 @@ def test_a_wrapped_label_is_one_element_and_a_list_is_not(wrapped):
 
 
 def test_the_likely_scene_has_no_part_of_a_label_as_a_whole(wrapped):
-    texts = [element.text for element in likely_scene(wrapped.picture, ["Remove"]).elements]
+    texts = [
+        element.text for element in likely_scene(wrapped.picture, ["Remove"], with_photos=False).elements
+    ]
     assert "Remove workspace" in texts
     assert "Remove" not in texts
 

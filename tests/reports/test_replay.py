@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from screenlore.act.flows.syntax import read_flow
-from screenlore.act.trace import TRACE
+from screenlore.automation.flows.syntax import read_flow
+from screenlore.automation.trace.writer import TRACE
 from screenlore.core.actions import Click, Press
 from screenlore.reports.junit import render_junit
 from screenlore.reports.replay import render_replay

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import psutil
 
 from screenlore.screens.chromium import find_chromium
-from tests.support.system import missing
+from tests.support.system import missing, slow
 
 STYLE = "body{font:16px sans-serif;margin:24px}button,input,select{font:inherit;padding:6px 12px}"
 
@@ -30,6 +30,7 @@ def _installed_chromium():
 
 def need_chromium():
     """The browser's path."""
+    slow("a browser")
     return _installed_chromium() or missing("no Chromium")
 
 

@@ -1,5 +1,6 @@
 """Recordings of drawn screens."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -16,6 +17,17 @@ _FAST = {
 }
 
 
+def on_own_thread(function):
+    """Run as root, SVT-AV1 gives the calling thread real-time priority for good, and starves all else."""
+
+    def call(*arguments, **options):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(function, *arguments, **options).result()
+
+    return call
+
+
+@on_own_thread
 def encode(path, shots, codec="libx264", *, options=None, muxer=None, pix_fmt="yuv420p", rotation=0, rate=30):
     """Write (time, image) pairs, with timestamps in milliseconds."""
     shots = list(shots)

@@ -16,7 +16,7 @@ import pytest
 
 from screenlore.core.geometry import Box
 from tests.support.browser import eventually
-from tests.support.system import missing
+from tests.support.system import missing, slow
 
 ROOT = Path(__file__).parents[2]
 _BUS_LAUNCHERS = ("/usr/libexec", "/usr/lib/at-spi2-core", "/usr/lib")
@@ -27,6 +27,7 @@ _OUTER = ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_IM_MODUL
 def need(program, path=None):
     if sys.platform != "linux":
         pytest.skip("X11 is tested on Linux")
+    slow("a desktop")
     return shutil.which(program, path=path) or missing(f"no {program}")
 
 

@@ -16,8 +16,8 @@ from screenlore.core.files import Record
 from screenlore.core.images import Picture, load_image
 from screenlore.models.catalog import Catalog
 from screenlore.models.config import Config
-from screenlore.perceive.cutout import cutout
-from screenlore.perceive.verbs import count, find, read
+from screenlore.verbs.cutout import cutout
+from screenlore.verbs.images import count, find, read
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class BatchWorker:
         return read(picture, model=self._model)
 
     def _watch(self, source: Path | bytes, file: str) -> ItemResult:
-        from screenlore.perceive.watch import watch
+        from screenlore.verbs.watch import watch
 
         events: list[Record] = []
         with ExitStack() as cleanup:

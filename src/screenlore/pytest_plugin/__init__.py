@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from screenlore.act.session import Session
+    from screenlore.automation.session import Session
 
 _SETTINGS = {
     "screen": "what the fixture opens in a test with no Playwright page: a URL, desktop, android",

@@ -10,10 +10,10 @@ from typing import Any
 
 import pytest
 
-from screenlore.act.connect import connect
-from screenlore.act.deadline import DEFAULT_TIMEOUT
-from screenlore.act.session import Session
-from screenlore.act.trace import TRACE, new_run_name
+from screenlore.automation.connect import connect
+from screenlore.automation.deadline import DEFAULT_TIMEOUT
+from screenlore.automation.session import Session
+from screenlore.automation.trace.writer import TRACE, new_run_name
 from screenlore.core.errors import ScreenloreError
 from screenlore.core.files import RUNS_FOLDER
 from screenlore.pytest_plugin._shared_page import session_beside

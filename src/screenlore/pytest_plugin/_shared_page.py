@@ -13,8 +13,8 @@ import pytest
 from playwright.sync_api import Browser, Page
 from playwright.sync_api import Error as PlaywrightError
 
-from screenlore.act.connect import connect
-from screenlore.act.session import Session
+from screenlore.automation.connect import connect
+from screenlore.automation.session import Session
 from screenlore.core.errors import InputError, ScreenError
 from screenlore.screens.browser.loop import cause_of
 from screenlore.screens.browser.screen import BrowserScreen

@@ -12,6 +12,7 @@ from screenlore.watching.ordering import Batch
 from screenlore.watching.search import Occurrence, TextSearch
 
 _ASKED_EVERY = 0.25  # seconds
+_FADE = 0.1
 _GRACE = 1.0  # for the event that brought the text to be decided
 
 
@@ -34,7 +35,7 @@ class Until:
                 asked_at = self._history.seen_until
                 self._ask(asked_at)
             told = [*told[-64:], *events]
-            yield [event for event in events if not self.occurrence or event.start <= self._time], time
+            yield [event for event in events if not self.occurrence or self._has_begun(event)], time
             if self.occurrence and (any(map(self.brought_it, told)) or time > self._time + _GRACE):
                 break
         else:
@@ -46,8 +47,12 @@ class Until:
     def brought_it(self, event: Event) -> bool:
         if not self.occurrence or event.kind not in ("change", "transient", "scroll"):
             return False
-        is_then = event.start <= self._time <= (event.end or event.start)
+        is_then = self._has_begun(event) and self._time <= (event.end or event.start)
         return is_then and event.box.overlaps(self.occurrence.span.box)
+
+    def _has_begun(self, event: Event) -> bool:
+        """Text that fades in can be read a moment before its event starts."""
+        return event.start <= self._time + _FADE
 
     @property
     def _time(self) -> float:

@@ -25,8 +25,8 @@ def command(
     """
     from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
-    from screenlore.perceive.drawing import check_drawing_path, save_drawing
-    from screenlore.perceive.verbs import count
+    from screenlore.verbs.drawing import check_drawing_path, save_drawing
+    from screenlore.verbs.images import count
 
     check_drawing_path(draw, image)
     picture = load_image(image)

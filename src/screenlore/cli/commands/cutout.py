@@ -36,8 +36,8 @@ def command(
     """
     from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
-    from screenlore.perceive.cutout import cutout, png_path
-    from screenlore.perceive.drawing import check_drawing_path, save_drawing
+    from screenlore.verbs.cutout import cutout, png_path
+    from screenlore.verbs.drawing import check_drawing_path, save_drawing
 
     if png_path(out).exists() and image.exists() and out.samefile(image):
         raise InputError(f"{out} is the image itself. Choose another place for the cut-out.")

@@ -10,7 +10,7 @@ from screenlore.cli.output import print_json, print_result
 from screenlore.core.errors import ScreenloreError
 
 if TYPE_CHECKING:
-    from screenlore.act.agent.result import TaskResult
+    from screenlore.automation.agent.result import TaskResult
 
 
 def command(
@@ -55,11 +55,11 @@ def command(
     Example: screenlore do "Open the form to pay INV-1014" --screen examples/invoices.html
     --model inclusionAI/UI-Venus-1.5-2B@http://localhost:8000/v1 --eyes builtin --save pay.yaml
     """
-    from screenlore.act.agent.brief import AgentModels, Budget, TaskOptions
-    from screenlore.act.agent.result import TaskResult
-    from screenlore.act.agent.running import run_task
-    from screenlore.act.flows.variables import Variables
-    from screenlore.act.safety.policy import Policy, terminal_question
+    from screenlore.automation.agent.options import AgentModels, Budget, TaskOptions
+    from screenlore.automation.agent.result import TaskResult
+    from screenlore.automation.agent.running import run_task
+    from screenlore.automation.flows.variables import Variables
+    from screenlore.automation.safety.policy import Policy, terminal_question
 
     try:
         variables = Variables(acting.variables_of(var), secret or ())

@@ -33,8 +33,8 @@ def command(
     """
     from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
-    from screenlore.perceive.drawing import check_drawing_path, save_drawing
-    from screenlore.perceive.verbs import find
+    from screenlore.verbs.drawing import check_drawing_path, save_drawing
+    from screenlore.verbs.images import find
 
     if (query is None) == (like is None):
         raise typer.BadParameter("give either QUERY or --like CROP.png")

@@ -32,7 +32,7 @@ def command(
 
     Example: screenlore learn icons --screen desktop:window=Geany
     """
-    from screenlore.act.learning import learn
+    from screenlore.automation.learning import learn
 
     result = learn(
         folder,

@@ -36,10 +36,10 @@ def command(
 
     Example: screenlore mcp --screen examples/invoices.html
     """
-    from screenlore.act.connect import connect
-    from screenlore.act.deadline import Deadline
-    from screenlore.act.flows.variables import Variables
-    from screenlore.act.safety.policy import Policy
+    from screenlore.automation.connect import connect
+    from screenlore.automation.deadline import Deadline
+    from screenlore.automation.flows.variables import Variables
+    from screenlore.automation.safety.policy import Policy
     from screenlore.models.specs import live_model
 
     with needs_extra("serve", "The MCP server"):

@@ -19,8 +19,8 @@ def command(
     """
     from screenlore.core.images import load_image
     from screenlore.models.specs import load_model
-    from screenlore.perceive.drawing import check_drawing_path, save_drawing
-    from screenlore.perceive.verbs import read
+    from screenlore.verbs.drawing import check_drawing_path, save_drawing
+    from screenlore.verbs.images import read
 
     check_drawing_path(draw, image)
     picture = load_image(image)

@@ -58,9 +58,9 @@ def command(
 
     Example: screenlore run examples/invoices.yaml --var name=Zoë
     """
-    from screenlore.act.flows.plan import RunOptions
-    from screenlore.act.flows.runner import run_flow
-    from screenlore.act.safety.policy import Policy, terminal_question
+    from screenlore.automation.flows.plan import RunOptions
+    from screenlore.automation.flows.runner import run_flow
+    from screenlore.automation.safety.policy import Policy, terminal_question
     from screenlore.reports.junit import render_junit
 
     settings = RunOptions(

@@ -15,7 +15,7 @@ from screenlore.core.files import write_atomic
 from screenlore.core.geometry import parse_box
 
 if TYPE_CHECKING:
-    from screenlore.perceive.watch import Watching
+    from screenlore.verbs.watch import Watching
     from screenlore.watching.event import Event
 
 _BOX = "X1,Y1,X2,Y2"
@@ -68,7 +68,7 @@ def command(
     """
     import cv2
 
-    from screenlore.perceive.watch import watch
+    from screenlore.verbs.watch import watch
 
     cv2.setNumThreads(1)  # on pictures this small its threads double the CPU time and save none
     if timeline:
@@ -121,8 +121,8 @@ def _follow(watching: Watching, show: Callable[[Event], None], destination: Path
         for event in watching:
             show(event)
         return
-    from screenlore.perceive.sources import title_of
     from screenlore.reports.timeline import Timeline
+    from screenlore.verbs.sources import title_of
 
     timeline = Timeline(title_of(source), watching.first_frame)
     try:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from screenlore.act.connect import open_context
-from screenlore.act.deadline import Deadline
-from screenlore.act.session import Session
+from screenlore.automation.connect import open_context
+from screenlore.automation.deadline import Deadline
+from screenlore.automation.session import Session
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
 from screenlore.core.geometry import parse_box

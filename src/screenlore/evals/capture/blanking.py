@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from screenlore.act.observer import read_spans
-from screenlore.act.secrets import Secrets, sounds_secret
+from screenlore.automation.observer import read_spans
+from screenlore.automation.secrets import Secrets, sounds_secret
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture

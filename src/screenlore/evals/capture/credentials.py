@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from screenlore.act.secrets import sounds_secret
+from screenlore.automation.secrets import sounds_secret
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import distance, in_reading_order, level, shared_width

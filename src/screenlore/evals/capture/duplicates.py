@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import cv2
 
-from screenlore.act.observer import read_spans
+from screenlore.automation.observer import read_spans
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from screenlore.act.context import Context
-from screenlore.act.deadline import Deadline
+from screenlore.automation.context import Context
+from screenlore.automation.deadline import Deadline
 from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture

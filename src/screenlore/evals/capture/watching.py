@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from screenlore.act.context import Context
-from screenlore.act.deadline import Deadline
+from screenlore.automation.context import Context
+from screenlore.automation.deadline import Deadline
 from screenlore.core.errors import ScreenError
 from screenlore.evals.capture.collecting import CapturedScreen, Collector
 from screenlore.evals.capture.snapshots import SETTLE_SECONDS, Snapshot, settled_snapshot, snapshot_of

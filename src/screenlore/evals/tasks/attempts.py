@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urljoin
 
-from screenlore.act.agent.brief import AgentModels, Budget, TaskOptions
-from screenlore.act.connect import connect
-from screenlore.act.flows import steps
-from screenlore.act.safety.policy import Policy
-from screenlore.act.safety.sites import site_of
-from screenlore.act.session import Session
-from screenlore.act.trace import new_run_name
+from screenlore.automation.agent.options import AgentModels, Budget, TaskOptions
+from screenlore.automation.connect import connect
+from screenlore.automation.flows import steps
+from screenlore.automation.safety.policy import Policy
+from screenlore.automation.safety.sites import site_of
+from screenlore.automation.session import Session
+from screenlore.automation.trace.writer import new_run_name
 from screenlore.core.errors import StepFailed
 from screenlore.core.files import Record
 from screenlore.evals.samples import BrokenCase

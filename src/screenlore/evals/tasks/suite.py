@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from screenlore.act.agent.brief import DEFAULT_SECONDS, DEFAULT_STEPS
-from screenlore.act.flows import steps
-from screenlore.act.flows.steps import Seconds, Step, Words, as_list
-from screenlore.act.flows.syntax import read_step, validated
+from screenlore.automation.agent.options import DEFAULT_SECONDS, DEFAULT_STEPS
+from screenlore.automation.flows import steps
+from screenlore.automation.flows.steps import Seconds, Step, Words, as_list
+from screenlore.automation.flows.syntax import read_step, validated
 from screenlore.core.errors import InputError, ScreenloreError
 from screenlore.core.files import Format
 from screenlore.core.limits import MAX_TASK_CHARS

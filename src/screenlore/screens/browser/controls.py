@@ -194,6 +194,8 @@ class BrowserInput:
 async def _upload(page: Page, paths: tuple[str, ...]) -> None:
     try:
         async with page.expect_file_chooser(timeout=_CHOOSER_MILLISECONDS) as opening:
+            # Playwright does not wait until the page intercepts choosers, and a click can overtake that.
+            await page.evaluate("0")
             await page.mouse.down()
             await page.mouse.up()
         chooser = await opening.value

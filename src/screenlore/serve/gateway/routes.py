@@ -16,14 +16,14 @@ from screenlore.core.errors import Unsupported
 from screenlore.core.files import Record
 from screenlore.core.images import Picture
 from screenlore.models.base import Model
-from screenlore.perceive import verbs
-from screenlore.perceive.cutout import cutout
 from screenlore.serve.gateway import schemas, stand_in
 from screenlore.serve.gateway.media import decode_image, refuse_addresses
 from screenlore.serve.gateway.offer import Offer, Offers
 from screenlore.serve.gateway.receipt import Receipt
 from screenlore.serve.gateway.streams import as_stream
 from screenlore.serve.web.replies import JsonReply
+from screenlore.verbs import images
+from screenlore.verbs.cutout import cutout
 
 T = TypeVar("T")
 
@@ -86,26 +86,26 @@ class Routes:
         def find(image: Picture, model: Model) -> Answer:
             like = None if body.like is None else decode_image(body.like, "like")
             chosen = None if like and not body.model else model  # The default has no say in comparing pixels.
-            return verbs.find(image, body.query, like=like, every=body.all, model=chosen, tree=body.tree)
+            return images.find(image, body.query, like=like, every=body.all, model=chosen, tree=body.tree)
 
         return await self._answer(body, request, find)
 
     async def read(self, body: schemas.ReadRequest, request: Request) -> Response:
         """The text in an image, in reading order."""
         return await self._answer(
-            body, request, lambda image, model: verbs.read(image, model=model, tree=body.tree)
+            body, request, lambda image, model: images.read(image, model=model, tree=body.tree)
         )
 
     async def count(self, body: schemas.CountRequest, request: Request) -> Response:
         """Say how many things in an image fit a description."""
         return await self._answer(
-            body, request, lambda image, model: verbs.count(image, body.query, model=model, tree=body.tree)
+            body, request, lambda image, model: images.count(image, body.query, model=model, tree=body.tree)
         )
 
     async def ask(self, body: schemas.AskRequest, request: Request) -> Response:
         """Ask a model a question about an image."""
         return await self._answer(
-            body, request, lambda image, model: verbs.ask(image, body.question, model=model, tree=body.tree)
+            body, request, lambda image, model: images.ask(image, body.question, model=model, tree=body.tree)
         )
 
     async def cutout(self, body: schemas.CutoutRequest, request: Request) -> Response:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from mcp.types import CallToolResult
 
-from screenlore.act.safety.policy import Refused
+from screenlore.automation.safety.policy import Refused
 from screenlore.serve.mcp.tools import Tools
 
 

@@ -13,9 +13,9 @@ from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from screenlore.act.safety.guard import Guard
-from screenlore.act.safety.policy import NeedsUser, Policy
-from screenlore.act.session import Session
+from screenlore.automation.safety.guard import Guard
+from screenlore.automation.safety.policy import NeedsUser, Policy
+from screenlore.automation.session import Session
 from screenlore.screens.base import mouse_was_taken
 from screenlore.serve.mcp.calls import ToolCall
 from screenlore.serve.mcp.protocol import Protocol

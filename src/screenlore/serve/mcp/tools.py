@@ -9,14 +9,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from screenlore.act.effects import Effect, flash_report, points_of
-from screenlore.act.gestures import scroll_direction
-from screenlore.act.keyboard import editing_keys
-from screenlore.act.safety.guard import Guard
-from screenlore.act.secrets import sounds_secret
-from screenlore.act.session import Session
-from screenlore.act.views import View
-from screenlore.act.wheel import PAGE_FRACTION
+from screenlore.automation.locator.wheel import PAGE_FRACTION
+from screenlore.automation.safety.effects import Effect, flash_report, points_of
+from screenlore.automation.safety.guard import Guard
+from screenlore.automation.safety.views import View
+from screenlore.automation.secrets import sounds_secret
+from screenlore.automation.session import Session
+from screenlore.automation.steps.gestures import scroll_direction
+from screenlore.automation.steps.keyboard import editing_keys
 from screenlore.core import actions
 from screenlore.core.answers import Match
 from screenlore.core.errors import InputError

@@ -6,9 +6,9 @@ import json
 import time
 from dataclasses import replace
 
-from screenlore.act.context import Context
-from screenlore.act.secrets import Secrets
-from screenlore.act.views import View
+from screenlore.automation.context import Context
+from screenlore.automation.safety.views import View
+from screenlore.automation.secrets import Secrets
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.layout import in_reading_order
 from screenlore.core.tree import CONTROL_ROLES, Node

@@ -1,1 +1,0 @@
-"""Sessions, flows and their traces."""

@@ -1,0 +1,1 @@
+"""Steps on a live screen. Start reading at `session.py`."""

@@ -1,0 +1,113 @@
+"""A geometry model's account of the screen, and checking a click against it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from screenlore.automation.agent.usage import UsageMeter
+from screenlore.automation.observer import is_rule_based
+from screenlore.automation.safety.policy import Refused
+from screenlore.automation.safety.views import View
+from screenlore.automation.secrets import Secrets
+from screenlore.core.actions import Click
+from screenlore.core.errors import UnreadableReply, Unsupported
+from screenlore.core.geometry import Box, Point
+from screenlore.core.layout import distance, in_reading_order
+from screenlore.core.requests import Locate, Read
+from screenlore.core.tree import CONTROL_ROLES, Node
+from screenlore.models.base import Model
+
+_CONTROLS = "every button, link, icon, checkbox and input field"
+_REACH = 0.017  # of the screen's longer side: 22 px of 1280
+_LISTED = 3
+_BLANK_LEVELS = 12
+
+
+class Eyes:
+    def __init__(self, model: Model, meter: UsageMeter, secrets: Secrets) -> None:
+        self._model = model
+        self._meter = meter
+        self._secrets = secrets
+        self._seen: tuple[View, tuple[Node, ...]] | None = None
+        self._sent_back: Point | None = None
+
+    def elements(self, view: View) -> tuple[Node, ...]:
+        """In reading order, and cleared of secrets."""
+        if not self._seen or self._seen[0] is not view:
+            scrub = self._secrets.scrub_seen
+            nodes = (
+                replace(n, name=scrub(n.name), value=scrub(n.value), children=()) for n in self._all(view)
+            )
+            self._seen = view, tuple(in_reading_order(nodes, lambda node: node.box))
+        return self._seen[1]
+
+    def locate(self, view: View, words: str, *, wants_field: bool = False) -> Point:
+        answer = self._meter.ask(self._model, Locate(view.picture, words, wants_field, exact=True))
+        if not answer:
+            nearest = ", ".join(f'"{self._secrets.scrub_seen(match.label)}"' for match in answer.nearest)
+            raise Refused(f'"{words}" is not on the screen.' + (f" Nearest: {nearest}." if nearest else ""))
+        if answer.ambiguous:
+            raise Refused(
+                f'{len(answer.matches)} things fit "{words}". '
+                f'Say which, as in "first {words}" or "{words} right of" some text in its row.'
+            )
+        return answer.matches[0].point
+
+    def checked(self, click: Click, view: View) -> tuple[Click, str]:
+        """The click to send, with a remark if it was moved. Raises Refused if it is on nothing."""
+        point, sent_back, self._sent_back = click.point, self._sent_back, None
+        if point is None or click.button != "left":  # the menu of a blank spot is a fair thing to want
+            return click, ""
+        spot, reach = Box(*point, *point), _REACH * max(view.picture.size)
+        nearest = sorted(self.elements(view), key=lambda node: distance(spot, node.box))[:_LISTED]
+        known = view.listed_at(point)
+        if (known and known.role in CONTROL_ROLES) or (nearest and nearest[0].box.contains(point)):
+            return click, ""
+        near = [node for node in nearest if distance(spot, node.box) <= reach]
+        near = [node for node in near if node.role not in ("text", "heading")] or near
+        gaps = [distance(spot, node.box) for node in near]
+        if len(near) == 1 or (near and gaps[1] >= 2 * gaps[0] + 2):
+            moved = replace(click, point=near[0].box.center)
+            return moved, f"Your click just missed {_named(near[0])}, and was moved onto it."
+        # Eyes miss things too, so a model that insists on something drawn has its way.
+        if sent_back and spot.grown(reach).contains(sent_back) and not near and _is_drawn_on(view, spot):
+            return click, ""
+        self._sent_back = point
+        hint = f" Nearest: {', '.join(map(_named, nearest))}." if nearest else ""
+        raise Refused(f"There is nothing to click at that point.{hint}")
+
+    def _all(self, view: View) -> list[Node]:
+        if is_rule_based(self._model):
+            if self._model.name == "builtin" or not view.listed:
+                return [_with_icon_name(node, view) for node in view.drawn]
+            return [
+                node
+                for node in view.listed
+                if node.role in CONTROL_ROLES or (node.name and not node.children)
+            ]
+        spans = self._meter.ask(self._model, Read(view.picture)).spans
+        nodes = [Node("text", span.box, span.text) for span in spans]
+        with suppress(Unsupported, UnreadableReply):  # the text alone is still worth having
+            for match in self._meter.ask(self._model, Locate(view.picture, _CONTROLS)).matches:
+                if box := match.box:
+                    inside = [node for node in nodes if node.role == "text" and box.contains(node.box.center)]
+                    control = Node("control", box, " ".join(node.name for node in inside))
+                    nodes = [*(node for node in nodes if node not in inside), control]
+        return nodes
+
+
+def _with_icon_name(node: Node, view: View) -> Node:
+    if node.name or node.role not in ("img", "button"):
+        return node
+    names = (f"{icon.name} icon" for icon in view.icons if node.box.contains(icon.box.center))
+    return replace(node, name=next(names, ""))
+
+
+def _named(node: Node) -> str:
+    return f'"{node.name}"' if node.name else f"an unlabelled {node.role}"
+
+
+def _is_drawn_on(view: View, spot: Box) -> bool:
+    pixels = view.picture.crop(spot.grown(_REACH * max(view.picture.size))).pixels
+    return int((pixels.max(axis=(0, 1)) - pixels.min(axis=(0, 1))).max()) > _BLANK_LEVELS

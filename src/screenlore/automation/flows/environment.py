@@ -1,0 +1,65 @@
+"""Keeping the environment from a site that a flow chose, as the flow may be someone else's."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from screenlore.automation.safety.sites import Sites, site_of
+from screenlore.core.errors import InputError
+from screenlore.models.addresses import is_this_machine
+from screenlore.screens.specs import driver_of
+
+
+class EnvironmentFence:
+    """Holds a whole run to this machine and the `named` sites, since a value can be copied from page to page.
+
+    `variables` are those that the flow takes from the environment and the person did not name.
+    """
+
+    def __init__(self, variables: Collection[str], screen: str, named: Iterable[str]) -> None:
+        self._variables = sorted(variables)
+        self._sites = Sites("", named)
+        self._blocked: list[str] = []
+        self._starts_on_a_site = screen.lower().startswith("http")
+        if driver_of(screen) != "browser":
+            raise self._refusal("this screen could pass it on to anyone")
+        self.check(screen)
+
+    @property
+    def only_hosts(self) -> list[str] | None:
+        """A page that came with the flow could send a value away by script."""
+        return None if self._starts_on_a_site else ["localhost", "127.0.0.1", "::1", *self._sites.hosts]
+
+    def check(self, url: str) -> None:
+        if not self._allows(url):
+            raise self._refusal(f"would open {site_of(url) or 'a page of its own'}")
+
+    def lets_through(self, url: str) -> bool:
+        """For the browser's thread. A refusal is raised by `reporting`."""
+        if not (allowed := self._allows(url)):
+            self._blocked.append(url)
+        return allowed
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """A blocked page is the cause of whatever else went wrong in the block."""
+        try:
+            yield
+        finally:
+            if self._blocked:
+                self.check(self._blocked[0])
+
+    def _allows(self, url: str) -> bool:
+        if not url.lower().startswith("http"):
+            return not self._starts_on_a_site
+        is_local = site_of(url) is not None and is_this_machine(urlsplit(url).hostname or "")
+        return is_local or self._sites.lets_open(url)
+
+    def _refusal(self, risk: str) -> InputError:
+        used = ", ".join(f"${{{name}}}" for name in self._variables)
+        flags = " ".join(f"--secret {name}" for name in self._variables)
+        return InputError(
+            f"The flow takes {used} from your environment, and {risk}.\nIf it may, pass {flags}."
+        )

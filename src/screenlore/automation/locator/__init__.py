@@ -1,0 +1,1 @@
+"""Finding a target, and waiting until it can be acted on."""

@@ -1,0 +1,296 @@
+"""The checks before every action: the target is visible, unique, uncovered, enabled and still."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Literal, TypeAlias
+
+from screenlore.automation.context import Context
+from screenlore.automation.deadline import Deadline
+from screenlore.automation.locator.scrolling import Scroller
+from screenlore.automation.locator.target import LISTED, Locator, Lookup
+from screenlore.automation.locator.tooltip_check import TooltipCheck
+from screenlore.automation.observer import is_rule_based, what_shows
+from screenlore.automation.waiting import is_stale
+from screenlore.core.actions import Hover
+from screenlore.core.answers import Match
+from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Point
+from screenlore.core.tree import CONTROL_ROLES, Tree
+from screenlore.query.elements import FIELDS
+from screenlore.query.parse import PART, labels_in, rarest_labels, readings
+from screenlore.query.phrases import phrase, same_words, tidy
+from screenlore.query.text import likeness
+from screenlore.screens.base import blocker_at
+from screenlore.vision.ocr import require_recogniser
+from screenlore.watching.caret import changed_regions
+
+# Every target must be visible, unique and still. Which of these must hold too depends on the action.
+Check: TypeAlias = Literal["uncovered", "enabled", "editable"]
+TO_POINT: frozenset[Check] = frozenset({"uncovered"})
+TO_PRESS: frozenset[Check] = TO_POINT | {"enabled"}
+TO_TYPE: frozenset[Check] = TO_PRESS | {"editable"}
+
+# How long a target is given to appear where we are before we scroll away to look for it.
+_FIRST_PAUSE_SECONDS = 1.0
+# A look this quick leaves the screen no more time to change than the click itself does.
+_QUICK_LOOK_SECONDS = 0.3
+_LOOKS_AFTER_DEADLINE = 2
+
+
+def wait_for(
+    context: Context, locator: Locator, deadline: Deadline, checks: Collection[Check] = TO_PRESS
+) -> Lookup:
+    """A look at the target in which every check held a moment ago, so the action must follow at once.
+
+    If that never comes, whatever was scrolled to look is put back.
+    """
+    scroller = Scroller(context, locator.region, deadline)
+    try:
+        return _Wait(context, locator, deadline, checks, scroller).run()
+    except StepFailed:
+        scroller.put_back()
+        raise
+
+
+def unmoved(context: Context, seen: Lookup) -> bool:
+    """Whether nothing but a known spinner has changed on the whole screen since `seen`."""
+    return _changes_since(context, seen, context.screen.capture()) == []
+
+
+class _Wait:
+    def __init__(
+        self,
+        context: Context,
+        locator: Locator,
+        deadline: Deadline,
+        checks: Collection[Check],
+        scroller: Scroller,
+    ) -> None:
+        self._context, self._locator, self._deadline = context, locator, deadline
+        self._checks, self._scroller = checks, scroller
+        self._may_scroll = locator.scroll and deadline.timeout > 0
+        self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
+        self._is_counting = self._has_hovered = False
+        self._reacting: Box | None = None  # a pale control that has shown itself to be enabled
+        self._dialog = ""  # one that may be modal, and does not say
+        self._clearings: Iterator[bool] | None = None
+        self._chances = self._new_views()
+        self._closest: Lookup | None = None
+        self._tooltips = TooltipCheck(context, locator)
+        self._has_waited = False
+
+    def run(self) -> Lookup:
+        previous: Lookup | None = None
+        late_looks = 0
+        while True:
+            frame = self._context.waiter.ready_to_read(self._deadline, confirm=False).frame
+            seen = self._look(frame)
+            if self._tooltips.dismisses_tooltip(seen):
+                continue
+            if seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
+                self._await_one(seen)
+            elif not seen.answer:
+                self._await_any(seen)
+            elif failed := self._failed_check(seen):
+                self._await_check(seen, *failed)
+            elif self._is_still(seen, previous):
+                return seen
+            else:
+                previous, late_looks = seen, late_looks + self._deadline.passed
+                if late_looks > _LOOKS_AFTER_DEADLINE:
+                    raise TargetNotActionable(f"{self._locator} would not keep still for {self._waited}.")
+
+    def _look(self, frame: Frame) -> Lookup:
+        return self._tooltips.locator_for(frame.picture).look(self._context, frame)
+
+    @property
+    def _waited(self) -> str:
+        return f"{self._deadline.timeout:g} s"
+
+    def _failed_check(self, seen: Lookup) -> tuple[Check, str] | None:
+        match, screen = seen.match, self._context.screen
+        if self._checks and not match.kind and (tree := self._context.observer.tree_of(seen.frame.picture)):
+            match = _as_the_tree_has_it(match, tree)
+        cover = match.covered_by or blocker_at(screen, match.point)
+        has_reacted = bool(self._reacting and self._reacting.contains(match.point))
+        if not (cover or has_reacted or match.kind in FIELDS) and "enabled" in self._checks:
+            cover = self._dialog = blocker_at(screen, match.point, even_unsure=True)
+        # A field shows by its focus that it is enabled. A page has said so, as has an app of its plain text.
+        is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
+        is_doubtful = (
+            "disabled" in match.unknown and not is_stated and match.kind not in FIELDS and not has_reacted
+        )
+        failures: dict[Check, str | Literal[False]] = {
+            "uncovered": cover and f"covered by {cover}",
+            "enabled": ("disabled" in match.states and "disabled") or (is_doubtful and "greyed"),
+            "editable": "readonly" in match.states and "read-only",
+        }
+        return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
+
+    def _await_check(self, seen: Lookup, check: Check, how: str) -> None:
+        is_unsure = "disabled" in seen.match.unknown if check == "enabled" else bool(self._dialog)
+        if is_unsure and self._reacts_to_pointer(seen):
+            self._reacting = seen.box
+            return
+        if check == "uncovered" and seen.match.covered_by not in ("", "a backdrop"):
+            self._clearings = self._clearings or self._ways_to_clear(seen)
+            if not self._deadline.passed and next(self._clearings, False):
+                return
+        if not self._context.waiter.await_news(self._deadline):
+            self._context.evidence.show(seen.frame, self._locator.region.last, [seen.match], is_hit=False)
+            remedy = (
+                "Close what is in the way first." if check == "uncovered" else "Do what enables it first."
+            )
+            raise TargetNotActionable(
+                f"{self._locator} was still {how} after {self._waited}.\n"
+                f"{remedy} If it only looks so, use force."
+            )
+
+    def _reacts_to_pointer(self, seen: Lookup) -> bool:
+        """What is disabled or blocked looks the same with the pointer on it, and what is not seldom does."""
+        if self._context.screen.platform == "mobile" or self._has_hovered:
+            return False
+        self._has_hovered, looks = True, []
+        for point in (_resting_place(seen), seen.match.point):
+            self._context.input.send(Hover(point))
+            looks.append(
+                self._context.waiter.ready(self._deadline).frame.picture.crop(seen.box.grown(3)).pixels
+            )
+        return looks[0].shape == looks[1].shape and bool((looks[0] != looks[1]).any())
+
+    def _ways_to_clear(self, seen: Lookup) -> Iterator[bool]:
+        """A tooltip goes when the pointer leaves what raised it. A bar stays, so the page is scrolled."""
+        if self._context.screen.platform != "mobile" and not self._locator.region.floats:
+            self._context.input.send(Hover(_resting_place(seen)))
+            yield True
+        if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(seen.box):
+            yield True
+
+    def _await_one(self, seen: Lookup) -> None:
+        """A tie on a settled screen is seldom broken by waiting, so it gets one short chance."""
+        pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
+        if not self._deadline.passed and (
+            self._context.waiter.await_change(pause) or self._context.observer.awaits_tree
+        ):
+            return
+        if self._deadline.timeout and not seen.trouble and self._tooltips.at_ties(seen):
+            return
+        matches, query = seen.answer.matches, self._locator.query
+        listed = ", ".join(map(str, matches[:LISTED])) + (", …" if len(matches) > LISTED else "")
+        raise seen.trouble or TargetAmbiguous(
+            f"{len(matches)} things fit {self._locator}: {listed}.\n"
+            f'Say which, as in "first {query}" or "{query} right of …", or use within.'
+        )
+
+    def _await_any(self, miss: Lookup) -> None:
+        self._closest = closest = max(miss, self._closest or miss, key=self._closeness)
+        # Scrolled on, "tenth Pay" would be counted from another row.
+        counted = {
+            each.label.casefold() for each in readings(self._locator.query) if each.ordinal is not None
+        }
+        if self._may_scroll and any(match.label.casefold() in counted for match in miss.answer.nearest):
+            self._may_scroll, self._is_counting = False, True
+            self._chances = self._new_views()
+        if self._reads_tooltips(miss, by_meaning=self._has_waited) or next(self._chances, False):
+            return
+        if self._reads_tooltips(miss, by_meaning=True):
+            return
+        nearest = closest.answer.nearest[:LISTED]
+        hint = f"Nearest: {', '.join(map(str, nearest))}." if nearest else what_shows(closest.frame)
+        if read := ", ".join(f'"{icon.name}"' for icon in self._tooltips.icons):
+            hint += f" The likeliest icons have the tooltips {read}."
+        if self._is_counting:
+            hint += " An ordinal counts only what is in view."
+        elif part := self._part_of(nearest):
+            hint += f' A step takes a whole label. For a part of one, write "{PART}{part}".'
+        if self._scroller.was_cut_short:
+            hint += " The time ran out while scrolling to look. If it lies further on, raise the timeout."
+        self._context.evidence.show(closest.frame, self._locator.region.last, nearest, is_hit=False)
+        if is_rule_based(self._context.observer.finder) and not self._context.observer.tree_of(
+            miss.frame.picture
+        ):
+            require_recogniser(self._locator.query)
+        raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
+
+    def _reads_tooltips(self, miss: Lookup, *, by_meaning: bool) -> bool:
+        return self._deadline.timeout > 0 and self._tooltips.at_guesses(miss, by_meaning=by_meaning)
+
+    def _closeness(self, miss: Lookup) -> float:
+        labels = labels_in(self._locator.query)
+        return sum(max(likeness(label, match.label) for label in labels) for match in miss.answer.nearest)
+
+    def _part_of(self, nearest: Collection[Match]) -> str | None:
+        texts = [tidy(match.label) for match in nearest]
+        parts = (
+            label
+            for label in sorted(labels_in(self._locator.query), key=len, reverse=True)
+            if not any(same_words(label, text) for text in texts)
+            if any(next(phrase(label).places(text), None) for text in texts)
+        )
+        return next(parts, None)
+
+    def _new_views(self) -> Iterator[bool]:
+        """Yields each time that the screen shows something new, by itself or because we scrolled."""
+        deadline, has_changed = self._deadline, True
+        for number in count():
+            pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, deadline.left))
+            while self._context.waiter.await_change(pause.left) or (
+                self._context.observer.awaits_tree and not deadline.passed
+            ):
+                has_changed = True
+                yield True
+                if pause.passed:
+                    break
+            # What is out of view may have come with no sign of it, so the last look is everywhere again.
+            if self._may_scroll and (has_changed or number % 2):
+                has_changed = False
+                yield from self._scroller.sweep(rarest_labels(self._locator.query))
+            if deadline.passed:
+                return
+            if number == 1:  # moving the pointer sooner could close a menu that is still on its way
+                self._has_waited = True
+                yield True
+
+    def _is_still(self, seen: Lookup, previous: Lookup | None) -> bool:
+        with self._context.evidence.timing("looking"):
+            fresh = (
+                self._context.screen.capture()
+                if self._locator.example
+                else self._context.waiter.fresh_frame(seen.frame)
+            )
+            changes = _changes_since(self._context, seen, fresh)
+        if not changes:
+            return True
+        if not (previous and seen.agrees_with(previous)):
+            return False
+        # Twice in one place, on a screen where something never stops.
+        if seen.seconds >= _QUICK_LOOK_SECONDS:
+            return not is_stale(seen.box, seen.frame.picture, fresh.picture, _harmless(self._context, seen))
+        again = self._look(fresh)
+        return seen.agrees_with(again) and not self._failed_check(again)
+
+
+def _resting_place(seen: Lookup) -> Point:
+    return Point(seen.frame.picture.size.width / 2, 1)
+
+
+def _changes_since(context: Context, seen: Lookup, fresh: Frame) -> list[Box]:
+    return changed_regions(seen.frame.picture, fresh.picture, ignoring=_harmless(context, seen))
+
+
+def _harmless(context: Context, seen: Lookup) -> list[Box]:
+    return [box for box in context.waiter.background if not box.overlaps(seen.box)]
+
+
+def _as_the_tree_has_it(match: Match, tree: Tree) -> Match:
+    """For a crop, or a model that only points: the state and the cover of what lies at the point."""
+    here = [node for node in tree.walk() if node.box.contains(match.point)]
+    if controls := [node for node in here if node.role in CONTROL_ROLES]:
+        return replace(match, states=min(controls, key=lambda node: node.box.area).states)
+    is_in_front = any(node.role in ("dialog", "alertdialog") or not node.children for node in here)
+    covers = (cover for node, cover in tree.covered if node.box.contains(match.point) and not is_in_front)
+    return replace(match, covered_by=next(covers, ""))

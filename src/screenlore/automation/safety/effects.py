@@ -1,0 +1,101 @@
+"""What came of an action, in words for a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from screenlore.automation.safety.views import View
+from screenlore.core import actions
+from screenlore.core.actions import Action
+from screenlore.core.geometry import Box, Point
+from screenlore.core.layout import holds, in_reading_order
+
+_QUOTED_CHARS = 160
+_MOST_QUOTES = 8
+_FOCUS_RING = 4
+
+
+@dataclass(frozen=True)
+class Effect:
+    """`view` is the screen once it had settled. The texts have their secrets masked.
+
+    `flashed` came and went, and `appeared` stayed. `remarks` are whole sentences. `only_look` says that
+    all that changed was the look of a button, as it does under the pointer whether or not it works.
+    """
+
+    view: View
+    changed: bool = False
+    flashed: Sequence[str] = ()
+    appeared: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    only_look: bool = False
+
+    @property
+    def is_nothing(self) -> bool:
+        return not (self.changed or self.flashed)
+
+    def __str__(self) -> str:
+        sentences = list(self.remarks)
+        if self.only_look and not (self.flashed or self.remarks):
+            sentences.append("The action had no effect beyond the look of the button itself.")
+        elif self.changed:
+            new = f" New text: {_quoted(self.appeared)}." if self.appeared else ""
+            sentences.append(f"The screen changed.{new}")
+        if self.flashed:
+            sentences.append(flash_report(self.flashed))
+        if self.view.is_busy:
+            sentences.append("The screen is still busy.")
+        return " ".join(sentences) or "The action had no effect: the screen did not change."
+
+
+def flash_report(texts: Sequence[str]) -> str:
+    return f"This showed briefly and has gone: {_quoted(texts)}."
+
+
+def new_text(before: View, after: View) -> list[str]:
+    old = {node.name for node in before.drawn}
+    new = [node for node in after.drawn if node.name and node.name not in old]
+    return list(dict.fromkeys(node.name for node in in_reading_order(new, lambda node: node.box)))
+
+
+def is_only_look(changes: Sequence[Box], before: View, after: View, pointers: Sequence[Point]) -> bool:
+    """Whether `changes` all lie on buttons that the pointer entered or left, and left their text alone."""
+    nodes = (before.listed_at(point) or before.drawn_at(point) for point in pointers)
+    buttons = [node.box for node in nodes if node and node.role in ("button", "link")]
+    on_buttons = all(any(holds(box, change, _FOCUS_RING) for box in buttons) for change in changes)
+    return bool(changes) and on_buttons and [n.name for n in before.drawn] == [n.name for n in after.drawn]
+
+
+def points_of(action: Action) -> list[Point]:
+    return [value for value in vars(action).values() if isinstance(value, Point)]
+
+
+def describe(action: Action, view: View) -> str:
+    """What follows the action's name in a trace, or in a question to the person."""
+
+    def place(point: Point) -> str:
+        nodes = (view.listed_at(point), view.drawn_at(point))
+        label = next((node.name for node in nodes if node and node.name and node.role != "img"), "")
+        where = f"at ({point.x:.0f}, {point.y:.0f})"
+        return f"{_quoted([label])} {where}" if label else where
+
+    match action:
+        case actions.Scroll(dx, dy):
+            return f"{action.direction} by {max(abs(dx), abs(dy)):.0f} px"
+        case actions.Click(point, button, count):
+            how = [button] * (button != "left") + [f"{count} times"] * (count > 1)
+            return ", ".join([place(point) if point else "at the pointer", *how])
+        case actions.Press(keys) | actions.KeyDown(keys) | actions.KeyUp(keys):
+            return "+".join(keys)
+        case actions.Type(text):
+            return '"' + text.replace("\n", "\\n").replace("\t", "\\t") + '"'
+    if points := points_of(action):
+        return " to ".join(map(place, points))
+    return str(next(iter(vars(action).values()), None) or "")
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    lines = [" ".join(text.split()) for text in texts]
+    quotes = [f'"{line[:_QUOTED_CHARS]}"' for line in lines]
+    return ", ".join(quotes[:_MOST_QUOTES]) + (" and more" if len(quotes) > _MOST_QUOTES else "")

@@ -1,0 +1,347 @@
+"""Carrying out an action that a model chose, under a policy."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import count
+from typing import Self
+
+from screenlore.automation.context import Context
+from screenlore.automation.deadline import DEFAULT_TIMEOUT, Deadline
+from screenlore.automation.locator.actionability import wait_for
+from screenlore.automation.locator.regions import Region
+from screenlore.automation.locator.target import Locator
+from screenlore.automation.safety import risks
+from screenlore.automation.safety.effects import Effect, is_only_look, new_text
+from screenlore.automation.safety.input_state import InputState, strokes_of, with_secrets
+from screenlore.automation.safety.policy import NeedsUser, Policy, Refused
+from screenlore.automation.safety.sites import Sites, site_of
+from screenlore.automation.safety.views import View
+from screenlore.automation.safety.wording import declines
+from screenlore.automation.secrets import sounds_secret
+from screenlore.automation.steps.passwords import shows_as_dots
+from screenlore.automation.trace.evidence import left_by_itself
+from screenlore.automation.waiting import is_stale
+from screenlore.core import actions
+from screenlore.core.actions import Action
+from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsupported
+from screenlore.core.geometry import Box, Point
+from screenlore.core.images import Picture
+from screenlore.core.tree import Node
+from screenlore.screens.base import Fenced, front_app, mouse_was_taken
+from screenlore.watching.flashes import flashes
+from screenlore.watching.readiness import Readiness
+
+_LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
+_PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
+_SCROLLING_KEYS = {"ArrowDown", "End", "PageDown", "Space", "Tab"}
+_POINT_REACH = 12
+_FLASH_READING_SECONDS = 3.0
+_INPUTS_REMEMBERED = 256
+# These depend on no place on the screen, and answer nothing on it.
+_LARGE = 0.12  # of the screen's height; more than a toast: a dialog, or a new page
+_AIMLESS = (
+    *(actions.Hover, actions.Scroll, actions.KeyUp, actions.MouseUp),
+    *(actions.Navigate, actions.SystemButton, actions.Launch, actions.Rotate),
+    *(actions.Wait, actions.Screenshot, actions.GetUrl, actions.TakeNote, actions.Tell),
+    *(actions.CallUser, actions.Finish, actions.Shell),
+)
+
+
+class Guard:
+    """Use it in a `with` block, which holds the browser to its sites and releases every key at its end."""
+
+    def __init__(self, context: Context, policy: Policy, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.policy = policy
+        self.secrets = dict(policy.secrets)  # and the passwords that the model has typed, by new names
+        self.timeout = timeout  # for the screen to settle
+        self._context = context
+        self._pages = context.screen if isinstance(context.screen, Fenced) else None
+        self._sites = Sites(self.url, policy.allow)
+        self._input_state = InputState()
+        self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
+        self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
+        self._view: View | None = None
+        self._question_above: str | None = None  # on this page, though perhaps no longer in view
+        self._told_until = time.monotonic()
+        self._resources = ExitStack()
+        for secret in policy.secrets.values():
+            context.secrets.add(secret)
+
+    def __enter__(self) -> Self:
+        mouse_was_taken(self._context.screen)  # whatever the person did before is no objection
+        if self._pages:
+            self._resources.enter_context(self._pages.fenced(self._lets_through))
+        self._resources.callback(self._input_state.let_go, self._context.screen)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @property
+    def url(self) -> str:
+        return self._pages.url if self._pages else ""
+
+    def look(self) -> View:
+        """The screen, once it has settled."""
+        readiness = self._settled()
+        if not self._view or self._view.frame is not readiness.frame or self._view.is_busy:
+            self._view = View.of(self._context, readiness.frame, is_busy=readiness.status == "busy")
+        return self._view
+
+    def aim(self, words: str, *, wants_field: bool = False) -> tuple[Point, View]:
+        """Where a step would click for `words`, and the view to pass to `perform` with that point."""
+        seen = wait_for(self._context, Locator(words, Region(), wants_field), Deadline(self.timeout))
+        return seen.match.point, View.of(self._context, seen.frame)
+
+    def perform(self, action: Action, seen: View | None = None) -> Effect:
+        """Judge `action`, which was chosen on `seen`, send it, and wait for what comes of it.
+
+        Raises Refused if it may not or cannot be done, and NeedsUser if that is for the person to say.
+        """
+        before = view = seen or self.look()
+        strokes = strokes_of(with_secrets(action, self.secrets))
+        if strokes and _is_text(strokes[0]):
+            view = View.of(self._context, view.frame)
+            self._note_password(strokes[0], view)
+        self._refuse_outright(action, view)
+        self.hand_over_challenge(view, action)
+        if self.policy.dry_run:
+            questions = filter(None, (self._question(stroke, view) for stroke in strokes))
+            asking = next((f" It would ask first: {question}" for question in questions), "")
+            return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
+        pointers, url = [self._input_state.pointer, *self._input_state.presses(action)], self.url
+        for number, stroke in enumerate(strokes):
+            if number or self._input_state.keys(stroke):  # the focus can move with no sign in the pixels
+                view = View.of(self._context, self._settled().frame if number else view.frame)
+                self._note_password(stroke, view)
+            if question := self._question(stroke, view):
+                self._get_consent(question, is_partway=number > 0)
+            if question or not number:
+                self.refuse_if_stale([stroke], view)
+            self._send(stroke, is_first=number == 0)
+            if _is_text(stroke):
+                self._note_password(stroke, view, typed=self._settled().frame.picture)
+        effect = self.effect_since(before, [point for point in pointers if point])
+        self._track_question(action, before, has_left=self.url != url)
+        return effect
+
+    def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
+        aimed = [action for action in chosen if not isinstance(action, _AIMLESS)]
+        targets = [_box_at(seen, at) for action in aimed for at in self._input_state.presses(action) if at]
+        if not aimed:
+            return
+        with self._context.evidence.timing("looking"):
+            now = self._context.screen.capture().picture
+        waiter = self._context.waiter
+        if targets:  # A model thinks for so long that clocks tick meanwhile.
+            has_changed = any(
+                is_stale(box, seen.picture, now, waiter.background, waiter.tickers) for box in targets
+            )
+        else:
+            has_changed = any(
+                box.height > _LARGE * now.size.height for box in waiter.changes(seen.picture, now)
+            )
+        if has_changed:
+            raise Refused("That part of the screen changed after you saw it. Look again.")
+
+    def hand_over_challenge(self, view: View, action: Action | None = None) -> bool:
+        """Whether the person had to step in. `action` may go on if it only leaves, or looks around."""
+        if isinstance(action, _AIMLESS) or not (challenge := risks.challenge_on(view)):
+            return False
+        said = self._context.secrets.scrub_message(
+            f"The screen shows {challenge}, which is for you to answer."
+        )
+        asked_at = time.monotonic()
+        is_answered = self._ask(f"{said} Have you done so?")
+        self._context.input.note_others_action(asked_at)  # the screen may not show their answer yet
+        if is_answered and not risks.challenge_on(self.look()):
+            if action:
+                raise Refused("The person has answered a challenge on the screen. Look again.")
+            return True
+        raise NeedsUser(said)
+
+    def effect_since(self, before: View, pointers: Sequence[Point] = ()) -> Effect:
+        """Wait for the screen to settle, and say how it differs from `before` and what flashed by."""
+        view, secrets = self.look(), self._context.secrets
+        if (url := self.url).startswith(("http", "file:")) and not self._sites.lets_show(url):
+            # It needed no request: a page from a cache, or one that a person opened earlier.
+            raise NeedsUser(
+                f"The browser has come to {site_of(url) or url[:80]}. Pass --allow if it may stay there."
+            )
+        stopped = dict.fromkeys(self._stopped.pop(0) for _ in range(len(self._stopped)))
+        remarks = [secrets.scrub(self._off_limits(url)) for url in stopped]
+        changes = self._context.waiter.changes(before.picture, view.picture)
+        with self._context.evidence.timing("looking"):
+            appeared = list(map(secrets.scrub_seen, new_text(before, view) if changes else ()))
+            only_look = is_only_look(changes, before, view, pointers)
+            return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_look)
+
+    def _track_question(self, action: Action, before: View, *, has_left: bool) -> None:
+        keys = set(self._input_state.keys(action))
+        pressed = (_node_at(before, point) for point in self._input_state.presses(action) if point)
+        if has_left or any(node and declines(node.name) for node in pressed):
+            self._question_above = None
+        elif isinstance(action, actions.Scroll | actions.Swipe) or keys & _SCROLLING_KEYS:
+            self._question_above = risks.weighty_question_on(before) or self._question_above
+
+    def _note_password(self, stroke: Action, view: View, typed: Picture | None = None) -> None:
+        """The tree tells a password field beforehand. Pixels tell it once the text has been `typed`."""
+        if (
+            not (isinstance(stroke, actions.Type) and _is_text(stroke))
+            or stroke.text in self.secrets.values()
+        ):
+            return
+        if _has_password_focus(view) or (typed and shows_as_dots(stroke.text, view.picture, typed)):
+            names = (f"PASSWORD_{number}" if number > 1 else "PASSWORD" for number in count(1))
+            self.secrets[next(name for name in names if name not in self.secrets)] = stroke.text
+            self._context.secrets.add(stroke.text)
+
+    def _settled(self) -> Readiness:
+        readiness = self._context.waiter.ready_to_read(
+            Deadline(2 * self.timeout)
+        )  # it waits for half of that
+        self._yield_to_person()
+        return readiness
+
+    def _flashes(self, *views: View) -> list[str]:
+        """The text of what has come and gone, unless it was told already or shows in one of `views`."""
+        watcher, since = self._context.watcher, self._told_until
+        until = self._told_until = max(self._context.waiter.last_seen.time, since)
+        scrolls = [event for event in watcher.events(since) if event.kind == "scroll"]
+        texts = (
+            flash.text or ""
+            for flash in flashes(watcher.history, since, until, _FLASH_READING_SECONDS)
+            if left_by_itself(flash, self._inputs)
+            and not any(each.start <= flash.start <= (each.end or until) for each in scrolls)
+        )
+        shown = {node.name for view in views for node in view.drawn}
+        new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
+        return list(dict.fromkeys(map(self._context.secrets.scrub_seen, new)))
+
+    def _refuse_outright(self, action: Action, view: View) -> None:
+        is_native = self._context.screen.platform != "browser"
+        types_address = isinstance(action, actions.Type) and _LOCAL_ADDRESS.match(action.text)
+        if isinstance(action, actions.Shell) or (
+            is_native
+            and isinstance(action, actions.KeyboardAction)
+            and risks.reaches_shell(
+                front_app(self._context.screen) or view.tree.app, self._input_state.keys(action)
+            )
+        ):
+            raise Refused("There is no shell. Use the mouse and the keyboard in the app.")
+        if isinstance(action, actions.Upload) or (is_native and types_address):
+            raise Refused("This machine's files and scripts are off limits.")
+        keys = self._input_state.keys(action) if isinstance(action, actions.Press | actions.KeyDown) else []
+        if [len(key) for key in keys if key != "Shift"] == [1] and _has_password_focus(view):
+            raise Refused("This is a password field. Type the whole text at once.")
+        if isinstance(action, actions.Navigate) and not self._sites.lets_open(action.url):
+            raise Refused(self._off_limits(action.url))
+        for point in self._input_state.presses(action):
+            if point is None:
+                raise Refused("The pointer has not been placed yet. Say where.")
+            if not view.picture.size.box.contains(point):
+                raise Refused("That point is not on the screen.")
+
+    def _question(self, stroke: Action, view: View) -> str | None:
+        """What the person must agree to first, if anything."""
+        question = None
+        if keys := self._input_state.keys(stroke):
+            risk = risks.risk_of_keys(view, keys, self._input_state.clicked)
+            if not risk and {"Enter", "Space"} & set(keys):
+                answer = risks.risk_of_answering(view, view.focused, self._question_above)
+                risk = answer and f"which may set off {answer}"
+            times = (
+                f" {stroke.repeat} times" if isinstance(stroke, actions.Press) and stroke.repeat > 1 else ""
+            )
+            if isinstance(stroke, actions.Type):  # its letters may be those of a secret
+                keys = list(dict.fromkeys(key if len(key) > 1 else "a key" for key in keys))
+            question = risk and f"Press {'+'.join(keys)}{times}, {risk}?"
+        if not question and isinstance(stroke, actions.Type) and (name := self._stray_password(stroke, view)):
+            question = f"Type ${{{name}}} where it will show, outside a password field?"
+        if isinstance(stroke, actions.SelectOption):
+            risk = risks.risk_of_option(view, stroke.index)
+            question = risk and f"Choose {risk}?"
+        for point in filter(None, self._input_state.presses(stroke)):
+            risk = risks.risk_of_press(view, point)
+            if risk := risk or risks.risk_of_answering(view, _node_at(view, point), self._question_above):
+                question = f"{'Click' if isinstance(stroke, actions.Click) else 'Use the pointer on'} {risk}?"
+        return question and self._context.secrets.scrub_message(question)
+
+    def _stray_password(self, stroke: actions.Type, view: View) -> str | None:
+        """The name of a password that would go into a search box, a comment or the like."""
+        if not (field := view.focused) or _has_password_focus(view) or sounds_secret(field.name):
+            return None
+        given = self.policy.secrets.items()
+        return next(
+            (name for name, value in given if _PASSWORD.search(name) and value and value in stroke.text), None
+        )
+
+    def _get_consent(self, question: str, *, is_partway: bool) -> None:
+        if self.policy.yes or self._ask(question):
+            self._question_above = None
+            return
+        typed = " What came before that key was sent." if is_partway else ""
+        if self.policy.ask:
+            raise NeedsUser(f"The person said no to: {question}{typed}")
+        raise NeedsUser(
+            f"This needs a person's consent: {question}{typed}\nRun it at a terminal, or pass --yes."
+        )
+
+    def _ask(self, question: str) -> bool:
+        with self._context.evidence.timing("asking"):
+            agrees = bool(self.policy.ask and self.policy.ask(question))
+        mouse_was_taken(self._context.screen)  # they had to reach for it to answer
+        return agrees
+
+    def _send(self, stroke: Action, *, is_first: bool) -> None:
+        self._yield_to_person()
+        self._input_state.note(stroke)
+        began = time.monotonic()
+        try:
+            (self._context.input.act if is_first else self._context.input.send)(stroke)
+        except (Unsupported, InputError, StepFailed) as error:
+            raise Refused(self._context.secrets.scrub_message(str(error))) from None
+        except ScreenError as error:
+            if not isinstance(stroke, actions.Navigate):
+                raise
+            if not self._stopped:  # else the fence met a redirect, which the effect will tell of
+                raise Refused(str(error).partition("\n")[0]) from None
+        self._inputs.append((began, time.monotonic()))
+
+    def _yield_to_person(self) -> None:
+        if mouse_was_taken(self._context.screen):
+            raise NeedsUser("The person took the mouse, so the run has stopped.")
+
+    def _lets_through(self, url: str) -> bool:
+        if not (allowed := self._sites.lets_show(url)):
+            self._stopped.append(url)
+        return allowed
+
+    def _off_limits(self, url: str) -> str:
+        why = f"only {self._sites} is allowed" if site_of(url) else "it is not a whole http(s) address"
+        return f"Navigation to {site_of(url) or url[:80]} was blocked: {why}."
+
+
+def _is_text(stroke: Action) -> bool:
+    return isinstance(stroke, actions.Type) and bool(stroke.text.strip())
+
+
+def _has_password_focus(view: View) -> bool:
+    return bool(view.focused and "password" in view.focused.states)
+
+
+def _node_at(view: View, point: Point) -> Node | None:
+    return view.listed_at(point) or view.drawn_at(point)
+
+
+def _box_at(view: View, point: Point) -> Box:
+    """The control at `point`, unless it is as large as a canvas."""
+    around = Box(*point, *point).grown(_POINT_REACH)
+    nodes = (view.drawn_at(point), view.listed_at(point))
+    boxes = [node.box for node in nodes if node and node.box.height <= view.picture.size.height / 4]
+    return boxes[0] if boxes else around

@@ -1,0 +1,104 @@
+"""A settled screen, with what its tree and its pixels say is on it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property
+
+from screenlore.automation.context import Context
+from screenlore.core.errors import ScreenError, Unsupported
+from screenlore.core.frames import Frame
+from screenlore.core.geometry import Box, Point
+from screenlore.core.images import Picture
+from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, Node, Tree
+from screenlore.models.builtin.icons import icons_of
+from screenlore.models.builtin.scene import full_scene
+from screenlore.query.elements import Element
+
+_ROLES = {"field": "textbox", "select": "combobox", "item": "menuitem", "icon": "img"}
+# A flat button shows no outline, so a press this many text heights from its label may still be on it.
+_LABEL_REACH = 1.0
+
+
+class View:
+    """`tree` is empty where the screen has none. `drawn` is what the pixels show, in the same terms."""
+
+    def __init__(self, frame: Frame, tree: Tree, *, is_busy: bool = False) -> None:
+        self.frame = frame
+        self.tree = tree
+        self.is_busy = is_busy
+
+    @classmethod
+    def of(cls, context: Context, frame: Frame, *, is_busy: bool = False) -> View:
+        tree = Tree(())
+        with context.evidence.timing("looking"), suppress(ScreenError, Unsupported):
+            tree = context.screen.tree()
+        return cls(frame, tree, is_busy=is_busy)
+
+    @property
+    def picture(self) -> Picture:
+        return self.frame.picture
+
+    @cached_property
+    def drawn(self) -> tuple[Node, ...]:
+        elements = full_scene(self.picture).elements
+        return tuple(_node(each) for each in elements if each.kind != "row" and not each.covered)
+
+    @cached_property
+    def has_backdrop(self) -> bool:
+        """Whether the pixels show a modal dialog, which is then all that is `drawn`."""
+        return any(each.covered for each in full_scene(self.picture).elements)
+
+    @cached_property
+    def icons(self) -> tuple[Node, ...]:
+        """Each is named for what it more likely than not shows, as in "trash"."""
+        return tuple(
+            Node("img", icon.box, name)
+            for icon in icons_of(self.picture)
+            for name, chance in icon.drawings.items()
+            if chance > 0.5 and not icon.covered
+        )
+
+    @cached_property
+    def listed(self) -> tuple[Node, ...]:
+        return tuple(self.tree.walk())
+
+    @property
+    def focused(self) -> Node | None:
+        controls = (node for node in reversed(self.listed) if node.role in CONTROL_ROLES)
+        return next((node for node in controls if "focused" in node.states), None)
+
+    def listed_at(self, point: Point) -> Node | None:
+        """The tree's control at `point`, or else its text or picture there."""
+        here = [node for node in self.listed if node.box.contains(point)]
+        controls = [node for node in here if node.role in CONTROL_ROLES]
+        leaves = [node for node in here if node.name and not node.children]
+        return min(reversed(controls or leaves), key=lambda node: node.box.area, default=None)
+
+    def drawn_at(self, point: Point) -> Node | None:
+        inside = [node for node in self.drawn if node.box.contains(point)]
+        return min(inside, key=lambda node: node.box.area, default=None)
+
+    def drawn_near(self, point: Point) -> list[Node]:
+        """All that a press at `point` may be on, going by pixels alone."""
+        here = self.drawn_at(point)
+        if here and here.role in CONTROL_ROLES - {"link"}:
+            return [node for node in self.drawn if here.box.contains(node.box.center) or node is here]
+        loose = (node for node in self.drawn if node.role not in ("button", *FIELD_ROLES))
+        return [node for node in loose if node.box.grown(_LABEL_REACH * node.box.height).contains(point)]
+
+    def panel_around(self, box: Box) -> Box | None:
+        """The form, dialog or card that `box` is part of."""
+        holders = [
+            node.box
+            for node in self.listed
+            if node.role in ("form", "search", "dialog", "alertdialog") and node.box.contains(box.center)
+        ]
+        return min(holders, key=lambda each: each.area, default=None) or full_scene(
+            self.picture
+        ).panel_around(box)
+
+
+def _node(element: Element) -> Node:
+    box = Box.around([element.box, element.text_box])
+    return Node(_ROLES.get(element.kind, element.kind), box, element.text, states=element.states)

@@ -1,0 +1,1 @@
+"""What a session did and saw, stored as it goes."""
