@@ -6,7 +6,7 @@ import numpy as np
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import Read
-from screenlore.models.specs import load_model
+from screenlore.models.loading import load_model
 
 
 def bare_decode(path):

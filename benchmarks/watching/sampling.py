@@ -9,7 +9,7 @@ import cv2
 
 from benchmarks.watching import peers
 from screenlore.core.requests import Read
-from screenlore.models.specs import load_model
+from screenlore.models.loading import load_model
 
 RATE = 5
 _VISIBLE = 32  # levels; a frame in which no pixel has moved this far is not read again

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from screenlore.evals.evaluate import compare, evaluate
     from screenlore.evals.results import Comparison, Evaluation
     from screenlore.models.base import Model
-    from screenlore.models.specs import load_model
+    from screenlore.models.loading import load_model
     from screenlore.verbs.cutout import Cutout, cutout
     from screenlore.verbs.images import ask, count, find, read
     from screenlore.verbs.watch import Watching, watch
@@ -105,7 +105,7 @@ _HOMES = {
     "evals.results": "Comparison Evaluation",
     "watching.event": "Event",
     "models.base": "Model",
-    "models.specs": "load_model",
+    "models.loading": "load_model",
     "verbs.cutout": "Cutout cutout",
     "verbs.images": "ask count find read",
     "verbs.watch": "Watching watch",

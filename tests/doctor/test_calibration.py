@@ -6,7 +6,7 @@ import pytest
 
 from screenlore.core.errors import ModelError
 from screenlore.doctor.calibration import BUTTONS, SIZE, calibrate
-from screenlore.models.specs import load_model
+from screenlore.models.loading import load_model
 from screenlore.testing import ScriptedServer, ServerReply
 from tests.support.seeing_models import SPEAKERS, written
 

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from screenlore.models.specs import load_model
+from screenlore.models.loading import load_model
 from screenlore.testing import ScriptedServer
 
 

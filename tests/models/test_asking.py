@@ -6,7 +6,7 @@ import screenlore
 from screenlore.core.errors import Unsupported
 from screenlore.core.images import load_image
 from screenlore.core.requests import Ask
-from screenlore.models.specs import load_model
+from screenlore.models.loading import load_model
 from tests.support.browser import need_chromium, page
 
 PAGE = page("""

@@ -12,7 +12,7 @@ from screenlore.core.requests import Locate
 from screenlore.models.addresses import outside_host
 from screenlore.models.base import wants_tree
 from screenlore.models.catalog import Catalog
-from screenlore.models.specs import load_catalog, load_model
+from screenlore.models.loading import load_catalog, load_model
 from tests.support.seeing_models import screen_with
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "configuration-1.toml"
@@ -266,7 +266,7 @@ def test_a_worker_can_be_sent_the_configuration_and_build_its_own_model():
 
 def test_naming_a_model_loads_no_heavy_library():
     program = (
-        "import sys; from screenlore.models.specs import load_model;"
+        "import sys; from screenlore.models.loading import load_model;"
         "load_model('hf:a/b'); load_model('mlx:a/b');"
         "assert not {'torch', 'transformers', 'httpx2', 'onnxruntime'} & set(sys.modules)"
     )

@@ -21,8 +21,8 @@ from screenlore.core.answers import (
 from screenlore.core.errors import InputError, ModelError, UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point
 from screenlore.core.requests import Ask, Count, Describe, Locate, NextAction, PastStep, Patch, Read, Segment
+from screenlore.models.loading import load_model
 from screenlore.models.recording import Recorder
-from screenlore.models.specs import load_model
 from screenlore.testing import ScriptedModel
 from tests.support.seeing_models import blank, screen_with
 

@@ -16,7 +16,7 @@ from screenlore.automation.trace.writer import Trace
 from screenlore.core.errors import ScreenloreError
 from screenlore.core.icons import IconsLike, load_icons
 from screenlore.models.base import Model
-from screenlore.models.specs import ModelLike, live_model
+from screenlore.models.loading import ModelLike, live_model
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions, DialogPolicy
 from screenlore.screens.specs import open_screen

@@ -22,7 +22,7 @@ from screenlore.core.images import Picture
 from screenlore.core.layout import distance, in_reading_order
 from screenlore.core.locks import locked
 from screenlore.models.builtin.icons import icons_of, proposals_of
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 from screenlore.query.elements import Element
 from screenlore.query.phrases import same_words
 from screenlore.query.tooltips import name_in

@@ -23,7 +23,7 @@ from screenlore.core.tree import Tree
 from screenlore.models.base import Model, wants_tree
 from screenlore.models.builtin.tree import has_lines
 from screenlore.models.members import leaves
-from screenlore.models.spelling import BUILT_IN, built_in
+from screenlore.models.spec import BUILT_IN, built_in
 from screenlore.query.elements import Scene
 from screenlore.screens.base import Screen
 from screenlore.watching.caret import changed_regions

@@ -53,7 +53,7 @@ from screenlore.core.errors import ScreenError, ScreenloreError, StepFailed
 from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
 from screenlore.core.tree import Tree
-from screenlore.models.specs import ModelLike
+from screenlore.models.loading import ModelLike
 from screenlore.screens.browser.urls import page_url
 from screenlore.watching.event import Event
 from screenlore.watching.watcher import Watcher

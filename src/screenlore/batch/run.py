@@ -21,8 +21,8 @@ from screenlore.jobs.pool import Pool
 from screenlore.jobs.resuming import Probe, Resumption
 from screenlore.models.catalog import Catalog
 from screenlore.models.fingerprint import fingerprint, is_served, listing_of
-from screenlore.models.specs import ConfigPath, load_catalog
-from screenlore.models.spelling import BUILT_IN
+from screenlore.models.loading import ConfigPath, load_catalog
+from screenlore.models.spec import BUILT_IN
 
 BATCH_LOG = Format("batch log", 1)
 

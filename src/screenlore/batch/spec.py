@@ -13,7 +13,7 @@ FORMATS = ("jsonl", "coco", "yolo")
 
 @dataclass(frozen=True)
 class BatchSpec:
-    """`queries` is a CSV that names the files to do, each with its own query. `model` is a spelling."""
+    """`queries` is a CSV that names the files to do, each with its own query. `model` is a spec."""
 
     verb: str
     folder: Path

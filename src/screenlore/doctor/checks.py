@@ -16,10 +16,10 @@ from screenlore.core.extras import needs_extra
 from screenlore.doctor.calibration import calibrate
 from screenlore.doctor.findings import Finding, examine
 from screenlore.models.detector import Detector
+from screenlore.models.loading import ConfigPath, load_catalog, load_model
 from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
-from screenlore.models.specs import ConfigPath, load_catalog, load_model
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 
 # What each is for, and then its packages.
 _EXTRAS = {

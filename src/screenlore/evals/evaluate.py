@@ -27,8 +27,8 @@ from screenlore.evals.stats.lock import lock_default
 from screenlore.evals.stats.verdict import decide, standings_of
 from screenlore.evals.tasks.specs import names_tasks
 from screenlore.models.config import checked_table
+from screenlore.models.loading import ConfigPath, ModelLike, load_catalog
 from screenlore.models.settings import CompareSettings
-from screenlore.models.specs import ConfigPath, ModelLike, load_catalog
 
 PathLike = str | os.PathLike[str]
 

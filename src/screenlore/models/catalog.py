@@ -1,4 +1,4 @@
-"""Building models from their spellings and a configuration."""
+"""Building models from their specs and a configuration."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from screenlore.core.errors import InputError
 from screenlore.models.addresses import without_query
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
-from screenlore.models.config import Config, spelling_of
+from screenlore.models.config import Config, spec_of
 from screenlore.models.cutting.wevisone import DecodingChatModel
 from screenlore.models.detector import DETECTOR, Detector, is_detector
 from screenlore.models.dialects.base import Dialect, Options
@@ -26,7 +26,7 @@ from screenlore.models.routes.verify import Verify
 from screenlore.models.routes.zoom import Zoom
 from screenlore.models.runtimes.local import Checkpoint
 from screenlore.models.settings import ModelSettings, RouteSettings
-from screenlore.models.spelling import BUILT_IN, Spelling, built_in, parse_spelling, unknown_model
+from screenlore.models.spec import BUILT_IN, ModelSpec, built_in, parse_spec, unknown_model
 
 
 class Catalog:
@@ -38,52 +38,52 @@ class Catalog:
         self._built: dict[str, Model] = {}
         self._lock = threading.RLock()
 
-    def model(self, spelled: str) -> Model:
+    def model(self, spec_text: str) -> Model:
         with self._lock:
-            if spelled not in self._built:
-                self._built[spelled] = self._build(spelled)
-            return self._built[spelled]
+            if spec_text not in self._built:
+                self._built[spec_text] = self._build(spec_text)
+            return self._built[spec_text]
 
-    def _build(self, spelled: str) -> Model:
-        spelling = parse_spelling(spelled)
+    def _build(self, spec_text: str) -> Model:
+        spec = parse_spec(spec_text)
         settings: ModelSettings | RouteSettings
-        if spelling.kind != "name":
-            return self._single(without_query(spelled), spelling, ModelSettings(id=spelled))
-        if spelling.target in self.config.models:
-            settings = self.config.models[spelling.target]
-            configured = spelling_of(settings)
+        if spec.kind != "name":
+            return self._single(without_query(spec_text), spec, ModelSettings(id=spec_text))
+        if spec.target in self.config.models:
+            settings = self.config.models[spec.target]
+            configured = spec_of(settings)
             self.config.check_server(configured, settings.api_key_env)
-            dialect = spelling.dialect or settings.dialect or configured.dialect
-            model = self._single(spelled, replace(configured, dialect=dialect), settings)
-        elif spelling.target not in self.config.routes:
-            raise InputError(unknown_model(spelling.target, self.config.names))
-        elif spelling.dialect:
+            dialect = spec.dialect or settings.dialect or configured.dialect
+            model = self._single(spec_text, replace(configured, dialect=dialect), settings)
+        elif spec.target not in self.config.routes:
+            raise InputError(unknown_model(spec.target, self.config.names))
+        elif spec.dialect:
             raise InputError(
-                f"{spelling.target} is a route, and has no dialect of its own. Drop #{spelling.dialect}."
+                f"{spec.target} is a route, and has no dialect of its own. Drop #{spec.dialect}."
             )
         else:
-            settings = self.config.routes[spelling.target]
-            model = self._route(spelled, settings)
+            settings = self.config.routes[spec.target]
+            model = self._route(spec_text, settings)
         return Recorder(model, self.config.resolve_guarded(settings.record)) if settings.record else model
 
-    def _single(self, name: str, spelling: Spelling, settings: ModelSettings) -> Model:
-        if spelling.kind in BUILT_IN:
-            if spelling.dialect:
+    def _single(self, name: str, spec: ModelSpec, settings: ModelSettings) -> Model:
+        if spec.kind in BUILT_IN:
+            if spec.dialect:
                 raise InputError(
-                    f"{spelling.kind} is not a chat model, and has no dialect. Drop #{spelling.dialect}."
+                    f"{spec.kind} is not a chat model, and has no dialect. Drop #{spec.dialect}."
                 )
-            return built_in(spelling.kind)
+            return built_in(spec.kind)
         if self._device:
             settings = settings.model_copy(update={"device": self._device})
-        if spelling.kind == "hf" and spelling.dialect in (None, DETECTOR):
-            checkpoint = self._checkpoint(spelling.target, settings)
-            if spelling.dialect or is_detector(spelling.target, checkpoint.folder):
+        if spec.kind == "hf" and spec.dialect in (None, DETECTOR):
+            checkpoint = self._checkpoint(spec.target, settings)
+            if spec.dialect or is_detector(spec.target, checkpoint.folder):
                 return Detector(name, checkpoint, settings.device)
-        return self._speaker(name, spelling, settings)
+        return self._speaker(name, spec, settings)
 
-    def _speaker(self, name: str, spelling: Spelling, settings: ModelSettings) -> Model:
+    def _speaker(self, name: str, spec: ModelSpec, settings: ModelSettings) -> Model:
         """A model whose replies are text in some dialect."""
-        family = dialect_named(spelling.dialect) if spelling.dialect else None
+        family = dialect_named(spec.dialect) if spec.dialect else None
         options = Options(
             prompts=self._prompt_files(settings.prompts),
             min_pixels=settings.min_pixels,
@@ -92,21 +92,21 @@ class Catalog:
             y_first=settings.axes == "yx",
             show_tree=settings.tree is not False,
         )
-        if spelling.kind == "replay":
-            return Replay(name, self.config.resolve(spelling.target), family, options)
+        if spec.kind == "replay":
+            return Replay(name, self.config.resolve(spec.target), family, options)
         runtime: Runtime
-        if spelling.url is not None:
+        if spec.url is not None:
             from screenlore.models.runtimes.served import ServedRuntime
 
-            family = family or dialect_of(spelling.target)
-            runtime = served = ServedRuntime(spelling.target, spelling.url, settings)
+            family = family or dialect_of(spec.target)
+            runtime = served = ServedRuntime(spec.target, spec.url, settings)
             if (limit := served.profile.max_pixels) and limit < family.default_sizing.max_pixels:
                 options = replace(options, max_pixels=options.max_pixels or limit)
         else:
-            checkpoint = self._checkpoint(spelling.target, settings)
-            family = family or dialect_of(spelling.target, checkpoint.folder)
-            runtime = _in_process(spelling.kind, checkpoint, family, settings)
-        model_class = DecodingChatModel if spelling.kind == "hf" and family is WeVisOne else ChatModel
+            checkpoint = self._checkpoint(spec.target, settings)
+            family = family or dialect_of(spec.target, checkpoint.folder)
+            runtime = _in_process(spec.kind, checkpoint, family, settings)
+        model_class = DecodingChatModel if spec.kind == "hf" and family is WeVisOne else ChatModel
         return model_class(
             name,
             family(options),
@@ -119,7 +119,7 @@ class Catalog:
 
     def _route(self, name: str, settings: RouteSettings) -> Model:
         for member in settings.members:
-            self.config.check_server(parse_spelling(member))
+            self.config.check_server(parse_spec(member))
         if settings.first:
             return First(name, list(map(self.model, settings.first)), settings.next_on, settings.cooldown)
         if settings.zoom is not None:

@@ -26,7 +26,7 @@ from screenlore.models.settings import (
     TieBreaker,
     Trigger,
 )
-from screenlore.models.spelling import Spelling, parse_spelling, unknown_model
+from screenlore.models.spec import ModelSpec, parse_spec, unknown_model
 
 CONFIGURATION = Format("configuration", 1)
 
@@ -78,13 +78,13 @@ class Config:
                 raise self._untrusted(f"names {written}, which is hidden")
         return path
 
-    def check_server(self, spelling: Spelling, key_variable: str | None = None) -> None:
+    def check_server(self, spec: ModelSpec, key_variable: str | None = None) -> None:
         """For a model that the file itself names. Its server would get the screenshots, and any key."""
-        if self.chosen or not spelling.url:
+        if self.chosen or not spec.url:
             return
-        if host := outside_host(spelling.url):
+        if host := outside_host(spec.url):
             raise self._untrusted(f"would send images and keys to {host}, outside this network")
-        if key_variable and not is_this_machine(host := host_of(spelling.url)):
+        if key_variable and not is_this_machine(host := host_of(spec.url)):
             raise self._untrusted(f"would send the variable {key_variable} to {host}, another machine")
 
     def _untrusted(self, deed: str) -> InputError:
@@ -94,10 +94,10 @@ class Config:
         )
 
 
-def spelling_of(settings: ModelSettings) -> Spelling:
+def spec_of(settings: ModelSettings) -> ModelSpec:
     if settings.url is not None:
-        return Spelling("served", settings.id, settings.url)
-    return parse_spelling(settings.id)
+        return ModelSpec("served", settings.id, settings.url)
+    return parse_spec(settings.id)
 
 
 def read_config(path: Path, *, chosen: bool) -> Config:
@@ -117,7 +117,7 @@ def read_config(path: Path, *, chosen: bool) -> Config:
         _check_routes(config)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    config.check_server(parse_spelling(config.default))
+    config.check_server(parse_spec(config.default))
     return config
 
 
@@ -139,7 +139,7 @@ def _config(record: Record, path: Path, chosen: bool) -> Config:
         raise InputError('default must be a name in quotes, as in default = "careful".')
     models, routes = _tables(record, "models", ModelSettings), _tables(record, "routes", RouteSettings)
     for name, model in models.items():
-        kind = spelling_of(model).kind
+        kind = spec_of(model).kind
         if kind == "name":
             raise InputError(
                 f'[models.{name}] does not say where {model.id} runs. Add a url, or write "hf:{model.id}".'
@@ -211,17 +211,15 @@ def _check_keys(heading: str, table: ModelSettings | RouteSettings, what: str, a
 
 def _check_names(config: Config) -> None:
     for name in config.names:
-        if parse_spelling(name) != Spelling("name", name) or (
-            name in config.models and name in config.routes
-        ):
+        if parse_spec(name) != ModelSpec("name", name) or (name in config.models and name in config.routes):
             raise InputError(f"the name {name!r} already means something else. Choose another.")
     uses = [("default", config.default)]
     uses += [
         (f"[routes.{name}]", member) for name, route in config.routes.items() for member in route.members
     ]
     for where, used in uses:
-        spelling = parse_spelling(used)
-        if spelling.kind == "name" and spelling.target not in config.models and used not in config.routes:
+        spec = parse_spec(used)
+        if spec.kind == "name" and spec.target not in config.models and used not in config.routes:
             raise InputError(f"in {where}: {unknown_model(used, config.names)}")
 
 

@@ -13,25 +13,25 @@ from screenlore.core.files import file_digest
 from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
-from screenlore.models.config import Config, spelling_of
+from screenlore.models.config import Config, spec_of
 from screenlore.models.members import leaves, prompts_of, unwrapped
 from screenlore.models.recording import Replay
 from screenlore.models.routes.verify import Verify
 from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.models.settings import ModelSettings, RouteSettings
-from screenlore.models.spelling import parse_spelling
+from screenlore.models.spec import parse_spec
 from screenlore.models.weights import checkpoint_of, weights_stamp
 
 # Settings that change how a reply is fetched or described, and not what it says.
 _BESIDE_THE_REPLY = {"declared", "record", "prompts", "timeout", "retries", "api_key_env", "cooldown"}
 
 
-def fingerprint(spelled: str, catalog: Catalog) -> str:
+def fingerprint(spec_text: str, catalog: Catalog) -> str:
     """Of all that is known here to bear on the model's replies. It needs no server and loads no weights."""
-    model = unwrapped(catalog.model(spelled))
-    settings = settings_of(spelled, catalog.config)
+    model = unwrapped(catalog.model(spec_text))
+    settings = settings_of(spec_text, catalog.config)
     stated = settings.model_dump(exclude=_BESIDE_THE_REPLY, exclude_defaults=True)
-    parts: list[object] = [stated, settings.declared.revision, parse_spelling(spelled).dialect]
+    parts: list[object] = [stated, settings.declared.revision, parse_spec(spec_text).dialect]
     if isinstance(model, ChatModel | Verify):
         parts.append(prompts_of(model))
     if checkpoint := checkpoint_of(model):
@@ -46,18 +46,18 @@ def fingerprint(spelled: str, catalog: Catalog) -> str:
     return digest(parts)
 
 
-def settings_of(spelled: str, config: Config) -> ModelSettings | RouteSettings:
-    spelling = parse_spelling(spelled)
-    if spelling.kind == "name":
-        return config.models.get(spelling.target) or config.routes[spelling.target]
-    return ModelSettings(id=spelling.target, url=spelling.url) if spelling.url else ModelSettings(id=spelled)
+def settings_of(spec_text: str, config: Config) -> ModelSettings | RouteSettings:
+    spec = parse_spec(spec_text)
+    if spec.kind == "name":
+        return config.models.get(spec.target) or config.routes[spec.target]
+    return ModelSettings(id=spec.target, url=spec.url) if spec.url else ModelSettings(id=spec_text)
 
 
-def ids_in(spelled: str, config: Config) -> list[str]:
+def ids_in(spec_text: str, config: Config) -> list[str]:
     """The model's id, or those of a route's members."""
-    settings = settings_of(spelled, config)
+    settings = settings_of(spec_text, config)
     if isinstance(settings, ModelSettings):
-        return [spelling_of(settings).target]
+        return [spec_of(settings).target]
     return list(dict.fromkeys(found for member in settings.members for found in ids_in(member, config)))
 
 

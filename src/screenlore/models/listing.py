@@ -11,11 +11,11 @@ from screenlore.core.errors import ScreenloreError
 from screenlore.models.base import Model
 from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
-from screenlore.models.config import spelling_of
+from screenlore.models.config import spec_of
 from screenlore.models.detector import Detector
 from screenlore.models.members import unwrapped
 from screenlore.models.recording import Replay
-from screenlore.models.spelling import BUILT_IN, parse_spelling
+from screenlore.models.spec import BUILT_IN, parse_spec
 
 _BUILT_IN_SOURCES = {
     "auto": "pixels, with the tree where there is one",
@@ -26,7 +26,7 @@ _BUILT_IN_SOURCES = {
 
 @dataclass(frozen=True)
 class ListedModel:
-    """`kind` is that of the spelling or the route. A route is "degraded" while only some members are down."""
+    """`kind` is that of the spec or the route. A route is "degraded" while only some members are down."""
 
     name: str
     kind: str
@@ -66,10 +66,10 @@ def _entry(catalog: Catalog, name: str, probe: bool) -> ListedModel:
     if route := catalog.config.routes.get(name):
         entry = ListedModel(name, route.kinds[0], ", ".join(route.members), members=tuple(route.members))
     else:
-        spelling = parse_spelling(name)
-        if spelling.kind == "name":
-            spelling = spelling_of(catalog.config.models[spelling.target])
-        entry = ListedModel(name, spelling.kind, _BUILT_IN_SOURCES.get(spelling.kind, spelling.target))
+        spec = parse_spec(name)
+        if spec.kind == "name":
+            spec = spec_of(catalog.config.models[spec.target])
+        entry = ListedModel(name, spec.kind, _BUILT_IN_SOURCES.get(spec.kind, spec.target))
     try:
         model = unwrapped(catalog.model(name))
         if isinstance(model, ChatModel):

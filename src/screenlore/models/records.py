@@ -43,11 +43,11 @@ def request_hash(request: Request[Any]) -> str:
         and getattr(request, item.name) != item.default
     }
     return hashlib.sha256(
-        json.dumps([request.kind, asked], sort_keys=True, default=_essence).encode()
+        json.dumps([request.kind, asked], sort_keys=True, default=_hashable).encode()
     ).hexdigest()
 
 
-def _essence(value: Picture | Patch | PastStep) -> object:
+def _hashable(value: Picture | Patch | PastStep) -> object:
     if isinstance(value, Picture):
         return value.digest
     if isinstance(value, Patch):

@@ -57,7 +57,7 @@ class _Table(_Strict):
 
 
 class ModelSettings(_Table):
-    """`[models.NAME]`. A bare spelling is one of these with only an id."""
+    """`[models.NAME]`. A bare spec is one of these with only an id."""
 
     id: Annotated[str, Field(min_length=1)]
     url: str | None = None

@@ -1,4 +1,4 @@
-"""From a screen's spelling to a Screen."""
+"""From a screen's spec to a Screen."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _DRIVERS = ("cdp", "desktop", "android")
 
 
 def names_screen(spec: str) -> bool:
-    """Whether `spec` is spelled as a screen, and not as a recording or a stream."""
+    """Whether `spec` names a screen, and not a recording or a stream."""
     return driver_of(spec) != "browser" or is_url(spec) or spec.lower().endswith((".html", ".htm", ".xhtml"))
 
 

@@ -19,7 +19,7 @@ from screenlore.core.files import Record, write_atomic
 from screenlore.core.geometry import parse_box, parse_point
 from screenlore.core.images import ImageLike, Picture, load_image
 from screenlore.core.requests import Segment
-from screenlore.models.specs import ModelLike, load_model
+from screenlore.models.loading import ModelLike, load_model
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from screenlore.core.images import ImageLike, load_image
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Tree, read_tree
 from screenlore.models.base import Model
-from screenlore.models.specs import ModelLike, load_model
+from screenlore.models.loading import ModelLike, load_model
 
 TreeLike: TypeAlias = Tree | Mapping[str, Any] | str | os.PathLike[str] | None
 

@@ -1,4 +1,4 @@
-"""From a source's spelling to its events, before anything has read or described them."""
+"""From a source's spec to its events, before anything has read or described them."""
 
 from __future__ import annotations
 

@@ -15,8 +15,8 @@ from screenlore.core.errors import InputError, Unsupported, did_you_mean
 from screenlore.core.geometry import Box, parse_box
 from screenlore.core.images import Picture
 from screenlore.models.base import Model
-from screenlore.models.specs import ModelLike, load_model
-from screenlore.models.spelling import BUILT_IN
+from screenlore.models.loading import ModelLike, load_model
+from screenlore.models.spec import BUILT_IN
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.verbs.narrator import Narrator, TokenUse
 from screenlore.verbs.sources import Opened, Scene, Source, WatchSettings, open_source

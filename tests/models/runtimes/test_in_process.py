@@ -12,8 +12,8 @@ import screenlore
 from screenlore.core.errors import InputError, MissingExtra, ModelError, UnreadableReply
 from screenlore.core.geometry import Box
 from screenlore.core.requests import Ask, Describe, Patch
+from screenlore.models.loading import load_model
 from screenlore.models.runtimes import local
-from screenlore.models.specs import load_model
 from tests.support.checkpoints import mage_stand_in, tiny_qwen3_vl
 from tests.support.seeing_models import screen_with
 

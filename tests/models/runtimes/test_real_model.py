@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import screenlore
 from screenlore.core.errors import ModelError
-from screenlore.models.specs import load_model
+from screenlore.models.loading import load_model
 from screenlore.serve.gateway.app import open_gateway
 from tests.support.browser import closed_port
 from tests.support.servers import running

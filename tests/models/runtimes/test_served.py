@@ -17,9 +17,9 @@ from screenlore.core.actions import Click, Wait
 from screenlore.core.answers import ActionAnswer
 from screenlore.core.errors import InputError, ModelError, UnreadableReply
 from screenlore.core.requests import Ask, Locate, NextAction, PastStep
+from screenlore.models.loading import load_model
 from screenlore.models.messages import ContextFull
 from screenlore.models.runtimes import served
-from screenlore.models.specs import load_model
 from screenlore.testing import ServerReply
 from tests.support.browser import closed_port
 from tests.support.seeing_models import SPEAKERS, screen_with, seeing_server

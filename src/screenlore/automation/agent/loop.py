@@ -23,7 +23,7 @@ from screenlore.automation.trace.writer import Trace
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.errors import ScreenloreError, UnreadableReply
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 
 _WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 3.0, 30.0
 _MOST_DOUBTS = 2

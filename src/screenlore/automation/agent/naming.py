@@ -15,7 +15,7 @@ from screenlore.core.layout import distance, level, shared_width
 from screenlore.core.requests import Locate
 from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES, Node
 from screenlore.models.builtin.examples import find_like
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 
 _MOST_TRIES = 24
 _LONGEST_LABEL = 60

@@ -11,7 +11,7 @@ from screenlore.automation.safety.policy import Policy
 from screenlore.automation.safety.sites import Sites
 from screenlore.core.errors import InputError, Unsupported
 from screenlore.models.base import Model
-from screenlore.models.specs import ConfigPath, ModelLike, load_model
+from screenlore.models.loading import ConfigPath, ModelLike, load_model
 
 DEFAULT_STEPS = 40
 DEFAULT_SECONDS = 900.0

@@ -27,8 +27,8 @@ from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did
 from screenlore.core.icons import Icons, load_icons
 from screenlore.core.yaml_text import Place
 from screenlore.models.base import Model
-from screenlore.models.specs import ConfigPath, ModelLike, load_model
-from screenlore.models.spelling import built_in
+from screenlore.models.loading import ConfigPath, ModelLike, load_model
+from screenlore.models.spec import built_in
 from screenlore.screens.browser.options import BrowserOptions, parse_viewport
 from screenlore.screens.browser.urls import file_of, is_url, page_url
 from screenlore.screens.specs import driver_of

@@ -24,7 +24,7 @@ from screenlore.automation.trace.writer import Trace, new_run_name
 from screenlore.core.actions import Launch, Navigate
 from screenlore.core.errors import ScreenloreError, StepFailed
 from screenlore.core.files import RUNS_FOLDER, Record
-from screenlore.models.specs import ConfigPath, ModelLike, live_model
+from screenlore.models.loading import ConfigPath, ModelLike, live_model
 from screenlore.screens.base import Fenced, NotListening, Screen
 from screenlore.screens.specs import driver_of, open_screen
 

@@ -21,7 +21,7 @@ def command(
 
     Example: screenlore ask screen.png "Which tab is open?" --model hf:HuggingFaceTB/SmolVLM-256M-Instruct
     """
-    from screenlore.models.specs import load_model
+    from screenlore.models.loading import load_model
     from screenlore.verbs.images import ask
 
     answer = ask(image, question, model=load_model(model, config=config), tree=tree)

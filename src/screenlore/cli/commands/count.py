@@ -24,7 +24,7 @@ def command(
     Example: screenlore count screen.png "Pay buttons"
     """
     from screenlore.core.images import load_image
-    from screenlore.models.specs import load_model
+    from screenlore.models.loading import load_model
     from screenlore.verbs.drawing import check_drawing_path, save_drawing
     from screenlore.verbs.images import count
 

@@ -35,7 +35,7 @@ def command(
     Example: screenlore cutout photo.jpg "the dog" -o dog.png
     """
     from screenlore.core.images import load_image
-    from screenlore.models.specs import load_model
+    from screenlore.models.loading import load_model
     from screenlore.verbs.cutout import cutout, png_path
     from screenlore.verbs.drawing import check_drawing_path, save_drawing
 

@@ -40,7 +40,7 @@ def command(
     from screenlore.automation.deadline import Deadline
     from screenlore.automation.flows.variables import Variables
     from screenlore.automation.safety.policy import Policy
-    from screenlore.models.specs import live_model
+    from screenlore.models.loading import live_model
 
     with needs_extra("serve", "The MCP server"):
         from screenlore.serve.mcp.server import serve_mcp

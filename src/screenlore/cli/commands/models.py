@@ -25,8 +25,8 @@ def command(
     Example: screenlore models --config screenlore.toml
     """
     from screenlore.models.listing import list_models
+    from screenlore.models.loading import load_catalog
     from screenlore.models.members import prompts_of
-    from screenlore.models.specs import load_catalog
 
     catalog = load_catalog(config)
     if prompts:

@@ -75,7 +75,7 @@ def command(
         _check_destination(timeline, source)
     narrator = None
     if describe or when or summary:
-        from screenlore.models.specs import load_model
+        from screenlore.models.loading import load_model
 
         narrator = load_model(model, config=config)
     elif model not in (None, "builtin"):

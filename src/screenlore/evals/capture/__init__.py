@@ -22,7 +22,7 @@ from screenlore.evals.capture.quota import parse_quota
 from screenlore.evals.capture.snapshots import settled_snapshot
 from screenlore.evals.capture.watching import take_each_new
 from screenlore.evals.datasets import SuiteEditor
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions
 

@@ -43,11 +43,11 @@ class Case:
     @property
     def digest(self) -> str:
         """Changes with any field and with any file that the case names, but not when the suite moves."""
-        parts = [self.kind, *(_essence(getattr(self, field.name)) for field in fields(self))]
+        parts = [self.kind, *(_hashable(getattr(self, field.name)) for field in fields(self))]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def _essence(value: object) -> object:
+def _hashable(value: object) -> object:
     if isinstance(value, Shot):
         return value.digest
     return file_digest(value) if isinstance(value, Path) else value

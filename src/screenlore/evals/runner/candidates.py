@@ -16,21 +16,21 @@ from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config
 from screenlore.models.fingerprint import digest, fingerprint, ids_in, settings_of
+from screenlore.models.loading import ConfigPath, ModelLike, load_catalog, load_model
 from screenlore.models.members import leaves, unwrapped
 from screenlore.models.recording import Replay
 from screenlore.models.runtimes.served import ServedRuntime
 from screenlore.models.settings import Declared, ModelSettings, RouteSettings
-from screenlore.models.specs import ConfigPath, ModelLike, load_catalog, load_model
-from screenlore.models.spelling import BUILT_IN, built_in, parse_spelling
+from screenlore.models.spec import BUILT_IN, built_in, parse_spec
 from screenlore.models.weights import checkpoint_of
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`spelled` is None for an object that no spelling names. `ids` are the ids of its models."""
+    """`spec` is None for an object that no spec names. `ids` are the ids of its models."""
 
     name: str
-    spelled: str | None
+    spec: str | None
     model: Model
     catalog: Catalog
     fingerprint: str
@@ -87,32 +87,32 @@ def _reads_tree(model: Model) -> bool:
 
 def load_candidate(model: ModelLike, config: ConfigPath) -> Candidate:
     catalog = load_catalog(config)
-    spelled = catalog.config.default if model is None else model
-    loaded = load_model(spelled, config=config)
-    if not isinstance(spelled, str):
-        found = _spelling_of(loaded, config)
+    spec = catalog.config.default if model is None else model
+    loaded = load_model(spec, config=config)
+    if not isinstance(spec, str):
+        found = _spec_of(loaded, config)
         if found is None:
             # Nothing shows when an object changes, so its replies last for one run unless it says.
             stated = getattr(loaded, "fingerprint", None) or secrets.token_hex()
             return Candidate(loaded.name, None, loaded, catalog, digest([loaded.name, str(stated)]))
-        spelled = found
+        spec = found
     for member in leaves(loaded):
         if isinstance(member, Replay):
             member.probe()  # a file that cannot be read is told before any model is run
     # Only a name is looked up in the configuration, and a path in any other starts at the working folder.
-    home = catalog if parse_spelling(spelled).kind == "name" else Catalog(Config())
-    name = without_query(spelled)
-    ids, settings = tuple(ids_in(spelled, home.config)), settings_of(spelled, home.config)
-    return Candidate(name, spelled, loaded, catalog, fingerprint(spelled, home), ids, settings)
+    home = catalog if parse_spec(spec).kind == "name" else Catalog(Config())
+    name = without_query(spec)
+    ids, settings = tuple(ids_in(spec, home.config)), settings_of(spec, home.config)
+    return Candidate(name, spec, loaded, catalog, fingerprint(spec, home), ids, settings)
 
 
-def _spelling_of(model: Model, config: ConfigPath) -> str | None:
-    """The spelling that loads this very object. A served model's name may lack part of its address."""
-    inner, spellings = unwrapped(model), [model.name]
+def _spec_of(model: Model, config: ConfigPath) -> str | None:
+    """The spec that loads this very object. A served model's name may lack part of its address."""
+    inner, specs = unwrapped(model), [model.name]
     if isinstance(inner, ChatModel) and isinstance(inner.runtime, ServedRuntime):
-        spellings.append(inner.runtime.settings.id)
-    for spelled in spellings:
+        specs.append(inner.runtime.settings.id)
+    for spec in specs:
         with contextlib.suppress(InputError):
-            if unwrapped(load_model(spelled, config=config)) is inner:
-                return spelled
+            if unwrapped(load_model(spec, config=config)) is inner:
+                return spec
     return None

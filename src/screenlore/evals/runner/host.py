@@ -21,7 +21,7 @@ from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
 from screenlore.models.runtimes.hf import TransformersRuntime
 from screenlore.models.runtimes.served import ServedRuntime
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 from screenlore.models.weights import checkpoint_of, disk_bytes, folder_of, stored_bits
 
 _SAMPLE_SECONDS = 0.02

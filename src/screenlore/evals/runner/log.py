@@ -123,10 +123,10 @@ def _pool(candidate: Candidate, concurrency: Concurrency) -> Pool[KeyedJob, Reco
     """Recorded replies are read where their file is."""
     if concurrency.cluster is None or any(isinstance(member, Replay) for member in leaves(candidate.model)):
         return Pool(partial(Worker, candidate.model), concurrency.workers)
-    if candidate.spelled is None:
-        raise InputError(f"Workers build their own models, so name {candidate.name} by a spelling.")
+    if candidate.spec is None:
+        raise InputError(f"Workers build their own models, so name {candidate.name} by a spec.")
     return Pool(
-        WorkerSpec.of(candidate.spelled, candidate.catalog), concurrency.workers, concurrency.cluster, _lost
+        WorkerSpec.of(candidate.spec, candidate.catalog), concurrency.workers, concurrency.cluster, _lost
     )
 
 

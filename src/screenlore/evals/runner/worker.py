@@ -19,7 +19,7 @@ from screenlore.models.config import Config
 from screenlore.models.members import leaves, prompts_of
 from screenlore.models.recording import Replay
 from screenlore.models.settings import ModelSettings, RouteSettings
-from screenlore.models.spelling import parse_spelling
+from screenlore.models.spec import parse_spec
 
 TableT = TypeVar("TableT", ModelSettings, RouteSettings)
 
@@ -81,21 +81,21 @@ class Worker:
 class WorkerSpec:
     """Builds a worker on a machine that shares no disk with us, so the user's prompts travel as text."""
 
-    spelled: str
+    spec: str
     config: Config
     prompts: dict[str, dict[str, str]]
 
     @classmethod
-    def of(cls, spelled: str, catalog: Catalog) -> WorkerSpec:
-        config = catalog.config if parse_spelling(spelled).kind == "name" else Config()
-        prompts, waiting = {}, [spelled]
+    def of(cls, spec: str, catalog: Catalog) -> WorkerSpec:
+        config = catalog.config if parse_spec(spec).kind == "name" else Config()
+        prompts, waiting = {}, [spec]
         while waiting:
-            name = parse_spelling(waiting.pop()).target
+            name = parse_spec(waiting.pop()).target
             settings = config.models.get(name) or config.routes.get(name)
             if settings and settings.prompts:
                 prompts[name] = prompts_of(catalog.model(name))
             waiting += settings.members if isinstance(settings, RouteSettings) else ()
-        return cls(spelled, config, prompts)
+        return cls(spec, config, prompts)
 
     def __call__(self) -> Worker:
         folder = tempfile.TemporaryDirectory(prefix="screenlore-prompts-")
@@ -117,4 +117,4 @@ class WorkerSpec:
             name: portable(n, name, table) for n, (name, table) in enumerate(self.config.routes.items())
         }
         config = replace(self.config, chosen=True, models=models, routes=routes)
-        return Worker(Catalog(config).model(self.spelled), prompts_folder=folder)
+        return Worker(Catalog(config).model(self.spec), prompts_folder=folder)

@@ -10,33 +10,33 @@ from screenlore.core.errors import InputError
 from screenlore.core.files import read_text, write_atomic
 from screenlore.evals.runner.candidates import Candidate
 from screenlore.models.config import Config
-from screenlore.models.specs import CONFIG_NAME
-from screenlore.models.spelling import parse_spelling
+from screenlore.models.loading import CONFIG_NAME
+from screenlore.models.spec import parse_spec
 
 
 def lock_default(winner: Candidate) -> Path:
     """The rest of the file stays as it is, comments and line ends too."""
-    if winner.spelled is None:
-        raise InputError(f"{winner.name} is an object, and a default needs a spelling. Name it by one.")
+    if winner.spec is None:
+        raise InputError(f"{winner.name} is an object, and a default needs a spec. Name it by one.")
     config = winner.catalog.config
     path = (config.path or Path(CONFIG_NAME)).resolve()
     text = read_text(path, "configuration") if path.exists() else ""
     document = tomlkit.parse(text.replace("\r\n", "\n"))
-    spelled = _from_anywhere(winner.spelled, config)
+    spec_text = _from_anywhere(winner.spec, config)
     if "default" in document:
-        document["default"] = spelled
+        document["default"] = spec_text
         edited = document.as_string()
     else:
         # First, since tomlkit would put it between the first table and the comment that heads it.
-        edited = tomlkit.dumps({"default": spelled}) + "\n" * bool(text) + document.as_string()
+        edited = tomlkit.dumps({"default": spec_text}) + "\n" * bool(text) + document.as_string()
     write_atomic(path, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
     return path
 
 
-def _from_anywhere(spelled: str, config: Config) -> str:
+def _from_anywhere(spec_text: str, config: Config) -> str:
     """A path on the command line starts at the working folder, and one in the file at the file's."""
-    spelling = parse_spelling(spelled)
-    here = Path(spelling.target).resolve()
-    if spelling.kind in ("hf", "mlx", "replay") and here.exists() and here != config.resolve(spelling.target):
-        return f"{spelling.kind}:{here}" + (f"#{spelling.dialect}" if spelling.dialect else "")
-    return spelled
+    spec = parse_spec(spec_text)
+    here = Path(spec.target).resolve()
+    if spec.kind in ("hf", "mlx", "replay") and here.exists() and here != config.resolve(spec.target):
+        return f"{spec.kind}:{here}" + (f"#{spec.dialect}" if spec.dialect else "")
+    return spec_text

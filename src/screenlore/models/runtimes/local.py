@@ -101,7 +101,7 @@ class Checkpoint:
 
 
 def load_once(key: Hashable, load: Callable[[], T]) -> T:
-    """Weights stay for the life of the process, shared by every spelling that names them."""
+    """Weights stay for the life of the process, shared by every spec that names them."""
     if key not in _LOADED:
         with _LOADING:
             if key not in _LOADED:

@@ -14,8 +14,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from screenlore.core.errors import InputError
 from screenlore.core.limits import MAX_BODY_BYTES
+from screenlore.models.loading import ConfigPath
 from screenlore.models.runtimes.endpoint import key_in
-from screenlore.models.specs import ConfigPath
 from screenlore.serve.gateway.metrics import Metrics
 from screenlore.serve.gateway.offer import Offers
 from screenlore.serve.gateway.routes import Routes

@@ -9,11 +9,11 @@ from screenlore.core.errors import did_you_mean
 from screenlore.core.files import Record
 from screenlore.models.base import Model
 from screenlore.models.chat import ChatModel
+from screenlore.models.loading import ConfigPath, load_catalog, load_model
 from screenlore.models.members import leaves, unwrapped
 from screenlore.models.routes.first import First
 from screenlore.models.runtimes.served import ServedRuntime
-from screenlore.models.specs import ConfigPath, load_catalog, load_model
-from screenlore.models.spelling import BUILT_IN, parse_spelling
+from screenlore.models.spec import BUILT_IN, parse_spec
 from screenlore.serve.gateway.pass_through import PassThrough
 from screenlore.serve.gateway.upstream import Upstream
 from screenlore.serve.web.replies import HttpError
@@ -37,18 +37,18 @@ class Offer:
 
 
 class Offers:
-    """All are built at the start. What a caller sends is only ever looked up, never read as a spelling."""
+    """All are built at the start. What a caller sends is only ever looked up, never read as a spec."""
 
     def __init__(self, default: str | None, config: ConfigPath) -> None:
         self._config = load_catalog(config).config
         self._upstreams: dict[ServedRuntime, Upstream] = {}
         default = default or self._config.default
-        spellings = {name: name for name in (*self._config.names, *BUILT_IN)}
-        if (spelling := parse_spelling(default)).kind == "served":
-            spellings.setdefault(spelling.target, default)
-        spellings.setdefault(DEFAULT, default)
-        built = {each: load_model(each, config=config) for each in {*spellings.values(), default}}
-        self.by_name = {name: self._offer(name, built[spelled]) for name, spelled in spellings.items()}
+        specs = {name: name for name in (*self._config.names, *BUILT_IN)}
+        if (spec := parse_spec(default)).kind == "served":
+            specs.setdefault(spec.target, default)
+        specs.setdefault(DEFAULT, default)
+        built = {each: load_model(each, config=config) for each in {*specs.values(), default}}
+        self.by_name = {name: self._offer(name, built[spec_text]) for name, spec_text in specs.items()}
         self._default = self._offer(DEFAULT, built[default])
 
     def named(self, name: str | None) -> Offer:

@@ -13,7 +13,7 @@ from screenlore.core.layout import distance, level
 from screenlore.core.tree import FIELD_ROLES
 from screenlore.evals.datasets.drafting.visible_tree import VisibleNode, VisibleTree, key_of
 from screenlore.evals.datasets.records import box_json
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 
 _TOGGLES = {"checkbox": "checkbox", "radio": "radio button", "switch": "switch"}
 _PRESSED = {

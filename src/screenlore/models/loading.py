@@ -1,4 +1,4 @@
-"""From a model's spelling to a Model."""
+"""From a model's spec to a Model."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from screenlore.core.errors import InputError
 from screenlore.core.files import unreadable
 from screenlore.models.base import Model
-from screenlore.models.spelling import BUILT_IN, built_in, parse_spelling
+from screenlore.models.spec import BUILT_IN, built_in, parse_spec
 
 if TYPE_CHECKING:
     from screenlore.models.catalog import Catalog
@@ -30,9 +30,9 @@ def load_model(model: ModelLike = None, *, config: ConfigPath = None, device: st
     if isinstance(model, Model):
         return model
     if model is not None and not isinstance(model, str):
-        raise InputError(f"A model is a spelling such as 'builtin', or a Model, not {type(model).__name__}.")
+        raise InputError(f"A model is a spec such as 'builtin', or a Model, not {type(model).__name__}.")
     if device is None:
-        loaded = _spelled(model, config)
+        loaded = _specified(model, config)
     else:
         catalog = _on_device(load_catalog(config), device)
         loaded = catalog.model(catalog.config.default if model is None else model)
@@ -62,15 +62,15 @@ def load_catalog(config: ConfigPath = None) -> Catalog:
     return _configured(path.absolute(), chosen, (status.st_mtime_ns, status.st_size, status.st_ino))
 
 
-def _spelled(spelled: str | None, config: ConfigPath) -> Model:
+def _specified(spec: str | None, config: ConfigPath) -> Model:
     path, chosen = _config_file(config)
-    if path and (spelled is None or parse_spelling(spelled).kind == "name"):
+    if path and (spec is None or parse_spec(spec).kind == "name"):
         catalog = load_catalog(config)
-        return catalog.model(catalog.config.default if spelled is None else spelled)
+        return catalog.model(catalog.config.default if spec is None else spec)
     if chosen:
         load_catalog(config)  # A mistake in a file that was asked for is reported, needed or not.
-    spelled = "builtin" if spelled is None else spelled
-    return built_in(spelled) if spelled in BUILT_IN else _unconfigured(Path.cwd()).model(spelled)
+    spec = "builtin" if spec is None else spec
+    return built_in(spec) if spec in BUILT_IN else _unconfigured(Path.cwd()).model(spec)
 
 
 def _config_file(config: ConfigPath) -> tuple[Path | None, bool]:
@@ -95,7 +95,7 @@ def _on_device(catalog: Catalog, device: str) -> Catalog:
 
 @functools.lru_cache(maxsize=8)
 def _unconfigured(working_folder: Path) -> Catalog:
-    """One for each working folder, from which the paths in spellings are measured."""
+    """One for each working folder, from which the paths in specs are measured."""
     from screenlore.models.catalog import Catalog
     from screenlore.models.config import Config
 

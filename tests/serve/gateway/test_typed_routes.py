@@ -15,7 +15,7 @@ from screenlore.core.answers import SegmentAnswer
 from screenlore.core.geometry import Box
 from screenlore.core.requests import Segment
 from screenlore.core.tree import Node, Tree
-from screenlore.models.spelling import built_in
+from screenlore.models.spec import built_in
 from tests.support.browser import closed_port
 from tests.support.servers import data_url
 

@@ -20,7 +20,7 @@ _PREFIXED = re.compile(r"(hf|mlx|replay):(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Spelling:
+class ModelSpec:
     """`kind` is auto, builtin, tree, served, hf, mlx, replay, or "name" for anything else."""
 
     kind: str
@@ -29,18 +29,18 @@ class Spelling:
     dialect: str | None = None
 
 
-def parse_spelling(text: str) -> Spelling:
+def parse_spec(text: str) -> ModelSpec:
     text, dialect = text.strip(), None
     suffix = _DIALECT_SUFFIX.search(text)
     if suffix and not suffix[1].endswith((".jsonl", ".json")):
         text, dialect = text[: suffix.start()], suffix[1]
     if served := _SERVED.fullmatch(text):
-        return Spelling("served", served[1], served[2], dialect)
+        return ModelSpec("served", served[1], served[2], dialect)
     if prefixed := _PREFIXED.fullmatch(text):
         if not prefixed[2]:
             raise InputError(f"{text!r} names no model. Put an id or a path after the colon.")
-        return Spelling(prefixed[1], prefixed[2], dialect=dialect)
-    return Spelling(text if text in BUILT_IN else "name", text, dialect=dialect)
+        return ModelSpec(prefixed[1], prefixed[2], dialect=dialect)
+    return ModelSpec(text if text in BUILT_IN else "name", text, dialect=dialect)
 
 
 def unknown_model(name: str, configured: list[str]) -> str:
