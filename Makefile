@@ -17,9 +17,9 @@ else
 	$(BIN)/python -m pytest -m alone
 endif
 
-# Leaves out the tests that need a browser, a desktop or a model.
+# Leaves out the tests that need a browser, a desktop or PyTorch.
 quick: .venv/has-dev
-	SCREENLORE_QUICK_TESTS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	SCREENLORE_QUICK_TESTS=1 $(BIN)/python -m pytest -m "not weights" --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

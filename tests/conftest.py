@@ -7,9 +7,6 @@ import pytest
 from hypothesis import settings
 
 from screenlore.cli.app import run
-from screenlore.models.runtimes.local import Checkpoint
-from screenlore.vision.networks import Network
-from tests.support.system import slow
 
 ROOT = Path(__file__).parent.parent
 
@@ -26,19 +23,6 @@ class Outcome:
     @property
     def json(self):
         return json.loads(self.out)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _models_are_slow():
-    """Whatever loads a network or a checkpoint says so, on behalf of the test that led to it."""
-
-    def announcing(load):
-        return lambda self: slow("a model") or load(self)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Network, "_load", announcing(Network._load))
-        patch.setattr(Checkpoint, "loading", announcing(Checkpoint.loading))
-        yield
 
 
 @pytest.fixture

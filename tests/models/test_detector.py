@@ -4,6 +4,8 @@ import screenlore
 from screenlore.models.detector import FIXED_VOCABULARY, OPEN_VOCABULARY, Detector
 from tests.support.photos import stop_sign
 
+pytestmark = pytest.mark.weights
+
 DETR = f"hf:{FIXED_VOCABULARY}"
 
 

@@ -14,6 +14,8 @@ from tests.support import scenes
 from tests.support.browser import document, need_chromium
 from tests.support.checkpoints import tiny_qwen3_vl
 
+pytestmark = pytest.mark.weights
+
 # One reply serves every request: it opens with a yes, and lists one thing with its text and box.
 REPLY = 'Yes: [{"bbox_2d": [100, 200, 300, 400], "label": "Invoices"}]'
 COMMANDS = {

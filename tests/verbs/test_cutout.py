@@ -13,6 +13,8 @@ from screenlore.core.requests import Segment
 from screenlore.testing import ScriptedModel
 from tests.support.photos import ball, stop_sign
 
+pytestmark = pytest.mark.weights
+
 PIXELS, TRUTH, BOX = ball()
 PICTURE = Picture(PIXELS)
 

@@ -17,6 +17,8 @@ from screenlore.models.runtimes import local
 from tests.support.checkpoints import mage_stand_in, tiny_qwen3_vl
 from tests.support.seeing_models import screen_with
 
+pytestmark = pytest.mark.weights
+
 IMAGE = screen_with((320, 160))
 QUESTION = Ask(IMAGE, "What is it?")
 WEVISONE_REPLY = ["<ref>", "it", "</ref>", "<point>", "<250>", "<500>", "</point>"]

@@ -19,6 +19,8 @@ from screenlore.models.spec import built_in
 from tests.support.browser import closed_port
 from tests.support.servers import data_url
 
+pytestmark = pytest.mark.weights
+
 
 @pytest.mark.parametrize(
     ("verb", "words"), [("find", "Cancel"), ("find", "Delete account"), ("count", "Cancel"), ("read", None)]
