@@ -17,12 +17,10 @@ from tests.support.browser import closed_port
 from tests.support.servers import running
 from tests.support.system import missing
 
-pytestmark = pytest.mark.weights
-
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 QUESTION = "What word is written on the button? Answer with one word."
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.timeout(900), pytest.mark.weights]
 
 
 def button(word):
