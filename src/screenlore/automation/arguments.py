@@ -38,7 +38,7 @@ def words_of(value: object) -> str:
 
 
 def setting_of(value: object) -> bool | float:
-    """What `set` is to make of a control: checked or not, or a number."""
+    """Parse the `to` of a `set` step: checked or not, or a number."""
     if isinstance(value, bool):
         return value
     if (word := str(value).strip().lower()) in _SETTINGS:

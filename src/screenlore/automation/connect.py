@@ -67,7 +67,7 @@ def connect(
 def open_context(
     screen: str | os.PathLike[str] | Screen | Session, browser: BrowserOptions, model: Model
 ) -> Iterator[Context]:
-    """For work that is no step. What the caller opened stays open, and a session keeps its model."""
+    """A context for work other than steps. What the caller opened stays open; a session keeps its model."""
     if isinstance(screen, Session):
         screen._require_open()
         yield screen._context

@@ -40,7 +40,7 @@ class Context:
             self.screen.close()
 
     def recent_events(self) -> list[Event]:
-        """None from a dead screen, which whoever uses it next will report."""
+        """The events so far. A dead screen gives an empty list, and its next user reports the error."""
         try:
             return self.watcher.events(0)
         except ScreenError:

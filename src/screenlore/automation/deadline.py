@@ -27,8 +27,8 @@ class Deadline:
         return self.left == 0
 
     @property
-    def patience_left(self) -> float:
-        """A busy screen is waited for during the first half of the time; after that a step makes do."""
+    def busy_wait_left(self) -> float:
+        """The time left to wait for a busy screen. After half the timeout, a step goes on regardless."""
         return max(self.left - self.timeout / 2, 0.0)
 
     def extend(self, seconds: float) -> None:

@@ -25,13 +25,13 @@ class Input:
         self.vet: Callable[[Action], None] = lambda action: None  # may raise, to keep an input from going out
         self.pointer: Point | None = None
         self.idle: deque[tuple[float, float]] = deque(maxlen=_MOST_IDLE_SPANS)
-        self._acted_at = 0.0  # the last action that a step asked for; scrolling to look is not one
+        self._acted_at = 0.0  # the last action that a step asked for, not a scroll in search of a target
         self._others_acted_at = 0.0
         watcher.history.keep_since = self._acted_at
         self._input_at = self._own_input_at = time.monotonic()
 
     def act(self, action: Action) -> None:
-        """Send the first input of a step. What flashes from now on is that step's doing."""
+        """Send the first input of a step. Whatever flashes from now on is attributed to that step."""
         self._acted_at = self._evidence().acted_at = time.monotonic()
         self._watcher.history.keep_since = self._acted_at
         self.send(action)
@@ -62,11 +62,11 @@ class Input:
 
     @property
     def last_action_ended_at(self) -> float:
-        """Opening the screen counts as one."""
+        """Opening the screen counts as an action."""
         return max(self._own_input_at, self._others_acted_at)
 
     def note_others_action(self, at: float) -> None:
-        """Someone else drives this screen too, and last did at `at`. It may be about to react."""
+        """Note that someone else acted on this screen at time `at`, so it may be about to react."""
         self._others_acted_at = at
         self._input_at = time.monotonic()
 

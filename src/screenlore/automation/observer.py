@@ -29,8 +29,8 @@ from screenlore.screens.base import Screen
 from screenlore.watching.caret import changed_regions
 
 _TEXTS_LISTED = 5
-_PATIENCE_SECONDS = 2.0
-_BRIEF_PATIENCE_SECONDS = 0.05
+_TREE_TIMEOUT_SECONDS = 2.0
+_SLOW_TREE_TIMEOUT_SECONDS = 0.05
 _MOMENT_SECONDS = 0.1
 _LEAST_LIFE_SECONDS = 0.25
 
@@ -41,14 +41,14 @@ def read_spans(picture: Picture) -> Sequence[Span]:
 
 
 def what_shows(frame: Frame) -> str:
-    """For a failure that has no near miss to list."""
+    """A sentence on what the screen shows, for a failure that has no near miss to list."""
     texts = [f'"{textwrap.shorten(span.text, 60, placeholder=" …")}"' for span in read_spans(frame.picture)]
     listed = ", ".join(texts[:_TEXTS_LISTED]) + (", …" if len(texts) > _TEXTS_LISTED else ".")
     return f"Nothing like it showed. The screen has {listed if texts else 'no text.'}"
 
 
 def is_rule_based(model: Model) -> bool:
-    """Such a model has no prompt or recording to leak a secret into, and answers no open question."""
+    """Whether `model` is built in. It then has no prompt to leak a secret into, and answers no question."""
     return model.name in BUILT_IN and type(model) is type(built_in(model.name))
 
 
@@ -75,7 +75,7 @@ class Observer:
         self._trees = TreeReader(screen)
 
     def prefetch_tree(self, picture: Picture) -> None:
-        """Start on the tree, so that it is read while the text is found."""
+        """Start reading the tree in the background, while OCR runs."""
         if self.reader.name == "auto":
             self._trees.begin(picture, self._input.last_input_at)
 
@@ -86,11 +86,11 @@ class Observer:
 
     @property
     def awaits_tree(self) -> bool:
-        """Whether the last look had only pixels, and the tree may yet come."""
+        """Whether the last lookup had only pixels, and the tree may yet come."""
         return self._trees.is_late
 
     def tree_of(self, picture: Picture) -> Tree | None:
-        """That of the current screen. None under `builtin`, and under `auto` if it is missing or slow."""
+        """The current screen's tree. None under `builtin`, and under `auto` if it is missing or slow."""
         with self._evidence().timing("looking"):
             if self.reader.name == "auto":
                 return self._trees.read(picture, self._input.last_input_at)
@@ -147,8 +147,8 @@ class Observer:
             )
 
 
-class _Reading(threading.Thread):
-    """A call to a frozen program cannot be cancelled, so it gets a thread that we can leave behind."""
+class _TreeRead(threading.Thread):
+    """Reads the tree on a thread that can be abandoned, as a call to a frozen app cannot be cancelled."""
 
     def __init__(self, screen: Screen, picture: Picture) -> None:
         super().__init__(name="screenlore-tree", daemon=True)
@@ -161,41 +161,41 @@ class _Reading(threading.Thread):
     def run(self) -> None:
         try:
             self.tree = self._screen.tree()
-        except Exception:  # whatever the reason that there is no tree, the pixels are still there
+        except Exception:  # without a tree, for whatever reason, the pixels still serve
             self.tree = None
         self.ended = time.monotonic()
 
-    def is_about(self, picture: Picture, last_input_at: float) -> bool:
-        """A tree can change with no sign in the pixels, so one is kept only for about as long as it took."""
+    def is_valid_for(self, picture: Picture, last_input_at: float) -> bool:
+        """Whether this tree is still valid. A tree can change unseen, so it expires after a short time."""
         life = max(2 * (self.ended - self.began), _LEAST_LIFE_SECONDS)
         is_recent = self.began >= last_input_at and time.monotonic() < self.ended + life
         return is_recent and not changed_regions(self.picture, picture)
 
 
 class TreeReader:
-    """Reads one tree at a time. Once one has been slow, no step waits for the next."""
+    """Reads one tree at a time. After a slow read, no step waits for the next."""
 
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
-        self._reading: _Reading | None = None
+        self._reading: _TreeRead | None = None
         self._is_slow = False
-        self.is_late = False  # whether the last look went without a tree that may yet come
+        self.is_late = False  # whether the last lookup went without a tree that may yet come
 
-    def begin(self, picture: Picture, last_input_at: float) -> _Reading | None:
-        """Start on the tree of `picture`. None while that of an earlier screen is still being read."""
+    def begin(self, picture: Picture, last_input_at: float) -> _TreeRead | None:
+        """Start reading the tree of `picture`. None while an earlier screen's tree is still being read."""
         if reading := self._reading:
-            self._is_slow = min(reading.ended, time.monotonic()) - reading.began > _PATIENCE_SECONDS
-            if reading.is_about(picture, last_input_at):
+            self._is_slow = min(reading.ended, time.monotonic()) - reading.began > _TREE_TIMEOUT_SECONDS
+            if reading.is_valid_for(picture, last_input_at):
                 return reading
-            reading.join(0 if self._is_slow else _PATIENCE_SECONDS)
+            reading.join(0 if self._is_slow else _TREE_TIMEOUT_SECONDS)
             if reading.is_alive():
                 return None
-        self._reading = _Reading(self._screen, picture)
+        self._reading = _TreeRead(self._screen, picture)
         return self._reading
 
     @property
     def is_current(self) -> bool:
-        """Whether a page has only just said where all of it is, which makes a fresh frame needless."""
+        """Whether a page's complete tree has only just been read, which makes a fresh frame needless."""
         if (
             not ((reading := self._reading) and reading.tree)
             or time.monotonic() > reading.ended + _MOMENT_SECONDS
@@ -205,8 +205,8 @@ class TreeReader:
 
     def read(self, picture: Picture, last_input_at: float) -> Tree | None:
         if reading := self.begin(picture, last_input_at):
-            left = reading.began + _PATIENCE_SECONDS - time.monotonic()
-            reading.join(_BRIEF_PATIENCE_SECONDS if self._is_slow else max(left, 0))
+            left = reading.began + _TREE_TIMEOUT_SECONDS - time.monotonic()
+            reading.join(_SLOW_TREE_TIMEOUT_SECONDS if self._is_slow else max(left, 0))
         self.is_late = reading is None or reading.is_alive()
         tree = reading and reading.tree
         return tree if tree and (tree.roots or tree.covered) else None

@@ -31,7 +31,7 @@ def spelled_out(text: str, secrets: frozenset[str]) -> list[Range]:
 
 
 def shown(text: str, secrets: frozenset[str]) -> list[Range]:
-    """In order, and apart from each other."""
+    """The ranges of `text` that show a secret, even misread. They are sorted and do not overlap."""
     ranges = spelled_out(text, secrets)
     tokens = [
         token
@@ -50,7 +50,7 @@ def shown(text: str, secrets: frozenset[str]) -> list[Range]:
 
 
 def _is_word(secret: str) -> bool:
-    """A word or a number is much like many innocent ones, so it has to match more closely."""
+    """A word or a number resembles much harmless text, so it has to match more closely."""
     return len(secret) <= _LONGEST_WORD and secret.isascii() and (secret.isalpha() or secret.isdigit())
 
 
@@ -66,7 +66,7 @@ def _pattern_of(secrets: frozenset[str]) -> re.Pattern[str]:
 
 
 def _spellings(secret: str) -> str:
-    """A pattern for it as typed, as quoted and as part of a URL, where encoders differ on what to escape."""
+    """A pattern for `secret` as typed, quoted or URL-encoded. Encoders differ on what they escape."""
 
     def either(character: str) -> str:
         encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
@@ -77,12 +77,12 @@ def _spellings(secret: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """Without what OCR is unsure of: case, spacing, punctuation and characters that look alike."""
+    """Drop what OCR gets wrong: case, spacing, punctuation and the difference between look-alikes."""
     return "".join(filter(str.isalnum, text.casefold())).translate(_LOOK_ALIKES).replace("rn", "m")
 
 
 def _near_matches(tokens: list[re.Match[str]], secret: str) -> Iterator[Range]:
-    """Runs of tokens that read as the secret, or as a telling part of it."""
+    """Runs of tokens that read as the secret, or as enough of it to give it away."""
     whole = _folded(secret)
     if len(whole) < DISTINCTIVE_LENGTH:
         return
@@ -103,7 +103,7 @@ def _near_matches(tokens: list[re.Match[str]], secret: str) -> Iterator[Range]:
 
 
 def _wrapped(text: str, secret: str) -> Iterator[Range]:
-    """Its pieces on successive lines, each of which may also hold the text of other columns."""
+    """The pieces of `secret` on successive lines, which may also hold the text of other columns."""
     whole = _folded(secret)
     chains: dict[str, list[Range]] = {}  # by what their pieces spell
     for line in re.finditer(r".+", text) if len(whole) > DISTINCTIVE_LENGTH and "\n" in text else ():

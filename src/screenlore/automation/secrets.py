@@ -57,7 +57,7 @@ class Secrets:
             self.add(value)
 
     def __len__(self) -> int:
-        """It only ever grows, so it tells whether a secret has been learnt since."""
+        """The count only grows, so callers use it to tell whether a secret has been added."""
         return len(self._values)
 
     def add(self, value: str) -> None:
@@ -84,7 +84,7 @@ class Secrets:
         )
 
     def purge(self, error: Exception) -> None:
-        """Clear an error on its way out. Its cause goes too, as a library's message may quote a secret."""
+        """Mask the secrets in an error. Its cause is dropped, as a library's message may quote a secret."""
         if self._values:
             error.args = (self.scrub_message(str(error)),)
             error.__cause__, error.__suppress_context__ = None, True

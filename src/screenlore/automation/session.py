@@ -21,7 +21,7 @@ from screenlore.automation.agent.options import (
     TaskOptions,
 )
 from screenlore.automation.agent.result import TaskResult
-from screenlore.automation.agent.step import carry_out
+from screenlore.automation.agent.step import run_task_step
 from screenlore.automation.arguments import (
     Pointable,
     Wanted,
@@ -58,8 +58,8 @@ from screenlore.screens.browser.urls import page_url
 from screenlore.watching.event import Event
 from screenlore.watching.watcher import Watcher
 
-# Closing at once would cut off whatever the last action set going.
-_PARTING_SECONDS = 2.0
+# Closing at once would cut off whatever the last action started.
+_CLOSING_SECONDS = 2.0
 
 
 class Session:
@@ -102,8 +102,8 @@ class Session:
                 closing.callback(self._trace.close)
                 closing.callback(self._trace.finish, self._trace.describe(error) if error else None)
             closing.callback(self._context.close)
-            with suppress(ScreenError):  # the last action may well have closed it
-                self._context.waiter.still_frame(_PARTING_SECONDS)
+            with suppress(ScreenError):  # the last action may have closed the screen
+                self._context.waiter.still_frame(_CLOSING_SECONDS)
             self._note_events()
 
     @property
@@ -170,7 +170,7 @@ class Session:
             self._in_secret_field = sounds_secret(words_of(into))
         if secret := secret or self._in_secret_field:
             context.secrets.add(text_of(text))
-        # The text is shown only once its field has turned out to show it too.
+        # The trace shows the text only once the field has proved not to be a password field.
         with self._step("type", f'"{MASK}"{place}', timeout) as deadline:
             field = None if into is None else self._locator(into, within, wants_field=True)
             typing = Typing(context, field, deadline, force=force)
@@ -185,7 +185,7 @@ class Session:
     def set(
         self, target: str, *, to: str | float | bool, within: Within = None, timeout: float | None = None
     ) -> None:
-        """Make a toggle "checked" or "unchecked", or give a slider a number. It may be so already."""
+        """Make a toggle "checked" or "unchecked", or give a slider a number, unless it is so already."""
         with self._step("set", f"{target} to {to}", timeout) as deadline:
             wanted = setting_of(to)
             if isinstance(wanted, bool):
@@ -272,9 +272,9 @@ class Session:
     def expect_absent(
         self, text: str, *, within: Within = None, timeout: float | None = None, hold: float = DEFAULT_HOLD
     ) -> None:
-        """Watch until `hold` seconds after the last action, and on while the screen is at work.
+        """Watch until `hold` seconds after the last action, and longer while the screen is busy.
 
-        Fail if `text` shows then or has flashed, or if that cannot be told.
+        Fail if `text` shows or has flashed, or if that cannot be told.
         """
         with self._step("expect_absent", text, timeout) as deadline:
             self._expectations.absent(words_of(text), Region.of(self._context, within), deadline, hold)
@@ -320,10 +320,10 @@ class Session:
             return value
 
     def find(self, target: str, *, within: Within = None, timeout: float | None = None) -> LocateAnswer:
-        """One look at the ready screen. Absence is an answer here: it neither waits, scrolls nor raises."""
+        """Search the ready screen once, with no scrolling or retry. Absence is an answer, not an error."""
         with self._step("find", target, timeout) as deadline:
             frame = self._context.waiter.ready_to_read(deadline).frame
-            answer = self._locator(target, within).look(self._context, frame, exact=False).answer
+            answer = self._locator(target, within).resolve(self._context, frame, exact=False).answer
             self._context.evidence.outcome = answer.status
             return answer
 
@@ -378,9 +378,9 @@ class Session:
         recorder: FlowRecorder | None = None,
         save: Path | None = None,
     ) -> TaskResult:
-        """As `do`, but a model or a screen that fails is in the result."""
+        """Like `do`, but a failure of a model or of the screen is returned in the result."""
         self._require_open()
-        result = carry_out(
+        result = run_task_step(
             self._context, self._trace, task_of(task), task_options, self._timeout, recorder, save
         )
         return replace(result, report=self._trace.finish()) if self._writes_replay else result

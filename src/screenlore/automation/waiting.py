@@ -22,10 +22,10 @@ from screenlore.watching.placeholders import loading_texts
 from screenlore.watching.readiness import Readiness
 from screenlore.watching.watcher import Watcher
 
-# Time enough for the watcher to see that nothing more is coming, even when a step's patience is spent.
+# Long enough for the watcher to see that the screen is still, even when a step's time is spent.
 _SHORTEST_SETTLE = 1.0
 # How often to look again while only a spinner that we have given up on is moving.
-_RELOOK_SECONDS = 1.0
+_RECHECK_SECONDS = 1.0
 # How long an input is given to show an effect, even when a step's time is spent.
 _RESPONSE_SECONDS = 1.5
 _CATCH_UP_SECONDS = 30.0
@@ -41,7 +41,7 @@ def is_stale(
 ) -> bool:
     """Whether a target, its row or the heading above it has changed. `tickers` count only on the target.
 
-    A target's own pixels prove nothing: when rows are reordered, every "Pay" looks as it did.
+    The target's own pixels are not enough: when rows are reordered, every "Pay" looks as it did.
     """
     row = Box(0, target.y1, now.size.width, target.y2)
     card = target._replace(y1=target.y1 - _HEADING_REACH * target.height)
@@ -65,13 +65,13 @@ class Waiter:
         self._screen, self._watcher, self._input = screen, watcher, input
         self._observer, self._evidence = observer, evidence
         self.last_seen = watcher.latest()
-        self._relook = Deadline(0)
+        self._recheck = Deadline(0)
         self._background_since: float | None = None
         self._background_notices: set[str] = set()
 
     @property
     def background(self) -> tuple[Box, ...]:
-        """Where the spinners that we have given up on are, for as long as they spin."""
+        """The boxes of spinners that outlasted an earlier wait and are still spinning."""
         if self._background_since is None:
             return ()
         every, recent = (
@@ -89,14 +89,14 @@ class Waiter:
         )
 
     def changes(self, before: Picture, after: Picture) -> list[Box]:
-        """Less clocks, counters and the spinners that we have given up on."""
+        """The changed regions, except for clocks, counters and background spinners."""
         return changed_regions(before, after, ignoring=(*self.background, *self.tickers))
 
     def learn_tickers(self) -> None:
-        """Do nothing for a while, so that a clock can show itself."""
-        spell = Deadline(_TWO_TICKS)
-        while not spell.passed and self.await_change(spell.left):
-            self.still_frame(spell.left)
+        """Stay idle for two ticks, so that a clock can be recognised."""
+        pause = Deadline(_TWO_TICKS)
+        while not pause.passed and self.await_change(pause.left):
+            self.still_frame(pause.left)
 
     def settle(
         self, timeout: float, *, region: Box | None = None, ignore_busy_before: float | None = None
@@ -111,18 +111,18 @@ class Waiter:
                 return replace(readiness, status="busy")
 
     def ready(self, deadline: Deadline, *, confirm: bool = True) -> Readiness:
-        """Wait until the screen is fit to look at. What outlasts our patience is not waited for again.
+        """Wait until the screen is still. A spinner that outlasts the wait is ignored from then on.
 
         `confirm` costs a fresh frame, which a caller that takes its own can save.
         """
-        patience = max(deadline.patience_left, _SHORTEST_SETTLE)
-        readiness = self._settle(patience, None, self._background_since, confirm=confirm)
+        timeout = max(deadline.busy_wait_left, _SHORTEST_SETTLE)
+        readiness = self._settle(timeout, None, self._background_since, confirm=confirm)
         if readiness.status == "busy":
             self._background_since = time.monotonic()
         return readiness
 
     def ready_to_read(self, deadline: Deadline, *, confirm: bool = True) -> Readiness:
-        """As `ready`, for a caller that is about to read the screen, and so can heed a "Loading…" too."""
+        """Like `ready`, but also waits out a "Loading…". For callers that will read the screen anyway."""
         while True:
             readiness = self.ready(deadline, confirm=confirm)
             self._observer.prefetch_tree(readiness.frame.picture)
@@ -130,7 +130,7 @@ class Waiter:
             self._background_notices &= shown
             if shown == self._background_notices:
                 return readiness
-            if not (deadline.patience_left and self.await_change(deadline.patience_left)):
+            if not (deadline.busy_wait_left and self.await_change(deadline.busy_wait_left)):
                 self._background_notices = shown
                 return replace(readiness, status="busy")
 
@@ -157,24 +157,24 @@ class Waiter:
         deadline, frame = Deadline(timeout), self.last_seen
         with self._evidence().timing("waiting"):
             while True:
-                frame = self._watcher.newer_frame(frame, min(deadline.left, _RELOOK_SECONDS)) or frame
-                ignored = () if self._relook.passed else self.background
+                frame = self._watcher.newer_frame(frame, min(deadline.left, _RECHECK_SECONDS)) or frame
+                ignored = () if self._recheck.passed else self.background
                 if changed_regions(self.last_seen.picture, frame.picture, ignoring=ignored):
                     return True
                 if deadline.passed:
                     return False
 
-    def await_news(self, deadline: Deadline) -> bool:
-        """Whether there is time for another look, once the screen, or perhaps only its tree, has changed."""
+    def await_update(self, deadline: Deadline) -> bool:
+        """Wait for the screen, or only its tree, to change. Returns whether to try again."""
         if deadline.passed:
             return False
         if not self._observer.reader.uses_tree:
             return self.await_change(deadline.left)
-        self.await_change(min(deadline.left, _RELOOK_SECONDS))
+        self.await_change(min(deadline.left, _RECHECK_SECONDS))
         return True
 
     def until(self, holds: Callable[[Frame], bool], deadline: Deadline) -> bool:
-        """Whether `holds` comes true of the screen in time. The effect of an input always gets a moment."""
+        """Whether `holds` becomes true in time. A short wait is allowed even after the deadline."""
         deadline = Deadline(max(deadline.left, _RESPONSE_SECONDS))
         while not holds(self.still_frame(min(deadline.left, _RESPONSE_SECONDS))):
             if deadline.passed:
@@ -184,7 +184,7 @@ class Waiter:
         return True
 
     def fresh_frame(self, after: Frame) -> Frame:
-        """The screen at this moment. One that has sent nothing since `after` may be starved, or still."""
+        """The screen at this moment. A screen that has sent nothing since `after` may only be starved."""
         is_known = self._observer.has_current_tree and self._watcher.latest() is after
         return after if is_known else self._screen.capture()
 
@@ -204,11 +204,11 @@ class Waiter:
                     readiness = replace(readiness, status="busy")
                     break
                 settle(time.monotonic(), deadline.left)
-                if was_loading and not is_loading(self._screen):  # it has arrived: give it time to paint
+                if was_loading and not is_loading(self._screen):  # let the loaded page paint
                     settle(time.monotonic(), deadline.left)
                 readiness = settle(self._input.last_input_at, deadline.left)
         self._input.note_settled()
-        self.last_seen, self._relook = readiness.frame, Deadline(_RELOOK_SECONDS)
+        self.last_seen, self._recheck = readiness.frame, Deadline(_RECHECK_SECONDS)
         return readiness
 
     def _notices(self, frame: Frame, region: Box | None = None) -> set[str]:

@@ -4,7 +4,7 @@ from screenlore.automation.safety.guard import Guard
 from screenlore.automation.safety.policy import NeedsUser, Policy, Refused
 from screenlore.automation.safety.risks import risk_of_keys, risk_of_press
 from screenlore.automation.safety.views import View
-from screenlore.automation.safety.wording import is_weighty
+from screenlore.automation.safety.wording import is_risky
 from screenlore.core.actions import (
     Click,
     Hover,
@@ -38,7 +38,7 @@ FORM = """<form onsubmit="done('sent'); return false"><p><label>Note <input></la
     ],
 )
 def test_weighty_labels(label, weighty):
-    assert is_weighty(label) == weighty
+    assert is_risky(label) == weighty
 
 
 @pytest.mark.alone
@@ -108,11 +108,11 @@ def dialog(text, *choices):
 def test_a_button_is_judged_by_what_it_answers_with_a_tree_or_without(on_page, body, asks, passes):
     session = on_page(body)
     with Guard(session._context, Policy()) as guard:
-        listed = guard.look()
-    points = {node.name: node.box.center for node in listed.listed if node.role in ("button", "link")}
-    for view in (listed, View(listed.frame, Tree(()))):
+        observed = guard.observe()
+    points = {node.name: node.box.center for node in observed.tree_nodes if node.role in ("button", "link")}
+    for view in (observed, View(observed.frame, Tree(()))):
         assert [label for label in (*asks, *passes) if risk_of_press(view, points[label])] == asks
-    assert risk_of_keys(View(listed.frame, Tree(())), ["Enter"], None) or not asks
+    assert risk_of_keys(View(observed.frame, Tree(())), ["Enter"], None) or not asks
 
 
 def test_a_button_is_judged_by_the_option_that_is_chosen(on_page):

@@ -1,4 +1,4 @@
-"""A geometry model's account of the screen, and checking a click against it."""
+"""Listing the elements that a locating model sees, and checking a click against them."""
 
 from __future__ import annotations
 
@@ -30,10 +30,10 @@ class Eyes:
         self._meter = meter
         self._secrets = secrets
         self._seen: tuple[View, tuple[Node, ...]] | None = None
-        self._sent_back: Point | None = None
+        self._last_refused: Point | None = None
 
     def elements(self, view: View) -> tuple[Node, ...]:
-        """In reading order, and cleared of secrets."""
+        """The view's elements in reading order, with secrets masked."""
         if not self._seen or self._seen[0] is not view:
             scrub = self._secrets.scrub_seen
             nodes = (
@@ -56,12 +56,12 @@ class Eyes:
 
     def checked(self, click: Click, view: View) -> tuple[Click, str]:
         """The click to send, with a remark if it was moved. Raises Refused if it is on nothing."""
-        point, sent_back, self._sent_back = click.point, self._sent_back, None
-        if point is None or click.button != "left":  # the menu of a blank spot is a fair thing to want
+        point, last_refused, self._last_refused = click.point, self._last_refused, None
+        if point is None or click.button != "left":  # a right click on a blank spot may be meant
             return click, ""
         spot, reach = Box(*point, *point), _REACH * max(view.picture.size)
         nearest = sorted(self.elements(view), key=lambda node: distance(spot, node.box))[:_LISTED]
-        known = view.listed_at(point)
+        known = view.tree_node_at(point)
         if (known and known.role in CONTROL_ROLES) or (nearest and nearest[0].box.contains(point)):
             return click, ""
         near = [node for node in nearest if distance(spot, node.box) <= reach]
@@ -70,20 +70,25 @@ class Eyes:
         if len(near) == 1 or (near and gaps[1] >= 2 * gaps[0] + 2):
             moved = replace(click, point=near[0].box.center)
             return moved, f"Your click just missed {_named(near[0])}, and was moved onto it."
-        # Eyes miss things too, so a model that insists on something drawn has its way.
-        if sent_back and spot.grown(reach).contains(sent_back) and not near and _is_drawn_on(view, spot):
+        # The eyes can miss things, so a repeated click is allowed if something is drawn there.
+        if (
+            last_refused
+            and spot.grown(reach).contains(last_refused)
+            and not near
+            and _is_drawn_on(view, spot)
+        ):
             return click, ""
-        self._sent_back = point
+        self._last_refused = point
         hint = f" Nearest: {', '.join(map(_named, nearest))}." if nearest else ""
         raise Refused(f"There is nothing to click at that point.{hint}")
 
     def _all(self, view: View) -> list[Node]:
         if is_rule_based(self._model):
-            if self._model.name == "builtin" or not view.listed:
-                return [_with_icon_name(node, view) for node in view.drawn]
+            if self._model.name == "builtin" or not view.tree_nodes:
+                return [_with_icon_name(node, view) for node in view.pixel_nodes]
             return [
                 node
-                for node in view.listed
+                for node in view.tree_nodes
                 if node.role in CONTROL_ROLES or (node.name and not node.children)
             ]
         spans = self._meter.ask(self._model, Read(view.picture)).spans

@@ -16,14 +16,14 @@ from screenlore.query.text import find_text
 
 _FEWEST_LETTERS = 4
 _MOST_WORDS = 12
-_MISREAD = 88  # how alike two readings of one text are
+_MISREAD = 88  # least similarity, of 100, between two readings of one text
 _TIME = re.compile(r"\d:\d\d")
 _SERIAL = re.compile(r"\d{3}")
 _MESSAGE_ROLES = ("alert", "status")
 
 
 class FinalCheck:
-    """Give `saw` each screen before the action that completed the task."""
+    """Call `saw` with each screen that came before the action that completed the task."""
 
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
@@ -33,12 +33,12 @@ class FinalCheck:
     def saw(self, view: View) -> None:
         self._screens.append(spans := read_spans(view.picture))
         # The tree also knows the text that OCR missed, as under a backdrop.
-        listed = (*view.listed, *(each.node for each in view.tree.covered))
+        listed = (*view.tree_nodes, *(each.node for each in view.tree.covered))
         self._texts |= {span.text for span in spans} | {node.name for node in listed if node.name}
 
     def appeared(self, end: View, flashed: Sequence[str], typed: str) -> str | None:
         """The likeliest message among the texts that no earlier screen had."""
-        spans, nodes = read_spans(end.picture), (*end.listed, *end.drawn)
+        spans, nodes = read_spans(end.picture), (*end.tree_nodes, *end.pixel_nodes)
 
         def lies_in(span: Span, roles: Sequence[str] | frozenset[str]) -> bool:
             return any(node.role in roles and node.box.contains(span.box.center) for node in nodes)
@@ -60,16 +60,16 @@ class FinalCheck:
         return None
 
     def vanished(self, end: View) -> str | None:
-        """A text that was there from first to last and has now gone, from a screen that otherwise stayed."""
+        """A text of the first screen that has now gone, provided that most of that screen has stayed."""
         first, spans = self._screens[0], read_spans(end.picture)
-        now = {span.text for span in spans} | {node.name for node in end.listed}
+        now = {span.text for span in spans} | {node.name for node in end.tree_nodes}
         gone = [span.text for span in first if not (find_text(spans, span.text) or _is_among(span.text, now))]
         if 2 * len(gone) > len(first):
             return None
         return next((text for text in gone if self._is_usable(text) and not _TIME.search(text)), None)
 
     def _wordings(self, text: str, typed: str) -> Iterator[str]:
-        """A time or a new serial number differs from run to run, so the words around it come first."""
+        """Ways to quote `text`. Times and new serial numbers vary, so wordings without them come first."""
         words = text.split()[:_MOST_WORDS]
         runs: list[list[str]] = [[]]
         for word in words:
@@ -93,7 +93,7 @@ class FinalCheck:
 
 
 def _is_among(text: str, others: set[str]) -> bool:
-    """Though it may have been misread there. Other digits make another text."""
+    """Whether one of `others` holds `text`, allowing for OCR errors but not for other digits."""
     numbers = set(re.findall(r"\d+", text))
     return any(
         (fuzz.partial_ratio if len(other) > len(text) else fuzz.ratio)(text.casefold(), other.casefold())

@@ -19,11 +19,11 @@ from screenlore.core.layout import level
 from screenlore.core.tree import CONTROL_ROLES, TOGGLE_ROLES, Node
 
 _CLICKS = {("left", 1): "click", ("left", 2): "double_click", ("right", 1): "right_click"}
-_LOOKING = (actions.Hover, actions.Scroll, actions.Swipe, actions.Wait, actions.Screenshot)
+_PASSIVE = (actions.Hover, actions.Scroll, actions.Swipe, actions.Wait, actions.Screenshot)
 
 
 class Unrecordable(Exception):
-    """No step of a flow does this."""
+    """No step of a flow can express this action."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ class RecordedStep:
 
 
 class FlowRecorder:
-    """`left_out` names the actions that a flow has no way to say."""
+    """`left_out` names the actions that a flow cannot express."""
 
     def __init__(self, secrets: Secrets, platform: Platform) -> None:
         self.steps: list[RecordedStep] = []
@@ -44,12 +44,12 @@ class FlowRecorder:
         self._secrets = secrets
         self._select_all, self._go_to_end = editing_keys(platform)
         self._clears = False
-        self._proof = FinalCheck(secrets)
-        self._effects: list[Effect] = []  # of the last action that was more than a look, and of those since
+        self._final_check = FinalCheck(secrets)
+        self._effects: list[Effect] = []  # of the last action that was not passive, and of those since
 
     def note(self, action: Action, before: View, effect: Effect) -> None:
-        if not (self._effects and isinstance(action, _LOOKING)):
-            self._proof.saw(before)
+        if not (self._effects and isinstance(action, _PASSIVE)):
+            self._final_check.saw(before)
             self._effects = []
         self._effects.append(effect)
         if isinstance(action, actions.Wait | actions.Screenshot):
@@ -64,7 +64,7 @@ class FlowRecorder:
             self.steps.append(RecordedStep("#", f"Not saved, as no step can say it: {self.left_out[-1]}"))
 
     def name_secrets(self, secrets: Mapping[str, str]) -> None:
-        """Put ${name} where a step spells one out, as it does a password that the model chose to type."""
+        """Replace each secret that a step spells out, such as a password that the model typed, by ${name}."""
 
         def named(value: object) -> object:
             if isinstance(value, dict):
@@ -81,9 +81,9 @@ class FlowRecorder:
         end, flashed = self._effects[-1].view, [text for effect in self._effects for text in effect.flashed]
         texts = (step.value for step in self.steps if step.name == "type")
         typed = " ".join(str(each["text"] if isinstance(each, dict) else each) for each in texts)
-        if text := self._proof.appeared(end, flashed, typed):
+        if text := self._final_check.appeared(end, flashed, typed):
             return RecordedStep("expect", text)
-        if text := self._proof.vanished(end):
+        if text := self._final_check.vanished(end):
             return RecordedStep("wait_until_gone", text)
         if self.steps and self.steps[-1].name == "set" and isinstance(setting := self.steps[-1].value, dict):
             return RecordedStep("expect_state", {"target": setting["target"], "state": setting["to"]})
@@ -137,7 +137,7 @@ class FlowRecorder:
         raise Unrecordable
 
     def _setting(self, before: View, after: View, point: Point) -> RecordedStep | None:
-        """A click on a toggle, as the state that it left. Played again, the click itself would undo that."""
+        """A click on a toggle as a `set` step. A replayed click could undo the state that it left."""
         if not ((was := _toggle_at(before, point)) and (words := words_for(before, point, self._secrets))):
             return None
         now = _toggle_at(after, point)
@@ -158,11 +158,11 @@ class FlowRecorder:
 
 
 def _toggle_at(view: View, point: Point) -> Node | None:
-    """A click on its label counts. The tree's word on its state comes before that of the pixels."""
-    listed, drawn = view.listed_at(point), view.drawn_at(point)
+    """The toggle at `point`, or the one labelled there. The tree is preferred to the pixels."""
+    listed, drawn = view.tree_node_at(point), view.pixel_node_at(point)
     if listed and listed.role in CONTROL_ROLES:
         return listed if listed.role in TOGGLE_ROLES else None
-    toggles = [node for node in view.listed if node.role in TOGGLE_ROLES]
+    toggles = [node for node in view.tree_nodes if node.role in TOGGLE_ROLES]
     if listed and (
         named := [node for node in toggles if node.name == listed.name and level(node.box, listed.box)]
     ):

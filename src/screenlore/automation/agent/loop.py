@@ -1,4 +1,4 @@
-"""The loop: look at a settled screen, have a pilot choose, act under guard, and feed the effect back."""
+"""The loop: observe a settled screen, let a pilot choose, act through the guard, and report the effect."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from screenlore.automation.agent.planner import Planner
 from screenlore.automation.agent.result import Ending, TaskResult
 from screenlore.automation.agent.turns import Turn
 from screenlore.automation.agent.usage import UsageMeter
-from screenlore.automation.agent.verifier import doubt
+from screenlore.automation.agent.verifier import verifier_objection
 from screenlore.automation.context import Context
 from screenlore.automation.safety.effects import Effect
 from screenlore.automation.safety.guard import Guard
@@ -26,14 +26,14 @@ from screenlore.core.errors import ScreenloreError, UnreadableReply
 from screenlore.models.spec import built_in
 
 _WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 3.0, 30.0
-_MOST_DOUBTS = 2
+_MOST_REJECTIONS = 2
 
 
 class Agent:
     """One run of one task. `on_action` gets each action or wait, with the view before it and its effect."""
 
     def __init__(
-        self, context: Context, trace: Trace, task: str, task_options: TaskOptions, patience: float
+        self, context: Context, trace: Trace, task: str, task_options: TaskOptions, settle_timeout: float
     ) -> None:
         models, platform = task_options.models, context.screen.platform
         self.on_action: Callable[[Action, View, Effect], None] = lambda *_: None
@@ -43,7 +43,7 @@ class Agent:
             models.verifier,
             task_options.is_over,
         )
-        self._guard = Guard(context, task_options.policy, timeout=patience)
+        self._guard = Guard(context, task_options.policy, timeout=settle_timeout)
         self.secrets = self._guard.secrets
         self._meter = UsageMeter(context, task_options.budget)
         self._memory = Memory(task, self.secrets, context.secrets, context.waiter)
@@ -54,10 +54,10 @@ class Agent:
             else Actor(models.model, self._meter, platform, eyes if models.eyes else None)
         )
         self._answer: str | None = None
-        self._doubts = 0
+        self._rejections = 0
 
     def run(self) -> TaskResult:
-        """A model or a screen that fails is the result's `error`."""
+        """Run the task. A failure of a model or of the screen becomes the result's `error`."""
         began, ending, error = time.monotonic(), None, None
         try:
             with self._guard:
@@ -83,9 +83,9 @@ class Agent:
 
     def _take(self, turn: Turn) -> Ending | None:
         self._guard.timeout = min(self._guard.timeout, self._meter.deadline.left)
-        seen = self._guard.look()
+        seen = self._guard.observe()
         if self._guard.hand_over_challenge(seen):
-            seen = self._guard.look()
+            seen = self._guard.observe()
         turn.view = seen
         self._meter.steps += 1
         try:
@@ -96,16 +96,16 @@ class Agent:
         try:
             if objection:
                 raise Refused(objection)
-            if len(turn.answer.actions) > 1:  # the later ones were aimed at this same screen
+            if len(turn.answer.actions) > 1:  # the later actions were chosen on this same screen
                 self._guard.refuse_if_stale(turn.answer.actions, seen)
             for action in turn.answer.actions:
-                if ending := self._meter.overtime() or self._carry_out(action, turn):
+                if ending := self._meter.overtime() or self._execute(action, turn):
                     return ending
         except Refused as refusal:
             turn.was_refused(refusal, self._guard.effect_since(turn.view))
         return self._memory.add(seen.picture, turn.answer, turn.feedback, had_effect=turn.had_effect)
 
-    def _carry_out(self, action: Action, turn: Turn) -> Ending | None:
+    def _execute(self, action: Action, turn: Turn) -> Ending | None:
         match action:
             case actions.Finish(text, success=False):
                 return Ending("failed", f"The model gave up. {text}".strip())
@@ -138,25 +138,25 @@ class Agent:
         action, remark = self._pilot.aimed(action, before)
         turn.aimed(action, remark)
         turn.led_to(effect := self._guard.perform(action, before))
-        if self._guard.policy.dry_run:  # the screen has not moved on, so neither can the model
+        if self._guard.policy.dry_run:  # the screen has not changed, so the model cannot go on
             return Ending("needs_user", f"It would now {turn.summary}. {turn.feedback}")
         turn.sent.append(action)
         self.on_action(action, before, effect)
         return None
 
     def _wait(self, action: actions.Wait | actions.Screenshot) -> None:
-        """Until something happens, and no longer."""
+        """Wait until the screen changes, for at most the time that the action asks."""
         if isinstance(action, actions.Wait):
             seconds = _WAIT_SECONDS if action.seconds is None else action.seconds
             self._context.waiter.await_change(min(seconds, _LONGEST_WAIT_SECONDS, self._meter.deadline.left))
 
     def _finish(self) -> Ending:
-        objection = self._verifier and doubt(
-            self._verifier, self._meter, self._guard.look(), self._memory, self._answer
+        objection = self._verifier and verifier_objection(
+            self._verifier, self._meter, self._guard.observe(), self._memory, self._answer
         )
         if not objection:
             return Ending("done")
-        self._doubts += 1
-        if self._doubts < _MOST_DOUBTS:
+        self._rejections += 1
+        if self._rejections < _MOST_REJECTIONS:
             raise Refused(objection)
         return Ending("failed", objection)

@@ -1,4 +1,4 @@
-"""What has happened in a run: for the model to be told, and for telling when it goes in circles."""
+"""The history of a run, which is shown to the model and reveals when the model is stuck."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from screenlore.core.requests import PastStep
 
 _MOST_UNREADABLE = 3
 _MOST_REPEATS = 4
-_MOST_FRUITLESS = 8
+_MOST_WITHOUT_EFFECT = 8
 _TURNS_COMPARED = 16
 _PICTURES_KEPT = 5  # no dialect shows more
 _SAME_SPOT_PIXELS = 12
@@ -37,24 +37,24 @@ class Memory:
         self._secrets = secrets
         self._waiter = waiter
         self._recent: deque[tuple[Picture, Sequence[Action]]] = deque(maxlen=_TURNS_COMPARED)
-        self._fruitless = 0
+        self._without_effect = 0
         self._unreadable = 0
 
     @property
     def task(self) -> str:
-        """With what must outlive the steps that a short context drops."""
+        """The task, with reminders that must survive when a short context drops old steps."""
         lines = [self.masked(self._task)]
         if self._placeholders:
             names = ", ".join(f"${{{name}}}" for name in self._placeholders)
             lines.append(f"Type {names} exactly as written: the real text is put in for you.")
         if self.notes:
             lines.append(f"Your notes: {self.masked(' | '.join(self.notes))}")
-        if self._unreadable:  # asked the same again, it would say the same again
+        if self._unreadable:  # given the same prompt, the model would repeat its reply
             lines.append(f"Your last reply could not be read (try {self._unreadable}). Keep to the format.")
         return "\n".join(lines)
 
     def masked(self, text: str) -> str:
-        """A password that the model has typed is a secret from then on, wherever it was said before."""
+        """`text` with secrets masked, including any password that the model has typed since."""
         return self._secrets.scrub(with_placeholders(text, self._placeholders))
 
     def add_unreadable(self, fault: UnreadableReply) -> Ending | None:
@@ -64,15 +64,15 @@ class Memory:
         return Ending("failed", f"{self._unreadable} replies in a row could not be read. {fault}")
 
     def add(self, seen: Picture, answer: ActionAnswer, feedback: str, *, had_effect: bool) -> Ending | None:
-        """Remember a turn. It ends the run if the model is stuck."""
+        """Remember a turn. Returns an ending if the model is stuck."""
         steps = [*self.history, PastStep(self._secrets.cover(seen), answer, self._secrets.scrub(feedback))]
         if len(steps) > _PICTURES_KEPT:
             steps[-_PICTURES_KEPT - 1] = _without_pixels(steps[-_PICTURES_KEPT - 1])
         self.history, self._unreadable = tuple(steps), 0
-        self._fruitless = 0 if had_effect else self._fruitless + 1
+        self._without_effect = 0 if had_effect else self._without_effect + 1
         self._recent.append((seen, answer.actions))
-        if self._fruitless >= _MOST_FRUITLESS:
-            return Ending("stuck", f"{self._fruitless} steps in a row came to nothing. The last: {feedback}")
+        if self._without_effect >= _MOST_WITHOUT_EFFECT:
+            return Ending("stuck", f"{self._without_effect} steps in a row came to nothing. The last: {feedback}")
         if not answer.actions or any(isinstance(action, Wait) for action in answer.actions):
             return None
         alike = [picture for picture, actions in self._recent if _are_alike(actions, answer.actions)]
@@ -97,5 +97,5 @@ def _are_alike(some: Sequence[Action], others: Sequence[Action]) -> bool:
 
 
 def _without_pixels(step: PastStep) -> PastStep:
-    """Its size still scales its coordinates, and a long run must not hold every frame."""
+    """Free an old step's pixels. The size is kept, as the step's coordinates are scaled by it."""
     return replace(step, image=Picture(np.broadcast_to(np.uint8(0), step.image.pixels.shape)))

@@ -1,4 +1,4 @@
-"""What a run is given: who does what, and how far they may go."""
+"""The options of a task: its models, its budget and its policy."""
 
 from __future__ import annotations
 
@@ -78,4 +78,4 @@ class TaskOptions:
     is_over: Callable[[], bool] = lambda: False
 
     def __post_init__(self) -> None:
-        Sites("", self.policy.allow)  # a mistake is reported before a screen opens
+        Sites("", self.policy.allow)  # reports a malformed site before a screen opens

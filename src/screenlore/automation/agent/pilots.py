@@ -1,4 +1,4 @@
-"""Whoever chooses the next action: here, a model that sees the screen and points."""
+"""A pilot chooses the next action. `Actor` is a model that sees the screen and points."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from screenlore.models.base import Model
 
 
 class Choice(NamedTuple):
-    """An `objection` says why a reply that was understood has come to no action."""
+    """`objection` says why a reply that was understood gave no action."""
 
     answer: ActionAnswer
     objection: str = ""
@@ -28,11 +28,11 @@ class Pilot(Protocol):
         """Raises UnreadableReply."""
 
     def aimed(self, action: Action, view: View) -> tuple[Action, str]:
-        """The action as it should be sent, and any remark on that. Raises Refused."""
+        """The action as it should be sent, and a remark if it was adjusted. Raises Refused."""
 
 
 class Actor:
-    """With `eyes`, it is shown their boxes and text, and its clicks are checked against them."""
+    """With `eyes`, the model is shown the elements that they find, and its clicks are checked on those."""
 
     def __init__(self, model: Model, meter: UsageMeter, platform: Platform, eyes: Eyes | None) -> None:
         self._model = model

@@ -52,7 +52,7 @@ A target is text that is on the screen. Where it shows twice, add "right of", "b
 
 Reply with one JSON object: a step, with a "plan" key first that lists what remains to be done."""
 
-_FULL_ROOM, _LEAST_ROOM = 8_000, 500  # characters, for the screen and again for the steps so far
+_MOST_CHARS, _FEWEST_CHARS = 8_000, 500  # characters, for the screen and again for the steps so far
 _NAME_CHARS = 120
 
 
@@ -62,7 +62,7 @@ class Planner:
         self._meter = meter
         self._platform = platform
         self._eyes = eyes
-        self._room = _FULL_ROOM
+        self._char_limit = _MOST_CHARS
 
     def choose(self, view: View, memory: Memory) -> Choice:
         try:
@@ -70,9 +70,9 @@ class Planner:
                 self._model, Ask(view.picture, memory.masked(self._prompt(view, memory)), text_only=True)
             )
         except ContextFull:
-            if self._room <= _LEAST_ROOM:
+            if self._char_limit <= _FEWEST_CHARS:
                 raise
-            self._room //= 2
+            self._char_limit //= 2
             return self.choose(view, memory)
         actions: list[Action] = []
         try:
@@ -102,8 +102,9 @@ class Planner:
         screen = "\n".join(" | ".join(map(_listed, row)) for row in rows)
         return _PROMPT.format(
             task=memory.task,
-            history=inert("\n".join(steps)[-self._room :]) or "None.",
-            screen=inert(screen[: self._room]) + ("\n(more is not listed)" if screen[self._room :] else ""),
+            history=inert("\n".join(steps)[-self._char_limit :]) or "None.",
+            screen=inert(screen[: self._char_limit])
+            + ("\n(more is not listed)" if screen[self._char_limit :] else ""),
         )
 
     def _actions(self, step: dict[str, object], view: View) -> list[Action]:

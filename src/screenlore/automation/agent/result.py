@@ -43,8 +43,8 @@ class TaskResult:
         return self.status == "done"
 
     @property
-    def _shortfall(self) -> ScreenloreError | None:
-        """For where a task that is not done is a failure, as in a flow."""
+    def _failure(self) -> ScreenloreError | None:
+        """The error to raise where an unfinished task is a failure, as in a flow."""
         return None if self else self.error or TaskNotDone(f"The task ended as {self.status}. {self.reason}")
 
     def to_json(self) -> Record:

@@ -24,21 +24,22 @@ from screenlore.screens.browser.urls import is_url, page_url
 _NO_CHECK = "The flow has no check, as nothing on the screen proved that the task was done. Add an expect."
 
 
-def carry_out(
+def run_task_step(
     context: Context,
     trace: Trace,
     task: str,
     task_options: TaskOptions,
-    patience: float,
+    settle_timeout: float,
     recorder: FlowRecorder | None,
     save: Path | None,
 ) -> TaskResult:
     start = trace.record["screen"]
-    if is_url(start) and (named := site_of(page_url(start))):  # it may have led elsewhere, to sign in
+    # The start URL may have redirected to a sign-in page.
+    if is_url(start) and (named := site_of(page_url(start))):
         task_options = replace(
             task_options, policy=replace(task_options.policy, allow=[*task_options.policy.allow, named])
         )
-    began, agent = time.monotonic(), Agent(context, trace, task, task_options, patience)
+    began, agent = time.monotonic(), Agent(context, trace, task, task_options, settle_timeout)
     if save:
         recorder = FlowRecorder(context.secrets, context.screen.platform)
     if recorder:
@@ -60,7 +61,7 @@ def carry_out(
         raise
     if result.error:
         context.secrets.purge(result.error)
-    record(f"{result.status}: {result.answer}" if result.answer else result.status, result._shortfall)
+    record(f"{result.status}: {result.answer}" if result.answer else result.status, result._failure)
     if recorder:
         recorder.name_secrets(agent.secrets)
     if not (result and save and recorder):
@@ -83,7 +84,7 @@ def carry_out(
 
 
 def _flow_settings(context: Context, trace: Trace) -> Record:
-    """A flow must start where the task did, which earlier steps may have left the first page for."""
+    """The settings of a saved flow, which starts on the page where the task began."""
     screen = trace.record["screen"]
     if isinstance(context.screen, Fenced) and trace.record["steps"] and not screen.startswith("cdp:"):
         screen = context.secrets.scrub(context.screen.url)

@@ -1,4 +1,4 @@
-"""One reply of the model and what came of it, as the model is told it and as the trace keeps it."""
+"""One reply of the model and its outcome, as feedback for the model and as an entry in the trace."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _REPLY_CHARS = 2_000
 
 
 class Turn:
-    """RecordedStep to the trace as its `with` block ends, however that is, once the model has replied."""
+    """If the model replied, the turn is written to the trace when its `with` block ends, even on error."""
 
     def __init__(self, context: Context, trace: Trace) -> None:
         self.answer = ActionAnswer()
@@ -81,9 +81,9 @@ class Turn:
         return self._evidence.seconds.get("asking", 0.0)
 
     def _without_passwords(self) -> tuple[list[Action], str]:
-        """The actions and the reasoning. Text that was never typed may have been a password."""
+        """The actions and the reasoning. Unsent text is masked if the screen has a password field."""
         chosen, reasoning = list(self.answer.actions), self.answer.reasoning
-        if any("password" in node.states for node in self._views[0].listed):
+        if any("password" in node.states for node in self._views[0].tree_nodes):
             for index, action in enumerate(chosen):
                 if isinstance(action, Type) and action not in self.sent:
                     chosen[index] = Type(MASK)

@@ -1,4 +1,4 @@
-"""Asking models, and counting what that uses of a budget."""
+"""Asking models, and counting the cost against a budget."""
 
 from __future__ import annotations
 

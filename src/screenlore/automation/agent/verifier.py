@@ -20,8 +20,10 @@ _EFFECTS_TOLD = 3
 _QUOTED_CHARS = 300
 
 
-def doubt(verifier: Model, meter: UsageMeter, view: View, memory: Memory, answer: str | None) -> str | None:
-    """Why "done" is not to be believed, or None if it is. The agent's reasoning is kept from the verifier."""
+def verifier_objection(
+    verifier: Model, meter: UsageMeter, view: View, memory: Memory, answer: str | None
+) -> str | None:
+    """The verifier's objection to "done", or None. The verifier is not shown the agent's reasoning."""
     question = _PROMPT.format(
         task=memory.task,
         answer=f', with the answer "{inert(answer)}"' if answer else "",

@@ -22,7 +22,7 @@ _QUOTED_CHARS = 200
 
 
 def check_answer(context: Context, question: str, region: Region, deadline: Deadline) -> None:
-    """Asked once: asking until a model says yes would only measure its noise."""
+    """The model is asked only once, since asking until it says yes would measure its noise."""
     frame, area = region.when_ready(context, deadline)
     reply = context.observer.ask_model(
         Ask(frame.picture, f"{question}\nBegin your answer with yes or no."), area
@@ -43,18 +43,18 @@ def expect_state(context: Context, control: Locator, state: ControlState, deadli
         raise InputError(f"{state!r} is not a state. {did_you_mean(str(state), get_args(ControlState))}")
     fact, wanted = STATES[state]
     while True:
-        seen = wait_for(context, control, deadline, TO_POINT)
-        match = seen.match
-        if not match.kind:  # this model points, and says nothing of what it points at
+        lookup = wait_for(context, control, deadline, TO_POINT)
+        match = lookup.match
+        if not match.kind:  # this model gives only a point, with no kind or state
             check_answer(context, f'Is "{control.query}" {state}?', control.region, deadline)
             return match
         told = has_state(match, fact)
-        if told is None and fact in match.unknown:  # a quick look at the tree alone leaves out its looks
-            same = (each for each in context.observer.scene(seen.frame).elements if each.box == match.box)
+        if told is None and fact in match.unknown:  # a lookup in the tree alone misses what pixels show
+            same = (each for each in context.observer.scene(lookup.frame).elements if each.box == match.box)
             told = next((has_state(each, fact) for each in same), None)
         if told == wanted:
             return match
-        if not context.waiter.await_news(deadline):
+        if not context.waiter.await_update(deadline):
             if told is None and "mixed" not in match.states:
                 raise ExpectationUnmet(
                     f"Cannot tell whether the {match.kind} {match} is {state}.\n"

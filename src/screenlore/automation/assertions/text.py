@@ -28,14 +28,14 @@ from screenlore.watching.search import Occurrence, SearchResult, TextSearch, unr
 
 DEFAULT_HOLD = 1.5
 
-# Reading takes the cores that the browser needs to send every frame, so first let a reaction play out.
+# OCR takes the cores that the browser needs to send every frame, so a reaction may play out first.
 _BRIEF_SECONDS = 1.0
 # A flash leaves the screen as it was, so waiting for a change does not find it.
 _FLASH_POLL_SECONDS = 0.1
 # What has been recorded is read for this long, even when a step's time is spent.
 _READING_SECONDS = 10.0
 _LISTED = 3
-# How long a page is given to show what an answer brought, or what it was stuck on.
+# How long a page is given to show a result, after a response arrives or a stall ends.
 _REACTION_SECONDS = 0.5
 _POLL_SECONDS = 0.1
 _TURN_SECONDS = 1.5
@@ -49,34 +49,34 @@ class Expectations:
     def present(self, text: str, region: Region, deadline: Deadline) -> Match:
         context, affirmed = self._context, not text.startswith(PART)
         search = self._search(text, context.input.last_action_at, affirmed=affirmed)
-        frame, is_last_look = context.waiter.still_frame(min(_BRIEF_SECONDS, deadline.left)), False
+        frame, is_last_try = context.waiter.still_frame(min(_BRIEF_SECONDS, deadline.left)), False
         while True:
-            trouble = None
+            region_error = None
             try:
                 area = region.on(frame)
-            except StepFailed as error:  # the region may come yet, or it came and went with the text
-                area, trouble = region.last, error
+            except StepFailed as error:  # the region may yet appear, or may have flashed with the text
+                area, region_error = region.last, error
             verdict = SearchResult("no")
-            if area or not trouble:
+            if area or not region_error:
                 if shown := next(self._shown(text, frame, area, affirmed=affirmed), None):
                     return self._spend(shown, frame, area)
-                verdict = self._await_flash(search, frame, area, deadline, is_last_look=is_last_look)
+                verdict = self._await_flash(search, frame, area, deadline, is_last_try=is_last_try)
                 if verdict.occurrence:
                     return self._spend(verdict.occurrence, frame, area)
             else:
-                context.waiter.await_news(deadline)
-            if is_last_look:
-                raise trouble or self._unmet(text, region, frame, search, verdict, deadline)
-            is_last_look = deadline.passed
+                context.waiter.await_update(deadline)
+            if is_last_try:
+                raise region_error or self._unmet(text, region, frame, search, verdict, deadline)
+            is_last_try = deadline.passed
             frame = (
                 context.waiter.catch_up()
-                if is_last_look
+                if is_last_try
                 else context.waiter.still_frame(min(_BRIEF_SECONDS, deadline.left))
             )
 
     def absent(self, text: str, region: Region, deadline: Deadline, hold: float) -> None:
         context = self._context
-        # A frame bears the time at which it was begun, so the effect of an input can seem to precede it.
+        # A frame is timed from the start of its capture, so an input's effect can seem to precede the input.
         since = context.input.last_action_at - GAP_SECONDS / 2
         search = self._search(text, since)
         area = region.once_there(context, deadline)
@@ -89,7 +89,7 @@ class Expectations:
                     continue
             frame = context.waiter.catch_up()
             area = area if unfinished else region.on(frame)
-            doubt = self._refute(text, region, frame, search, max(deadline.left, _READING_SECONDS))
+            flash_reason = self._refute(text, region, frame, search, max(deadline.left, _READING_SECONDS))
             if is_over:
                 break
         if unfinished:
@@ -98,7 +98,7 @@ class Expectations:
             )
         if reason := self._unread(text, frame, area):
             raise ExpectationUnmet(f'Cannot tell that "{text}" is absent: {reason}')
-        if reason := doubt or self._undrawn(text, since, search):
+        if reason := flash_reason or self._undrawn(text, since, search):
             raise ExpectationUnmet(f'Cannot tell that "{text}" did not flash: {reason}')
         context.evidence.show(frame, area, (), is_hit=True)
 
@@ -110,7 +110,7 @@ class Expectations:
             except TargetAbsent:
                 if region.last:  # the region has gone, and the text with it
                     return None
-                area = None  # one that never showed may be misspelt, so the whole screen must be clear
+                area = None  # a region that never showed may be misspelt, so check the whole screen
             occurrence = next(chain(self._shown(text, frame, area), self._described(text, frame, area)), None)
             self._context.evidence.show(frame, area, [_match(occurrence)] if occurrence else [], is_hit=False)
             if occurrence:
@@ -118,7 +118,7 @@ class Expectations:
             reason = self._unread(text, frame, area)
             return reason and f'Cannot tell that "{text}" has gone: {reason}'
 
-        # It may only be blinking, or between two pages, so it must be gone from a ready screen too.
+        # The text may be blinking, or the page changing, so it must be gone from a ready screen too.
         while failure := (
             lingering(self._context.waiter.still_frame(_BRIEF_SECONDS))
             or lingering(self._context.waiter.ready(deadline).frame)
@@ -131,7 +131,7 @@ class Expectations:
         return TextSearch(history, text.removeprefix(PART), since, affirmed=affirmed, read=read_spans)
 
     def _refute(self, text: str, region: Region, frame: Frame, search: TextSearch, timeout: float) -> str:
-        """Raise if `text` shows or has flashed. Else say why a flash may have been missed, if one may."""
+        """Raise if `text` shows or has flashed. Else return why a flash may have been missed, or ""."""
         area = region.last
         self._context.evidence.show(frame, area, (), is_hit=False)
         verdict = partial(search.verdict, frame.time, area, counts=partial(self._is_flash, frame))
@@ -156,19 +156,19 @@ class Expectations:
                 yield Occurrence.among(inside, span, frame.time)
 
     def _described(self, text: str, frame: Frame, area: Box | None) -> Iterator[Occurrence]:
-        """What `text` names if it is worded as a target. "the Delete button" would else always be absent."""
+        """The matches of `text` read as a query. Otherwise "the Delete button" would always be absent."""
         if any(each.kind or each.relations or each.ordinal is not None for each in readings(text)):
             request = Locate(
                 frame.picture, text, exact=True, tree=self._context.observer.tree_of(frame.picture)
             )
             for match in self._context.observer.reader.answer(request).matches:
                 if match.covered_by and not find_text(self._context.observer.text_on(frame), match.label):
-                    continue  # it is only listed, and does not show
+                    continue  # the element is in the tree, but hidden
                 if match.box and match.label and (not area or area.contains(match.point)):
                     yield Occurrence(Span(match.label, match.box), frame.time)
 
     def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
-        """Why the screen may show `text` after all. What a tree states needs no reading."""
+        """Why `text` may be on the screen unread, or "". Text that the tree gives needs no OCR."""
         stated = [span.box for span in self._context.observer.text_on(frame) if span.score is None]
         with self._context.evidence.timing("looking"):
             for box in unread_text(frame.picture, text.removeprefix(PART)):
@@ -184,9 +184,9 @@ class Expectations:
         return ""
 
     def _await_flash(
-        self, search: TextSearch, frame: Frame, area: Box | None, deadline: Deadline, *, is_last_look: bool
+        self, search: TextSearch, frame: Frame, area: Box | None, deadline: Deadline, *, is_last_try: bool
     ) -> SearchResult:
-        """Search up to `frame`, and on for as long as the screen looks the same."""
+        """Search the history up to `frame`, and keep searching while the screen stays the same."""
         context, until = self._context, frame.time
 
         def counts(occurrence: Occurrence) -> bool:
@@ -194,7 +194,7 @@ class Expectations:
 
         while True:
             with context.evidence.timing("looking"):
-                timeout = _READING_SECONDS if is_last_look else _BRIEF_SECONDS
+                timeout = _READING_SECONDS if is_last_try else _BRIEF_SECONDS
                 verdict = search.verdict(until, area, timeout=timeout, counts=counts)
             if verdict.occurrence or deadline.passed or context.observer.awaits_tree:
                 return verdict
@@ -203,7 +203,7 @@ class Expectations:
                 return verdict
 
     def _is_flash(self, frame: Frame, occurrence: Occurrence) -> bool:
-        """What still shows has been judged on the screen, with its whole line and the app's own text."""
+        """Whether the occurrence has gone. Text that still shows is judged on the current screen."""
         box = occurrence.span.box
         return not (
             self._still_shows(occurrence, frame)
@@ -216,7 +216,7 @@ class Expectations:
         return occurrence.time == frame.time or not changed_regions(then, frame.picture.crop(box))
 
     def _is_spent(self, search: TextSearch, occurrence: Occurrence) -> bool:
-        """A flash satisfies one expectation: else a toast could vouch for an action that showed none."""
+        """A flash satisfies only one expectation, or one toast could vouch for two actions."""
         return any(
             _share_words(spent.span.text, occurrence.span.text) and search.is_same_showing(spent, occurrence)
             for spent in self._spent
@@ -231,7 +231,7 @@ class Expectations:
         return _match(occurrence)
 
     def _show(self, occurrence: Occurrence, frame: Frame, area: Box | None, *, is_hit: bool) -> bool:
-        """Put it into the step's evidence, and say whether it was a flash."""
+        """Add the occurrence to the step's evidence, and return whether it was a flash."""
         history, evidence = self._context.watcher.history, self._context.evidence
         has_gone = not self._still_shows(occurrence, frame)
         evidence.show(
@@ -288,9 +288,9 @@ def _share_words(first: str, second: str) -> bool:
 
 
 class Hold:
-    """Lasts until `seconds` after the last action, and then for as long as the screen is at work.
+    """Waits until `seconds` after the last action, and then for as long as the screen is busy.
 
-    The time that is left of those seconds is added to `deadline`.
+    What is left of those seconds is added to `deadline`.
     """
 
     def __init__(self, context: Context, seconds: float, area: Box | None, deadline: Deadline) -> None:
@@ -304,7 +304,7 @@ class Hold:
         deadline.extend(max(self._until - time.monotonic(), 0))
 
     def wait(self) -> str | None:
-        """Wait for a moment at most. None once the hold is over; else a clause that says why it is not."""
+        """Wait briefly. Returns None once the hold is over, or else a clause that says why it is not."""
         turn = Deadline(_TURN_SECONDS)
         while (reason := self._reason(turn)) and not (turn.passed or self._deadline.passed):
             with self._context.evidence.timing("waiting"):
@@ -320,8 +320,8 @@ class Hold:
                 return "the page was still at work"
         if reason := self._page_work():
             return reason
-        # A spinner that is older than the last action is not its doing, and may never stop.
-        older = None if deadline.patience_left else context.input.last_action_at
+        # A spinner that began before the last action was not caused by it, and may never stop.
+        older = None if deadline.busy_wait_left else context.input.last_action_at
         readiness = context.waiter.settle(_TURN_SECONDS, region=self._area, ignore_busy_before=older)
         if readiness.status == "busy":
             return "the screen was still busy"
@@ -345,7 +345,7 @@ class Hold:
 
 
 def _is_blank(picture: Picture) -> bool:
-    """Nothing to read, and next to nothing drawn: a bare scroll bar or border is not content."""
+    """Whether there is no text and almost no edge. A bare scroll bar or border is not content."""
     sample = picture.pixels[::4, ::4].astype(int)
     edges = abs(sample[1:] - sample[:-1]).max(axis=2) > 16
     return (not edges.size or bool(edges.mean() < 0.01)) and not read_spans(picture)

@@ -1,4 +1,4 @@
-"""Keeping the environment from a site that a flow chose, as the flow may be someone else's."""
+"""Keeping environment variables from sites that a flow chose, as the flow may be someone else's."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class EnvironmentFence:
 
     @property
     def only_hosts(self) -> list[str] | None:
-        """A page that came with the flow could send a value away by script."""
+        """The hosts to limit all requests to, since a local page's script could send a value away."""
         return None if self._starts_on_a_site else ["localhost", "127.0.0.1", "::1", *self._sites.hosts]
 
     def check(self, url: str) -> None:
@@ -37,14 +37,14 @@ class EnvironmentFence:
             raise self._refusal(f"would open {site_of(url) or 'a page of its own'}")
 
     def lets_through(self, url: str) -> bool:
-        """For the browser's thread. A refusal is raised by `reporting`."""
+        """Called on the browser's thread, so a refusal is only noted here. `reporting` raises it."""
         if not (allowed := self._allows(url)):
             self._blocked.append(url)
         return allowed
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """A blocked page is the cause of whatever else went wrong in the block."""
+        """Raise if a page was blocked. That replaces any other error in the block, as it is the cause."""
         try:
             yield
         finally:

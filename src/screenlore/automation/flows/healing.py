@@ -1,4 +1,4 @@
-"""Handing a broken step to the agent, and the change to the flow that comes of it."""
+"""Handing a broken step to the agent, and rewriting the flow with what the agent did."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous
 from screenlore.core.files import read_text
 from screenlore.core.yaml_text import Place
 
-# An expectation that fails is the flow's finding, and a model must not explain it away.
+# A failed expectation is a test result, so it is never healed.
 _HEALABLE = (
     steps.Click,
     steps.DoubleClick,
@@ -73,7 +73,7 @@ class Healer:
         self._repairs[place] = recorder.steps
 
     def change(self) -> str:
-        """As a unified diff. Empty if nothing was healed."""
+        """The repairs as a unified diff. Empty if nothing was healed."""
         name = str(self._plan.flow.document.path)
         return self._plan.secrets.scrub(
             "\n".join(difflib.unified_diff(self._source, self._healed(), name, name, n=1, lineterm=""))
@@ -102,7 +102,7 @@ class Healer:
             while first and not lines[first].lstrip().startswith("-") and lines[first - 1].strip() == "-":
                 first -= 1
             new = list(map(self._writer.lines, written))
-            if not (start := _STEP_LINE.match(lines[first])):  # steps in [ ] are left to the person
+            if not (start := _STEP_LINE.match(lines[first])):  # steps inside [ ] are edited by hand
                 lines[first:first] = [f"# Replace the broken step here with: {line}" for line in new]
                 continue
             last = first

@@ -16,7 +16,7 @@ from screenlore.core.errors import InputError, ScreenError, StepFailed
 
 _GRACE_SECONDS = 3
 _TAIL_BYTES = 300
-# Its input ends when we do, even by kill -9. It then ends the process group $0, as `_end` would have.
+# The script's stdin closes when we exit, even by kill -9. It then ends the process group $0, like `_end`.
 _WATCHDOG = f'read _; kill -s TERM -- "-$0" && sleep {_GRACE_SECONDS} && kill -s KILL -- "-$0"'
 
 
@@ -37,7 +37,7 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
 
     Where the block fails and the program has crashed, the crash is the error.
     """
-    with tempfile.TemporaryFile() as complaints, ExitStack() as stack:
+    with tempfile.TemporaryFile() as stderr, ExitStack() as stack:
         try:
             process = subprocess.Popen(
                 command,
@@ -46,7 +46,7 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
                 env={"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1", **os.environ},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=complaints,
+                stderr=stderr,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
@@ -59,8 +59,8 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
             yield process
         except (ScreenError, StepFailed) as failure:
             if code := process.poll():
-                complaints.seek(max(complaints.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-                last_line = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+                stderr.seek(max(stderr.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+                last_line = stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise ScreenError(
                     f"{command[0]}, which the flow launched, exited with {code}. {last_line}".strip()
                     + "\nRun it by hand to see why."
@@ -84,7 +84,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         process.kill()
     else:
-        with suppress(ProcessLookupError, PermissionError):  # all of it has ended already
+        with suppress(ProcessLookupError, PermissionError):  # the whole group has ended already
             os.killpg(process.pid, signal.SIGTERM)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_GRACE_SECONDS)

@@ -1,4 +1,4 @@
-"""What a flow may do unasked, as it may be someone else's."""
+"""What a flow may do without a flag, as it may be someone else's."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ _PAGE_TYPES = (*_HTML, "image/", "video/", "audio/")
 
 
 class Permissions:
-    """A flow's files are those in `folders`, and those that the person `named`.
+    """A flow may use the files in `folders`, and those that the user `named`.
 
-    `models` are all that are shown the screen.
+    `models` are all the models that are shown the screen.
     """
 
     def __init__(self, folders: Iterable[Path], named: Iterable[Path], models: Iterable[Model]) -> None:
@@ -33,7 +33,7 @@ class Permissions:
         self._app: Path | None = None
 
     def check_screen(self, url: str) -> None:
-        """The app under test may lie anywhere, with its pictures, while only the user's own models see it."""
+        """The app under test may be in any folder, provided that no model on the internet sees it."""
         path = file_of(url)
         if path and _type_of(path).startswith(_HTML) and not any(map(reaches_internet, self._viewers)):
             self._app = _real(path).parent
@@ -44,7 +44,7 @@ class Permissions:
             raise _outside(path, "")
 
     def check_shown(self, url: str) -> None:
-        """A page may lie anywhere while only this process looks at it."""
+        """A page outside the flow's folder may be opened only if no model but a built-in one sees it."""
         if (path := file_of(url)) is None or self._holds(path):
             return
         if self._viewers and not (self._app and _real(path).is_relative_to(self._app)):

@@ -76,7 +76,7 @@ class Plan:
             for each in (options.eyes, options.planner, options.verifier)
         ]
         self._models = partial(AgentModels, model, *self._advisers)
-        # A step that the healing model finds for itself would never break, and so never be rewritten.
+        # If the healing model also found the targets, a step would never break, and so never be rewritten.
         self.finder = self._advisers[0] or (built_in("auto") if options.heal else model)
         if options.heal:
             TaskOptions(self._models(), policy=options.policy)
@@ -91,7 +91,7 @@ class Plan:
                 if name not in self.variables:
                     self.variables[name] = self.variables.fill(default)
         self.timeout = Deadline(settings.timeout if options.timeout is None else options.timeout).timeout
-        self._permissions = self._confines_of(options)
+        self._permissions = self._permissions_of(options)
         self.fence: EnvironmentFence | None = None
         self.screen = options.screen or self._screen_of_flow()
         self.secrets.add_from_url(self.screen)
@@ -144,7 +144,7 @@ class Plan:
         while self.variables.secrets:
             self.secrets.add(self.variables.secrets.pop())
 
-    def _confines_of(self, options: RunOptions) -> Permissions | None:
+    def _permissions_of(self, options: RunOptions) -> Permissions | None:
         if options.allow_outside:
             return None
         folders, named = (
@@ -162,7 +162,7 @@ class Plan:
             template, used_before = self.flow.settings.screen, set(self.variables.from_environment)
             screen = self.variables.fill(template)
             if (base := _STARTS_WITH_VARIABLE.match(template)) and names_in(template).count(base[1]) == 1:
-                # An address that is only opened goes to no site but its own.
+                # A variable that is only the screen's address is sent to no other site.
                 self.variables.from_environment -= {base[1]} - used_before
             if driver_of(screen) == "browser":
                 screen = page_url(screen, self.flow.folder)
@@ -212,7 +212,7 @@ class Plan:
         read_by_then: set[str] = set()
         for place, step in self.flow.steps:
             with self.at(place):
-                self._check_means(step)
+                self._check_supported(step)
                 used = {name for text in step.texts() for name in names_in(text)}
                 for name in sorted(used - read_by_then):
                     self.variables.value(name)
@@ -224,7 +224,7 @@ class Plan:
                 read_by_then.add(step.variable)
 
     def _fence_environment(self) -> None:
-        """A program that the flow may launch gets the whole environment anyway."""
+        """Fence the browser in, unless the flow may launch a program, which gets the environment anyway."""
         options = self.options
         if options.allow_launch or not (unnamed := self.variables.from_environment - set(options.secrets)):
             return
@@ -238,7 +238,7 @@ class Plan:
         self._check_steps()
 
     def _check_secret_names(self) -> None:
-        """A misspelt name would protect nothing."""
+        """Refuse an unknown name in `secrets`, since a misspelt name would protect nothing."""
         used = {step.variable for _, step in self.flow.steps if isinstance(step, steps.Read)}
         used |= {name for _, step in self.flow.steps for text in step.texts() for name in names_in(text)}
         for name in self.flow.settings.secrets:
@@ -246,7 +246,7 @@ class Plan:
                 remedy = did_you_mean(name, sorted(used)) if used else "Remove it."
                 raise self.flow.document.error(("secrets",), f"no variable is called {name!r}. {remedy}")
 
-    def _check_means(self, step: steps.Step) -> None:
+    def _check_supported(self, step: steps.Step) -> None:
         driver = driver_of(self.screen)
         if driver not in _DRIVERS_FOR.get(type(step), (driver,)):
             raise Unsupported(

@@ -95,7 +95,7 @@ def _run(plan: Plan, trace: Trace) -> FlowResult:
     try:
         healer = Healer(plan, trace, destination) if plan.options.heal else None
         _play(plan, trace, healer)
-        if healer and destination and healer.change():  # only a flow that then passed has proved its repairs
+        if healer and destination and healer.change():  # repairs are saved only if the flow passed
             healer.save()
             saved = destination
     except ScreenloreError as failure:
@@ -129,7 +129,7 @@ def _open(plan: Plan, program: Popen[bytes] | None) -> Screen:
 
 
 def _open_fenced(plan: Plan, fence: EnvironmentFence, stack: ExitStack) -> Screen:
-    """The fence is up before the first request, which could be redirected."""
+    """Open a blank page and fence it first, since the very first request could be redirected."""
     screen = stack.enter_context(closing(open_screen("about:blank", plan.browser)))
     stack.enter_context(cast(Fenced, screen).fenced(fence.lets_through))
     with fence.reporting():
@@ -172,8 +172,8 @@ def _play(plan: Plan, trace: Trace, healer: Healer | None) -> None:
 def take_step(plan: Plan, session: Session, step: steps.Step) -> None:
     if isinstance(step, steps.Do):
         task, secrets = plan.for_model(step.task)
-        if shortfall := session._do(task, plan.task_options(step, secrets))._shortfall:
-            raise shortfall
+        if failure := session._do(task, plan.task_options(step, secrets))._failure:
+            raise failure
         return
     result = plan.ready_to_run(step).run(session)
     if isinstance(step, steps.Read):

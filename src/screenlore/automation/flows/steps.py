@@ -110,7 +110,7 @@ class Step(BaseModel):
         return self.model_copy(update={key: apply(key, value) for key, value in self})
 
     def prepared(self, folder: Path) -> Self:
-        """With paths taken from the flow's folder. Raises whatever can be told without a screen."""
+        """A copy with paths resolved against `folder`. Raises any error that needs no screen to find."""
         crops = {key: folder / value for key, value in self if isinstance(value, Path)}
         for crop in crops.values():
             load_image(crop)

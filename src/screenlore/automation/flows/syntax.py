@@ -50,7 +50,7 @@ class Settings(BaseModel):
 
 @dataclass(frozen=True)
 class Flow:
-    """Each step stands with its place in the document."""
+    """`steps` pairs each step with its place in the document."""
 
     document: Document
     settings: Settings

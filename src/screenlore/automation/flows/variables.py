@@ -11,7 +11,7 @@ from screenlore.core.errors import InputError, did_you_mean
 
 NAME = r"[^\W\d]\w*"
 _REFERENCE = re.compile(rf"\$\{{(?:(?:(\$)|({NAME}))\}})?")
-_MOST_FILLED_CHARS = 64_000_000  # variables that each double the last would fill any memory
+_MOST_FILLED_CHARS = 64_000_000  # variables that each double the one before could fill the memory
 
 
 def names_in(text: str) -> list[str]:
@@ -62,7 +62,7 @@ class Variables:
         )
 
     def fill(self, text: str) -> str:
-        """Once only: a value that holds `${…}` stays as it is."""
+        """Substitute in one pass, so a value that holds `${…}` stays as it is."""
         self._filled_chars += sum(len(self.value(name)) for name in names_in(text))
         if self._filled_chars > _MOST_FILLED_CHARS:
             raise InputError(f"The variables come to over {_MOST_FILLED_CHARS:,} characters. Shorten them.")
@@ -71,14 +71,14 @@ class Variables:
     def for_model(
         self, text: str, is_secret: Callable[[str], bool] = lambda value: False
     ) -> tuple[str, dict[str, str]]:
-        """`text` filled but for its secrets, which stay as ${name}; and the values of those."""
+        """`text` with all variables filled except secrets, and the values of those secrets."""
         values = {name: self.value(name) for name in names_in(text)}
         secrets = {
             name: value
             for name, value in values.items()
             if name not in self._values or self.is_secret(name) or is_secret(value)
         }
-        self.fill(text)  # which holds it to the limit
+        self.fill(text)  # enforces the size limit
         filled = _REFERENCE.sub(
             lambda found: found[0] if found[2] in secrets else found[1] or values[found[2]], text
         )

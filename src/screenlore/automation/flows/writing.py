@@ -20,7 +20,7 @@ _DOLLAR = re.compile(r"\$\{(?:(\w+)\})?")
 
 
 class FlowWriter:
-    """For the flow at `path`. Only the ${name}s in `variables` stay variables."""
+    """Writes the flow at `path`. Only the ${name}s in `variables` stay variables."""
 
     def __init__(self, path: Path, variables: Sequence[str] = (), templates: Mapping[str, str] = {}) -> None:
         self._path = path
@@ -49,7 +49,7 @@ class FlowWriter:
         return "\n".join([*lines, "steps:", *(f"  {self.lines(step)}" for step in steps)]) + "\n"
 
     def save(self, text: str) -> None:
-        """With the crops that `text` names, which are written first."""
+        """Write the crops that `text` names, and then `text`."""
         for name, crop in self._crops.items():
             write_atomic(self._path.parent / name, crop.to_png())
         write_atomic(self._path, text)

@@ -36,17 +36,17 @@ TO_TYPE: frozenset[Check] = TO_PRESS | {"editable"}
 
 # How long a target is given to appear where we are before we scroll away to look for it.
 _FIRST_PAUSE_SECONDS = 1.0
-# A look this quick leaves the screen no more time to change than the click itself does.
-_QUICK_LOOK_SECONDS = 0.3
-_LOOKS_AFTER_DEADLINE = 2
+# A lookup this quick leaves the screen no more time to change than the click itself does.
+_QUICK_LOOKUP_SECONDS = 0.3
+_TRIES_AFTER_DEADLINE = 2
 
 
 def wait_for(
     context: Context, locator: Locator, deadline: Deadline, checks: Collection[Check] = TO_PRESS
 ) -> Lookup:
-    """A look at the target in which every check held a moment ago, so the action must follow at once.
+    """Return a lookup in which every check has just held. The action must follow at once.
 
-    If that never comes, whatever was scrolled to look is put back.
+    On failure, whatever was scrolled in the search is scrolled back.
     """
     scroller = Scroller(context, locator.region, deadline)
     try:
@@ -56,9 +56,9 @@ def wait_for(
         raise
 
 
-def unmoved(context: Context, seen: Lookup) -> bool:
-    """Whether nothing but a known spinner has changed on the whole screen since `seen`."""
-    return _changes_since(context, seen, context.screen.capture()) == []
+def unmoved(context: Context, lookup: Lookup) -> bool:
+    """Whether nothing but a known spinner has changed on the whole screen since `lookup`."""
+    return _changes_since(context, lookup, context.screen.capture()) == []
 
 
 class _Wait:
@@ -76,50 +76,50 @@ class _Wait:
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
         self._is_counting = self._has_hovered = False
         self._reacting: Box | None = None  # a pale control that has shown itself to be enabled
-        self._dialog = ""  # one that may be modal, and does not say
-        self._clearings: Iterator[bool] | None = None
-        self._chances = self._new_views()
+        self._dialog = ""  # a dialog that may be modal without declaring it
+        self._uncoverings: Iterator[bool] | None = None
+        self._retries = self._new_views()
         self._closest: Lookup | None = None
         self._tooltips = TooltipCheck(context, locator)
         self._has_waited = False
 
     def run(self) -> Lookup:
         previous: Lookup | None = None
-        late_looks = 0
+        late_tries = 0
         while True:
             frame = self._context.waiter.ready_to_read(self._deadline, confirm=False).frame
-            seen = self._look(frame)
-            if self._tooltips.dismisses_tooltip(seen):
+            lookup = self._resolve(frame)
+            if self._tooltips.dismisses_tooltip(lookup):
                 continue
-            if seen.answer.ambiguous or isinstance(seen.trouble, TargetAmbiguous):
-                self._await_one(seen)
-            elif not seen.answer:
-                self._await_any(seen)
-            elif failed := self._failed_check(seen):
-                self._await_check(seen, *failed)
-            elif self._is_still(seen, previous):
-                return seen
+            if lookup.answer.ambiguous or isinstance(lookup.error, TargetAmbiguous):
+                self._await_one(lookup)
+            elif not lookup.answer:
+                self._await_any(lookup)
+            elif failed := self._failed_check(lookup):
+                self._await_check(lookup, *failed)
+            elif self._is_still(lookup, previous):
+                return lookup
             else:
-                previous, late_looks = seen, late_looks + self._deadline.passed
-                if late_looks > _LOOKS_AFTER_DEADLINE:
+                previous, late_tries = lookup, late_tries + self._deadline.passed
+                if late_tries > _TRIES_AFTER_DEADLINE:
                     raise TargetNotActionable(f"{self._locator} would not keep still for {self._waited}.")
 
-    def _look(self, frame: Frame) -> Lookup:
-        return self._tooltips.locator_for(frame.picture).look(self._context, frame)
+    def _resolve(self, frame: Frame) -> Lookup:
+        return self._tooltips.locator_for(frame.picture).resolve(self._context, frame)
 
     @property
     def _waited(self) -> str:
         return f"{self._deadline.timeout:g} s"
 
-    def _failed_check(self, seen: Lookup) -> tuple[Check, str] | None:
-        match, screen = seen.match, self._context.screen
-        if self._checks and not match.kind and (tree := self._context.observer.tree_of(seen.frame.picture)):
+    def _failed_check(self, lookup: Lookup) -> tuple[Check, str] | None:
+        match, screen = lookup.match, self._context.screen
+        if self._checks and not match.kind and (tree := self._context.observer.tree_of(lookup.frame.picture)):
             match = _as_the_tree_has_it(match, tree)
         cover = match.covered_by or blocker_at(screen, match.point)
         has_reacted = bool(self._reacting and self._reacting.contains(match.point))
         if not (cover or has_reacted or match.kind in FIELDS) and "enabled" in self._checks:
             cover = self._dialog = blocker_at(screen, match.point, even_unsure=True)
-        # A field shows by its focus that it is enabled. A page has said so, as has an app of its plain text.
+        # A pale target is trusted if it is a field (its focus is checked later), or if the tree is reliable.
         is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
         is_doubtful = (
             "disabled" in match.unknown and not is_stated and match.kind not in FIELDS and not has_reacted
@@ -131,17 +131,17 @@ class _Wait:
         }
         return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
 
-    def _await_check(self, seen: Lookup, check: Check, how: str) -> None:
-        is_unsure = "disabled" in seen.match.unknown if check == "enabled" else bool(self._dialog)
-        if is_unsure and self._reacts_to_pointer(seen):
-            self._reacting = seen.box
+    def _await_check(self, lookup: Lookup, check: Check, how: str) -> None:
+        is_unsure = "disabled" in lookup.match.unknown if check == "enabled" else bool(self._dialog)
+        if is_unsure and self._reacts_to_pointer(lookup):
+            self._reacting = lookup.box
             return
-        if check == "uncovered" and seen.match.covered_by not in ("", "a backdrop"):
-            self._clearings = self._clearings or self._ways_to_clear(seen)
-            if not self._deadline.passed and next(self._clearings, False):
+        if check == "uncovered" and lookup.match.covered_by not in ("", "a backdrop"):
+            self._uncoverings = self._uncoverings or self._ways_to_uncover(lookup)
+            if not self._deadline.passed and next(self._uncoverings, False):
                 return
-        if not self._context.waiter.await_news(self._deadline):
-            self._context.evidence.show(seen.frame, self._locator.region.last, [seen.match], is_hit=False)
+        if not self._context.waiter.await_update(self._deadline):
+            self._context.evidence.show(lookup.frame, self._locator.region.last, [lookup.match], is_hit=False)
             remedy = (
                 "Close what is in the way first." if check == "uncovered" else "Do what enables it first."
             )
@@ -150,52 +150,52 @@ class _Wait:
                 f"{remedy} If it only looks so, use force."
             )
 
-    def _reacts_to_pointer(self, seen: Lookup) -> bool:
-        """What is disabled or blocked looks the same with the pointer on it, and what is not seldom does."""
+    def _reacts_to_pointer(self, lookup: Lookup) -> bool:
+        """Whether hovering changes the target's pixels. A disabled or blocked control does not react."""
         if self._context.screen.platform == "mobile" or self._has_hovered:
             return False
-        self._has_hovered, looks = True, []
-        for point in (_resting_place(seen), seen.match.point):
+        self._has_hovered, crops = True, []
+        for point in (_resting_place(lookup), lookup.match.point):
             self._context.input.send(Hover(point))
-            looks.append(
-                self._context.waiter.ready(self._deadline).frame.picture.crop(seen.box.grown(3)).pixels
+            crops.append(
+                self._context.waiter.ready(self._deadline).frame.picture.crop(lookup.box.grown(3)).pixels
             )
-        return looks[0].shape == looks[1].shape and bool((looks[0] != looks[1]).any())
+        return crops[0].shape == crops[1].shape and bool((crops[0] != crops[1]).any())
 
-    def _ways_to_clear(self, seen: Lookup) -> Iterator[bool]:
-        """A tooltip goes when the pointer leaves what raised it. A bar stays, so the page is scrolled."""
+    def _ways_to_uncover(self, lookup: Lookup) -> Iterator[bool]:
+        """Try to uncover the target: move the pointer to close a tooltip, then scroll it clear of a bar."""
         if self._context.screen.platform != "mobile" and not self._locator.region.floats:
-            self._context.input.send(Hover(_resting_place(seen)))
+            self._context.input.send(Hover(_resting_place(lookup)))
             yield True
-        if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(seen.box):
+        if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(lookup.box):
             yield True
 
-    def _await_one(self, seen: Lookup) -> None:
-        """A tie on a settled screen is seldom broken by waiting, so it gets one short chance."""
+    def _await_one(self, lookup: Lookup) -> None:
+        """Waiting seldom breaks a tie on a settled screen, so there is only one short pause."""
         pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
         if not self._deadline.passed and (
             self._context.waiter.await_change(pause) or self._context.observer.awaits_tree
         ):
             return
-        if self._deadline.timeout and not seen.trouble and self._tooltips.at_ties(seen):
+        if self._deadline.timeout and not lookup.error and self._tooltips.at_ties(lookup):
             return
-        matches, query = seen.answer.matches, self._locator.query
+        matches, query = lookup.answer.matches, self._locator.query
         listed = ", ".join(map(str, matches[:LISTED])) + (", …" if len(matches) > LISTED else "")
-        raise seen.trouble or TargetAmbiguous(
+        raise lookup.error or TargetAmbiguous(
             f"{len(matches)} things fit {self._locator}: {listed}.\n"
             f'Say which, as in "first {query}" or "{query} right of …", or use within.'
         )
 
     def _await_any(self, miss: Lookup) -> None:
         self._closest = closest = max(miss, self._closest or miss, key=self._closeness)
-        # Scrolled on, "tenth Pay" would be counted from another row.
+        # After a scroll, "tenth Pay" would be counted from another row.
         counted = {
             each.label.casefold() for each in readings(self._locator.query) if each.ordinal is not None
         }
         if self._may_scroll and any(match.label.casefold() in counted for match in miss.answer.nearest):
             self._may_scroll, self._is_counting = False, True
-            self._chances = self._new_views()
-        if self._reads_tooltips(miss, by_meaning=self._has_waited) or next(self._chances, False):
+            self._retries = self._new_views()
+        if self._reads_tooltips(miss, by_meaning=self._has_waited) or next(self._retries, False):
             return
         if self._reads_tooltips(miss, by_meaning=True):
             return
@@ -214,7 +214,7 @@ class _Wait:
             miss.frame.picture
         ):
             require_recogniser(self._locator.query)
-        raise miss.trouble or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
+        raise miss.error or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
 
     def _reads_tooltips(self, miss: Lookup, *, by_meaning: bool) -> bool:
         return self._deadline.timeout > 0 and self._tooltips.at_guesses(miss, by_meaning=by_meaning)
@@ -245,7 +245,7 @@ class _Wait:
                 yield True
                 if pause.passed:
                     break
-            # What is out of view may have come with no sign of it, so the last look is everywhere again.
+            # The target may have appeared out of view with no visible change, so the sweep is repeated.
             if self._may_scroll and (has_changed or number % 2):
                 has_changed = False
                 yield from self._scroller.sweep(rarest_labels(self._locator.query))
@@ -255,39 +255,41 @@ class _Wait:
                 self._has_waited = True
                 yield True
 
-    def _is_still(self, seen: Lookup, previous: Lookup | None) -> bool:
+    def _is_still(self, lookup: Lookup, previous: Lookup | None) -> bool:
         with self._context.evidence.timing("looking"):
             fresh = (
                 self._context.screen.capture()
                 if self._locator.example
-                else self._context.waiter.fresh_frame(seen.frame)
+                else self._context.waiter.fresh_frame(lookup.frame)
             )
-            changes = _changes_since(self._context, seen, fresh)
+            changes = _changes_since(self._context, lookup, fresh)
         if not changes:
             return True
-        if not (previous and seen.agrees_with(previous)):
+        if not (previous and lookup.agrees_with(previous)):
             return False
-        # Twice in one place, on a screen where something never stops.
-        if seen.seconds >= _QUICK_LOOK_SECONDS:
-            return not is_stale(seen.box, seen.frame.picture, fresh.picture, _harmless(self._context, seen))
-        again = self._look(fresh)
-        return seen.agrees_with(again) and not self._failed_check(again)
+        # The screen keeps changing, but the target was found twice in the same place.
+        if lookup.seconds >= _QUICK_LOOKUP_SECONDS:
+            return not is_stale(
+                lookup.box, lookup.frame.picture, fresh.picture, _harmless(self._context, lookup)
+            )
+        again = self._resolve(fresh)
+        return lookup.agrees_with(again) and not self._failed_check(again)
 
 
-def _resting_place(seen: Lookup) -> Point:
-    return Point(seen.frame.picture.size.width / 2, 1)
+def _resting_place(lookup: Lookup) -> Point:
+    return Point(lookup.frame.picture.size.width / 2, 1)
 
 
-def _changes_since(context: Context, seen: Lookup, fresh: Frame) -> list[Box]:
-    return changed_regions(seen.frame.picture, fresh.picture, ignoring=_harmless(context, seen))
+def _changes_since(context: Context, lookup: Lookup, fresh: Frame) -> list[Box]:
+    return changed_regions(lookup.frame.picture, fresh.picture, ignoring=_harmless(context, lookup))
 
 
-def _harmless(context: Context, seen: Lookup) -> list[Box]:
-    return [box for box in context.waiter.background if not box.overlaps(seen.box)]
+def _harmless(context: Context, lookup: Lookup) -> list[Box]:
+    return [box for box in context.waiter.background if not box.overlaps(lookup.box)]
 
 
 def _as_the_tree_has_it(match: Match, tree: Tree) -> Match:
-    """For a crop, or a model that only points: the state and the cover of what lies at the point."""
+    """Add the tree's states and cover to a match that has none, as from a crop or a pointing model."""
     here = [node for node in tree.walk() if node.box.contains(match.point)]
     if controls := [node for node in here if node.role in CONTROL_ROLES]:
         return replace(match, states=min(controls, key=lambda node: node.box.area).states)

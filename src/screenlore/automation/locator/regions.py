@@ -27,9 +27,9 @@ _HALVES = {None: (0, 1), "top": (0, 0.5), "left": (0, 0.5), "bottom": (0.5, 1), 
 
 
 class Region:
-    """Where a step looks, found anew in each frame. One with no `find` is the whole screen.
+    """The area in which a step searches, found anew in each frame. With no `find`, the whole screen.
 
-    One that `floats` is an open list or menu, which would close if the page under it were scrolled.
+    `floats` marks an open list or menu, which would close if the page under it were scrolled.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class Region:
         return self._words
 
     def on(self, frame: Frame) -> Box | None:
-        """In whole pixels, or None for the whole screen. Raises a StepFailed where it is not to be found."""
+        """The box in whole pixels, or None for the whole screen. Raises a StepFailed if it is not found."""
         if self._find is None:
             return None
         size = frame.picture.size
@@ -99,7 +99,7 @@ class _Panel:
         self._last: tuple[Frame, Box] | None = None
 
     def find(self, frame: Frame) -> Box:
-        # An identifier is found among other words, as it is at the far end of a relation.
+        # An identifier may be part of a longer label, as it may in the anchor of a relation.
         is_part = is_rule_based(self._context.observer.finder) and is_identifier(self._text)
         answer = self._context.observer.locate(Locate(frame.picture, PART * is_part + self._text, exact=True))
         if not answer:

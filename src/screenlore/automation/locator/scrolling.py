@@ -18,12 +18,12 @@ _MOSTLY = 0.5
 
 
 class Scroller:
-    """A screen that knows its panes scrolls them itself. On any other, the wheel is turned with care."""
+    """Scrolls through the screen's own panes where it has them, and otherwise with the wheel."""
 
     def __init__(self, context: Context, region: Region, deadline: Deadline) -> None:
         self._context, self._region, self._deadline = context, region, deadline
         self._screen = context.screen if isinstance(context.screen, HasPanes) else None
-        self._moved: dict[Hashable, Pane] = {}  # as each was before we moved it
+        self._moved: dict[Hashable, Pane] = {}  # each pane as it was before we moved it
         self._wheel: Wheel | None = None
         self._has_swept = self.was_cut_short = False
 
@@ -49,7 +49,7 @@ class Scroller:
                 break
         self._has_swept = True
         self.put_back()
-        # What came in the first view while we were away has not been looked at.
+        # The first view may have changed while we were scrolled away from it.
         if self._context.input.last_input_at > began:
             yield True
 
@@ -78,7 +78,7 @@ class Scroller:
     ) -> Iterator[bool]:
         """Scrolling a page brings its smaller panes into view. Each is swept whenever more of it shows.
 
-        One that has been `seen` is scrolled all the same, for the sake of the panes in it.
+        A pane in `seen` is still scrolled, to reach the panes inside it.
         """
         panes = [pane for pane in self._panes(texts) if pane.has_text or not texts]
         panes = [pane for pane in panes if pane.box.area > swept.get(pane.key, 0)]
@@ -95,7 +95,7 @@ class Scroller:
             self._put_back(pane.key)
 
     def _pages(self, start: Pane) -> Iterator[bool]:
-        """Down, up, right and left of where it was. A feed's range grows as it is scrolled."""
+        """Page down, up, right and left from `start`. A feed's range grows as it is scrolled."""
         for across, down in ((0, 1), (0, -1), (1, 0), (-1, 0)):
             pane, offset = start, start.offset
             for _ in range(_MOST_PAGES):
@@ -145,7 +145,7 @@ class Scroller:
         return listed or [Pane(picture.size.box)]
 
     def _panes(self, texts: Collection[str] = ()) -> list[Pane]:
-        """Those in the region, or else the one that the region is part of."""
+        """The panes in the region, or else the pane that contains the region."""
         panes, region = self._all_panes(texts), self._region.last
         if region is None:
             return panes

@@ -1,4 +1,4 @@
-"""A target, and one look for it."""
+"""`Locator` says how to find a target, and `Lookup` is the result for one frame."""
 
 from __future__ import annotations
 
@@ -24,12 +24,12 @@ _POINT_REACH_PIXELS = 16
 
 @dataclass(frozen=True)
 class Lookup:
-    """What one frame showed. `trouble` is why the model could not be asked: the region was not there."""
+    """`error` is why the model could not be asked: the region was not found."""
 
     frame: Frame
     answer: LocateAnswer
     seconds: float = 0.0
-    trouble: StepFailed | None = None
+    error: StepFailed | None = None
 
     @property
     def is_unique(self) -> bool:
@@ -52,8 +52,8 @@ class Lookup:
 class Locator:
     """How to find a target in any frame. With an `example`, `query` only names that crop.
 
-    `avoid` is a place whose match loses a tie: the closed list that also shows the option wanted.
-    `hovered` are icons whose tooltips have just been read.
+    A match inside `avoid` loses a tie, since a closed list may also show the wanted option. `hovered` are
+    icons whose tooltips have just been read.
     """
 
     query: str
@@ -68,12 +68,12 @@ class Locator:
         words = self.query if self.query.startswith('"') and self.query.endswith('"') else f'"{self.query}"'
         return f"{'the field ' if self.wants_field else ''}{words}{self.region}"
 
-    def look(self, context: Context, frame: Frame, *, exact: bool = True) -> Lookup:
+    def resolve(self, context: Context, frame: Frame, *, exact: bool = True) -> Lookup:
         began = time.monotonic()
         try:
             region = self.region.on(frame)
-        except StepFailed as trouble:
-            return Lookup(frame, LocateAnswer(), trouble=trouble)
+        except StepFailed as error:
+            return Lookup(frame, LocateAnswer(), error=error)
         if self.example:
             with context.evidence.timing("looking"):
                 answer = find_like(frame.picture.crop(region) if region else frame.picture, self.example)
@@ -84,6 +84,8 @@ class Locator:
         if answer.ambiguous and self.avoid:
             others = tuple(match for match in answer.matches if not self.avoid.contains(match.point))
             answer = replace(answer, matches=others, ambiguous=len(others) > 1) if others else answer
-        seen = Lookup(frame, answer, time.monotonic() - began)
-        context.evidence.show(frame, region, answer.matches[:LISTED] or answer.nearest, is_hit=seen.is_unique)
-        return seen
+        lookup = Lookup(frame, answer, time.monotonic() - began)
+        context.evidence.show(
+            frame, region, answer.matches[:LISTED] or answer.nearest, is_hit=lookup.is_unique
+        )
+        return lookup

@@ -59,7 +59,7 @@ class TooltipCheck:
 
     def at_guesses(self, miss: Lookup, *, by_meaning: bool) -> bool:
         """Whether it has learnt something of the icons that could be the target."""
-        if not self._may_hover or miss.trouble or not (by_meaning or self._context.observer.icons):
+        if not self._may_hover or miss.error or not (by_meaning or self._context.observer.icons):
             return False
         return self._hover(
             icon_guesses(self._locator.query, self._icons(miss), by_meaning=by_meaning)[:_MOST_HOVERED]

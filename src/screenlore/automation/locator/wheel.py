@@ -65,7 +65,7 @@ def wheel_spots(context: Context, area: Box) -> list[Point]:
     spots = []
     for lines in sorted(columns.values(), key=len, reverse=True):
         middle = sorted(lines, key=lambda box: box.y1)[len(lines) // 2]
-        # A control that starts under the text's first letter will scroll past the pointer, and not under it.
+        # Just left of the text, the pointer is clear of controls that are aligned with it.
         spot = Point(max(min(box.x1 for box in lines) - _GUTTER, area.x1 + 1), middle.center.y)
         if len(lines) >= _LEAST_LINES and not any(box.grown(_GUTTER).contains(spot) for box in takes_wheel):
             spots.append(spot)
@@ -83,7 +83,7 @@ class Wheel:
         self.pane: Box | None = None
 
     def views(self, most: int) -> Iterator[bool]:
-        """Down to the end and back, then up to the start and back."""
+        """Yield each view down to the end, then up to the start, scrolling back after each direction."""
         for sign in (1, -1):
             bare_views = 0
             for _ in range(most):
@@ -106,7 +106,7 @@ class Wheel:
         return moved
 
     def put_back(self) -> None:
-        """A wheel turns in whole notches, so what is left over is measured, and made good too."""
+        """Scroll back. A wheel turns in whole notches, so the remainder is measured and corrected."""
         if not self._offset:
             return
         now = self._turn(-self._offset / self._pixels_per_turn)
@@ -117,7 +117,7 @@ class Wheel:
             self._turn(-left / self._pixels_per_turn)
 
     def _stroke(self, amount: float) -> bool:
-        """Whether the content has scrolled. Anything else that the wheel did is undone."""
+        """Turn the wheel, and return whether the content scrolled. Any other effect is undone."""
         before = self._context.waiter.last_seen.picture
         after = self._turn(amount)
         restless = (*self._context.waiter.background, *self._context.waiter.tickers)
@@ -141,7 +141,7 @@ class Wheel:
         return True
 
     def _shows_words(self) -> bool:
-        """Past its data, a spreadsheet scrolls for ever and shows nothing but its row numbers."""
+        """Whether the pane shows words. Past its data, a spreadsheet scrolls for ever with only numbers."""
         lines = (
             ink.box
             for ink in inks_of(self._context.waiter.last_seen.picture)
@@ -154,7 +154,7 @@ class Wheel:
         if self._context.screen.platform == "desktop" and self._area == self._start.size.box:
             self._context.input.send(
                 Hover(Point(self._area.center.x, 1))
-            )  # left on the content, it would raise a tooltip
+            )  # a pointer left on the content would raise a tooltip
         return self._context.waiter.ready(self._deadline).frame.picture
 
 
@@ -171,7 +171,7 @@ def _shift(before: Picture, after: Picture, pane: Box, least: float, most: float
     old, new = (
         cv2.resize(each[:, moving], (_SIGNATURE, height), interpolation=cv2.INTER_AREA) for each in (old, new)
     )
-    # A blank row fits anywhere, so only those that differ from the one above are counted.
+    # A blank row matches anywhere, so only rows that differ from the row above are counted.
     rows = 1 + np.flatnonzero(cv2.absdiff(old[1:], old[:-1]).max(axis=1) > _SAME_LEVEL)
     votes = np.zeros(2 * height, int)
     for row in rows:

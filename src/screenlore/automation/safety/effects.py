@@ -1,4 +1,4 @@
-"""What came of an action, in words for a model."""
+"""The effect of an action, described for a model."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ _FOCUS_RING = 4
 class Effect:
     """`view` is the screen once it had settled. The texts have their secrets masked.
 
-    `flashed` came and went, and `appeared` stayed. `remarks` are whole sentences. `only_look` says that
-    all that changed was the look of a button, as it does under the pointer whether or not it works.
+    `flashed` came and went, and `appeared` stayed. `remarks` are whole sentences. `only_hover` means that
+    only a button's appearance changed, as it does under the pointer whether or not the button works.
     """
 
     view: View
@@ -29,7 +29,7 @@ class Effect:
     flashed: Sequence[str] = ()
     appeared: Sequence[str] = ()
     remarks: Sequence[str] = ()
-    only_look: bool = False
+    only_hover: bool = False
 
     @property
     def is_nothing(self) -> bool:
@@ -37,7 +37,7 @@ class Effect:
 
     def __str__(self) -> str:
         sentences = list(self.remarks)
-        if self.only_look and not (self.flashed or self.remarks):
+        if self.only_hover and not (self.flashed or self.remarks):
             sentences.append("The action had no effect beyond the look of the button itself.")
         elif self.changed:
             new = f" New text: {_quoted(self.appeared)}." if self.appeared else ""
@@ -54,17 +54,21 @@ def flash_report(texts: Sequence[str]) -> str:
 
 
 def new_text(before: View, after: View) -> list[str]:
-    old = {node.name for node in before.drawn}
-    new = [node for node in after.drawn if node.name and node.name not in old]
+    old = {node.name for node in before.pixel_nodes}
+    new = [node for node in after.pixel_nodes if node.name and node.name not in old]
     return list(dict.fromkeys(node.name for node in in_reading_order(new, lambda node: node.box)))
 
 
-def is_only_look(changes: Sequence[Box], before: View, after: View, pointers: Sequence[Point]) -> bool:
+def is_only_hover(changes: Sequence[Box], before: View, after: View, pointers: Sequence[Point]) -> bool:
     """Whether `changes` all lie on buttons that the pointer entered or left, and left their text alone."""
-    nodes = (before.listed_at(point) or before.drawn_at(point) for point in pointers)
+    nodes = (before.tree_node_at(point) or before.pixel_node_at(point) for point in pointers)
     buttons = [node.box for node in nodes if node and node.role in ("button", "link")]
     on_buttons = all(any(holds(box, change, _FOCUS_RING) for box in buttons) for change in changes)
-    return bool(changes) and on_buttons and [n.name for n in before.drawn] == [n.name for n in after.drawn]
+    return (
+        bool(changes)
+        and on_buttons
+        and [n.name for n in before.pixel_nodes] == [n.name for n in after.pixel_nodes]
+    )
 
 
 def points_of(action: Action) -> list[Point]:
@@ -75,7 +79,7 @@ def describe(action: Action, view: View) -> str:
     """What follows the action's name in a trace, or in a question to the person."""
 
     def place(point: Point) -> str:
-        nodes = (view.listed_at(point), view.drawn_at(point))
+        nodes = (view.tree_node_at(point), view.pixel_node_at(point))
         label = next((node.name for node in nodes if node and node.name and node.role != "img"), "")
         where = f"at ({point.x:.0f}, {point.y:.0f})"
         return f"{_quoted([label])} {where}" if label else where

@@ -16,7 +16,7 @@ from screenlore.automation.locator.actionability import wait_for
 from screenlore.automation.locator.regions import Region
 from screenlore.automation.locator.target import Locator
 from screenlore.automation.safety import risks
-from screenlore.automation.safety.effects import Effect, is_only_look, new_text
+from screenlore.automation.safety.effects import Effect, is_only_hover, new_text
 from screenlore.automation.safety.input_state import InputState, strokes_of, with_secrets
 from screenlore.automation.safety.policy import NeedsUser, Policy, Refused
 from screenlore.automation.safety.sites import Sites, site_of
@@ -42,9 +42,9 @@ _SCROLLING_KEYS = {"ArrowDown", "End", "PageDown", "Space", "Tab"}
 _POINT_REACH = 12
 _FLASH_READING_SECONDS = 3.0
 _INPUTS_REMEMBERED = 256
-# These depend on no place on the screen, and answer nothing on it.
 _LARGE = 0.12  # of the screen's height; more than a toast: a dialog, or a new page
-_AIMLESS = (
+# These actions depend on no place on the screen, and answer no prompt.
+_UNTARGETED = (
     *(actions.Hover, actions.Scroll, actions.KeyUp, actions.MouseUp),
     *(actions.Navigate, actions.SystemButton, actions.Launch, actions.Rotate),
     *(actions.Wait, actions.Screenshot, actions.GetUrl, actions.TakeNote, actions.Tell),
@@ -53,11 +53,11 @@ _AIMLESS = (
 
 
 class Guard:
-    """Use it in a `with` block, which holds the browser to its sites and releases every key at its end."""
+    """Use in a `with` block, which keeps the browser to the allowed sites and releases all keys on exit."""
 
     def __init__(self, context: Context, policy: Policy, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.policy = policy
-        self.secrets = dict(policy.secrets)  # and the passwords that the model has typed, by new names
+        self.secrets = dict(policy.secrets)  # gains each password that the model types
         self.timeout = timeout  # for the screen to settle
         self._context = context
         self._pages = context.screen if isinstance(context.screen, Fenced) else None
@@ -66,17 +66,17 @@ class Guard:
         self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
         self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
         self._view: View | None = None
-        self._question_above: str | None = None  # on this page, though perhaps no longer in view
+        self._question_above: str | None = None  # a risky question that was scrolled out of view
         self._told_until = time.monotonic()
         self._resources = ExitStack()
         for secret in policy.secrets.values():
             context.secrets.add(secret)
 
     def __enter__(self) -> Self:
-        mouse_was_taken(self._context.screen)  # whatever the person did before is no objection
+        mouse_was_taken(self._context.screen)  # resets the check, so earlier movement does not count
         if self._pages:
             self._resources.enter_context(self._pages.fenced(self._lets_through))
-        self._resources.callback(self._input_state.let_go, self._context.screen)
+        self._resources.callback(self._input_state.release_all, self._context.screen)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -86,24 +86,24 @@ class Guard:
     def url(self) -> str:
         return self._pages.url if self._pages else ""
 
-    def look(self) -> View:
+    def observe(self) -> View:
         """The screen, once it has settled."""
         readiness = self._settled()
         if not self._view or self._view.frame is not readiness.frame or self._view.is_busy:
             self._view = View.of(self._context, readiness.frame, is_busy=readiness.status == "busy")
         return self._view
 
-    def aim(self, words: str, *, wants_field: bool = False) -> tuple[Point, View]:
+    def locate(self, words: str, *, wants_field: bool = False) -> tuple[Point, View]:
         """Where a step would click for `words`, and the view to pass to `perform` with that point."""
         seen = wait_for(self._context, Locator(words, Region(), wants_field), Deadline(self.timeout))
         return seen.match.point, View.of(self._context, seen.frame)
 
     def perform(self, action: Action, seen: View | None = None) -> Effect:
-        """Judge `action`, which was chosen on `seen`, send it, and wait for what comes of it.
+        """Check `action`, which was chosen on `seen`, send it, and wait for its effect.
 
-        Raises Refused if it may not or cannot be done, and NeedsUser if that is for the person to say.
+        Raises Refused if it may not or cannot be done, and NeedsUser if the person must decide.
         """
-        before = view = seen or self.look()
+        before = view = seen or self.observe()
         strokes = strokes_of(with_secrets(action, self.secrets))
         if strokes and _is_text(strokes[0]):
             view = View.of(self._context, view.frame)
@@ -131,7 +131,7 @@ class Guard:
         return effect
 
     def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
-        aimed = [action for action in chosen if not isinstance(action, _AIMLESS)]
+        aimed = [action for action in chosen if not isinstance(action, _UNTARGETED)]
         targets = [_box_at(seen, at) for action in aimed for at in self._input_state.presses(action) if at]
         if not aimed:
             return
@@ -150,8 +150,8 @@ class Guard:
             raise Refused("That part of the screen changed after you saw it. Look again.")
 
     def hand_over_challenge(self, view: View, action: Action | None = None) -> bool:
-        """Whether the person had to step in. `action` may go on if it only leaves, or looks around."""
-        if isinstance(action, _AIMLESS) or not (challenge := risks.challenge_on(view)):
+        """Let the person answer a CAPTCHA or a second factor, and return whether there was one."""
+        if isinstance(action, _UNTARGETED) or not (challenge := risks.challenge_on(view)):
             return False
         said = self._context.secrets.scrub_message(
             f"The screen shows {challenge}, which is for you to answer."
@@ -159,7 +159,7 @@ class Guard:
         asked_at = time.monotonic()
         is_answered = self._ask(f"{said} Have you done so?")
         self._context.input.note_others_action(asked_at)  # the screen may not show their answer yet
-        if is_answered and not risks.challenge_on(self.look()):
+        if is_answered and not risks.challenge_on(self.observe()):
             if action:
                 raise Refused("The person has answered a challenge on the screen. Look again.")
             return True
@@ -167,9 +167,9 @@ class Guard:
 
     def effect_since(self, before: View, pointers: Sequence[Point] = ()) -> Effect:
         """Wait for the screen to settle, and say how it differs from `before` and what flashed by."""
-        view, secrets = self.look(), self._context.secrets
+        view, secrets = self.observe(), self._context.secrets
         if (url := self.url).startswith(("http", "file:")) and not self._sites.lets_show(url):
-            # It needed no request: a page from a cache, or one that a person opened earlier.
+            # The fence saw no request: the page came from a cache, or a person opened it earlier.
             raise NeedsUser(
                 f"The browser has come to {site_of(url) or url[:80]}. Pass --allow if it may stay there."
             )
@@ -178,8 +178,8 @@ class Guard:
         changes = self._context.waiter.changes(before.picture, view.picture)
         with self._context.evidence.timing("looking"):
             appeared = list(map(secrets.scrub_seen, new_text(before, view) if changes else ()))
-            only_look = is_only_look(changes, before, view, pointers)
-            return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_look)
+            only_hover = is_only_hover(changes, before, view, pointers)
+            return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_hover)
 
     def _track_question(self, action: Action, before: View, *, has_left: bool) -> None:
         keys = set(self._input_state.keys(action))
@@ -187,10 +187,10 @@ class Guard:
         if has_left or any(node and declines(node.name) for node in pressed):
             self._question_above = None
         elif isinstance(action, actions.Scroll | actions.Swipe) or keys & _SCROLLING_KEYS:
-            self._question_above = risks.weighty_question_on(before) or self._question_above
+            self._question_above = risks.risky_question_on(before) or self._question_above
 
     def _note_password(self, stroke: Action, view: View, typed: Picture | None = None) -> None:
-        """The tree tells a password field beforehand. Pixels tell it once the text has been `typed`."""
+        """Make text a secret if it goes into a password field, by the tree or by the `typed` picture."""
         if (
             not (isinstance(stroke, actions.Type) and _is_text(stroke))
             or stroke.text in self.secrets.values()
@@ -204,12 +204,12 @@ class Guard:
     def _settled(self) -> Readiness:
         readiness = self._context.waiter.ready_to_read(
             Deadline(2 * self.timeout)
-        )  # it waits for half of that
+        )  # a busy screen is waited for during half of a deadline
         self._yield_to_person()
         return readiness
 
     def _flashes(self, *views: View) -> list[str]:
-        """The text of what has come and gone, unless it was told already or shows in one of `views`."""
+        """The texts that flashed, except those already reported or showing in one of `views`."""
         watcher, since = self._context.watcher, self._told_until
         until = self._told_until = max(self._context.waiter.last_seen.time, since)
         scrolls = [event for event in watcher.events(since) if event.kind == "scroll"]
@@ -219,7 +219,7 @@ class Guard:
             if left_by_itself(flash, self._inputs)
             and not any(each.start <= flash.start <= (each.end or until) for each in scrolls)
         )
-        shown = {node.name for view in views for node in view.drawn}
+        shown = {node.name for view in views for node in view.pixel_nodes}
         new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
         return list(dict.fromkeys(map(self._context.secrets.scrub_seen, new)))
 
@@ -273,7 +273,7 @@ class Guard:
         return question and self._context.secrets.scrub_message(question)
 
     def _stray_password(self, stroke: actions.Type, view: View) -> str | None:
-        """The name of a password that would go into a search box, a comment or the like."""
+        """The name of a password that `stroke` would type in plain view, as in a search box."""
         if not (field := view.focused) or _has_password_focus(view) or sounds_secret(field.name):
             return None
         given = self.policy.secrets.items()
@@ -295,7 +295,7 @@ class Guard:
     def _ask(self, question: str) -> bool:
         with self._context.evidence.timing("asking"):
             agrees = bool(self.policy.ask and self.policy.ask(question))
-        mouse_was_taken(self._context.screen)  # they had to reach for it to answer
+        mouse_was_taken(self._context.screen)  # resets the check, as they used the mouse to answer
         return agrees
 
     def _send(self, stroke: Action, *, is_first: bool) -> None:
@@ -309,7 +309,7 @@ class Guard:
         except ScreenError as error:
             if not isinstance(stroke, actions.Navigate):
                 raise
-            if not self._stopped:  # else the fence met a redirect, which the effect will tell of
+            if not self._stopped:  # otherwise the fence blocked a redirect, which the effect reports
                 raise Refused(str(error).partition("\n")[0]) from None
         self._inputs.append((began, time.monotonic()))
 
@@ -336,12 +336,12 @@ def _has_password_focus(view: View) -> bool:
 
 
 def _node_at(view: View, point: Point) -> Node | None:
-    return view.listed_at(point) or view.drawn_at(point)
+    return view.tree_node_at(point) or view.pixel_node_at(point)
 
 
 def _box_at(view: View, point: Point) -> Box:
     """The control at `point`, unless it is as large as a canvas."""
     around = Box(*point, *point).grown(_POINT_REACH)
-    nodes = (view.drawn_at(point), view.listed_at(point))
+    nodes = (view.pixel_node_at(point), view.tree_node_at(point))
     boxes = [node.box for node in nodes if node and node.box.height <= view.picture.size.height / 4]
     return boxes[0] if boxes else around

@@ -24,10 +24,10 @@ class InputState:
         self.pointer: Point | None = None
         self.clicked: Point | None = None
         self._keys: set[str] = set()
-        self._buttons: dict[actions.Button, Point | None] = {}  # where each went down
+        self._buttons: dict[actions.Button, Point | None] = {}  # where each button went down
 
     def presses(self, action: Action) -> list[Point | None]:
-        """Where `action` would press or let go. None is a pointer that we have not yet placed."""
+        """Where `action` would press or release. None stands for a pointer that is not placed yet."""
         match action:
             case actions.Drag(start, end):
                 return [start or self.pointer, end]
@@ -38,7 +38,7 @@ class InputState:
         return []
 
     def keys(self, action: Action) -> list[str]:
-        """The keys that bear on what `action` sets off, with those that are held."""
+        """The keys of `action` that could trigger something, with the keys that are held."""
         match action:
             case actions.Press(keys) | actions.KeyDown(keys):
                 return [*sorted(self._keys - set(keys)), *keys]
@@ -64,18 +64,18 @@ class InputState:
             case actions.MouseUp(_, button):
                 self._buttons.pop(button, None)
 
-    def let_go(self, screen: Screen) -> None:
-        """A button is let go where it went down: elsewhere, that could be the very drop that was refused."""
+    def release_all(self, screen: Screen) -> None:
+        """Release each button where it went down, since a release elsewhere could be a refused drop."""
         releases: list[Action] = [actions.KeyUp((key,)) for key in self._keys]
         releases += [actions.MouseUp(point, button) for button, point in self._buttons.items()]
         self._keys, self._buttons = set(), {}
-        with suppress(ScreenloreError), ExitStack() as stack:  # each of them, even if one fails
+        with suppress(ScreenloreError), ExitStack() as stack:  # every release is tried, even if one fails
             for release in releases:
                 stack.callback(screen.perform, release)
 
 
 def strokes_of(action: Action) -> list[Action]:
-    """An action in the parts that must be judged one by one, as each may move the focus or submit."""
+    """Split an action into strokes that are checked one by one, as each may move the focus or submit."""
     match action:
         case actions.Type(text):
             return [
@@ -90,7 +90,7 @@ def strokes_of(action: Action) -> list[Action]:
 
 
 def with_secrets(action: Action, secrets: Mapping[str, str]) -> Action:
-    """Only the names that the person gave are filled, and only in typed text."""
+    """Fill ${name} in typed text, for the names in `secrets` only."""
     if not isinstance(action, actions.Type):
         return action
     return actions.Type(_PLACEHOLDER.sub(lambda found: secrets.get(found[1], found[0]), action.text))

@@ -18,7 +18,7 @@ _DIALOG_ROLES = ("dialog", "alertdialog", "alert", "tooltip")
 _SETTINGS = TOGGLE_ROLES | {"combobox"}
 _MOST_CHOICES = 4  # a longer row is a toolbar, or a row of a table
 _SHORTEST_SENTENCE = 3  # words
-_REACH = 4  # heights of a button, within which another choice stands outside a dialog
+_REACH = 4  # in button heights: how near another choice must be, outside a dialog
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
@@ -26,7 +26,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 class Prompt:
     """`sentences` run from the top, and `title` is one of them. `others` label the other choices.
 
-    `ticked` label the options that are on, which say what the button does as a closed list would.
+    `ticked` label the checked options, which can decide what the button does.
     """
 
     sentences: Sequence[str]
@@ -38,15 +38,15 @@ class Prompt:
 
     @property
     def questions(self) -> list[str]:
-        """Those that a button answers. A field answers "What is your name?"."""
+        """The questions that a button answers. "What is your name?" is answered by a field instead."""
         asked = filter(wording.is_question, self.sentences)
         return [each for each in asked if not (self.has_fields and wording.asks_for_input(each))]
 
     def at_stake(self, label: str) -> str | None:
-        """The words that a press on `label` agrees to, perhaps none. None if the press needs no consent."""
+        """The text, perhaps empty, that a press on `label` agrees to. None if it needs no consent."""
         if wording.declines(label) and not self._echoes(label):
             return next((each for each in self.questions if wording.refusal_loses_work(each, label)), None)
-        if option := next(filter(wording.is_weighty, self.ticked), None):
+        if option := next(filter(wording.is_risky, self.ticked), None):
             return option
         has_way_out = any(wording.is_way_out(other, label) for other in self.others)
         if not (has_way_out or wording.is_yes(label) or (self.others and (self.is_dialog or self.questions))):
@@ -55,8 +55,8 @@ class Prompt:
             return warning
         if (self.has_fields and not wording.is_yes(label)) or self.questions:
             doubtful = [each for each in self.questions if not wording.is_harmless(each)]
-            return next(iter(doubtful or filter(wording.foretells, self.sentences)), None)
-        is_known = wording.is_harmless(self.title) and not any(map(wording.foretells, self.sentences))
+            return next(iter(doubtful or filter(wording.predicts, self.sentences)), None)
+        is_known = wording.is_harmless(self.title) and not any(map(wording.predicts, self.sentences))
         return None if is_known else self.title
 
     def _echoes(self, label: str) -> bool:
@@ -73,18 +73,18 @@ class Prompt:
             is_pointed = self.is_dialog or sentence == self.title or sentence in self.questions
             if wording.is_report(sentence):
                 continue
-            if wording.is_final(sentence) or (is_pointed and wording.is_weighty(sentence)):
+            if wording.is_final(sentence) or (is_pointed and wording.is_risky(sentence)):
                 return sentence
         is_answer = self.is_dialog or wording.is_assent(label)
-        asked = (each for each in self.questions if is_answer or wording.makes_sure(each))
+        asked = (each for each in self.questions if is_answer or wording.asks_to_confirm(each))
         return next((each for each in asked if not wording.is_harmless(each)), None)
 
 
 def prompt_of(view: View, button: Node) -> Prompt | None:
-    """None if nothing suggests that `button`, which may be any text, answers something."""
-    is_listed = button in view.listed
+    """The prompt that `button` answers, or None. `button` may be any text."""
+    is_listed = button in view.tree_nodes
     dialog = _dialog_around(view, button.box)
-    nodes = _leaves(dialog.children if dialog else view.tree.roots) if is_listed else list(view.drawn)
+    nodes = _leaves(dialog.children if dialog else view.tree.roots) if is_listed else list(view.pixel_nodes)
     nodes = [node for node in nodes if not button.box.contains(node.box.center)]
     is_dialog = bool(dialog) or view.has_backdrop
     area = dialog.box if dialog else _panel_with_text(view, button, nodes)
@@ -106,7 +106,7 @@ def prompt_of(view: View, button: Node) -> Prompt | None:
     has_fields = any(node.role in FIELD_ROLES for node in inputs)
     toggles = (node for row in above for node in row if node.role in TOGGLE_ROLES)
     ticked = [node.name for node in toggles if "checked" in node.states]
-    has_options = sum(node.role in TOGGLE_ROLES for node in inputs) > 1  # one is "Don't ask again"
+    has_options = sum(node.role in TOGGLE_ROLES for node in inputs) > 1  # a lone toggle is "Don't ask again"
     labels = [node.name for node in others]
     prompt = Prompt(sentences, title, labels, has_fields or has_options, is_dialog, ticked)
     is_answer = is_button or prompt.questions or any(map(wording.declines, labels))
@@ -114,12 +114,14 @@ def prompt_of(view: View, button: Node) -> Prompt | None:
 
 
 def _dialog_around(view: View, box: Box) -> Node | None:
-    dialogs = (node for node in view.listed if node.role in _DIALOG_ROLES and node.box.contains(box.center))
+    dialogs = (
+        node for node in view.tree_nodes if node.role in _DIALOG_ROLES and node.box.contains(box.center)
+    )
     return min(dialogs, key=lambda node: node.box.area, default=None)
 
 
 def _as_read(node: Node, panel: Box | None) -> Node:
-    """Pixels may take a strip of a dialog for a field, or a banner for a button. Their words must count."""
+    """Treat a doubtful control as text, since pixels may take a dialog's strip or a banner for a control."""
     is_sentence = len(node.name.split()) > _SHORTEST_SENTENCE or wording.is_question(node.name)
     is_strip = panel is not None and panel.width - node.box.width < node.box.height / 2
     is_doubtful = is_sentence or is_strip or (node.role != "button" and wording.warns(node.name))
@@ -127,13 +129,13 @@ def _as_read(node: Node, panel: Box | None) -> Node:
 
 
 def _is_action_list(node: Node, button: Node) -> bool:
-    """A closed list looks like a button, and "Delete selected" just before Go is most likely one."""
+    """Whether `node` is probably a list of actions, like "Delete selected" just before Go."""
     gap = button.box.x1 - node.box.x2
-    return level(node.box, button.box) and 0 <= gap <= button.box.height and wording.is_weighty(node.name)
+    return level(node.box, button.box) and 0 <= gap <= button.box.height and wording.is_risky(node.name)
 
 
 def _leaves(roots: Sequence[Node]) -> list[Node]:
-    """The controls and the texts. What a control holds only repeats its name."""
+    """The controls and the texts. A control's children are skipped, as they only repeat its name."""
     leaves, stack = [], list(roots)
     while stack:
         node = stack.pop()
@@ -145,7 +147,7 @@ def _leaves(roots: Sequence[Node]) -> list[Node]:
 
 
 def _panel_with_text(view: View, button: Node, nodes: Sequence[Node]) -> Box | None:
-    """The buttons often have a strip of their own, which is part of the panel that has the text."""
+    """The nearest panel with text above `button`. Buttons often sit in a strip of their own inside it."""
     box = button.box
     while (panel := view.panel_around(box)) and panel.area > box.area:
         inside = (node for node in nodes if panel.contains(node.box.center))
@@ -156,7 +158,7 @@ def _panel_with_text(view: View, button: Node, nodes: Sequence[Node]) -> Box | N
 
 
 def _other_choices(button: Node, nodes: Sequence[Node], *, is_listed: bool, is_framed: bool) -> list[Node]:
-    """Those in its row, or stacked with it as on a phone."""
+    """The other choices in the button's row, or stacked with it as on a phone."""
 
     def is_choice(node: Node) -> bool:
         box, own = node.box, button.box
@@ -192,13 +194,15 @@ def _section(nodes: Sequence[Node], choices: Box, *, is_dialog: bool, is_alone: 
         if not is_dialog and any(shared_width(node.box, column) > 0 for node in buttons):
             return
         # A question may be followed by a list, under a heading of its own, of what it is about.
-        if not is_past_heading or any("?" in node.name and wording.makes_sure(node.name) for node in row):
+        if not is_past_heading or any(
+            "?" in node.name and wording.asks_to_confirm(node.name) for node in row
+        ):
             yield row
         is_past_heading |= is_alone and not is_dialog and any(node.role == "heading" for node in row)
 
 
 def _sentences(rows: Sequence[Sequence[Node]], *, is_listed: bool) -> tuple[list[str], str]:
-    """And the title among them. A field's label asks for input, and says nothing of what the form does."""
+    """The sentences of `rows`, and the title among them. Field labels are left out."""
     fields = [node for row in rows for node in row if node.role in FIELD_ROLES]
     labels = {node.name for node in fields if len(node.name.split()) <= 3}
     lines: list[str] = []
@@ -223,5 +227,5 @@ def _sentences(rows: Sequence[Sequence[Node]], *, is_listed: bool) -> tuple[list
                 lines.append(node.name)
     lines += [heading for heading in headings if heading and heading not in lines]
     sentences = [part for line in lines for part in SENTENCE_END.split(line) if part.strip()]
-    title = next(filter(wording.is_weighty, headings), None) or next(iter([*headings, *sentences]), "")
+    title = next(filter(wording.is_risky, headings), None) or next(iter([*headings, *sentences]), "")
     return sentences, SENTENCE_END.split(title)[0]

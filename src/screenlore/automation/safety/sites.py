@@ -15,7 +15,7 @@ _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:]+")
 
 @dataclass(frozen=True)
 class _Site:
-    """A `port` of None is the web's own: a site that moves from http to https is still that site."""
+    """`port` is None for 80 and 443, so a site that moves from http to https stays the same site."""
 
     host: str
     port: int | None
@@ -58,22 +58,22 @@ class Sites:
 
     @property
     def hosts(self) -> list[str]:
-        """As patterns with wildcards."""
+        """The allowed hosts, as patterns with wildcards."""
         named = [pattern for site in self._sites for pattern in (site.host, f"*.{site.host}")]
         return ["*"] if self._anywhere else named
 
     def lets_open(self, url: str) -> bool:
-        """For an address that a model wrote."""
+        """Whether a model may open `url`."""
         site = _Site.of(url)
         return site is not None and (self._anywhere or any(own.holds(site) for own in self._sites))
 
     def lets_show(self, url: str) -> bool:
-        """For one that a page leads to. A run that began in a file may reload that file."""
+        """Whether a page may lead to `url`. A run that began in a file may reload that file."""
         return self.lets_open(url.removeprefix("blob:")) or _document(url) == self._start
 
 
 def site_of(url: str) -> str | None:
-    """As `allow` takes it."""
+    """The site of `url`, in the form that `allow` takes."""
     site = _Site.of(url)
     return str(site) if site else None
 

@@ -21,7 +21,7 @@ _LABEL_REACH = 1.0
 
 
 class View:
-    """`tree` is empty where the screen has none. `drawn` is what the pixels show, in the same terms."""
+    """`tree` is empty where the screen has none. `pixel_nodes` are the elements found in the pixels."""
 
     def __init__(self, frame: Frame, tree: Tree, *, is_busy: bool = False) -> None:
         self.frame = frame
@@ -40,18 +40,18 @@ class View:
         return self.frame.picture
 
     @cached_property
-    def drawn(self) -> tuple[Node, ...]:
+    def pixel_nodes(self) -> tuple[Node, ...]:
         elements = full_scene(self.picture).elements
         return tuple(_node(each) for each in elements if each.kind != "row" and not each.covered)
 
     @cached_property
     def has_backdrop(self) -> bool:
-        """Whether the pixels show a modal dialog, which is then all that is `drawn`."""
+        """Whether the pixels show a modal dialog. If so, `pixel_nodes` holds only that dialog."""
         return any(each.covered for each in full_scene(self.picture).elements)
 
     @cached_property
     def icons(self) -> tuple[Node, ...]:
-        """Each is named for what it more likely than not shows, as in "trash"."""
+        """The icons, each named for its likely meaning, as in "trash"."""
         return tuple(
             Node("img", icon.box, name)
             for icon in icons_of(self.picture)
@@ -60,38 +60,38 @@ class View:
         )
 
     @cached_property
-    def listed(self) -> tuple[Node, ...]:
+    def tree_nodes(self) -> tuple[Node, ...]:
         return tuple(self.tree.walk())
 
     @property
     def focused(self) -> Node | None:
-        controls = (node for node in reversed(self.listed) if node.role in CONTROL_ROLES)
+        controls = (node for node in reversed(self.tree_nodes) if node.role in CONTROL_ROLES)
         return next((node for node in controls if "focused" in node.states), None)
 
-    def listed_at(self, point: Point) -> Node | None:
+    def tree_node_at(self, point: Point) -> Node | None:
         """The tree's control at `point`, or else its text or picture there."""
-        here = [node for node in self.listed if node.box.contains(point)]
+        here = [node for node in self.tree_nodes if node.box.contains(point)]
         controls = [node for node in here if node.role in CONTROL_ROLES]
         leaves = [node for node in here if node.name and not node.children]
         return min(reversed(controls or leaves), key=lambda node: node.box.area, default=None)
 
-    def drawn_at(self, point: Point) -> Node | None:
-        inside = [node for node in self.drawn if node.box.contains(point)]
+    def pixel_node_at(self, point: Point) -> Node | None:
+        inside = [node for node in self.pixel_nodes if node.box.contains(point)]
         return min(inside, key=lambda node: node.box.area, default=None)
 
-    def drawn_near(self, point: Point) -> list[Node]:
+    def pixel_nodes_near(self, point: Point) -> list[Node]:
         """All that a press at `point` may be on, going by pixels alone."""
-        here = self.drawn_at(point)
+        here = self.pixel_node_at(point)
         if here and here.role in CONTROL_ROLES - {"link"}:
-            return [node for node in self.drawn if here.box.contains(node.box.center) or node is here]
-        loose = (node for node in self.drawn if node.role not in ("button", *FIELD_ROLES))
+            return [node for node in self.pixel_nodes if here.box.contains(node.box.center) or node is here]
+        loose = (node for node in self.pixel_nodes if node.role not in ("button", *FIELD_ROLES))
         return [node for node in loose if node.box.grown(_LABEL_REACH * node.box.height).contains(point)]
 
     def panel_around(self, box: Box) -> Box | None:
         """The form, dialog or card that `box` is part of."""
         holders = [
             node.box
-            for node in self.listed
+            for node in self.tree_nodes
             if node.role in ("form", "search", "dialog", "alertdialog") and node.box.contains(box.center)
         ]
         return min(holders, key=lambda each: each.area, default=None) or full_scene(

@@ -1,4 +1,4 @@
-"""The words by which a screen shows that a control or a question is weighty, or that it wants a human."""
+"""The words that mark a control or a question as risky, or a screen as needing a human."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ def _words(*languages: str) -> str:
 
 
 # In lower case and with no accents, as `_plain` leaves a label.
-_WEIGHTY = re.compile(
+_RISKY = re.compile(
     _words(
         r"pay|buy|purchase|check ?out|(?:place|complete)(?: \w+)? (?:order|bid|booking|payment)"
         r"|^order(?! (?:by|history|number|details|status|id|date|summary|total|#))|make(?: a)? payment"
@@ -68,7 +68,7 @@ _HARMLESS = re.compile(
     r"|forgot|new here|(?:don.t|already) have an account|need help)\b"
     r"(?!.*\b(?:and|all|every\w*|over|anyway)\b)|.*\bcookies\b"
 )
-_MAKING_SURE = re.compile(r"\b(?:you sure|really|you (?:want|wish) to|continue|proceed)\b")
+_CONFIRMATION = re.compile(r"\b(?:you sure|really|you (?:want|wish) to|continue|proceed)\b")
 _KEEPING = re.compile(rf"{_LEAD_IN}(?:save|keep)\b")
 _SEARCH = re.compile(_words("search|find|filter|suchen?|rechercher?|buscar|cerca|поиск") + "|搜索|検索")
 _MESSAGE = re.compile(_words("message|reply|comment|chat|nachricht|mensaje") + "|消息")
@@ -89,9 +89,9 @@ _OTHER_DEVICE = re.compile(
 )
 
 
-def is_weighty(label: str) -> bool:
+def is_risky(label: str) -> bool:
     """Whether a control of this name pays, deletes, sends or the like."""
-    return bool(_WEIGHTY.search(_plain(label)))
+    return bool(_RISKY.search(_plain(label)))
 
 
 def is_yes(label: str) -> bool:
@@ -99,14 +99,14 @@ def is_yes(label: str) -> bool:
 
 
 def is_assent(label: str) -> bool:
-    """Such a control means whatever the text above it does."""
+    """Whether `label` is like Yes or OK, which agree to whatever the text above them says."""
     return is_yes(label) or bool(_ASSENT.match(_plain(label)))
 
 
 def declines(label: str) -> bool:
-    """As "Cancel" and "Don't send" do, and "No, delete it" does not."""
+    """True for "Cancel" and "Don't send", and false for "No, delete it"."""
     plain = _plain(label)
-    return bool(_DECLINE.fullmatch(plain)) and not is_weighty(plain.partition(",")[2])
+    return bool(_DECLINE.fullmatch(plain)) and not is_risky(plain.partition(",")[2])
 
 
 def is_way_out(other: str, label: str) -> bool:
@@ -115,7 +115,7 @@ def is_way_out(other: str, label: str) -> bool:
 
 
 def refusal_loses_work(question: str, label: str) -> bool:
-    """As No does under "Save your changes?"."""
+    """True for No under "Save your changes?"."""
     return bool(_KEEPING.match(_plain(question)) and re.match(_words(_NO), _plain(label)))
 
 
@@ -128,9 +128,9 @@ def is_question(text: str) -> bool:
     return bool(re.search(r"[?؟]\W*$|^¿", _plain(text)))
 
 
-def makes_sure(question: str) -> bool:
-    """As "Do you want to…?" does, and "Need a hand?" does not."""
-    return bool(_MAKING_SURE.search(_plain(question)))
+def asks_to_confirm(question: str) -> bool:
+    """True for "Do you want to…?", and false for "Need a hand?"."""
+    return bool(_CONFIRMATION.search(_plain(question)))
 
 
 def asks_for_input(question: str) -> bool:
@@ -143,27 +143,27 @@ def is_harmless(text: str) -> bool:
 
 
 def is_final(text: str) -> bool:
-    """Whether it says that something will be lost or charged, or cannot be undone."""
+    """Whether `text` says that something will be lost or charged, or cannot be undone."""
     return bool(_FINAL.search(_plain(text)))
 
 
 def warns(text: str) -> bool:
     plain = _plain(text)
-    return is_weighty(text) or any(pattern.search(plain) for pattern in (_FINAL, _LOSS, _MONEY))
+    return is_risky(text) or any(pattern.search(plain) for pattern in (_FINAL, _LOSS, _MONEY))
 
 
 def names_a_sum(text: str) -> bool:
     return bool(_MONEY.search(_plain(text)))
 
 
-def foretells(text: str) -> bool:
-    """Whether it names a consequence, of whatever kind."""
+def predicts(text: str) -> bool:
+    """Whether `text` predicts a consequence of any kind."""
     return bool(_FUTURE.search(_plain(text)))
 
 
 def is_report(text: str) -> bool:
-    """Whether it tells of what is over, as "Could not delete it" and "Order placed" do."""
-    return bool(_REPORT.search(_plain(text))) and not (is_question(text) or foretells(text))
+    """Whether `text` reports something past, as "Could not delete it" and "Order placed" do."""
+    return bool(_REPORT.search(_plain(text))) and not (is_question(text) or predicts(text))
 
 
 def is_search(label: str) -> bool:
@@ -179,12 +179,12 @@ def is_captcha(text: str) -> bool:
 
 
 def is_second_factor(text: str, *, has_field: bool) -> bool:
-    """A page that only speaks of codes has no field to take one."""
+    """A mention of a code counts only if the page has a field to take one."""
     return bool(_OTHER_DEVICE.search(_plain(text)) or (has_field and _CODE.search(_plain(text))))
 
 
 def _plain(text: str) -> str:
-    """Accents and invisible characters go, and "deleteRow" is two words."""
+    """Fold case, drop accents and invisible characters, and split "deleteRow" into two words."""
     spaced = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", " ", text)
     letters = unicodedata.normalize("NFKD", spaced.casefold().replace("ł", "l"))
     return " ".join("".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).split())

@@ -31,14 +31,14 @@ _MOST_ROUNDS = 5
 
 
 def select(context: Context, option: str, field: Locator, deadline: Deadline, *, force: bool) -> None:
-    is_button = any(each.kind == "button" for each in readings(field.query))  # that opens a menu
+    is_button = any(each.kind == "button" for each in readings(field.query))  # a button opens a menu
     field = replace(field, wants_field=not is_button)
     closed = wait_for(context, field, deadline, () if force else TO_PRESS)
     before = FieldState.read(context, closed.frame, closed.box)
     # An option's name is never read as a description, such as "second", or as the name of an icon.
     is_literal = is_rule_based(context.observer.finder) and not option.startswith(PART) and '"' not in option
     name, where = f'"{option}"' if is_literal else option, f" in the list of {field}"
-    if before.in_place and before.in_place.role == "listbox":  # it shows its options all the time
+    if before.in_place and before.in_place.role == "listbox":  # the options always show
         entry = Locator(name, Region(lambda _: closed.box, where, floats=True))
         context.input.act(Click(wait_for(context, entry, deadline).match.point))
     else:
@@ -46,7 +46,7 @@ def select(context: Context, option: str, field: Locator, deadline: Deadline, *,
         opened = Region(lambda frame: _opened_list(context, field, closed, frame), where, floats=True)
         try:
             found = wait_for(context, Locator(name, opened, avoid=closed.box), deadline).match
-            # In a list of several choices, a second click would take the choice back.
+            # In a multi-select list, a second click would deselect the option.
             if found.states & {"selected", "checked"} and find_text(
                 [Span(_choice(before), closed.box)], found.label
             ):
@@ -66,7 +66,7 @@ def _opened_list(context: Context, field: Locator, closed: Lookup, frame: Frame)
     changes = changed_regions(closed.frame.picture, frame.picture, ignoring=context.waiter.background)
     if not changes:
         raise TargetAbsent(f"Clicking {field} opened no list.")
-    # The pointer has left its last target, which changed too, but seldom in line with this field.
+    # The pointer's last target has changed too, but it is seldom in line with this field.
     in_line = [box for box in changes if box.x1 < closed.box.x2 and closed.box.x1 < box.x2]
     return Box.around(in_line or changes).grown(_LIST_MARGIN)
 
@@ -87,7 +87,7 @@ def _read_back(context: Context, option: str, field: Locator, before: FieldState
                 row and shows_option(option, text_in(before.frame.picture, row), text_in(frame.picture, row))
             )
         # The choice may have moved the field, or led to another page.
-        again = field.look(context, frame)
+        again = field.resolve(context, frame)
         if not again.answer:
             return shown != was
         return again.is_unique and shows_option(
@@ -108,7 +108,7 @@ def _read_back(context: Context, option: str, field: Locator, before: FieldState
 
 
 def _choice(field: FieldState) -> str:
-    """A kit draws the choice beside an input that stays empty."""
+    """The choice that a list shows. Some UI kits draw it beside an input that stays empty."""
     node = field.in_place
     if node and node.value:
         return node.value
@@ -121,21 +121,23 @@ def _choice(field: FieldState) -> str:
 
 
 def _is_selected(tree: Tree, option: str) -> bool:
-    """A list of several choices stays open, and marks them. In any other, the mark follows the pointer."""
+    """Whether an open multi-select list has `option` checked. "selected" only follows the pointer."""
     options = [node for node in tree.walk() if node.role in ("option", "listitem", "menuitemcheckbox")]
     return any(same_words(node.name, option) and "checked" in node.states for node in options)
 
 
 def set_number(context: Context, locator: Locator, wanted: float, deadline: Deadline) -> None:
-    seen = wait_for(context, locator, deadline, TO_POINT)
+    lookup = wait_for(context, locator, deadline, TO_POINT)
     # From pixels, a spin box with its arrows showing passes for a drop-down list.
-    (_type_number if seen.match.kind in FIELDS else _move_slider)(context, seen, locator, wanted, deadline)
+    (_type_number if lookup.match.kind in FIELDS else _move_slider)(
+        context, lookup, locator, wanted, deadline
+    )
 
 
 def _type_number(
     context: Context, field: Lookup, locator: Locator, wanted: float, deadline: Deadline
 ) -> None:
-    """A field holds a number to its range only once the focus has left it."""
+    """Type the number and Tab, since a field clamps a number to its range only on losing the focus."""
     Typing(context, locator, deadline, force=False).run(f"{wanted:.15g}\t", clear=True)
     shown = ""
 
@@ -152,7 +154,7 @@ def _type_number(
 def _move_slider(
     context: Context, slider: Lookup, locator: Locator, wanted: float, deadline: Deadline
 ) -> None:
-    """By the arrow keys, which every slider takes, and which land on its steps exactly."""
+    """Use the arrow keys, which every slider takes, and which land exactly on its steps."""
     value = _number(slider.match.value)
     if value is None:
         raise ExpectationUnmet(

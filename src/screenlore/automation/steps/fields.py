@@ -17,7 +17,7 @@ from screenlore.vision.ocr import inks_of, read_inks
 
 @dataclass(frozen=True)
 class FieldState:
-    """`box` is where the step found the field. With none, it is whichever has the focus."""
+    """`box` is where the step found the field. With no box, the field is the one that has the focus."""
 
     frame: Frame
     tree: Tree | None
@@ -29,13 +29,13 @@ class FieldState:
 
     @cached_property
     def fields(self) -> list[Node]:
-        """All that the tree lists, as a field's own suggestions may lie over it."""
+        """Every field in the tree, even a covered one, as a field's own suggestions may lie over it."""
         nodes = [*self.tree.walk(), *(node for node, _ in self.tree.covered)] if self.tree else []
         return [node for node in nodes if node.role in FIELD_ROLES]
 
     @cached_property
     def knows_focus(self) -> bool:
-        """A browser does. A desktop toolkit may name a field's inner part, or a window that is behind."""
+        """True in a browser. A desktop toolkit may report a field's inner part, or a window behind."""
         return bool(self.tree and has_lines(self.tree))
 
     @cached_property
@@ -53,7 +53,7 @@ class FieldState:
 
     @property
     def node(self) -> Node | None:
-        """Where keys go. A click on a list may pass the focus to a search field that it opens."""
+        """The field that keys go to. A click on a list may pass the focus to a search field that it opens."""
         is_trusted = self.focused and (
             self.knows_focus or not self.box or self.focused.box.overlaps(self.box)
         )

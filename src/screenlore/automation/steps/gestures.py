@@ -30,7 +30,7 @@ from screenlore.watching.caret import changed_regions
 
 DIRECTIONS = {"down": (0, 1), "up": (0, -1), "right": (1, 0), "left": (-1, 0)}
 
-# A field answers a click with a mere caret, and icons in use are often pale.
+# A click on a field shows only a caret, and enabled icons are often pale.
 _MAY_BE_PALE = FIELDS | {"icon"}
 _FOCUS_RING = 5
 _EDGE = 40  # of 255
@@ -44,7 +44,7 @@ def act_when_ready(context: Context, action: actions.Action, deadline: Deadline)
 def point_at(
     context: Context, target: Locator | Match, deadline: Deadline, checks: Collection[Check]
 ) -> Match:
-    """A place that the caller has found is taken as given, once the screen is ready."""
+    """Wait for a locator's match. A ready-made match is used unchecked, once the screen is ready."""
     if isinstance(target, Locator):
         return wait_for(context, target, deadline, checks).match
     frame = context.waiter.ready(deadline).frame
@@ -63,25 +63,29 @@ def click(
         match = point_at(context, target, deadline, ())
         context.input.act(replace(how, point=match.point))
         return match
-    seen = wait_for(context, target, deadline)
-    if seen.match.kind in TOGGLES and how == actions.Click():
-        click_toggle(context, target, seen, deadline)
-        return seen.match
-    if how == actions.Click() and "disabled" in seen.match.unknown and seen.match.kind not in _MAY_BE_PALE:
-        _click_greyed(context, target, seen, deadline)
+    lookup = wait_for(context, target, deadline)
+    if lookup.match.kind in TOGGLES and how == actions.Click():
+        click_toggle(context, target, lookup, deadline)
+        return lookup.match
+    if (
+        how == actions.Click()
+        and "disabled" in lookup.match.unknown
+        and lookup.match.kind not in _MAY_BE_PALE
+    ):
+        _click_greyed(context, target, lookup, deadline)
     else:
-        context.input.act(replace(how, point=seen.match.point))
-    return seen.match
+        context.input.act(replace(how, point=lookup.match.point))
+    return lookup.match
 
 
-def _click_greyed(context: Context, target: Locator, seen: Lookup, deadline: Deadline) -> None:
-    """A style sheet can grey a button whose script ignores it, and nothing but a click tells."""
+def _click_greyed(context: Context, target: Locator, lookup: Lookup, deadline: Deadline) -> None:
+    """Click, and require a change. Only a click tells whether a greyed button is really disabled."""
     if context.screen.platform != "mobile":
-        context.input.send(actions.Hover(seen.match.point))
-        seen = wait_for(context, target, deadline, TO_POINT)
-    before = Before.read(context, seen.frame)
-    context.input.act(actions.Click(seen.match.point))
-    if not context.waiter.until(partial(before.shows_click, seen.box), deadline):
+        context.input.send(actions.Hover(lookup.match.point))
+        lookup = wait_for(context, target, deadline, TO_POINT)
+    before = Before.read(context, lookup.frame)
+    context.input.act(actions.Click(lookup.match.point))
+    if not context.waiter.until(partial(before.shows_click, lookup.box), deadline):
         raise ExpectationUnmet(
             f"{target} looks greyed, and clicking it changed nothing.\n"
             "Do what enables it first. If it is meant to show no effect, use force."
@@ -95,7 +99,7 @@ def drag(context: Context, source: Locator, to: Locator, deadline: Deadline, *, 
     end = wait_for(context, to, deadline, to_drop)
     while not (unmoved(context, start) or deadline.passed):
         earlier, start = start, wait_for(context, source, deadline, to_lift)
-        if start.agrees_with(earlier):  # so it stood still all the while that the other end was found
+        if start.agrees_with(earlier):  # the source stayed still while the other end was found
             break
         end = wait_for(context, to, deadline, to_drop)
     context.evidence.targets = (start.match, end.match)
@@ -160,17 +164,17 @@ class Before:
         return cls(context, frame, context.observer.tree_of(frame.picture))
 
     def shows_click(self, target: Box, now: Frame) -> bool:
-        """The pointer must have been on the target already."""
+        """Whether a click changed anything. The pointer must have been on the target beforehand."""
         inner = target.grown(-min(_FOCUS_RING, target.height / 4, target.width / 4))
         return bool(
             self._changes(now, [target.grown(_FOCUS_RING)])
             or changed_regions(self.frame.picture.crop(inner), now.picture.crop(inner))
-            or self._is_restated(now)
+            or self._tree_changed(now)
         )
 
     def shows_drag(self, start: Box, end: Box, now: Frame) -> bool:
-        """A drag that lifts nothing selects text, and lights up either end."""
-        if self._is_restated(now):
+        """Whether a drag moved something. A failed drag only selects text and highlights either end."""
+        if self._tree_changed(now):
             return True
         if not (changes := self._changes(now, [])):
             return False
@@ -191,18 +195,18 @@ class Before:
         return self.context.observer.reader.answer(Read(self.frame.picture, tree=self.tree)).spans
 
     def _is_new(self, word: Span) -> bool:
-        """The edge of a selection may cut a word in two, or be read as a letter."""
+        """Whether `word` was not there before. A selection's edge may split a word, or read as a letter."""
         was = "".join(skeleton(span.text) for span in self._text if span.box.overlaps(word.box))
         return skeleton(word.text) not in was and (len(word.text) > 1 or word.text.isdigit())
 
     def _has_left(self, box: Box, now: Frame) -> bool:
-        """Selected text changes its colours, and keeps its edges."""
+        """Whether the edges in `box` have gone. Text that is merely selected keeps its edges."""
         was, left = (edges_of(frame.picture.crop(box)).strength() for frame in (self.frame, now))
         return was.shape != left.shape or 2 * (left[was > _EDGE] < _EDGE / 4).sum() > (was > _EDGE).sum()
 
     def _changes(self, now: Frame, ignoring: Sequence[Box]) -> list[Box]:
         nodes = self.tree.walk() if self.tree else ()
-        # What had the focus loses its ring. What else happens to a control, the tree says.
+        # Ignore the focus ring that goes. The tree reports any other change to that control.
         rings = [
             node.box.grown(_FOCUS_RING)
             for node in nodes
@@ -212,7 +216,7 @@ class Before:
             self.frame.picture, now.picture, ignoring=[*ignoring, *rings, *self.context.waiter.background]
         )
 
-    def _is_restated(self, now: Frame) -> bool:
+    def _tree_changed(self, now: Frame) -> bool:
         tree = self.context.observer.tree_of(now.picture)
         return bool(self.tree and tree and _facts(self.tree) != _facts(tree))
 

@@ -33,7 +33,7 @@ _LONGEST_UNIT = 3
 
 
 def editing_keys(platform: Platform) -> tuple[Press, Press]:
-    """To select all, and to go to the end."""
+    """The chords that select all, and that go to the end."""
     if platform == "mobile":
         return Press(("Control", "a")), Press(("End",))
     if sys.platform == "darwin":
@@ -59,11 +59,11 @@ class Typing:
             self._context.evidence.frame = self._context.waiter.ready(self._deadline).frame
             self._fill(first, clear=clear)
         else:
-            seen = wait_for(self._context, self._field, self._deadline, () if self._force else TO_TYPE)
-            if boxes := self._code_boxes(seen, first):
+            lookup = wait_for(self._context, self._field, self._deadline, () if self._force else TO_TYPE)
+            if boxes := self._code_boxes(lookup, first):
                 self._fill_boxes(boxes, first, clear=clear)
             else:
-                self._focus(seen)
+                self._focus(lookup)
                 self._fill(first, clear=clear)
         for run, next_key in rest:
             self._send(Type("\t" if key == "Tab" else "\n"))
@@ -83,13 +83,13 @@ class Typing:
             self.is_password = True
         return state
 
-    def _focus(self, seen: Lookup) -> None:
-        """Keys that go astray run a page's shortcuts, so none is sent until a field has the focus."""
-        self._box = seen.box
-        before = FieldState.read(self._context, seen.frame, seen.box)
-        others = {node.box for node in before.fields if not node.box.overlaps(seen.box)}
-        point = _place_to_click(seen, is_hit_tested=before.knows_focus)
-        self._is_on_text = point != seen.match.point
+    def _focus(self, lookup: Lookup) -> None:
+        """Click the field and wait for the focus, since stray keys would run the page's shortcuts."""
+        self._box = lookup.box
+        before = FieldState.read(self._context, lookup.frame, lookup.box)
+        others = {node.box for node in before.fields if not node.box.overlaps(lookup.box)}
+        point = _place_to_click(lookup, is_hit_tested=before.knows_focus)
+        self._is_on_text = point != lookup.match.point
         self._send(Click(point))
         self._context.waiter.ready(self._deadline)
 
@@ -98,10 +98,10 @@ class Typing:
             return not now.tree or bool(now.focused and now.focused.box not in others)
 
         def shows_focus(frame: Frame) -> bool:
-            """By a caret or a ring."""
-            return frame.picture.crop(seen.box).digest != seen.frame.picture.crop(seen.box).digest
+            """Whether a caret or a focus ring has changed the field."""
+            return frame.picture.crop(lookup.box).digest != lookup.frame.picture.crop(lookup.box).digest
 
-        is_doubtful = "disabled" in seen.match.unknown
+        is_doubtful = "disabled" in lookup.match.unknown
         check = has_focus if before.knows_focus and before.in_place else shows_focus if is_doubtful else None
         if check and not self._force and not self._context.waiter.until(check, self._deadline):
             raise TargetNotActionable(f"{self._subject} did not take the focus, so nothing was typed.")
@@ -125,7 +125,7 @@ class Typing:
         if text:
             self._send(Type(text))
             self._read_back(text, before, replaces=clear)
-        # From pixels only what stayed is known to be a value, give or take a caret. The rest may be a hint.
+        # Without a tree, old text may be a placeholder. It counts only if it stayed, give or take a caret.
         shorter, longer = sorted((skeleton(old), skeleton(before.text)), key=len)
         has_stayed = shorter in longer and len(longer) - len(shorter) <= 1
         if clear and not self._force and (before.node or has_stayed):
@@ -165,7 +165,7 @@ class Typing:
         picture, box = now.frame.picture, now.node.box if now.node else self._box
         changes = changed_regions(before.frame.picture, picture, ignoring=self._context.waiter.background)
         inside = [change for change in changes if box is None or change.overlaps(box)]
-        # With no field named, only a browser can say that the keys were meant to show as they were typed.
+        # With no field named, the text must show only if a browser says that a field has the focus.
         must_show = self._box is not None or bool(now.node and now.knows_focus)
         if now.node and "password" in now.node.states:
             if now.node.password_length is None or not before.node:
@@ -186,7 +186,7 @@ class Typing:
         if is_stated:
             return not must_show
         if before.node and not now.node and now.tree and changes:
-            return True  # it has gone, as the field of a code does on its last digit
+            return True  # the field has gone, as a code's field does on its last digit
         if not inside:
             is_retitled = before.tree and now.tree and before.tree.title != now.tree.title
             return not text.strip() or bool(is_retitled and not must_show)
@@ -208,7 +208,7 @@ class Typing:
         if not (self._field and self._box and Box.around(changes).height > 3 * self._box.height):
             return False
         is_still_drawn = any(each.box.iou(self._box) > 0.7 for each in full_scene(frame.picture).elements)
-        return not is_still_drawn and not self._field.look(self._context, frame).answer
+        return not is_still_drawn and not self._field.resolve(self._context, frame).answer
 
     def _check_cleared(self, old: str, text: str) -> None:
         def is_cleared(frame: Frame) -> bool:
@@ -222,13 +222,13 @@ class Typing:
         if could_stay and not self._context.waiter.until(is_cleared, Deadline(0)):
             raise ExpectationUnmet(f'{self._subject} could not be cleared of "{old[-_QUOTED_CHARS:]}".')
 
-    def _code_boxes(self, seen: Lookup, text: str) -> list[Box]:
+    def _code_boxes(self, lookup: Lookup, text: str) -> list[Box]:
         """The row of boxes that take one character each, if the field is the first of such a row."""
-        row, first = [seen.box], seen.box
+        row, first = [lookup.box], lookup.box
         if first.width > 2 * first.height or len(text) < 2:
             return []
         others = [
-            each.box for each in self._context.observer.scene(seen.frame).elements if each.kind == "field"
+            each.box for each in self._context.observer.scene(lookup.frame).elements if each.kind == "field"
         ]
         for box in sorted(others):
             is_alike = abs(box.width - first.width) <= 3 and level(box, first)
@@ -284,7 +284,7 @@ def _shows_dots(frame: Frame, field: Box) -> bool:
 
 
 def _place_to_click(field: Lookup, *, is_hit_tested: bool) -> Point:
-    """A date is typed from the segment that was clicked, and the middle of a spin box may be its minus."""
+    """Where to click. A date starts at the clicked segment, and a spin box's middle may be a button."""
     left, top, _, _ = field.box.on_grid(field.frame.picture.size)
     for span in read_spans(field.frame.picture.crop(field.box)):
         is_number = (

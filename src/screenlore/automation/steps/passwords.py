@@ -15,7 +15,7 @@ _ENOUGH_DOTS = 6  # a narrow field shows only so many, however long the text is
 _INK_STEP = 50
 _WIDEST_CARET = 4
 _STRETCH = 4  # the marks need not stand a whole number of pixels apart
-_SAME_MARK = 0.8  # the correlation of a row of marks with itself, moved on by one
+_SAME_MARK = 0.8  # least correlation of a row of marks with itself, shifted by one mark
 
 
 def shows_as_dots(text: str, before: Picture, after: Picture) -> bool:
@@ -43,7 +43,7 @@ def _repeats_in(picture: Picture, box: Box) -> int:
         return 0
     wave = cv2.resize(ink[:, columns[0] : columns[-1] + 1], None, fx=_STRETCH, fy=1)
     wave -= wave.mean(axis=1, keepdims=True)
-    has_parted = False  # any picture is like itself until it has moved by half a mark
+    has_parted = False  # any picture resembles itself until it is shifted by half a mark
     for pitch in range(1, min(wave.shape[1] // 2, 3 * _STRETCH * max(wave.shape[0], 16)) + 1):
         one, other = wave[:, :-pitch], wave[:, pitch:]
         likeness = (one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) or 1)

@@ -43,7 +43,7 @@ def read_value(
             text = _pick(value.text, wanted) if wanted else value.text
             _refuse_if_unsure(text, value.box, spans, is_prose=not (label or wanted))
         except (TargetAbsent, ExpectationUnmet):
-            if not context.waiter.await_news(deadline):
+            if not context.waiter.await_update(deadline):
                 raise
         else:
             context.evidence.show(frame, area, [Match(value.box.center, value.box, text)], is_hit=True)
@@ -51,7 +51,7 @@ def read_value(
 
 
 def _refuse_if_unsure(text: str, box: Box, spans: Sequence[Span], *, is_prose: bool) -> None:
-    """In all the text of a region, an icon may pass for a doubtful word, so only numbers count there."""
+    """Raise if OCR is unsure of the value. In prose only numbers count, as an icon may read as a word."""
     for word in (word for span in spans for word in span.words if word.box.overlaps(box)):
         is_part = word.text in text or text in word.text
         is_unsure = word.score is not None and word.score < SURE

@@ -21,24 +21,24 @@ from screenlore.watching.caret import changed_regions
 _NEAR_LABEL = 2  # heights of the toggle
 
 
-def click_toggle(context: Context, locator: Locator, seen: Lookup, deadline: Deadline) -> None:
-    """Text beside a checkbox may be its label, or the name of a row that opens, so it is clicked first."""
-    match = seen.match
-    box = match.toggle or seen.box
-    was = _toggle_at(context, seen.frame, box)
+def click_toggle(context: Context, locator: Locator, lookup: Lookup, deadline: Deadline) -> None:
+    """Click the label first and then the box itself, since text beside a checkbox may not toggle it."""
+    match = lookup.match
+    box = match.toggle or lookup.box
+    was = _toggle_at(context, lookup.frame, box)
 
     def has_responded(frame: Frame) -> bool:
         now = _toggle_at(context, frame, box)
         if not (was and now) or now.covered or _mark(now) != _mark(was):
             return True
         if has_state(now, "checked") is None:
-            return bool(changed_regions(seen.frame.picture.crop(box), frame.picture.crop(box)))
+            return bool(changed_regions(lookup.frame.picture.crop(box), frame.picture.crop(box)))
         is_guessed = match.toggle is not None or now.source == "pixels"
         return (now.kind == "radio" and "checked" in now.states) or (
-            is_guessed and _has_new_text(seen.frame, frame, box)
+            is_guessed and _has_new_text(lookup.frame, frame, box)
         )
 
-    is_far = match.toggle and distance(match.toggle, seen.box) > _NEAR_LABEL * match.toggle.height
+    is_far = match.toggle and distance(match.toggle, lookup.box) > _NEAR_LABEL * match.toggle.height
     is_direct = match.kind == "switch" and is_far
     context.input.act(Click(box.center if is_direct else match.point))
     if match.toggle and not is_direct and not context.waiter.until(has_responded, Deadline(0)):
@@ -48,11 +48,11 @@ def click_toggle(context: Context, locator: Locator, seen: Lookup, deadline: Dea
 
 
 def set_toggle(context: Context, locator: Locator, wanted: bool, deadline: Deadline) -> Match:
-    """One that is so already may well be disabled, and is left alone."""
+    """A toggle that is already in the wanted state is left alone, even if it is disabled."""
     state = "checked" if wanted else "unchecked"
-    seen = wait_for(context, locator, deadline, TO_POINT)
+    lookup = wait_for(context, locator, deadline, TO_POINT)
     for _ in range(2):  # a half-checked box may take two clicks
-        match = seen.match
+        match = lookup.match
         if has_state(match, "checked") == wanted:
             context.evidence.outcome = context.evidence.outcome or f"{state} already"
             return match
@@ -63,26 +63,26 @@ def set_toggle(context: Context, locator: Locator, wanted: bool, deadline: Deadl
             )
         if match.kind == "radio" and not wanted:
             raise ExpectationUnmet(f"{locator} is a radio button. Check another of its group.")
-        seen = wait_for(context, locator, deadline)
-        if seen.match.states - {"focused"} != match.states - {"focused"}:
+        lookup = wait_for(context, locator, deadline)
+        if lookup.match.states - {"focused"} != match.states - {"focused"}:
             continue
-        context.input.act(Click(seen.match.toggle.center if seen.match.toggle else seen.match.point))
+        context.input.act(Click(lookup.match.toggle.center if lookup.match.toggle else lookup.match.point))
         context.evidence.outcome, before = state, match.states & {"checked", "mixed"}
 
         def has_changed(frame: Frame, before: frozenset[str] = before) -> bool:
-            nonlocal seen
-            seen = locator.look(context, frame)
+            nonlocal lookup
+            lookup = locator.resolve(context, frame)
             return (
-                seen.is_unique
-                and "checked" not in seen.match.unknown
-                and seen.match.states & {"checked", "mixed"} != before
+                lookup.is_unique
+                and "checked" not in lookup.match.unknown
+                and lookup.match.states & {"checked", "mixed"} != before
             )
 
         if not context.waiter.until(has_changed, deadline):
             break
-    if not seen.is_unique or has_state(seen.match, "checked") != wanted:
+    if not lookup.is_unique or has_state(lookup.match, "checked") != wanted:
         raise ExpectationUnmet(f"{locator} was clicked, and is not {state}.")
-    return seen.match
+    return lookup.match
 
 
 def _toggle_at(context: Context, frame: Frame, box: Box) -> Element | None:
@@ -102,7 +102,7 @@ def _mark(toggle: Element) -> frozenset[str]:
 
 
 def _has_new_text(before: Frame, after: Frame, toggle: Box) -> bool:
-    """A highlight or a focus ring moves no text, so this tells a real response from those."""
+    """Whether a text line has appeared or moved, which a highlight or a focus ring never causes."""
     known = [ink.box for ink in inks_of(before.picture)]
     lines = (ink.box for ink in inks_of(after.picture) if ink.is_line and not ink.box.overlaps(toggle))
     return any(not any(line.iou(box) > 0.6 for box in known) for line in lines)

@@ -44,7 +44,7 @@ class Evidence:
 
 
 def left_by_itself(event: Event, inputs: Iterable[tuple[float, float]]) -> bool:
-    """A form that our next input closed is no flash, and nor is a word (or a secret) half typed."""
+    """Whether a transient ended unprompted, unlike a form that our input closed or a half-typed word."""
     if event.kind != "transient" or event.end is None:
         return False
     return not any(

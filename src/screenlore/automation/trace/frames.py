@@ -16,7 +16,7 @@ _OUR_FILE = re.compile(r"[0-9a-f]{16}\.png|\..*\.tmp")
 
 
 class FrameStore:
-    """Entries that saw the same picture share a file. `keep` gives what an entry holds of it."""
+    """Entries with the same picture share a file. `keep` returns the reference that an entry stores."""
 
     def __init__(self, folder: Path, secrets: Secrets) -> None:
         self._folder = folder

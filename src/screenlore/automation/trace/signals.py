@@ -1,4 +1,4 @@
-"""Having the last word when SIGTERM or SIGHUP would end the process with no unwinding."""
+"""Running a callback before SIGTERM or SIGHUP ends the process without unwinding."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _callbacks: list[tuple[int, Callable[[], object]]] = []
 
 @contextmanager
 def before_termination(callback: Callable[[], object]) -> Iterator[None]:
-    """The signal still ends the process. One that the program handles or ignores is left to it."""
+    """The signal still ends the process. A signal that the program handles or ignores is left alone."""
     _callbacks.append(entry := (os.getpid(), callback))
     _replace_handlers(signal.SIG_DFL, _terminate)
     try:

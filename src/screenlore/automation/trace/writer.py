@@ -1,4 +1,4 @@
-"""The trace: a folder that holds what a session did and saw, whole after every step."""
+"""The trace: a folder that holds what a session did and saw, and is valid after every step."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ TRACE = Format("trace", version=1)
 _FLASHES_PICTURED_A_STEP = 12
 _INPUTS_REMEMBERED = 256
 _NAME_CHARS = 100
-# The file is written whole, so a longer run saves ever less often, and its cost grows only with its length.
+# The file is rewritten whole, so a long run saves less and less often, to keep the total cost linear.
 _ENTRIES_SAVED_ONE_BY_ONE = 200
 # Room is set aside for the last trace and a replay with no pictures, in case the disk fills.
 _LEAST_RESERVE = 64 * 1024
@@ -82,7 +82,7 @@ class Trace:
         with ExitStack() as held:
             if folder:
                 held.enter_context(locked(folder / "trace.json"))
-                with suppress(OSError):  # an earlier run's, which must not pass for this one's
+                with suppress(OSError):  # remove an earlier run's report
                     (folder / "report.html").unlink()
                 held.callback(self._free_reserve)
                 held.enter_context(
@@ -112,7 +112,7 @@ class Trace:
 
     @property
     def turns(self) -> list[Record]:
-        """Those of the task under way. They pass to its step when that ends."""
+        """The turns of the task under way. They move into its step when the task ends."""
         return list(self.record.get("turns", ()))
 
     def add_turn(self, action: str, detail: str, began: float, evidence: Evidence, said: Record) -> None:
@@ -125,11 +125,11 @@ class Trace:
             self.on_turn(turn)
 
     def name_after_task(self) -> None:
-        """For a session that was opened only for the task that it has just run."""
+        """Name the trace after its last task, for a session that was opened only to run it."""
         self.record["name"] = self.record["steps"][-1]["detail"][:_NAME_CHARS]
 
     def fold_repair(self) -> None:
-        """The last step was a task that stood in for the broken one before it. Make one step of the two."""
+        """Merge the last step, a healing task, into the broken step before it."""
         repair, broken = self.record["steps"].pop(), self.record["steps"][-1]
         broken |= {
             "turns": repair.get("turns", []),
@@ -141,7 +141,7 @@ class Trace:
         self._save()
 
     def add_events(self, events: Sequence[Event], inputs: Sequence[tuple[float, float]]) -> None:
-        """Note those of `events` that are new. `inputs` are those sent since the last call."""
+        """Record the `events` that are new. `inputs` are the time spans of inputs since the last call."""
         self._inputs.extend(inputs)
         pictures_left = _FLASHES_PICTURED_A_STEP if self.folder else 0
         for event in (event for event in dict.fromkeys(events) if event not in self._events_noted):
@@ -179,7 +179,7 @@ class Trace:
         try:
             write_atomic(report, render_replay(self.record, self.folder))
         except ScreenloreError:
-            report.unlink(missing_ok=True)  # an earlier one may show a secret that was learnt since
+            report.unlink(missing_ok=True)  # an earlier report may show a secret that was learnt since
             write_atomic(report, render_replay(self.record, None))
         return report
 
@@ -210,7 +210,7 @@ class Trace:
         }
 
     def _mask(self, value: Any, key: str = "") -> Any:
-        """In place, since callers hold parts of the record."""
+        """Mask secrets in place, since callers hold parts of the record."""
         if key in _NEVER_SECRET:
             return value
         if isinstance(value, dict):
@@ -231,12 +231,12 @@ class Trace:
 
     def _save_entry(self) -> None:
         self._entries += 1
-        self._mask_anew()
+        self._mask_again()
         if self._entries % (1 + self._entries // _ENTRIES_SAVED_ONE_BY_ONE) == 0:
             self._save()
 
-    def _mask_anew(self) -> None:
-        """What was noted before a secret was learnt may hold it."""
+    def _mask_again(self) -> None:
+        """Mask the whole record again if a secret has been added, since earlier entries may hold it."""
         if self._masked_for < len(self._secrets):
             self._mask(self.record)
             self._masked_for = len(self._secrets)
@@ -244,7 +244,7 @@ class Trace:
     def _save(self, *, is_last: bool = False) -> None:
         """Nothing is written before it is in the record, so a full disk cannot hide a step that was taken."""
         self.record["seconds"] = self._since_began(time.monotonic())
-        self._mask_anew()
+        self._mask_again()
         if self.folder and self._frames:
             self._frames.save()
             TRACE.save(self.folder / "trace.json", self.record)

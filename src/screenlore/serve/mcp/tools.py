@@ -53,14 +53,14 @@ class Tools:
 
     def find(self, target: Annotated[str, Field(description=_IN_WORDS)]) -> str:
         """Say where something is on the screen, or that it is absent. It neither waits nor scrolls."""
-        self._view = self._guard.look()
+        self._view = self._guard.observe()
         return wording.finding(self._session.find(target), self._secrets)
 
     def read(
         self, label: Annotated[str | None, Field(description='A label, such as "Amount due".')] = None
     ) -> str:
         """Read the value after or below a label, or with no label, all the text on the screen."""
-        self._view = self._guard.look()
+        self._view = self._guard.observe()
         return self._secrets.scrub_seen(self._session.read(label or None)) or "The screen has no text."
 
     def click(
@@ -74,9 +74,9 @@ class Tools:
         """Click something, and say what came of it. A target in words is waited for, and scrolled to."""
         with self._step("click", target or f"({x}, {y})"):
             if target and x is None and y is None:
-                point, view = self._guard.aim(target)
+                point, view = self._guard.locate(target)
             elif not target and x is not None and y is not None:
-                point, view = Point(x, y), self._view or self._guard.look()
+                point, view = Point(x, y), self._view or self._guard.observe()
             else:
                 raise InputError("Say where in one way: a target in words, or both x and y.")
             return self._perform([actions.Click(point, button, count)], view)
@@ -95,8 +95,8 @@ class Tools:
             inputs: list[actions.Action] = [select_all, actions.Press(("Backspace",))] if clear else []
             view = None
             if into:
-                point, view = self._guard.aim(into, wants_field=True)
-                if (field := view.listed_at(point)) and "password" in field.states:
+                point, view = self._guard.locate(into, wants_field=True)
+                if (field := view.tree_node_at(point)) and "password" in field.states:
                     self._hide(text)
                 inputs = [actions.Click(point), *(inputs or [go_to_end])]
             return self._perform([*inputs, actions.Type(text)], view)
@@ -118,7 +118,7 @@ class Tools:
     ) -> str:
         """Scroll, and say what came into view."""
         with self._step("scroll", direction):
-            point, view = self._guard.aim(over) if over else (None, self._guard.look())
+            point, view = self._guard.locate(over) if over else (None, self._guard.observe())
             screen, (across, down) = view.picture.size.box, scroll_direction(direction)
             distance = pixels or PAGE_FRACTION * (screen.height if down else screen.width)
             return self._perform(
@@ -134,7 +134,7 @@ class Tools:
         timeout: Annotated[float | None, Field(ge=0, le=300, description="In seconds.")] = None,
     ) -> str:
         """Wait for some text to show or to go, or with no text, for the screen to settle."""
-        self._view = self._view or self._guard.look()
+        self._view = self._view or self._guard.observe()
         if not text:
             said = wording.WAITS[self._session.wait(timeout=timeout)]
         elif gone:
@@ -159,7 +159,7 @@ class Tools:
 
     def _perform(self, inputs: Sequence[actions.Action], seen: View | None = None) -> str:
         evidence, effects = self._context.evidence, list[Effect]()
-        seen = seen or self._guard.look()
+        seen = seen or self._guard.observe()
         evidence.show(seen.frame, None, list(map(Match, points_of(inputs[0]))), is_hit=True)
         for action in inputs:
             self._check_wanted()
@@ -178,7 +178,7 @@ class Tools:
         timeout = self._guard.timeout
         self._guard.timeout = timeout if patient else 0
         try:
-            effect = self._guard.effect_since(self._view or self._guard.look())
+            effect = self._guard.effect_since(self._view or self._guard.observe())
         finally:
             self._guard.timeout = timeout
         self._view = effect.view

@@ -29,9 +29,9 @@ _QUOTED_CHARS = 200
 
 def listing(view: View, url: str, secrets: Secrets) -> str:
     """Controls come from the tree, which knows their names and states. Text is only what a person can see."""
-    controls = [node for node in view.listed if node.role in CONTROL_ROLES]
+    controls = [node for node in view.tree_nodes if node.role in CONTROL_ROLES]
     named = [node.box for node in controls if node.name and not any(map(_is_control, node.children))]
-    drawn = [node for node in view.drawn if not any(box.contains(node.box.center) for box in named)]
+    drawn = [node for node in view.pixel_nodes if not any(box.contains(node.box.center) for box in named)]
     nodes = in_reading_order([*controls, *drawn], lambda node: node.box)
     width, height = view.picture.size
     title = _quoted(view.tree.title, secrets) if view.tree.title else ""
