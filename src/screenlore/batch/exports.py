@@ -111,7 +111,7 @@ def write_yolo(results: Results, out: Path) -> Path:
 
 
 def _check_labels(out: Path) -> set[bytes]:
-    """Refuse to replace a label that a person has corrected or added. Gives the digests of our own."""
+    """Refuse to replace a label that a person has edited or added. Returns the digests of our own."""
     if not (log := out / _LABEL_LOG).exists():
         return set()
     with log.open("rb") as lines:
@@ -153,7 +153,7 @@ def lacks_box(result: Record) -> bool:
 
 
 def _by_file(results: Results) -> Iterator[tuple[str, list[Record]]]:
-    """An image with any query unanswered is left out, or it would teach that the thing is not there."""
+    """An image with any query unanswered is left out, since its labels would wrongly imply absence."""
     for file, grouped in itertools.groupby(results(), lambda result: str(result["file"])):
         group = list(grouped)
         if not any("error" in result or lacks_box(result) for result in group):

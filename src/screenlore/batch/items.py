@@ -16,7 +16,7 @@ from screenlore.core.spreadsheets import Sheet, parse_decimal, split_numbers
 
 LOG_NAME = "batch-log.jsonl"
 
-# HEIC is listed so that such a file is reported, and not passed over in silence.
+# HEIC is listed so that such a file is reported, and not silently skipped.
 _IMAGES = {".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif", ".heic", ".heif"}
 _RECORDINGS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".gif"}
 _FILE_COLUMNS = ("file", "image", "path", "filename", "file_name")
@@ -61,7 +61,7 @@ def _files(folder: Path, prefix: str, suffixes: set[str], out: Path) -> Iterator
 
 def _listed(spec: BatchSpec, path: Path) -> Iterator[Item]:
     sheet = Sheet(path, read_lines(path, "list of queries"), _COLUMNS, numeric=("box", "point"))
-    # Other columns are the user's own notes. One that is nearly ours would be dropped without a word.
+    # Other columns are the user's own notes, but a near miss of one of ours would be silently ignored.
     unused = [column for column in ("query", "box", "point") if column not in sheet.columns]
     for column in (column for column in sheet.columns if column not in _COLUMNS):
         if near := difflib.get_close_matches(column.lower().replace("ies", "y"), unused, n=1, cutoff=0.75):

@@ -18,7 +18,7 @@ from screenlore.jobs.log import temporary_database
 
 @dataclass(frozen=True)
 class Entry:
-    """`key` changes with whatever bears on the result. `stem` names this item's files and no other's."""
+    """`key` changes with whatever affects the result. `stem` is the unique name of this item's files."""
 
     item: Item
     key: str
@@ -46,7 +46,7 @@ class Manifest:
             self.total += 1
 
     def __iter__(self) -> Iterator[Entry]:
-        """By file, so that a file's results follow one another."""
+        """Entries come in order of file, so that a file's results are adjacent."""
         return itertools.starmap(
             _entry, self._database.execute("SELECT item, key, stem FROM entries ORDER BY rowid")
         )
@@ -57,7 +57,7 @@ class Manifest:
 
     def _enter(self, file: str, item: str, cache_key: str) -> None:
         """a.jpg takes the stem "a" if it is free, whatever the case; else "a.jpg", "a.jpg-2" and so on."""
-        if self._latest[0] != file:  # a file's next query goes on from the stem that its last one took
+        if self._latest[0] != file:  # a file's next query continues from the last stem tried
             plain = os.path.splitext(file)[0]  # noqa: PTH122
             self._latest = file, itertools.chain((plain, file), (f"{file}-{n}" for n in itertools.count(2)))
         for stem in self._latest[1]:
@@ -79,7 +79,7 @@ def open_manifest(folder: Path, items: Iterable[Item], settings: str) -> Iterato
 
 
 def stamp(path: Path) -> list[int] | None:
-    """A file's size and age, which change when it does."""
+    """A file's size and modification time."""
     try:
         status = path.stat()
     except OSError:

@@ -10,7 +10,7 @@ _SPECK, _NEARLY_ALL = 0.001, 0.97  # of the image
 _MOSTLY_EDGE = 0.5
 
 
-def doubt_about(answer: Answer) -> str | None:
+def review_reason(answer: Answer) -> str | None:
     match answer:
         case LocateAnswer(ambiguous=True):
             return f"{len(answer.matches)} things fit equally well"

@@ -26,13 +26,13 @@ from screenlore.models.spec import BUILT_IN
 
 BATCH_LOG = Format("batch log", 1)
 
-_GIVE_UP_AFTER = 5  # failures in a row that are no file's fault
+_GIVE_UP_AFTER = 5  # failures in a row that no single file caused
 _EXAMPLES = 10
 
 
 @dataclass
 class Summary:
-    """`resumed` of the `total` came from an earlier run. `review` holds the first few that need a look."""
+    """`resumed` of the `total` came from an earlier run. `review` holds the first few doubtful results."""
 
     total: int
     resumed: int
@@ -129,7 +129,7 @@ def _resume(
         return Resumption()
 
     def ask(place: int) -> Record:
-        outcome = pool.run_one(_job(spec, manifest[place], carried=pool.cluster is not None))
+        outcome = pool.run_one(_job(spec, manifest[place], with_bytes=pool.cluster is not None))
         if isinstance(outcome.error, UnreadableReply):
             return {"text": "unreadable"}
         if outcome.error:
@@ -147,7 +147,7 @@ def _fill(
     spec: BatchSpec, manifest: Manifest, log: JobLog, pool: Pool[Job, ItemResult], suffix: str
 ) -> Iterator[ItemResult]:
     waiting = (entry for entry in manifest if log.lacks(entry.key + suffix))
-    jobs = (_job(spec, entry, carried=pool.cluster is not None) for entry in waiting)
+    jobs = (_job(spec, entry, with_bytes=pool.cluster is not None) for entry in waiting)
     try:
         for outcome in log.fill(
             pool, jobs, functools.partial(_store, spec.out, suffix), _is_outage, _GIVE_UP_AFTER
@@ -162,7 +162,7 @@ def _fill(
 
 
 def _is_final(out: Path, record: Record) -> bool:
-    """A failure is tried again, and so is a cut-out that was deleted or that other settings wrote over."""
+    """A failure is retried, and so is a cut-out whose file has been deleted or overwritten."""
     result = record["result"]
     return "error" not in result and (
         "cutout" not in result or stamp(out / result["cutout"]) == record["written"]
@@ -173,13 +173,13 @@ def _lost(job: Job, why: str) -> ItemResult:
     return failure(ModelError(why))
 
 
-def _job(spec: BatchSpec, entry: Entry, *, carried: bool) -> Job:
-    """A `carried` one holds the file's bytes, for a worker on another machine."""
+def _job(spec: BatchSpec, entry: Entry, *, with_bytes: bool) -> Job:
+    """With `with_bytes`, the job holds the file's bytes, for a worker on another machine."""
     path = spec.folder / entry.item.file
     try:
         if path.exists() and not path.is_file():
             return Job(entry, InputError(f"{path} is not a file that can be read. Check its permissions."))
-        return Job(entry, path.read_bytes() if carried else path)
+        return Job(entry, path.read_bytes() if with_bytes else path)
     except OSError as error:
         return Job(entry, unreadable(path, "file", error))
 
@@ -195,7 +195,7 @@ def _store(out: Path, suffix: str, job: Job, outcome: ItemResult) -> Record:
 
 
 def _is_outage(outcome: ItemResult) -> bool | None:
-    """A bad file says nothing of the model, and an unreadable reply shows that it is up."""
+    """None for a bad file, which says nothing of the model. An unreadable reply shows that it is up."""
     if outcome.error is None or isinstance(outcome.error, UnreadableReply):
         return False
     return None if outcome.bad_file else True

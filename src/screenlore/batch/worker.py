@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from screenlore.batch.manifest import Entry
-from screenlore.batch.review import doubt_about
+from screenlore.batch.review import review_reason
 from screenlore.batch.spec import BatchSpec
 from screenlore.core.answers import Answer
 from screenlore.core.errors import InputError, MissingExtra, ScreenloreError, Unsupported
@@ -39,7 +39,7 @@ class ItemResult:
 
 
 def failure(error: ScreenloreError, *, bad_file: bool = False, so_far: Record | None = None) -> ItemResult:
-    # A fresh error, since the traceback of the first holds on to an image.
+    # Copy the error, since the original's traceback keeps an image in memory.
     return ItemResult({**(so_far or {}), "error": error.to_json()}, None, type(error)(str(error)), bad_file)
 
 
@@ -54,7 +54,7 @@ class BatchWorker:
         except ScreenloreError:
             raise
         except Exception as error:
-            # Or this file would stop every run that reached it.
+            # Without this, the file would stop every run that reached it.
             remedy = f"This is a bug in screenlore. Run {self._spec.verb} on this file with --debug."
             return failure(ScreenloreError(f"{type(error).__name__}: {error}\n{remedy}"))
 
@@ -68,20 +68,20 @@ class BatchWorker:
         except InputError as error:
             return failure(error, bad_file=True)
         try:
-            return self._look(job.entry, picture)
+            return self._do_image(job.entry, picture)
         except ScreenloreError as error:
-            # With one query for all, what a model cannot serve for one file it cannot serve for any.
+            # With one query for all files, a request that is unsupported for one is unsupported for all.
             if isinstance(error, MissingExtra) or (isinstance(error, Unsupported) and not self._spec.queries):
                 raise
             return failure(
                 error, bad_file=bool(self._spec.queries) and isinstance(error, InputError | Unsupported)
             )
 
-    def _look(self, entry: Entry, picture: Picture) -> ItemResult:
+    def _do_image(self, entry: Entry, picture: Picture) -> ItemResult:
         spec, item, size = self._spec, entry.item, {"size": list(picture.size)}
         if spec.verb != "cutout":
             answer = self._answer(picture, item.query or "")
-            return ItemResult({**size, **answer.to_json(), "doubt": doubt_about(answer)})
+            return ItemResult({**size, **answer.to_json(), "doubt": review_reason(answer)})
         cut = cutout(
             picture,
             item.query,
@@ -92,7 +92,7 @@ class BatchWorker:
             segmenter=spec.segmenter,
             device=spec.device,
         )
-        record = {**size, **cut.to_json(), "doubt": doubt_about(cut.answer)}
+        record = {**size, **cut.to_json(), "doubt": review_reason(cut.answer)}
         return (
             ItemResult({**record, "cutout": f"{entry.stem}.png"}, cut.to_png()) if cut else ItemResult(record)
         )

@@ -51,7 +51,7 @@ _PACE_FORM = (
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """The job. `image` is the file's bytes, or None where a white one of `size` will do."""
+    """The job that asks one case. `image` is the file's bytes, or None for a white image of `size`."""
 
     category: str
     case_id: str
@@ -100,12 +100,12 @@ def _decoded(image: bytes) -> Picture:
 
 @functools.lru_cache(maxsize=64)
 def _white(size: Size) -> Picture:
-    """It takes no memory, whatever its size."""
+    """A broadcast array, which takes no memory whatever its size."""
     return Picture(np.broadcast_to(np.uint8(255), (size.height, size.width, 3)))
 
 
 def _in_words(answer: Answer) -> str:
-    """For a model that has no reply but its answer."""
+    """The answer as text, for a model that gives no raw reply."""
     if isinstance(answer, TextAnswer | ReadAnswer):
         return answer.text
     if isinstance(answer, SegmentAnswer):
@@ -114,7 +114,7 @@ def _in_words(answer: Answer) -> str:
 
 
 def hiding(names: list[str]) -> Callable[[str], str]:
-    """Takes the names out of a text, whatever their case and however their words are joined."""
+    """A function that hides `names` in a text, whatever their case and however their words are joined."""
     spelled = (re.findall(r"[^\s_-]+", tidy(name)) for name in sorted(names, key=len, reverse=True))
     pattern = "|".join(r"[\s_-]*".join(map(re.escape, words)) for words in spelled if words)
     compiled = re.compile(pattern, re.IGNORECASE)
@@ -153,7 +153,7 @@ class CaseSample:
 
     def cache_key(self, access: ModelAccess) -> str:
         case, tree = self.case, self.case.shot.tree if access.tree else None
-        hidden = self._giveaways(access)
+        hidden = self._names_to_hide(access)
         shown = tree and (tree.to_json() if isinstance(tree, Tree) else file_digest(tree), hidden)
         image = file_digest(case.shot.image) if self._has_image else ""
         return json.dumps([case.id, case.kind, self._words(access), image, case.shot.size, shown])
@@ -164,7 +164,7 @@ class CaseSample:
             tree = shot.load_tree() if access.tree else None
         except InputError as error:
             raise BrokenCase(str(error)) from error
-        if tree and (names := self._giveaways(access)):
+        if tree and (names := self._names_to_hide(access)):
             tree = anonymous(tree, names)
         # Recorded replies are filed by case, so they need the image only for its size, if that.
         image, size, kind = None, shot.size, REQUEST_KINDS[case.kind]
@@ -200,8 +200,8 @@ class CaseSample:
         except OSError as error:
             raise BrokenCase(str(unreadable(self.case.shot.image, "image", error))) from error
 
-    def _giveaways(self, access: ModelAccess) -> list[str]:
-        """Kept out of a prompt. The tree model has no pixels to go by, so it keeps the title."""
+    def _names_to_hide(self, access: ModelAccess) -> list[str]:
+        """The names to keep out of a prompt. The tree model has no pixels, so it keeps the title."""
         if not access.follows_prompts:
             return []
         match self.case:
@@ -219,13 +219,13 @@ class CaseSample:
         if access.tree and case.frontmost and not case.expect_app:
             context.append(f"The app in front: {case.frontmost}")
         if access.tree and case.ocr_text:
-            lines = map(hiding(self._giveaways(access)), case.ocr_text.splitlines())
+            lines = map(hiding(self._names_to_hide(access)), case.ocr_text.splitlines())
             context.append("\n".join(["The text on the screen:", *lines]))
         return "\n\n".join([*context, f"The user says: {case.question}", _PACE_FORM])
 
 
 def _size_around(tree: Tree | None) -> Size:
-    """Of the white image that stands in where a fixture has none."""
+    """The size of the white image that stands in where a fixture has none."""
     extent = Box.around([Box(0, 0, 64, 64), *(node.box for node in (tree.walk() if tree else ()))])
     return Size(min(math.ceil(extent.x2), 8192), min(math.ceil(extent.y2), 8192))
 

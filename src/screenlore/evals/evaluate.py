@@ -178,15 +178,15 @@ def _run(
 
 
 def _check_images(dataset: Dataset, candidates: Sequence[Candidate]) -> None:
-    if dataset.lacks_images and (needy := next((one for one in candidates if not one.is_replay), None)):
+    if dataset.lacks_images and (live := next((one for one in candidates if not one.is_replay), None)):
         raise InputError(
-            f"{needy.name} needs the suite's images, and none is there, such as {dataset.lacks_images}.\n"
+            f"{live.name} needs the suite's images, and none is there, such as {dataset.lacks_images}.\n"
             "Put them in place. Only replay:FILE can be scored without."
         )
 
 
 def _default_folder(dataset: Dataset) -> Path:
-    """The same for each run of one suite, which is how a run resumes."""
+    """Each run of one suite gets the same folder, so that it resumes."""
     place = hashlib.sha256(os.fsencode(dataset.path.resolve())).hexdigest()[:6]
     return RUNS_FOLDER / "-".join(["scores", *re.findall(r"\w+", dataset.name[:60]), place])
 

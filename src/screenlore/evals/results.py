@@ -48,7 +48,7 @@ class Evaluation:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """`difference`, `interval` and `p_value` are of the `leader` less the `runner_up`."""
+    """`difference`, `interval` and `p_value` describe the `leader` minus the `runner_up`."""
 
     winner: str | None
     reason: str

@@ -12,9 +12,9 @@ from screenlore.core.geometry import Point, Size
 from screenlore.core.images import Picture
 from screenlore.models.base import Model
 
-# It may run on another machine, so it pickles and carries its own data. What it returns is logged as the
-# reply: `answer` (any JSON), and perhaps `raw` (text to show), `seconds`, `usage` and `link` (a page, by
-# its path from the run's folder). It raises UnreadableReply or Unsupported where the model is at fault, and
+# A job may run on another machine, so it pickles and carries its own data. What it returns is logged as the
+# reply: `answer` (any JSON), and perhaps `raw` (text to show), `seconds`, `usage` and `link` (a page, by its
+# path from the run's folder). It raises UnreadableReply or Unsupported where the model is at fault, and
 # ModelError, ScreenError or BrokenCase where nothing can be said of the model.
 Job: TypeAlias = Callable[[Model], Record]
 
@@ -30,7 +30,7 @@ class ModelAccess:
     tree: bool
     follows_prompts: bool = True
     replays: Callable[[str, str], bool] | None = None
-    folder: Path | None = None  # the run's, for a job that leaves a page in it
+    folder: Path | None = None  # the run's folder, for a job that writes a page
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +67,10 @@ class Sample(Protocol):
 
     @property
     def screen(self) -> str:
-        """Samples that share it are not independent."""
+        """The screen's name. Samples that share a screen are not independent."""
 
     def tagged(self, name: str) -> Sequence[str]:
-        """Its groups in a breakdown."""
+        """The sample's groups in the breakdown called `name`."""
 
     def cache_key(self, access: ModelAccess) -> str:
         """Changes with anything that the model is given, and not with what is expected of it."""
@@ -78,16 +78,17 @@ class Sample(Protocol):
     def job(self, access: ModelAccess) -> Job: ...
 
     def score(self, reply: Record) -> Score:
-        """Needs no model. A reply with no `answer` was unreadable, or beyond the model."""
+        """Needs no model. A reply with no `answer` was unreadable or unsupported."""
 
     def preview(self) -> Preview: ...
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """The samples of one suite. `with_trees` have a tree to give, and `from_trees` can be passed by copying.
+    """The samples of one suite. `with_trees` counts those with a tree, and `from_trees` those drafted from
+    one.
 
-    `lacks_images` is one of the images, where all are missing.
+    `lacks_images` is the path of one image, if all the images are missing.
     """
 
     name: str

@@ -1,1 +1,1 @@
-"""Long work that can be killed and taken up again, on threads or on a Dask cluster."""
+"""Long work that can be killed and resumed, on threads or on a Dask cluster."""

@@ -33,19 +33,19 @@ def on_cluster(
     workers: int | None,
     if_lost: Callable[[Job, str], Result] | None,
 ) -> Iterator[tuple[Job, Result]]:
-    recipe, run, waiting = pickle.dumps(make_worker), uuid.uuid4().hex, iter(jobs)
+    factory, run, waiting = pickle.dumps(make_worker), uuid.uuid4().hex, iter(jobs)
     with _connected(address) as client:
         running: dict[Any, Job] = {}
         finishing = distributed.as_completed(loop=client.loop)
 
         def top_up() -> None:
-            # Two for each thread, so that none stands idle while its next job travels.
+            # Queue two jobs for each thread, so that none is idle while its next job is sent.
             room = workers or 2 * max(sum(client.nthreads().values()), 1)
             for job in itertools.islice(waiting, max(room - len(running), 0)):
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "Sending large graph")
                     # As bytes, or Dask would look for tasks of its own inside the job.
-                    future = client.submit(_do, run, recipe, pickle.dumps(job), pure=False)
+                    future = client.submit(_do, run, factory, pickle.dumps(job), pure=False)
                 running[future] = job
                 finishing.add(future)
 
@@ -63,7 +63,7 @@ def on_cluster(
 
 def _connected(address: str) -> Any:
     try:
-        # First, since a client that is refused its address holds up the program's exit.
+        # Check the address first, since a client with a bad address delays the program's exit.
         distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
@@ -92,13 +92,13 @@ def _result(future: Any, job: Job, if_lost: Callable[[Job, str], Result] | None)
         return if_lost(job, message)
 
 
-def _do(run: str, recipe: bytes, job: bytes) -> Any:
+def _do(run: str, factory: bytes, job: bytes) -> Any:
     with _BUILDING:
-        work = _worker(run, recipe)
+        work = _worker(run, factory)
     return work(pickle.loads(job))
 
 
 @functools.lru_cache(maxsize=4)
-def _worker(run: str, recipe: bytes) -> Any:
+def _worker(run: str, factory: bytes) -> Any:
     """Built afresh for each run, since a worker's process outlives changes to the files that it read."""
-    return pickle.loads(recipe)()
+    return pickle.loads(factory)()

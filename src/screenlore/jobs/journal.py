@@ -17,12 +17,12 @@ from screenlore.core.locks import locked
 
 # A killed process loses nothing that was appended. This bounds what a power cut can take.
 _SYNC_SECONDS = 1.0
-_SEAL = b', "crc": '
-_DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"  # what `replacing` leaves when it is killed
+_CRC_KEY = b', "crc": '
+_TEMPORARY_FILES = f".*.{'[0-9a-f]' * 8}.tmp"  # what `replacing` leaves when it is killed
 
 
 class Journal:
-    """Use it from one thread. Records come in the current version, whichever they were written in."""
+    """Use from one thread. Records are upgraded to the current version as they are read."""
 
     def __init__(self, path: Path, format: Format, stream: BinaryIO, sink: BinaryIO) -> None:
         self.path = path
@@ -35,11 +35,11 @@ class Journal:
         self._synced = time.monotonic()
 
     def records(self) -> Iterator[tuple[int, Record]]:
-        """Each, after the place where `at` finds it. A torn or altered line is work that is still to do."""
+        """Yield each record with its offset. A torn or altered line is skipped, so its work is redone."""
         offset = self._first
         while line := self._line_at(offset):
-            sealed, _, checksum = line.rstrip().rpartition(_SEAL)
-            if checksum == b"%d}" % zlib.crc32(sealed) and (record := _parsed(line)):
+            body, _, checksum = line.rstrip().rpartition(_CRC_KEY)
+            if checksum == b"%d}" % zlib.crc32(body) and (record := _parsed(line)):
                 yield offset, self._upgraded(record)
             offset += len(line)
 
@@ -47,9 +47,9 @@ class Journal:
         return self._upgraded(json.loads(self._line_at(offset)))
 
     def append(self, record: Record) -> int:
-        """Add a record, and return the place where `at` finds it."""
-        sealed = json_line({**record, "version": self._format.version}).removesuffix(b"}\n")
-        line = b"%s%s%d}\n" % (sealed, _SEAL, zlib.crc32(sealed))
+        """Add a record, and return its offset for `at`."""
+        body = json_line({**record, "version": self._format.version}).removesuffix(b"}\n")
+        line = b"%s%s%d}\n" % (body, _CRC_KEY, zlib.crc32(body))
         try:
             offset = append_line(self._sink, line)
             if time.monotonic() - self._synced > _SYNC_SECONDS:
@@ -73,14 +73,14 @@ class Journal:
 
 @contextmanager
 def open_journal(path: Path, format: Format) -> Iterator[Journal]:
-    """Take a journal up where it ended. Its lock also keeps other runs out of the files beside it."""
+    """Open a journal to append to it. Its lock also keeps other runs out of the files beside it."""
     with locked(path):
         try:
             if not path.exists() or not path.stat().st_size:
                 write_atomic(path, json_line({"format": format.name, "version": format.version}))
             sink = path.open("a+b", buffering=0)
-            for draft in path.parent.glob(_DRAFTS):
-                draft.unlink(missing_ok=True)
+            for leftover in path.parent.glob(_TEMPORARY_FILES):
+                leftover.unlink(missing_ok=True)
         except OSError as error:
             raise unwritable(path, error) from error
         with sink, path.open("rb") as stream:

@@ -15,11 +15,11 @@ from screenlore.jobs.resuming import Probe, Resumption, resume, split_key
 
 
 class GaveUp(Exception):
-    """Too many jobs in a row met an outage. The last result that was given out tells of it."""
+    """Too many jobs in a row met an outage. The last result that was yielded describes it."""
 
 
 class JobLog:
-    """Each record has a `key`. Where `is_final` is false of a key's last record, its job is done again.
+    """Each record has a `key`. A job is redone unless `is_final` holds for its key's last record.
 
     The index lives in a temporary database, to keep memory flat.
     """
@@ -47,7 +47,7 @@ class JobLog:
     def resume(
         self, name: str, listing: str, keys: Iterable[str], probe: Callable[[int, Record], Probe | None]
     ) -> Resumption:
-        """Which records a served model's present weights gave. `probe` gets a key's place, and its record."""
+        """Find the records of a served model's current weights. `probe` gets a key's index and record."""
         self._index.execute("DELETE FROM wanted")
         self._index.executemany("INSERT OR IGNORE INTO wanted (place, stem) VALUES (?, ?)", enumerate(keys))
         done = "FROM logged JOIN wanted USING (stem) WHERE is_final"
@@ -69,7 +69,7 @@ class JobLog:
         is_outage: Callable[[Result], bool | None],
         max_outages: int,
     ) -> Iterator[Result]:
-        """Do `jobs`, and give out each result once it is logged. `is_outage` is None where it cannot tell."""
+        """Run `jobs`, and yield each result once it is logged. `is_outage` gives None if it cannot tell."""
         outages = 0
         with closing(pool.run(jobs)) as finishing:
             for job, result in finishing:

@@ -61,7 +61,7 @@ class Pool(Generic[Job, Result]):
 def _on_threads(
     work: Callable[[Job], Result], jobs: Iterable[Job], workers: int
 ) -> Generator[tuple[Job, Result], None, None]:
-    """On daemon threads: with an executor's, Ctrl-C would wait for a silent server to time out."""
+    """Uses daemon threads, since with an executor Ctrl-C would wait for a silent server to time out."""
     inbox: queue.SimpleQueue[tuple[Job] | None] = queue.SimpleQueue()
     outbox: queue.SimpleQueue[tuple[Job, Result] | BaseException] = queue.SimpleQueue()
     threads: list[threading.Thread] = []

@@ -21,10 +21,10 @@ from screenlore.core.files import Record
 # A logged answer as JSON, and a function that asks for it again or raises ModelError.
 Probe: TypeAlias = tuple[Record, Callable[[], Record]]
 
-# Wald's sequential test: three changed answers in a row reject a log, and six like ones accept it.
+# Wald's sequential test: three changed answers in a row reject a log, and six unchanged accept it.
 _CHANGED, _ALIKE, _REJECT, _ACCEPT = 4, -1, 12, -6
 _MAX_PROBES, _MAX_FAILURES = 40, 3
-_ODD = 4  # how many times further from two answers a third must be than they are from each other
+_OUTLIER_RATIO = 4  # an outlier is this many times further from two answers than they are from each other
 # Batching and rounding move the answers of unchanged weights by up to about this much.
 _NOISE_PIXELS, _NOISE_SHARE_OF_WORDS = 8, 0.2
 
@@ -33,7 +33,7 @@ _NOISE_PIXELS, _NOISE_SHARE_OF_WORDS = 8, 0.2
 class Resumption:
     """`suffix` ends the keys that this run reads and writes.
 
-    With an `outage` they could not be checked, so no reply may be added to them.
+    With an `outage`, the logged replies could not be checked, so none may be added.
     """
 
     suffix: str = ""
@@ -87,20 +87,20 @@ def answers_alike(probes: Iterable[Probe]) -> bool:
 
 
 def _evidence(logged: Record, ask: Callable[[], Record]) -> int:
-    """An answer that differs is asked for once more, to tell a change from a server that merely varies."""
+    """A differing answer is asked for once more, to tell changed weights from a server that varies."""
     fresh = ask()
     if (moved := _distance(logged, fresh)) <= 1:
         return _ALIKE
     again = ask()
     to_fresh, to_logged = _distance(again, fresh), _distance(again, logged)
     # With unchanged weights, the logged answer is the odd one out no more often than the fresh one is.
-    if min(moved, to_logged) > max(1, _ODD * to_fresh):
+    if min(moved, to_logged) > max(1, _OUTLIER_RATIO * to_fresh):
         return _CHANGED
-    return -_CHANGED if min(moved, to_fresh) > max(1, _ODD * to_logged) else _ALIKE
+    return -_CHANGED if min(moved, to_fresh) > max(1, _OUTLIER_RATIO * to_logged) else _ALIKE
 
 
 def _distance(one: Record, other: Record) -> float:
-    """Up to 1 for answers that differ by no more than noise."""
+    """The distance is at most 1 for answers that differ only by noise."""
     points, other_points = ([match["point"] for match in each.get("matches", ())] for each in (one, other))
     if (one.get("count"), len(points)) != (other.get("count"), len(other_points)):
         return math.inf

@@ -75,7 +75,7 @@ def capture(
     """
     _check_numbers(countdown, watch, limit, timeout)
     editor = SuiteEditor(suite)
-    editor.open()  # a fault in the suite should show before the person has begun to work
+    editor.open()  # report a faulty suite before the person starts work
     regions = list(map(parse_box, blank))
     learnt = load_icons(icons) or (screen._context.observer.icons if isinstance(screen, Session) else ())
     collector = Collector(editor, regions, None if quota is None else parse_quota(quota), app, learnt)

@@ -29,7 +29,7 @@ def secret_fields(tree: Tree) -> list[Node]:
 
 
 def without_secrets(picture: Picture, tree: Tree, chosen: Sequence[Box]) -> tuple[Picture, Tree, list[Box]]:
-    """Both, less their secrets and the `chosen` regions; and where the picture was blanked."""
+    """The picture and the tree with secrets and `chosen` regions blanked, and the blanked boxes."""
     fields = [node.box for node in secret_fields(tree)]
     leaves = (node for node in tree.walk() if not node.children and node.role not in ("button", "img"))
     texts = [Span(node.value if node.role in FIELD_ROLES else node.name, node.box) for node in leaves]
@@ -61,7 +61,7 @@ def blank_picture(picture: Picture, regions: Sequence[Box]) -> Picture:
 
 
 def blank_tree(tree: Tree, regions: Sequence[Box]) -> Tree:
-    """Whatever a region touches loses its text, and so does any other node where it repeats that text."""
+    """Clear the text of nodes that overlap `regions`, and mask that text wherever else it appears."""
     secrets = secret_fields(tree)
     lost: list[str] = []
 
@@ -84,7 +84,7 @@ def blank_tree(tree: Tree, regions: Sequence[Box]) -> Tree:
 
 
 def _worded_part(node: Node) -> Box:
-    """A window's name shows in its title bar, above all that it holds."""
+    """The part of a node that shows its name. For a window, that is the title bar."""
     if node.role not in _FRAMES or not node.children:
         return node.box
     return node.box._replace(y2=min(child.box.y1 for child in node.children))

@@ -16,7 +16,7 @@ from screenlore.core.icons import Icons
 from screenlore.core.locks import locked
 from screenlore.core.tree import Tree
 from screenlore.evals.capture.blanking import without_secrets
-from screenlore.evals.capture.duplicates import Seen
+from screenlore.evals.capture.duplicates import DuplicateFinder
 from screenlore.evals.capture.quota import Quota, within_quota
 from screenlore.evals.capture.snapshots import Snapshot
 from screenlore.evals.datasets import Suite, SuiteEditor, case_record
@@ -59,26 +59,26 @@ class Collector:
     ) -> None:
         self._editor, self._blank, self._quota, self._app = editor, blank, quota, app
         self._icons = icons
-        self._seen = Seen()
+        self._duplicates = DuplicateFinder()
 
-    def take(self, look: Snapshot) -> CapturedScreen:
-        size = look.picture.size
+    def take(self, snapshot: Snapshot) -> CapturedScreen:
+        size = snapshot.picture.size
         if off := next((box for box in self._blank if not box.overlaps(size.box)), None):
             corners = ",".join(f"{value:g}" for value in off)
             raise InputError(f"The region {corners} is off the screen, which is {size.width}x{size.height}.")
-        picture, tree, blanked = without_secrets(look.picture, look.tree, self._blank)
+        picture, tree, blanked = without_secrets(snapshot.picture, snapshot.tree, self._blank)
         with locked(self._editor.root / SCREENS, wait=_LOCK_SECONDS):
-            twin = self._seen.twin(picture, tree, look.moving, self._editor.shots())
+            duplicate = self._duplicates.find(picture, tree, snapshot.moving, self._editor.shots())
             # A run that was killed may have saved the screen and not its cases.
-            if twin and any(case.shot.image == twin.image for case in self._editor.open().cases):
-                return self._outcome(twin.name, duplicate=True)
-            visible = VisibleTree(picture, tree, [*blanked, *look.moving])
-            name = twin.name if twin else self._save(visible)
+            if duplicate and any(case.shot.image == duplicate.image for case in self._editor.open().cases):
+                return self._outcome(duplicate.name, duplicate=True)
+            visible = VisibleTree(picture, tree, [*blanked, *snapshot.moving])
+            name = duplicate.name if duplicate else self._save(visible)
             added, replaced = self._add(drafts_of(visible, name, self._app, self._icons))
-        return self._outcome(name, added, replaced, duplicate=bool(twin), warning=_warning(look, visible))
+        return self._outcome(name, added, replaced, duplicate=bool(duplicate), warning=_warning(snapshot, visible))
 
     def _save(self, visible: VisibleTree) -> str:
-        """The tree goes first, since the image is what makes a screen part of the suite."""
+        """Write the tree first, since a screen becomes part of the suite once its image exists."""
         app = self._app or next(iter(app_names(visible)), "")
         slug = re.sub(r"[^a-z0-9]+", "-", app.lower())[:32].strip("-") or "screen"
         stem, folder = f"{SCREENS}/{slug}-{visible.picture.digest[:8]}", Folder(self._editor.root)
@@ -119,15 +119,15 @@ class Collector:
 
 
 def _has_content(tree: Tree) -> bool:
-    """A canvas, a game or a remote desktop has a window and a title, and nothing in them."""
+    """False for a canvas, a game or a remote desktop, whose tree has only a window and a title."""
     frames = ("window", "dialog", "document", "img")
     return any(node.role not in frames and (node.name or node.value or node.states) for node in tree.walk())
 
 
-def _warning(look: Snapshot, visible: VisibleTree) -> str | None:
-    if look.no_tree_because:
-        return f"The tree could not be read, {_UNBLANKED}\n{look.no_tree_because}"
-    if not _has_content(look.tree):
+def _warning(snapshot: Snapshot, visible: VisibleTree) -> str | None:
+    if snapshot.no_tree_because:
+        return f"The tree could not be read, {_UNBLANKED}\n{snapshot.no_tree_because}"
+    if not _has_content(snapshot.tree):
         return f"This screen has no usable tree, {_UNBLANKED}"
     if not visible.agrees:
         return "The tree does not match the pixels, so few cases were drafted. Check what was blanked."

@@ -25,7 +25,7 @@ _FIRST_CODE_IN_PROSE = 6  # characters
 
 
 def credentials_in(spans: Sequence[Span]) -> list[Span]:
-    """The values alone, with all the lines that they wrap onto."""
+    """The spans of secret values, without their labels, and with any lines that they wrap onto."""
     spans = in_reading_order(spans, lambda span: span.box)
     found: dict[Box, Span] = {}
     for span in spans:
@@ -41,7 +41,7 @@ def _is_code(word: str) -> bool:
 
 
 def _inside(span: Span) -> Iterator[Span]:
-    """As in "API key: …", and in "Your token is …"."""
+    """A secret inside the span, as in "API key: …" or "Your token is …"."""
     text = span.text
     for label in _STATEMENT.finditer(text):
         if sounds_secret(" ".join(label[1].split()[-_LONGEST_LABEL:])) and label.end() < len(text):
@@ -56,7 +56,7 @@ def _inside(span: Span) -> Iterator[Span]:
 
 
 def _beside(label: Span, spans: Sequence[Span]) -> Iterator[Span]:
-    """What follows a label in its row, or else stands under it."""
+    """The value that follows `label` in its row, or else stands under it."""
     box, is_label = label.box, len(label.text.split()) <= _LONGEST_LABEL
     row = [
         span for span in spans if level(span.box, box) and span.box.x1 >= box.x2 - 2 and len(span.text) > 1
@@ -104,7 +104,7 @@ def _continued(value: Span, line: Span, spans: Sequence[Span]) -> Iterator[Span]
 
 
 def _part(span: Span, start: int, end: int) -> Span:
-    """It begins with the word that holds `start`, or with the span where its words are not known."""
+    """A slice of the span. Its box starts at the word that holds `start`, if the words are known."""
     left, position = span.box.x1, 0
     for word in span.words:
         if (position := span.text.find(word.text, position)) > start or position < 0:

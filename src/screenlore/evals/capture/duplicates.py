@@ -19,30 +19,30 @@ from screenlore.watching.caret import changed_regions
 
 _THUMBNAIL = (64, 40)
 _NOISE = 8  # grey levels, between two thumbnails
-_SMALL_SHARE = 0.03  # of the screen: more is never a highlight or a clock
+_SMALL_SHARE = 0.03  # of the screen; a larger change is no highlight or clock
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
 _LONGEST_CLOCK = 32
 _CONTROLS = ("button", "link", "menuitem", "tab", "checkbox", "radio", "option", "textbox", "combobox", "row")
 
 
-class Seen:
-    """Keeps a thumbnail of each screenshot, and reads one again only if its thumbnail is alike."""
+class DuplicateFinder:
+    """Keeps a thumbnail of each screenshot, and loads the full image only if the thumbnails are alike."""
 
     def __init__(self) -> None:
         self._thumbnails: dict[str, Pixels | None] = {}
 
-    def twin(self, picture: Picture, tree: Tree, moving: Sequence[Box], shots: Sequence[Shot]) -> Shot | None:
-        """One that differs by no more than a caret, a clock, what is `moving`, or a control lit up."""
+    def find(self, picture: Picture, tree: Tree, moving: Sequence[Box], shots: Sequence[Shot]) -> Shot | None:
+        """A shot that differs only by a caret, a clock, a `moving` region or a highlighted control."""
         small = _thumbnail(picture)
         for shot in reversed(shots):
             if shot.name not in self._thumbnails:
                 self._thumbnails[shot.name] = None
-                with suppress(InputError):  # someone else's damaged file is nothing's twin
+                with suppress(InputError):  # a damaged file matches nothing
                     self._thumbnails[shot.name] = _thumbnail(shot.load_image())
             if (theirs := self._thumbnails[shot.name]) is not None:
                 # A change spills over the coarse pixels around it, so more of them may differ.
                 is_alike = (cv2.absdiff(small, theirs) > _NOISE).mean() <= 4 * _SMALL_SHARE
-                if is_alike and _is_twin(picture, tree, moving, shot):
+                if is_alike and _is_duplicate(picture, tree, moving, shot):
                     return shot
         return None
 
@@ -52,7 +52,7 @@ def _thumbnail(picture: Picture) -> Pixels:
     return cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).astype("uint8")
 
 
-def _is_twin(picture: Picture, tree: Tree, moving: Sequence[Box], shot: Shot) -> bool:
+def _is_duplicate(picture: Picture, tree: Tree, moving: Sequence[Box], shot: Shot) -> bool:
     other = shot.load_image()
     changes = changed_regions(other, picture, ignoring=moving)
     if sum(change.area for change in changes) > _SMALL_SHARE * picture.size.box.area:

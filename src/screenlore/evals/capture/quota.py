@@ -31,10 +31,10 @@ def parse_quota(quota: str | Quota) -> dict[str, int]:
 
 
 def within_quota(drafts: list[Record], have: list[Record], quota: Quota) -> tuple[list[Record], list[Record]]:
-    """Which of a new screen's drafts to add, and which rows give way to them.
+    """The drafts of a new screen to add, and the rows that they replace.
 
-    Nobody knows how many screens will follow. So the first fills the quota, and each later one takes its
-    share over from the drafts that nobody has touched.
+    The number of screens to come is unknown. So the first screen fills the quota, and each later one replaces
+    its share of the drafts that nobody has edited.
     """
     rows = list(have)
     for kind, wanted in quota.items():
@@ -42,27 +42,27 @@ def within_quota(drafts: list[Record], have: list[Record], quota: Quota) -> tupl
         while left and wanted:
             draft = min(left, key=staleness(rows))
             if sum(row["kind"] == kind for row in rows) >= wanted:
-                if (donor := _donor(draft, rows)) is None:
+                if (replaced := _row_to_replace(draft, rows)) is None:
                     break
-                rows.remove(donor)
+                rows.remove(replaced)
             rows.append(draft)
             left.remove(draft)
     before, after = {row["id"] for row in have}, {row["id"] for row in rows}
     return [row for row in rows if row["id"] not in before], [row for row in have if row["id"] not in after]
 
 
-def _donor(draft: Record, rows: list[Record]) -> Record | None:
-    """The row whose place the draft would fill more evenly, if there is one."""
+def _row_to_replace(draft: Record, rows: list[Record]) -> Record | None:
+    """The row that `draft` should replace to spread the cases more evenly, if there is one."""
     counts = Counter(group for row in rows for group in _groups(row))
 
     def gain(row: Record) -> list[int]:
-        """For each group, above zero where the move would narrow the gap between the two."""
+        """For each group, a number that is positive if the swap would even out the counts."""
         moves = zip(_groups(row), _groups(draft), strict=True)
         return [0 if old == new else counts[old] - counts[new] - 1 for old, new in moves]
 
     untouched = [row for row in rows if row["kind"] == draft["kind"] and row["id"] == draft_id(row)]
-    donors, stale = [row for row in untouched if gain(row) > [0, 0, 0]], staleness(rows)
-    return max(donors, key=lambda row: (gain(row), stale(row)), default=None)
+    replaceable, stale = [row for row in untouched if gain(row) > [0, 0, 0]], staleness(rows)
+    return max(replaceable, key=lambda row: (gain(row), stale(row)), default=None)
 
 
 def _groups(row: Record) -> list[tuple[str, ...]]:

@@ -15,7 +15,7 @@ from screenlore.watching.caret import changed_regions
 
 SETTLE_SECONDS = 10.0
 
-_LOOKS = 3
+_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class Snapshot:
 
 
 def snapshot_of(context: Context) -> Snapshot:
-    """A tree takes a while to read, so the picture is taken on both sides of it."""
+    """A tree takes a while to read, so the picture is captured both before and after it."""
     picture, background, secrets = (
         context.screen.capture().picture,
         context.waiter.background,
         context.secrets,
     )
-    for _ in range(_LOOKS):
+    for _ in range(_TRIES):
         try:
             tree = context.screen.tree()
         except (ScreenError, Unsupported) as error:

@@ -31,9 +31,9 @@ def take_each_new(
     """
     saved, lost = 0, None
 
-    def take(look: Snapshot) -> CapturedScreen | None:
+    def take(snapshot: Snapshot) -> CapturedScreen | None:
         nonlocal saved
-        taken = None if saved == limit else collector.take(look)
+        taken = None if saved == limit else collector.take(snapshot)
         saved += bool(taken and not taken.duplicate)
         return taken
 
@@ -51,9 +51,9 @@ def take_each_new(
             [drafter.submit(take, settled_snapshot(context))]
         )
         try:
-            for look in _later_looks(context, deadline):
-                if look:
-                    pending.append(drafter.submit(take, look))
+            for snapshot in _later_snapshots(context, deadline):
+                if snapshot:
+                    pending.append(drafter.submit(take, snapshot))
                 report_all_but(_MOST_WAITING)
                 if saved == limit:
                     break
@@ -65,14 +65,14 @@ def take_each_new(
     return lost
 
 
-def _later_looks(context: Context, deadline: Deadline) -> Iterator[Snapshot | None]:
-    """None, several times a second, while nothing changes."""
+def _later_snapshots(context: Context, deadline: Deadline) -> Iterator[Snapshot | None]:
+    """Yield a snapshot of each new settled screen, and None several times a second in between."""
     while not deadline.passed:
         if not context.waiter.await_change(min(deadline.left, _POLL_SECONDS)):
             yield None
             continue
-        patience = Deadline(min(deadline.left, SETTLE_SECONDS))
-        context.waiter.ready(patience)
-        while context.waiter.await_change(_PAUSE_SECONDS) and not patience.passed:
-            context.waiter.ready(patience)
+        settling = Deadline(min(deadline.left, SETTLE_SECONDS))
+        context.waiter.ready(settling)
+        while context.waiter.await_change(_PAUSE_SECONDS) and not settling.passed:
+            context.waiter.ready(settling)
         yield snapshot_of(context)

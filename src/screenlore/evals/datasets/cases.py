@@ -16,8 +16,8 @@ from screenlore.core.geometry import Box, Point
 from screenlore.evals.datasets.masks import CocoMask, load_alpha
 from screenlore.evals.datasets.shots import Shot
 
-# draft: made by rule, and not yet looked at. accepted: a person wrote it, or passed it.
-# model: a model wrote it. public: a published benchmark's.
+# draft: made by rule, and not yet reviewed. accepted: written or approved by a person. model: written by a
+# model. public: from a published benchmark.
 Origin: TypeAlias = Literal["draft", "accepted", "model", "public"]
 Tags: TypeAlias = tuple[tuple[str, str], ...]
 
@@ -55,7 +55,7 @@ def _hashable(value: object) -> object:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordedCase(Case):
-    """Right is a reply that contains `answer`, or one of its `aliases`."""
+    """A right reply contains `answer`, or one of its `aliases`."""
 
     answer: str
     aliases: tuple[str, ...] = ()
@@ -162,10 +162,10 @@ class MatteCase(Case):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PaceCase(Case):
-    """A Pace fixture, which passes if every check that it states does. An empty check is not stated.
+    """A Pace fixture, which passes if all its checks pass. An empty check is skipped.
 
-    `frontmost` and `ocr_text` are context for the model. A fixture may name no screenshot, and then
-    `has_image` is false.
+    `frontmost` and `ocr_text` are context for the model. `has_image` is false for a fixture that names no
+    screenshot.
     """
 
     kind = "pace"

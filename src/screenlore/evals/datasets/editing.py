@@ -53,7 +53,7 @@ class SuiteEditor:
         return read_own(self.path, self._tables(), self._folder())
 
     def shots(self) -> list[Shot]:
-        """Those that cases name, then the other images in the folder and in its screens/."""
+        """The shots that cases name, then the other images in the folder and in its screens/."""
         folder = self._folder()
         cases = self.open().cases
         shots = {case.shot.image: case.shot for case in cases}
@@ -69,7 +69,7 @@ class SuiteEditor:
         """A change to None removes its key. The case becomes accepted, unless `changes` has an origin."""
         if changes.get("id", case_id) != case_id:
             raise InputError("A case keeps its id. Drop it, and add it under the new one.")
-        # A new box would lose to the shape that it replaces.
+        # A new box would be ignored while the old polygon or corners remained.
         outdated = dict.fromkeys(("polygon", *CORNERS) if changes.get("box") else ())
         with self._locked():
             table, row = self._find(case_id)
@@ -84,7 +84,7 @@ class SuiteEditor:
             return _change(table, case_id, row.record, lambda: table.replace(row, None))
 
     def add(self, record: Record) -> Edit:
-        """At the end of the first file. A row with no id is given one."""
+        """Append a case to the first file. A row with no id is given one."""
         with self._locked():
             table, rows = self._new_rows([record])
             return _change(table, row_id(rows[0]), None, lambda: table.insert(rows))
@@ -104,7 +104,7 @@ class SuiteEditor:
                 self._tables()[0].insert([change.old])
 
     def revise(self, plan: Callable[[Suite], Revision]) -> Revision:
-        """Add and drop the rows that `plan` picks, with no other writer between its reading and that."""
+        """Add and drop the rows that `plan` picks, under one lock with its reading of the suite."""
         with self._locked():
             added, dropped = plan(self.open())
             if added:

@@ -36,7 +36,7 @@ class Folder:
         self._tags: dict[Tags, Tags] = {}
 
     def file(self, name: str) -> Path:
-        """Where `name` leads, links followed. It need not exist."""
+        """The resolved path of `name`, which need not exist."""
         return self._find(name)[0]
 
     def shot(self, name: str, size: Size | None = None, tree: str | Tree | None = None) -> Shot:
@@ -48,7 +48,7 @@ class Folder:
         return self._shots[key]
 
     def shot_with_tree(self, name: str, size: Size | None = None) -> Shot:
-        """With the tree that lies beside the image, if one does."""
+        """The shot, with the tree file that lies beside the image if there is one."""
         key = (name, size)
         if key not in self._shots:
             shot, beside = self.shot(name, size), name.rpartition(".")[0] + TREE_SUFFIX

@@ -17,7 +17,7 @@ from screenlore.core.extras import needs_extra
 from screenlore.core.geometry import Size
 from screenlore.core.images import load_image
 
-_PACKED_COUNTS = re.compile("[0-o]*[0-O]")  # a letter past O says that another follows
+_PACKED_COUNTS = re.compile("[0-o]*[0-O]")  # a character past O means that another follows
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class CocoMask:
         return decoded.astype(np.float32)
 
     def _runs(self, coco: Any, shape: Any) -> list[Any]:
-        """The library is C, and trusts the sizes that it is given."""
+        """Validate the shape first, since pycocotools is C and trusts the sizes that it is given."""
         width, height = self.size
         if isinstance(shape, list):
             reach = 2 * max(width, height)

@@ -18,7 +18,7 @@ _MAX_TAG_NAMES = 100
 
 
 def case_files(folder: Folder, as_named: Path) -> list[Path]:
-    """Asking `folder` refuses a link that would turn a reading or an edit into one elsewhere."""
+    """Each name goes through `folder`, which refuses a link that leads outside the suite."""
     names = (f"cases{suffix}" for suffix in CASE_FILES)
     return [as_named / name for name in names if folder.file(name).exists()]
 

@@ -112,7 +112,7 @@ def case_from_row(row: Record, folder: Folder) -> Case:
 
 
 def row_id(row: Record) -> str:
-    """A row that states no id gets one from what it asks, so that moving rows renames none."""
+    """A row with no id gets a hash of its image and question, so reordering rows changes no id."""
     if stated := values.text(row, "id", ""):
         return stated
     image = PurePosixPath(values.text(row, "image", "").replace("\\", "/"))
@@ -123,7 +123,7 @@ def row_id(row: Record) -> str:
 
 @functools.lru_cache(maxsize=256)
 def _refuse_misspelt_keys(keys: tuple[str, ...]) -> None:
-    """Other keys are the user's own notes. One that is nearly ours would be dropped without a word."""
+    """Other keys are the user's own notes, but a near miss of one of ours would be silently ignored."""
     unused = [key for key in KEYS if key not in keys]
     for key in keys:
         if key not in KEYS and (near := difflib.get_close_matches(key.lower(), unused, n=1, cutoff=0.75)):
@@ -148,7 +148,7 @@ def _tags(row: Record) -> list[tuple[str, str]]:
 
 
 def case_record(case: Case) -> Record:
-    """The row of an identity, read, click, activity or absent case. Of another kind, what they all share."""
+    """The row of an identity, read, click, activity or absent case. Other kinds get only common keys."""
     tags: dict[str, Any] = {name: list(case.tagged(name)) for name, _ in case.tags if name != "target"}
     record = {
         "id": case.id,

@@ -40,6 +40,6 @@ class Shot:
 
     @property
     def digest(self) -> str:
-        """Of the image's bytes, its stated size and the tree, wherever they are kept."""
+        """A hash of the image's bytes, its stated size and the tree, independent of their paths."""
         tree = self.tree.to_json() if isinstance(self.tree, Tree) else self.tree and file_digest(self.tree)
         return hashlib.sha256(repr((file_digest(self.image), self.size, tree)).encode()).hexdigest()

@@ -30,5 +30,5 @@ class Suite:
 
     @cached_property
     def digest(self) -> str:
-        """Of every case, image and tree. The order of cases and their format do not count."""
+        """A hash of every case, image and tree. The order of cases and their format do not count."""
         return hashlib.sha256("".join(sorted(case.digest for case in self.cases)).encode()).hexdigest()

@@ -30,7 +30,7 @@ class UndoPatch:
         return cls(start, above, old[start : len(old) - kept], new[start:end], below)
 
     def apply(self, content: bytes) -> bytes | None:
-        """At the place where most of the context fits. None if the lines to replace are gone."""
+        """Apply where most of the context matches. None if the lines to replace are gone."""
         lines, length = _lines(content), len(self.new)
 
         def fit(place: int) -> tuple[int, int]:

@@ -85,7 +85,7 @@ def _refuse_grouping(value: Any, key: str, first: int = 0) -> None:
 
 
 def _number(value: Any, key: str) -> float:
-    if type(value) is int and abs(value) < _LARGEST:  # nearly always, so it is worth a short cut
+    if type(value) is int and abs(value) < _LARGEST:  # the common case, worth a fast path
         return float(value)
     try:
         number = parse_decimal(value, key) if isinstance(value, str) else float(value)

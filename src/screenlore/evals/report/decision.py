@@ -1,4 +1,4 @@
-"""DECISION.md: what was decided, by which rule, on what evidence, for whoever asks a year later."""
+"""DECISION.md: what was decided, by which rule, and on what evidence."""
 
 from __future__ import annotations
 

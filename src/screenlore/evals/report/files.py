@@ -17,7 +17,7 @@ from screenlore.evals.runner.run import ModelRun
 
 REPORT_NAME = "report.html"
 DECISION_NAME = "DECISION.md"
-# Not cases.csv, which in a suite's own folder would be taken for its cases, or replace them.
+# Not "cases.csv": in a suite's own folder, that would be read as its cases or overwrite them.
 SHEET_NAMES = ("scores.csv", "summary.csv")
 
 

@@ -58,18 +58,18 @@ def render_report(result: Evaluation | Comparison, cases: Iterable[ScoredCase]) 
 
 
 class _Gallery:
-    """One picture for each screen, smaller where there are many, until the page is as heavy as it may be."""
+    """One picture for each screen, smaller where there are many, up to the page's size limit."""
 
     def __init__(self, screens: int) -> None:
         self.pictures: list[str] = []
         self._width = 1920 if screens <= 60 else 1280 if screens <= 400 else 800
         self._known: dict[str, tuple[int | None, Sequence[int] | None]] = {}
-        self._room = _MAX_PICTURE_BYTES
+        self._bytes_left = _MAX_PICTURE_BYTES
 
     def find(self, sample: Sample, shown: Preview) -> tuple[int | None, Sequence[int] | None]:
         """The picture's number, and the screen's size."""
         if sample.screen not in self._known:
-            if not shown.load_picture or self._room <= 0 or len(self._known) >= _MAX_PICTURES:
+            if not shown.load_picture or self._bytes_left <= 0 or len(self._known) >= _MAX_PICTURES:
                 return None, shown.size
             try:
                 picture = shown.load_picture()
@@ -78,7 +78,7 @@ class _Gallery:
             else:
                 self._known[sample.screen] = len(self.pictures), picture.size
                 self.pictures.append(data_uri(picture, max_width=self._width))
-                self._room -= len(self.pictures[-1])
+                self._bytes_left -= len(self.pictures[-1])
         return self._known[sample.screen]
 
 

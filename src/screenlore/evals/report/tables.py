@@ -41,7 +41,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """A `folded` one is left out of the terminal, and closed in the report."""
+    """A `folded` table is left out of the terminal, and collapsed in the report."""
 
     title: str
     rows: list[Row]

@@ -1,4 +1,4 @@
-"""The models of a run, and what tells one from a changed one."""
+"""The models of a run, with the fingerprints that show when a model has changed."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Candidate:
 
     @property
     def shareable_settings(self) -> Record:
-        """Those that differ from the defaults, without any part that may hold a key."""
+        """The settings that differ from the defaults, without any part that may hold an API key."""
         if self.settings is None:
             return {}
         stated = self.settings.model_dump(
@@ -57,7 +57,7 @@ class Candidate:
 
     @property
     def can_do_either(self) -> bool:
-        """Whether it reads the tree when it has one, and can answer when it has not."""
+        """Whether the model uses a tree when given one, and can also answer without."""
         return self.access(True).tree and unwrapped(self.model) is not built_in("tree")
 
     def access(self, tree: bool) -> ModelAccess:
@@ -92,13 +92,13 @@ def load_candidate(model: ModelLike, config: ConfigPath) -> Candidate:
     if not isinstance(spec, str):
         found = _spec_of(loaded, config)
         if found is None:
-            # Nothing shows when an object changes, so its replies last for one run unless it says.
+            # An object's changes cannot be seen, so without a `fingerprint` its replies last one run.
             stated = getattr(loaded, "fingerprint", None) or secrets.token_hex()
             return Candidate(loaded.name, None, loaded, catalog, digest([loaded.name, str(stated)]))
         spec = found
     for member in leaves(loaded):
         if isinstance(member, Replay):
-            member.probe()  # a file that cannot be read is told before any model is run
+            member.probe()  # report an unreadable file before any model runs
     # Only a name is looked up in the configuration, and a path in any other starts at the working folder.
     home = catalog if parse_spec(spec).kind == "name" else Catalog(Config())
     name = without_query(spec)

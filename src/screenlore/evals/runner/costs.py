@@ -63,7 +63,7 @@ class Costs:
 
 
 def figures_of(candidate: Candidate, costs: Costs, accuracy: float | None) -> dict[str, Figure]:
-    """A declared figure stands in place of a measured one: it is of the device that the user will ship on."""
+    """A declared figure replaces a measured one, since it describes the device that the user ships on."""
     known = _observed(candidate, costs)
     for name, value in candidate.declared.model_dump(exclude_none=True).items():
         if name in known:

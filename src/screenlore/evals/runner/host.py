@@ -43,7 +43,7 @@ def runs_here(model: Model) -> bool:
 
 
 class MemoryMeter:
-    """How far this process has grown past its size before the model's first call, at the most."""
+    """The peak growth of this process's memory since before the model's first call."""
 
     def __init__(self) -> None:
         self._process = psutil.Process()

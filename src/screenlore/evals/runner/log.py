@@ -53,7 +53,7 @@ class EvalLog:
     def resume(
         self, candidate: Candidate, keys: Sequence[str], job_at: JobAt | None, concurrency: Concurrency
     ) -> Resumption:
-        """Which replies a served model's present weights gave. With `job_at`, a few are asked again."""
+        """Find the logged replies of a served model's current weights. `job_at` lets a few be re-asked."""
         if not is_served(candidate.model):
             return Resumption()
 
@@ -120,7 +120,7 @@ def open_log(folder: Path) -> Iterator[EvalLog]:
 
 
 def _pool(candidate: Candidate, concurrency: Concurrency) -> Pool[KeyedJob, Record]:
-    """Recorded replies are read where their file is."""
+    """A replay always runs locally, where its file is."""
     if concurrency.cluster is None or any(isinstance(member, Replay) for member in leaves(candidate.model)):
         return Pool(partial(Worker, candidate.model), concurrency.workers)
     if candidate.spec is None:
@@ -135,7 +135,7 @@ def _is_down(reply: Record) -> bool:
 
 
 def _answer_in(reply: Record) -> Record:
-    """A judge's reply and an unreadable one have only their words."""
+    """A judge's reply and an unreadable reply are compared by their text."""
     return reply.get("answer") or {"text": reply.get("raw") or reply["status"]}
 
 

@@ -1,4 +1,4 @@
-"""Each model is asked what the log lacks, and is then scored from the log alone."""
+"""Each model is asked only what the log lacks, and is then scored from the log alone."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ TableT = TypeVar("TableT", ModelSettings, RouteSettings)
 
 @dataclass(frozen=True, slots=True)
 class KeyedJob:
-    """A job, and where its reply is filed."""
+    """A job, and the key under which its reply is logged."""
 
     key: str
     case: str
@@ -34,14 +34,14 @@ class KeyedJob:
 
 
 def failure(message: str) -> Record:
-    """Nothing was learnt of the model, so the next run asks again."""
+    """An error that says nothing about the model, so the next run asks again."""
     return {"status": "error", "message": message, "retry": True}
 
 
 class Worker:
-    """One for each process. Calls that start before the first answer has come are its warm-up.
+    """There is one worker in each process. Calls that start before the first answer are its warm-up.
 
-    `prompts_folder` is only held, so that it lasts as long as the model that reads it.
+    `prompts_folder` is held only to keep it alive for as long as the model that reads it.
     """
 
     def __init__(self, model: Model, prompts_folder: tempfile.TemporaryDirectory[str] | None = None) -> None:

@@ -1,4 +1,4 @@
-"""One scorer for each kind of case. With no answer, it scores the empty one, which never passes."""
+"""One scorer for each kind of case. A missing answer is None, and never passes."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def _click(case: datasets.ClickCase, answer: LocateAnswer | None) -> Score:
     best = answer.matches[0]
     if case.contains(best.point):
         return _POINT_HIT
-    # Models hand the query back as their label, which shows nothing of what they saw.
+    # Models often echo the query as their label, which is no evidence of what they saw.
     label = label_of(best.label)
     return _LABEL_HIT if label and label == label_of(case.label) != label_of(case.question) else _MISS
 
@@ -142,7 +142,7 @@ def _is_found(pattern: str, text: str) -> bool:
 
 
 def _pace_fields(text: str) -> Record:
-    """Plain words, as the built-in models give, stand for every field of text."""
+    """A reply that is not JSON, as from the built-in models, is used for every text field."""
     try:
         return dict(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""The judge of free answers. It sees the question, the reference and the answer, and never whose it is."""
+"""The judge of free answers. It sees the question, the reference and the answer, but no model's name."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def judged(reply: Record) -> Score:
 
 @dataclass(frozen=True)
 class Judging:
-    """The job. A request must have an image, so it has a blank one, which a server is not even sent."""
+    """The judge's job. A request must have an image, so it gets a blank one that no server is sent."""
 
     prompt: str
 
@@ -87,13 +87,13 @@ class Judging:
             text = judge.answer(Ask(blank, self.prompt)).text
         except UnreadableReply as error:
             return {"status": "unreadable", "message": str(error), "raw": error.raw, "retry": True}
-        # One that gave no score is asked again by the next run.
+        # A reply with no score is retried by the next run.
         return {"answer": {}, "raw": text, **({"retry": True} if read_score(text) is None else {})}
 
 
 @dataclass(frozen=True)
 class _TextOnly:
-    """So that a judge need not be a vision model."""
+    """Drops the images from a chat, so that a judge need not be a vision model."""
 
     runtime: Runtime
     max_images: int | None = None

@@ -43,7 +43,7 @@ class Groups:
         members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         alone = ((tag,) for tags in dataset.breakdowns for tag in tags)
         breakdowns = list(dict.fromkeys([*alone, *dataset.breakdowns]))
-        # The kinds of case have the table called "category", whatever the suite calls its tags.
+        # The table called "category" is for the kinds of case, so a tag of that name is renamed.
         names = {tags: " / ".join(tags) for tags in breakdowns} | {("category",): "category tag"}
         for index, sample in enumerate(samples):
             members["category"][sample.category].append(index)
@@ -72,7 +72,7 @@ class Groups:
 
 
 def metrics_of(scores: Sequence[Score], groups: Groups) -> Record:
-    """Those that the dataset's categories call for. An error or an unscored case is in none of them."""
+    """The metrics of each category. Errors and unscored cases are left out."""
     metrics: Record = {}
     for category, members in groups.tables["category"].items():
         scored = [scores[index] for index in members if scores[index].value is not None]

@@ -45,7 +45,7 @@ def shared_and_joint(true: NDArray[Any], found: NDArray[Any]) -> tuple[float, fl
 
 
 def iou(shared: float, joint: float) -> float:
-    """Nothing, where there is nothing, is a perfect answer."""
+    """An empty answer for an empty truth scores 1."""
     return shared / joint if joint else 1.0
 
 

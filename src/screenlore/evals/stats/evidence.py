@@ -13,7 +13,7 @@ from screenlore.models.settings import CompareSettings
 
 
 def more_cases(standings: Standings, rule: CompareSettings) -> int | None:
-    """For the hardest of the leader's rivals."""
+    """How many more cases would settle the lead over the hardest rival."""
     needs = [pair and pair.cases_to_settle(rule.margin / 100) for pair in standings.rivals.values()]
     return None if None in needs else max(need or 0 for need in needs)
 
@@ -36,13 +36,13 @@ def evidence(
             f"This is conclusive: {leader} is the {'more' if len(models) == 2 else 'most'} accurate{small}."
         )
     else:
-        sentences += _doubts(models, standings, verdict, lead, rule)
+        sentences += _caveats(models, standings, verdict, lead, rule)
     if 0 < (worth := round(lead.cases * rule.margin / 100, 2)) < 10:
         sentences.append(f"On {counted(lead.cases, 'case')}, the margin is only {counted(worth, 'case')}.")
     return " ".join(sentences)
 
 
-def _doubts(
+def _caveats(
     models: Sequence[Evaluation], standings: Standings, verdict: Verdict, lead: Paired, rule: CompareSettings
 ) -> Iterator[str]:
     if lead.significant:

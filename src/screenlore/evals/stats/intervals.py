@@ -1,4 +1,4 @@
-"""Intervals and the paired test. Cases on one screen rise and fall together, so screens are the unit."""
+"""Intervals and the paired test. Cases on one screen are correlated, so screens are the unit."""
 
 from __future__ import annotations
 
@@ -21,15 +21,15 @@ FEWEST_SCREENS = math.floor(math.log2(2 / ALPHA)) + 1
 
 _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 _Z_POWER = NormalDist().inv_cdf(0.8)
-_STEPS = 120  # a case's score is tested in whole steps: halves to sixths, eighths and tenths are exact
-_SMALLEST_P = 1e-12  # below this, a Fourier transform's own noise shows
+_STEPS = 120  # scores are tested as integers; 120 keeps halves to sixths, eighths and tenths exact
+_SMALLEST_P = 1e-12  # below this, the FFT's rounding error dominates
 
 
 @dataclass(frozen=True)
 class Paired:
-    """One model less another. `wins` and `losses` count cases, and `deciding_screens` those not level.
+    """One model minus another. `wins` and `losses` count cases; `deciding_screens` counts untied screens.
 
-    `standard_error` is the one to plan with: it shrinks as the root of the number of cases.
+    `standard_error` is for planning: it shrinks with the square root of the number of cases.
     """
 
     cases: int
@@ -47,9 +47,9 @@ class Paired:
         return self.p_value < ALPHA
 
     def cases_to_settle(self, fallback: float) -> int | None:
-        """How many more like these would show this difference four times in five, to two figures.
+        """How many more such cases would show this difference with 80% power, to two figures.
 
-        Where the models are level, the difference to show is `fallback`.
+        If the models are level, the difference to show is `fallback`.
         """
         if self.significant:
             return 0
@@ -64,11 +64,11 @@ class Paired:
 
 
 def accuracy_interval(scores: Scores, screens: Screens) -> Interval:
-    """Wilson's 95% interval, on as many independent cases as these are worth."""
-    mean, worth = float(scores.mean()), _independent_cases(scores, screens)
-    centre = (mean + _Z**2 / (2 * worth)) / (1 + _Z**2 / worth)
-    reach = _Z * math.sqrt(max(mean * (1 - mean), 0) / worth + (_Z / (2 * worth)) ** 2) / (1 + _Z**2 / worth)
-    return max(min(centre - reach, mean), 0.0), min(max(centre + reach, mean), 1.0)
+    """Wilson's 95% interval, on the effective sample size."""
+    mean, effective = float(scores.mean()), _independent_cases(scores, screens)
+    centre = (mean + _Z**2 / (2 * effective)) / (1 + _Z**2 / effective)
+    half_width = _Z * math.sqrt(max(mean * (1 - mean), 0) / effective + (_Z / (2 * effective)) ** 2) / (1 + _Z**2 / effective)
+    return max(min(centre - half_width, mean), 0.0), min(max(centre + half_width, mean), 1.0)
 
 
 def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
@@ -77,10 +77,10 @@ def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
     sums, sizes = _by_screen(gaps, screens)
     cases, count = len(gaps), len(sizes)
     difference = round(float(gaps.mean()), 12) + 0.0  # never -0.0
-    # One imagined screen that each model wins keeps a few agreeing screens from passing for certainty.
-    imagined = 2 * float(sizes @ sizes) / cases / (cases + 2) ** 2
+    # Add one pseudo-screen won by each model, so that a few agreeing screens do not give zero width.
+    prior_variance = 2 * float(sizes @ sizes) / cases / (cases + 2) ** 2
     variance = _variance_of_mean(sums, sizes)
-    reach = _student(count) * math.sqrt(variance + imagined)
+    half_width = _student(count) * math.sqrt(variance + prior_variance)
     steps = np.rint(sums * _STEPS).astype(np.int64)
     return Paired(
         cases=cases,
@@ -89,8 +89,8 @@ def paired(first: Scores, second: Scores, screens: Screens) -> Paired:
         losses=int((gaps < -1e-9).sum()),
         deciding_screens=int(np.count_nonzero(steps)),
         difference=difference,
-        standard_error=math.sqrt(max(variance, float(gaps.var()) / cases) or imagined),
-        interval=(max(difference - reach, -1.0), min(difference + reach, 1.0)),
+        standard_error=math.sqrt(max(variance, float(gaps.var()) / cases) or prior_variance),
+        interval=(max(difference - half_width, -1.0), min(difference + half_width, 1.0)),
         p_value=_sign_flip_p(steps[steps != 0]),
     )
 
@@ -118,13 +118,13 @@ def _independent_cases(scores: Scores, screens: Screens) -> float:
     cases = len(scores)
     fewest = cases**2 / float(sizes @ sizes)
     if len(sizes) == cases or len(sizes) == 1 or not np.ptp(scores):
-        return fewest  # with no variation, nothing shows that a screen's cases are independent
+        return fewest  # with no variance, assume that a screen's cases are fully correlated
     design_effect = max(_variance_of_mean(sums, sizes) / (float(scores.var(ddof=1)) / cases), 1.0)
     return max(cases / design_effect * (_student(cases) / _student(len(sizes))) ** 2, fewest)
 
 
 def _sign_flip_p(leads: NDArray[np.int64]) -> float:
-    """Of all ways to hand each screen's lead to either model, the share with a total this far from zero."""
+    """The exact sign-flip test: the share of all sign assignments with a total this far from zero."""
     if not leads.sum():
         return 1.0
     leads = leads // np.gcd.reduce(leads)

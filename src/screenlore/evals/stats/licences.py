@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-# By the model's id, in lower case. The first to match stands.
+# Patterns for a model's id in lower case. The first match is used.
 _RESTRICTIONS = (
     (
         r"ui[-_ ]?venus[-_ ]?2(?!\.?\d*b)",

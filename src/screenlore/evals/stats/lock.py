@@ -27,14 +27,14 @@ def lock_default(winner: Candidate) -> Path:
         document["default"] = spec_text
         edited = document.as_string()
     else:
-        # First, since tomlkit would put it between the first table and the comment that heads it.
+        # Put the key first, since tomlkit would put it between the first table and the comment above it.
         edited = tomlkit.dumps({"default": spec_text}) + "\n" * bool(text) + document.as_string()
     write_atomic(path, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
     return path
 
 
 def _from_anywhere(spec_text: str, config: Config) -> str:
-    """A path on the command line starts at the working folder, and one in the file at the file's."""
+    """Make a path absolute where needed, since a path in the file is relative to the file's folder."""
     spec = parse_spec(spec_text)
     here = Path(spec.target).resolve()
     if spec.kind in ("hf", "mlx", "replay") and here.exists() and here != config.resolve(spec.target):

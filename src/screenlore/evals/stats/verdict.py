@@ -15,20 +15,20 @@ from screenlore.evals.stats.intervals import Paired, paired
 from screenlore.evals.stats.wording import listed, points
 from screenlore.models.settings import CompareSettings
 
-# Sizes this close are the same size: a tokeniser's worth apart, or within the error of an estimate.
+# Ratios within which sizes count as equal: a tokeniser's size, or the error of an estimate.
 _SAME_ON_DISK, _SAME_AT_FOUR_BITS = 1.01, 1.2
 
 
 @dataclass(frozen=True)
 class Standings:
-    """Models go by their place on the command line. `pairs[a, b]` is there if they share a scored case."""
+    """Models are numbered in the order given. `pairs[a, b]` exists if the two share a scored case."""
 
     order: list[int]
     pairs: Mapping[tuple[int, int], Paired]
 
     @property
     def lead(self) -> Paired | None:
-        """Of the leader over the runner-up."""
+        """The leader's lead over the runner-up."""
         return self.pairs.get((self.order[0], self.order[1]))
 
     @property
@@ -37,7 +37,7 @@ class Standings:
 
     @property
     def conclusive(self) -> bool:
-        """The leader must beat every rival. One miss is enough, so their number needs no correction."""
+        """The leader must beat every rival, so no correction for multiple tests is needed."""
         return all(pair and pair.significant and pair.difference > 0 for pair in self.rivals.values())
 
 
@@ -49,14 +49,14 @@ class Verdict:
 
 
 def standings_of(model_runs: Sequence[ModelRun], groups: Groups, total: str) -> Standings:
-    """By pairs won, so that errors on the hard cases gain a model nothing."""
+    """Rank by pairwise wins on shared cases, so that errors on the hard cases gain a model nothing."""
     members, pairs = groups.totals[total], {}
     for (a, first), (b, second) in itertools.permutations(enumerate(model_runs), 2):
         shared = members[first.scored[members] & second.scored[members]]
         if len(shared):
             pairs[a, b] = paired(first.values[shared], second.values[shared], groups.screens[shared])
 
-    def merit(place: int) -> tuple[int, int, float]:
+    def rank_key(place: int) -> tuple[int, int, float]:
         """Pairs won, pairs drawn, and the sum of its leads."""
         leads = [pair.difference for (a, _), pair in pairs.items() if a == place]
         return (
@@ -65,7 +65,7 @@ def standings_of(model_runs: Sequence[ModelRun], groups: Groups, total: str) -> 
             sum(leads) if leads else -math.inf,
         )
 
-    return Standings(sorted(range(len(model_runs)), key=merit, reverse=True), pairs)
+    return Standings(sorted(range(len(model_runs)), key=rank_key, reverse=True), pairs)
 
 
 def decide(models: Sequence[Evaluation], standings: Standings, rule: CompareSettings) -> Verdict:
@@ -108,7 +108,7 @@ def _by_family(models: Sequence[Evaluation], rule: CompareSettings) -> tuple[lis
     def belongs(model: Evaluation) -> bool:
         about, name = model.about, model.model.partition("@")[0]
         declared = about["declared"].get("family")
-        # A folder on the way to a file says nothing of the model in it.
+        # Only the last two parts of a path can name the model.
         names = ["/".join(re.split(r"[/\\]", text)[-2:]) for text in (name, *about["ids"])]
         names = [declared] if declared else [*names, about["dialect"] or ""]
         return any(wanted in squeezed(text) for text in names)
@@ -122,7 +122,7 @@ def _by_family(models: Sequence[Evaluation], rule: CompareSettings) -> tuple[lis
 
 
 def _by_size(models: Sequence[Evaluation], rule: CompareSettings) -> tuple[list[bool], str]:
-    """On disk, or at 4 bits where that is all that is known or the precisions differ."""
+    """Compare sizes on disk, or at 4 bits if only those are known or the precisions differ."""
     ways = [
         ("disk_gib", _SAME_ON_DISK, "on disk"),
         ("gib_at_4_bits", _SAME_AT_FOUR_BITS, "at 4 bits, estimated"),

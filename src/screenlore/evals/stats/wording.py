@@ -15,7 +15,7 @@ def cases_on_screens(cases: int, screens: int) -> str:
 
 
 def points(share: float) -> str:
-    """To one decimal, or to two where 4.96 would read as the margin of 5 that it fell short of."""
+    """One decimal, or two where rounding would make 4.96 look like the margin of 5."""
     exact = round(share * 100, 6)
     only_looks_whole = round(exact, 1).is_integer() and not exact.is_integer()
     shown = f"{exact:.2f}" if only_looks_whole else f"{exact:.1f}".removesuffix(".0")

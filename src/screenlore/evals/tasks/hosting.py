@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 class _FolderOnly(SimpleHTTPRequestHandler):
     def send_head(self) -> BinaryIO | None:
-        """No link out of the folder, no hidden file, and nothing for another site that names our port."""
+        """Refuse links out of the folder, hidden files, and requests that name another host."""
         path, folder = Path(self.translate_path(self.path)).resolve(), Path(self.directory)
         is_inside = path.is_relative_to(folder) and not any(
             part.startswith(".") for part in path.relative_to(folder).parts
@@ -24,7 +24,7 @@ class _FolderOnly(SimpleHTTPRequestHandler):
         return None
 
     def log_message(self, format: str, *arguments: Any) -> None:
-        """Quiet."""
+        """Log nothing."""
 
 
 @contextmanager

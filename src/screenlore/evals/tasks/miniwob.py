@@ -32,7 +32,7 @@ _REWARD = "window.WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : null"
 
 
 def pages() -> dict[str, Path]:
-    """By task type. The package is not imported: that would load Selenium and Gymnasium."""
+    """The pages by task type. The package is not imported, as that would load Selenium and Gymnasium."""
     with needs_extra("miniwob", "MiniWoB++"):
         if not ((spec := find_spec("miniwob")) and spec.origin):
             raise ModuleNotFoundError("No module named 'miniwob'")

@@ -37,7 +37,7 @@ class TaskSample:
         return ()
 
     def cache_key(self, access: ModelAccess) -> str:
-        """With the checks, as they can only be made while the screen is open."""
+        """The key includes the checks, as they can only be run while the screen is open."""
         task = self.task
         steps = map(repr, (*task.start, *task.check))
         return digest([task.id, task.task, task.screen, self.pages, repr(task.terms), *steps])
@@ -46,7 +46,7 @@ class TaskSample:
         return partial(attempt_task, self.task, access.folder)
 
     def score(self, reply: Record) -> Score:
-        """The screen is the judge, and not the model's own word that it is done."""
+        """The checks decide the score, and not the model's own claim to be done."""
         if not (ended := reply.get("answer")):
             return Score(0, "no attempt")
         fault, wanted = ended["unmet"], self.task.answer
@@ -102,7 +102,7 @@ def task_dataset(path: Path, *, limit: int | None, allow_outside: bool, yes: boo
         types = tuple((spelled[1] or "all").split(","))
         seeds = int(spelled[2] or DEFAULT_SEEDS)
         suite = TaskSuite("MiniWoB++", Terms(max_steps=15), (), types, seeds)
-    # Consent is the person's to give. A suite's own `yes` only says that its tasks need it.
+    # Only the user can consent. A suite's own `yes` only says that its tasks need consent.
     tasks = (replace(task, terms=task.terms.model_copy(update={"yes": yes})) for task in suite.tasks)
     samples: list[Sample] = [TaskSample(task, _pages_of(task)) for task in tasks]
     notes = []
@@ -127,7 +127,7 @@ def task_dataset(path: Path, *, limit: int | None, allow_outside: bool, yes: boo
 
 
 def _pages_of(task: Task) -> str:
-    """The starting page, and the scripts and styles beside it."""
+    """A hash of the starting page, and of the scripts and styles beside it."""
     if task.folder is None:
         return ""
     page = task.folder / unquote(re.split(r"[?#]", task.screen)[0])

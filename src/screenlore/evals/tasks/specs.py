@@ -25,6 +25,6 @@ def task_file(path: Path) -> Path | None:
             try:
                 if _TASKS_KEY.search(read_text(file, "suite")):
                     return file
-            except InputError:  # whoever reads it as a suite of cases will say what is wrong
+            except InputError:  # the reader of case suites will report the error
                 return None
     return None

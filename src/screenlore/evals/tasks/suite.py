@@ -1,4 +1,4 @@
-"""A file of tasks. It holds no code, and unasked it opens nothing but its own folder and the web."""
+"""A file of tasks. It holds no code, and by default opens only its own folder and the web."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ Listed = BeforeValidator(as_list)
 
 
 class Terms(BaseModel):
-    """How a model is put to work. The suite states them for all its tasks, and a task may state its own."""
+    """The settings of a task, shared by the suite or stated by the task. The repr is in cache keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -159,7 +159,7 @@ def _screen(screen: str | None, home: Path, allow_outside: bool) -> tuple[str, P
 def _prepared(step: Step, home: Path) -> Step:
     if isinstance(step, _NOT_IN_A_SUITE):
         raise InputError(f"a task suite cannot hold a {step.name} step. Remove it.")
-    if isinstance(step, steps.GoTo):  # it is joined to the starting address when that is known
+    if isinstance(step, steps.GoTo):  # the URL is joined to the start address later
         if re.match(r"\s*(?!https?:)[^/?#]*:", step.url, re.IGNORECASE):
             raise InputError("in a task suite, go_to takes a path or an http(s) address. Change it.")
         return step

@@ -1,6 +1,6 @@
 """ScreenSpot, ScreenSpot-V2, ScreenSpot-Pro, OSWorld-G and UI-Vision.
 
-An entry's keys say which benchmark it is of, and so how its box is written; its values never do.
+The benchmark, and so the format of a box, is recognised by an entry's keys and never by its values.
 """
 
 from __future__ import annotations

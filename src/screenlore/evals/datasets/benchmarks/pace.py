@@ -38,7 +38,7 @@ def is_fixture(path: Path) -> bool:
 
 def read_pace(path: Path, files: Sequence[Path], folder: Folder) -> Suite:
     for file in files if path.is_dir() else ():
-        folder.file(file.name)  # its text goes to a model, so it must be no link to elsewhere
+        folder.file(file.name)  # refuses a link out of the folder, as the text goes to a model
     cases = tuple(_case(file, folder) for file in files)
     return Suite(path, "Pace", cases, (("tree",),))
 

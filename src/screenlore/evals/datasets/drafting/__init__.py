@@ -51,7 +51,7 @@ def drafts_of(visible: VisibleTree, image: str, app: str | None = None, icons: I
 
 
 def draft_id(row: Record) -> str:
-    """It follows from the row, so a draft whose id no longer fits has been changed by someone."""
+    """The id is a hash of the row, so a draft whose id no longer matches has been edited."""
     content = json.dumps({key: value for key, value in row.items() if key != "id"}, sort_keys=True)
     return (
         f"{PurePosixPath(row['image']).stem}-{row['kind']}-{hashlib.sha256(content.encode()).hexdigest()[:6]}"
@@ -59,7 +59,7 @@ def draft_id(row: Record) -> str:
 
 
 def staleness(have: Iterable[Record]) -> Callable[[Record], tuple[object, ...]]:
-    """Sorts first the drafts least like `have`: a new question, of a rule or a target that is rare."""
+    """A sort key that puts first the drafts least like `have`: new questions, then rare rules and targets."""
     seen = Counter(trait for row in have for trait in _traits(row))
     # The id ends in a hash, which picks evenly over the screen where reading order would favour the top.
     return lambda row: (*(seen[trait] for trait in _traits(row)), _rule(row) in _LAST_RESORTS, row["id"][-6:])

@@ -1,4 +1,4 @@
-"""Absent cases: labels that are in neither the tree nor the pixels, most of them nearly like one that is."""
+"""Absent cases: labels that are in neither the tree nor the pixels, mostly near misses of real ones."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterator
 
 from screenlore.core.files import Record
-from screenlore.evals.datasets.drafting.click import NOUNS, is_sayable
+from screenlore.evals.datasets.drafting.click import NOUNS, is_quotable
 from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleTree, key_of
 
 
-def _rivals(*lines: str) -> list[list[list[str]]]:
-    """Each line holds words that take one another's place and mean something else. A slash joins synonyms."""
+def _alternatives(*lines: str) -> list[list[list[str]]]:
+    """Each line holds words that can replace one another to change a meaning. A slash joins synonyms."""
     return [[choice.split("/") for choice in line.split()] for line in lines]
 
 
-_FIRST_WORDS = _rivals(
+_FIRST_WORDS = _alternatives(
     "import/load/open/upload export/download/save print",
     "send/submit/confirm cancel/abort/stop schedule",
     "add/new/create/insert duplicate/copy/clone delete/remove/clear/discard rename",
@@ -24,7 +24,7 @@ _FIRST_WORDS = _rivals(
     "expand collapse",
     "first last",
 )
-_LAST_WORDS = _rivals(
+_LAST_WORDS = _alternatives(
     "all none",
     "in out",
     "window tab folder/directory",
@@ -32,7 +32,7 @@ _LAST_WORDS = _rivals(
     "month year week",
     "horizontally vertically",
 )
-# What such a control is often called, for a screen that has others of its kind.
+# Common labels for each role, used on a screen that has other controls of that role.
 _LIKELY = {
     "menuitem": ("Bookmarks", "History", "Tools", "Window"),
     "tab": ("Privacy", "Network", "History", "Advanced"),
@@ -51,7 +51,7 @@ def absent_drafts(visible: VisibleTree) -> Iterator[Record]:
     roles = set()
     for item in visible.front:
         role, name = item.node.role, item.bare_name
-        if (role in NOUNS or role in TEXTS) and is_sayable(name) and visible.shows_name(item):
+        if (role in NOUNS or role in TEXTS) and is_quotable(name) and visible.shows_name(item):
             roles.add(role)
             is_command = role in ("button", "link", "menuitem")
             near = [*_renumbered(name, everything), *(_reworded(name, everything) if is_command else ())]

@@ -1,4 +1,4 @@
-"""Click cases: controls that are seen, free to use, and the only ones of their name."""
+"""Click cases: controls that are visible, enabled and uniquely named."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ NOUNS = _PRESSED | _TOGGLES | _FIELDS
 _LONGEST_NAME = 48
 # Title bars and tabs draw these too, and trees often leave those out.
 _ON_EVERY_WINDOW = ("close", "minimize", "maximize", "restore", "menu", "more")
-# What a programmer called it: "edit-copy-symbolic", "btn_ok", "toolButton3".
+# A programmer's name for a control: "edit-copy-symbolic", "btn_ok", "toolButton3".
 _IDENTIFIER = re.compile(r"^\S*(?:_|[a-z]-[a-z]+-|[a-z][A-Z]|[a-z]\d|[a-z]\.[a-z])\S*$|^[a-z]+-[a-z]+$")
 
 
-def is_sayable(name: str) -> bool:
-    """Whether it can stand between quotes in a question."""
+def is_quotable(name: str) -> bool:
+    """Whether `name` can stand between quotes in a question."""
     return 0 < len(name) <= _LONGEST_NAME and name.isprintable() and not re.search('["“”•]', name)
 
 
@@ -59,7 +59,7 @@ def learnt_icon_drafts(visible: VisibleTree, icons: Icons) -> Iterator[Record]:
         is_listed = any(
             i.name and i.node.role in NOUNS and i.node.box.contains(icon.box.center) for i in visible.items
         )
-        if is_free and not is_listed and is_sayable(icon.name) and counts[key_of(icon.name)] == 1:
+        if is_free and not is_listed and is_quotable(icon.name) and counts[key_of(icon.name)] == 1:
             box = Box(
                 *icon.box.grown(0.2 * max(icon.box.width, icon.box.height)).on_grid(visible.picture.size)
             )
@@ -69,16 +69,16 @@ def learnt_icon_drafts(visible: VisibleTree, icons: Icons) -> Iterator[Record]:
 
 def _drafts(item: VisibleNode, visible: VisibleTree) -> Iterator[Record]:
     role, box = item.node.role, item.node.box
-    if role == "link":  # one line high, whatever picture it holds
+    if role == "link":  # a link's box is one line high, even if it holds a picture
         box = Box.around([box, *(child.box for child in item.node.children)])
     label = None if role in _PRESSED else visible.label_of(item)
     name = (label or item).bare_name or item.name
-    if not (is_sayable(name) and visible.is_unique(name, *filter(None, (item, label)))):
+    if not (is_quotable(name) and visible.is_unique(name, *filter(None, (item, label)))):
         return
     if label and visible.is_clear(item) and not any(map(box.overlaps, visible.unsure)):
         beside = label.node.box
         if role in _TOGGLES and level(beside, box) and distance(beside, box) <= 2 * box.height:
-            box = Box.around([box, beside])  # a click on its label works it too
+            box = Box.around([box, beside])  # a click on the label toggles it too
     elif not visible.shows_name(item):
         if role not in FIELD_ROLES and _is_named_icon(item) and visible.shows_icon(item):
             yield _draft(f"{name} icon", name, box, "icon")
@@ -88,7 +88,7 @@ def _drafts(item: VisibleNode, visible: VisibleTree) -> Iterator[Record]:
 
 
 def _is_named_icon(item: VisibleNode) -> bool:
-    """An icon in a list or a table says nothing of which row it is for."""
+    """Whether the icon's name identifies it. In a list or a table, a name does not say which row."""
     in_row = any(parent.node.role in ("row", "cell", "gridcell", "listitem") for parent in item.parents)
     is_worded = sum(map(str.isalpha, item.name)) >= 3 and not _IDENTIFIER.search(item.name)
     is_plain = is_worded and not in_row and key_of(item.name) not in _ON_EVERY_WINDOW

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from screenlore.core.files import Record
 from screenlore.core.tree import Tree
-from screenlore.evals.datasets.drafting.click import is_sayable
+from screenlore.evals.datasets.drafting.click import is_quotable
 from screenlore.evals.datasets.drafting.visible_tree import VisibleNode, VisibleTree, key_of
 from screenlore.evals.datasets.records import USUAL_QUESTIONS
 from screenlore.query.titles import stated_titles, title_parts
 
-# What runs an app, a file or an address, and a page that has not been given a name.
+# Titles that name no app: a runtime, a file, an address or an untitled page.
 _NO_APP = re.compile(
     r"(?:python|java|electron|node|wish|tk|mono|wine|dotnet|navigator|untitled|document|index|home)[\d. w]*"
     r"|.*(?:[/\\•]|\.(?:html?|py|pdf|txt|exe)\b|\w\.\w+\.\w).*",
@@ -64,11 +64,11 @@ def identity_drafts(tree: Tree, names: list[str]) -> Iterator[Record]:
 
 
 def activity_drafts(visible: VisibleTree, names: list[str]) -> Iterator[Record]:
-    """The key facts are things in sight, the most telling first. The app's name is none of them."""
+    """The key facts are visible things, the most distinctive first, and never the app's name."""
     topics: dict[str, tuple[str, str]] = {}
     for fact, wording in _topics(visible):
         is_app = any(key_of(name) in key_of(fact) for name in names)
-        if is_sayable(fact) and len(fact) > 2 and not is_app:
+        if is_quotable(fact) and len(fact) > 2 and not is_app:
             topics.setdefault(key_of(fact), (fact, wording.format(fact)))
     if chosen := list(topics.values())[:_MOST_FACTS]:
         using = f"Using {names[0]}" if names else "Using an app"
@@ -84,7 +84,7 @@ def _topics(visible: VisibleTree) -> Iterator[tuple[str, str]]:
     titles = stated_titles(visible.tree)
     if titles.dialog and visible.places(titles.dialog):
         yield titles.dialog, 'with the "{}" dialog open'
-        return  # what is behind it, or in it, is not what a person would mention
+        return  # a person would mention only the dialog
     for item in visible.front:
         if _is_open_menu(item) and visible.shows(item.name, item.node.box):
             yield item.name, 'with the "{}" menu open'
@@ -101,7 +101,7 @@ def _topics(visible: VisibleTree) -> Iterator[tuple[str, str]]:
 
 
 def _is_shown(title: str, visible: VisibleTree) -> bool:
-    """By itself or as a part of a title, and not as a word of some other text."""
+    """Whether `title` shows alone or as part of a title, and not as a word of some other text."""
     parts = (part for span in visible.spans for part in title_parts(span.text))
     return any(key_of(_last_of_path(part)) == key_of(title) for part in parts)
 
@@ -116,7 +116,7 @@ def _is_open_menu(item: VisibleNode) -> bool:
 
 
 def _is_name(text: str) -> bool:
-    is_short = len(text.split()) <= _MOST_WORDS and is_sayable(text)
+    is_short = len(text.split()) <= _MOST_WORDS and is_quotable(text)
     return is_short and any(map(str.isalpha, text)) and not _NO_APP.fullmatch(text)
 
 

@@ -1,4 +1,4 @@
-"""Read cases: a text that is seen, and a way to point at it that fits no other."""
+"""Read cases: a visible text, and a question that identifies it uniquely."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from screenlore.core.files import Record
 from screenlore.core.layout import distance, holds, level, shared_width
 from screenlore.core.tree import FIELD_ROLES
-from screenlore.evals.datasets.drafting.click import NOUNS, is_sayable
+from screenlore.evals.datasets.drafting.click import NOUNS, is_quotable
 from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleNode, VisibleTree, key_of
 
 _LABEL = re.compile(r"[^\W\da-z][^:.,\d]{1,30}")
@@ -27,16 +27,16 @@ def read_drafts(visible: VisibleTree) -> Iterator[Record]:
     for rule, find in rules.items():
         for question, text in find(visible):
             answer = text.strip().rstrip(" .…:")
-            # A reply need only contain the answer, so a very short one would be met by chance.
+            # A reply need only contain the answer, so a very short answer could match by chance.
             is_telling = sum(map(str.isalnum, answer)) >= 2 and key_of(answer) not in key_of(question)
-            if is_telling and is_sayable(answer):
+            if is_telling and is_quotable(answer):
                 yield {"kind": "read", "question": question, "answer": answer, "tags": {"rule": rule}}
 
 
 def _anchor(visible: VisibleTree, label: VisibleNode, *own: VisibleNode) -> str:
     """The label's words, if they are seen and name nothing else."""
     name = label.bare_name
-    is_usable = is_sayable(name) and visible.shows_name(label) and visible.is_unique(name, label, *own)
+    is_usable = is_quotable(name) and visible.shows_name(label) and visible.is_unique(name, label, *own)
     return name if is_usable else ""
 
 
@@ -60,7 +60,7 @@ def _statements(visible: VisibleTree) -> _Found:
         text = item.name if item.node.role in TEXTS and not item.node.children else item.node.value
         for line in text.splitlines()[:_MOST_LINES]:
             said = _STATEMENT.fullmatch(line.strip())
-            is_alone = said and is_sayable(said[1]) and len(visible.places(said[1])) == 1
+            is_alone = said and is_quotable(said[1]) and len(visible.places(said[1])) == 1
             if said and is_alone and any(holds(item.node.box, at.box, 3) for at in visible.places(line)):
                 yield f'What is given for "{said[1].strip()}"?', said[2]
 

@@ -26,11 +26,11 @@ TEXTS = frozenset(
 )
 
 _ALWAYS_WORDED = TEXTS | {"menuitem", "tab", "option"}
-_LIKENESS = 85  # the tree has the truth; the reading need only show that this text is there
+_LIKENESS = 85  # OCR only has to confirm the tree's text, so it may be inexact
 _LEAST_AGREEMENT = 0.5
 _UNREAD_LETTER = re.compile(r"[\u0400-\u1dff\uac00-\ud7af]")  # from Cyrillic to the scripts of Asia; Hangul
 _SLACK = 3  # pixels
-_OVERLAP = 0.2  # of an item's area: less is only a neighbour's edge
+_OVERLAP = 0.2  # of an item's area; a smaller overlap is only a neighbour's edge
 _SMALLEST_ICON = 8  # pixels
 _FAINTEST_ICON = 48  # levels, from its darkest to its lightest
 
@@ -55,12 +55,12 @@ class VisibleNode:
         """Without the colon, star or dots that follow a label."""
         return self.name.rstrip(" :*.…")
 
-    def is_kin(self, other: VisibleNode) -> bool:
+    def is_related(self, other: VisibleNode) -> bool:
         return self is other or self in other.parents or other in self.parents
 
 
 class VisibleTree:
-    """Nothing in an `unsure` region, which was moving or is blanked, counts as seen."""
+    """Nothing in an `unsure` region, which was moving or is blanked, counts as visible."""
 
     def __init__(self, picture: Picture, tree: Tree, unsure: Sequence[Box] = ()) -> None:
         self.picture, self.tree, self.unsure = picture, tree, unsure
@@ -82,9 +82,9 @@ class VisibleTree:
 
     @cached_property
     def front(self) -> list[VisibleNode]:
-        """What can be used: with a dialog open, only what is in it. Nothing, if the tree is wrong."""
+        """The usable items: with a dialog open, only its own. Empty if the tree does not match the pixels."""
         dialogs = [item for item in self.items if item.node.role in DIALOGS]
-        inside = [item for item in self.items if not dialogs or item.is_kin(dialogs[-1])]
+        inside = [item for item in self.items if not dialogs or item.is_related(dialogs[-1])]
         return inside if self.agrees else []
 
     def text_in(self, box: Box) -> str:
@@ -102,7 +102,7 @@ class VisibleTree:
         return self.shows(item.name, item.node.box) and self.is_clear(item)
 
     def shows_icon(self, item: VisibleNode) -> bool:
-        """Whether something is drawn in the middle of it, and that is no word."""
+        """Whether something other than a word is drawn in the middle of `item`."""
         box = item.node.box
         short, long = sorted((box.width, box.height))
         if short < _SMALLEST_ICON or short < 0.45 * long:
@@ -116,7 +116,7 @@ class VisibleTree:
         return [p for p in find_text(self.spans, text) if not any(map(p.box.overlaps, self.unsure))]
 
     def is_clear(self, item: VisibleNode) -> bool:
-        """Whether it is wholly on the screen, and shares its place with nothing else."""
+        """Whether `item` is wholly on the screen, and overlaps no unrelated item."""
         box = item.node.box
         if not holds(self.picture.size.box, box) or box.area <= 0:
             return False
@@ -125,7 +125,7 @@ class VisibleTree:
         heights = np.minimum(y2, box.y2) - np.maximum(y1, box.y1)
         shared = widths.clip(0) * heights.clip(0)
         met = (self._leaves[index] for index in np.flatnonzero(shared > _OVERLAP * box.area))
-        return all(other.is_kin(item) or other.name in item.name for other in met)
+        return all(other.is_related(item) or other.name in item.name for other in met)
 
     def is_unique(self, name: str, *own: VisibleNode) -> bool:
         """Whether only `own` bear this name, in the tree and in the pixels."""
@@ -138,7 +138,7 @@ class VisibleTree:
 
     def label_of(self, control: VisibleNode) -> VisibleNode | None:
         """The drawn text that names a control: the same as its name, or else a "Label:" just left of it."""
-        texts = [item for item in self._leaves if item.node.role in TEXTS and not item.is_kin(control)]
+        texts = [item for item in self._leaves if item.node.role in TEXTS and not item.is_related(control)]
         near = [item for item in texts if key_of(item.name) == key_of(control.name)]
         if not near and control.node.role in FIELD_ROLES:
             near = [item for item in texts if self._leads(item, control.node.box)]
@@ -161,12 +161,12 @@ class VisibleTree:
         wanted, seen = (key_of(part).replace(" ", "") for part in (text, self.text_in(box)))
         if _UNREAD_LETTER.search(wanted):
             return self._has_line_as_long_as(text, box)
-        # A slip is forgiven inside the text, but not a missing end: that is how a cut-off text reads.
+        # A misread letter is allowed, but a missing end is not, since it means that the text is cut off.
         fit = fuzz.partial_ratio_alignment(wanted, seen) if len(seen) >= len(wanted) > 0 else None
         return bool(fit and fit.score >= _LIKENESS and not seen.endswith("…"))
 
     def _has_line_as_long_as(self, text: str, box: Box) -> bool:
-        """All that can be checked of a script that the OCR does not know."""
+        """For a script that OCR cannot read, check only that the line has a plausible length."""
         inks = [ink.box for ink in inks_of(self.picture) if holds(box, ink.box, _SLACK)]
         is_one_line = bool(inks) and all(level(inks[0], ink) for ink in inks)
         return is_one_line and 0.3 <= (line := Box.around(inks)).width / line.height / len(text) <= 1.2
@@ -183,5 +183,5 @@ def _repeats_parent(item: VisibleNode) -> bool:
 
 
 def _is_small(item: VisibleNode) -> bool:
-    """A dialog called "Save" and its Save button are two things; a button and its text are one."""
+    """Whether `item` is no container. A "Save" dialog and its Save button count as two things."""
     return item.node.role not in (*DIALOGS, "window", "document", "group", "region", "form", "menu")

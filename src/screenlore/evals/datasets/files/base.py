@@ -14,7 +14,7 @@ from screenlore.evals.datasets.records import SUITE
 
 
 class CaseRow(NamedTuple):
-    """`lines[start:end]` of its table hold it."""
+    """The row occupies `lines[start:end]` of its file."""
 
     record: Record
     start: int
@@ -40,11 +40,11 @@ class CaseFile(ABC):
 
     @abstractmethod
     def replace(self, row: CaseRow, record: Record | None) -> None:
-        """With None, remove the row."""
+        """Replace the row with `record`, or remove it if `record` is None."""
 
     @abstractmethod
     def insert(self, records: Sequence[Record]) -> None:
-        """At the end."""
+        """Append `records` at the end of the file."""
 
     def error(self, index: int, message: object) -> InputError:
         return error_at(self.path, index + 1, message)

@@ -104,7 +104,7 @@ class YamlFile(CaseFile):
         return textwrap.indent(text, " " * indent).replace("\n", self.newline)
 
     def _save_as(self, cases: list[Any], text: str, place: slice, new: list[Record]) -> None:
-        """Save `text` if it means `cases`. Otherwise the whole file is rewritten, with `new` at `place`."""
+        """Save `text` if it parses to `cases`. Otherwise rewrite the whole file, with `new` at `place`."""
         if not self._means(text, cases):
             with suppress(YAMLError):
                 text = self._rewritten(place, new)
@@ -177,7 +177,7 @@ def _styled(value: Any) -> Any:
 
 
 def _as_text(record: Record) -> Record:
-    """As it reads back. The file states the version once."""
+    """The record as it will read back, with every scalar as text. The file states the version once."""
 
     def text(value: Any) -> Any:
         if isinstance(value, dict):
