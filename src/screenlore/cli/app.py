@@ -56,7 +56,7 @@ def _help_of(command: Callable[..., object]) -> dict[str, Any]:
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    """With `only`, that command alone, whose help then comes in half the time."""
+    """With `only`, build that command alone, which halves the time that its help takes."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,

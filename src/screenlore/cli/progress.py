@@ -16,7 +16,7 @@ _RECENT_SECONDS = 30.0
 
 
 class _Pace:
-    """Measured over recent reports, so that an earlier run, or a quicker model, does not count as speed."""
+    """Speed is measured over recent reports, so that resumed work or a quicker model does not count."""
 
     def __init__(self, unit: str) -> None:
         self._unit = unit

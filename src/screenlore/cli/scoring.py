@@ -57,7 +57,7 @@ def print_scores(result: Evaluation | Comparison, as_json: bool) -> None:
 
 
 def exit_code(models: Sequence[Evaluation]) -> int:
-    """The scores are printed even where a model failed, so the failure is only told here."""
+    """The scores are printed even if a model failed, so the failure is reported here."""
     failed = [one for model in models for one in (model, model.without_tree) if one and one.errors]
     for model in failed:
         print_progress(f"error: {model.model} has no reply to {model.errors:,} of {model.cases:,} cases.")

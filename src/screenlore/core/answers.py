@@ -1,4 +1,4 @@
-"""What models answer. Absent is an answer; a failure is an error, and never arrives as one of these."""
+"""What models answer. Absent is an answer; a failure is raised as an error, and never returned."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ def _score_json(score: float | None) -> float | None:
 class Match:
     """One thing found. `point` is where to click; some models give no box, score, kind or states.
 
-    The built-in models also say which states are `unknown`, what it is `covered_by`, a field's `value`, and
-    its `source`, which is "pixels", "tree" or, for an app's own icon, "learnt".
-    `toggle` is the checkbox or switch that seems, by its place alone, to go with the label that was found.
+    The built-in models also say which states are `unknown`, what the match is `covered_by`, a field's
+    `value`, and the `source`, which is "pixels", "tree" or, for an app's own icon, "learnt". `toggle` is the
+    checkbox or switch that seems, by its place alone, to go with the label that was found.
     """
 
     point: Point
@@ -68,7 +68,7 @@ class Span:
     `look_alikes` is set on a word that was read from pixels. It maps the index of a character to the others
     that this font may draw the same way, as Arial does l and I.
 
-    `void` says why text that shows states nothing. The built-in models set it, on a span or on its words.
+    `void` says why visible text is no statement. The built-in models set it, on a span or on its words.
     """
 
     text: str

@@ -63,7 +63,7 @@ class ScreenError(ScreenloreError):
 
 
 class StepFailed(ScreenloreError, AssertionError):
-    """A clean no: everything worked, and the screen was not as the step required."""
+    """Everything worked, but the screen was not as the step required."""
 
     kind = "step_failed"
     exit_code = 1

@@ -106,24 +106,24 @@ def write_atomic(path: Path, content: bytes | str) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """As `write_atomic`, for content too large to hold: `path` changes only if the block ends well."""
-    draft = path.parent / f".{path.name[:48]}.{secrets.token_hex(4)}.tmp"
+    """Like `write_atomic`, but as a stream. `path` changes only if the block raises no error."""
+    temporary = path.parent / f".{path.name[:48]}.{secrets.token_hex(4)}.tmp"
     try:
         mode = path.stat().st_mode if path.exists() else None
         if mode is not None and not stat.S_ISREG(mode):
             raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("xb") as stream:
+            with temporary.open("xb") as stream:
                 if mode is not None:  # a private file stays private
                     with suppress(OSError):  # some disks have no permissions
-                        draft.chmod(stat.S_IMODE(mode))
+                        temporary.chmod(stat.S_IMODE(mode))
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.replace(path)
+            temporary.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from error
 
@@ -137,7 +137,7 @@ def append_line(stream: BinaryIO, line: bytes) -> int:
     """Append to a file that is open as "a+b" with no buffer, and return where the line begins."""
     end = stream.seek(0, os.SEEK_END)
     stream.seek(max(end - 1, 0))
-    # A line that a crash cut short must not take the next one with it.
+    # Start a new line if a crash cut the last one short.
     unwritten = memoryview(line if stream.read(1) in (b"", b"\n") else b"\n" + line)
     while unwritten:
         unwritten = unwritten[stream.write(unwritten) :]

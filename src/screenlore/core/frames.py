@@ -11,23 +11,23 @@ from screenlore.core.images import Picture, Pixels
 # Pixels as they are stored: one array of all channels, or luma and then two chroma planes of half size.
 Planes: TypeAlias = Sequence[Pixels]
 
-# On a screen that reports what it draws, what shows for this long is in some frame or else in a gap.
+# On a screen that reports what it draws, anything shown this long is in a frame or a reported gap.
 GAP_SECONDS = 0.1
 
 
 class Frame:
-    """One look at a screen. Its pixels may be decoded late, on the thread that first asks for them.
+    """One image of a screen. Its pixels may be decoded late, on the thread that first asks for them.
 
-    `time` is in seconds: `time.monotonic()` on a live screen, from the start in a recording.
-    `after_gap` says that frames were lost since the one before. A source that knows more gives the time
-    from which they were, `gap_since`, or the only part in which something may have been missed, `gap_box`.
+    `time` is in seconds: `time.monotonic()` on a live screen, from the start in a recording. `after_gap` says
+    that frames were lost since the previous frame. A source may also give the start of the loss, `gap_since`,
+    or the only area in which something may have been missed, `gap_box`.
 
-    A frame of video overrides the rest, so that it can be compared without being converted to RGB.
+    A video frame overrides the properties, so that it can be compared without being converted to RGB.
     """
 
     lossy = False  # its pixels carry a codec's noise
-    keyframe = False  # coded afresh, so that the noise is new everywhere
-    replayed = False  # its `planes` are the very ones of an earlier frame, and may come again
+    keyframe = False  # coded independently, so the noise differs everywhere
+    replayed = False  # its `planes` are the same arrays as an earlier frame's, and may recur
     gap_since: float | None = None
     gap_box: Box | None = None
 
@@ -54,7 +54,7 @@ class Frame:
 
     @property
     def to_rgb(self) -> Callable[[Planes, Box], Pixels]:
-        """Converts a box in planes that are stored as these are. It does not keep this frame alive."""
+        """A function that converts a box of such planes to RGB. It does not keep this frame alive."""
         return _cut
 
     @property
@@ -71,7 +71,7 @@ def _cut(planes: Planes, box: Box) -> Pixels:
 
 
 class FrameSource(Protocol):
-    """Something live, read by one thread."""
+    """A live source of frames, read by one thread."""
 
     def next_frame(self, timeout: float) -> Frame | None:
         """The next frame, in order, or None if nothing new showed within `timeout` seconds.

@@ -118,7 +118,7 @@ def parse_point(given: str | Sequence[float | str]) -> Point:
 
 
 def _finite_numbers(given: str | Sequence[float | str]) -> list[float]:
-    """Empty if any part is something else."""
+    """Empty if any part is not a finite number."""
     try:
         numbers = list(map(float, given.strip("[]() ").split(",") if isinstance(given, str) else given))
     except (TypeError, ValueError, OverflowError):

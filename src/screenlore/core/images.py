@@ -37,7 +37,7 @@ _TURNS = {
 
 
 class Picture:
-    """An RGB image that never changes, so whatever is worked out from it is worked out once.
+    """An immutable RGB image, which caches whatever is derived from it.
 
     `profile` is the ICC profile that its file gave these RGB values, if any.
     """
@@ -96,7 +96,7 @@ class Picture:
 
 
 class DeferredPicture(Picture):
-    """One whose pixels are worked out when they are first used. Most crops of a video never are."""
+    """A picture whose pixels are computed on first use. Most crops of a video are never used."""
 
     def __init__(self, size: Size, draw: Callable[[], Pixels]) -> None:
         self.profile, self._size, self._draw = None, size, draw
@@ -109,7 +109,7 @@ class DeferredPicture(Picture):
     @cached_property
     def pixels(self) -> Pixels:  # type: ignore[override]
         pixels = Picture(self._draw()).pixels
-        self._draw = lambda: pixels  # which lets go of what they were drawn from
+        self._draw = lambda: pixels  # frees the source of the pixels
         return pixels
 
 
@@ -121,7 +121,7 @@ def load_image(image: ImageLike, *, name: str | None = None) -> Picture:
     if isinstance(image, Picture):
         return image
     if isinstance(image, Image.Image):
-        return _as_seen(image, "The image")
+        return _normalised(image, "The image")
     if isinstance(image, np.ndarray):
         return _from_array(image)
     if isinstance(image, bytes | bytearray | memoryview):
@@ -150,7 +150,7 @@ def _decode(data: bytes, name: str) -> Picture:
     except Exception as error:  # each decoder has errors of its own
         raise _damaged(name, error) from error
     with opened:
-        return _as_seen(opened, name)
+        return _normalised(opened, name)
 
 
 def _from_array(array: NDArray[Any]) -> Picture:
@@ -159,10 +159,10 @@ def _from_array(array: NDArray[Any]) -> Picture:
         raise InputError(
             f"An image array must be uint8 and shaped (height, width, 3), not {array.dtype} {array.shape}."
         )
-    return _as_seen(Image.fromarray(array), "The image array")
+    return _normalised(Image.fromarray(array), "The image array")
 
 
-def _as_seen(image: Image.Image, name: str) -> Picture:
+def _normalised(image: Image.Image, name: str) -> Picture:
     if image.width * image.height > MAX_IMAGE_PIXELS:
         raise _too_large(name)
     if not image.width or not image.height:
@@ -174,9 +174,9 @@ def _as_seen(image: Image.Image, name: str) -> Picture:
     turn, profile = _turn_upright(image), image.info.get("icc_profile")
     profile = profile if isinstance(profile, bytes) else b""
     if image.mode == "CMYK" and profile:
-        image = _inks_as_seen(image, profile)
+        image = _cmyk_to_rgb(image, profile)
     if image.mode[0] in "IF":
-        image = _deep_grey_as_seen(image)
+        image = _to_eight_bits(image)
     if image.has_transparency_data:
         layer = image if image.mode == "RGBA" else image.convert("RGBA")
         image = Image.new("RGB", image.size, "white")
@@ -191,12 +191,12 @@ def _turn_upright(image: Image.Image) -> Image.Transpose | None:
     """Not ImageOps.exif_transpose, which copies every image and fails on EXIF that it cannot write back."""
     try:
         return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # viewers show a photograph whose EXIF is broken
+    except Exception:  # ignore broken EXIF, as viewers do
         return None
 
 
-def _deep_grey_as_seen(image: Image.Image) -> Image.Image:
-    """Pillow would clip these rather than scale them: sixteen bits to white, and floats to black."""
+def _to_eight_bits(image: Image.Image) -> Image.Image:
+    """Scale deep grey to eight bits. Pillow would clip sixteen bits to white, and floats to black."""
     levels = np.nan_to_num(np.asarray(image))
     white = 1 if image.mode == "F" and levels.max() <= 1 else 255
     if image.mode.startswith("I;16") or levels.max() > 255:
@@ -204,7 +204,7 @@ def _deep_grey_as_seen(image: Image.Image) -> Image.Image:
     return Image.fromarray(np.rint(levels.clip(0, white) * np.float32(255 / white)).astype(np.uint8))
 
 
-def _inks_as_seen(image: Image.Image, profile: bytes) -> Image.Image:
+def _cmyk_to_rgb(image: Image.Image, profile: bytes) -> Image.Image:
     from PIL import ImageCms
 
     try:

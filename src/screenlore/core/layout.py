@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def shared_height(a: Box, b: Box) -> float:
-    """Negative where there is a gap between them."""
+    """The vertical overlap of two boxes, which is negative if there is a gap."""
     return min(a.y2, b.y2) - max(a.y1, b.y1)
 
 
@@ -22,7 +22,7 @@ def shared_width(a: Box, b: Box) -> float:
 
 
 def level(a: Box, b: Box) -> bool:
-    """Whether they stand on one row."""
+    """Whether two boxes are on one row."""
     return shared_height(a, b) >= 0.5 * min(a.height, b.height)
 
 
@@ -36,52 +36,52 @@ def holds(outer: Box, inner: Box, slack: float = 1.0) -> bool:
 
 
 def distance(a: Box, b: Box) -> float:
-    """Between the nearest edges."""
+    """The distance between the nearest edges."""
     return float((min(shared_width(a, b), 0) ** 2 + min(shared_height(a, b), 0) ** 2) ** 0.5)
 
 
 class HeightIndex(Generic[T]):
-    """Things by how far down they stand. On a long page, comparing each with every other takes seconds."""
+    """An index by vertical position. On a long page, comparing every pair takes seconds."""
 
-    def __init__(self, things: Iterable[T], box_of: Callable[[T], Box]) -> None:
-        self._things = list(things)
-        self._tops = np.array([box_of(thing).y1 for thing in self._things], float)
-        self._bottoms = np.array([box_of(thing).y2 for thing in self._things], float)
+    def __init__(self, items: Iterable[T], box_of: Callable[[T], Box]) -> None:
+        self._items = list(items)
+        self._tops = np.array([box_of(item).y1 for item in self._items], float)
+        self._bottoms = np.array([box_of(item).y2 for item in self._items], float)
 
     def beside(self, box: Box, margin: float = 0) -> list[T]:
-        """Those within `margin` of sharing some height with `box`, in the order that they were given."""
+        """The things within `margin` of `box` vertically, in their original order."""
         is_near = (self._tops <= box.y2 + margin) & (self._bottoms >= box.y1 - margin)
-        return [self._things[index] for index in np.flatnonzero(is_near).tolist()]
+        return [self._items[index] for index in np.flatnonzero(is_near).tolist()]
 
 
-def in_rows(things: Iterable[T], box_of: Callable[[T], Box]) -> list[list[T]]:
+def in_rows(items: Iterable[T], box_of: Callable[[T], Box]) -> list[list[T]]:
     """Rows from the top, each from the left."""
     rows: list[list[T]] = []
-    leader = Box(0, 0, 0, 0)  # the largest in the last row: a dash or an asterisk would be a poor guide
-    for thing in sorted(things, key=lambda thing: box_of(thing).center.y):
-        box = box_of(thing)
+    leader = Box(0, 0, 0, 0)  # the last row's largest box, as a dash would be a poor guide
+    for item in sorted(items, key=lambda item: box_of(item).center.y):
+        box = box_of(item)
         if rows and level(leader, box) and not any(_is_over(box_of(other), box) for other in rows[-1][-20:]):
-            rows[-1].append(thing)
+            rows[-1].append(item)
             leader = max(leader, box, key=lambda one: one.area)
         else:
-            rows.append([thing])
+            rows.append([item])
             leader = box
-    return [sorted(row, key=lambda thing: box_of(thing).x1) for row in rows]
+    return [sorted(row, key=lambda item: box_of(item).x1) for row in rows]
 
 
 def _is_over(upper: Box, lower: Box) -> bool:
     return shared_width(upper, lower) > 0 and not level(upper, lower)
 
 
-def in_reading_order(things: Iterable[T], box_of: Callable[[T], Box]) -> list[T]:
-    return [thing for row in in_rows(things, box_of) for thing in row]
+def in_reading_order(items: Iterable[T], box_of: Callable[[T], Box]) -> list[T]:
+    return [item for row in in_rows(items, box_of) for item in row]
 
 
-def paragraphs(things: Iterable[T], box_of: Callable[[T], Box], leading: float = 1.5) -> Iterator[list[T]]:
+def paragraphs(items: Iterable[T], box_of: Callable[[T], Box], leading: float = 1.5) -> Iterator[list[T]]:
     """Runs of two lines or more, each at most `leading` line heights under the one before."""
     growing: list[tuple[Box, list[T]]] = []
-    for row in in_rows(things, box_of):
-        top = min(box_of(thing).y1 for thing in row)
+    for row in in_rows(items, box_of):
+        top = min(box_of(item).y1 for item in row)
         yield from (lines for last, lines in growing if top - last.y2 > 4 * last.height and len(lines) > 1)
         growing = [(last, lines) for last, lines in growing if top - last.y2 <= 4 * last.height]
         for box, line in _lines(row, box_of):
@@ -91,14 +91,14 @@ def paragraphs(things: Iterable[T], box_of: Callable[[T], Box], leading: float =
 
 
 def _lines(row: list[T], box_of: Callable[[T], Box]) -> list[tuple[Box, list[T]]]:
-    """Neighbours that only a space parts, such as a link and its sentence, are one line."""
+    """Neighbours separated only by a space, such as a link and its sentence, are one line."""
     lines: list[tuple[Box, list[T]]] = []
-    for thing in row:
-        box = box_of(thing)
+    for item in row:
+        box = box_of(item)
         if lines and box.x1 - lines[-1][0].x2 <= 0.6 * box.height:
-            lines[-1] = (Box.around([lines[-1][0], box]), [*lines[-1][1], thing])
+            lines[-1] = (Box.around([lines[-1][0], box]), [*lines[-1][1], item])
         else:
-            lines.append((box, [thing]))
+            lines.append((box, [item]))
     return lines
 
 

@@ -45,10 +45,10 @@ class Request(Generic[AnswerT]):
 
 @dataclass(frozen=True)
 class Locate(Request[LocateAnswer]):
-    """Where is it? With `wants_field`, the answer is the input that a label names, and not the label.
+    """Find `query`. With `wants_field`, the answer is the input that a label names, and not the label.
 
-    A step is about to act on the answer, so it asks for an `exact` one: no part of a label, and no guess.
-    `within` is given to the built-in models alone. Any other is shown a crop.
+    A step that will act on the answer asks for an `exact` one: no part of a label, and no guess. `within` is
+    given to the built-in models alone. Any other model is shown a crop.
     """
 
     kind = "locate"
@@ -77,7 +77,7 @@ class Count(Request[CountAnswer]):
 
 @dataclass(frozen=True)
 class Segment(Request[SegmentAnswer]):
-    """Which pixels are it? With no query, box or point, "it" is the main subject."""
+    """Find the pixels of a thing. With no query, box or point, the thing is the main subject."""
 
     kind = "segment"
     query: str | None = None
@@ -110,7 +110,7 @@ class Patch:
 
 @dataclass(frozen=True)
 class Describe(Request[TextAnswer]):
-    """What happened? `image` is the anchor frame, and `patches` are what changed after it, in order.
+    """Describe changes. `image` is the anchor frame, and `patches` are what changed after it, in order.
 
     `question`, where given, is asked about those changes in place of a plain description.
     """

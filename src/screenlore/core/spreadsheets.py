@@ -1,4 +1,4 @@
-"""CSV as spreadsheets save it, and cells that they will not run."""
+"""Reading CSV as spreadsheets save it, and escaping cells that they would run as formulas."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ _GROUPED_BY_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def split_numbers(text: str) -> list[str]:
-    """Where spaces or semicolons part the numbers, a comma between digits is a decimal one."""
+    """Where spaces or semicolons separate the numbers, a comma between digits is a decimal sign."""
     inner = text.strip("()[] \t")
     return re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", inner) else ",", inner)
 
 
 def parse_decimal(text: str, column: str) -> float:
-    """With a decimal point or comma. Raises ValueError for what is no number."""
+    """Parse a number with a decimal point or comma. Raises ValueError if `text` is no number."""
     if _GROUPED_BY_COMMA.fullmatch(text):
         raise InputError(thousand_or_decimal(text, column))
     return float(text.replace(",", "."))
@@ -97,7 +97,7 @@ class Sheet:
                 yield record, start, end
 
     def _refuse_grouping(self, record: dict[str, str], index: int) -> None:
-        """Where commas do not part the cells they may be the decimal sign, and then points group digits."""
+        """If the delimiter is no comma, 1.200 may mean 1200, so a number of that form is refused."""
         for column in self._numeric if self.delimiter != "," else ():
             if grouped := _GROUPED_BY_POINT.search(record.get(column, "")):
                 raise self._error(index, thousand_or_decimal(grouped[0], column))

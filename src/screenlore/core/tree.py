@@ -122,7 +122,7 @@ class Tree:
 
     @classmethod
     def from_json(cls, record: Record, where: str = "The tree") -> Tree:
-        """Errors call it by `where`."""
+        """`where` names the tree in errors."""
         try:
             record = _FORMAT.upgrade({**record}, where)
             _check_size(record["roots"], where)

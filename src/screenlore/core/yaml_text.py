@@ -52,7 +52,7 @@ def parse_yaml(text: str, path: Path, what: str) -> Document:
 
 
 def _remedy(problem: str, text: str) -> str:
-    if "nesting" in problem:  # newer parsers look ahead, and meet a limit of their own
+    if "nesting" in problem:  # newer parsers look ahead, and hit their own limit first
         return "Flatten it."
     if text.lstrip().startswith("```"):
         return "Remove the ``` lines that were copied with it."
@@ -66,11 +66,11 @@ def _error(path: Path, line: int, message: str) -> InputError:
 
 
 class _Alias(yaml.Node):
-    """Its value is the node that it names."""
+    """An alias, whose `value` is the node that it names."""
 
 
 class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
-    """PyYAML's composer, which is stopped at a limit before it has done the work."""
+    """PyYAML's composer, with limits that are checked before the work is done."""
 
     def __init__(self, path: Path, text: str) -> None:
         yaml.composer.Composer.__init__(self)
@@ -98,7 +98,7 @@ class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
     def compose_node(self, parent: Any, index: Any) -> Any:
         event: Any = self.peek_event()
         if isinstance(event, yaml.AliasEvent):
-            if not getattr(self.anchors.get(event.anchor), "end_mark", None):  # or it is still being read
+            if not getattr(self.anchors.get(event.anchor), "end_mark", None):  # unknown, or still being read
                 raise self._fail(event, f"*{event.anchor} names no anchor. If it is text, quote it.")
             mark: Any = event.start_mark
             return _Alias("", super().compose_node(parent, index), mark, mark)
@@ -113,7 +113,7 @@ class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
         return node
 
     def _value(self, node: yaml.Node, place: Place, alias: _Alias | None = None) -> Any:
-        """Aliases are expanded, so the limits are checked again. All that one holds is on its line."""
+        """Expand aliases, checking the limits again. An alias's contents get the alias's own line."""
         if isinstance(node, _Alias):
             return self._value(node.value, place, alias or node)
         self._lines.setdefault(place, (alias or node).start_mark.line + 1)

@@ -7,21 +7,22 @@ import os
 import platform
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from screenlore.core.errors import InputError, MissingExtra, ScreenloreError
 from screenlore.core.extras import needs_extra
 from screenlore.doctor.calibration import calibrate
-from screenlore.doctor.findings import Finding, examine
 from screenlore.models.detector import Detector
 from screenlore.models.loading import ConfigPath, load_catalog, load_model
 from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
 from screenlore.models.spec import built_in
 
-# What each is for, and then its packages.
+# The purpose of each extra, and then its packages.
 _EXTRAS = {
     "hf": ("A model in this process", "torch", "transformers"),
     "serve": ("A server", "fastapi", "mcp"),
@@ -30,8 +31,25 @@ _EXTRAS = {
 }
 
 
+@dataclass(frozen=True)
+class Finding:
+    """ "absent" marks something optional, which is needed only for what `detail` says."""
+
+    name: str
+    status: Literal["ok", "absent", "failed"]
+    detail: str
+
+
+def examine(name: str, check: Callable[[], str], *, optional: bool = False) -> Finding:
+    """`check` describes what it found, or raises an error that names the cause and the remedy."""
+    try:
+        return Finding(name, "ok", check())
+    except ScreenloreError as error:
+        return Finding(name, "absent" if optional else "failed", str(error))
+
+
 def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator[Finding]:
-    """Each finding as it is made. With a `model`, it and each member of it get the calibration screen."""
+    """Yield each finding as it is made. A `model`, or each member of it, gets the calibration screen."""
     members = leaves(load_model(model, config=config)) if model is not None else []
     version = importlib.metadata.version("screenlore")
     yield Finding(

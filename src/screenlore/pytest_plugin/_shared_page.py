@@ -65,7 +65,7 @@ class _SharedSession:
 
     def __init__(self, session: Session, page: Page, worker: ThreadPoolExecutor) -> None:
         self._session = session
-        self._watcher = session._watcher  # `watch` looks for it without `__getattr__`
+        self._watcher = session._watcher  # `watch` finds this attribute without `__getattr__`
         self._page = page
         self._worker = worker
 

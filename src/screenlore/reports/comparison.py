@@ -33,7 +33,7 @@ class Dot:
 def render_comparison(
     context: Record, dots: Sequence[Dot], cases: Iterable[Record], pictures: Sequence[str]
 ) -> str:
-    """`pictures` are read after `cases`, which may still be adding to them."""
+    """`pictures` is read after `cases`, since iterating `cases` may add to it."""
     first, *packed = _blocks(iter(cases))
     decades = [math.log10(dot.milliseconds) for dot in dots] or [0.0]
     low, high = math.floor(min(decades) - 0.1), math.ceil(max(decades) + 0.1)
@@ -53,7 +53,7 @@ def render_comparison(
 
 
 def _blocks(cases: Iterator[Record]) -> Iterator[str]:
-    """The first as JSON, and the rest as gzip in base64, so that a page of 100,000 cases still opens."""
+    """The first block is JSON and the rest are gzip in base64, so that 100,000 cases still open."""
     for number in itertools.count():
         block = list(itertools.islice(cases, _CASES_A_BLOCK))
         if number and not block:

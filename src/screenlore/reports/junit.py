@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from screenlore.core.files import Record
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_CLEAN_NOES = ("absent", "ambiguous", "unmet", "not_done")
+_FAILURE_KINDS = ("absent", "ambiguous", "unmet", "not_done")
 
 
 def render_junit(result: Record) -> str:
@@ -19,7 +19,7 @@ def render_junit(result: Record) -> str:
     def add_case(name: str, seconds: float = 0.0, error: Record | None = None) -> ElementTree.Element:
         case = _add(suite, "testcase", classname=result["name"], name=name, time=seconds)
         if error:
-            tag = "failure" if error["kind"] in _CLEAN_NOES else "error"
+            tag = "failure" if error["kind"] in _FAILURE_KINDS else "error"
             replay = f"\nReplay: {result['report']}" if result["report"] else ""
             outcome = _add(case, tag, type=error["kind"], message=error["message"])
             outcome.text = _legal(error["message"] + replay)

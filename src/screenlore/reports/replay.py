@@ -42,7 +42,7 @@ def render_replay(trace: Record, folder: Path | None) -> str:
 
 
 def _with_turns(trace: Record) -> list[Record]:
-    """A task's turns come before the step that sums it up. Those of one that was cut short come last."""
+    """A task's turns come before its step. The turns of a task that was cut short come last."""
     rows: list[Record] = []
     for step in trace["steps"]:
         turns = [turn | {"is_turn": True} for turn in step.get("turns", ())]
@@ -51,7 +51,7 @@ def _with_turns(trace: Record) -> list[Record]:
 
 
 def _without_repeats(events: list[Record]) -> list[Record]:
-    """A busy spell is noted at its onset and at its end, and a toast as a change until it has gone.
+    """Keep the last report of each event, since a spinner and a toast are each reported twice.
 
     On a starved machine, a spinner's first and last frames are taken for flashes too.
     """

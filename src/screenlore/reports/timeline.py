@@ -74,7 +74,7 @@ class Timeline:
         )
 
     def _first_report_of(self, event: Record) -> Record | None:
-        """A busy spell is sent again at its end, and a live change if it turns out to be a transient."""
+        """A busy event is sent again at its end, and a live change if it turns out to be a transient."""
         rows = self._by_start.get(event["start"], [])
         if event["kind"] == "busy" and event["end"] is not None:
             running = (row for row in rows if row["kind"] == "busy" and row["end"] is None)
@@ -85,7 +85,7 @@ class Timeline:
 
 
 def _embedded(picture: Picture) -> Record:
-    """Its size lets the page keep its place while pictures load."""
+    """The size lets the page lay itself out before the picture has loaded."""
     return {"uri": data_uri(picture), "size": picture.size}
 
 

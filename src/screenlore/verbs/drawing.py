@@ -41,7 +41,7 @@ def save_drawing(path: Path, picture: Picture, answer: Answer) -> None:
 
 
 def drawn(picture: Picture, answer: Answer) -> Image.Image:
-    """Matches are boxed, and numbered as they are listed. The nearest are grey, and a mask is tinted."""
+    """Matches are boxed and numbered, near misses are grey, and a mask is tinted."""
     image = picture.to_pil()
     if isinstance(answer, SegmentAnswer) and answer.alpha is not None:
         _tint(image, answer.alpha)
@@ -92,7 +92,7 @@ class _Pen:
         return match.box or Box(*match.point, *match.point).grown(5 * self._width)
 
     def _room_for(self, caption: str, box: Box) -> Box:
-        """Beside `box`, and not on another match, to which it would seem to belong."""
+        """A place for the caption beside `box`, and clear of other matches if possible."""
         width, height = self._draw.textlength(caption, self._font) + 2 * self._width, 8 * self._width
         corners = (box.x1, box.y1 - height), (box.x1 - width, box.y1), (box.x2, box.y1), (box.x1, box.y2)
         places = [Box.from_xywh(max(x, 0), y, width, height) for x, y in corners]

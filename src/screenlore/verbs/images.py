@@ -54,7 +54,7 @@ def find(
 
 
 def _find_every(request: Count, model: Model) -> LocateAnswer:
-    """Counting is how models are asked for all of a thing. Some state a total and point at nothing."""
+    """Models list all matches through a count. Some give a total and point at nothing."""
     counted = model.answer(request)
     if counted.count and not counted.matches:
         raise Unsupported(

@@ -1,4 +1,4 @@
-"""Waking a model for events: it gets one anchor frame, and only the patches that changed after it."""
+"""Asking a model about events. It gets one anchor frame, and only the patches that changed after it."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Narrator:
     def __init__(self, model: Model, first: Picture) -> None:
         self._model = model
         self._screen = first.pixels.copy()  # rebuilt from events, so that no event has to keep a whole frame
-        self._sees = True
+        self._can_describe = True
         self._calls = self._tokens = 0
         self._chunk: list[tuple[Event, list[Patch], str]] = []
         self._chunk_anchor = first
@@ -89,7 +89,7 @@ class Narrator:
         )
 
     def add_to_digest(self, event: Event) -> list[Event]:
-        """The summary of the chunk that had no room for `event`, if there is one."""
+        """Add `event` to the chunk. If the chunk was full, returns its summary and starts another."""
         patches = _patches(event)
         tokens = sum(
             visual_tokens(p.image.size) for p in [*patches, *(p for _, ps, _ in self._chunk for p in ps)]
@@ -122,9 +122,9 @@ class Narrator:
 
     def _ask_if_able(self, anchor: Picture, patches: Sequence[Patch], question: str | None) -> str | None:
         try:
-            return self._ask(anchor, patches, question) if self._sees else None
+            return self._ask(anchor, patches, question) if self._can_describe else None
         except Unsupported:
-            self._sees = False
+            self._can_describe = False
             return None
 
     def _ask(self, anchor: Picture, patches: Sequence[Patch], question: str | None) -> str:
@@ -146,7 +146,7 @@ def _timing(event: Event) -> str:
 
 
 def _patches(event: Event, *, of_any_kind: bool = False) -> list[Patch]:
-    """Nothing for a spinner or a scroll, which need no model to say what they are."""
+    """Empty for a spinner or a scroll, which need no model to describe them."""
     is_news = of_any_kind or event.kind in ("change", "transient", "motion")
     if not (is_news and event.crop and event.crop_box):
         return []

@@ -157,13 +157,13 @@ def _pump(
         for events, seen_until in batches:
             yield [event.counted_from(origin) for event in events], seen_until - origin
             if time.monotonic() - began >= settings.timeout:
-                pump.close()  # which decides what was still in motion, and ends the batches
+                pump.close()  # decides what was still moving, and ends the batches
 
     return Opened(first, timed(), pump.detector.history, origin)
 
 
 def _join(watcher: Watcher, settings: WatchSettings) -> Opened:
-    """A session's detectors see the whole screen, so a region only chooses among their events."""
+    """A session's detectors see the whole screen, so a region only filters their events."""
     if settings.scene == "camera":
         raise InputError("A session watches a screen, so its scene cannot be camera.")
     began, batches, first = time.monotonic(), watcher.batches(), watcher.latest()

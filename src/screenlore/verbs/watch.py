@@ -75,13 +75,13 @@ def watch(
         skip,
         BrowserOptions.of(headed, viewport, scale, storage_state),
     )
-    wishes = _Wishes(text, until, describe, when, summary, narrating, on_progress)
+    options = _OutputOptions(text, until, describe, when, summary, narrating, on_progress)
     with ExitStack() as cleanup:
-        return Watching(open_source(source, settings, cleanup), settings, wishes, cleanup.pop_all())
+        return Watching(open_source(source, settings, cleanup), settings, options, cleanup.pop_all())
 
 
 @dataclass(frozen=True)
-class _Wishes:
+class _OutputOptions:
     text: bool
     until: str | None
     describe: bool
@@ -94,8 +94,10 @@ class _Wishes:
 class Watching(Iterator[Event]):
     """An iterator of events. To stop early, close it or use it in a `with`."""
 
-    def __init__(self, opened: Opened, settings: WatchSettings, wishes: _Wishes, cleanup: ExitStack) -> None:
-        self._run = _Run(opened, settings, wishes)
+    def __init__(
+        self, opened: Opened, settings: WatchSettings, options: _OutputOptions, cleanup: ExitStack
+    ) -> None:
+        self._run = _Run(opened, settings, options)
         self._events = self._run.events()
         self._cleanup = cleanup
         self._reading = threading.RLock()
@@ -134,7 +136,7 @@ class Watching(Iterator[Event]):
             raise
 
     def close(self) -> None:
-        """Safe from any thread: one that is waiting for an event then gets the end."""
+        """Safe from any thread. A thread that is waiting for an event then sees the iterator end."""
         self._run.stopped = True
         with self._reading:
             self._events.close()
@@ -151,24 +153,26 @@ class Watching(Iterator[Event]):
 
 
 class _Run:
-    """Apart from Watching, so that the generator does not keep that alive once the caller has let it go."""
+    """Separate from Watching, so that the generator does not keep it alive once the caller drops it."""
 
-    def __init__(self, opened: Opened, settings: WatchSettings, wishes: _Wishes) -> None:
-        self.opened, self._settings, self._wishes = opened, settings, wishes
+    def __init__(self, opened: Opened, settings: WatchSettings, options: _OutputOptions) -> None:
+        self.opened, self._settings, self._options = opened, settings, options
         self.found = self.stopped = False
         self.seconds = 0.0
         self._flashes: deque[Event] = deque(maxlen=3)
-        self.narrator = Narrator(wishes.model, opened.first.picture) if wishes.model else None
+        self.narrator = Narrator(options.model, opened.first.picture) if options.model else None
         self._until = None
-        if wishes.until and opened.history:
-            self._until = Until(opened.history, wishes.until, opened.origin, settings.region, settings.ignore)
+        if options.until and opened.history:
+            self._until = Until(
+                opened.history, options.until, opened.origin, settings.region, settings.ignore
+            )
 
     def events(self) -> Generator[Event, None, None]:
         first = self.opened.first
-        self.found = bool(self._wishes.until) and self._is_awaited_in(first.picture, first.size.box)
+        self.found = bool(self._options.until) and self._is_awaited_in(first.picture, first.size.box)
         try:
             for event in () if self.found else self._decided():
-                yield from self._told(event)
+                yield from self._reported(event)
                 if self.found and not self._until:
                     break
         except InputError:
@@ -181,12 +185,12 @@ class _Run:
         batches = self._until.cut_short(self._counted()) if self._until else self._counted()
         if self.opened.decoder:
             return in_order(batches)
-        if self._wishes.until:
+        if self._options.until:
             return (event for events, _ in batches for event in events)
         return promptly(batches, self.opened.first.size)
 
     def _counted(self) -> Iterator[Batch]:
-        decoder, report = self.opened.decoder, self._wishes.on_progress
+        decoder, report = self.opened.decoder, self._options.on_progress
         for batch in self.opened.batches:
             if self.stopped:
                 return
@@ -195,9 +199,9 @@ class _Run:
                 report(self.seconds, decoder.duration if decoder else None)
             yield batch
 
-    def _told(self, event: Event) -> Iterator[Event]:
-        wishes, narrator = self._wishes, self.narrator
-        if wishes.text:
+    def _reported(self, event: Event) -> Iterator[Event]:
+        options, narrator = self._options, self.narrator
+        if options.text:
             read = with_text(event)
             if not read or any(repeats(read, earlier) for earlier in self._flashes):
                 return
@@ -214,10 +218,10 @@ class _Run:
         if not narrator:
             yield event
             return
-        if is_awaited or not wishes.when or narrator.matters(event, wishes.when):
-            if wishes.summary:
+        if is_awaited or not options.when or narrator.matters(event, options.when):
+            if options.summary:
                 yield from narrator.add_to_digest(event)
-            yield narrator.describe(event) if wishes.describe else event
+            yield narrator.describe(event) if options.describe else event
         narrator.advance(event)
 
     def _last_summary(self) -> list[Event]:
@@ -225,7 +229,7 @@ class _Run:
 
     def _is_awaited_in(self, picture: Picture, at: Box) -> bool:
         """Whether a picture of the screen at `at` has the text of `until`, where it is being watched."""
-        until, region, ignore = self._wishes.until, self._settings.region, self._settings.ignore
+        until, region, ignore = self._options.until, self._settings.region, self._settings.ignore
         if until and (region or ignore):
             pixels = picture.pixels.copy()
             for box in ignore:

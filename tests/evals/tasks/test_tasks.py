@@ -10,7 +10,7 @@ import pytest
 from screenlore import InputError
 from screenlore.evals.evaluate import open_dataset
 from screenlore.evals.samples import ModelAccess
-from screenlore.evals.tasks.hosting import hosted
+from screenlore.evals.tasks.attempts import hosted
 from screenlore.testing import ScriptedServer
 from tests.support.agents import venus, venus_click
 from tests.support.browser import document, need_chromium, serving

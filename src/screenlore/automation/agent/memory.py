@@ -72,7 +72,9 @@ class Memory:
         self._without_effect = 0 if had_effect else self._without_effect + 1
         self._recent.append((seen, answer.actions))
         if self._without_effect >= _MOST_WITHOUT_EFFECT:
-            return Ending("stuck", f"{self._without_effect} steps in a row came to nothing. The last: {feedback}")
+            return Ending(
+                "stuck", f"{self._without_effect} steps in a row came to nothing. The last: {feedback}"
+            )
         if not answer.actions or any(isinstance(action, Wait) for action in answer.actions):
             return None
         alike = [picture for picture, actions in self._recent if _are_alike(actions, answer.actions)]

@@ -75,7 +75,9 @@ class Collector:
             visible = VisibleTree(picture, tree, [*blanked, *snapshot.moving])
             name = duplicate.name if duplicate else self._save(visible)
             added, replaced = self._add(drafts_of(visible, name, self._app, self._icons))
-        return self._outcome(name, added, replaced, duplicate=bool(duplicate), warning=_warning(snapshot, visible))
+        return self._outcome(
+            name, added, replaced, duplicate=bool(duplicate), warning=_warning(snapshot, visible)
+        )
 
     def _save(self, visible: VisibleTree) -> str:
         """Write the tree first, since a screen becomes part of the suite once its image exists."""

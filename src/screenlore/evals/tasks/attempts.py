@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any, BinaryIO
 from urllib.parse import urljoin
 
 from screenlore.automation.agent.options import AgentModels, Budget, TaskOptions
@@ -19,7 +23,6 @@ from screenlore.core.errors import StepFailed
 from screenlore.core.files import Record
 from screenlore.evals.samples import BrokenCase
 from screenlore.evals.tasks import miniwob
-from screenlore.evals.tasks.hosting import hosted
 from screenlore.evals.tasks.suite import Task, Terms
 from screenlore.models.base import Model
 from screenlore.screens.base import Fenced
@@ -99,3 +102,30 @@ def _first_failure(
     except StepFailed as failure:
         return str(failure).partition("\n")[0]
     return None
+
+
+class _FolderOnly(SimpleHTTPRequestHandler):
+    def send_head(self) -> BinaryIO | None:
+        """Refuse links out of the folder, hidden files, and requests that name another host."""
+        path, folder = Path(self.translate_path(self.path)).resolve(), Path(self.directory)
+        is_inside = path.is_relative_to(folder) and not any(
+            part.startswith(".") for part in path.relative_to(folder).parts
+        )
+        if is_inside and path.is_file() and self.headers.get("Host", "").startswith("127.0.0.1:"):
+            return super().send_head()
+        self.send_error(404)
+        return None
+
+    def log_message(self, format: str, *arguments: Any) -> None:
+        """Log nothing."""
+
+
+@contextmanager
+def hosted(folder: Path) -> Iterator[str]:
+    """Yields the folder's address, which ends in a slash."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_FolderOnly, directory=folder.resolve())) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

@@ -17,7 +17,7 @@ from screenlore.core.limits import MAX_BODY_BYTES
 from screenlore.models.loading import ConfigPath
 from screenlore.models.runtimes.endpoint import key_in
 from screenlore.serve.gateway.metrics import Metrics
-from screenlore.serve.gateway.offer import Offers
+from screenlore.serve.gateway.registry import ModelRegistry
 from screenlore.serve.gateway.routes import Routes
 from screenlore.serve.gateway.traffic import Traffic
 from screenlore.serve.web.access import Access, AccessMiddleware, is_loopback
@@ -26,7 +26,7 @@ from screenlore.serve.web.replies import NO_TELEMETRY, handle_errors
 
 KEY_VARIABLE = "SCREENLORE_API_KEY"
 
-# They tell nothing of the configuration. A browser cannot send a key for a page, nor a probe for health.
+# These paths reveal no configuration, and neither a browser nor a health probe can send a key.
 _OPEN_PATHS = ("/health", "/docs", "/openapi.json")
 
 
@@ -43,7 +43,7 @@ def open_gateway(
 ) -> Listener:
     """`model` serves callers that name none."""
     access = access_for(host, api_key_env, allowed_hosts, max_body_bytes)
-    return Listener(_app(Offers(model, config), access, max_requests), host, port)
+    return Listener(_app(ModelRegistry(model, config), access, max_requests), host, port)
 
 
 def access_for(host: str, api_key_env: str | None, allowed_hosts: Collection[str], body_bytes: int) -> Access:
@@ -58,11 +58,11 @@ def access_for(host: str, api_key_env: str | None, allowed_hosts: Collection[str
     return Access(key or None, {name.lower() for name in names}, not is_local, body_bytes, own_user_paths)
 
 
-def _app(offers: Offers, access: Access, max_requests: int) -> FastAPI:
+def _app(registry: ModelRegistry, access: Access, max_requests: int) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
-        await offers.close()
+        await registry.close()
 
     app = FastAPIOffline(
         title="screenlore",
@@ -75,7 +75,7 @@ def _app(offers: Offers, access: Access, max_requests: int) -> FastAPI:
         lifespan=lifespan,
         telemetry=NO_TELEMETRY,
     )
-    routes, meters = Routes(offers), Metrics()
+    routes, meters = Routes(registry), Metrics()
     app.include_router(routes.router)
 
     @app.get("/", include_in_schema=False)

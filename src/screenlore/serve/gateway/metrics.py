@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from screenlore.serve.gateway.receipt import Receipt
+from screenlore.serve.gateway.call_record import CallRecord
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 _FAILURES = frozenset({"error", "unreadable", "cooling down"})
@@ -31,17 +31,17 @@ class Metrics:
         self._failovers = counter("failovers", "Members that a route passed over.", "model", "member")
 
     def record(
-        self, path: str, status: int, receipt: Receipt, seconds: float, first_byte: float | None
+        self, path: str, status: int, call_record: CallRecord, seconds: float, first_byte: float | None
     ) -> None:
-        self._requests.labels(path, receipt.asked, status).inc()
+        self._requests.labels(path, call_record.asked, status).inc()
         if status == 200 and first_byte is not None:
-            self._seconds.labels(path, receipt.asked).observe(seconds)
-            self._first_byte.labels(path, receipt.asked).observe(first_byte)
-        for attempt in receipt.attempts[:-1]:
+            self._seconds.labels(path, call_record.asked).observe(seconds)
+            self._first_byte.labels(path, call_record.asked).observe(first_byte)
+        for attempt in call_record.attempts[:-1]:
             if attempt.outcome in _FAILURES:
-                self._failovers.labels(receipt.asked, attempt.model).inc()
-        if usage := receipt.usage:
-            model = receipt.answered
+                self._failovers.labels(call_record.asked, attempt.model).inc()
+        if usage := call_record.usage:
+            model = call_record.answered
             self._tokens.labels(model, "prompt").inc(usage.prompt_tokens or 0)
             self._tokens.labels(model, "completion").inc(usage.completion_tokens or 0)
             if usage.cost is not None:

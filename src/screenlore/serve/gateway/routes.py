@@ -17,9 +17,9 @@ from screenlore.core.files import Record
 from screenlore.core.images import Picture
 from screenlore.models.base import Model
 from screenlore.serve.gateway import schemas, stand_in
+from screenlore.serve.gateway.call_record import CallRecord
 from screenlore.serve.gateway.media import decode_image, refuse_addresses
-from screenlore.serve.gateway.offer import Offer, Offers
-from screenlore.serve.gateway.receipt import Receipt
+from screenlore.serve.gateway.registry import ExposedModel, ModelRegistry
 from screenlore.serve.gateway.streams import as_stream
 from screenlore.serve.web.replies import JsonReply
 from screenlore.verbs import images
@@ -35,10 +35,10 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 
 
 class Routes:
-    """Models are synchronous, so they run on threads. Those that use our CPU have few, and their own."""
+    """Models are synchronous, so they run on threads. Local models have a small pool of their own."""
 
-    def __init__(self, offers: Offers) -> None:
-        self._offers = offers
+    def __init__(self, registry: ModelRegistry) -> None:
+        self._registry = registry
         self._local = anyio.CapacityLimiter(max(os.cpu_count() or 1, 4))
         self._remote = anyio.CapacityLimiter(_REMOTE_THREADS)
         self.router = router = APIRouter(responses=_ERRORS)
@@ -58,25 +58,25 @@ class Routes:
     async def list_models(self) -> Response:
         """Every name that a caller may use."""
         return JsonReply(
-            {"object": "list", "data": [each.to_json() for each in self._offers.by_name.values()]}
+            {"object": "list", "data": [each.to_json() for each in self._registry.by_name.values()]}
         )
 
     async def get_model(self, name: str) -> Response:
-        return JsonReply(self._offers.named(name).to_json())
+        return JsonReply(self._registry.named(name).to_json())
 
     async def chat(self, body: schemas.ChatRequest, request: Request) -> Response:
         """OpenAI's chat completions, streaming or not."""
-        offer, receipt = self._offer(body.model, request)
+        exposed, call_record = self._exposed(body.model, request)
         refuse_addresses(body.messages)
-        if offer.speaks:
-            answer, text = await self._run(offer, lambda: stand_in.ground(offer.model, body.messages))
-            receipt.note(answer)
-            completion = stand_in.completion(offer.name, text, answer.usage)
+        if exposed.speaks:
+            answer, text = await self._run(exposed, lambda: stand_in.ground(exposed.model, body.messages))
+            call_record.note(answer)
+            completion = stand_in.completion(exposed.name, text, answer.usage)
             return as_stream(completion, await request.json()) if body.stream else JsonReply(completion)
-        if offer.pass_through:
-            return await offer.pass_through.reply_to(await request.json(), receipt)
+        if exposed.pass_through:
+            return await exposed.pass_through.reply_to(await request.json(), call_record)
         raise Unsupported(
-            f"{offer.name} cannot take chat: it is neither a served model nor a `first` route of them.\n"
+            f"{exposed.name} cannot take chat: it is neither a served model nor a `first` route of them.\n"
             'Use /v1/find, or let a route stand in for a grounding model: add speaks = "ui-venus" to it.'
         )
 
@@ -85,7 +85,8 @@ class Routes:
 
         def find(image: Picture, model: Model) -> Answer:
             like = None if body.like is None else decode_image(body.like, "like")
-            chosen = None if like and not body.model else model  # The default has no say in comparing pixels.
+            # The default model is not used to compare pixels.
+            chosen = None if like and not body.model else model
             return images.find(image, body.query, like=like, every=body.all, model=chosen, tree=body.tree)
 
         return await self._answer(body, request, find)
@@ -110,35 +111,35 @@ class Routes:
 
     async def cutout(self, body: schemas.CutoutRequest, request: Request) -> Response:
         """Cut a thing out of an image."""
-        offer, receipt = self._offer(body.model, request)
+        exposed, call_record = self._exposed(body.model, request)
 
         def cut() -> tuple[Answer, str | None]:
             image = decode_image(body.image)
             made = cutout(
-                image, body.query, box=body.box, point=body.point, mask=body.mask, model=offer.model
+                image, body.query, box=body.box, point=body.point, mask=body.mask, model=exposed.model
             )
             return made.answer, base64.b64encode(made.to_png()).decode() if made else None
 
         # Whichever model finds the thing, SAM outlines it here.
-        answer, png = await self._run(replace(offer, is_local=True), cut)
-        return JsonReply({**_record(answer, receipt), "png": png})
+        answer, png = await self._run(replace(exposed, is_local=True), cut)
+        return JsonReply({**_record(answer, call_record), "png": png})
 
     async def _answer(
         self, body: schemas.ImageRequest, request: Request, verb: Callable[[Picture, Model], Answer]
     ) -> Response:
-        offer, receipt = self._offer(body.model, request)
-        answer = await self._run(offer, lambda: verb(decode_image(body.image), offer.model))
-        return JsonReply(_record(answer, receipt))
+        exposed, call_record = self._exposed(body.model, request)
+        answer = await self._run(exposed, lambda: verb(decode_image(body.image), exposed.model))
+        return JsonReply(_record(answer, call_record))
 
-    def _offer(self, name: str | None, request: Request) -> tuple[Offer, Receipt]:
-        offer, receipt = self._offers.named(name), Receipt.of(request.scope)
-        receipt.asked = offer.name
-        return offer, receipt
+    def _exposed(self, name: str | None, request: Request) -> tuple[ExposedModel, CallRecord]:
+        exposed, call_record = self._registry.named(name), CallRecord.of(request.scope)
+        call_record.asked = exposed.name
+        return exposed, call_record
 
-    async def _run(self, offer: Offer, work: Callable[[], T]) -> T:
-        return await anyio.to_thread.run_sync(work, limiter=self._local if offer.is_local else self._remote)
+    async def _run(self, exposed: ExposedModel, work: Callable[[], T]) -> T:
+        return await anyio.to_thread.run_sync(work, limiter=self._local if exposed.is_local else self._remote)
 
 
-def _record(answer: Answer, receipt: Receipt) -> Record:
-    receipt.note(answer)
+def _record(answer: Answer, call_record: CallRecord) -> Record:
+    call_record.note(answer)
     return answer.to_json()

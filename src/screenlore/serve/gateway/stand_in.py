@@ -29,7 +29,7 @@ def ground(model: Model, messages: list[Record]) -> tuple[LocateAnswer, str]:
         )
     request = Locate(decode_image(images[0], "The image"), query)
     answer = model.answer(request)
-    # The caller clicks whatever point it gets, and the dialect has no word for several.
+    # The caller clicks any point that it gets, and the dialect cannot say "ambiguous".
     if answer.point is None or answer.ambiguous:
         return answer, "[-1,-1]"
     x, y = UIVenus15().grid(request.image.size).numbers(answer.point)

@@ -23,7 +23,7 @@ def event(data: str | Record) -> bytes:
 
 
 class EventStream(StreamingResponse):
-    """`first` has been drawn from `rest`, which is closed however the reply ends."""
+    """`first` has already been read from `rest`, which is closed however the reply ends."""
 
     def __init__(self, first: bytes, rest: AsyncGenerator[bytes, None]) -> None:
         super().__init__(rest, headers=_HEADERS, media_type=_MEDIA_TYPE)

@@ -1,4 +1,4 @@
-"""Around each call to a model: admitting it, ending it when its caller leaves, and accounting for it."""
+"""Middleware for model calls: limits them, cancels one whose caller has left, and records metrics."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from collections.abc import Collection
 import anyio
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from screenlore.serve.gateway.call_record import CallRecord
 from screenlore.serve.gateway.metrics import Metrics
-from screenlore.serve.gateway.receipt import Receipt
 from screenlore.serve.web.replies import HttpError
 
 _CALLER_LEFT = 499  # as nginx logs it
@@ -40,13 +40,13 @@ class Traffic:
             raise
         finally:
             self._under_way[path] -= 1
-            self._metrics.record(path, call.status, call.receipt, call.seconds, call.first_byte)
+            self._metrics.record(path, call.status, call.call_record, call.seconds, call.first_byte)
         return None
 
 
 class _Call:
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self.receipt = Receipt.of(scope)
+        self.call_record = CallRecord.of(scope)
         self.status = _CALLER_LEFT
         self.first_byte: float | None = None
         self._scope, self._receive, self._send = scope, receive, send
@@ -73,7 +73,7 @@ class _Call:
                 watcher.cancel()
 
     async def _cancel_on_leaving(self, work: anyio.CancelScope) -> None:
-        await self._receive()  # After the body, all that can come is the end of the exchange.
+        await self._receive()  # after the body, only a disconnect can come
         if not self._replied:
             work.cancel()
 
@@ -85,8 +85,8 @@ class _Call:
     async def _pass_on(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             self._stated_status, self.first_byte = message["status"], self.seconds
-            message = {**message, "headers": [*message["headers"], *self.receipt.headers()]}
+            message = {**message, "headers": [*message["headers"], *self.call_record.headers()]}
         elif not message.get("more_body"):
             self._replied = True
-            self.status = 502 if self.receipt.broke_off else self._stated_status
+            self.status = 502 if self.call_record.broke_off else self._stated_status
         await self._send(message)

@@ -17,13 +17,13 @@ from screenlore.models.runtimes import wire
 from screenlore.models.runtimes.endpoint import timeout_of
 from screenlore.models.runtimes.served import DROPPED, Refusal, ServedRuntime
 from screenlore.models.runtimes.wire import DONE, BrokenReply
-from screenlore.serve.gateway.receipt import Receipt
+from screenlore.serve.gateway.call_record import CallRecord
 from screenlore.serve.gateway.streams import EventStream, as_stream, event
 from screenlore.serve.web.replies import HttpError
 
 
 class Outage(Exception):
-    """Nothing has gone to the caller yet, so another server may be tried. `status` is ours to answer with."""
+    """Nothing has gone to the caller yet, so another server may be tried. `status` is for our reply."""
 
     def __init__(self, error: ScreenloreError, status: int = 502, retry_after: float | None = None) -> None:
         super().__init__(str(error))
@@ -41,7 +41,7 @@ class Upstream:
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def reply_to(self, body: Record, receipt: Receipt) -> Response:
+    async def reply_to(self, body: Record, call_record: CallRecord) -> Response:
         """`timeout` bounds the wait for a whole reply, or for a stream's first event and each silence."""
         runtime = self._runtime
         body = {**runtime.settings.extra_body, **body, "model": runtime.model_id}
@@ -49,11 +49,11 @@ class Upstream:
             with runtime.translated(runtime.timeout), anyio.fail_after(runtime.timeout):
                 response = await self._send(json.dumps(body, default=str).encode())
                 if response.status_code == 200 and body.get("stream") and wire.is_stream(response):
-                    events = self._events(response, receipt)
+                    events = self._events(response, call_record)
                     return EventStream(await anext(events), events)
                 content = await _read(response)
                 if response.status_code == 200:
-                    return self._whole(content, body, receipt)
+                    return self._whole(content, body, call_record)
         except Unavailable as error:
             timed_out = isinstance(error.__context__, TimeoutError | httpx2.ReadTimeout)
             raise Outage(error, 504 if timed_out else 502) from None
@@ -69,11 +69,11 @@ class Upstream:
         except DROPPED:
             return await self._client.send(request, stream=True)
 
-    def _whole(self, content: bytes, body: Record, receipt: Receipt) -> Response:
+    def _whole(self, content: bytes, body: Record, call_record: CallRecord) -> Response:
         completion = wire.read_chunk(content)
         if not _choices(completion):
             raise BrokenReply(wire.NOT_A_COMPLETION)
-        self._note_usage(completion, receipt)
+        self._note_usage(completion, call_record)
         if not body.get("stream"):
             return Response(content, media_type="application/json")
         try:
@@ -82,7 +82,7 @@ class Upstream:
             raise BrokenReply(wire.NOT_A_COMPLETION) from error
 
     def _refused(self, response: httpx2.Response, content: bytes) -> Response:
-        """A fault of the request goes back as it came: another server would find the same."""
+        """A client error is passed back unchanged, since another server would give the same."""
         status, refusal = response.status_code, Refusal.of(response, content)
         error = self._runtime.error_of(refusal)
         if 400 <= status < 500 and not isinstance(error, Unavailable):
@@ -90,7 +90,9 @@ class Upstream:
             return Response(text, status, media_type=response.headers.get("content-type"))
         raise Outage(error, status if status >= 400 else 502, refusal.retry_after)
 
-    async def _events(self, response: httpx2.Response, receipt: Receipt) -> AsyncGenerator[bytes, None]:
+    async def _events(
+        self, response: httpx2.Response, call_record: CallRecord
+    ) -> AsyncGenerator[bytes, None]:
         """A fault before the first event is raised. A later one ends the stream: an error, and no DONE."""
         began = finished = done = False
         try:
@@ -104,7 +106,7 @@ class Upstream:
                             raise BrokenReply(wire.UNFINISHED)
                     else:
                         chunk = wire.read_chunk(data)
-                        self._note_usage(chunk, receipt)
+                        self._note_usage(chunk, call_record)
                         finished |= any(choice.get("finish_reason") for choice in _choices(chunk))
                     began = True
                     yield event(data)
@@ -116,14 +118,14 @@ class Upstream:
             if not began:
                 raise
             if not done:
-                receipt.broke_off = True
+                call_record.broke_off = True
                 yield event(HttpError.of(error).to_json())
         finally:
             await _close(response)
 
-    def _note_usage(self, chunk: Record, receipt: Receipt) -> None:
+    def _note_usage(self, chunk: Record, call_record: CallRecord) -> None:
         if isinstance(stated := chunk.get("usage"), dict):
-            receipt.usage = self._runtime.priced(wire.usage_of(stated))
+            call_record.usage = self._runtime.priced(wire.usage_of(stated))
 
 
 def _choices(chunk: Record) -> list[Record]:

@@ -70,7 +70,7 @@ class _Labeller:
         return JsonReply({"name": suite.name, "screens": list(self._shots), "cases": cases})
 
     def image(self, name: str) -> Response:
-        """As models see it, whatever a browser would make of its format or its orientation."""
+        """The image as models see it, whatever a browser would make of its format or orientation."""
         return Response(self._shot(name).load_image().to_png(), media_type="image/png")
 
     def elements(self, name: str) -> Response:
@@ -91,7 +91,7 @@ class _Labeller:
         return JsonReply({})
 
     def _app_in(self, row: Record) -> str | None:
-        """The app on a new case's screen: as its other cases have it, or else as `capture` would name it."""
+        """The app of a new case: that of the screen's other cases, or else what `capture` would name."""
         if (shot := self._shots.get(str(row.get("image")))) is None:
             return None
         others = [case for case in self._editor.open().cases if case.shot.image == shot.image]
@@ -116,5 +116,5 @@ class _Labeller:
 
 
 def _undoable(change: Edit) -> Response:
-    """The page keeps it, so that undo outlives a restart. It is text, or JavaScript would round numbers."""
+    """The page keeps the edit, so undo outlives a restart. It is text, as JavaScript rounds numbers."""
     return JsonReply({"change": json.dumps(asdict(change))})

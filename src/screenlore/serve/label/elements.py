@@ -21,7 +21,7 @@ _MOST = 26 * 26  # each gets two letters
 
 
 def elements_of(shot: Shot) -> list[Record]:
-    """The tree's elements and, where it has next to none, those that the pixels show."""
+    """The tree's elements and, if the tree has almost none, those that the pixels show."""
     picture, tree = shot.load_image(), shot.load_tree()
     largest = _LARGEST_SHARE * picture.size.box.area
     nodes = [node for node in _targets(tree.roots if tree else ()) if 0 < node.box.area < largest]
@@ -46,7 +46,7 @@ def _targets(nodes: tuple[Node, ...], in_control: bool = False) -> Iterator[Node
 
 
 def _drawn(picture: Picture, largest: float) -> list[tuple[Box, str]]:
-    """In reading order. What stands alone amid an outline, as on a calculator's key, takes that outline."""
+    """Elements in reading order. One that is alone in an outline, as on a key, takes that outline's box."""
     scene = full_scene(picture)
     elements = [element for element in scene.elements if element.kind not in CONTAINERS]
     icons = scene.icons() if scene.icons else ()

@@ -17,31 +17,31 @@ from screenlore.serve.mcp.tools import Tools
 
 @dataclass(frozen=True)
 class ConsentQuestion:
-    """`token` ties an answer to this very question."""
+    """`token` ties an answer to this question."""
 
     text: str
     token: str
 
 
 class ToolCall:
-    """Made on the loop. `run`, `ask` and `check_wanted` are for the session's thread."""
+    """Created on the event loop. `run`, `ask` and `check_wanted` are for the session's thread."""
 
     def __init__(self, work: Callable[[Tools], CallToolResult], *, can_ask: bool) -> None:
         self.can_ask = can_ask
         self._work = work
         self._loop = asyncio.get_running_loop()
-        self._news: asyncio.Queue[ConsentQuestion | CallToolResult] = asyncio.Queue()
+        self._messages: asyncio.Queue[ConsentQuestion | CallToolResult] = asyncio.Queue()
         self._answers: queue.SimpleQueue[bool] = queue.SimpleQueue()
         self._is_wanted = True
 
     async def next(self) -> ConsentQuestion | CallToolResult:
-        return await self._news.get()
+        return await self._messages.get()
 
     def answer(self, agrees: bool) -> None:
         self._answers.put(agrees)
 
     def abandon(self) -> None:
-        """Whatever it asks from now on is refused, and it sends no further input."""
+        """Cancel the call: its questions are refused from now on, and it sends no further input."""
         self._is_wanted = False
         self._answers.put(False)
 
@@ -58,6 +58,6 @@ class ToolCall:
         if not self._is_wanted:
             raise Refused("The client cancelled this call.")
 
-    def _tell(self, news: ConsentQuestion | CallToolResult) -> None:
+    def _tell(self, message: ConsentQuestion | CallToolResult) -> None:
         with suppress(RuntimeError):  # The client has gone, and the loop with it.
-            self._loop.call_soon_threadsafe(self._news.put_nowait, news)
+            self._loop.call_soon_threadsafe(self._messages.put_nowait, message)

@@ -1,4 +1,4 @@
-"""The tools as MCP has them, and putting the safety policy's questions to the client."""
+"""Registering the tools with MCP, and putting the safety policy's questions to the client."""
 
 from __future__ import annotations
 
@@ -38,11 +38,11 @@ _Result = CallToolResult | InputRequiredResult
 
 
 class Protocol:
-    """InputState each call to `submit`, and waits for what comes of it."""
+    """Hands each call to `submit`, and waits for its result."""
 
     def __init__(self, submit: Callable[[ToolCall], None], secret_names: list[str], lifespan: Any) -> None:
         self._submit = submit
-        self._parked: dict[str, ToolCall] = {}  # waiting to be called again with an answer
+        self._awaiting_answer: dict[str, ToolCall] = {}  # waiting to be called again with an answer
         placeholders = ", ".join(f"${{{name}}}" for name in secret_names)
         self.server: MCPServer[None] = MCPServer(
             "screenlore",
@@ -57,9 +57,9 @@ class Protocol:
             hints = types.ToolAnnotations(read_only_hint=name in LOOKING)
             self.server.add_tool(self._handler(name), name, annotations=hints, structured_output=False)
 
-    def abandon_parked(self) -> None:
-        while self._parked:
-            self._parked.popitem()[1].abandon()
+    def abandon_unanswered(self) -> None:
+        while self._awaiting_answer:
+            self._awaiting_answer.popitem()[1].abandon()
 
     def _handler(self, name: str) -> Callable[..., Any]:
         """A coroutine with the parameters of the method called `name`, and `image`."""
@@ -83,25 +83,25 @@ class Protocol:
 
     async def _handle(self, context: Context[Any, Any], work: Callable[[Tools], CallToolResult]) -> _Result:
         if context.request_state is None:
-            self.abandon_parked()  # The client has moved on without answering.
+            self.abandon_unanswered()  # The client has moved on without answering.
             self._submit(call := ToolCall(work, can_ask=_can_ask(context)))
-        elif parked := self._parked.pop(context.request_state, None):
-            call = parked
+        elif waiting := self._awaiting_answer.pop(context.request_state, None):
+            call = waiting
             call.answer(_agrees((context.input_responses or {}).get("consent")))
         else:
             return _failure(
                 "That question has lapsed, and its action was not carried out. Call the tool again."
             )
         try:
-            while isinstance(news := await call.next(), ConsentQuestion):
+            while isinstance(message := await call.next(), ConsentQuestion):
                 if is_version_at_least(context.protocol_version or "", _ASKS_BY_RETURNING):
-                    self._parked[news.token] = call
-                    return _asking(news)
-                call.answer(await _ask(context, news))
+                    self._awaiting_answer[message.token] = call
+                    return _asking(message)
+                call.answer(await _ask(context, message))
         except BaseException:
             call.abandon()
             raise
-        return news
+        return message
 
 
 def _use(name: str, arguments: Mapping[str, Any], with_image: bool, tools: Tools) -> CallToolResult:

@@ -23,7 +23,7 @@ from screenlore.serve.mcp.tools import Tools
 
 
 def serve_mcp(open_session: Callable[[], Session], policy: Policy) -> None:
-    """Until the client goes. `policy` asks its questions through the client."""
+    """Serve until the client disconnects. `policy` asks its questions through the client."""
     _Server(policy).run(open_session)
 
 
@@ -37,7 +37,7 @@ class _Server:
         self._protocol = Protocol(self._calls.put, list(policy.secrets), self._lifespan)
 
     def run(self, open_session: Callable[[], Session]) -> None:
-        threading.Thread(target=self._speak, name="screenlore-mcp", daemon=True).start()
+        threading.Thread(target=self._serve_protocol, name="screenlore-mcp", daemon=True).start()
         # Once the SDK has standard output, whatever we or a child process print goes to standard error.
         self._has_output.wait()
         with (
@@ -47,18 +47,18 @@ class _Server:
             tools = Tools(session, guard, lambda: self._call.check_wanted())
             while call := self._calls.get():
                 self._call = call
-                mouse_was_taken(session._context.screen)  # between calls, the mouse is the person's
+                mouse_was_taken(session._context.screen)  # mouse movement between calls does not count
                 call.run(tools)
         self._ended.result()
 
-    def _speak(self) -> None:
+    def _serve_protocol(self) -> None:
         try:
             self._protocol.server.run("stdio")
             self._ended.set_result(None)
         except BaseException as error:
             self._ended.set_exception(error)
         finally:
-            self._protocol.abandon_parked()
+            self._protocol.abandon_unanswered()
             self._has_output.set()
             self._calls.put(None)
 

@@ -142,7 +142,7 @@ class Tools:
             said = "It is gone."
         else:
             said = f"It showed: {wording.placed(self._session.expect(text, timeout=timeout), self._secrets)}."
-        effect = self._catch_up(patient=False)
+        effect = self._catch_up(settle=False)
         return said if effect.is_nothing else f"{said} {effect}"
 
     def events(self) -> str:
@@ -150,7 +150,7 @@ class Tools:
         return self._events.news()
 
     def _hide(self, password: str) -> None:
-        """The guard learns one as it is typed, which is too late if the call fails before that."""
+        """Mask a password at once. The guard learns it only as it is typed, and the call may fail first."""
         if not any(f"${{{name}}}" in password for name in self._guard.secrets):
             self._secrets.add(password.partition("\t")[0])
 
@@ -174,9 +174,9 @@ class Tools:
         evidence.outcome = str(whole)
         return evidence.outcome
 
-    def _catch_up(self, *, patient: bool = True) -> Effect:
+    def _catch_up(self, *, settle: bool = True) -> Effect:
         timeout = self._guard.timeout
-        self._guard.timeout = timeout if patient else 0
+        self._guard.timeout = timeout if settle else 0
         try:
             effect = self._guard.effect_since(self._view or self._guard.observe())
         finally:

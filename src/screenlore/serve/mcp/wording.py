@@ -54,7 +54,7 @@ def placed(match: Match, secrets: Secrets) -> str:
 
 
 class EventLog:
-    """Tells of each event once. Their text is read only when somebody asks."""
+    """Reports each event once. An event's text is read only when it is reported."""
 
     def __init__(self, context: Context) -> None:
         self._context = context

@@ -32,8 +32,8 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 class Access:
     """`hosts` are the names that callers may use, besides loopback's.
 
-    With `any_address` they may use any IP address: unlike a name, one cannot be pointed here by a stranger.
-    `own_user_paths` are refused to the machine's other users.
+    With `any_address` they may use any IP address, which DNS rebinding cannot forge. `own_user_paths` are
+    refused to the machine's other users.
     """
 
     key: str | None = field(default=None, repr=False)
@@ -105,7 +105,7 @@ class AccessMiddleware:
             raise HttpError(413, "input", f"The body is over {most:g} MiB. Send a smaller image.")
 
     def _capped(self, receive: Receive) -> Receive:
-        """A body that is sent in chunks states no length."""
+        """Count the body as it arrives, since a chunked body states no length."""
         size = 0
 
         async def counted() -> Message:

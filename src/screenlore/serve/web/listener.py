@@ -9,8 +9,8 @@ from starlette.types import ASGIApp
 
 from screenlore.core.errors import InputError
 
-_PARTING_SECONDS = 5
-# Longer than clients keep an idle connection, so that none is closed just as a request sets out on it.
+_SHUTDOWN_SECONDS = 5
+# Longer than clients keep an idle connection, so that none is closed just as a request is sent on it.
 _KEEP_ALIVE_SECONDS = 75
 
 
@@ -38,7 +38,7 @@ class Listener:
                 proxy_headers=False,
                 server_header=False,
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=_PARTING_SECONDS,
+                timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             )
         )
 

@@ -22,7 +22,7 @@ _recent_callers: deque[psutil.Process] = deque(maxlen=16)
 
 
 def is_own(client: Address, server: Address) -> bool:
-    """Whether the client's end of a loopback connection is this user's. Root counts: it has any key."""
+    """Whether the client's end of a loopback connection is this user's, or root's, who can read any key."""
     if sys.platform == "linux":
         with suppress(OSError, struct.error):  # some sandboxes have no netlink
             return _owner(client, server) in (os.geteuid(), 0)
@@ -47,7 +47,7 @@ def _owner(client: Address, server: Address) -> int | None:
 def _held_by_own_process(client: Address, server: Address) -> bool:
     user = psutil.Process().username()
     for process in chain(tuple(_recent_callers), psutil.process_iter()):
-        with suppress(psutil.Error):  # it has ended, or is another user's
+        with suppress(psutil.Error):  # the process has ended, or is another user's
             if process.username() == user and any(
                 (_plain(held.laddr), _plain(held.raddr)) == (client, server)
                 for held in process.net_connections("tcp")

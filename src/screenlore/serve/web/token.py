@@ -64,7 +64,7 @@ def _same(given: str, expected: str) -> bool:
 
 
 def _users_secret() -> bytes:
-    """Where it cannot be stored, cookies last only as long as this process."""
+    """A stored secret for signing cookies. If it cannot be stored, cookies end with this process."""
     secret = secrets.token_bytes(32)
     with contextlib.suppress(OSError, RuntimeError, InputError):
         state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"

@@ -22,8 +22,11 @@ DEFAULT = "default"
 
 
 @dataclass(frozen=True)
-class Offer:
-    """Chat is passed through to it, unless it `speaks` for another model. `is_local` ones use our CPU."""
+class ExposedModel:
+    """A model that callers may name. `is_local` says that it uses this machine's CPU.
+
+    Chat is passed through to it, unless it `speaks` for another model.
+    """
 
     name: str
     model: Model
@@ -36,8 +39,8 @@ class Offer:
         return {"id": self.name, "object": "model", "created": 0, "owned_by": "screenlore", "chat": chat}
 
 
-class Offers:
-    """All are built at the start. What a caller sends is only ever looked up, never read as a spec."""
+class ModelRegistry:
+    """Every model is built at the start. A caller's name is only looked up, never parsed as a spec."""
 
     def __init__(self, default: str | None, config: ConfigPath) -> None:
         self._config = load_catalog(config).config
@@ -48,10 +51,10 @@ class Offers:
             specs.setdefault(spec.target, default)
         specs.setdefault(DEFAULT, default)
         built = {each: load_model(each, config=config) for each in {*specs.values(), default}}
-        self.by_name = {name: self._offer(name, built[spec_text]) for name, spec_text in specs.items()}
-        self._default = self._offer(DEFAULT, built[default])
+        self.by_name = {name: self._exposed(name, built[spec_text]) for name, spec_text in specs.items()}
+        self._default = self._exposed(DEFAULT, built[default])
 
-    def named(self, name: str | None) -> Offer:
+    def named(self, name: str | None) -> ExposedModel:
         if name is None:
             return self._default
         if name in self.by_name:
@@ -67,10 +70,10 @@ class Offers:
         for upstream in self._upstreams.values():
             await upstream.close()
 
-    def _offer(self, name: str, model: Model) -> Offer:
+    def _exposed(self, name: str, model: Model) -> ExposedModel:
         route = self._config.routes.get(model.name)
         is_local = not all(map(_runtime_of, leaves(model)))
-        return Offer(
+        return ExposedModel(
             name, model, is_local, self._pass_through(unwrapped(model)), route.speaks if route else None
         )
 
@@ -80,7 +83,7 @@ class Offers:
         return PassThrough(upstreams, cooldown) if upstreams else None
 
     def _chain(self, model: Model) -> list[Upstream]:
-        """The servers to try in turn, or none unless the model is served, or a `first` of such models."""
+        """The servers to try in turn. Empty unless the model is served, or a `first` of such models."""
         model = unwrapped(model)
         if runtime := _runtime_of(model):
             if runtime not in self._upstreams:

@@ -14,7 +14,7 @@ _MAX_TRIED = 32  # a route over tiles makes many calls, and clients cap the size
 
 
 @dataclass
-class Receipt:
+class CallRecord:
     """`asked` is the model that the caller named, and `answered` the one that gave the answer."""
 
     asked: str = ""
@@ -24,9 +24,9 @@ class Receipt:
     broke_off: bool = False
 
     @classmethod
-    def of(cls, scope: Scope) -> Receipt:
-        receipt: Receipt = scope.setdefault("screenlore.receipt", cls())
-        return receipt
+    def of(cls, scope: Scope) -> CallRecord:
+        call_record: CallRecord = scope.setdefault("screenlore.receipt", cls())
+        return call_record
 
     def note(self, answer: Answer) -> None:
         self.answered, self.usage = answer.model, answer.usage
