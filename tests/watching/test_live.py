@@ -12,7 +12,7 @@ from screenlore import watch
 from screenlore.core.errors import ScreenError
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.watching.backlog import Backlog, weight
+from screenlore.watching.backlog import Backlog, picture_bytes
 from screenlore.watching.event import Event
 from screenlore.watching.lag import Lag
 from screenlore.watching.watcher import Watcher
@@ -129,5 +129,5 @@ def test_what_a_slow_reader_has_no_room_for_becomes_one_gap():
     for second in range(500):
         backlog.add(Event("change", second, second, Box(0, 0, 9, 9), crop=crop))
     gap, *kept = backlog.take()
-    assert sum(map(weight, kept)) < 101e6
+    assert sum(map(picture_bytes, kept)) < 101e6
     assert (gap.kind, gap.start, gap.end, kept[-1].start) == ("gap", 0, kept[0].start - 1, 499)

@@ -85,8 +85,7 @@ class Sample(Protocol):
 
 @dataclass(frozen=True)
 class Dataset:
-    """The samples of one suite. `with_trees` counts those with a tree, and `from_trees` those drafted from
-    one.
+    """The samples of one suite. `with_trees` of them have a tree, and `from_trees` were drafted from it.
 
     `lacks_images` is the path of one image, if all the images are missing.
     """

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from typing import NamedTuple
 
 from screenlore.core.files import Record
 from screenlore.core.images import Picture
-from screenlore.reports.lanes import Interval, depth, lay_out
 from screenlore.reports.page import data_uri, render_page
 
 _MOST_PICTURE_BYTES = 64 * 2**20
 _MOST_EVENTS = 20_000
 _MAP_WIDTH = 340
 _PIXELS_A_TICK = 120
+# All in CSS pixels. An axis grows, and then scrolls, until its lanes are no deeper than _ROWS.
+_AXIS_WIDTHS = [720 * 2**doubling for doubling in range(10)]
+_ROWS = 4
+_BARE_WIDTH, _LABELLED_WIDTH, _GAP = 12, 56, 2
 
 
 def clock_time(seconds: float, decimals: int = 1) -> str:
@@ -99,3 +106,53 @@ def _ticks(seconds: float, width: int) -> list[float]:
     steps = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800)
     step = next((step for step in steps if step >= least), 3600 * math.ceil(least / 3600))
     return [step * count for count in range(math.floor(seconds / step) + 1)]
+
+
+class Interval(NamedTuple):
+    """`start` and `end` are shares of the whole time."""
+
+    start: float
+    end: float
+    is_labelled: bool
+
+
+@dataclass
+class LaneMark:
+    """`room` is the share of the axis up to the next mark of its row, or None for the last."""
+
+    interval: Interval
+    row: int
+    room: float | None = None
+
+
+def lay_out(lanes: Mapping[str, Sequence[Interval]]) -> tuple[int, dict[str, list[LaneMark]]]:
+    """The least width of the axis, and each lane's marks. A lane's intervals must be in order of start."""
+    fewest = {name: depth(_packed(lane, _AXIS_WIDTHS[-1])) for name, lane in lanes.items()}
+    for width in _AXIS_WIDTHS:
+        marks = {name: _packed(lane, width) for name, lane in lanes.items()}
+        if all(depth(marks[name]) < fewest[name] + _ROWS for name in lanes):
+            break
+    return width, marks
+
+
+def depth(marks: Sequence[LaneMark]) -> int:
+    return 1 + max(mark.row for mark in marks)
+
+
+def _packed(lane: Sequence[Interval], width: int) -> list[LaneMark]:
+    """Each mark takes the top row that is free."""
+    marks: list[LaneMark] = []
+    last_in_row: dict[int, LaneMark] = {}
+    taken: list[tuple[float, int]] = []
+    free: list[int] = []
+    for interval in lane:
+        while taken and taken[0][0] <= interval.start:
+            heappush(free, heappop(taken)[1])
+        row = heappop(free) if free else len(last_in_row)
+        least = (_LABELLED_WIDTH if interval.is_labelled else _BARE_WIDTH) / width
+        heappush(taken, (max(interval.end, interval.start + least) + _GAP / width, row))
+        if earlier := last_in_row.get(row):
+            earlier.room = interval.start - earlier.interval.start
+        last_in_row[row] = LaneMark(interval, row)
+        marks.append(last_in_row[row])
+    return marks

@@ -51,14 +51,14 @@ class Fenced(Protocol):
     def url(self) -> str: ...
 
     def fenced(self, allows: Callable[[str], bool]) -> AbstractContextManager[None]:
-        """Within the block, no tab requests a page unless `allows` its URL. That runs on another thread."""
+        """Within the block, a tab requests only URLs that `allows` accepts. It runs on another thread."""
 
 
 class Pane(NamedTuple):
     """A part of the screen that scrolls. `key` is the screen's own name for it.
 
-    `range` holds the least and the greatest `offset`, in pixels of the frame. It is None where only the
-    wheel can tell whether it scrolls. `has_text` says that it holds a text that was asked about.
+    `range` holds the least and the greatest `offset`, in pixels of the frame. It is None for a pane that only
+    the wheel can scroll. `has_text` says that the pane holds a text that was asked about.
     """
 
     box: Box
@@ -89,10 +89,10 @@ class HasPage(Protocol):
     """A screen that can ask its page about work that shows in no pixel."""
 
     def responds(self, timeout: float) -> bool:
-        """Whether the page gets round to running a script within `timeout` seconds."""
+        """Whether the page runs a script within `timeout` seconds."""
 
     def requests(self, since: float) -> Sequence[PageRequest]:
-        """Those that the page began at or after `since`, but for streams and polls."""
+        """The requests that the page began at or after `since`, except streams and polls."""
 
     def undrawn_texts(self, since: float) -> Sequence[str]:
         """Texts that came and went from `since` on, while the browser was too busy to draw them."""
@@ -133,5 +133,5 @@ def blocker_at(screen: Screen, point: Point, *, even_unsure: bool = False) -> st
 
 
 def is_loading(screen: Screen) -> bool:
-    """Whether the screen knows of work that shows in no pixel. One that can know has an `is_loading`."""
+    """Whether the screen knows of work that shows in no pixel, by its optional `is_loading`."""
     return bool(getattr(screen, "is_loading", False))

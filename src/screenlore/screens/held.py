@@ -18,7 +18,8 @@ class Held:
         return name in self._releases
 
     def press(self, name: Hashable, down: Callable[[], object], up: Callable[[], object]) -> None:
-        # Noted first: an interrupt may land after the input was sent and before `down` returns.
+        # Record the release first, as an interrupt may come after the input is sent but before `down`
+        # returns.
         self._releases[name] = up
         try:
             down()
@@ -27,20 +28,20 @@ class Held:
             raise
 
     def release(self, name: Hashable) -> None:
-        """Does nothing if `name` is not down. A release that is interrupted is tried again at the next."""
+        """Does nothing if `name` is not down. An interrupted release is retried by the next call."""
         if up := self._releases.get(name):
             up()
             del self._releases[name]
 
     def release_all(self) -> None:
-        """Last pressed first, and all of them even if one fails. A screen that has gone holds nothing."""
+        """Release in reverse order, even if one release fails. A ScreenError is ignored."""
         with suppress(ScreenError), ExitStack() as stack:
             for name in self._releases:
                 stack.callback(self.release, name)
 
     @contextmanager
     def released_on_failure(self) -> Iterator[None]:
-        """Whoever would have sent the release may not go on after an error or an interrupt."""
+        """Release everything on an error or an interrupt, after which no release may follow."""
         try:
             yield
         except BaseException:

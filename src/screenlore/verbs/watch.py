@@ -209,7 +209,7 @@ class _Run:
             if event.kind == "transient":
                 self._flashes.append(event)
         if self._until:
-            is_awaited = self._until.brought_it(event)
+            is_awaited = self._until.brought_text(event)
         else:
             is_awaited = bool(
                 event.crop and event.crop_box and self._is_awaited_in(event.crop, event.crop_box)

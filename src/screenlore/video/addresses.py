@@ -1,4 +1,4 @@
-"""Addresses, as they may be shown."""
+"""Removing secrets from an address before it is shown."""
 
 import re
 

@@ -115,7 +115,7 @@ class Decoder:
             yield frame.replayed_at(self._advance(timestamp))
 
     def _advance(self, timestamp: int | None) -> float:
-        """Raw streams have no timestamps, and joined ones start again: both go on at the usual rate."""
+        """A raw stream has no timestamps, and a joined one restarts them. Both advance at the usual rate."""
         base = self._stream.time_base
         seconds = None if timestamp is None or base is None else timestamp * base.numerator / base.denominator
         if self._origin is None:

@@ -54,13 +54,13 @@ class Feed:
         return item
 
     def clock(self) -> float:
-        """The time in the video. It runs on by itself when frames stop, as they may on a still screen."""
+        """The time in the video. It keeps running when frames stop, as they may on a still screen."""
         shown, arrived = self._newest
         return shown + max(time.monotonic() - arrived - _JITTER_SECONDS, 0)
 
     def close(self) -> None:
         self._closed.set()
-        self._thread.join(timeout=0.5)  # it may be in a read, which ends by itself
+        self._thread.join(timeout=0.5)  # the thread may be in a read, which ends by itself
 
     def _fill(self, read: Callable[[threading.Event], Frames]) -> None:
         ending: Exception = EOFError()

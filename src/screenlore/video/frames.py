@@ -1,4 +1,4 @@
-"""Decoded frames, compared as the codec left them and converted to RGB only where someone looks."""
+"""Decoded frames, compared in the codec's own format and converted to RGB only on demand."""
 
 from __future__ import annotations
 
@@ -33,13 +33,13 @@ class VideoFrame(Frame):
         self._turn = round(decoded.rotation / 90) * 90 % 360
         self._original = decoded
         self._is_rgb = decoded.format.is_rgb or decoded.format.has_palette
-        wanted = "bgra" if self._is_rgb else "yuv420p"  # a GIF is decoded to the first
+        wanted = "bgra" if self._is_rgb else "yuv420p"  # a GIF is decoded to BGRA
         self._decoded = (
             decoded if decoded.format.name in (wanted, "yuvj420p") else decoded.reformat(format=wanted)
         )
 
     def replayed_at(self, time: float) -> VideoFrame:
-        _ = self.planes  # worked out once, and shared
+        _ = self.planes  # computed once, and shared with the copy
         replay = copy.copy(self)
         replay.time, replay.replayed, replay.after_gap = time, True, False
         return replay

@@ -1,1 +1,1 @@
-"""Frames in; a history, and from it events and readiness, out. Knows no screen and no model."""
+"""Turning frames into a history, and that into events and readiness. It knows no screen and no model."""

@@ -12,13 +12,13 @@ _MOST_EVENTS = 1_000
 _MOST_BYTES = 96 * 2**20
 
 
-def weight(event: Event) -> int:
+def picture_bytes(event: Event) -> int:
     """The bytes that an event's pictures take."""
     return sum(3 * int(each.size.box.area) for each in (event.crop, event.before, event.after) if each)
 
 
 class Backlog:
-    """When it is full the oldest events give way, and one gap stands for them all. Not thread-safe."""
+    """When the queue is full, one gap event replaces the oldest events. Not thread-safe."""
 
     def __init__(self) -> None:
         self._events: deque[Event] = deque()
@@ -35,10 +35,10 @@ class Backlog:
 
     def add(self, event: Event) -> None:
         self._events.append(event)
-        self._bytes += weight(event)
+        self._bytes += picture_bytes(event)
         while len(self._events) > _MOST_EVENTS or (self._bytes > _MOST_BYTES and len(self._events) > 2):
             lost = self._events.popleft()
-            self._bytes -= weight(lost)
+            self._bytes -= picture_bytes(lost)
             gap = self._gap or lost
             end = max(gap.end or gap.start, lost.end or lost.start)
             self._gap = Event("gap", min(gap.start, lost.start), end, Box.around([gap.box, lost.box]))
@@ -46,7 +46,7 @@ class Backlog:
     def discard_superseded(self, by: Event) -> None:
         for event in [event for event in self._events if by.supersedes(event)]:
             self._events.remove(event)
-            self._bytes -= weight(event)
+            self._bytes -= picture_bytes(event)
 
     def take(self) -> list[Event]:
         taken = list(self)

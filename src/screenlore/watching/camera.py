@@ -1,4 +1,4 @@
-"""Frames of a camera in, motion out."""
+"""Detecting motion in a camera's frames."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from screenlore.watching.diff import gray, window
 from screenlore.watching.event import Event
 
 _THUMBNAIL_SIDE = 240  # averaging down to this takes out most of a sensor's noise
-_LOOK_BACK = 0.25  # seconds: things move in this time, and daylight does not
+_LOOK_BACK = 0.25  # seconds; long enough for things to move, and too short for daylight to change
 _LEAST_STEP, _NOISE_WIDTHS = 9, 6
 _LEAST_PIXELS = 6
 _QUIET, _LONGEST = 1.0, 30.0
@@ -64,7 +64,7 @@ class CameraDetector:
         if box:
             motion = self._motion = self._motion or _Motion(frame.time, frame.time, box, previous, frame)
             motion.box = Box.around([motion.box, box])
-            # It differs from the older frame, so it moved at some time since then.
+            # The frame differs from the older one, so the motion happened at some time since then.
             motion.last = max(motion.last, self._recent[1][0])
             if pixels > motion.most_pixels:
                 motion.most_pixels, motion.fullest = pixels, frame

@@ -45,10 +45,10 @@ def is_caret(box: Box, looks: Callable[[Box], tuple[Pixels, Pixels]], *, lossy: 
     before, after = (look[:, 2:-2] if look.shape[1] == width + 8 else look for look in wider)
     difference = np.abs(after - before)
     is_solid = np.count_nonzero(difference * 2 > difference.max()) >= 0.85 * box.area
-    # The tip of a progress bar has a caret's shape, but the bar is on one side and not the other.
+    # The tip of a progress bar has a caret's shape, but the bar lies on one side of it.
     rows = after[difference.max(axis=1) * 2 >= difference.max()]
     stands_alone = np.sort(np.abs(rows[:, 0] - rows[:, -1]))[len(rows) // 7] <= difference.max() / 2
-    # A 6 becomes an 8 by one upright stroke, but that is joined to the rest at both ends.
+    # A 6 becomes an 8 by one upright stroke, but that stroke is joined to the rest at both ends.
     has_a_free_end = any(
         np.ptp(look[rows], axis=1).min() < 2 * INK for look in wider for rows in (np.s_[:2], np.s_[-2:])
     )

@@ -11,9 +11,9 @@ from screenlore.watching.history import History, just_before
 from screenlore.watching.strokes import scale_of
 
 _BEATS = (1.0, 60.0)  # seconds
-_BLINK = 0.55  # on or off
+_BLINK = 0.55  # seconds on, or off
 _JITTER = 0.17
-_TICKS = 3  # after which a clock is known
+_TICKS = 3  # ticks needed to recognise a clock
 
 
 def is_clock_tick(history: History, change: Change) -> bool:
@@ -42,7 +42,7 @@ def is_blink(history: History, change: Change) -> bool:
 
 
 def tickers(history: History, spans: Iterable[tuple[float, float]]) -> list[Box]:
-    """The small places that changed more than once in these spans, with room for their other digits."""
+    """The small regions that changed more than once in these spans, with room for their other digits."""
     scale = scale_of(history.latest.size)
     small = [
         change
@@ -60,5 +60,5 @@ def _is_repeated(changes: Sequence[Change]) -> bool:
 
 
 def _is_small(box: Box, scale: float, widest: float = 4) -> bool:
-    """`widest` is in heights. Four hold the digits that turn with the hour."""
+    """`widest` is in heights. Four heights hold the digits that change at the hour."""
     return box.height <= 56 * scale and box.width <= widest * max(box.height, 8)

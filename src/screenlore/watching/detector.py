@@ -1,4 +1,4 @@
-"""Frames of a screen in, events out. Everything is recorded first, and labelled afterwards."""
+"""Detecting events in a screen's frames. Everything is recorded first, and labelled afterwards."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from screenlore.watching.history import History, just_before
 from screenlore.watching.indicators import is_indicator, is_part_of
 from screenlore.watching.outcomes import Outcomes
 from screenlore.watching.overlays import Overlays
-from screenlore.watching.pointer import Pointer, is_smudge
+from screenlore.watching.pointer import Pointer, is_codec_artifact
 from screenlore.watching.readiness import is_covered
 from screenlore.watching.scroll import find_scroll
 from screenlore.watching.strokes import scale_of
@@ -52,7 +52,7 @@ class ScreenDetector:
 
     @property
     def tracks(self) -> list[Track]:
-        """What has moved lately, but for carets, clocks and the pointer."""
+        """The recent tracks. Carets, clocks and the pointer are not tracked."""
         return [*self._closed, *self._open]
 
     @property
@@ -74,8 +74,8 @@ class ScreenDetector:
             return [*events, replace(resize, before=previous.picture)]
         if not changes:
             return events
-        news = [c for c in changes if not (is_smudge(self.history, c) or self._is_caret(c))]
-        steps = joined(news, self._scale)
+        kept = [c for c in changes if not (is_codec_artifact(self.history, c) or self._is_caret(c))]
+        steps = joined(kept, self._scale)
         self._outcomes.recent += changes
         # A live screen's frames have no pointer in them, and an indicator there must not be taken for one.
         pointing = self._pointer.follow(steps) if frame.lossy else []
@@ -112,7 +112,7 @@ class ScreenDetector:
             self._open = [track for track in self._open if track.onset or track.drop(pointing)]
 
     def _place(self, steps: Sequence[Change]) -> list[Track]:
-        """Give each step to a track, old or new, unless it is a clock's. Returns the tracks that moved."""
+        """Assign each step, except a clock's, to an old or new track. Returns the tracks that moved."""
         moved = []
         free = [step for step in steps if not any(t.onset and holds(t.box, step.box) for t in self._open)]
         is_scrolling = any(track.shifts for track in self._open)
@@ -123,13 +123,15 @@ class ScreenDetector:
             moved.append(self._extend(next((t for t in near if t.shifts or t.takes(step)), None), step))
             moved[-1].shifts[step.time] = scroll.shift
         for step in steps:
-            takers = sorted((t for t in self._open if t.takes(step)), key=lambda t: (not t.onset, t.box.area))
-            is_under_way = bool(takers) and len(takers[0].steps) > 1
+            candidates = sorted(
+                (t for t in self._open if t.takes(step)), key=lambda t: (not t.onset, t.box.area)
+            )
+            is_under_way = bool(candidates) and len(candidates[0].steps) > 1
             if is_blink(self.history, step) or (not is_under_way and is_clock_tick(self.history, step)):
                 continue
-            if not takers and len(self._open) >= _MOST_TRACKS:
-                takers = [min(self._open, key=lambda t: Box.around([t.box, step.box]).area - t.box.area)]
-            moved.append(self._extend(takers[0] if takers else None, step))
+            if not candidates and len(self._open) >= _MOST_TRACKS:
+                candidates = [min(self._open, key=lambda t: Box.around([t.box, step.box]).area - t.box.area)]
+            moved.append(self._extend(candidates[0] if candidates else None, step))
         return list(dict.fromkeys(moved))
 
     def _extend(self, track: Track | None, step: Change) -> Track:
@@ -140,13 +142,13 @@ class ScreenDetector:
         return track
 
     def _review(self, track: Track, previous: Frame) -> list[Event]:
-        """Take stock of a track that has just moved."""
+        """Check a track that has just moved for overlays, and for being a busy indicator."""
         events = []
         if not track.is_slight and len(track.steps) > 1:
             track.overlays = track.overlays or Overlays(self.history, track.start, previous)
             for overlay in track.overlays.observe(track.box):
                 events += self._outcomes.of_overlay(overlay)
-        if not track.onset and is_indicator(track, in_doubt=self._pointer.is_at(track.box)):
+        if not track.onset and is_indicator(track, under_pointer=self._pointer.is_at(track.box)):
             events += self._turn_busy(track)
         return events
 
@@ -161,15 +163,15 @@ class ScreenDetector:
 
     def _has_ended(self, track: Track, time: float) -> bool:
         rest = time - track.last
-        if rest < QUIET:  # the history keeps only so much, so what goes on and on is told in parts
+        if rest < QUIET:  # the history is bounded, so endless motion is reported in parts
             return not track.onset and track.last - track.start > LONGEST_TRANSIENT
         if rest < track.may_rest and not (track.onset and is_covered(track, self._open)):
             return False
         is_overdue = rest > track.may_rest + 2 * _TOGETHER
-        return is_overdue or all(time - other.last >= QUIET for other in self._fellows(track))
+        return is_overdue or all(time - other.last >= QUIET for other in self._related_tracks(track))
 
-    def _fellows(self, track: Track) -> list[Track]:
-        """The tracks that began beside it at about the same time, or that are scraps of its last frames."""
+    def _related_tracks(self, track: Track) -> list[Track]:
+        """The nearby tracks that began at about the same time, or are fragments of this one's last frames."""
         near = track.box.grown(_NEAR * self._scale)
         plain = [
             t for t in self._open if near.overlaps(t.box) and not (t.onset or self._outcomes.scroll_of(t))
@@ -184,9 +186,11 @@ class ScreenDetector:
 
     def _close(self, track: Track, time: float) -> list[Event]:
         events = []
-        if not track.onset and is_indicator(track, has_ended=True, in_doubt=self._pointer.is_at(track.box)):
+        if not track.onset and is_indicator(
+            track, has_ended=True, under_pointer=self._pointer.is_at(track.box)
+        ):
             events += self._turn_busy(track)
-        parts = [track, *(other for other in self._fellows(track) if time - other.last >= QUIET)]
+        parts = [track, *(other for other in self._related_tracks(track) if time - other.last >= QUIET)]
         self._open = [other for other in self._open if other not in parts]
         self._closed += parts
         for part in parts:
@@ -198,7 +202,7 @@ class ScreenDetector:
             has_remains = not (is_cut_off or is_covered(track, self.tracks))
             events.append(replace(track.onset, end=track.last))
             return events + (self._outcomes.of_indicator(track) if has_remains else [])
-        whole = copy.copy(track)  # readiness goes on judging the parts one by one
+        whole = copy.copy(track)  # readiness still judges the parts separately
         for part in parts[1:]:
             whole.absorb(part)
         return events + self._outcomes.of_track(whole)

@@ -16,13 +16,13 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
 
 CELL = 8  # pixels; frames are compared in a grid of such cells
-RIM = 2 * CELL  # around a change in a video, where it may have altered pixels too slightly to be seen
-SMUDGE = 100  # levels; the crumbs that a codec leaves are weaker
-_BAND = 64  # rows of pixels, which are passed over together if nothing in them has stirred
+RIM = 2 * CELL  # margin round a change in a video, where pixels may have changed too slightly to detect
+ARTIFACT_LEVEL = 100  # levels; a codec's artifacts are weaker
+_BAND = 64  # rows of pixels, which are skipped together if their sum has not changed
 _MOST_PIECES = 24
 _MOST_PIXELS_TO_TRIM = 40_000
-_TURMOIL = 24  # cells
-_RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and mends it in the frames that follow
+_MANY_NEAR_MISSES = 24  # cells
+_RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and repairs it in the next frames
 _COLOUR_INTERVAL = 0.08  # seconds
 _NEIGHBOURS, _ROW = np.ones((3, 3), np.uint8), np.ones((1, 4 * CELL), np.uint8)
 
@@ -37,7 +37,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Noise:
-    """What a difference must exceed, in levels of 255, to be believed.
+    """The thresholds, in levels of 255, that a difference must exceed to count as a change.
 
     A codec's error rings around edges and sums to about nothing. So a cell has changed if one pixel moved by
     `share` of the contrast around it (held between `floor` and `ceiling`), or if its mean moved by `drift`.
@@ -51,25 +51,25 @@ class Noise:
 
 _EXACT = Noise(floor=3)
 _CODED = Noise(floor=20, ceiling=80, share=0.42, drift=5)
-_RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)  # between frames that were coded apart
+_RECODED = Noise(floor=28, ceiling=110, share=0.5, drift=9)  # between independently coded frames
 _STARVED = Noise(floor=60, ceiling=170, share=0.72, drift=11)
 
 
 def compare(old: Planes, new: Planes, noise: Noise) -> list[Change]:
-    """The pieces in which two looks of one size differ. Their times mean nothing."""
+    """The regions in which two images of one size differ. The times of the changes are 0."""
     peaks = cell_peaks(old[0], new[0], CELL)
-    cells = _believed(peaks, peaks >= (noise.drift or noise.floor), old[0], new[0], noise)
+    cells = _significant(peaks, peaks >= (noise.drift or noise.floor), old[0], new[0], noise)
     _add_colour(cells, old, new, noise, slice(0, len(cells) * CELL))
     return _pieces(cells, old[0], new[0], noise, 0.0)
 
 
 def differences(was: Pixels, now: Pixels, *, lossy: bool) -> list[Change]:
-    """How two grey looks of one place differ, any time apart."""
+    """The differences between two grey images of one region, taken any time apart."""
     return compare([was], [now], _RECODED if lossy else _EXACT)
 
 
 class Differ:
-    """Compares each frame with what was last believed, so that a slow fade adds up until it is seen."""
+    """Compares each frame with a reference image, so that a slow fade adds up until it is detected."""
 
     def __init__(self, first: Frame, ignore: Sequence[Box] = ()) -> None:
         self._ignore = ignore
@@ -81,7 +81,7 @@ class Differ:
     def _start_from(self, planes: Planes) -> None:
         self._reference = [plane.copy() for plane in planes]
         height, width = planes[0].shape[:2]
-        # How far each band and each cell stood from the reference when it was last found to be noise.
+        # Each band's and each cell's difference from the reference when it was last judged to be noise.
         self._band_sums = dict.fromkeys(range(0, height, _BAND), 0.0)
         self._peaks = np.zeros((-(-height // CELL), -(-width // CELL)), np.uint8)
         self._quiet_replays: dict[int, Planes] = {}
@@ -99,11 +99,11 @@ class Differ:
             self._recovers_at = frame.time + _RECOVERY
         if id(planes) in self._quiet_replays:
             return []
-        self._believe(planes, self._ignore)
+        self._update_reference(planes, self._ignore)
         noise = _EXACT if not frame.lossy else _CODED if math.isinf(self._recovers_at) else _RECODED
         changes = self._changes(frame, noise)
         if changed := [change.box.grown(RIM * frame.lossy) for change in changes]:
-            self._believe(planes, changed)
+            self._update_reference(planes, changed)
             self._take_sums(planes[0], changed)
         if changes or not frame.replayed:
             self._quiet_replays.clear()
@@ -113,33 +113,33 @@ class Differ:
 
     def _changes(self, frame: Frame, noise: Noise) -> list[Change]:
         (old, *_), (new, *_) = self._reference, frame.planes
-        stirred = self._stirred_rows(new, noise)
+        bands = self._changed_bands(new, noise)
         # Colour hardly ever changes alone, so it is compared only now and then where the luma is still.
-        if not stirred and frame.time < self._colour_due:
+        if not bands and frame.time < self._colour_due:
             return []
         peaks = self._peaks.copy()
-        for rows in stirred:
+        for rows in bands:
             peaks[rows.start // CELL : rows.stop // CELL] = cell_peaks(old[rows], new[rows], CELL)
-        doubtful = (peaks >= (noise.drift or noise.floor)) & (peaks > self._peaks)
-        self._peaks, cells = peaks, _believed(peaks, doubtful, old, new, noise)
+        candidates = (peaks >= (noise.drift or noise.floor)) & (peaks > self._peaks)
+        self._peaks, cells = peaks, _significant(peaks, candidates, old, new, noise)
         if frame.time >= self._colour_due:
-            self._colour_due, stirred = frame.time + _COLOUR_INTERVAL, [slice(0, len(peaks) * CELL)]
-        for rows in stirred:
+            self._colour_due, bands = frame.time + _COLOUR_INTERVAL, [slice(0, len(peaks) * CELL)]
+        for rows in bands:
             _add_colour(cells, self._reference, frame.planes, noise, rows)
         return _pieces(cells, old, new, noise, frame.time)
 
-    def _stirred_rows(self, new: Pixels, noise: Noise) -> list[slice]:
-        stirred: list[slice] = []
+    def _changed_bands(self, new: Pixels, noise: Noise) -> list[slice]:
+        bands: list[slice] = []
         for top, last_sum in self._band_sums.items():
             band = slice(top, top + _BAND)
             total = cv2.norm(self._reference[0][band], new[band], cv2.NORM_L1)
             if abs(total - last_sum) > noise.drift * CELL:
                 self._band_sums[top] = total
-                is_adjacent = stirred and stirred[-1].stop == top
-                stirred.append(slice(stirred.pop().start, band.stop) if is_adjacent else band)
-        return stirred
+                is_adjacent = bands and bands[-1].stop == top
+                bands.append(slice(bands.pop().start, band.stop) if is_adjacent else band)
+        return bands
 
-    def _believe(self, planes: Planes, boxes: Sequence[Box]) -> None:
+    def _update_reference(self, planes: Planes, boxes: Sequence[Box]) -> None:
         for box in boxes:
             for index, (reference, plane) in enumerate(zip(self._reference, planes, strict=True)):
                 part = window(box, 2 if index else 1)
@@ -174,7 +174,7 @@ def cell_peaks(old: Pixels, new: Pixels, side: int, row_step: int = 1) -> Pixels
 
 
 def _add_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise, rows: slice) -> None:
-    """Nearly every change shows in the luma, so the noisier chroma counts only where it is stark."""
+    """Nearly every change shows in the luma, so the noisier chroma counts only where it differs a lot."""
     least, halves = noise.ceiling * 3 // 5, slice(rows.start // 2, rows.stop // 2)
     own = cells[rows.start // CELL : rows.stop // CELL]
     for before, after in zip(old[1:], new[1:], strict=True):
@@ -183,21 +183,25 @@ def _add_colour(cells: Pixels, old: Planes, new: Planes, noise: Noise, rows: sli
             np.maximum(own, peaks * (peaks >= least), out=own)
 
 
-def _believed(peaks: Pixels, doubtful: NDArray[np.bool_], old: Pixels, new: Pixels, noise: Noise) -> Pixels:
-    """`peaks`, but for the cells that hold only noise."""
-    if not noise.drift or not doubtful.any():
-        return peaks * doubtful
-    believed = doubtful & (peaks >= noise.ceiling)
-    # Cells beside a certain change need no close look.
-    spared = cv2.dilate(believed.view(np.uint8), _NEIGHBOURS)
-    rows, columns = np.divmod(np.flatnonzero(doubtful & (spared == 0)), peaks.shape[1])
+def _significant(
+    peaks: Pixels, candidates: NDArray[np.bool_], old: Pixels, new: Pixels, noise: Noise
+) -> Pixels:
+    """`peaks`, with zero for the cells that hold only noise."""
+    if not noise.drift or not candidates.any():
+        return peaks * candidates
+    significant = candidates & (peaks >= noise.ceiling)
+    # Cells beside a certain change need no further test.
+    spared = cv2.dilate(significant.view(np.uint8), _NEIGHBOURS)
+    rows, columns = np.divmod(np.flatnonzero(candidates & (spared == 0)), peaks.shape[1])
     if rows.size:
-        verdicts = believed[rows, columns] = _above_noise(old, new, rows, columns, noise)
+        verdicts = significant[rows, columns] = _above_noise(old, new, rows, columns, noise)
         near_misses = np.count_nonzero(~verdicts & (peaks[rows, columns] >= 2 * _CODED.floor))
-        # Where many cells nearly pass for each that does, a starved encoder is smearing the picture.
-        if noise is not _STARVED and near_misses >= max(_TURMOIL, 2 * int(np.count_nonzero(believed))):
-            return _believed(peaks, believed, old, new, _STARVED)
-    return peaks * believed
+        # Many near misses for each changed cell mean that a starved encoder is smearing the picture.
+        if noise is not _STARVED and near_misses >= max(
+            _MANY_NEAR_MISSES, 2 * int(np.count_nonzero(significant))
+        ):
+            return _significant(peaks, significant, old, new, _STARVED)
+    return peaks * significant
 
 
 def _above_noise(
@@ -239,7 +243,7 @@ def _squares(plane: Pixels, span: int) -> Pixels:
 
 
 def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) -> list[Change]:
-    """Join touching cells. A crowd of pieces is joined more loosely, to bound the work that follows."""
+    """Join touching cells. Too many pieces are joined more loosely, to bound the work that follows."""
     left, top, width, height = cv2.boundingRect(cells)
     if not width:
         return []
@@ -254,20 +258,22 @@ def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) 
     for label, (x, y, w, h, _) in enumerate(stats.tolist()[1:], 1):
         own = cells[y : y + h, x : x + w] * (labels[y : y + h, x : x + w] == label)
         strength = int(own.max())
-        # What noise gets past the thresholds is weak and tiny. A letter is not weak, and a tint is wide.
+        # Noise that passes the thresholds is both weak and tiny. A letter is strong, and a tint is wide.
         if noise.drift and strength < 2 * _CODED.floor and cv2.countNonZero(own) <= 4 < new.size // CELL**2:
             continue
         dx, dy, w, h = cv2.boundingRect(own)
         x1, y1 = (left + x + dx) * CELL, (top + y + dy) * CELL
         box = Box(x1, y1, min(x1 + w * CELL, new.shape[1]), min(y1 + h * CELL, new.shape[0]))
         box = _trimmed(box, old, new, noise, strength)
-        if not noise.drift or box.area >= min(4 if strength >= SMUDGE else 16, new.size):  # else it is dither
+        if not noise.drift or box.area >= min(
+            4 if strength >= ARTIFACT_LEVEL else 16, new.size
+        ):  # else it is dither
             changes.append(Change(time, box, strength))
     return changes
 
 
 def _trimmed(box: Box, old: Pixels, new: Pixels, noise: Noise, strength: int) -> Box:
-    """From whole cells to the pixels that differ. With a codec, the rim of cells was never looked at."""
+    """Shrink a box of whole cells to the pixels that differ. In a video, search one cell further out."""
     if noise.drift and box.area > _MOST_PIXELS_TO_TRIM:
         return box
     if noise.drift:

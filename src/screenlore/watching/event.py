@@ -41,7 +41,7 @@ class Event:
 
     @property
     def moment(self) -> float:
-        """Its place in a list of events: its start, but for the end of a busy spell."""
+        """The time by which events are sorted: the start, except that a finished busy event uses its end."""
         return self.end if self.kind == "busy" and self.end is not None else self.start
 
     def supersedes(self, other: Event) -> bool:

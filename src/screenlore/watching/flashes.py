@@ -55,7 +55,7 @@ def flashes(
 
 
 def gone_at(history: History, shown_at: float, box: Box, until: float) -> float | None:
-    """When the text in `box` lost a good part of its strokes. A caret or a highlight takes none away."""
+    """When the text in `box` lost a tenth of its strokes. A caret or a highlight removes none."""
     shown = history.gray(shown_at, box)
     strokes = np.count_nonzero(new_strokes(shown))
     for change in history.changes(shown_at, until, box):
@@ -66,7 +66,7 @@ def gone_at(history: History, shown_at: float, box: Box, until: float) -> float 
 
 
 def _is_known(line: Span, known: Sequence[Span]) -> bool:
-    """A line that moved is no news. Nor is one that is cut short as it slides, or a counter that counts."""
+    """Whether `line` was seen before, allowing for a move, a cut-off end or a changed number."""
     shape = _NUMBER.sub("0", line.text)
     # The letter at a cut is misread.
     inner = shape[1:-1] if len(shape) > 4 else shape

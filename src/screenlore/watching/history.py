@@ -23,9 +23,9 @@ from screenlore.watching.diff import RIM, Change, Differ, gray
 
 _TILE = 32  # pixels
 _FRAMES_KEPT, _LEAST_BYTES, _MOST_BYTES = 40, 64 * 2**20, 512 * 2**20
-_OVERHEAD = 1_000  # bytes that a patch takes beside its pixels
+_OVERHEAD = 1_000  # bytes that a patch takes besides its pixels
 _MOST_GAPS = 256
-_FEW = 16  # patches, which are quicker to go through than the tiles
+_FEW = 16  # patches; scanning this many is quicker than the tile index
 _RECENT = 10.0  # seconds that labels may look back
 _TIME = attrgetter("time")
 
@@ -40,7 +40,7 @@ class Gap(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class _Patch:
-    """What `change` drew over: the pixels of `box`, on a screen of `size`, which had shown `since` then."""
+    """The pixels of `box` that `change` replaced. They had shown from `since`, on a screen of `size`."""
 
     time: float
     change: Change
@@ -83,7 +83,7 @@ class History:
         return changes
 
     def changes(self, since: float, until: float = math.inf, box: Box | None = None) -> list[Change]:
-        """All that changed from `since` to `until`, in `box` if one is given, in order of time."""
+        """The changes from `since` to `until`, in `box` if one is given, in order of time."""
         with self._lock:
             logs = [self._by_tile.get(tile, []) for tile in _tiles(box)] if box else [self._patches]
             spans = (
@@ -130,7 +130,7 @@ class History:
         return planes, wanted.shifted(-area.x1, -area.y1)
 
     def _to_undo(self, time: float, area: Box, following: int) -> list[_Patch]:
-        """For each tile the first patch after `time`, newest first. A few more do no harm."""
+        """For each tile, the first patch after `time`, newest first. Extra patches are harmless."""
         if following == len(self._patches):
             return []
         near: list[_Patch] = []
@@ -181,7 +181,7 @@ class History:
 
     def _note_gap(self, gap: Gap) -> None:
         self._gaps.append(gap)
-        if len(self._gaps) > _MOST_GAPS:  # the older half become one, which claims no more than they did
+        if len(self._gaps) > _MOST_GAPS:  # merge the older half into one gap that covers them all
             self._gaps.sort(key=attrgetter("end"))
             starts, ends, boxes = zip(*self._gaps[: _MOST_GAPS // 2], strict=True)
             self._gaps[: _MOST_GAPS // 2] = [Gap(min(starts), max(ends), Box.around(boxes))]

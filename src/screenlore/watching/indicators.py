@@ -1,4 +1,4 @@
-"""Telling a busy indicator from its steps: it goes on, and goes nowhere."""
+"""Recognising a busy indicator: it keeps moving, and stays in one place."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ _BUSY_AFTER, _SHIMMER_AFTER, _ANIMATION_AFTER = 0.45, 0.9, 1.5  # seconds
 _MANY_STEPS = 16
 
 
-def is_indicator(track: Track, *, has_ended: bool = False, in_doubt: bool = False) -> bool:
-    """Whether it is a spinner, dots, a bar, a shimmer or an animation. It is `in_doubt` under the pointer."""
+def is_indicator(track: Track, *, has_ended: bool = False, under_pointer: bool = False) -> bool:
+    """Whether the track is a spinner, dots, a bar, a shimmer or an animation."""
     box, steps, age = track.box, track.steps, track.last - track.start
     in_place_for = track.last - track.grew_at
     if track.shifts or len(steps) < 4 or age < _BUSY_AFTER:
         return False
-    if in_doubt or not track.is_slight:
+    if under_pointer or not track.is_slight:
         # A highlight that follows a recorded pointer lights only a little of its range at a time.
-        is_hover = track.history.latest.lossy and not in_doubt and 3 * track.lead.box.area < box.area
+        is_hover = track.history.latest.lossy and not under_pointer and 3 * track.lead.box.area < box.area
         return not is_hover and age >= _ANIMATION_AFTER and in_place_for >= _ANIMATION_AFTER / 2
-    if track.pause >= QUIET and len(steps) < _MANY_STEPS and not _keeps_a_beat(track):
+    if track.pause >= QUIET and len(steps) < _MANY_STEPS and not _is_periodic(track):
         return False
     if track.is_faint:  # a tall one is a scroll bar that fades
         return age >= _SHIMMER_AFTER and 2 * box.width >= box.height
@@ -29,12 +29,12 @@ def is_indicator(track: Track, *, has_ended: bool = False, in_doubt: bool = Fals
         return not track.is_typing and all(is_level(step.box, box) for step in steps[-3:])
     if not (has_ended or in_place_for > max(track.last - steps[-3].time, age / 3)):
         return False
-    # Text that fades or is replaced is no indicator, but a figure that never stops changing is.
+    # Text that fades or is replaced is no indicator, but a number that keeps changing is.
     return (age >= _ANIMATION_AFTER and track.pause < QUIET) or not track.brings_lettering(steps[1:])
 
 
 def is_part_of(track: Track, indicator: Track) -> bool:
-    """The two ends of an arc, the bars of a skeleton, or a bar and its rail may have been followed apart."""
+    """Whether `track` is a piece of `indicator`, such as one end of an arc or one bar of a skeleton."""
     box = indicator.box
     room = box.grown(min(max(box.width, box.height) / 2, 24 * track.scale))
     is_inside = holds(room, track.box) and track.is_slight
@@ -45,6 +45,6 @@ def is_part_of(track: Track, indicator: Track) -> bool:
     return is_alike and (track.onset is not None or not track.brings_lettering(track.steps))
 
 
-def _keeps_a_beat(track: Track) -> bool:
+def _is_periodic(track: Track) -> bool:
     pauses = sorted(b.time - a.time for a, b in pairwise(track.steps[-5:]))
     return pauses[-1] <= 1.5 * pauses[len(pauses) // 2 - 1]

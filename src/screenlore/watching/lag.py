@@ -11,8 +11,8 @@ _HALF_LIFE = 1.0
 class Lag:
     """During an animation frames queue up, and each is later than the last.
 
-    But they leave that queue at a steady pace. When none has come for some paces it is empty, and the next
-    frame will only be as late as a lone one is.
+    They leave that queue at a steady interval. When none has come for longer than that, the queue is empty,
+    and the next frame is only as late as a lone frame would be.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Which of the looks in a history are worth reading, and what they say."""
+"""Choosing and reading the looks in a history. A look is what one region showed after one change."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ from screenlore.watching.text import cleaned
 
 Reader: TypeAlias = Callable[[Picture], Sequence[Span]]
 
-STROKES_IN_A_WORD = 5  # a row through as many letters meets at least as many, and one through a ring fewer
-# Text that keeps still for GAP_SECONDS is held for this long, even if a frame comes late.
+STROKES_IN_A_WORD = 5  # a pixel row through a word crosses this many strokes, and one through a ring fewer
+# Text that keeps still for GAP_SECONDS is seen for at least this long, even if a frame comes late.
 _HELD = 0.7 * GAP_SECONDS
 _LONGEST_FADE = 0.6  # seconds
 _NEAR = 8  # pixels
@@ -38,7 +38,7 @@ _TIME = attrgetter("time")
 
 @dataclass(frozen=True)
 class Look:
-    """What was drawn in `box` at `time`. Some of it stayed for `held` seconds, or longer if that is long."""
+    """What was drawn in `box` at `time`. Part of it stayed for `held` seconds, counted up to a limit."""
 
     time: float
     box: Box
@@ -51,7 +51,7 @@ class Look:
 
     @property
     def rank(self) -> tuple[float, float]:
-        """Of looks that were held as long, the smaller is the quicker to read."""
+        """The sort key: the longest held first, and among those the smallest, which is quickest to read."""
         return (-self.held, self.box.area) if self.is_held else (0, -self.contrast)
 
     def touches(self, box: Box) -> bool:
@@ -68,7 +68,7 @@ class Rows:
 
 
 class Looks:
-    """Follows a history from `since` on. Looks with fewer than `strokes` on every row cannot matter."""
+    """Follows a history from `since` on. A look needs `strokes` strokes across it to count as text."""
 
     def __init__(self, history: History, since: float, read: Reader, strokes: int) -> None:
         self._history = history
@@ -81,10 +81,10 @@ class Looks:
         self._rows: OrderedDict[tuple[object, float], Rows] = OrderedDict()
 
     def unread(self, until: float, area: Box | None) -> Iterator[Look]:
-        """Each look up to `until` that could say something new, once: the longest held first.
+        """Yield each look up to `until` that could hold new text, once, and the longest held first.
 
-        The steps of an animation follow, the clearest first. They are sampled, and passed over where they
-        are only a fainter copy of what was taken already. Last come held looks that bring no new word.
+        The frames of an animation follow, the clearest first. They are sampled, and skipped if they are only
+        a fainter copy of a look already taken. Held looks with no new strokes come last.
         """
         self._list(until)
         wanted = (look for look in self._unread if look.time <= until and (not area or look.touches(area)))
@@ -100,7 +100,7 @@ class Looks:
             yield from self._take(look)
 
     def has_new_strokes(self, look: Look) -> bool:
-        """Whether it has lettering that was no clearer at its last rest, nor in the looks taken around it."""
+        """Whether `look` has text that is clearer than at its last rest, and than in the looks around it."""
         box = Box(*look.box.grown(1).on_grid(self._history.latest.size))
         own = steps(self._history.gray(look.time, box))
         near = [other for other in self._taken if other.box.overlaps(box)]
@@ -134,18 +134,18 @@ class Looks:
         return None if picture.digest == rows.picture.digest else self._rows_of(picture, rows.top)
 
     def held_between(self, start: float, end: float, box: Box) -> list[float]:
-        """The times at which `box` took on a look that it kept for a while."""
+        """The times at which `box` changed and then kept still for a while."""
         times = sorted({change.time for change in self._history.changes(start, end, box)} | {end})
         return [time for time, later in pairwise(times) if time > start and later - time >= _HELD]
 
     def _take(self, look: Look) -> Iterator[Look]:
-        """It stays unread if the caller stops at it."""
+        """The look stays unread if the caller stops iterating at it."""
         yield look
         self._taken.append(look)
         self._unread.remove(look)
 
     def _list(self, until: float) -> None:
-        """How long the newest looks are held is not known yet. They wait, unless `until` calls for them."""
+        """List the new looks. The newest wait until their hold is known, unless `until` includes them."""
         seen_until = self._history.seen_until
         until = until if until <= seen_until else seen_until - _HELD
         changes = self._history.changes(math.nextafter(self._listed_until, math.inf), until)
@@ -167,14 +167,14 @@ class Looks:
         return later[0].time - time if later else _LONGEST_FADE
 
     def _last_rest(self, time: float, box: Box) -> float | None:
-        """When `box` last kept still before `time`, if that was lately. It was at rest at the start."""
+        """When `box` last kept still before `time`, if that was recent. It counts as still at the start."""
         start = max(time - 2 * _LONGEST_FADE, self._since)
         times = [start, *(change.time for change in self._history.changes(start, time, box))]
         rests = (earlier for earlier, later in pairwise(times) if later - earlier >= _HELD)
         return max(rests, default=start if start == self._since else None)
 
     def _is_sampled(self, look: Look) -> bool:
-        """Whether all of it that lasted is in a look that was taken."""
+        """Whether a look that was taken just after this one covers it."""
         return any(
             0 < other.time - look.time < 0.9 * GAP_SECONDS and holds(other.box, look.box, _NEAR)
             for other in self._taken
@@ -186,7 +186,7 @@ class Looks:
         return bool(np.count_nonzero(crossings >= self._strokes) >= 3)
 
     def _around(self, box: Box) -> Box:
-        """With the neighbouring letters, as one stroke of a word may be all that changed."""
+        """`box` with the neighbouring letters, as one stroke of a word may be all that changed."""
         margin = 2 * _LINE * scale_of(self._history.latest.size)
         wider = Box(box.x1 - margin, box.y1 - _NEAR, box.x2 + margin, box.y2 + _NEAR)
         return Box(*wider.on_grid(self._history.latest.size))

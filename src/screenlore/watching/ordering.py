@@ -1,4 +1,4 @@
-"""Holding events back until it is known what they were."""
+"""Delaying events until it is known whether a change was a transient."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from screenlore.core.geometry import Size
-from screenlore.watching.backlog import weight
+from screenlore.watching.backlog import picture_bytes
 from screenlore.watching.event import LARGEST_TOAST, LONGEST_TRANSIENT, Event
 
 # Events that were just decided, and the time up to which the source has been dealt with.
@@ -23,7 +23,7 @@ def in_order(batches: Iterable[Batch]) -> Iterator[Event]:
 
 
 def promptly(batches: Iterable[Batch], screen: Size) -> Iterator[Event]:
-    """For a live screen: at once, but for a change that may be a toast, which waits a little to see."""
+    """For a live screen: at once, except that a change that may be a toast is delayed a little."""
 
     def hold(event: Event) -> float:
         may_go = event.kind == "change" and event.box.area <= LARGEST_TOAST * screen.box.area
@@ -39,12 +39,12 @@ def _held(batches: Iterable[Batch], hold: Callable[[Event], float]) -> Iterator[
             if events:
                 waiting = [old for old in waiting + events if not any(new.supersedes(old) for new in events)]
                 waiting.sort(key=lambda event: event.moment)
-                while sum(map(weight, waiting)) > _MOST_BYTES:
+                while sum(map(picture_bytes, waiting)) > _MOST_BYTES:
                     yield waiting.pop(0)
             due = [event for event in waiting if event.moment + hold(event) <= time]
             waiting = [event for event in waiting if event.moment + hold(event) > time]
             yield from due
     except (Exception, KeyboardInterrupt):
-        yield from waiting  # what was seen before the source failed still stands
+        yield from waiting  # events from before the failure are still valid
         raise
     yield from waiting

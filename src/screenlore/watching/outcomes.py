@@ -1,4 +1,4 @@
-"""What came of some motion, once it has stopped: a change, a transient, a scroll, several, or nothing."""
+"""Turning motion that has stopped into events: a change, a transient, a scroll, several or none."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ import numpy as np
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import holds
 from screenlore.watching import transients
-from screenlore.watching.diff import SMUDGE, Change, differences
+from screenlore.watching.diff import ARTIFACT_LEVEL, Change, differences
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
 from screenlore.watching.overlays import Overlay
-from screenlore.watching.pointer import is_smudge
+from screenlore.watching.pointer import is_codec_artifact
 from screenlore.watching.strokes import INK, is_lettering, new_strokes, steps
 from screenlore.watching.tracks import QUIET, Track
 
@@ -31,11 +31,11 @@ class Outcomes:
     def __init__(self, history: History) -> None:
         self.recent: deque[Change] = deque(maxlen=1024)
         self._history = history
-        self._standing = transients.Standing(history)
+        self._recent_changes = transients.RecentChanges(history)
         self._scrolled_at = -_SCROLL_MEMORY
 
     def scroll_of(self, track: Track) -> Point | None:
-        """A banner pushes a page down in just the way that a short scroll up would."""
+        """The track's shift, or None if it may be a banner that pushed the page down like a short scroll."""
         shift = track.shift
         is_push = shift and 0 < max(shift) < _TALLEST_BANNER * track.scale
         return None if is_push and track.start - self._scrolled_at > _SCROLL_MEMORY else shift
@@ -51,7 +51,7 @@ class Outcomes:
         return [event for run in runs for event in self._of_run(run, is_typing=is_typing)]
 
     def of_indicator(self, track: Track) -> list[Event]:
-        """What it left in its place, such as a full bar or a last figure."""
+        """A change for whatever the indicator left in its place, such as a full bar or a final number."""
         if np.ptp(self._history.gray(track.last, track.box)) < INK:
             return []
         if not self._differences(track.box, track.start, track.last):
@@ -64,7 +64,7 @@ class Outcomes:
         start, end, history = overlay.start, overlay.end, self._history
         if end is None:
             change = pictured(history, "change", start, start, overlay.box, seen=overlay.seen)
-            return [self._standing.add(change, began=start)]
+            return [self._recent_changes.add(change, began=start)]
         if end - start < transients.SHORTEST_LOOK:
             return []
         event = pictured(history, "transient", start, end, overlay.box, seen=overlay.seen)
@@ -72,24 +72,24 @@ class Outcomes:
 
     def _of_run(self, run: Sequence[Change], *, is_typing: bool) -> list[Event]:
         start, (end, box, strength) = run[0].time, merged(run)
-        if all(is_smudge(self._history, step) for step in run):
+        if all(is_codec_artifact(self._history, step) for step in run):
             return []
         changed = list(run)
-        if len(run) > 1 or (self._history.latest.lossy and strength < SMUDGE):
+        if len(run) > 1 or (self._history.latest.lossy and strength < ARTIFACT_LEVEL):
             changed = self._own(self._differences(box, start, end), run)
         events = [] if is_typing else list(transients.within(self._history, run, came_back=not changed))
         if not changed:
             return events
         box = merged(changed).box
-        ended, does_more = self._standing.undone_by(start, end, box)
+        ended, does_more = self._recent_changes.undone_by(start, end, box)
         if does_more:
             change = pictured(self._history, "change", start, end, box)
             arrival = start if is_typing or len(run) == 1 else self._arrival(run, box)
-            ended.append(self._standing.add(replace(change, start=arrival), began=start))
+            ended.append(self._recent_changes.add(replace(change, start=arrival), began=start))
         return events + ended
 
     def _arrival(self, run: Sequence[Change], box: Box) -> float:
-        """When the text that shows in the end came. A window may open, or a menu close, before that."""
+        """When the final text appeared. A window may open, or a menu close, before that."""
         start = run[0].time
         was, now = (self._history.gray(time, box) for time in (just_before(start), run[-1].time))
         if not is_lettering(came := new_strokes(now, was)):
@@ -102,13 +102,13 @@ class Outcomes:
         return run[bisect_left(run, True, hi=len(run) - 1, key=has_come)].time
 
     def _differences(self, box: Box, start: float, end: float) -> list[Change]:
-        """If `box` looks as it did before, what happened in it came to nothing, or was codec noise."""
+        """The net changes in `box`. If there are none, the motion was undone or was codec noise."""
         was, now = (self._history.gray(time, box) for time in (just_before(start), end))
         pieces = differences(was, now, lossy=self._history.latest.lossy)
         return [piece._replace(box=piece.box.shifted(box.x1, box.y1)) for piece in pieces]
 
     def _own(self, pieces: Sequence[Change], run: Sequence[Change]) -> list[Change]:
-        """Less the pieces that belong to something smaller which moved at about the same time."""
+        """Drop the pieces that belong to something smaller that moved at about the same time."""
         box, own = merged(run).box, {step.time: step.box for step in run}
         since, until = run[0].time - QUIET, run[-1].time + QUIET
         others = [

@@ -14,7 +14,7 @@ from screenlore.watching.diff import CELL, cell_maxima, cell_peaks, gray, window
 from screenlore.watching.history import History, just_before
 from screenlore.watching.strokes import INK, Mask, is_lettering, new_strokes, steps
 
-_INTERVAL = 0.03  # seconds between looks
+_INTERVAL = 0.03  # seconds between checks
 _MOVED = 20  # levels
 _LEAST_MOTION = 40  # cells
 _ROW_STEP = 2
@@ -24,7 +24,7 @@ _WORD_GAP = np.ones((3, 5), np.uint8)
 
 @dataclass
 class Overlay:
-    """It showed from `start`, and was last seen at `seen`. It has an `end` once it has gone."""
+    """Text that showed from `start`, and was last seen at `seen`. It has an `end` once it has gone."""
 
     box: Box
     start: float
@@ -34,7 +34,7 @@ class Overlay:
 
 
 class Overlays:
-    """Give it the frames in which one large thing moves, which began to at `start`."""
+    """Finds overlays in the frames of one large moving track, which began at `start`."""
 
     def __init__(self, history: History, start: float, previous: Frame) -> None:
         self.showing: list[Overlay] = []
@@ -42,7 +42,7 @@ class Overlays:
         self._moved = np.zeros([-(-side // CELL) for side in previous.size[::-1]], np.bool_)
 
     def observe(self, box: Box) -> list[Overlay]:
-        """Look at the latest frame. Returns the overlays that have just gone."""
+        """Check the latest frame. Returns the overlays that have just gone."""
         previous, frame = self._frame, self._history.latest
         if frame.time - previous.time < _INTERVAL and self._moved.any():
             return []
@@ -70,7 +70,7 @@ class Overlays:
 
     def _add(self, box: Box, start: float, time: float) -> None:
         for other in self.showing:
-            if other.box.grown(3 * CELL).overlaps(box):  # one that fades in stops bit by bit
+            if other.box.grown(3 * CELL).overlaps(box):  # text that fades in stops changing bit by bit
                 other.box = Box.around([other.box, box])
                 other.look = self._history.gray(time, other.box)
                 return

@@ -1,4 +1,4 @@
-"""Placeholders that move so little that only their look, or their words, say that more is coming."""
+"""Placeholders that barely move, so that only their appearance or their words say that more is coming."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _DOTS_WIDTH = 0.6  # of a capital's height: wider than a full stop, and narrower
 
 
 def loading_texts(picture: Picture, region: Box | None = None) -> set[str]:
-    """Such as "Loading…". Without its dots, "Processing" is as likely to be the status of an order."""
+    """Texts such as "Loading…". Without its dots, "Processing" may be the status of an order."""
     # The dots are told by their shape, so that the rest of the screen need not be read.
     inks = [
         ink
@@ -42,7 +42,7 @@ def loading_texts(picture: Picture, region: Box | None = None) -> set[str]:
 
 
 def looks_unfinished(history: History, start: float, end: float, box: Box) -> bool:
-    """Whether what came to `box` is pale bars, a row of dots, or a few words that trail off in a dot."""
+    """Whether what appeared in `box` is pale bars, a row of dots, or a few words that end in a dot."""
     scale = scale_of(history.latest.size)
     if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
         return False
@@ -59,7 +59,7 @@ def _is_placeholder(pixels: Pixels, before: Pixels, scale: float) -> bool:
         return False
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     contrast = cv2.absdiff(pixels, np.full_like(pixels, np.median(rim)))
-    # What was there before is a neighbour. A stroke that fell on an old one by chance is not.
+    # Ignore what was there before. Closing keeps a new stroke that happens to fall on an old one.
     is_new = cv2.morphologyEx(cv2.absdiff(pixels, before), cv2.MORPH_CLOSE, _NEAR) >= _PALEST
     contrast[~is_new] = 0
     rows = _runs(contrast.max(axis=1) >= _PALEST)

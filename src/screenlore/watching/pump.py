@@ -26,7 +26,7 @@ class EventDetector(Protocol):
 
     @property
     def undecided_since(self) -> float:
-        """When the oldest motion began that has not become an event yet; infinite if there is none."""
+        """The start of the oldest motion that is not an event yet, or infinity if there is none."""
 
     def feed(self, frame: Frame) -> list[Event]: ...
 
@@ -68,7 +68,7 @@ class Pump(Generic[DetectorT]):
 
     @property
     def detector(self) -> DetectorT:
-        """It starts with the first frame, which this may wait for."""
+        """The detector, which is created with the first frame. This may wait for that frame."""
         self.first()
         assert self._detector
         return self._detector
@@ -110,7 +110,7 @@ class Pump(Generic[DetectorT]):
     def batches(self, *, from_start: bool = False) -> Iterator[Batch]:
         """Events as they are decided, several times a second, with the time up to which frames are seen.
 
-        What a slow reader has no room for becomes a gap.
+        Events that a slow reader has no room for become a gap.
         """
         backlog = Backlog()
         with self._changed:

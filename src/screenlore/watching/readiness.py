@@ -16,9 +16,9 @@ from screenlore.watching.placeholders import looks_unfinished
 from screenlore.watching.strokes import scale_of
 from screenlore.watching.tracks import QUIET, Track
 
-_DOUBT = 0.7  # seconds for which a likely indicator may rest and still be running
+_STALL_SECONDS = 0.7  # seconds for which a likely indicator may pause and still be running
 _LONGEST_REST = 2.0
-_LONGEST_TRANSITION = 0.25  # of a hover or a focus ring
+_LONGEST_TRANSITION = 0.25  # seconds, for a hover or a focus ring
 
 
 @dataclass(frozen=True)
@@ -42,19 +42,19 @@ def relevant(
 
 
 def is_moving(track: Track, tracks: Sequence[Track], history: History) -> bool:
-    """Frames arrive late, so its rest is counted up to the time until which they have been seen."""
+    """Frames arrive late, so a track's rest is counted only up to the last time that has been seen."""
     rest = history.seen_until - track.last
     if not QUIET <= rest < _LONGEST_REST:
         return rest < QUIET
     if is_covered(track, tracks):
         return False
-    if track.patience is None:
-        track.patience = _patience(track, tracks, history)
-    return rest < track.patience
+    if track.settle_seconds is None:
+        track.settle_seconds = _settle_seconds(track, tracks, history)
+    return rest < track.settle_seconds
 
 
 def is_covered(track: Track, tracks: Iterable[Track]) -> bool:
-    """Whether something else has been drawn over it since it last moved."""
+    """Whether another track has drawn over `track` since it last moved."""
     place = track.steps[-1].box.center
     return any(
         other is not track
@@ -66,23 +66,26 @@ def is_covered(track: Track, tracks: Iterable[Track]) -> bool:
     )
 
 
-def _patience(track: Track, tracks: Sequence[Track], history: History) -> float:
-    """How long it must rest to have stopped. An indicator that still shows may only have stalled."""
+def _settle_seconds(track: Track, tracks: Sequence[Track], history: History) -> float:
+    """How long `track` must rest to count as stopped. An indicator that shows may only have stalled."""
     box, steps, scale = track.box, track.steps, scale_of(history.latest.size)
     has_gone = np.ptp(history.gray(track.last, box.grown(2))) < 4
     if track.onset and track.is_slight and not has_gone:
         return track.may_rest
     if _is_placeholder(track, history) or (box.height <= 5 * scale and box.width <= 24 * scale):
-        return _DOUBT
+        return _STALL_SECONDS
     if track.is_slight and not has_gone:
         around = (other for other in tracks if other is not track and other.box.grown(24).overlaps(box))
         if (track.is_small or track.is_faint) and any(
-            0 < track.start - other.last < _DOUBT and _is_placeholder(other, history) for other in around
+            0 < track.start - other.last < _STALL_SECONDS and _is_placeholder(other, history)
+            for other in around
         ):
-            return _DOUBT
+            return _STALL_SECONDS
         if len(steps) > 1 and not track.brings_lettering(steps) and not track.is_typing:
             outlasts_transition = track.last - track.start >= _LONGEST_TRANSITION or track.pause >= 0.1
-            return max(_DOUBT, 1.5 * track.pause) if outlasts_transition or track.advances else 2 * QUIET
+            return (
+                max(_STALL_SECONDS, 1.5 * track.pause) if outlasts_transition or track.advances else 2 * QUIET
+            )
     # A starved machine draws an ordinary animation in slow steps.
     return min(1.5 * track.pause, 2 * QUIET) if len(steps) > 2 and not track.onset else QUIET
 

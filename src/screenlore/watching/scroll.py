@@ -17,7 +17,7 @@ from screenlore.watching.strokes import INK, scale_of
 _SAMPLES, _LEAST_SAMPLES = 96, 24
 _LINES_SEARCHED = 48
 _AGREEMENT, _AGREEMENT_UNDER_WAY = 0.6, 0.3  # a codec blurs what scrolls, more with each frame
-_ACROSS = np.arange(-1, 3)  # the pixels by which a stroke is known again
+_ACROSS = np.arange(-1, 3)  # offsets of the pixels that are compared to match a stroke
 
 
 class ScrollMatch(NamedTuple):
@@ -58,7 +58,7 @@ def find_scroll(history: History, change: Change, *, is_under_way: bool) -> Scro
 
 
 def _along_columns(before: Pixels, after: Pixels, agreement: float) -> tuple[int, Box] | None:
-    """Each of some strokes that have just come votes for every shift by which it could have come."""
+    """Each of a sample of new strokes votes for every vertical shift that could have brought it there."""
     height, width = after.shape
     columns = np.arange(1, width - 2, max(width // _LINES_SEARCHED, 1) | 1)
     here, beside = after[:, columns], after[:, columns + 1]

@@ -1,4 +1,4 @@
-"""Did this text show between these times? The history is asked, so no label can hide a message."""
+"""Searching the history for a text between two times. No label is used, so none can hide a message."""
 
 from __future__ import annotations
 
@@ -44,10 +44,10 @@ class SearchResult:
 
 
 class TextSearch:
-    """Looks for `wanted` coming on to the screen after `since`. Each question goes on from the last.
+    """Searches for `wanted` appearing after `since`. Each call of `verdict` continues from the last.
 
-    What showed at `since` already does not count, however it fades or moves, unless it goes and comes back.
-    `affirmed` is as for `find_text`.
+    Text that already showed at `since` does not count, however it fades or moves, unless it goes and comes
+    back. `affirmed` is as for `find_text`.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class TextSearch:
         letters = max(sum(map(str.isalnum, wanted)), 1)
         self._looks = Looks(history, since, read, min(letters, STROKES_IN_A_WORD))
         self._found: list[Occurrence] = []
-        self._doubts: list[Occurrence] = []
+        self._unreadable: list[Occurrence] = []
         self._is_behind = False
 
     def verdict(
@@ -79,13 +79,13 @@ class TextSearch:
         timeout: float = math.inf,
         counts: Callable[[Occurrence], bool] = lambda occurrence: True,
     ) -> SearchResult:
-        """Read for `timeout` seconds at most. With no `until`, it is about all that has been seen so far.
+        """Read for `timeout` seconds at most. With no `until`, the search covers all frames so far.
 
-        `counts` can rule out a occurrence, or the place of some text that could not be read.
+        `counts` can rule out an occurrence, or the place of some text that could not be read.
         """
         if occurrence := next(filter(counts, self._occurrences(until, area, timeout)), None):
             return SearchResult("yes", occurrence)
-        reason = self._doubt(until, area, counts)
+        reason = self._why_unsure(until, area, counts)
         return SearchResult("cannot tell", reason=reason) if reason else SearchResult("no")
 
     def is_same_showing(self, one: Occurrence, other: Occurrence) -> bool:
@@ -142,9 +142,9 @@ class TextSearch:
     def _note_misses(self, look: Look, rows: Rows) -> None:
         unread = (box.shifted(0, rows.top) for box in unread_text(rows.picture, self._wanted))
         changed = [box for box in unread if look.box.overlaps(box) and level(box, look.box)]
-        # A faint copy of a clearer look is hard to read, and says nothing that the other does not.
+        # A faint copy of a clearer look is hard to read, but holds nothing new, so it is ignored.
         if changed and self._looks.has_new_strokes(look):
-            self._doubts += [Occurrence(Span("", box), look.time) for box in changed]
+            self._unreadable += [Occurrence(Span("", box), look.time) for box in changed]
         known = {each.span.text for each in self.near_misses}
         touched = [span for span in rows.spans if look.touches(span.box)]
         near = (Occurrence(span, look.time) for span in nearest_text(touched, self._wanted))
@@ -165,15 +165,15 @@ class TextSearch:
     def _places(self, time: float, box: Box) -> list[Box]:
         return [span.box for span in find_text(self._looks.rows(time, box).spans, self._wanted)]
 
-    def _doubt(self, until: float, area: Box | None, counts: Callable[[Occurrence], bool]) -> str:
+    def _why_unsure(self, until: float, area: Box | None, counts: Callable[[Occurrence], bool]) -> str:
         if gaps := [
             gap for gap in self._history.gaps(self._since, until) if not area or gap.box.overlaps(area)
         ]:
             seconds = max(gap.end - max(gap.start, self._since) for gap in gaps)
             return f"frames were lost for {seconds:.1f} s. Give the machine less to do."
-        for doubt in self._doubts:
-            if doubt.time <= until and (not area or doubt.span.box.overlaps(area)) and counts(doubt):
-                return unread_reason(doubt.span.box, self._wanted)
+        for place in self._unreadable:
+            if place.time <= until and (not area or place.span.box.overlaps(area)) and counts(place):
+                return unread_reason(place.span.box, self._wanted)
         if self._is_behind:
             return "more changed than could be read in time. Narrow it with `within`, or allow more time."
         if self._history.seen_until < until < math.inf:

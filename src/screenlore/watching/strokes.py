@@ -1,4 +1,4 @@
-"""Lettering, told from its strokes and without reading it."""
+"""Detecting text from its strokes, without reading it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def scale_of(size: Size) -> float:
 
 
 def steps(gray: Pixels) -> Pixels:
-    """The steps from left to right. They are the strokes of letters, and owe nothing to their ground."""
+    """The horizontal gradient. It marks the strokes of letters, whatever their background."""
     return cast(Pixels, cv2.absdiff(gray[:, 1:], gray[:, :-1])) if gray.shape[1] > 1 else np.zeros_like(gray)
 
 
@@ -42,7 +42,7 @@ def new_strokes(look: Pixels, *others: Pixels) -> Mask:
 
 
 def is_lettering(strokes: Mask) -> bool:
-    """Whether they make a word or more: some rows that cross many of them."""
+    """Whether `strokes` form a word or more, which takes some rows that cross many strokes."""
     crossings = np.count_nonzero(strokes[:, 1:] & ~strokes[:, :-1], axis=1)
     # A spinner's spokes are as many, but its box is square.
     height, width = strokes.shape

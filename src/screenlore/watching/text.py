@@ -27,7 +27,7 @@ _LONGEST_QUOTE = 160
 
 
 def with_text(event: Event) -> Event | None:
-    """`event` with the lines that it brought. A transient whose every line is still showing was none."""
+    """`event` with the text that it brought. A transient whose lines all still show is no transient."""
     if event.kind not in ("change", "transient", "scroll") or event.text is not None:
         return event
     lines = _lines_touched(event, event.crop)
@@ -42,7 +42,7 @@ def with_text(event: Event) -> Event | None:
         if gone := [line for line in lines if line.text not in staying]:
             lines = gone
         elif (event.end or 0) - event.start < QUIET:
-            return None  # it was on its way, and the change that follows tells of it
+            return None  # the text was moving, and the next change reports it
         else:
             event = replace(event, kind="change", end=event.start)
     return replace(event, text=_text(lines) or None)
@@ -56,7 +56,7 @@ def _is_new(line: Box, shown: Pixels, was: Pixels) -> bool:
 
 
 def shows(picture: Picture, wanted: str) -> bool:
-    """As `expect` judges it: whole words, and exact about digits."""
+    """Whether `picture` has the text, as `expect` judges it: whole words, and exact digits."""
     return bool(find_text(read_spans(picture), wanted))
 
 
@@ -102,7 +102,7 @@ def _text_change(event: Event) -> str:
 
 
 def _lines_touched(event: Event, picture: Picture | None) -> list[Span]:
-    """A crop has a margin, and a box may span things that stayed as they were. Leave their text out."""
+    """The lines that the event redrew. Text in the crop's margin, or that did not change, is left out."""
     if picture is None or event.crop_box is None:
         return []
     box = event.box.shifted(-event.crop_box.x1, -event.crop_box.y1)
@@ -131,7 +131,7 @@ def cleaned(picture: Picture, before: Picture, box: Box) -> Picture:
 
 
 def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
-    """If a panel came, paint out all around it, or words that it half covers are read as its own."""
+    """Paint out everything round a new panel, or words that it half covers would be read as its own."""
     x1, y1, x2, y2 = box.on_grid(picture.size)
     difference = cv2.absdiff(picture.pixels, before.pixels).max(axis=2)
     changed = difference >= max(np.median(difference[y1:y2, x1:x2]) / 2, 6)
@@ -160,7 +160,7 @@ def _extent(changed: NDArray[np.bool_], start: int, stop: int, share: float) -> 
 
 
 def _lettering(panel: Pixels) -> Pixels:
-    """A panel whose ground is mottled, by a codec or by what shows through, with only its strokes left."""
+    """Keep only the strokes of a panel whose background is mottled by a codec or by what shows through."""
     levels = gray(panel).astype(np.float32)
     ground = float(np.median(levels))
     darkest, lightest = np.quantile(levels - ground, [0.005, 0.995])
@@ -180,7 +180,7 @@ def _lettering(panel: Pixels) -> Pixels:
 
 
 def _without_ghost(picture: Picture, before: Picture, box: Box) -> Picture:
-    """Text under a translucent toast shows through and garbles the toast's own. So take it out."""
+    """Subtract the text that shows through a translucent toast, as it garbles the toast's own text."""
     x1, y1, x2, y2 = box.on_grid(picture.size)
     now, under = (p.pixels[y1:y2, x1:x2].astype(np.float32) for p in (picture, before))
     steps_now, steps_under = (np.diff(pixels.mean(axis=2), axis=1) for pixels in (now, under))

@@ -19,13 +19,13 @@ _LINGER = 0.8  # the longest pause between keys, or between the steps of a slow 
 _SPINNER_SIDE, _LINE_HEIGHT = 120, 36  # points
 _FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
 _SIMILAR_AREA = 5
-_STEPS_KEPT = 120  # of an indicator, which may never end
+_STEPS_KEPT = 120  # for an indicator, which may never end
 
 
 class Track:
     """The steps, one for each frame, of one thing that moves.
 
-    `shifts` are those of a scroll, by time. `onset` is the event that said that it is busy.
+    `shifts` are a scroll's shifts, by time. `onset` is the busy event, if the track is an indicator.
     """
 
     def __init__(self, first: Change, history: History, scale: float) -> None:
@@ -33,10 +33,10 @@ class Track:
         self.shifts: dict[float, Point] = {}
         self.onset: Event | None = None
         self.overlays: Overlays | None = None
-        self.patience: float | None = None  # how long it must rest to have stopped, once that is worked out
+        self.settle_seconds: float | None = None  # cached: how long it must rest to count as stopped
         self.history, self.scale = history, scale
         self.grew_at, self._grew_to = first.time, first.box
-        self.lead = first  # the last step that was no scrap
+        self.lead = first  # the last step that was no fragment
 
     @property
     def last(self) -> float:
@@ -44,7 +44,7 @@ class Track:
 
     @property
     def pause(self) -> float:
-        """The longest between its latest steps."""
+        """The longest interval between the latest steps."""
         return max((b.time - a.time for a, b in pairwise(self.steps[-8:])), default=0.0)
 
     @property
@@ -66,7 +66,7 @@ class Track:
 
     @property
     def may_rest(self) -> float:
-        """For how long, and still go on."""
+        """How long the track may pause and still continue."""
         if self.onset:
             return max(1.0, min(2.5 * self.pause, 2.0))
         box = self.lead.box
@@ -75,7 +75,7 @@ class Track:
 
     @property
     def shift(self) -> Point | None:
-        """How far it scrolled. The pane of a scroll stays put; what slides, or is pushed along, does not."""
+        """How far the content scrolled. None for a thing that slid, since a scroll's pane stays in place."""
         matched = [step for step in self.steps if step.time in self.shifts]
         if not matched or 3 * len(matched) < len(self.steps):
             return None
@@ -87,13 +87,13 @@ class Track:
         return total if total[axis] and not has_slid else None
 
     def takes(self, step: Change) -> bool:
-        """Whether `step` is more of the same, and not something else that happens in the same place."""
+        """Whether `step` continues this track, and is not something else in the same place."""
         box, previous, scale = step.box, self.lead.box, self.scale
         if not self.box.grown(max(100 * scale, self.box.width)).overlaps(box):
             return False
-        if self._is_scrap(step):
+        if self._is_fragment(step):
             return True
-        if self.shifts:  # too fast to be matched
+        if self.shifts:  # a scroll too fast to be matched
             return self.box.overlaps(box) and 4 * box.area >= previous.area
         if self.is_faint and step.strength < _FAINT * (2 if len(self.steps) > 2 else 1):
             return self.box.grown(100 * scale).overlaps(box)  # a shimmer lights one bar after another
@@ -115,20 +115,20 @@ class Track:
             return is_similar and holds(self.box, box, (4 if self.is_thin else 32) * scale)
         return is_similar and step.time - self.last < QUIET and previous.grown(20 * scale).overlaps(box)
 
-    def _is_scrap(self, step: Change) -> bool:
-        """What stirs in a zoom, a pan or a transition while that goes on is part of it."""
+    def _is_fragment(self, step: Change) -> bool:
+        """Whether `step` is a small change inside a zoom, a pan or a transition that is under way."""
         is_under_way = len(self.steps) > 1 and step.time - self.lead.time < QUIET
         is_lesser = _SIMILAR_AREA * step.box.area < self.lead.box.area
         is_inside = holds(self.box, step.box, 24 * self.scale)
         return is_under_way and is_lesser and is_inside and not self.is_slight
 
     def extend(self, step: Change) -> None:
-        is_scrap = self._is_scrap(step)
+        is_fragment = self._is_fragment(step)
         if not holds(self._grew_to, step.box, 2):
             self.grew_at, self._grew_to = step.time, Box.around([self.box, step.box])
-        self.box, self.patience = Box.around([self.box, step.box]), None
+        self.box, self.settle_seconds = Box.around([self.box, step.box]), None
         self.steps.append(merged([self.steps.pop(), step]) if step.time == self.last else step)
-        self.lead = self.lead if is_scrap else self.steps[-1]
+        self.lead = self.lead if is_fragment else self.steps[-1]
         if self.onset and len(self.steps) > 2 * _STEPS_KEPT:
             del self.steps[:-_STEPS_KEPT]
 
@@ -146,7 +146,7 @@ class Track:
         return bool(left)
 
     def runs(self) -> list[list[Change]]:
-        """Its steps, parted wherever it came to rest."""
+        """The steps, split wherever the track came to rest."""
         runs = [[self.steps[0]]]
         for previous, step in pairwise(self.steps):
             if step.time - previous.time >= QUIET:
@@ -156,7 +156,7 @@ class Track:
 
     @property
     def is_typing(self) -> bool:
-        """It advances along a line a few letters at a time, and leaves strokes behind."""
+        """Whether the track advances along a line a few letters at a time, and leaves strokes behind."""
         if not (self.is_thin and self.advances):
             return False
         heights = sorted(step.box.height for step in self.steps)

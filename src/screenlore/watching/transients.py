@@ -20,13 +20,13 @@ from screenlore.watching.history import History, just_before
 from screenlore.watching.pointer import may_be_pointer
 from screenlore.watching.strokes import Mask, extent, has_moved_from, is_lettering, new_strokes
 
-SHORTEST_LOOK = 0.07  # seconds; what holds for less is on its way somewhere
-_MOST_LOOKS, _MOST_IN_SERIES, _MOST_STANDING = 48, 4, 32
+SHORTEST_LOOK = 0.07  # seconds; anything briefer is a frame of a transition
+_MOST_LOOKS, _MOST_IN_SERIES, _MOST_RECENT = 48, 4, 32
 _SHORTEST_WORD = 24  # pixels
 
 
 def within(history: History, run: Sequence[Change], *, came_back: bool) -> Iterator[Event]:
-    """The looks in a run that hold something which neither its first nor its last look does."""
+    """The transients inside a run: frames that show something that its first and last frames do not."""
     box, start, end = merged(run).box, run[0].time, run[-1].time
     spans = [(step.time, following.time) for step, following in pairwise(run)]
     # Among many steps at a steady pace, a look stands out by being held for longer.
@@ -47,7 +47,7 @@ def within(history: History, run: Sequence[Change], *, came_back: bool) -> Itera
             is_pointer = may_be_pointer(history, extent(strokes) if strokes.any() else box, until - since)
             is_new = is_new and (is_lettering(strokes) or not is_pointer)
         else:
-            is_new = is_lettering(strokes) and _is_some(history, new_strokes(look, *known))
+            is_new = is_lettering(strokes) and _has_strokes(history, new_strokes(look, *known))
             is_new = is_new and not any(has_moved_from(look, strokes, other) for other in known)
         if is_new:
             known.append(look)
@@ -62,23 +62,23 @@ def within(history: History, run: Sequence[Change], *, came_back: bool) -> Itera
 
 
 def with_after(history: History, event: Event, since: float, until: float | None = None) -> Event:
-    """With a picture of all that changed as it went, unless it just gave way to what it had covered."""
+    """Add a picture of all that changed as `event` ended, unless that only uncovered what lay under it."""
     changes = [each for each in history.changes(since, until or since) if each.box.width >= _SHORTEST_WORD]
     if not changes or (until is None and event.crop_box and holds(event.crop_box, merged(changes).box)):
         return event
     return replace(event, after=history.picture(until or since, merged(changes).box.grown(_SHORTEST_WORD)))
 
 
-class Standing:
+class RecentChanges:
     """The recent changes, any of which may yet be undone and so turn out to be a transient."""
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._changes: dict[Event, float] = {}  # each with the last moment at which none of it showed
+        self._changes: dict[Event, float] = {}  # each with the last moment before it showed
 
     def add(self, change: Event, *, began: float) -> Event:
         self._changes[change] = just_before(began)
-        if len(self._changes) > _MOST_STANDING:
+        if len(self._changes) > _MOST_RECENT:
             del self._changes[next(iter(self._changes))]
         return change
 
@@ -113,19 +113,21 @@ class Standing:
         drawn = came >= 8
         if np.count_nonzero(drawn & (cv2.absdiff(now, was) <= came // 3)) <= 0.75 * np.count_nonzero(drawn):
             return False
-        # A panel takes its own ground away with it, whatever has changed under it meanwhile.
+        # A panel has gone once its own background has, whatever changed under it meanwhile.
         if not (is_toast and np.count_nonzero(drawn) >= 0.6 * drawn.size):
-            # A 6 that becomes an 8 and then a 9 gains a stroke and loses it, but more has changed than that.
+            # A 6 that becomes an 8 and then a 9 gains a stroke and loses it, but is no transient.
             if is_part or (shared.width < 3 * shared.height and not holds(shared, box, 2)):
                 return False
             left = differences(was, now, lossy=history.latest.lossy)
             if sum(piece.box.area for piece in left) > 0.15 * shared.area:
                 return False
-        is_plain = not _is_some(history, new_strokes(shown))
-        return (is_plain or _is_some(history, new_strokes(shown, was, now))) and not _is_restyled(was, shown)
+        is_plain = not _has_strokes(history, new_strokes(shown))
+        return (is_plain or _has_strokes(history, new_strokes(shown, was, now))) and not _is_restyled(
+            was, shown
+        )
 
     def _series_from(self, first: Event, end: float) -> list[Event]:
-        """What took its place meanwhile, as "Saved" does that of "Saving", has gone as well."""
+        """End `first`, and each message that replaced it meanwhile, as "Saved" replaces "Saving"."""
         inside = [
             each for each in self._changes if each.start > first.start and holds(first.box, each.box, 4)
         ]
@@ -149,11 +151,13 @@ class Standing:
 
 
 def _are_different(history: History, one: Pixels, other: Pixels, was: Pixels) -> bool:
-    """Whether each has strokes of its own. What shows through a fading panel was there before it."""
-    return _is_some(history, new_strokes(one, other, was)) and _is_some(history, new_strokes(other, one, was))
+    """Whether each image has strokes of its own, apart from those of `was`, which may show through."""
+    return _has_strokes(history, new_strokes(one, other, was)) and _has_strokes(
+        history, new_strokes(other, one, was)
+    )
 
 
-def _is_some(history: History, strokes: Mask) -> bool:
+def _has_strokes(history: History, strokes: Mask) -> bool:
     return bool(np.count_nonzero(strokes) >= (8 if history.latest.lossy else 4))
 
 

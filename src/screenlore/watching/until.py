@@ -13,11 +13,11 @@ from screenlore.watching.search import Occurrence, TextSearch
 
 _ASKED_EVERY = 0.25  # seconds
 _FADE = 0.1
-_GRACE = 1.0  # for the event that brought the text to be decided
+_GRACE = 1.0  # seconds for the event that brought the text to be decided
 
 
 class Until:
-    """The history is asked, so the text is found even where it made no event. Times count from `origin`."""
+    """Searches the history, so the text is found even where it made no event. Times count from `origin`."""
 
     def __init__(
         self, history: History, wanted: str, origin: float, region: Box | None, ignore: Sequence[Box]
@@ -36,15 +36,15 @@ class Until:
                 self._ask(asked_at)
             told = [*told[-64:], *events]
             yield [event for event in events if not self.occurrence or self._has_begun(event)], time
-            if self.occurrence and (any(map(self.brought_it, told)) or time > self._time + _GRACE):
+            if self.occurrence and (any(map(self.brought_text, told)) or time > self._time + _GRACE):
                 break
         else:
             self._ask(self._history.seen_until)
-        if (seen := self.occurrence) and not any(map(self.brought_it, told)):
+        if (seen := self.occurrence) and not any(map(self.brought_text, told)):
             event = pictured(self._history, "change", seen.time, seen.time, seen.span.box)
             yield [replace(event, text=seen.line).counted_from(self._origin)], self._time
 
-    def brought_it(self, event: Event) -> bool:
+    def brought_text(self, event: Event) -> bool:
         if not self.occurrence or event.kind not in ("change", "transient", "scroll"):
             return False
         is_then = self._has_begun(event) and self._time <= (event.end or event.start)

@@ -8,7 +8,7 @@ from screenlore.core.actions import Click, Drag, Hover, Launch, Press, Scroll, S
 from screenlore.core.errors import InputError, ScreenError, Unsupported
 from screenlore.core.geometry import Point
 from screenlore.screens.desktop import check_desktop
-from screenlore.screens.desktop.camera import BLANK
+from screenlore.screens.desktop.grabber import BLANK
 from tests.support.browser import eventually
 from tests.support.desktop import Probe, end, names, node
 

@@ -25,9 +25,9 @@ def open_link(device: Device, url: str) -> None:
 
 def _start(device: Device, failure: str, *intent: str) -> None:
     reply = device.run("am", "start", *intent)
-    # Its first line repeats the intent, in which the word "Error" would mean nothing.
-    if complaint := reply._replace(output=re.sub(rb"\AStarting:.*", b"", reply.output)).complaint:
-        raise InputError(f"{failure} on {device.serial}: {complaint}")
+    # The first line repeats the intent, which may itself hold the word "Error".
+    if error_text := reply._replace(output=re.sub(rb"\AStarting:.*", b"", reply.output)).error_text:
+        raise InputError(f"{failure} on {device.serial}: {error_text}")
 
 
 def _launcher_activity(device: Device, app: str) -> str:
@@ -36,7 +36,7 @@ def _launcher_activity(device: Device, app: str) -> str:
     by_package = {component.partition("/")[0]: str(component) for component in reversed(components)}
     if app in by_package:
         return by_package[app]
-    # adb is not told the names under the icons, but a package is usually called after its app.
+    # adb cannot see the names under the icons, but a package is usually named after its app.
     word = "".join(app.lower().split())
     named = sorted(package for package in by_package if word in package.lower().split("."))
     if len(named) == 1:

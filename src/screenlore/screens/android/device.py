@@ -1,4 +1,4 @@
-"""Choosing a device and running commands on it. This is the only way to its shell, and it quotes."""
+"""Choosing a device and running commands on it. Every shell command passes through here, and is quoted."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from screenlore.core.errors import ScreenError
 
 REPLY_SECONDS = 30.0
 _STATUS = re.compile(rb"<status (\d+)>\r?\n\Z")
-_COMPLAINT = re.compile(r"^.*(?:Exception|\bE(?:rror|RROR)\b|Unknown command).*$", re.MULTILINE)
+_ERROR_LINE = re.compile(r"^.*(?:Exception|\bE(?:rror|RROR)\b|Unknown command).*$", re.MULTILINE)
 _REMEDIES = {
     "unauthorized": "has not authorised this computer. Unlock it, and accept the USB debugging prompt",
     "authorizing": "is still being authorised. Try again in a moment",
@@ -35,9 +35,9 @@ class ShellResult(NamedTuple):
         return self.output.decode(errors="replace").strip()
 
     @property
-    def complaint(self) -> str | None:
+    def error_text(self) -> str | None:
         """Why the command failed, if it did. Android's tools often fail with a status of 0."""
-        if said := _COMPLAINT.findall(self.text):
+        if said := _ERROR_LINE.findall(self.text):
             return str(said[-1]).strip()[:200]
         return (self.text.partition("\n")[0][:200] or f"status {self.status}") if self.status else None
 
@@ -59,13 +59,13 @@ class Device:
         return self._execute(_quoted(words), seconds)
 
     def run_twice(self, *words: object, apart: float) -> ShellResult:
-        """Start the second while the first still runs: on older devices it takes too long to end."""
+        """Start the command again while it still runs, since on older devices it takes too long to end."""
         return self._execute(f"{_quoted(words)} & sleep {apart:g}; {_quoted(words)}; wait $!", 0)
 
     def ask(self, *words: object) -> str:
         reply = self.run(*words)
         if reply.status:
-            raise self.refused(str(words[0]), reply.complaint)
+            raise self.refused(str(words[0]), reply.error_text)
         return reply.text
 
     def refused(self, command: str, why: str | None) -> ScreenError:
@@ -97,7 +97,7 @@ def find_device(serial: str | None) -> Device:
             "Plug one in with USB debugging on, or start an emulator; `adb devices` should list it."
         )
     if not serial:
-        # One that waits to be authorised counts: it is as likely to be the one that was meant.
+        # A device that awaits authorisation counts, since it may be the one that was meant.
         serial, *others = [name for name, state in states.items() if state != "offline"] or states
         if others:
             raise ScreenError(f"Several Android devices are connected. Name one of: {listing}.")

@@ -27,6 +27,6 @@ def check(device: Device, kind: str, reply: ShellResult) -> None:
             f"The Android device {device.serial} does not let adb send input.\n"
             'In its developer options, turn on "USB debugging (Security settings)" or the like.'
         )
-    if complaint := reply.complaint:
+    if error_text := reply.error_text:
         # The device's own words might repeat the text, which may be a secret.
-        raise device.refused(f"input {kind}", f"status {reply.status}" if kind == "text" else complaint)
+        raise device.refused(f"input {kind}", f"status {reply.status}" if kind == "text" else error_text)

@@ -87,7 +87,7 @@ def _send_as_keys(device: Device, text: str) -> None:
 
 
 def _require_adb_keyboard(device: Device) -> None:
-    """Switching to it ourselves would lose text: nothing tells when a new keyboard has reached the field."""
+    """We do not switch keyboards ourselves: nothing says when the new one is ready, so text is lost."""
     if device.ask("settings", "get", "secure", "default_input_method") != ADB_KEYBOARD:
         raise Unsupported(
             "Nothing was typed: over adb, Android takes only ASCII. Install the ADBKeyBoard app, then:\n"

@@ -1,4 +1,4 @@
-"""The Screen that the rest of screenlore sees."""
+"""An Android device as a Screen."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class AndroidScreen:
         self._is_requested = True
 
     def tree(self) -> Tree:
-        self._screenshot()  # the device may have turned since the last
+        self._screenshot()  # the device may have rotated since the last screenshot
         return read_tree(self._device, self._display)
 
     def perform(self, action: Action) -> None:

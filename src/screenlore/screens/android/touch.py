@@ -18,8 +18,8 @@ _FINGER = "finger"
 _DOUBLE_TAP_SECONDS = 0.12
 _SWIPE_SECONDS = 0.2
 _DRAG_SECONDS = 0.8
-# As shares of the screen's shorter side. A scroll is slow so that the content does not fly on, begins clear
-# of the edges' system gestures, and is never so short that it would count as a tap.
+# These are shares of the screen's shorter side. A scroll is slow so that it does not fling, begins clear of
+# the edges' system gestures, and is never so short that it would count as a tap.
 _SCROLL_PER_SECOND = 0.8
 _MARGIN = 0.12
 _SHORTEST_STROKE = 0.06
@@ -101,7 +101,7 @@ class Touch:
         inject(self._device, "motionevent", phase, *self._last or ())
 
     def _lift(self) -> None:
-        with suppress(Unsupported):  # then it never went down
+        with suppress(Unsupported):  # the finger never went down
             self._motion("UP")
 
     def _scroll(self, display: Display, origin: Point, dx: float, dy: float) -> None:

@@ -16,7 +16,7 @@ from screenlore.screens.android.touch import Display
 
 _ATTEMPTS = 3  # it fails while one screen gives way to the next
 _MAX_DEPTH = 200
-# By the end of the class name, first fit first.
+# Roles by the end of the class name. The first match is used.
 _ROLES = {
     "EditText": "textbox",
     "AutoCompleteTextView": "textbox",
@@ -49,15 +49,15 @@ def read_tree(device: Device, display: Display) -> Tree:
     path = f"/data/local/tmp/screenlore-{secrets.token_hex(4)}.xml"
     for _ in range(_ATTEMPTS):
         try:
-            complaint = device.run("uiautomator", "dump", path).complaint
-            if not complaint:
+            error_text = device.run("uiautomator", "dump", path).error_text
+            if not error_text:
                 return parse_dump(device.ask("cat", path), display)
         finally:
             device.run("rm", "-f", path)
-        if "idle state" in complaint:
-            break  # it has waited ten seconds already
+        if "idle state" in error_text:
+            break  # uiautomator has waited ten seconds already
     raise ScreenError(
-        f"The Android device {device.serial} gave no tree ({complaint}).\n"
+        f"The Android device {device.serial} gave no tree ({error_text}).\n"
         "uiautomator needs a still screen, and no other tool using it. Use a model that reads pixels."
     )
 
@@ -70,7 +70,7 @@ def parse_dump(xml: str, display: Display) -> Tree:
             f"uiautomator's tree cannot be read ({error}). Use a model that reads pixels."
         ) from error
     for element in islice(hierarchy.iter(), MAX_TREE_NODES, None):
-        element.attrib.clear()  # with no bounds it is left out
+        element.attrib.clear()  # an element with no bounds is left out
     roots = _children(hierarchy, display, display.frame.box, depth=0, nesting=0)
     return Tree(roots, app=next((top.get("package", "") for top in hierarchy), ""))
 
@@ -122,9 +122,9 @@ def _node(element: ElementTree.Element, role: str, box: Box, children: tuple[Nod
     # An empty field gives its hint as its text.
     text = "" if "password" in states or text == hint else text
     if role == "combobox":
-        states.discard("scrollable")  # a spinner says so because it has more than one choice
+        states.discard("scrollable")  # a spinner with several choices claims to scroll
         if not text and [child.role for child in children] in (["text"], ["checkbox"]):
-            text, children = children[0].name, ()  # the view of the choice
+            text, children = children[0].name, ()  # the child shows the choice
     is_field = role in ("combobox", "textbox")
     name, value = (description or hint, text) if is_field else (text or description, "")
     if not name and role == "button" and len(children) == 1 and children[0].role in ("text", "img"):

@@ -1,4 +1,4 @@
-"""Three ways to come by a page: launch a browser, attach to one, or look over a test's shoulder."""
+"""Three ways to get a page: launch a browser, attach to one, or observe a page that a test drives."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ async def go_to(page: Page, url: str) -> None:
     try:
         await page.goto(url, wait_until="domcontentloaded")
     except PlaywrightError as error:
-        if "interrupted by another navigation" in str(error):  # the page sent us on
+        if "interrupted by another navigation" in str(error):  # the page redirected
             return
         cause = cause_of(error).partition(" at ")[0]
         raise (NotListening if "REFUSED" in cause else ScreenError)(
@@ -38,7 +38,7 @@ async def go_to(page: Page, url: str) -> None:
 
 
 class Connection:
-    """Owns Playwright and the browser. Closing ends a browser that we launched, and only leaves another's."""
+    """Owns Playwright and the browser. Closing ends a browser that we launched, and detaches from others."""
 
     def __init__(self, feed: FrameFeed) -> None:
         self._feed = feed
@@ -89,7 +89,7 @@ class Connection:
         )
         page = await context.new_page()
         tabs = Tabs(browser, context, self._feed, self._relay)
-        await tabs.take_charge(options.dialogs)
+        await tabs.start_managing(options.dialogs)
         await tabs.unless_frozen(page, go_to(page, url))
         await tabs.bring_forward(page)
         return tabs
@@ -110,9 +110,9 @@ class Connection:
         pages = [page for context in browser.contexts for page in context.pages]
         page = await _in_front(pages) if pages else await browser.contexts[0].new_page()
         tabs = Tabs(browser, page.context, self._feed, self._relay)
-        await tabs.take_charge(options.dialogs)
+        await tabs.start_managing(options.dialogs)
         for frame in page.frames:
-            with suppress(PlaywrightError):  # it has just gone
+            with suppress(PlaywrightError):  # the frame has just gone
                 await frame.evaluate(OPEN_IN_PAGE)
         await tabs.bring_forward(page)
         return tabs
@@ -134,11 +134,11 @@ class Connection:
         raise ScreenError("The page to watch has been closed. Start watching while it is open.")
 
     async def _start_playwright(self) -> BrowserType:
-        await self._resources.enter_async_context(self._relay)  # it loads while the browser starts
+        await self._resources.enter_async_context(self._relay)  # the relay loads while the browser starts
         return (await self._resources.enter_async_context(async_playwright())).chromium
 
     async def _share(self, browser: Browser) -> None:
-        """Let the relay in, by a socket file. A debugging port would be open to every user of the machine."""
+        """Connect the relay by a socket file. A debugging port would be open to every local user."""
         try:
             self._relay.connect((await browser.bind("screenlore"))["endpoint"])
         except PlaywrightError as error:
@@ -150,12 +150,12 @@ class Connection:
 
 
 async def _unbind(browser: Browser) -> None:
-    with suppress(PlaywrightError):  # it has died
+    with suppress(PlaywrightError):  # the browser has died
         await browser.unbind()
 
 
 async def _in_front(pages: list[Page]) -> Page:
-    """The tab that a person sees, and one that shows something before an empty one."""
+    """The visible tab, preferring one with content to an empty one."""
     ranks = [
         (await page.evaluate("!document.hidden"), not page.url.startswith(("about:", "chrome:", "devtools:")))
         for page in pages

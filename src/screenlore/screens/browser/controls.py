@@ -173,7 +173,7 @@ class BrowserInput:
             key = key.upper()
         if len(key) > 1 or (key.isascii() and key.isprintable()):
             return partial(send, page.keyboard.down, key), partial(send, page.keyboard.up, key)
-        # Playwright inserts what is on no US key without a key event, so a canvas would never see it.
+        # Playwright inserts a character that is on no US key without a key event, so a canvas misses it.
         dispatch = partial(send, cdp.send, "Input.dispatchKeyEvent")
         return (
             partial(dispatch, {"type": "keyDown", "key": key, "text": key}),

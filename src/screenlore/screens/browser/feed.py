@@ -9,7 +9,7 @@ from screenlore.core.errors import ScreenError
 from screenlore.core.frames import GAP_SECONDS, Frame
 
 _MOST_BYTES = 64 * 2**20  # frames wait as PNG
-# A reader that is this far behind skips the frames that it can do without.
+# A reader that is this far behind skips frames, as far as that leaves no gap.
 _BEHIND_SECONDS = 0.5
 
 
@@ -40,7 +40,7 @@ class FrameFeed:
             self._changed.notify_all()
 
     def end(self, reason: str) -> None:
-        """No more will come. The first reason given stands."""
+        """End the feed. Only the first reason is kept."""
         with self._changed:
             self._failure = self._failure or reason
             self._changed.notify_all()

@@ -15,7 +15,7 @@ from screenlore.screens.browser.tabs import Tabs
 
 
 class Fence:
-    """It pauses requests in the browser itself.
+    """Pauses requests at the level of the browser.
 
     Playwright's routes miss redirects, and a session on a new tab would come after its first request.
     """
@@ -28,20 +28,20 @@ class Fence:
         cdp.on("Fetch.requestPaused", self._judge)
 
     @classmethod
-    async def put_up(cls, tabs: Tabs, allows: Callable[[str], bool]) -> Fence:
+    async def install(cls, tabs: Tabs, allows: Callable[[str], bool]) -> Fence:
         cdp = await tabs.browser.new_browser_cdp_session()
         fence = cls(tabs, cdp, allows, await _open_tabs(cdp) - tabs.target_ids)
         await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "*", "resourceType": "Document"}]})
         return fence
 
-    async def take_down(self) -> None:
+    async def remove(self) -> None:
         await self._cdp.detach()
 
     async def _judge(self, paused: dict[str, Any]) -> None:
         request, frame = {"requestId": paused["requestId"]}, paused["frameId"]
         with suppress(PlaywrightError):  # the tab has closed, and its request with it
             is_tab = frame in await _open_tabs(self._cdp)
-            # A frame's first load is its page's doing, as an image is. After that a click may have led it on.
+            # An iframe's first load is allowed, as an image is. A later load may come from a click.
             is_held = frame not in self._others if is_tab else frame in await self._tabs.loaded_frames()
             if not is_held or self._allows(paused["request"]["url"]):
                 await self._cdp.send("Fetch.continueRequest", request)
@@ -54,7 +54,7 @@ class Fence:
 
 
 async def check_files(browser: Browser, check: Callable[[str], None], feed: FrameFeed) -> None:
-    """A page that is a file can frame, picture or go on to any other file. Each must pass `check`."""
+    """Pass every local file through `check`, since a local page can embed or open any other file."""
     cdp = await browser.new_browser_cdp_session()
 
     async def judge(paused: dict[str, Any]) -> None:

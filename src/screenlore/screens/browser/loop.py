@@ -14,7 +14,7 @@ from screenlore.core.errors import ScreenError
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 45
+CALL_TIMEOUT_SECONDS = 45
 
 
 def cause_of(error: BaseException) -> str:
@@ -38,10 +38,10 @@ class LoopThread:
             raise ScreenError("The browser screen is closed. Open a new one.")
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
-            return future.result(PATIENCE_SECONDS)
+            return future.result(CALL_TIMEOUT_SECONDS)
         except TimeoutError as error:
             raise ScreenError(
-                f"The page did not respond for {PATIENCE_SECONDS} s. Look for a script that never ends."
+                f"The page did not respond for {CALL_TIMEOUT_SECONDS} s. Look for a script that never ends."
             ) from error
         except PlaywrightError as error:
             raise ScreenError(f"The browser failed: {cause_of(error)}.") from error

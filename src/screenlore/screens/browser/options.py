@@ -22,8 +22,8 @@ DialogPolicy: TypeAlias = Literal["show", "accept", "dismiss"]
 class BrowserOptions:
     """`viewport` is in CSS pixels, and frames are `scale` times that. Only `dialogs` applies on attaching.
 
-    `check_file` gets the URL of each local page or picture to be shown. If it raises, that ends the screen.
-    With `only_hosts`, nothing in the browser can reach any other host. They may hold wildcards.
+    `check_file` gets the URL of each local page or picture to be shown. If it raises, the screen ends. With
+    `only_hosts`, which may hold wildcards, nothing in the browser can reach any other host.
     """
 
     headed: bool = False
@@ -53,12 +53,12 @@ class BrowserOptions:
         storage_state: str | os.PathLike[str] | None,
         dialogs: DialogPolicy = "show",
     ) -> BrowserOptions:
-        """From the keywords of a public function."""
+        """Build the options from the keywords of a public function."""
         size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
         return cls(headed, size, scale, Path(storage_state) if storage_state else None, dialogs)
 
     def as_flow_settings(self) -> Record:
-        """Those that are not at their default."""
+        """The options that are not at their default."""
         settings = {
             "viewport": "x".join(map(str, self.viewport)),
             "scale": self.scale,
@@ -72,7 +72,7 @@ class BrowserOptions:
         }
 
     def network_switches(self) -> list[str]:
-        """The rules also hold for IP addresses. A proxy would resolve names itself, and WebRTC needs none."""
+        """Switches that enforce `only_hosts`. A proxy and WebRTC would bypass the resolver's rules."""
         if self.only_hosts is None:
             return []
         rules = ["MAP * ~NOTFOUND", *(f"EXCLUDE {host}" for host in self.only_hosts)]

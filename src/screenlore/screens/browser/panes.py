@@ -27,7 +27,7 @@ async def list_panes(tab: Tab, texts: list[str]) -> list[Pane]:
 
 async def scroll_pane(pane: Pane, to: Point) -> None:
     frame, number, scale = cast("tuple[PageFrame, int, float]", pane.key)
-    with suppress(PlaywrightError):  # its document has gone
+    with suppress(PlaywrightError):  # the pane's document has gone
         await frame.evaluate(_SCROLL, [number, to.x / scale, to.y / scale])
 
 

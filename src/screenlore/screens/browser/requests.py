@@ -44,7 +44,7 @@ class Requests:
         context.on("requestfailed", self._end)
 
     def since(self, since: float, pages: Container[Page]) -> list[PageRequest]:
-        """Those that `pages` began from `since` on. One that only repeats an earlier one is a poll."""
+        """The requests that `pages` began from `since` on. A repeat of an earlier request is a poll."""
         found = []
         first_end: dict[tuple[str, str, bytes], float] = {}
         for request, exchange in self._exchanges.items():
@@ -64,9 +64,9 @@ class Requests:
         if request.resource_type not in _AWAITED_KINDS:
             return
         now = time.monotonic()
-        patience = _LONG_POLL_SECONDS if request.method == "GET" else math.inf
-        with suppress(PlaywrightError):  # it belongs to no page yet, or to a service worker
-            self._exchanges[request] = _Exchange(request.frame.page, now, now + patience)
+        longest_wait = _LONG_POLL_SECONDS if request.method == "GET" else math.inf
+        with suppress(PlaywrightError):  # the request has no page yet, or is a service worker's
+            self._exchanges[request] = _Exchange(request.frame.page, now, now + longest_wait)
         if len(self._exchanges) > _KEPT:
             del self._exchanges[next(iter(self._exchanges))]
 
@@ -76,7 +76,7 @@ class Requests:
         is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
         exchange.awaited_until = time.monotonic() + (0 if is_stream else _STREAM_SECONDS)
         if request.is_navigation_request() and response.ok:
-            # The requests of the document that it replaces may never be heard of again.
+            # The requests of the replaced document may never report their end.
             for other in self._exchanges:
                 if other is not request and other.frame is request.frame:
                     self._end(other)

@@ -1,4 +1,4 @@
-"""The Screen that the rest of screenlore sees."""
+"""A Chromium tab as a Screen."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from screenlore.screens.browser.connection import Connection
 from screenlore.screens.browser.controls import BrowserInput
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import Fence
-from screenlore.screens.browser.loop import PATIENCE_SECONDS, LoopThread
+from screenlore.screens.browser.loop import CALL_TIMEOUT_SECONDS, LoopThread
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.browser.panes import list_panes, scroll_pane
 from screenlore.screens.browser.tab import Tab
@@ -91,7 +91,7 @@ class BrowserScreen:
         self._loop.call(self._tabs.capture(repeat=True))
 
     def responds(self, timeout: float) -> bool:
-        return self._loop.call(self._tabs.responds(min(timeout, PATIENCE_SECONDS - 1)))
+        return self._loop.call(self._tabs.responds(min(timeout, CALL_TIMEOUT_SECONDS - 1)))
 
     def requests(self, since: float) -> list[PageRequest]:
         return self._loop.call(self._tabs.requests(since))
@@ -120,15 +120,15 @@ class BrowserScreen:
 
     @contextmanager
     def fenced(self, allows: Callable[[str], bool]) -> Iterator[None]:
-        fence = self._loop.call(Fence.put_up(self._tabs, allows))
+        fence = self._loop.call(Fence.install(self._tabs, allows))
         try:
             yield
         finally:
             with suppress(ScreenError):  # the browser has gone, and the fence with it
-                self._loop.call(fence.take_down())
+                self._loop.call(fence.remove())
 
     def mouse_was_taken(self) -> bool:
-        """A page cannot tell our moves from a person's, so only a spell with none of ours counts."""
+        """A page cannot tell our moves from a person's, so only a period with none of ours counts."""
         we_moved, self._controls.has_moved = self._controls.has_moved, False
         if self._has_window and not self.is_loading:
             with suppress(ScreenError):  # a navigation has replaced the document

@@ -18,7 +18,7 @@ from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.images import Picture
 from screenlore.screens.browser.feed import FrameFeed
 
-# A stream that has been silent for this long has nothing more on its way.
+# A stream that has been silent for this long has no frame still in flight.
 _SILENCE_SECONDS = 1.5
 _JITTER_SECONDS = 0.002
 
@@ -48,17 +48,17 @@ class Screencast:
     def receive(self, message: dict[str, Any]) -> Frame:
         """Take a message of the relay, and return the newest frame."""
         data = self._received = message["data"] or self._received
-        # Another thread may come between two readings of the clocks, which makes their difference smaller.
+        # A thread switch between reading the two clocks shrinks their difference, so take the largest.
         offset = max(time.monotonic() - time.time() for _ in range(3))
         painted, freed = (min(message[key] + offset, time.monotonic()) for key in ("painted", "freed"))
         last = self._times[-1]
         if painted < last - _JITTER_SECONDS and not message["isFirst"]:
-            # It came too late for the relay to sort. Passed on, it would stand as the page's last look.
+            # This frame came too late for the relay to sort. Passing it on would make it seem the newest.
             replaced = next(each for each in self._times if each > painted)
             self._show(self._shown, last, gap_since=painted if replaced - painted > GAP_SECONDS else None)
         else:
-            # Chromium had no room for a frame until `freed`. If it keeps the last one that it had no room
-            # for, then a frame from well after that shows that there was none.
+            # Chromium's queue was full until `freed`, so frames may have been dropped. If Chromium keeps the
+            # last dropped frame, then a frame painted well after `freed` proves that none was dropped.
             was_full = round(min(painted, freed) - last, 2) > GAP_SECONDS
             is_lost = was_full and not (message["keepsLast"] and painted > freed + GAP_SECONDS)
             self._times.append(max(painted, last))
@@ -68,13 +68,13 @@ class Screencast:
         return self._frame
 
     def frame_of(self, data: str, at: float) -> Frame:
-        """A frame that was taken beside the stream. It shares its pixels with the stream's, if it can."""
+        """A frame captured outside the stream. It shares the stream's pixels where they are equal."""
         if (frame := self._frame) and data == self._shown:
             return Frame(at, lambda: frame.picture)
         return Frame(at, lambda: decode(data))
 
     async def catch_up(self, data: str, at: float, *, repeat: bool) -> None:
-        """Wait for the stream to reach a frame that was taken beside it at `at`, or else put that in.
+        """Wait for the stream to reach a frame captured outside it at `at`, or else insert that frame.
 
         With `repeat`, the feed gets a frame of that time or later, even if nothing has changed.
         """

@@ -41,7 +41,7 @@ class Tab:
         return cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"], screencast)
 
     async def _follow_loading(self) -> None:
-        """A page that is on its way shows in no frame: the old one stays, and looks ready."""
+        """Track navigation, since the old page stays on the screen and looks ready while the next loads."""
         await self.cdp.send("Page.enable")
 
         def note(is_loading: bool, message: dict[str, Any]) -> None:
@@ -90,12 +90,12 @@ class Tab:
             self._shots.put_nowait(message)
 
     async def leave(self) -> None:
-        """Let go of a page that stays open."""
-        with suppress(PlaywrightError):  # it has closed after all
+        """Detach from a page that stays open."""
+        with suppress(PlaywrightError):  # the page has closed
             await self.cdp.detach()
 
     async def pixels_per_css_pixel(self) -> float:
-        """Measured from the frame: the scale that a page reports is not always the one that it is sent at."""
+        """Measured from the frame, since the scale that a page reports can differ from its frames'."""
         frame = self.last_frame or await self.fresh_frame()
         view = (await self.cdp.send("Page.getLayoutMetrics"))["cssVisualViewport"]
         per_window_point = frame.picture.size.width / self.window_size[0]

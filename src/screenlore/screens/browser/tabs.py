@@ -51,8 +51,8 @@ class Tabs:
         relay.on_frame = self._receive
         browser.on("disconnected", lambda _: feed.end("The browser closed or crashed. Start it again."))
 
-    async def take_charge(self, policy: DialogPolicy) -> None:
-        """Follow new tabs, answer for dialogs, and open select lists where they can be seen."""
+    async def start_managing(self, policy: DialogPolicy) -> None:
+        """Follow new tabs, handle dialogs, and make select lists open inside the page."""
         context = self._context
         await context.add_init_script(OPEN_IN_PAGE)
         await self.note_undrawn_texts(context)
@@ -60,10 +60,10 @@ class Tabs:
         context.on("page", self._follow)
         context.on("download", lambda _: self.expect_tab(seconds=0))
         context.on("dialog", lambda dialog: self._handle_dialog(dialog, policy))
-        context.on("dialogclosed", self._thaw)
+        context.on("dialogclosed", self._unfreeze)
 
     async def note_undrawn_texts(self, pages: BrowserContext | Page) -> None:
-        """From the next document on. In one that is open already, the first question starts it."""
+        """Install the script for later documents. In an open document, the first query installs it."""
         await pages.add_init_script(f"({_UNDRAWN})()")
 
     @property
@@ -81,7 +81,7 @@ class Tabs:
             return self._stack[-1]
 
     async def url(self) -> str:
-        """Of the page in front, or of the one whose dialog is."""
+        """The URL of the page in front, or of the page whose dialog is in front."""
         await self.front()
         return next(tab.page.url for tab in reversed(self._stack) if tab.page not in self._stand_ins.values())
 
@@ -90,7 +90,7 @@ class Tabs:
         return {tab.target_id for tab in self._stack}
 
     async def loaded_frames(self) -> set[str]:
-        """Those in the front tab that show a page. A frame of another site is in no tree of ours."""
+        """The ids of the front tab's iframes that show a page. Cross-site iframes are not listed."""
         tab = self._stack[-1]
         found = await self.unless_frozen(tab.page, tab.cdp.send("Page.getFrameTree"))
         branches = list(found["frameTree"].get("childFrames", ())) if found else []
@@ -101,7 +101,7 @@ class Tabs:
         }
 
     def has_page_in(self, target_id: str) -> bool:
-        """False for a tab that has only just been opened, and is still empty. The first is never that."""
+        """False for a new tab that is still empty. The first tab always counts as having a page."""
         return any(
             tab.target_id == target_id and (tab is self._stack[0] or tab.page.url != "about:blank")
             for tab in self._stack
@@ -119,11 +119,11 @@ class Tabs:
         return self._requests.since(since, [tab.page for tab in self._stack])
 
     async def responds(self, timeout: float) -> bool:
-        """A page that a dialog has frozen is waiting for us, so its stand-in answers for it."""
+        """If a dialog has frozen the page, its stand-in is asked instead."""
         tab = await self.front()
         asking = self.unless_frozen(tab.page, tab.cdp.send("Runtime.evaluate", {"expression": "0"}))
         try:
-            with suppress(PlaywrightError):  # a navigation has replaced the document, so it is not stuck
+            with suppress(PlaywrightError):  # a navigation replaced the document, so it is not stuck
                 await asyncio.wait_for(asking, timeout)
         except TimeoutError:
             return False
@@ -167,7 +167,7 @@ class Tabs:
         return task.done() and not (task.exception() and page.is_closed())
 
     async def _follow(self, page: Page) -> None:
-        with suppress(PlaywrightError):  # it closed at once, as a tab that starts a download does
+        with suppress(PlaywrightError):  # the tab closed at once, as it does for a download
             await self.bring_forward(page)
         self.expect_tab(seconds=0)
 
@@ -232,8 +232,8 @@ class Tabs:
         answer = await dialogs.answer_given(stand_in)
         await (dialog.dismiss() if answer is None else dialog.accept(answer))
 
-    async def _thaw(self, dialog: Dialog) -> None:
-        """The dialog has gone, whether it was answered in the stand-in or in the browser's own window."""
+    async def _unfreeze(self, dialog: Dialog) -> None:
+        """Unfreeze the page, whether its dialog was answered in the stand-in or in the real window."""
         self._frozen.discard(dialog.page)
         async with self._switching:
             if stand_in := self._stand_ins.pop(dialog, None):

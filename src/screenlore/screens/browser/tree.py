@@ -42,7 +42,7 @@ class Projection(NamedTuple):
         return Box(*edges).scaled(self.scale, self.scale).shifted(*self.corner).intersection(self.clip)
 
     def inside(self, frame: Record, box: Box) -> Projection:
-        """That of an iframe's document. `frame` has its content's `corner`, and its `scale`."""
+        """The projection of an iframe's document. `frame` has its content's `corner`, and its `scale`."""
         corner = Point(*frame["corner"]).scaled(self.scale, self.scale).shifted(*self.corner)
         return Projection(corner, self.scale * frame["scale"], box)
 
@@ -55,7 +55,7 @@ async def top_projection(tab: Tab) -> Projection:
 async def child_frames(parent: PageFrame) -> dict[PageFrame, ElementHandle]:
     found = {}
     for child in parent.child_frames:
-        with suppress(PlaywrightError):  # it has just gone
+        with suppress(PlaywrightError):  # the iframe has just gone
             found[child] = await child.frame_element()
     return found
 
@@ -102,7 +102,7 @@ class _Document:
                 children[0].lines,
                 children[0].is_struck,
                 (),
-            )  # it only repeats the name
+            )
         return Node(
             "img" if record["role"] == "canvas" else record["role"],
             box,

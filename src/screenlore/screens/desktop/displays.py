@@ -64,7 +64,7 @@ class Displays:
                 try:
                     grabber.close()
                 except mss.ScreenShotError:
-                    return  # it reports a connection that was already lost
+                    return  # mss reports a connection that was already lost
 
     def _list(self) -> list[Monitor]:
         with self._lock, _translated():

@@ -17,8 +17,8 @@ from screenlore.screens.desktop.native_tree import NativeWalk, box_of, top_eleme
 from screenlore.screens.desktop.system import POLL_SECONDS, Contents, Damage, Spot, Window, WindowKind
 from screenlore.screens.held import Held
 
-_LEVEL_OF_BARS, _LEVEL_OF_MENUS = 2, 3  # over the window in front, at 1, and all others, at 0
-_RELIST_SECONDS = 0.5  # listing asks every program, which is far dearer than a frame
+_LEVEL_OF_BARS, _LEVEL_OF_MENUS = 2, 3  # the front window is at 1, and all others are at 0
+_RELIST_SECONDS = 0.5  # listing asks every program, which costs far more than a frame
 _KEYS = {"Control": "Ctrl"}
 _NO_KEY = frozenset(
     {"AudioVolumeDown", "AudioVolumeMute", "AudioVolumeUp", "CapsLock", "ContextMenu", "PrintScreen"}
@@ -110,7 +110,7 @@ class NativeInput:
             self._sim.type_text(text[start : start + step])
 
     def _key_names(self, key: str) -> tuple[str, ...]:
-        """No names for a character that is better typed: only a shortcut or a game needs its key."""
+        """Empty for a character that is better typed as text. Only a shortcut or a game needs its key."""
         if key in _NO_KEY:
             raise Unsupported(f"The {key} key cannot be pressed on {self._quirks.name}.")
         if len(key) > 1:
@@ -136,7 +136,7 @@ class Native:
         self._polled_at = self._listed_at = 0.0
 
     def wait_for_change(self, timeout: float) -> Damage | None:
-        """Neither system reports what is drawn, so anything may have been, once a poll."""
+        """Neither system reports damage, so each poll says that anything may have changed."""
         wait = self._polled_at + POLL_SECONDS - time.monotonic()
         time.sleep(max(min(wait, timeout), 0))
         if wait > timeout:
@@ -191,7 +191,7 @@ def _describe(app: xa11y.App, top: xa11y.Element) -> Window | None:
         app=app.name,
         kind=kind,
         owner=app.pid,
-        # Of the order, xa11y tells only which window is in front.
+        # xa11y gives no stacking order, only which window is in front.
         level=_LEVEL_OF_MENUS if kind in ("popup", "tooltip") else int(focused),
         showing=top.visible and not top.minimized,
         focused=focused,

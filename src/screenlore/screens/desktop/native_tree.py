@@ -60,7 +60,7 @@ class NativeWalk:
         try:
             children = element.children()
         except XA11yError:
-            return ()  # it went away while we read, or its program gives no more
+            return ()  # the element has gone, or its program stopped answering
         return tuple(node for child in children for node in self._nodes(child, clip, depth + 1))
 
     def _nodes(self, element: Element, clip: Box, depth: int) -> tuple[Node, ...]:

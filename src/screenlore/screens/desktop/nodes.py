@@ -13,7 +13,7 @@ MAX_DEPTH = 200  # toolkits nest many boxes for each node that we keep
 MAX_TEXT_CHARS = 20_000  # an editor's value is its whole file
 
 _NEEDS_A_NAME = frozenset({"document", "group", "img", "separator", "text"})
-_SLIVER = 8  # a strip thinner than this, left of something larger, is too little to know it by
+_SLIVER = 8  # a thinner visible strip of an element is too little to recognise it by
 _MASKS = "•●∙*"
 
 

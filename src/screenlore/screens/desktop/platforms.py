@@ -83,7 +83,7 @@ class MacOS:
         if down:
             self._down.append(button)
         number, pressed, released, _ = _QUARTZ_BUTTONS[button]
-        # The system takes a moment to move the pointer, so our last move knows better than it does.
+        # The system takes a moment to move the pointer, so our last move is more current than its position.
         self._post(pressed if down else released, self._spot or self.position(), number)
 
     def _post(self, kind: int, spot: Spot, button: int) -> None:
@@ -93,7 +93,7 @@ class MacOS:
         self._quartz.CFRelease(event)
 
     def _require_permissions(self) -> None:
-        """Without them macOS raises nothing: it shows bare wallpaper, and drops the input."""
+        """Without these permissions macOS raises no error: it shows bare wallpaper, and drops the input."""
         granted = {
             "Screen Recording": self._quartz.CGPreflightScreenCaptureAccess(),
             "Accessibility": self._quartz.AXIsProcessTrusted(),

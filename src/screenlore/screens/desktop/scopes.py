@@ -68,7 +68,7 @@ class AreaScope:
         return list(windows)
 
     def prepare_for_input(self, *, keyboard: bool) -> None:
-        """Input goes wherever a person's would."""
+        """Nothing to do: input goes wherever a person's would."""
 
     def _find(self, monitors: Sequence[Monitor]) -> Monitor | None:
         wanted = self._monitor.casefold()
@@ -117,7 +117,7 @@ class WindowScope:
             self._notice_closing(bool(own))
             area = self._area = Box.around(parts) if parts else self._area
         blank = uncovered([area], parts)
-        for cover in _strangers(windows, own):
+        for cover in _foreign_windows_above(windows, own):
             above = (each.box for each in shown if each.level >= cover.level)
             blank += uncovered(filter(None, [cover.box.intersection(area)]), above)
         return Layout(area, tuple(blank))
@@ -142,7 +142,7 @@ class WindowScope:
             if not managed:
                 raise self._closed()
             waited = time.monotonic() - began
-            in_front = managed[-1].showing and not _strangers(windows, own)
+            in_front = managed[-1].showing and not _foreign_windows_above(windows, own)
             if any(each.focused for each in own) and (asked or in_front):
                 return
             if waited > (_FRONT_SECONDS if keyboard or not in_front else _FOCUS_SECONDS):
@@ -160,7 +160,7 @@ class WindowScope:
             )
 
     def _wait_until_restored(self, window: Hashable) -> None:
-        """A window flies back from where it was minimised to, and misses a click until it has landed."""
+        """A restored window is animated into place, and misses clicks until the animation ends."""
         began = moved_at = time.monotonic()
         place = None
         while (now := time.monotonic()) - began < _FRONT_SECONDS:
@@ -203,7 +203,7 @@ class WindowScope:
         return ScreenError(f"The window {self._title!r} was closed. To outlive a window, use `desktop`.")
 
 
-def _strangers(windows: Sequence[Window], own: Sequence[Window]) -> list[Window]:
+def _foreign_windows_above(windows: Sequence[Window], own: Sequence[Window]) -> list[Window]:
     """Other programs' windows that lie above one of ours."""
     return [
         other

@@ -1,4 +1,4 @@
-"""The Screen that the rest of screenlore sees."""
+"""A desktop, a monitor or a window as a Screen."""
 
 from __future__ import annotations
 
@@ -15,15 +15,15 @@ from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
-from screenlore.screens.desktop.camera import Camera
 from screenlore.screens.desktop.controls import DesktopInput
 from screenlore.screens.desktop.displays import Displays
+from screenlore.screens.desktop.grabber import FrameGrabber
 from screenlore.screens.desktop.layout import Placement
 from screenlore.screens.desktop.scopes import describe_monitors, open_scope
 from screenlore.screens.desktop.system import Spot, System, Window, front_window
 from screenlore.screens.desktop.tree import DesktopTreeReader, blocking_dialog
 
-# `close` waits for the thread that reads frames, and this is the longest that it has to.
+# The longest that `close` has to wait for the thread that reads frames.
 _READ_SECONDS = 0.2
 _TREE_ATTEMPTS = 2
 _NUDGE = 8  # a knock on the desk moves a mouse by less
@@ -51,7 +51,7 @@ class DesktopScreen:
         with ExitStack() as opened:
             opened.callback(self._displays.close)
             self._scope = open_scope(selector, system, self._displays, timeout)
-            self._camera = Camera(system, self._displays, self._scope)
+            self._grabber = FrameGrabber(system, self._displays, self._scope)
             self.capture()
             opened.callback(system.close)
             opened.callback(self._controls.held.release_all)
@@ -64,16 +64,16 @@ class DesktopScreen:
             self._require_open()
             with self._reading:
                 self._require_open()
-                frame = self._camera.next_frame(min(deadline - time.monotonic(), _READ_SECONDS))
+                frame = self._grabber.next_frame(min(deadline - time.monotonic(), _READ_SECONDS))
             if frame or time.monotonic() >= deadline:
                 return frame
 
     def capture(self) -> Frame:
         self._require_open()
-        return self._camera.capture()
+        return self._grabber.capture()
 
     def request_frame(self) -> None:
-        self._camera.request_frame()
+        self._grabber.request_frame()
 
     def tree(self) -> Tree:
         windows, placement = self._survey()
@@ -106,7 +106,7 @@ class DesktopScreen:
         windows = [each for each in self._system.windows() if each.showing and each.kind != "tooltip"]
         if even_unsure:
             windows = [replace(each, modal=each.modal is not False) for each in windows]
-        spot = Point(*self._camera.placement(self._scope.layout()).to_desktop(point))
+        spot = Point(*self._grabber.placement(self._scope.layout()).to_desktop(point))
         top = max(
             (each for each in windows if each.box.contains(spot)), key=lambda each: each.level, default=None
         )
@@ -138,10 +138,10 @@ class DesktopScreen:
         with self._surveying:
             self._require_open()
             windows = [each for each in self._system.windows() if each.showing]
-            return windows, self._camera.measure(self._scope.layout())
+            return windows, self._grabber.measure(self._scope.layout())
 
     def _perform(self, action: Action) -> None:
-        # A release must go out whatever has become of the window.
+        # A release must be sent even if the window has gone.
         releasing = isinstance(action, actions.KeyUp | actions.MouseUp)
         if isinstance(action, actions.KeyboardAction):
             if not releasing:
@@ -151,7 +151,7 @@ class DesktopScreen:
             if not releasing:
                 self._scope.prepare_for_input(keyboard=False)
             layout = self._scope.layout()
-            placement = self._camera.placement(layout)
+            placement = self._grabber.placement(layout)
             self._controls.use_pointer(action, layout, placement)
             if self._pointer_left_at:  # macOS goes on giving the old position for a moment
                 points = (each for each in vars(action).values() if isinstance(each, Point))

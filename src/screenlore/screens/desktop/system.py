@@ -19,7 +19,7 @@ from screenlore.core.tree import Node
 Spot: TypeAlias = tuple[int, int]
 WindowKind: TypeAlias = Literal["normal", "dialog", "popup", "tooltip", "panel"]
 
-# Where nobody reports changes, a look this often catches what shows for twice as long.
+# Without damage reports, polling this often catches whatever shows for twice as long.
 POLL_SECONDS = 0.05
 
 
@@ -50,7 +50,7 @@ class Window:
 
 
 def front_window(windows: Sequence[Window]) -> Window | None:
-    """Of the apps' windows, that with the focus, or else the highest."""
+    """The app window that has the focus, or else the highest one."""
     candidates = [each for each in reversed(windows) if each.is_app_window]
     return max(candidates, key=lambda each: each.focused, default=None)
 

@@ -100,13 +100,13 @@ class Slice:
         return escaped(with_field(payload, self._order_position, self.sequence.order_bits, order))
 
     def content(self) -> bytes:
-        """Equal for slices that say the same, whenever they say it."""
+        """The slice without its counters, so that equal slices compare equal at any position."""
         unit = self.renumbered(0, 0)
         # An arithmetic code's last bit is its stop bit or padding, which x264 fills with noise.
         return unit[:-1] + bytes([unit[-1] | 1]) if self._picture.is_arithmetic else unit
 
     def read_releases(self) -> list[int]:
-        """How many frames back the references lie that this one frees. Call it once."""
+        """The distance, in frames, to each reference that this slice frees. Call it only once."""
         bits = self._bits
         _refuse(bool(self.sequence.order_bits and self._picture.has_bottom_order and bits.signed()), "fields")
         if self._kind == B:

@@ -53,7 +53,7 @@ class References:
         return State(self._last.number, self._furthest, tuple(self._held))
 
     def shows_last(self, header: Slice) -> bool:
-        """Whether it shows after all frames so far, as no B-frame that fills in does."""
+        """Whether the frame shows after all frames so far, which a B-frame between them does not."""
         return header.is_idr or self._order_of(header) > self._furthest
 
     def follow(self, header: Slice) -> Coded:

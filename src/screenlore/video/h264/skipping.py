@@ -27,7 +27,7 @@ Packet: TypeAlias = "av.Packet[Any]"
 
 _LARGEST_IDLE_PACKET = 4096  # bytes
 _LONGEST_GROUP = 32  # frames
-_HARMLESS_UNITS = (6, 9, 12)  # messages, delimiters and filler
+_HARMLESS_UNITS = (6, 9, 12)  # SEI messages, delimiters and filler
 
 
 class RepeatedFrame(NamedTuple):
@@ -54,7 +54,7 @@ class _Group:
     frames: list[tuple[_Parsed, Coded]] = field(default_factory=list)
 
     def content(self) -> list[tuple[int, bytes]] | None:
-        """Its slices without their counters; None if it cannot be one of a series."""
+        """The group's slices without their counters. None if it cannot be one of a repeating series."""
         may_be_idle = all(parsed.may_be_idle for parsed, _ in self.frames)
         if not (may_be_idle and self.after.is_laid_out_as(self.before)):
             return None
@@ -95,7 +95,7 @@ class Skipper:
             return None
 
     def plan(self, packets: Iterable[Packet]) -> Iterator[Packet | RepeatedFrame]:
-        """What to do, in the order of coding. Pass each frame that comes of it to `saw`."""
+        """Yield each packet or its replay, in coding order. Pass each decoded frame to `saw`."""
         for packet in packets:
             parsed = _Parsed(packet)
             try:
@@ -179,7 +179,7 @@ class Skipper:
             yield RepeatedFrame(parsed.packet.pts or 0, frame)
 
     def _certain_frames(self) -> list[VideoFrame]:
-        """Not from the first of a series: the references before it hold other motion vectors."""
+        """The frames that a repeat is certain to show. A series' first group follows other motion vectors."""
         for group in reversed(list(self._series)[1:]):
             frames = [coded.shown for _, coded in group.frames if coded.shown]
             if len(frames) == len(group.frames):

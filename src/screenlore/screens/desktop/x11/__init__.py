@@ -60,12 +60,12 @@ class X11:
         self._opened.close()
 
     def _let_go(self) -> None:
-        with suppress(ScreenError):  # the server has gone, or a frozen app keeps its lent keys
+        with suppress(ScreenError):  # the server has gone, or a frozen app holds remapped keys
             self.input.close()
 
 
 def _is_xwayland(x: XConnection) -> bool:
-    """Xwayland would give black frames and reach only some apps. Before 23.1 only its monitors tell."""
+    """Xwayland gives black frames and reaches only some apps. Before 23.1, only monitor names reveal it."""
     if x.has("XWAYLAND"):
         return True
     if not x.has("RANDR"):

@@ -1,4 +1,4 @@
-"""Hearing from the X server what was drawn, so that a still screen costs nothing to watch."""
+"""Damage reports from the X server, so that a still screen costs nothing to watch."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def _area(event: Any) -> Box:
 
 
 def _overdrawn(drawn: Sequence[Any]) -> Box | None:
-    """Where the early drawings meet those that came a good while after them."""
+    """The area where early drawings overlap drawings that came over GAP_SECONDS later."""
 
     def are_apart(earlier: Any, later: Any) -> bool:
         return bool((later.timestamp - earlier.timestamp) % 2**32 > 1000 * GAP_SECONDS)

@@ -76,7 +76,7 @@ class XInput:
         self._keyboard.close()
 
     def _wait_until_delivered(self, button: int) -> None:
-        """A window manager holds the pointer back while it decides about a click. Keys must not overtake."""
+        """A window manager freezes the pointer while it handles a click. Wait, or keys would overtake it."""
         bit = xproto.KeyButMask.Button1 << (button - 1)
         deadline = time.monotonic() + _DELIVERY_SECONDS
         while self._x.core.QueryPointer(self._x.root).reply().mask & bit and time.monotonic() < deadline:

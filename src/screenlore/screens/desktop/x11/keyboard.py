@@ -63,8 +63,8 @@ class Keyboard:
             self._spare_keys.give_back(self._keymap())
 
     def _keymap(self) -> Keymap:
-        # Each keyboard has a layout of its own, and programs see that of the one last used. Releasing a
-        # key that is not down does nothing, except to make ours that one.
+        # Each keyboard has its own layout, and programs see that of the keyboard last used. Releasing a key
+        # that is not down makes ours the last used, and has no other effect.
         self._send(self._x.setup.max_keycode, _KEY_RELEASE)
         self._x.events()
         return Keymap(self._xkb)

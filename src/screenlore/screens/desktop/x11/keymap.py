@@ -72,7 +72,7 @@ class Keymap:
         for keycode, held, symbol in sorted(ways, key=lambda way: (len(way[1]) > 1, way[0] > _SPACE_BAR)):
             self.strokes.setdefault(symbol, (*held, keycode))
 
-    def roomiest_type(self) -> tuple[int, int]:
+    def largest_type(self) -> tuple[int, int]:
         """The number of the key type on which Shift and AltGr reach the most symbols, and how many."""
         for count in range(len(self._shifts), 1, -1):
             masks = [bits for _, bits in self._shifts[:count]]

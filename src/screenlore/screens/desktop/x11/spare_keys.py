@@ -21,7 +21,7 @@ from screenlore.screens.desktop.x11.keymap import CORE_KEYBOARD, Keymap
 
 PING_SECONDS = 10.0
 _GRACE_SECONDS = 0.5  # for a program that answers no pings
-# Each lent keycode and its first symbol. Kept on the server, so that a killed run's keys can be used again.
+# Each lent keycode and its first symbol. The server keeps it, so a killed run's keys can be reused.
 _LENT = "_SCREENLORE_LENT_KEYS"
 _XTEST_KEYBOARD = 5  # X.Org makes it at start-up, as the last of its four virtual devices
 
@@ -94,7 +94,7 @@ class SpareKeys:
                 "A character is not in the keyboard layout, and no key is free to stand in for it.\n"
                 "Load the layout again, as with setxkbmap, to clear keys that other programs have bound."
             )
-        levels = keymap.roomiest_type()[1]
+        levels = keymap.largest_type()[1]
         room = len(spare) * (1 if unshifted else levels)
         bound = (
             each for n in range(levels) for keycode in spare for each in keymap.keys[keycode].syms[n : n + 1]
@@ -107,7 +107,7 @@ class SpareKeys:
 
     def _bind(self, keymap: Keymap, spare: list[int], symbols: Sequence[int]) -> Keymap:
         """Deal `symbols` out over the spare keys: unshifted first, then with Shift, then with AltGr."""
-        key_type, levels = keymap.roomiest_type()
+        key_type, levels = keymap.largest_type()
         dealt = {keycode: list(symbols[n :: len(spare)]) for n, keycode in enumerate(spare)}
         keys = []
         # One request takes one range of keys, so those in between are sent back as they are.
@@ -121,7 +121,7 @@ class SpareKeys:
                 keys.append(_Key())
         noted = [word for keycode, hand in dealt.items() if hand for word in (keycode, hand[0])]
         self._x.set_numbers(self._x.root, _LENT, noted)
-        # Ours alone if the server allows, so that the person's keyboard is left as it is.
+        # Change only the XTEST keyboard if the server allows, so that the real one is left as it is.
         for device in (_XTEST_KEYBOARD, CORE_KEYBOARD):
             self._set_keys(device, spare[0], keys)
             keymap = Keymap(self._xkb)
@@ -148,7 +148,7 @@ class SpareKeys:
         return None
 
     def _wait_until_read(self) -> None:
-        """A program looks a key up when it gets round to it, so the symbol must stay until then."""
+        """A program looks a key up only when it handles the event, so the symbol must stay until then."""
         for window in self._readers:
             if window is not None:
                 _ping(self._x, window)
@@ -165,7 +165,7 @@ def _ping(x: XConnection, window: int) -> None:
         x.listen_on_root(xproto.EventMask.SubstructureNotify)
         x.send_message(window, 0, window, "WM_PROTOCOLS", ping, token, window)
         while not any(_words(event)[:2] == [ping, token] for event in x.events(0.02)):
-            x.core.GetWindowAttributes(window).reply()  # raises once it is gone
+            x.core.GetWindowAttributes(window).reply()  # raises once the window is gone
             if time.monotonic() > deadline:
                 raise ScreenError(
                     f"The app has read no keys for {PING_SECONDS:g} s, so the rest was not typed. "

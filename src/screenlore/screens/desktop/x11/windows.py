@@ -34,7 +34,7 @@ def list_windows(x: XConnection) -> list[XWindow]:
     tops = list(_viewable_tops(x))
     managed = _managed(x) if _has_manager(x) else None
     clients = [window for window, unmanaged in tops if not unmanaged] if managed is None else managed
-    # The window manager's frames and the compositor's overlay are unmanaged too, but are nobody's menus.
+    # The window manager's frames and the compositor's overlay are unmanaged too, but are not popups.
     owners = {_id_range(x, window) for window in clients}
     popups = [window for window, unmanaged in tops if unmanaged and _id_range(x, window) in owners]
     focus = x.focus_lineage()

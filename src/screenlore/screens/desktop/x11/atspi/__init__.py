@@ -27,9 +27,9 @@ _PID_OF = "org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus
 _BUS_ERRORS = (DBusFastError, EOFError, OSError)
 
 _SWITCH_SECONDS = 3.0
-# How long an app has for its first answer. The one in front has until the deadline.
+# How long an app has for its first answer. The app in front has until the deadline.
 _BACKGROUND_SECONDS = 1.0
-_SILENT_SECONDS = 0.2  # for any app that gave none the last time
+_SILENT_SECONDS = 0.2  # for an app that did not answer the last time
 
 
 class Accessibility:
@@ -68,10 +68,10 @@ class Accessibility:
     async def _read_app(
         self, app: Accessible, windows: Sequence[XWindow], *, owns: bool, in_front: bool
     ) -> Contents:
-        patience = _SILENT_SECONDS if app.owner in self._silent else None if in_front else _BACKGROUND_SECONDS
+        timeout = _SILENT_SECONDS if app.owner in self._silent else None if in_front else _BACKGROUND_SECONDS
         self._silent.add(app.owner)
         try:
-            toolkit, version = await asyncio.wait_for(_toolkit(app), patience)
+            toolkit, version = await asyncio.wait_for(_toolkit(app), timeout)
         except TimeoutError:
             if in_front:
                 raise
@@ -85,11 +85,11 @@ class Accessibility:
 
 
 def _switch(*, on: bool) -> bool | None:
-    """Gives what the switch was before, or None where there is no bus."""
+    """Set the accessibility switch. Returns its old value, or None where there is no bus."""
 
     async def switch() -> bool | None:
         async with connected() as session:
-            # Sent together: the first call may start the service, and a running Qt app then looks only once.
+            # Send both together: the first call may start the service, and a running Qt app checks only once.
             was, _ = await asyncio.gather(
                 session.get(*_LAUNCHER, _IS_ENABLED), session.set(*_LAUNCHER, _IS_ENABLED, Variant("b", on))
             )

@@ -91,7 +91,7 @@ class Accessible(NamedTuple):
         return list(filter(None, map(self.other, await self.call("Accessible.GetChildren") or ())))
 
     async def box(self) -> Box | None:
-        """None if it has no place at all, and an empty box if it has none just now."""
+        """None if the object has no extents, and an empty box if it is unmapped."""
         extents = await self.call("Component.GetExtents", "u", self._origin)
         if not extents:
             return None

@@ -69,16 +69,16 @@ async def _control(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> No
         and "expanded" in node.states
         and any(each.role != "text" for each in node.children)
     ):
-        return replace(node, role="group", name="")  # an open expander's box takes in all that it holds
+        return replace(node, role="group", name="")  # an open expander's box includes all its contents
     name, within = tidy(node.name.partition("\t")[0]), _text_within(node.children)
     if toolkit == "gtk4" and within:
-        # It calls every tab "Tab", and names a button by both its source and its label: "_Save Save".
+        # GTK 4 calls every tab "Tab", and names a button by both its source and its label: "_Save Save".
         is_doubled = name.replace("_", "") == f"{within} {within}".replace("_", "")
         name = within if is_doubled or node.role == "tab" else name
     if not within and (not name or _SHORTCUT.search(name)):
         tooltip = await _tooltip(widget)
         name = tooltip if tooltip == _SHORTCUT.sub("", name) else name or tooltip
-    if node.role.startswith("menuitem"):  # its label and its shortcut
+    if node.role.startswith("menuitem"):  # drop its label and its shortcut
         node = replace(node, children=tuple(each for each in node.children if each.role != "text"))
     return replace(node, name=name or within or await _label(widget, toolkit))
 
@@ -105,14 +105,14 @@ async def _value(widget: Accessible, node: Node, bits: int, toolkit: roles.Toolk
         return await _choice(widget, node, toolkit)
     if node.role == "textbox":
         if toolkit == "gtk4" and not bits & roles.MULTI_LINE:
-            # Its text is the secret itself where an entry shows dots, but its lines are what it shows.
+            # The full text of a password entry is the secret itself, but its lines are the dots that show.
             line = await widget.call("Text.GetStringAtOffset", "iu", 0, _LINE)
             if line is None or is_masked(line):
                 return line or ""
         return await _text(widget)
     shown = await _text(widget) if node.role == "spinbutton" else ""
     if node.role == "spinbutton" and not shown and await widget.get("Text.CharacterCount") == 0:
-        return ""  # it keeps a number while it shows none
+        return ""  # an empty spin button still reports a number
     return shown or number_text(await widget.get("Value.CurrentValue"))
 
 
@@ -122,7 +122,7 @@ async def _choice(widget: Accessible, node: Node, toolkit: roles.Toolkit) -> str
     if toolkit == "qt":
         return node.name
     if toolkit == "gtk4":
-        # Its button has the choice for a name, unless it has the field's label.
+        # The inner button is named after the choice, unless it has the field's label.
         named = (each.name for each in node.children if each.name not in ("", node.name))
         return _text_within(node.children) or next(named, "")
     for holder in (widget, await widget.find("Accessible.GetChildAtIndex", "i", 0)):  # itself, or its list

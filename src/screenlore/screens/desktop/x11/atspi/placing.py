@@ -15,7 +15,7 @@ from screenlore.screens.desktop.x11.windows import XWindow
 
 _ROUNDING = 2  # in the app's units
 _GTK4_PADDING = 16  # GTK 4 gives a window's size without its border and padding, which are thinner than this
-_USUAL_PADDING = 8  # a guess that is wrong by no more than this still hits what it aims at
+_USUAL_PADDING = 8  # a guess that is off by no more than this still hits its target
 
 
 class Transform(NamedTuple):
@@ -45,7 +45,7 @@ class Top(NamedTuple):
 
 
 def pair(tops: Sequence[Top], windows: Sequence[XWindow]) -> Iterator[tuple[Top, XWindow, Transform]]:
-    """A window that two objects fit equally well gets neither: no tree is better than another's."""
+    """A window that two objects fit equally well gets neither, since a wrong tree is worse than none."""
     fits = [(fit[0], top, window, fit[1]) for top in tops for window in windows if (fit := _fit(top, window))]
     while fits:
         score, top, window, transform = max(fits, key=lambda fit: fit[0])
@@ -61,7 +61,7 @@ def _fit(top: Top, window: XWindow) -> tuple[tuple[bool, ...], Transform] | None
         transform = _centred(top.box, window.content) if window.is_app_window else None
         in_place = False
     else:
-        # GTK 3 takes in the title bar or the shadow, and Qt takes in neither.
+        # GTK 3 includes the title bar or the shadow, and Qt includes neither.
         fits = filter(None, (_stretched(top.box, box) for box in (window.content, window.box, window.drawn)))
         transform = min(fits, key=lambda fit: abs(fit.dx) + abs(fit.dy), default=None)
         in_place = transform is not None and max(map(abs, transform[1:])) <= 2 * _ROUNDING * transform.scale

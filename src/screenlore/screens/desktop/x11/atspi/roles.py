@@ -77,7 +77,7 @@ def aria_role(number: int) -> str:
 
 
 def shows(bits: int, toolkit: Toolkit) -> bool:
-    """GTK 4 says "showing" of few widgets, and not even of every window."""
+    """GTK 4 sets SHOWING on few widgets, and not even on every window, so VISIBLE is used."""
     return bool(bits & (VISIBLE if toolkit == "gtk4" else SHOWING))
 
 

@@ -48,7 +48,7 @@ async def _scan(view: Accessible, area: Box, line: float, axis: int) -> list[flo
 
 
 def clear_of_headers(children: Sequence[Node], view: Box) -> tuple[Node, ...]:
-    """Cells scroll under the headers, and still claim the place that they would have."""
+    """Clip cells that have scrolled under the headers, as they still report their full boxes."""
     left = max((each.box.x2 for each in children if each.role == "rowheader"), default=view.x1)
     top = max((each.box.y2 for each in children if each.role == "columnheader"), default=view.y1)
     body = view._replace(x1=left, y1=top)
@@ -71,7 +71,7 @@ def with_expander_room(children: Sequence[Node], view: Box, scale: float) -> tup
 
 
 async def without_stale_headers(view: Accessible, children: Sequence[Node]) -> tuple[Node, ...]:
-    """Qt reports headers where they were before any scrolling, so they go once their view has scrolled."""
+    """Drop the headers of a view that has scrolled, as Qt reports them where they were before."""
     if not any(child.role in _HEADERS for child in children):
         return tuple(children)
 

@@ -1,4 +1,4 @@
-"""The walk down one app's widgets, which asks about those that show and no others."""
+"""Walking one app's widgets, and asking only about those that show."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ class Walk:
         if stated is None or not stated.area:
             return await self._unplaced(widget, parent, has_size=stated is not None)
         place = self._realigned(parent.transform.apply(stated), parent)
-        # Most widgets that do not show are told by their box alone, which saves the other calls.
+        # Most hidden widgets can be ruled out by their box alone, which saves the other calls.
         if not (self._popups or place.transform.apply(stated).overlaps(place.clip)):
             return ()
         bits, number, name, count, is_mapped = await asyncio.gather(
@@ -195,19 +195,19 @@ class Walk:
         return without_structure(await described(widget, node, bits, self._toolkit)) + page
 
     async def _is_mapped(self, widget: Accessible, stated: Box) -> bool:
-        """Up to GTK 4.8 a page that was left keeps its box and its states, but contains no point any more."""
+        """Up to GTK 4.8, a hidden page keeps its box and its states, but fails a hit test."""
         return not self._keeps_left_pages or await widget.contains(stated.center)
 
     def _has_contents(self, role: str) -> bool:
-        """Closed menus hold most of an app's widgets."""
+        """Skip the contents of closed menus, which hold most of an app's widgets."""
         return bool(self._popups) or self._toolkit == "gtk4" or role not in _MENU_ITEMS
 
     def _role(self, number: int, parent: _Parent) -> str:
         role = roles.aria_role(number)
         if number == roles.MENU and self._toolkit == "atk" and parent.role in ("menubar", "menu", "menuitem"):
-            return "menuitem"  # one that opens a menu
+            return "menuitem"  # an item that opens a submenu
         if self._toolkit == "qt" and (role, parent.role) == ("checkbox", "toolbar"):
-            return "button"  # one that stays pressed
+            return "button"  # a toggle button
         if (role, parent.role) == ("cell", "tree"):
             return "treeitem"
         return role
@@ -220,10 +220,10 @@ class Walk:
         return self._toolkit == "qt" and name == parent.name and role in ("slider", "spinbutton", "textbox")
 
     def _realigned(self, box: Box, parent: _Parent) -> _Parent:
-        """An only child of its parent's size lies on its parent, whatever it says.
+        """An only child of its parent's size is placed on its parent, whatever position it reports.
 
-        That mends the seams between toolkits. LibreOffice's own widgets leave GTK's menu bar out of
-        their coordinates, and the GTK widgets inside those count it again.
+        That corrects offsets between toolkits. LibreOffice's own widgets leave GTK's menu bar out of their
+        coordinates, and the GTK widgets inside those count it again.
         """
         same_size = max(abs(box.width - parent.box.width), abs(box.height - parent.box.height)) < 0.5
         if self._toolkit != "atk" or not (parent.has_one_child and same_size):
@@ -244,7 +244,7 @@ class Walk:
                     )
         elif parent.role in _OPENERS and role in _OPENED:
             around = (each for each in self._popups if each.box.contains(box.center))
-            # A submenu may lie over its menu, and an item is as wide as the one that it is in.
+            # A submenu may overlap its menu, so choose the popup whose width matches the item's.
             best = min(
                 around, key=lambda each: abs(each.box.x1 - box.x1) + abs(each.box.x2 - box.x2), default=None
             )
@@ -262,7 +262,7 @@ async def _has_range(bar: Accessible, box: Box) -> bool:
     for each in (bar, *await bar.children()):
         low, high = await asyncio.gather(each.get("Value.MinimumValue"), each.get("Value.MaximumValue"))
         if high is not None:
-            # GTK 4 keeps the numbers in a child, and counts the page that shows into them.
+            # GTK 4 keeps the numbers in a child, and includes the visible page in the range.
             page = 0 if each is bar else max(box.width, box.height)
             return bool(high - (low or 0) not in (0, page))
     return True

@@ -21,19 +21,19 @@ BLANK = 128
 _FRAME_SECONDS = 1 / 40
 # Some compositors draw without the X server's knowledge, so its reports are checked against the pixels.
 _AUDIT_SECONDS = 1.0
-# Where nobody reports what is drawn, a look at a large display can take longer than GAP_SECONDS by itself.
+# Without damage reports, one grab of a large display can take longer than GAP_SECONDS.
 _POLLED_GAP_SECONDS = 0.5
 
 
-class Camera:
+class FrameGrabber:
     def __init__(self, system: System, displays: Displays, scope: Scope) -> None:
         self._system = system
         self._displays = displays
         self._scope = scope
         self._placement: Placement | None = None
         self._streamed: tuple[Layout, Pixels] | None = None
-        self._looked_at = self._whole_look_due = 0.0
-        self._whole_look_seconds = _AUDIT_SECONDS
+        self._polled_at = self._full_grab_due = 0.0
+        self._full_grab_seconds = _AUDIT_SECONDS
         self._grabbed_late: Sequence[Box] = ()
         self._is_requested = False
 
@@ -52,7 +52,7 @@ class Camera:
         return seen
 
     def measure(self, layout: Layout) -> Placement:
-        """Where the pixels of a frame taken now would be. Input goes on aiming by the latest frame."""
+        """Where the pixels of a frame taken now would be. Input still uses the latest frame's placement."""
         if (seen := self._placement) and seen.area == layout.area:
             return seen
         layout, pixels = self._grab_whole(layout)
@@ -61,69 +61,69 @@ class Camera:
     def next_frame(self, timeout: float) -> Frame | None:
         deadline = time.monotonic() + timeout
         while True:
-            due = self._looked_at + _FRAME_SECONDS
+            due = self._polled_at + _FRAME_SECONDS
             time.sleep(max(min(due, deadline) - time.monotonic(), 0))
             if deadline < due:
                 return None
             if is_requested := self._is_requested:
                 self._is_requested = False
-            patience = 0 if is_requested else min(deadline, self._whole_look_due) - time.monotonic()
-            change = self._system.wait_for_change(max(patience, 0))
+            longest_wait = 0 if is_requested else min(deadline, self._full_grab_due) - time.monotonic()
+            change = self._system.wait_for_change(max(longest_wait, 0))
             now = time.monotonic()
             late, self._grabbed_late = self._grabbed_late, ()
-            if change or is_requested or now >= self._whole_look_due:
-                last_look, self._looked_at = self._looked_at, now
-                pixels = self._look(change)
+            if change or is_requested or now >= self._full_grab_due:
+                last_poll, self._polled_at = self._polled_at, now
+                pixels = self._poll(change)
                 if change and change.regions and time.monotonic() - now > GAP_SECONDS:
                     self._grabbed_late = change.regions
-                unseen = self._unseen(change, late, time.monotonic() - last_look) if last_look else None
+                unseen = self._unseen(change, late, time.monotonic() - last_poll) if last_poll else None
                 if pixels is not None or unseen or is_requested:
                     assert self._streamed
                     frame = Frame(now, Picture(self._streamed[1]))
                     if unseen:
-                        frame.note_gap(last_look, unseen)
+                        frame.note_gap(last_poll, unseen)
                     return frame
             if now >= deadline:
                 return None
 
     def _unseen(self, change: Damage | None, late: Sequence[Box], seconds: float) -> Box | None:
-        """The part of the frame in which something may have come and gone in the `seconds` since a look."""
+        """The area in which something may have come and gone in the `seconds` since the last grab."""
         assert self._streamed
         layout, pixels = self._streamed
-        if self._whole_look_seconds == POLL_SECONDS or (change and change.regions is None):
+        if self._full_grab_seconds == POLL_SECONDS or (change and change.regions is None):
             return _size(pixels).box if seconds > _POLLED_GAP_SECONDS else None
         if not (change and change.regions):
             return None
-        # What was grabbed late may have been drawn over by then.
-        doubtful = [box for box in late if any(map(box.overlaps, change.regions))]
-        parts = (box.intersection(layout.area) for box in (*doubtful, change.overdrawn) if box)
+        # A region whose grab was slow may have been drawn over before it was read.
+        redrawn = [box for box in late if any(map(box.overlaps, change.regions))]
+        parts = (box.intersection(layout.area) for box in (*redrawn, change.overdrawn) if box)
         shown = uncovered(filter(None, parts), layout.blank)
         return Placement(layout.area, _size(pixels)).to_frame(Box.around(shown)) if shown else None
 
-    def _look(self, change: Damage | None) -> Pixels | None:
+    def _poll(self, change: Damage | None) -> Pixels | None:
         """The scope's pixels, unless they are those of the last frame."""
         last_layout, last = self._streamed or (None, None)
         layout = last_layout if last_layout and change and not change.rearranged else self._scope.layout()
-        regions = change.regions if change and self._looked_at < self._whole_look_due else None
+        regions = change.regions if change and self._polled_at < self._full_grab_due else None
         if last is not None and regions is not None and layout == last_layout and _is_unscaled(layout, last):
             pixels = self._patched(layout, last, regions)
         else:
             layout, pixels = self._shoot(layout)
-            self._whole_look_due = self._looked_at + self._whole_look_seconds
+            self._full_grab_due = self._polled_at + self._full_grab_seconds
             if last is not None and _equal(pixels, last):
                 pixels = last
             elif last is not None and not change:
-                self._distrust_reports()
+                self._fall_back_to_polling()
         self._streamed = layout, pixels
         return None if pixels is last else pixels
 
-    def _distrust_reports(self) -> None:
-        """Pixels changed unannounced. Unless the report was only late, look for ourselves from now on."""
+    def _fall_back_to_polling(self) -> None:
+        """Pixels changed with no damage report. Unless the report was only late, poll from now on."""
         if self._system.wait_for_change(0):
-            self._whole_look_due = 0.0
+            self._full_grab_due = 0.0
         else:
-            self._whole_look_seconds = POLL_SECONDS
-            self._whole_look_due = self._looked_at + POLL_SECONDS
+            self._full_grab_seconds = POLL_SECONDS
+            self._full_grab_due = self._polled_at + POLL_SECONDS
 
     def _patched(self, layout: Layout, last: Pixels, regions: Sequence[Box]) -> Pixels:
         """`last` itself if the regions look as they did; otherwise a copy with their new pixels."""
@@ -133,7 +133,7 @@ class Camera:
         region = Box.around(parts)
         patch = self._grab(Layout(region, layout.blank))
         if patch is None:
-            self._whole_look_due = 0.0
+            self._full_grab_due = 0.0
             return last
         x1, y1, x2, y2 = map(round, region.shifted(-layout.area.x1, -layout.area.y1))
         if _equal(patch, last[y1:y2, x1:x2]):
