@@ -7,7 +7,7 @@ from ipaddress import ip_address, ip_network
 
 # Loopback, the private ranges, and the one that overlay networks such as Tailscale use.
 _OWN_NETWORKS = "0.0.0.0/32 127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.0.0/10 ::1 fc00::/7"
-# Nobody can register these. A name that begins with a digit may be an address written as one number.
+# Nobody can register these names. One that begins with a digit may be an address written as a number.
 _OWN_NAME = re.compile(r"[a-z][a-z0-9_-]*|[a-z0-9_.-]+\.(?:localhost|local|lan|internal|home\.arpa)")
 
 
@@ -23,7 +23,7 @@ def host_of(url: str) -> str:
 
 
 def is_this_machine(host: str) -> bool:
-    """Of names, only localhost counts: a DNS server could answer for any other."""
+    """The only name that counts is localhost, since a DNS server could answer for any other."""
     try:
         address = ip_address(host)
     except ValueError:

@@ -32,4 +32,4 @@ def wants_tree(model: Model) -> bool:
 
 
 class Unavailable(ModelError):
-    """The model is down for every request, not only this one, so a route leaves it alone for a while."""
+    """The model is down for every request, not only this one, so a route skips it for a while."""

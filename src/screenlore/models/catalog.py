@@ -79,10 +79,10 @@ class Catalog:
             checkpoint = self._checkpoint(spec.target, settings)
             if spec.dialect or is_detector(spec.target, checkpoint.folder):
                 return Detector(name, checkpoint, settings.device)
-        return self._speaker(name, spec, settings)
+        return self._dialect_model(name, spec, settings)
 
-    def _speaker(self, name: str, spec: ModelSpec, settings: ModelSettings) -> Model:
-        """A model whose replies are text in some dialect."""
+    def _dialect_model(self, name: str, spec: ModelSpec, settings: ModelSettings) -> Model:
+        """Build a model whose replies are text in some dialect."""
         family = dialect_named(spec.dialect) if spec.dialect else None
         options = Options(
             prompts=self._prompt_files(settings.prompts),

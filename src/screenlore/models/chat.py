@@ -10,7 +10,7 @@ from screenlore.core.answers import Answer, TextAnswer
 from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.requests import AnswerT, NextAction, Request
 from screenlore.models.dialects.base import Dialect
-from screenlore.models.dialects.fitting import Room
+from screenlore.models.dialects.fitting import ContextLimits
 from screenlore.models.messages import Chat, ContextFull, Reply, Runtime, TooManyImages
 
 _WHO_CAN = {
@@ -32,7 +32,7 @@ class ChatModel:
     max_tokens: int | None = None
     temperature: float | None = None
     thinking: bool | None = None
-    _room: Room = field(default=Room(), init=False, repr=False)  # the last that the server took
+    _context_limits: ContextLimits = field(default=ContextLimits(), init=False, repr=False)  # the last limits that the server accepted
 
     @property
     def max_pixels(self) -> int:
@@ -57,18 +57,18 @@ class ChatModel:
     def _complete(self, request: Request[Any]) -> Reply:
         if not isinstance(request, NextAction):
             return self.runtime.complete(self._render(request))
-        room = self._room
+        context_limits = self._context_limits
         while True:
-            fitted = room.fitted(request)
-            chat = self._render(fitted, room.images)
+            fitted = context_limits.fitted(request)
+            chat = self._render(fitted, context_limits.images)
             try:
                 reply = self.runtime.complete(chat)
             except ContextFull:
-                if not (smaller := room.shrunk(fitted, len(chat.pictures))):
+                if not (smaller := context_limits.shrunk(fitted, len(chat.pictures))):
                     raise
-                room = smaller
+                context_limits = smaller
             else:
-                self._room = room
+                self._context_limits = context_limits
                 return reply
 
     def _render(self, request: Request[Any], max_images: int | None = None) -> Chat:

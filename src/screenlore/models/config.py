@@ -31,7 +31,7 @@ from screenlore.models.spec import ModelSpec, parse_spec, unknown_model
 CONFIGURATION = Format("configuration", 1)
 
 _WORDS = {"next_on": Trigger, "by_task": RequestKind, "order": TieBreaker}
-# tomllib takes time and memory by the square of a key's parts.
+# tomllib's time and memory grow with the square of the number of a key's parts.
 _ENDLESS_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}"""
 )
@@ -41,9 +41,10 @@ TableT = TypeVar("TableT", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Config:
-    """Plain data, so that a worker can be sent one and build its own models.
+    """Plain data, so that it can be sent to a worker, which then builds its own models.
 
-    `chosen` says that the user named this file. One merely found in the working folder may be a stranger's.
+    `chosen` says that the user named this file. A file merely found in the working folder may be a
+    stranger's.
     """
 
     path: Path | None = None
@@ -52,7 +53,7 @@ class Config:
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
     routes: Mapping[str, RouteSettings] = field(default_factory=dict)
     compare: CompareSettings = field(default_factory=CompareSettings)
-    has_default: bool = False  # whether the file names one
+    has_default: bool = False  # whether the file names a default
 
     @property
     def names(self) -> list[str]:
@@ -67,7 +68,7 @@ class Config:
             raise InputError(f"{written!r} is not a usable path ({error}).") from error
 
     def resolve_guarded(self, written: str) -> Path:
-        """For a file that is sent to a model, or written to."""
+        """Resolve a file that is sent to a model or written to. An untrusted file's paths are limited."""
         path = self.resolve(written)
         if self.path and not self.chosen:
             folder = self.path.parent.resolve()
@@ -79,7 +80,7 @@ class Config:
         return path
 
     def check_server(self, spec: ModelSpec, key_variable: str | None = None) -> None:
-        """For a model that the file itself names. Its server would get the screenshots, and any key."""
+        """Refuse a server that an untrusted file names, as it would get the screenshots and any key."""
         if self.chosen or not spec.url:
             return
         if host := outside_host(spec.url):
@@ -87,9 +88,9 @@ class Config:
         if key_variable and not is_this_machine(host := host_of(spec.url)):
             raise self._untrusted(f"would send the variable {key_variable} to {host}, another machine")
 
-    def _untrusted(self, deed: str) -> InputError:
+    def _untrusted(self, what: str) -> InputError:
         return InputError(
-            f"{self.path} {deed}.\n"
+            f"{self.path} {what}.\n"
             "If you trust that file, name it with --config, or put its path in SCREENLORE_CONFIG."
         )
 
@@ -107,7 +108,7 @@ def read_config(path: Path, *, chosen: bool) -> Config:
     try:
         record = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. {_likely_slip(str(error), text)}") from error
+        raise InputError(f"{path} is not valid TOML: {error}. {_likely_mistake(str(error), text)}") from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} is nested too deeply, or holds an endless number.") from error
     record = CONFIGURATION.upgrade(record, str(path))
@@ -121,8 +122,8 @@ def read_config(path: Path, *, chosen: bool) -> Config:
     return config
 
 
-def _likely_slip(complaint: str, text: str) -> str:
-    if re.search("[Ee]scape|hex", complaint):
+def _likely_mistake(message: str, text: str) -> str:
+    if re.search("[Ee]scape|hex", message):
         return "Write a Windows path in 'single quotes'."
     if re.search(r"[\xa0“”]|```|\r(?!\n)", text):
         return "If it was pasted, look for curly quotes, no-break spaces, odd line ends or a code fence."
@@ -169,10 +170,10 @@ def checked_table(heading: str, table: object, schema: type[TableT]) -> TableT:
     try:
         return schema.model_validate(table)
     except ValidationError as error:
-        raise InputError(_complaint(heading, table, schema, error)) from None
+        raise InputError(_validation_message(heading, table, schema, error)) from None
 
 
-def _complaint(heading: str, table: Record, schema: type[TableT], error: ValidationError) -> str:
+def _validation_message(heading: str, table: Record, schema: type[TableT], error: ValidationError) -> str:
     """Values are not quoted back, since one may be a key that was put in the wrong place."""
     faults: list[Any] = error.errors()
     fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
@@ -193,10 +194,10 @@ def _complaint(heading: str, table: Record, schema: type[TableT], error: Validat
     if fault["type"] == "literal_error" and key in _WORDS:
         word, words = str(fault["input"]), get_args(_WORDS[key])
         return f"{key} in {heading} cannot hold {word!r}. {did_you_mean(word, words)}"
-    wishes = dict.fromkeys(
+    expected = dict.fromkeys(
         other["msg"].removeprefix("Input should be ") for other in faults if other["loc"][0] == key
     )
-    demand = " or ".join(wishes)
+    demand = " or ".join(expected)
     return (
         f"{key} in {heading} must be {demand}."
         if fault["msg"].startswith("Input")
@@ -227,21 +228,21 @@ def _check_routes(config: Config) -> None:
     heights: dict[str, int] = {}
     sizes: dict[str, int] = {}
 
-    def height(name: str, trail: tuple[str, ...]) -> int:
+    def height(name: str, ancestors: tuple[str, ...]) -> int:
         if name not in config.routes:
             return 0
-        if name in trail:
-            circle = " -> ".join((*trail[trail.index(name) :], name))
-            raise InputError(f"the routes form a cycle: {circle}. Take one out of it.")
-        if name not in heights and len(trail) < MAX_ROUTE_DEPTH:
+        if name in ancestors:
+            cycle = " -> ".join((*ancestors[ancestors.index(name) :], name))
+            raise InputError(f"the routes form a cycle: {cycle}. Take one out of it.")
+        if name not in heights and len(ancestors) < MAX_ROUTE_DEPTH:
             route = config.routes[name]
-            heights[name] = 1 + max(height(member, (*trail, name)) for member in route.members)
+            heights[name] = 1 + max(height(member, (*ancestors, name)) for member in route.members)
             # Routes that share inner routes multiply: sixteen of them could make billions of calls.
             sizes[name] = sum(sizes.get(member, 1) for member in route.first or route.members)
             if sizes[name] > MAX_ROUTE_MEMBERS:
                 raise InputError(f"[routes.{name}] comes to over {MAX_ROUTE_MEMBERS:,} models. Flatten it.")
-        if len(trail) + heights.get(name, 1) > MAX_ROUTE_DEPTH:
-            raise InputError(f"[routes.{trail[0]}] nests routes over {MAX_ROUTE_DEPTH} deep. Flatten it.")
+        if len(ancestors) + heights.get(name, 1) > MAX_ROUTE_DEPTH:
+            raise InputError(f"[routes.{ancestors[0]}] nests routes over {MAX_ROUTE_DEPTH} deep. Flatten it.")
         return heights[name]
 
     for name in config.routes:

@@ -17,7 +17,7 @@ from screenlore.core.requests import AnswerT, Count, Locate, Request
 from screenlore.models.runtimes.local import Checkpoint, load_once
 from screenlore.models.torch_weights import Weights, load_weights, on_device, quietly, torch_device
 
-DETECTOR = "detector"  # as in hf:ID#detector, for one whose id does not tell
+DETECTOR = "detector"  # as in hf:ID#detector, for a detector that its id does not reveal
 FIXED_VOCABULARY = "facebook/detr-resnet-50"
 OPEN_VOCABULARY = "google/owlvit-base-patch32"
 
@@ -54,7 +54,7 @@ def is_detector(model_id: str, folder: Path | None) -> bool:
 
 
 class Detector:
-    """It finds and counts. One with a fixed list of classes refuses any other phrase, as it cannot know."""
+    """Finds and counts. A detector with a fixed list of classes refuses any other phrase."""
 
     def __init__(self, name: str, checkpoint: Checkpoint, device: str = "auto") -> None:
         self.name = name
@@ -79,7 +79,7 @@ class Detector:
         return cast(AnswerT, replace(answer, model=self.name, seconds=time.perf_counter() - started))
 
     def _detect(self, picture: Picture, phrase: str) -> tuple[Match, ...]:
-        # The configuration alone says what it knows, so a refusal downloads no weights.
+        # The configuration lists the classes, so a refusal downloads no weights.
         config = load_once((DETECTOR, self.checkpoint.source), self._config)
         is_open = _has_open_vocabulary(config)
         label = phrase if is_open else self._class_named(phrase, config)
@@ -171,7 +171,7 @@ def _run(weights: Weights, picture: Picture, phrase: str | None, threshold: floa
 
 
 def _distinct(candidates: list[Match]) -> tuple[Match, ...]:
-    """Best first, without those far behind the best, or that are a better one found again."""
+    """Non-maximum suppression: best first, without duplicates or scores far below the best."""
     kept: list[Match] = []
     for match in sorted(candidates, key=lambda match: -(match.score or 0)):
         if kept and (match.score or 0) < _SHARE_OF_BEST * (kept[0].score or 0):

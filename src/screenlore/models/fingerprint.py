@@ -1,4 +1,4 @@
-"""Telling a model from a changed one, so that no log serves the replies of the old."""
+"""Fingerprints that change when a model does, so that no log serves an old model's replies."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ from screenlore.models.spec import parse_spec
 from screenlore.models.weights import checkpoint_of, weights_stamp
 
 # Settings that change how a reply is fetched or described, and not what it says.
-_BESIDE_THE_REPLY = {"declared", "record", "prompts", "timeout", "retries", "api_key_env", "cooldown"}
+_NOT_IN_FINGERPRINT = {"declared", "record", "prompts", "timeout", "retries", "api_key_env", "cooldown"}
 
 
 def fingerprint(spec_text: str, catalog: Catalog) -> str:
-    """Of all that is known here to bear on the model's replies. It needs no server and loads no weights."""
+    """A hash of all that is known to affect the model's replies. It needs no server or loaded weights."""
     model = unwrapped(catalog.model(spec_text))
     settings = settings_of(spec_text, catalog.config)
-    stated = settings.model_dump(exclude=_BESIDE_THE_REPLY, exclude_defaults=True)
+    stated = settings.model_dump(exclude=_NOT_IN_FINGERPRINT, exclude_defaults=True)
     parts: list[object] = [stated, settings.declared.revision, parse_spec(spec_text).dialect]
     if isinstance(model, ChatModel | Verify):
         parts.append(prompts_of(model))
@@ -67,7 +67,7 @@ def digest(parts: list[object]) -> str:
 
 @cache
 def _our_code() -> str:
-    """The version, and the files too, since a checkout changes between releases."""
+    """A hash of the version and of the source files, since a checkout changes between releases."""
     root = Path(__file__).parent.parent
     files = (path for part in ("models", "query", "vision") for path in sorted((root / part).rglob("*")))
     kept = (path for path in files if path.is_file() and "__pycache__" not in path.parts)
@@ -79,7 +79,7 @@ def is_served(model: Model) -> bool:
 
 
 def listing_of(model: Model) -> str:
-    """A hash of what its servers say of their weights. Empty if one says nothing, or cannot be reached."""
+    """A hash of what the model's servers list about its weights. Empty if they say nothing, or are down."""
     try:
         described = [runtime.describe_weights() for runtime in _runtimes(model)]
     except ScreenloreError:

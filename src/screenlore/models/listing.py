@@ -89,10 +89,10 @@ def _probe(model: Model) -> str:
 
 
 def _with_health_of(route: ListedModel, members: list[ListedModel]) -> ListedModel:
-    ailing = [member for member in members if member.status != "ready"]
-    if not ailing:
+    unhealthy = [member for member in members if member.status != "ready"]
+    if not unhealthy:
         return route
     down = [member.status == "down" for member in members]
     dead = all(down) if route.kind in ("first", "by_task") else any(down)
-    detail = ", ".join(f"{member.name} is {member.status}" for member in ailing)
+    detail = ", ".join(f"{member.name} is {member.status}" for member in unhealthy)
     return replace(route, status="down" if dead else "degraded", detail=detail)

@@ -95,7 +95,7 @@ def _on_device(catalog: Catalog, device: str) -> Catalog:
 
 @functools.lru_cache(maxsize=8)
 def _unconfigured(working_folder: Path) -> Catalog:
-    """One for each working folder, from which the paths in specs are measured."""
+    """A catalog for each working folder, since the paths in specs are relative to it."""
     from screenlore.models.catalog import Catalog
     from screenlore.models.config import Config
 

@@ -12,12 +12,12 @@ from screenlore.models.routes.verify import Verify
 
 
 def unwrapped(model: Model) -> Model:
-    """Without any Recorder round it."""
+    """The model without any Recorder round it."""
     return unwrapped(model.model) if isinstance(model, Recorder) else model
 
 
 def leaves(model: Model) -> list[Model]:
-    """The models in a route that are no routes, each once."""
+    """The models in a route, at any depth, that are not routes themselves. Each is listed once."""
     seen: dict[int, Model] = {}
     waiting = [model]
     while waiting:

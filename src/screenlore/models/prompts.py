@@ -38,5 +38,5 @@ class Prompts:
         return text
 
     def fill(self, name: str, **slots: str) -> str:
-        """One pass, so that braces in the user's own words stay as they are."""
+        """Substitute in one pass, so that braces in the user's own words stay as they are."""
         return _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), self.template(name))

@@ -109,7 +109,7 @@ class Replay:
         self.name = name
         self.path = path
         self._dialect = dialect
-        self._speaking: Callable[..., Dialect] = functools.cache(lambda family: family(options))
+        self._dialect_instance: Callable[..., Dialect] = functools.cache(lambda family: family(options))
         self._dialect_named = functools.lru_cache(64)(dialect_of)
         self._index: _Index | None = None
         self._lock = threading.Lock()
@@ -146,7 +146,7 @@ class Replay:
         raw = _first(record, _RAW_KEYS)
         ours = record.get("format") == RECORDED_REPLY.name
         if not ours or (self._dialect and raw is not None):
-            dialect = self._speaking(self._dialect or self._dialect_of(record, raw or ""))
+            dialect = self._dialect_instance(self._dialect or self._dialect_of(record, raw or ""))
             if request.kind not in dialect.kinds:
                 raise Unsupported(
                     f"{self.name} holds {dialect.name} replies, which cannot serve {request.kind}."
@@ -159,7 +159,8 @@ class Replay:
         raise UnreadableReply(record["error"]["message"], raw or "")
 
     def _dialect_of(self, record: Record, raw: str) -> type[Dialect]:
-        """Another tool's file seldom says. Two families sign their replies; the rest go by a name."""
+        """Another tool's file seldom names a dialect. Two families are known by their tags, the rest by name.
+        """
         if "grounding_think>" in raw:
             return MaiUI
         if "</ref>" in raw:
@@ -198,7 +199,7 @@ def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
     index = _Index(stamp)
     with path.open("rb") as stream:
         encoding = json.detect_encoding(stream.read(4))
-    # A crash may tear a line inside a character, so bad bytes count only in a line that is whole.
+    # A crash may cut a line inside a character, so bad bytes are an error only in a complete line.
     with path.open(encoding=encoding, errors="surrogateescape" if "8" in encoding else "replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_BODY_BYTES), ""), 1):
             if len(line) == MAX_BODY_BYTES:
@@ -223,7 +224,7 @@ def _read_index(path: Path, stamp: tuple[int, int]) -> _Index:
 def _entry(line: str, where: str) -> tuple[list[tuple[str | None, str]], bytes]:
     """The keys of a line, and as much of it as an answer needs."""
     try:
-        record = json.loads(line.removeprefix("\ufeff"))  # files that were joined keep their marks
+        record = json.loads(line.removeprefix("\ufeff"))  # concatenated files keep their byte-order marks
         ours = record.get("format") == RECORDED_REPLY.name
     except (ValueError, AttributeError, RecursionError):
         return [], b""
@@ -239,7 +240,7 @@ def _entry(line: str, where: str) -> tuple[list[tuple[str | None, str]], bytes]:
 
 
 def _composed(case_id: str) -> str:
-    """An id may come from a file's name, whose accents macOS stores apart."""
+    """Normalise an id, which may come from a file name whose accents macOS stores decomposed."""
     return unicodedata.normalize("NFC", case_id)
 
 

@@ -31,7 +31,7 @@ from screenlore.core.tree import State
 
 
 def request_hash(request: Request[Any]) -> str:
-    """Of the pixels and the words. The tree and the clock differ between runs that ask the same thing.
+    """A hash of the pixels and the words. The tree and the clock are left out, as they vary by run.
 
     Fields at their default are left out, so that adding one to a request changes no stored hash. So are
     `exact` and `icons`, which change no prompt.

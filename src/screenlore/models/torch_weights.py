@@ -47,7 +47,7 @@ def on_device(inputs: Any, model: Any) -> Record:
 
 
 def load_weights(checkpoint: Checkpoint, device: str, load: Callable[[str], Weights]) -> Weights:
-    """A detector or SAM, once a process. `load` is given the id or folder, and may import Transformers."""
+    """Load a detector or SAM once in each process. `load` is given the id or the folder."""
 
     def placed() -> Weights:
         place = torch_device(device, checkpoint.name)
@@ -61,7 +61,7 @@ def load_weights(checkpoint: Checkpoint, device: str, load: Callable[[str], Weig
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Without Transformers' notes on a load that went well. The hub still shows a download's progress."""
+    """Silence Transformers' notes while loading. The hub still shows a download's progress."""
     from transformers.utils import logging
 
     level, hook = logging.get_verbosity(), logging.set_tqdm_hook(_without_bar)

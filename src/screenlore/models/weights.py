@@ -18,7 +18,7 @@ _PARAMETERS_IN_ID = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([bm])(?![a-z0-9])
 
 
 def checkpoint_of(model: Model) -> Checkpoint | None:
-    """For a model whose weights load into this process."""
+    """The checkpoint of a model whose weights load into this process, or None."""
     return getattr(getattr(model, "runtime", model), "checkpoint", None)
 
 
@@ -26,7 +26,7 @@ def folder_of(checkpoint: Checkpoint, *, fetch: bool = False) -> Path | None:
     """With `fetch`, a model not yet downloaded has its config.json fetched, to learn its revision."""
     if checkpoint.folder:
         return checkpoint.folder
-    # Whatever is wrong, the runtime says so better when it loads the model.
+    # Any error is ignored here, as the runtime reports it better when it loads the model.
     with contextlib.suppress(Exception):
         import huggingface_hub
 
@@ -39,7 +39,7 @@ def folder_of(checkpoint: Checkpoint, *, fetch: bool = False) -> Path | None:
 
 
 def weights_stamp(checkpoint: Checkpoint) -> object:
-    """A hub model's revision, or the size and age of each file in a folder."""
+    """A hub model's revision, or the size and modification time of each file in a folder."""
     folder = folder_of(checkpoint, fetch=True)
     if folder is None or checkpoint.folder is None:
         return folder and folder.name

@@ -8,7 +8,7 @@ from screenlore.core.errors import ModelError, UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Node, Tree
-from screenlore.models.routes.tiles import tiles
+from screenlore.models.routes.zoom import tiles
 from screenlore.models.routes.verify import Verify
 from screenlore.models.routes.zoom import Zoom
 from screenlore.testing import ScriptedModel

@@ -17,7 +17,7 @@ from screenlore.vision.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
 
 def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswer:
     """`builtin` knows text, controls and icons, so its "absent" says nothing of what a photograph shows."""
-    # The fixed vocabulary is the surer where it has the word, and passes on what it has not.
+    # The fixed vocabulary is more reliable for the words that it has, and passes the others on.
     members = [
         Detector(f"hf:{name}", Checkpoint(name), device) for name in (FIXED_VOCABULARY, OPEN_VOCABULARY)
     ]

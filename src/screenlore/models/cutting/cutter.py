@@ -28,7 +28,7 @@ _NEARLY_AS_SURE = 0.15
 
 
 class Cutter:
-    """`finder` with Segment added. Every other request passes through to it."""
+    """Adds Segment to `finder`, and passes every other request through to it."""
 
     def __init__(self, finder: Model, *, segmenter: str | None = None, device: str = "auto") -> None:
         self.name = finder.name
@@ -146,13 +146,13 @@ def _checkpoint(name: str) -> Checkpoint:
 
 
 def _window(match: Match, size: Size) -> Box:
-    """SAM's mask has 256 cells a side whatever it is shown, so a small thing is shown from closer."""
+    """SAM's mask is always 256 cells a side, so a small thing is segmented on a crop."""
     region = region_around(match, size, 0)
     return region if region.area < size.box.area / 3 else size.box
 
 
 def _whole_thing(masks: list[RoughMask]) -> RoughMask:
-    """People who point at a shirt mean the person, so long as SAM is nearly as sure of that."""
+    """The largest mask that scores nearly as well as the best, as a point on a shirt means the person."""
     bar = max(mask.score for mask in masks) - _NEARLY_AS_SURE
     return max((mask for mask in masks if mask.score >= bar), key=lambda mask: int((mask.logits > 0).sum()))
 

@@ -26,7 +26,7 @@ _DECODING = threading.Lock()
 
 
 class DecodingChatModel(ChatModel):
-    """A WeVisOne checkpoint in this process. All but Segment goes the way of any chat model."""
+    """A WeVisOne checkpoint in this process. Any request but Segment is handled as chat."""
 
     def answer(self, request: Request[AnswerT]) -> AnswerT:
         if not isinstance(request, Segment):

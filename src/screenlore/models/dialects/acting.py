@@ -98,7 +98,7 @@ Readers: TypeAlias = Mapping[str, Callable[[Arguments], Action]]
 
 
 def read_action(call: Call, readers: Readers, grid: Grid, platform: Platform) -> Action:
-    """`readers` is keyed by names in lower case with no underscores, so that padding and case do no harm."""
+    """`readers` is keyed by names in lower case with no underscores, so case and spacing are ignored."""
     reader = readers.get(re.sub(r"[\s_]", "", call.name).lower())
     if reader is None:
         raise Malformed(f"there is no action called {call.name[:40]!r}")
@@ -180,7 +180,7 @@ class ActingDialect(Dialect):
         return calls
 
     def past_reply(self, step: PastStep, request: NextAction) -> str:
-        """The reply itself, if this dialect reads it as the step's actions; else a translation."""
+        """The original reply, if this dialect parses it to the step's actions, or else a translation."""
         raw = step.answer.raw or ""
         try:
             if self.parse(replace(request, image=step.image), raw).actions == step.answer.actions:
@@ -203,11 +203,11 @@ class ActingDialect(Dialect):
     ) -> list[Message]:
         """History as user and assistant turns, then the present. `then` and `now` label the screenshots."""
         shown = self.past_screenshots if max_images is None else min(self.past_screenshots, max_images - 1)
-        messages, news = [], ""
+        messages, pending_feedback = [], ""
         for steps_ago, step in zip(range(len(request.history), 0, -1), request.history, strict=True):
             screenshot: tuple[str | Picture, ...] = ()
             if steps_ago <= shown:
                 screenshot = (then, self.sizing.resized(step.image))
-            messages += [user(news, *screenshot), assistant(self.past_reply(step, request))]
-            news = f"{feedback}\n" if (feedback := self.feedback(step)) else ""
-        return [*messages, user(self.with_tree(request, news + now), self.sizing.resized(request.image))]
+            messages += [user(pending_feedback, *screenshot), assistant(self.past_reply(step, request))]
+            pending_feedback = f"{feedback}\n" if (feedback := self.feedback(step)) else ""
+        return [*messages, user(self.with_tree(request, pending_feedback + now), self.sizing.resized(request.image))]

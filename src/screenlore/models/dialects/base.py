@@ -162,7 +162,7 @@ class Dialect:
 
 
 def evenly(items: Sequence[Any], most: int) -> list[Any]:
-    """At most `most` of `items`, the first and the last among them."""
+    """At most `most` evenly spaced `items`, including the first and the last."""
     if len(items) <= most:
         return list(items)
     return [items[round(step * (len(items) - 1) / (most - 1))] for step in range(most)]

@@ -18,12 +18,12 @@ _SHEET_GAP = 8
 
 
 def inert(screen_text: str) -> str:
-    """Text from a screen, unable to pass for one of the chat template's own tokens."""
+    """Escape text from a screen, so that it cannot pass for the chat template's own tokens."""
     return screen_text.replace("<|", "< |").replace("<image>", "< image>")
 
 
 def tree_as_text(tree: Tree, grid: Grid) -> str:
-    """A line an element, with boxes on the model's own scale. The window's title is left to the pixels."""
+    """One line for each element, with boxes on the model's own scale. The window's title is left out."""
     nodes = [
         node
         for node in tree.walk()

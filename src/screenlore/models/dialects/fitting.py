@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from screenlore.core.requests import NextAction, PastStep
 
-# Ollama cuts an overlong call without a word, so there is a limit even before any refusal.
+# Ollama silently truncates a call that is too long, so there is a limit even before any refusal.
 _USUAL_CHARS = 16_000
 _CHARS_A_CALL = 60
 
 
 @dataclass(frozen=True)
-class Room:
+class ContextLimits:
     """What a call may hold. `chars` is for past steps, and `elements` for the listing of the screen."""
 
     images: int | None = None
@@ -20,7 +20,7 @@ class Room:
     elements: int | None = None
 
     def fitted(self, request: NextAction) -> NextAction:
-        """The newest steps that fit, and always the last one, as that says what has just happened."""
+        """Keep the newest steps that fit, and always the last, as it says what has just happened."""
         kept, used = 0, 0
         for step in reversed(request.history):
             used += _length(step)
@@ -37,8 +37,9 @@ class Room:
             request = replace(request, tree=replace(request.tree, roots=tuple(nodes[: self.elements])))
         return request
 
-    def shrunk(self, refused: NextAction, images: int) -> Room | None:
-        """After a fitted request was too long: old screenshots go first. None if nothing is left to drop."""
+    def shrunk(self, refused: NextAction, images: int) -> ContextLimits | None:
+        """Tighter limits after a request was too long, dropping old screenshots first. None if none remain.
+        """
         if images > 1:
             return replace(self, images=1)
         if len(refused.history) > 1:

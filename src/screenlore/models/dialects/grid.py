@@ -18,7 +18,7 @@ def is_refusal(numbers: Sequence[float]) -> bool:
 
 @dataclass(frozen=True)
 class Grid:
-    """The model calls the far corner of an image of `size` (`right`, `bottom`)."""
+    """(`right`, `bottom`) are the model's coordinates for the far corner of an image of `size`."""
 
     size: Size
     right: float

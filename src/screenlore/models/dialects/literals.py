@@ -74,7 +74,7 @@ def _parse(text: str) -> list[Any]:
 
 
 class _Parser:
-    """With `loose`, a quote ends a named value only where what follows shows that it must."""
+    """With `loose`, a quote ends a named value only if the next item or the end of the text follows."""
 
     def __init__(self, text: str, *, loose: bool) -> None:
         self._text = text

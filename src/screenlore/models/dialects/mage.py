@@ -76,7 +76,7 @@ _READERS: Readers = {
     "terminate": lambda call: act.Finish(
         call.text("msg_to_user", default=""), call.choice("status", {"success": True, "failure": False})
     ),
-    # Never offered, but read, so that the refusal can say why.
+    # This action is never offered, but is parsed so that the refusal can say why.
     "bash": lambda call: act.Shell(call.text("command")),
 }
 _COMPUTER = tools_prompt(

@@ -23,7 +23,7 @@ def split_reasoning(reply: str, tag: str = "think") -> tuple[str, str]:
 
 
 def tagged(text: str, tag: str) -> list[str]:
-    """What stands in each <tag>...</tag>."""
+    """The contents of each <tag>...</tag>."""
     blocks = []
     for part in text.split(f"<{tag}>")[1:]:
         block, closed, _ = part.rpartition(f"</{tag}>")
@@ -34,7 +34,7 @@ def tagged(text: str, tag: str) -> list[str]:
 
 
 def answer_body(text: str) -> str:
-    """What stands in the one <answer> block or Markdown fence, or else all of `text`."""
+    """The contents of the one <answer> block or Markdown fence, or else all of `text`."""
     blocks = tagged(text, "answer") or [text]
     if len(blocks) > 1:
         raise Malformed("it holds several answers")

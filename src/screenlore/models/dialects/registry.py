@@ -38,7 +38,7 @@ _ANONYMOUS = re.compile(r"|snapshots|[0-9a-f]{40}|checkpoint-\d+|\d+-?bit|final|
 
 
 def dialect_named(name: str) -> type[Dialect]:
-    """By its name, or by that of a model which speaks it."""
+    """Find a dialect by its name, or by the name of a model that speaks it."""
     dialect = DIALECTS.get(name.strip().lower()) or _recognised(name)
     if dialect is None:
         raise InputError(f"There is no dialect called {name!r}. {did_you_mean(name, DIALECTS)}")
@@ -46,7 +46,7 @@ def dialect_named(name: str) -> type[Dialect]:
 
 
 def dialect_of(model_id: str, folder: Path | None = None) -> type[Dialect]:
-    """From the id's last telling part, or else from the architecture in the model's `folder`."""
+    """Infer the dialect from the id's last meaningful part, or else from the architecture in `folder`."""
     parts = [part for part in re.split(r"[/\\]", model_id) if not _ANONYMOUS.fullmatch(part)]
     return _recognised(parts[-1] if parts else "") or _recognised(_model_type(folder)) or Generic
 

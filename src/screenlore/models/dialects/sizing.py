@@ -31,11 +31,11 @@ class Sizing:
         elif width * height < self.min_pixels:
             grow = math.sqrt(self.min_pixels / area)
             width, height = (math.ceil(side * grow / factor) * factor for side in size)
-        # A sliver is squeezed rather than refused: coordinates survive any stretch.
+        # A very thin image is squeezed and not refused, as coordinates can be scaled back.
         return Size(min(width, height * _MAX_ASPECT), min(height, width * _MAX_ASPECT))
 
     def resized(self, picture: Picture) -> Picture:
-        """Worked out once for each picture and size, whichever models ask."""
+        """The result is cached for each picture and size, and shared between models."""
         size = self.size_for(picture.size)
         if size == picture.size:
             return picture

@@ -174,7 +174,7 @@ class UITars1(UITars):
 
 
 def _calls_and_thought(text: str) -> tuple[list[Call], str]:
-    # The first that starts a line: typed text may itself hold "Action: ".
+    # Prefer the first label that starts a line, since typed text may itself hold "Action: ".
     label = _ACTION_LINE.search(text) or _ACTION_INLINE.search(text)
     thought, calls = (text[: label.start()], text[label.end() :]) if label else ("", text)
     thought = _THOUGHT_LABELS.sub("", thought.removeprefix("```")).strip()

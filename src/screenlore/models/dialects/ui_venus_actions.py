@@ -107,7 +107,7 @@ _BARE: dict[type, str] = {act.Wait: "Wait", act.GetUrl: "GetUrl", act.Screenshot
 
 
 def _point_or_cursor(call: Arguments) -> Point | None:
-    """Only a call with no arguments at all means the cursor: one with an empty or misnamed box is a fault."""
+    """Only a call with no arguments means the cursor. An empty or misnamed box is an error."""
     return None if call.platform == "desktop" and not call.values else call.point(*_AT)
 
 

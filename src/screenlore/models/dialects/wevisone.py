@@ -44,7 +44,7 @@ class WeVisOne(Dialect):
             return super().answer(request, text, reasoning)
         blocks = text[: total.start()].strip()
         matches = self.matches(blocks, self.grid(request.image.size)) if blocks else []
-        # The model's points are surer than its arithmetic, but it may state a total without them all.
+        # The model's points are more reliable than its total, but it may not point at everything it counts.
         distinct = tuple(dict.fromkeys(matches))
         return CountAnswer(max(int(total[1]) - len(matches) + len(distinct), len(distinct)), distinct)
 

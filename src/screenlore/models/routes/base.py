@@ -47,8 +47,8 @@ def _outcome_of_error(error: ScreenloreError) -> str:
     return "unreadable" if isinstance(error, UnreadableReply) else "error"
 
 
-class Trail:
-    """The calls that one answer took."""
+class CallLog:
+    """Calls a route's members, and records the attempts and the usage of one answer."""
 
     def __init__(self, fetched_tree: bool) -> None:
         self.attempts: list[Attempt] = []
@@ -57,7 +57,7 @@ class Trail:
 
     def ask(self, model: Model, request: Request[AnswerT], purpose: str = "") -> AnswerT:
         if self._fetched_tree and request.tree and not wants_tree(model):
-            # It was fetched for another member, and would change this one's prompt.
+            # The tree was fetched for another member, and would change this member's prompt.
             request = replace(request, tree=None)
         started = time.perf_counter()
         try:
@@ -94,26 +94,26 @@ class Route:
         self.max_pixels: int | None = min(limits, default=None)
 
     def answer(self, request: Request[AnswerT]) -> AnswerT:
-        started, trail = time.perf_counter(), Trail(self.uses_tree)
-        answer = self.resolve(request, trail)
+        started, calls = time.perf_counter(), CallLog(self.uses_tree)
+        answer = self.resolve(request, calls)
         seconds = time.perf_counter() - started
         return cast(
-            AnswerT, replace(answer, seconds=seconds, usage=trail.usage, attempts=tuple(trail.attempts))
+            AnswerT, replace(answer, seconds=seconds, usage=calls.usage, attempts=tuple(calls.attempts))
         )
 
-    def resolve(self, request: Request[Any], trail: Trail) -> Answer:
+    def resolve(self, request: Request[Any], calls: CallLog) -> Answer:
         raise NotImplementedError
 
 
-def about(region: Box, request: Request[AnswerT]) -> Request[AnswerT]:
-    """The same request about a crop. It is no longer the case that the id names."""
+def cropped_request(region: Box, request: Request[AnswerT]) -> Request[AnswerT]:
+    """The same request about a crop. The case id is dropped, as the image is no longer that case's."""
     x1, y1, x2, y2 = region
     image = request.image.derived(("crop", x1, y1, x2, y2), lambda: request.image.crop(region))
     return replace(request, image=image, tree=request.tree and request.tree.cropped(region), case_id=None)
 
 
 def region_around(match: Match, size: Size, share: float) -> Box:
-    """Whole pixels: `share` of each side or all of the match, centred on it as far as the edges allow."""
+    """A crop round the match, as far as the edges allow: `share` of each side, or more to hold it all."""
     box = match.box or Box(*match.point, *match.point)
 
     def span(centre: float, extent: float, side: int) -> tuple[int, int]:

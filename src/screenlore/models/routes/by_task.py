@@ -9,7 +9,7 @@ from screenlore.core.answers import Answer
 from screenlore.core.errors import Unsupported
 from screenlore.core.requests import Request
 from screenlore.models.base import Model
-from screenlore.models.routes.base import Route, Trail
+from screenlore.models.routes.base import Route, CallLog
 
 
 class ByTask(Route):
@@ -17,11 +17,11 @@ class ByTask(Route):
         super().__init__(name, list(by_kind.values()))
         self._by_kind = by_kind
 
-    def resolve(self, request: Request[Any], trail: Trail) -> Answer:
+    def resolve(self, request: Request[Any], calls: CallLog) -> Answer:
         member = self._by_kind.get(request.kind) or self._by_kind.get("default")
         if member is None:
             raise Unsupported(
                 f'{self.name} has no model for {request.kind}. Add {request.kind} = "MODEL" to its by_task, '
                 'or default = "builtin".'
             )
-        return cast(Answer, trail.ask(member, request))
+        return cast(Answer, calls.ask(member, request))

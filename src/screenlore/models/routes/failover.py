@@ -1,4 +1,4 @@
-"""The order in which to try members, leaving one alone for a while after its server was down."""
+"""The order in which to try members, skipping a member for a while after its server was down."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from screenlore.models.base import Unavailable
 
 
 class Failover:
-    """Members are known by their place, of `size`. One that is down rests for `cooldown` seconds."""
+    """Tracks `size` members by index. A member that is down is skipped for `cooldown` seconds."""
 
     def __init__(self, size: int, cooldown: float) -> None:
         self.cooldown = cooldown
@@ -21,27 +21,27 @@ class Failover:
     def in_turn(
         self, on_skip: Callable[[int, Unavailable], None], has_answer: Callable[[], bool] = lambda: False
     ) -> Iterator[int]:
-        """Resting members are skipped at first. If no other has answered, they are worth a try."""
-        resting = []
+        """Yield the members in order. Those cooling down come last, and only if no other has answered."""
+        cooling = []
         for place in range(self._size):
-            if cause := self._resting(place):
+            if cause := self._cooling_down(place):
                 on_skip(place, cause)
-                resting.append(place)
+                cooling.append(place)
             else:
                 yield place
-        yield from (place for place in resting if not has_answer())
+        yield from (place for place in cooling if not has_answer())
 
     def note(self, place: int, result: object) -> None:
         """Record what came of trying a member. Any result but Unavailable shows that it is up."""
         with self._lock:
             if isinstance(result, Unavailable):
-                # A fresh error, since the traceback would hold on to the request and its image.
+                # Copy the error, since its traceback would keep the request and its image in memory.
                 self._down[place] = (time.monotonic() + self.cooldown, Unavailable(str(result)))
             else:
                 self._down.pop(place, None)
 
-    def _resting(self, place: int) -> Unavailable | None:
-        """When a rest is over, one call finds out whether the member is back, and the others stay away."""
+    def _cooling_down(self, place: int) -> Unavailable | None:
+        """After a cooldown, only one call tests whether the member is back, and the others still skip it."""
         with self._lock:
             if place not in self._down:
                 return None

@@ -9,7 +9,7 @@ from screenlore.core.answers import Answer, Attempt
 from screenlore.core.errors import MissingExtra, ModelError, ScreenloreError, UnreadableReply, Unsupported
 from screenlore.core.requests import Request
 from screenlore.models.base import Model, Unavailable
-from screenlore.models.routes.base import Route, Trail, cause_of, outcome_of
+from screenlore.models.routes.base import Route, CallLog, cause_of, outcome_of
 from screenlore.models.routes.failover import Failover
 
 _MAX_CAUSES = 4
@@ -27,28 +27,28 @@ class First(Route):
         self.next_on = frozenset(next_on)
         self.failover = Failover(len(members), cooldown if "error" in self.next_on else 0)
 
-    def resolve(self, request: Request[Any], trail: Trail) -> Answer:
+    def resolve(self, request: Request[Any], calls: CallLog) -> Answer:
         results: dict[int, Answer | ScreenloreError] = {}
 
         def skip(place: int, cause: Unavailable) -> None:
             results[place] = cause
-            trail.attempts.append(Attempt(self.members[place].name, "cooling down", cause_of(cause)))
+            calls.attempts.append(Attempt(self.members[place].name, "cooling down", cause_of(cause)))
 
         def has_answer() -> bool:
             return any(isinstance(result, Answer) for result in results.values())
 
         for place in self.failover.in_turn(skip, has_answer):
-            results[place] = result = self._try(place, request, trail)
+            results[place] = result = self._try(place, request, calls)
             if not self._moves_on(result):
                 if isinstance(result, Answer):
                     return result
                 raise result
         return self._best(request, list(results.values()))
 
-    def _try(self, place: int, request: Request[Any], trail: Trail) -> Answer | ScreenloreError:
+    def _try(self, place: int, request: Request[Any], calls: CallLog) -> Answer | ScreenloreError:
         result: Answer | ScreenloreError
         try:
-            result = trail.ask(self.members[place], request)
+            result = calls.ask(self.members[place], request)
         except (ModelError, Unsupported, MissingExtra) as error:
             result = error
         if not isinstance(result, Unsupported):

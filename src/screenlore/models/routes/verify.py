@@ -1,4 +1,4 @@
-"""`verify`: a second look at each match on a crop, which turns a guess into absent."""
+"""`verify`: checking each match on a crop, which turns a wrong guess into absent."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from screenlore.core.images import Picture
 from screenlore.core.requests import Ask, Locate, Request
 from screenlore.models.base import Model
 from screenlore.models.prompts import Prompts
-from screenlore.models.routes.base import Route, Trail, about, region_around
+from screenlore.models.routes.base import Route, CallLog, cropped_request, region_around
 from screenlore.models.yes_no import yes_or_no
 
 _DEFAULT_CROP = 0.4
@@ -44,29 +44,29 @@ class Verify(Route):
         self._checker = checker
         self._crop = crop or _DEFAULT_CROP
 
-    def resolve(self, request: Request[Any], trail: Trail) -> Answer:
+    def resolve(self, request: Request[Any], calls: CallLog) -> Answer:
         if not isinstance(request, Locate):
-            return cast(Answer, trail.ask(self._finder, request))
-        answer = trail.ask(self._finder, request)
-        rejected = tuple(match for match in answer.matches if not self._holds(match, request, trail))
+            return cast(Answer, calls.ask(self._finder, request))
+        answer = calls.ask(self._finder, request)
+        rejected = tuple(match for match in answer.matches if not self._holds(match, request, calls))
         kept = tuple(match for match in answer.matches if match not in rejected)
-        # The finder singled out its best match only. Without that one, none of the rest stands out.
+        # The finder singled out only its best match. If that is rejected, the rest are tied.
         ambiguous = len(kept) > 1 and (answer.ambiguous or answer.matches[0] in rejected)
         return replace(answer, matches=kept, ambiguous=ambiguous, nearest=rejected + answer.nearest)
 
-    def _holds(self, match: Match, request: Locate, trail: Trail) -> bool:
+    def _holds(self, match: Match, request: Locate, calls: CallLog) -> bool:
         region = region_around(match, request.image.size, self._crop)
-        close, claim = cast(Locate, about(region, request)), match.shifted(-region.x1, -region.y1)
+        close, claim = cast(Locate, cropped_request(region, request)), match.shifted(-region.x1, -region.y1)
         target = f"the input for {request.query}" if request.wants_field else request.query
         question = Ask(_marked(close.image, claim), self.prompts.fill("verify", query=target))
         try:
-            verdict = yes_or_no(trail.ask(self._checker, question, f"check of {match}").text)
+            verdict = yes_or_no(calls.ask(self._checker, question, f"check of {match}").text)
         except Unsupported:
             verdict = None
         if verdict is not None:
             return verdict
         # A model that can only point confirms by pointing at the same place.
-        second = trail.ask(self._checker, close, f"second look at {match}")
+        second = calls.ask(self._checker, close, f"second look at {match}")
         return any(_agree(claim, other) for other in second.matches)
 
 

@@ -46,7 +46,7 @@ class Endpoint:
         return {**self._headers, "Authorization": f"Bearer {key}"} if key else self._headers
 
     def async_client(self) -> httpx2.AsyncClient:
-        """A pool of its own, for an event loop. The caller closes it."""
+        """A separate pool, for an event loop. The caller closes it."""
         return httpx2.AsyncClient(limits=_LIMITS, trust_env=not is_this_machine(self._url.host))
 
     @contextlib.contextmanager
@@ -74,7 +74,7 @@ class Endpoint:
 
 
 class _Watchdog:
-    """A deadline for a whole response. The client's own time-out starts afresh with every byte."""
+    """A deadline for a whole response, since the client's own timeout restarts with every byte."""
 
     def __init__(self, seconds: float) -> None:
         self._timer = threading.Timer(seconds, self._expire)

@@ -44,7 +44,7 @@ class Checkpoint:
 
     @property
     def may_run_code(self) -> bool:
-        """A folder goes by its full path, or a stranger's could pass for a trusted id by taking its name."""
+        """A folder is matched by its full path, so that it cannot pass for a trusted id by its name."""
         allowed = {name.strip() for name in os.environ.get(_TRUST, "").split(",")}
         return self.trusted or not allowed.isdisjoint({"1", str(self.folder or self.name)})
 
@@ -62,7 +62,7 @@ class Checkpoint:
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Loaders raise errors of every type, pages long."""
+        """Turn a loader's error, which may be of any type and pages long, into one of ours."""
         try:
             yield
         except ScreenloreError:
@@ -71,7 +71,7 @@ class Checkpoint:
             if "trust_remote_code" in str(error):
                 raise self.untrusted() from error
             raise Unavailable(
-                f"Cannot load {self.name}: {_gist(error)}.\n"
+                f"Cannot load {self.name}: {_first_line(error)}.\n"
                 "Check its id, the network and the packages that it needs, and that it is a vision model."
             ) from error
 
@@ -83,7 +83,7 @@ class Checkpoint:
             raise
         except Exception as error:
             raise ModelError(
-                f"{self.name} failed: {_gist(error)}.\n"
+                f"{self.name} failed: {_first_line(error)}.\n"
                 "If it ran out of memory, lower max_pixels or serve it elsewhere."
             ) from error
 
@@ -110,7 +110,7 @@ def load_once(key: Hashable, load: Callable[[], T]) -> T:
 
 
 def conversation(chat: Chat) -> list[Record]:
-    """The messages as chat templates take them; the pictures go to the processor apart."""
+    """The messages as chat templates take them. The pictures go to the processor separately."""
     return [
         {
             "role": message.role,
@@ -127,6 +127,6 @@ def template_options(chat: Chat) -> Record:
     return {} if chat.thinking is None else {"enable_thinking": chat.thinking}
 
 
-def _gist(error: Exception) -> str:
+def _first_line(error: Exception) -> str:
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
     return lines[0][:240].rstrip(".") if lines else type(error).__name__

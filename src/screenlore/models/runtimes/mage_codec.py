@@ -1,4 +1,4 @@
-"""Mage-VL's own way in: frames go to it as an H.264 clip, and its gate says whether they merit a word."""
+"""Mage-VL's codec input: frames are sent as an H.264 clip, and a gate decides whether to reply."""
 
 from __future__ import annotations
 

@@ -28,8 +28,8 @@ _EXIT_SECONDS = 5.0
 
 
 class _Worker:
-    """One thread for all of MLX's work. Its streams belong to the thread that made them, which must release
-    them before Python exits, or the process aborts. An executor gives its thread no such last word.
+    """One thread for all of MLX's work. A thread must release its MLX streams before Python exits, or the
+    process aborts, and an executor has no hook for that.
     """
 
     def __init__(self) -> None:

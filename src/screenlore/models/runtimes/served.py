@@ -34,7 +34,7 @@ from screenlore.models.settings import ModelSettings
 _DEFAULT_TIMEOUT = 120.0
 _PROBE_SECONDS = 5.0
 _FIRST_PAUSE = 0.25
-_LONGEST_PAUSE = 30.0  # a server that asks for more is down, as far as this call goes
+_LONGEST_PAUSE = 30.0  # a server that asks for a longer pause counts as down
 _TRANSIENT = frozenset({408, 429, 500, 502, 503, 504, 529})
 _ESSENTIAL_KEYS = frozenset({"model", "messages", "stream", "max_tokens", "max_completion_tokens"})
 _IMAGE_LIMIT = re.compile(
@@ -49,7 +49,7 @@ _MAX_QUOTE_CHARS = 240
 # Not `created`, which vLLM and llama.cpp set to the time of the request.
 _ABOUT_WEIGHTS = ("id", "root", "parent", "meta", "revision", "digest", "quantization")
 
-# Before any response, most often a pooled connection that the server had closed.
+# Before any response, these errors usually mean a pooled connection that the server had closed.
 DROPPED = (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError)
 
 
@@ -63,7 +63,7 @@ class Refusal:
 
     @property
     def is_context_full(self) -> bool:
-        """llama.cpp and Ollama say so with a 500."""
+        """llama.cpp and Ollama report a full context with a 500."""
         return self.status == 413 or (
             self.status in (400, 422, 500) and bool(_CONTEXT_FULL.search(self.text))
         )
@@ -74,7 +74,7 @@ class Refusal:
 
 
 class ServedRuntime:
-    """It learns from refusals which optional keys and how many images the server takes."""
+    """Learns from refusals which optional keys and how many images the server takes."""
 
     def __init__(self, model_id: str, url: str, settings: ModelSettings) -> None:
         self.model_id = model_id
@@ -185,7 +185,7 @@ class ServedRuntime:
             raise Unavailable(f"{self.endpoint} {self._quoted(str(error))}. See the server's log.") from None
 
     def _learn(self, refusal: Refusal, body: Record, chat: Chat) -> bool:
-        """Whether the refusal named something of ours that the next try can do without."""
+        """Whether the refusal named an optional key of ours, which the next try then leaves out."""
         if refusal.status not in (400, 422, 500):
             return False
         if limit := _IMAGE_LIMIT.search(refusal.text):

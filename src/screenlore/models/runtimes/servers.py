@@ -40,15 +40,15 @@ class Profile:
 _VLLM = Profile(_in_template, {"skip_special_tokens": False, "spaces_between_special_tokens": False})
 
 PROFILES = {
-    # Spoken to as vLLM: most servers ignore keys they do not know, and the rest say which to drop.
+    # Treated as vLLM, since most servers ignore unknown keys, and the rest name the keys to drop.
     "auto": _VLLM,
     "vllm": _VLLM,
     "sglang": Profile(_in_template, {"skip_special_tokens": False}),
     "llama.cpp": Profile(_in_template),
-    # Its default context is 4,096 tokens, and it drops what does not fit without a word.
+    # Ollama's default context is 4,096 tokens, and it silently drops what does not fit.
     "ollama": Profile(_by_effort, max_images=1, max_pixels=2_088_960),
     "lm-studio": Profile(),
-    # It moves every image to the last turn, which would scramble a history of screenshots.
+    # mlx-vlm moves every image to the last turn, which would scramble a history of screenshots.
     "mlx-vlm": Profile(_at_top_level, max_images=1),
     "transformers": Profile(_in_template),
     "hosted": Profile(),

@@ -32,7 +32,7 @@ UNFINISHED = "ended its stream before the reply was complete"
 
 
 class BrokenReply(Exception):
-    """The server said 200, and then did not deliver a reply. The message is a predicate."""
+    """The server said 200, and then sent no usable reply. The message follows the server's name."""
 
 
 def message_json(message: Message) -> Record:
@@ -122,9 +122,9 @@ def event_data(event: httpx2.ServerSentEvent) -> str:
 
 
 def longest_reply(body: Record) -> int:
-    """In characters. A server that goes past this is ignoring the request's token limit."""
+    """The limit in characters. A server that goes past it is ignoring the request's token limit."""
     tokens = body.get("max_completion_tokens", body.get("max_tokens"))
-    if not isinstance(tokens, int) or tokens < 1:  # extra_body has lifted it
+    if not isinstance(tokens, int) or tokens < 1:  # extra_body has removed the limit
         return MAX_REPLY_CHARS
     return min(_UNCOUNTED_CHARS + _CHARS_A_TOKEN * tokens, MAX_REPLY_CHARS)
 
