@@ -32,7 +32,7 @@ class ChatModel:
     max_tokens: int | None = None
     temperature: float | None = None
     thinking: bool | None = None
-    _context_limits: ContextLimits = field(default=ContextLimits(), init=False, repr=False)  # the last limits that the server accepted
+    _limits: ContextLimits = field(default=ContextLimits(), init=False, repr=False)  # the last that fitted
 
     @property
     def max_pixels(self) -> int:
@@ -57,18 +57,18 @@ class ChatModel:
     def _complete(self, request: Request[Any]) -> Reply:
         if not isinstance(request, NextAction):
             return self.runtime.complete(self._render(request))
-        context_limits = self._context_limits
+        current = self._limits
         while True:
-            fitted = context_limits.fitted(request)
-            chat = self._render(fitted, context_limits.images)
+            fitted = current.fitted(request)
+            chat = self._render(fitted, current.images)
             try:
                 reply = self.runtime.complete(chat)
             except ContextFull:
-                if not (smaller := context_limits.shrunk(fitted, len(chat.pictures))):
+                if not (smaller := current.shrunk(fitted, len(chat.pictures))):
                     raise
-                context_limits = smaller
+                current = smaller
             else:
-                self._context_limits = context_limits
+                self._limits = current
                 return reply
 
     def _render(self, request: Request[Any], max_images: int | None = None) -> Chat:

@@ -43,8 +43,7 @@ TableT = TypeVar("TableT", bound=BaseModel)
 class Config:
     """Plain data, so that it can be sent to a worker, which then builds its own models.
 
-    `chosen` says that the user named this file. A file merely found in the working folder may be a
-    stranger's.
+    `chosen` says that the user named this file. One found in the working folder may be a stranger's.
     """
 
     path: Path | None = None

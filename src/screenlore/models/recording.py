@@ -159,8 +159,7 @@ class Replay:
         raise UnreadableReply(record["error"]["message"], raw or "")
 
     def _dialect_of(self, record: Record, raw: str) -> type[Dialect]:
-        """Another tool's file seldom names a dialect. Two families are known by their tags, the rest by name.
-        """
+        """Other tools seldom name a dialect. Two families are known by their tags, and the rest by name."""
         if "grounding_think>" in raw:
             return MaiUI
         if "</ref>" in raw:

@@ -18,8 +18,7 @@ class Held:
         return name in self._releases
 
     def press(self, name: Hashable, down: Callable[[], object], up: Callable[[], object]) -> None:
-        # Record the release first, as an interrupt may come after the input is sent but before `down`
-        # returns.
+        # Record the release first, as an interrupt may come between the input and the return of `down`.
         self._releases[name] = up
         try:
             down()

@@ -17,11 +17,11 @@ from screenlore.core.images import Pixels
 
 CELL = 8  # pixels; frames are compared in a grid of such cells
 RIM = 2 * CELL  # margin round a change in a video, where pixels may have changed too slightly to detect
-ARTIFACT_LEVEL = 100  # levels; a codec's artifacts are weaker
+ARTIFACT = 100  # levels; a codec's artifacts are weaker
 _BAND = 64  # rows of pixels, which are skipped together if their sum has not changed
 _MOST_PIECES = 24
 _MOST_PIXELS_TO_TRIM = 40_000
-_MANY_NEAR_MISSES = 24  # cells
+_NEAR_MISSES = 24  # cells
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and repairs it in the next frames
 _COLOUR_INTERVAL = 0.08  # seconds
 _NEIGHBOURS, _ROW = np.ones((3, 3), np.uint8), np.ones((1, 4 * CELL), np.uint8)
@@ -197,9 +197,7 @@ def _significant(
         verdicts = significant[rows, columns] = _above_noise(old, new, rows, columns, noise)
         near_misses = np.count_nonzero(~verdicts & (peaks[rows, columns] >= 2 * _CODED.floor))
         # Many near misses for each changed cell mean that a starved encoder is smearing the picture.
-        if noise is not _STARVED and near_misses >= max(
-            _MANY_NEAR_MISSES, 2 * int(np.count_nonzero(significant))
-        ):
+        if noise is not _STARVED and near_misses >= max(_NEAR_MISSES, 2 * int(np.count_nonzero(significant))):
             return _significant(peaks, significant, old, new, _STARVED)
     return peaks * significant
 
@@ -266,7 +264,7 @@ def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) 
         box = Box(x1, y1, min(x1 + w * CELL, new.shape[1]), min(y1 + h * CELL, new.shape[0]))
         box = _trimmed(box, old, new, noise, strength)
         if not noise.drift or box.area >= min(
-            4 if strength >= ARTIFACT_LEVEL else 16, new.size
+            4 if strength >= ARTIFACT else 16, new.size
         ):  # else it is dither
             changes.append(Change(time, box, strength))
     return changes

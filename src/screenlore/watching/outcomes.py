@@ -12,7 +12,7 @@ import numpy as np
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import holds
 from screenlore.watching import transients
-from screenlore.watching.diff import ARTIFACT_LEVEL, Change, differences
+from screenlore.watching.diff import ARTIFACT, Change, differences
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
@@ -75,7 +75,7 @@ class Outcomes:
         if all(is_codec_artifact(self._history, step) for step in run):
             return []
         changed = list(run)
-        if len(run) > 1 or (self._history.latest.lossy and strength < ARTIFACT_LEVEL):
+        if len(run) > 1 or (self._history.latest.lossy and strength < ARTIFACT):
             changed = self._own(self._differences(box, start, end), run)
         events = [] if is_typing else list(transients.within(self._history, run, came_back=not changed))
         if not changed:

@@ -16,7 +16,7 @@ from screenlore.watching.placeholders import looks_unfinished
 from screenlore.watching.strokes import scale_of
 from screenlore.watching.tracks import QUIET, Track
 
-_STALL_SECONDS = 0.7  # seconds for which a likely indicator may pause and still be running
+_STALL = 0.7  # seconds for which a likely indicator may pause and still be running
 _LONGEST_REST = 2.0
 _LONGEST_TRANSITION = 0.25  # seconds, for a hover or a focus ring
 
@@ -73,19 +73,16 @@ def _settle_seconds(track: Track, tracks: Sequence[Track], history: History) -> 
     if track.onset and track.is_slight and not has_gone:
         return track.may_rest
     if _is_placeholder(track, history) or (box.height <= 5 * scale and box.width <= 24 * scale):
-        return _STALL_SECONDS
+        return _STALL
     if track.is_slight and not has_gone:
         around = (other for other in tracks if other is not track and other.box.grown(24).overlaps(box))
         if (track.is_small or track.is_faint) and any(
-            0 < track.start - other.last < _STALL_SECONDS and _is_placeholder(other, history)
-            for other in around
+            0 < track.start - other.last < _STALL and _is_placeholder(other, history) for other in around
         ):
-            return _STALL_SECONDS
+            return _STALL
         if len(steps) > 1 and not track.brings_lettering(steps) and not track.is_typing:
             outlasts_transition = track.last - track.start >= _LONGEST_TRANSITION or track.pause >= 0.1
-            return (
-                max(_STALL_SECONDS, 1.5 * track.pause) if outlasts_transition or track.advances else 2 * QUIET
-            )
+            return max(_STALL, 1.5 * track.pause) if outlasts_transition or track.advances else 2 * QUIET
     # A starved machine draws an ordinary animation in slow steps.
     return min(1.5 * track.pause, 2 * QUIET) if len(steps) > 2 and not track.onset else QUIET
 

@@ -8,9 +8,8 @@ from screenlore.core.errors import ModelError, UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.requests import Ask, Count, Locate, Read
 from screenlore.core.tree import Node, Tree
-from screenlore.models.routes.zoom import tiles
 from screenlore.models.routes.verify import Verify
-from screenlore.models.routes.zoom import Zoom
+from screenlore.models.routes.zoom import Zoom, tiles
 from screenlore.testing import ScriptedModel
 from tests.support.seeing_models import screen_with, seeing_model, seeing_server, squares_in, written
 

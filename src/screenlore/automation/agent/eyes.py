@@ -30,7 +30,7 @@ class Eyes:
         self._meter = meter
         self._secrets = secrets
         self._seen: tuple[View, tuple[Node, ...]] | None = None
-        self._last_refused: Point | None = None
+        self._refused: Point | None = None
 
     def elements(self, view: View) -> tuple[Node, ...]:
         """The view's elements in reading order, with secrets masked."""
@@ -56,7 +56,7 @@ class Eyes:
 
     def checked(self, click: Click, view: View) -> tuple[Click, str]:
         """The click to send, with a remark if it was moved. Raises Refused if it is on nothing."""
-        point, last_refused, self._last_refused = click.point, self._last_refused, None
+        point, refused, self._refused = click.point, self._refused, None
         if point is None or click.button != "left":  # a right click on a blank spot may be meant
             return click, ""
         spot, reach = Box(*point, *point), _REACH * max(view.picture.size)
@@ -71,14 +71,9 @@ class Eyes:
             moved = replace(click, point=near[0].box.center)
             return moved, f"Your click just missed {_named(near[0])}, and was moved onto it."
         # The eyes can miss things, so a repeated click is allowed if something is drawn there.
-        if (
-            last_refused
-            and spot.grown(reach).contains(last_refused)
-            and not near
-            and _is_drawn_on(view, spot)
-        ):
+        if refused and spot.grown(reach).contains(refused) and not near and _is_drawn_on(view, spot):
             return click, ""
-        self._last_refused = point
+        self._refused = point
         hint = f" Nearest: {', '.join(map(_named, nearest))}." if nearest else ""
         raise Refused(f"There is nothing to click at that point.{hint}")
 

@@ -13,7 +13,7 @@ from screenlore.automation.agent.planner import Planner
 from screenlore.automation.agent.result import Ending, TaskResult
 from screenlore.automation.agent.turns import Turn
 from screenlore.automation.agent.usage import UsageMeter
-from screenlore.automation.agent.verifier import verifier_objection
+from screenlore.automation.agent.verifier import objection_of
 from screenlore.automation.context import Context
 from screenlore.automation.safety.effects import Effect
 from screenlore.automation.safety.guard import Guard
@@ -151,7 +151,7 @@ class Agent:
             self._context.waiter.await_change(min(seconds, _LONGEST_WAIT_SECONDS, self._meter.deadline.left))
 
     def _finish(self) -> Ending:
-        objection = self._verifier and verifier_objection(
+        objection = self._verifier and objection_of(
             self._verifier, self._meter, self._guard.observe(), self._memory, self._answer
         )
         if not objection:

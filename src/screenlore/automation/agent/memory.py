@@ -21,7 +21,7 @@ from screenlore.core.requests import PastStep
 
 _MOST_UNREADABLE = 3
 _MOST_REPEATS = 4
-_MOST_WITHOUT_EFFECT = 8
+_MOST_NO_EFFECT = 8
 _TURNS_COMPARED = 16
 _PICTURES_KEPT = 5  # no dialect shows more
 _SAME_SPOT_PIXELS = 12
@@ -37,7 +37,7 @@ class Memory:
         self._secrets = secrets
         self._waiter = waiter
         self._recent: deque[tuple[Picture, Sequence[Action]]] = deque(maxlen=_TURNS_COMPARED)
-        self._without_effect = 0
+        self._no_effect = 0
         self._unreadable = 0
 
     @property
@@ -69,12 +69,10 @@ class Memory:
         if len(steps) > _PICTURES_KEPT:
             steps[-_PICTURES_KEPT - 1] = _without_pixels(steps[-_PICTURES_KEPT - 1])
         self.history, self._unreadable = tuple(steps), 0
-        self._without_effect = 0 if had_effect else self._without_effect + 1
+        self._no_effect = 0 if had_effect else self._no_effect + 1
         self._recent.append((seen, answer.actions))
-        if self._without_effect >= _MOST_WITHOUT_EFFECT:
-            return Ending(
-                "stuck", f"{self._without_effect} steps in a row came to nothing. The last: {feedback}"
-            )
+        if self._no_effect >= _MOST_NO_EFFECT:
+            return Ending("stuck", f"{self._no_effect} steps in a row came to nothing. The last: {feedback}")
         if not answer.actions or any(isinstance(action, Wait) for action in answer.actions):
             return None
         alike = [picture for picture, actions in self._recent if _are_alike(actions, answer.actions)]

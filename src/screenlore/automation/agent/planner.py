@@ -62,7 +62,7 @@ class Planner:
         self._meter = meter
         self._platform = platform
         self._eyes = eyes
-        self._char_limit = _MOST_CHARS
+        self._limit = _MOST_CHARS
 
     def choose(self, view: View, memory: Memory) -> Choice:
         try:
@@ -70,9 +70,9 @@ class Planner:
                 self._model, Ask(view.picture, memory.masked(self._prompt(view, memory)), text_only=True)
             )
         except ContextFull:
-            if self._char_limit <= _FEWEST_CHARS:
+            if self._limit <= _FEWEST_CHARS:
                 raise
-            self._char_limit //= 2
+            self._limit //= 2
             return self.choose(view, memory)
         actions: list[Action] = []
         try:
@@ -102,9 +102,8 @@ class Planner:
         screen = "\n".join(" | ".join(map(_listed, row)) for row in rows)
         return _PROMPT.format(
             task=memory.task,
-            history=inert("\n".join(steps)[-self._char_limit :]) or "None.",
-            screen=inert(screen[: self._char_limit])
-            + ("\n(more is not listed)" if screen[self._char_limit :] else ""),
+            history=inert("\n".join(steps)[-self._limit :]) or "None.",
+            screen=inert(screen[: self._limit]) + ("\n(more is not listed)" if screen[self._limit :] else ""),
         )
 
     def _actions(self, step: dict[str, object], view: View) -> list[Action]:

@@ -20,7 +20,7 @@ _EFFECTS_TOLD = 3
 _QUOTED_CHARS = 300
 
 
-def verifier_objection(
+def objection_of(
     verifier: Model, meter: UsageMeter, view: View, memory: Memory, answer: str | None
 ) -> str | None:
     """The verifier's objection to "done", or None. The verifier is not shown the agent's reasoning."""

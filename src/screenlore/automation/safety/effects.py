@@ -64,11 +64,9 @@ def is_only_hover(changes: Sequence[Box], before: View, after: View, pointers: S
     nodes = (before.tree_node_at(point) or before.pixel_node_at(point) for point in pointers)
     buttons = [node.box for node in nodes if node and node.role in ("button", "link")]
     on_buttons = all(any(holds(box, change, _FOCUS_RING) for box in buttons) for change in changes)
-    return (
-        bool(changes)
-        and on_buttons
-        and [n.name for n in before.pixel_nodes] == [n.name for n in after.pixel_nodes]
-    )
+    if not (changes and on_buttons):
+        return False
+    return [n.name for n in before.pixel_nodes] == [n.name for n in after.pixel_nodes]
 
 
 def points_of(action: Action) -> list[Point]:

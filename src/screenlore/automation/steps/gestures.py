@@ -67,11 +67,8 @@ def click(
     if lookup.match.kind in TOGGLES and how == actions.Click():
         click_toggle(context, target, lookup, deadline)
         return lookup.match
-    if (
-        how == actions.Click()
-        and "disabled" in lookup.match.unknown
-        and lookup.match.kind not in _MAY_BE_PALE
-    ):
+    is_greyed = "disabled" in lookup.match.unknown and lookup.match.kind not in _MAY_BE_PALE
+    if how == actions.Click() and is_greyed:
         _click_greyed(context, target, lookup, deadline)
     else:
         context.input.act(replace(how, point=lookup.match.point))

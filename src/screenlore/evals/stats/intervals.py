@@ -65,13 +65,9 @@ class Paired:
 
 def accuracy_interval(scores: Scores, screens: Screens) -> Interval:
     """Wilson's 95% interval, on the effective sample size."""
-    mean, effective = float(scores.mean()), _independent_cases(scores, screens)
-    centre = (mean + _Z**2 / (2 * effective)) / (1 + _Z**2 / effective)
-    half_width = (
-        _Z
-        * math.sqrt(max(mean * (1 - mean), 0) / effective + (_Z / (2 * effective)) ** 2)
-        / (1 + _Z**2 / effective)
-    )
+    mean, n = float(scores.mean()), _independent_cases(scores, screens)
+    centre = (mean + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    half_width = _Z * math.sqrt(max(mean * (1 - mean), 0) / n + (_Z / (2 * n)) ** 2) / (1 + _Z**2 / n)
     return max(min(centre - half_width, mean), 0.0), min(max(centre + half_width, mean), 1.0)
 
 

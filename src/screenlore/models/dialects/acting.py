@@ -203,11 +203,14 @@ class ActingDialect(Dialect):
     ) -> list[Message]:
         """History as user and assistant turns, then the present. `then` and `now` label the screenshots."""
         shown = self.past_screenshots if max_images is None else min(self.past_screenshots, max_images - 1)
-        messages, pending_feedback = [], ""
+        messages, pending = [], ""
         for steps_ago, step in zip(range(len(request.history), 0, -1), request.history, strict=True):
             screenshot: tuple[str | Picture, ...] = ()
             if steps_ago <= shown:
                 screenshot = (then, self.sizing.resized(step.image))
-            messages += [user(pending_feedback, *screenshot), assistant(self.past_reply(step, request))]
-            pending_feedback = f"{feedback}\n" if (feedback := self.feedback(step)) else ""
-        return [*messages, user(self.with_tree(request, pending_feedback + now), self.sizing.resized(request.image))]
+            messages += [user(pending, *screenshot), assistant(self.past_reply(step, request))]
+            pending = f"{feedback}\n" if (feedback := self.feedback(step)) else ""
+        return [
+            *messages,
+            user(self.with_tree(request, pending + now), self.sizing.resized(request.image)),
+        ]

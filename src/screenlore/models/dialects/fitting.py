@@ -38,8 +38,7 @@ class ContextLimits:
         return request
 
     def shrunk(self, refused: NextAction, images: int) -> ContextLimits | None:
-        """Tighter limits after a request was too long, dropping old screenshots first. None if none remain.
-        """
+        """Tighter limits after a request was too long. None if there is nothing left to drop."""
         if images > 1:
             return replace(self, images=1)
         if len(refused.history) > 1:

@@ -9,7 +9,7 @@ from screenlore.core.answers import Answer
 from screenlore.core.errors import Unsupported
 from screenlore.core.requests import Request
 from screenlore.models.base import Model
-from screenlore.models.routes.base import Route, CallLog
+from screenlore.models.routes.base import CallLog, Route
 
 
 class ByTask(Route):

@@ -9,7 +9,7 @@ from screenlore.core.answers import Answer, Attempt
 from screenlore.core.errors import MissingExtra, ModelError, ScreenloreError, UnreadableReply, Unsupported
 from screenlore.core.requests import Request
 from screenlore.models.base import Model, Unavailable
-from screenlore.models.routes.base import Route, CallLog, cause_of, outcome_of
+from screenlore.models.routes.base import CallLog, Route, cause_of, outcome_of
 from screenlore.models.routes.failover import Failover
 
 _MAX_CAUSES = 4

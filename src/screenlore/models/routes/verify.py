@@ -18,7 +18,7 @@ from screenlore.core.images import Picture
 from screenlore.core.requests import Ask, Locate, Request
 from screenlore.models.base import Model
 from screenlore.models.prompts import Prompts
-from screenlore.models.routes.base import Route, CallLog, cropped_request, region_around
+from screenlore.models.routes.base import CallLog, Route, cropped_request, region_around
 from screenlore.models.yes_no import yes_or_no
 
 _DEFAULT_CROP = 0.4

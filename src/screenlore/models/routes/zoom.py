@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, cast
+
 from screenlore.core.answers import Answer, CountAnswer, LocateAnswer, Match, ReadAnswer
 from screenlore.core.errors import UnreadableReply
-from screenlore.core.geometry import Box, Size
+from screenlore.core.geometry import Box, Point, Size
 from screenlore.core.layout import in_reading_order
 from screenlore.core.requests import AnswerT, Count, Locate, Read, Request
 from screenlore.models.base import Model
-from screenlore.models.routes.base import Route, CallLog, cropped_request, region_around
-import math
-from dataclasses import dataclass
-from itertools import pairwise
-from screenlore.core.geometry import Box, Point, Size
+from screenlore.models.routes.base import CallLog, Route, cropped_request, region_around
 
 _DEFAULT_CROP = 0.5
 _SLIGHT_SHRINK = 1.05  # of the area: not worth a tile's extra calls
 _SAME_PLACE = 24  # pixels between two tiles' points for one thing
 _OVERLAP = 160  # anything up to this size is whole in the tile that owns its centre
 _THINNEST_BAND = 3 * _OVERLAP
-
-
 
 
 class Zoom(Route):
@@ -123,8 +119,6 @@ def _same(one: Match, other: Match) -> bool:
     if one.box and other.box:
         return one.box.overlaps(other.box)
     return math.dist(one.point, other.point) <= _SAME_PLACE
-
-
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,7 @@ DEFAULT = "default"
 
 @dataclass(frozen=True)
 class ExposedModel:
-    """A model that callers may name. `is_local` says that it uses this machine's CPU.
-
-    Chat is passed through to it, unless it `speaks` for another model.
-    """
+    """Chat passes through to the model, unless it `speaks` for another. A local one uses our CPU."""
 
     name: str
     model: Model
