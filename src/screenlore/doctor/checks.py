@@ -74,7 +74,7 @@ def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator
 def _configuration(config: ConfigPath) -> str:
     catalog = load_catalog(config)
     if catalog.config.path is None:
-        return "no screenlore.toml here, so the default model is builtin"
+        return "no screenlore.toml here, so the default model is auto (builtin on an image)"
     for name in (*catalog.config.names, catalog.config.default):
         try:
             catalog.model(name)
