@@ -65,9 +65,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert not broken
 
 
-@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
-def test_the_source_files_that_a_page_names_exist(page):
-    paths = re.findall(r"`(\w+/(?:\w+/)*(?:\w+\.py)?)`", prose_of(page))
+@pytest.mark.parametrize("name", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_the_source_files_that_a_page_names_exist(name):
+    paths = re.findall(r"`(\w+/(?:\w+/)*(?:\w+\.py)?)`", prose_of(name))
     assert paths
     assert not [p for p in paths if not ((ROOT / p).exists() or (ROOT / "src/screenlore" / p).exists())]
 
@@ -149,13 +149,13 @@ def test_a_python_example_uses_names_that_exist(block):
                 signature.bind(*node.args, **{keyword.arg: None for keyword in node.keywords})
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/flows.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/flows.md"])
 @pytest.mark.alone
-def test_the_python_example_runs(page, monkeypatch):
+def test_the_python_example_runs(name, monkeypatch):
     need_chromium()
     monkeypatch.chdir(ROOT)
     names = {}
-    exec(blocks(page, "python")[0], names)
+    exec(blocks(name, "python")[0], names)
     assert "session" in names
 
 
