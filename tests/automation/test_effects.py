@@ -239,3 +239,22 @@ def test_what_is_struck_out_or_only_offered_is_neither_expected_nor_read(on_page
     with pytest.raises(TargetAbsent, match='only the link "Edit"'):
         session.read("Coupon", timeout=0)
     assert (session.read("Price"), session.read("Owner")) == ("$30.00", "Ann Lee")
+
+
+def test_each_box_of_a_code_is_checked_though_the_first_held_its_character_already(on_page):
+    box = "<input maxlength=1 style='width:22px;margin-right:8px;caret-color:transparent' value={} {}>"
+    stuck = "onkeydown='return false'"
+    boxes = "".join(box.format(digit, stuck * (digit == "9")) for digit in "4894")
+    session = on_page(f"<p>Code</p>{boxes}", model="builtin")
+    session.type("4895", into="Code", clear=True)
+    with pytest.raises(ExpectationUnmet, match="did not take"):
+        session.type("4725", into="Code", clear=True, timeout=0)
+
+
+def test_a_list_that_was_named_by_its_choice_and_takes_another_option_fails(on_page, model):
+    options = "".join(f"<option>{name}" for name in ("Choose a fruit", "Apples", "Bananas", "Cherries"))
+    session = on_page(
+        f"<select style='width:220px' onchange='selectedIndex = 3'>{options}</select>", model=model
+    )
+    with pytest.raises(ExpectationUnmet, match='shows "Cherries'):
+        session.select("Apples", into="Choose a fruit", timeout=3)

@@ -9,7 +9,7 @@ from screenlore.automation.deadline import Deadline
 from screenlore.automation.locator.actionability import TO_POINT, TO_PRESS, wait_for
 from screenlore.automation.locator.regions import Region
 from screenlore.automation.locator.target import Locator, Lookup
-from screenlore.automation.observer import is_rule_based
+from screenlore.automation.observer import is_rule_based, read_spans
 from screenlore.automation.steps.fields import FieldState, text_in
 from screenlore.automation.steps.keyboard import Typing
 from screenlore.core.actions import Click, Press
@@ -40,12 +40,14 @@ def select(context: Context, option: str, field: Locator, deadline: Deadline, *,
     name, where = f'"{option}"' if is_literal else option, f" in the list of {field}"
     if before.in_place and before.in_place.role == "listbox":  # the options always show
         entry = Locator(name, Region(lambda _: closed.box, where, floats=True))
-        context.input.act(Click(wait_for(context, entry, deadline).match.point))
+        listed = wait_for(context, entry, deadline)
+        context.input.act(Click(listed.match.point))
     else:
         context.input.act(Click(closed.match.point))
         opened = Region(lambda frame: _opened_list(context, field, closed, frame), where, floats=True)
         try:
-            found = wait_for(context, Locator(name, opened, avoid=closed.box), deadline).match
+            listed = wait_for(context, Locator(name, opened, avoid=closed.box), deadline)
+            found = listed.match
             # In a multi-select list, a second click would deselect the option.
             if found.states & {"selected", "checked"} and find_text(
                 [Span(_choice(before), closed.box)], found.label
@@ -59,7 +61,7 @@ def select(context: Context, option: str, field: Locator, deadline: Deadline, *,
                 context.input.send(Press(("Escape",)))
             raise
     if not force:
-        _read_back(context, option.removeprefix(PART), field, before, deadline)
+        _read_back(context, option.removeprefix(PART), field, before, listed, deadline)
 
 
 def _opened_list(context: Context, field: Locator, closed: Lookup, frame: Frame) -> Box:
@@ -71,7 +73,10 @@ def _opened_list(context: Context, field: Locator, closed: Lookup, frame: Frame)
     return Box.around(in_line or changes).grown(_LIST_MARGIN)
 
 
-def _read_back(context: Context, option: str, field: Locator, before: FieldState, deadline: Deadline) -> None:
+def _read_back(
+    context: Context, option: str, field: Locator, before: FieldState, listed: Lookup, deadline: Deadline
+) -> None:
+    """`listed` is the option, as it was found in the open list."""
     shown, was, evidence = "", _choice(before), replace(context.evidence)
 
     def is_chosen(frame: Frame) -> bool:
@@ -89,7 +94,10 @@ def _read_back(context: Context, option: str, field: Locator, before: FieldState
         # The choice may have moved the field, or led to another page.
         again = field.resolve(context, frame)
         if not again.answer:
-            return shown != was
+            # A list that was named by its old choice is not found either, and shows another of its options.
+            column = Box(listed.box.x1, 0, listed.box.x2, listed.frame.picture.size.height)
+            others = (span.text for span in read_spans(listed.frame.picture) if span.box.overlaps(column))
+            return shown != was and not any(shows_option(other, "", shown) for other in others)
         return again.is_unique and shows_option(
             option, was, shown := _choice(FieldState(frame, now.tree, again.box))
         )

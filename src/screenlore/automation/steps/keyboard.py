@@ -260,7 +260,12 @@ class Typing:
                 elif not changed_regions(
                     was.frame.picture.crop(box.grown(-4)), frame.picture.crop(box.grown(-4))
                 ):
-                    return clear
+                    # A box that was cleared and given the same character looks as it did. A dot may be any.
+                    shown = text_in(frame.picture, box)
+                    if not (
+                        clear and shown and (not shown.isalnum() or skeleton(shown) == skeleton(character))
+                    ):
+                        return False
                 self.is_password = self.is_password or bool(node and "password" in node.states)
             return True
 
