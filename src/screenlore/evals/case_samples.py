@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -127,7 +127,8 @@ def anonymous(tree: Tree, names: list[str]) -> Tree:
 
     def blanked(node: Node) -> Node:
         children = tuple(map(blanked, node.children))
-        return replace(node, name=hide(node.name), value=hide(node.value), children=children)
+        name, value, *hints = map(hide, (node.name, node.value, node.placeholder, node.description))
+        return Node(node.role, node.box, name, value, node.states, children, hints[0], hints[1])
 
     return Tree(tuple(map(blanked, tree.roots)))
 

@@ -12,6 +12,9 @@ import screenlore
 from screenlore.core.actions import Hover, Press
 from screenlore.core.errors import InputError
 from screenlore.core.geometry import Box
+from screenlore.core.tree import Node, Tree
+from screenlore.evals.capture.blanking import blank_tree
+from screenlore.evals.case_samples import anonymous
 from screenlore.evals.datasets import SuiteEditor, open_suite
 from tests.support.browser import eventually, is_alive, need_chromium, page
 from tests.support.desktop import end, need, shared_desktop
@@ -247,3 +250,9 @@ def test_the_example_suite_is_as_the_manual_says():
     }
     assert {(case.origin, case.shot.tree is None) for case in cases} == {("draft", False), ("model", True)}
     assert all(case.shot.load_image().size == case.shot.size for case in cases)
+
+
+def test_a_node_that_is_blanked_or_made_anonymous_keeps_no_hint():
+    field = Node("textbox", Box(0, 0, 200, 20), "Key", placeholder="Ledger 4711", description="Ledger 4711")
+    assert "4711" not in str(blank_tree(Tree((field,)), [Box(0, 0, 20, 20)]).to_json())
+    assert "Ledger" not in str(anonymous(Tree((field,)), ["Ledger"]).to_json())

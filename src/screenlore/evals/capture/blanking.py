@@ -75,7 +75,7 @@ def blank_tree(tree: Tree, regions: Sequence[Box]) -> Tree:
         lost.extend([node.value, node.name if not node.children or node.role in _FRAMES else ""])
         if not children and any(region.contains(node.box.center) for region in regions):
             return None
-        return replace(node, name="", value="", children=children)
+        return replace(node, name="", value="", placeholder="", description="", children=children)
 
     roots = tuple(filter(None, map(blanked, tree.roots)))
     lines = (line for text in lost for line in text.splitlines() if len(line.strip()) >= _SHORTEST_ECHO)
