@@ -228,6 +228,16 @@ def test_a_label_that_was_corrected_or_added_is_not_lost(tmp_path, name):
     assert label.read_text() == "0 0.5 0.5 0.1 0.1\n"
 
 
+def test_labels_that_no_run_has_logged_are_kept_unless_they_are_what_would_be_written(tmp_path):
+    rows = [{"file": "a.png", "size": [9, 9], "matches": []}]
+    (label := tmp_path / "labels" / "a.txt").parent.mkdir()
+    label.write_text("0 0.5 0.5 0.1 0.1\n")
+    with pytest.raises(InputError, match="edited or added"):
+        write_yolo(lambda: iter(rows), tmp_path)
+    label.write_text("")
+    assert write_yolo(lambda: iter(rows), tmp_path) == label.parent
+
+
 def test_a_file_that_meets_a_bug_does_not_stop_the_rest(cli, here, monkeypatch):
     faults = iter([0, 1, 1])
     monkeypatch.setattr("screenlore.batch.worker.doubt_about", lambda answer: 0 % next(faults))

@@ -8,7 +8,7 @@ import io
 import itertools
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, TypeAlias
@@ -80,28 +80,14 @@ def write_coco(results: Results, out: Path) -> Path:
 def write_yolo(results: Results, out: Path) -> Path:
     """A file of labels for each image, empty where nothing was found, and the classes in classes.txt."""
     classes, folder = _classes(results), out / "labels"
-    previous: set[str] = set()
     current: set[int] = set()  # as hashes, which take far less memory than paths
-    written = _check_labels(out)
+    written = _check_labels(out, _labels(results, classes))
     with _label_log(out) as log:
-        for file, group in _by_file(results):
-            lines = []
-            for result in group:
-                width, height = result["size"]
-                for box, _ in _boxes(result):
-                    box = box.scaled(1 / width, 1 / height)
-                    numbers = " ".join(f"{number:.6f}" for number in (*box.center, box.width, box.height))
-                    lines.append(f"{classes[_class_of(result)]} {numbers}\n")
-            # a.jpg and a.png would share a.txt, so the later keeps its suffix. Such names sort together.
-            stem = str(PurePosixPath(file).with_suffix(""))
-            previous = {other for other in previous if file.startswith(other)}
-            name = file if stem in previous else stem
-            path, text = folder / f"{name}.txt", "".join(lines)
-            if (digest := _digest(path.relative_to(folder), text.encode())) not in written:
+        for name, text in _labels(results, classes):
+            if (digest := _digest(name, text.encode())) not in written:
                 log.write(digest)
-            _write_if_changed(path, text)
-            previous.add(name)
-            current.add(hash(path))
+            _write_if_changed(folder / name, text)
+            current.add(hash(folder / name))
     # An earlier run's labels would be read with this run's classes.
     for path in _label_files(folder):
         if hash(path) not in current:
@@ -110,14 +96,38 @@ def write_yolo(results: Results, out: Path) -> Path:
     return folder
 
 
-def _check_labels(out: Path) -> set[bytes]:
-    """Refuse to replace a label that a person has edited or added. Returns the digests of our own."""
-    if not (log := out / _LABEL_LOG).exists():
-        return set()
-    with log.open("rb") as lines:
-        written = set(lines)
+def _labels(results: Results, classes: Mapping[str, int]) -> Iterator[tuple[Path, str]]:
+    """The name and the text of each file of labels."""
+    previous: set[str] = set()
+    for file, group in _by_file(results):
+        lines = []
+        for result in group:
+            width, height = result["size"]
+            for box, _ in _boxes(result):
+                box = box.scaled(1 / width, 1 / height)
+                numbers = " ".join(f"{number:.6f}" for number in (*box.center, box.width, box.height))
+                lines.append(f"{classes[_class_of(result)]} {numbers}\n")
+        # a.jpg and a.png would share a.txt, so the later keeps its suffix. Such names sort together.
+        stem = str(PurePosixPath(file).with_suffix(""))
+        previous = {other for other in previous if file.startswith(other)}
+        name = file if stem in previous else stem
+        previous.add(name)
+        yield Path(f"{name}.txt"), "".join(lines)
+
+
+def _check_labels(out: Path, labels: Iterable[tuple[Path, str]]) -> set[bytes]:
+    """Refuse to replace a label that a person has edited or added. Returns the digests that are logged.
+
+    Where there is no log, a file is ours only if it is one of `labels`.
+    """
+    written: set[bytes] = set()
+    if (log := out / _LABEL_LOG).exists():
+        with log.open("rb") as lines:
+            ours = written = set(lines)
+    else:
+        ours = {_digest(name, text.encode()) for name, text in labels} if (out / "labels").exists() else set()
     for path in _label_files(out / "labels"):
-        if _digest(path.relative_to(out / "labels"), path.read_bytes()) not in written:
+        if _digest(path.relative_to(out / "labels"), path.read_bytes()) not in ours:
             raise InputError(
                 f"{path} has been edited or added since the last run, and would be lost.\n"
                 "Move the labels elsewhere, or choose another --out."
