@@ -278,3 +278,9 @@ def test_the_examples_in_the_manual_work(configure):
     defaults = [configure(text)().name for text in re.findall(r"```toml\n(.*?)```", page, re.DOTALL)]
 
     assert defaults == ["pair", "careful"]
+
+
+@pytest.mark.parametrize("name", ["auto", "builtin", "tree"])
+def test_a_built_in_model_can_be_given_a_name(tmp_path, name):
+    (file := tmp_path / "screenlore.toml").write_text(f'[models.mine]\nid = "{name}"\n')
+    assert load_model("mine", config=file) is load_model(name)

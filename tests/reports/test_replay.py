@@ -59,8 +59,9 @@ def test_a_version_1_trace_plays_in_a_browser_and_its_text_stays_text(trace, tmp
         screen.close()
 
 
-def test_junit_stays_well_formed(trace):
+@pytest.mark.parametrize("kind", ["absent", "ambiguous", "not_actionable", "unmet"])
+def test_junit_stays_well_formed_and_calls_a_failed_step_a_failure(trace, kind):
     result = copy.deepcopy(trace) | {"name": HOSTILE, "not_run": [], "report": "report.html"}
-    result["steps"][-1]["error"]["message"] = HOSTILE
+    result["steps"][-1]["error"] = {"kind": kind, "message": HOSTILE}
     failure = ElementTree.fromstring(render_junit(result)).find(".//failure")
     assert failure.get("message") == HOSTILE.replace("\x1b", "\ufffd")

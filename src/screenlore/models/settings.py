@@ -135,6 +135,7 @@ _CHAT_KEYS = _DIALECT_KEYS | {
     "timeout",
 }
 MODEL_KEYS = {
+    "auto": set(),
     "builtin": set(),
     "tree": set(),
     "replay": _DIALECT_KEYS,

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from screenlore.core.files import Record
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_FAILURE_KINDS = ("absent", "ambiguous", "unmet", "not_done")
+_FAILURE_KINDS = ("absent", "ambiguous", "not_actionable", "unmet", "not_done")
 
 
 def render_junit(result: Record) -> str:
