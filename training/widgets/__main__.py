@@ -1,0 +1,41 @@
+"""Build the widget detector, a stage at a time.
+
+python -m training.widgets generate|fit|export FOLDER [--steps N]
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+
+from training.widgets.kits import TRAINING, VALIDATION
+
+STEPS = 20_000  # about 50 core-minutes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stage", choices=["generate", "fit", "export"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--steps", type=int, default=STEPS)
+    options = parser.parse_args()
+    cv2.setNumThreads(1)
+    if options.stage == "generate":
+        from training.widgets.pages import generate
+        from training.widgets.sources import Sources
+
+        sources = Sources(options.folder)
+        generate(TRAINING, sources, options.folder / "training")
+        generate(VALIDATION, sources, options.folder / "validation")
+    elif options.stage == "fit":
+        from training.widgets.fitting import fit
+
+        fit(options.folder, options.steps)
+    else:
+        from training.widgets.exporting import export
+
+        export(options.folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""A small feature pyramid. It is all dense 3 by 3 convolutions, which a CPU runs near its peak."""
+
+import torch
+from torch import nn
+
+from training.widgets.encoding import KINDS, STATES
+
+VOTES = len(KINDS) + len(STATES)
+
+
+def layer(inputs, outputs, kernel=3, stride=1, dilation=(1, 1), activation=True):
+    padding = [step * (kernel - 1) // 2 - (kernel == 6) for step in dilation]
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), *[nn.ReLU(inplace=True)] * activation)
+
+
+class Stage(nn.Module):
+    """Halves the resolution. Controls are wider than they are tall, so `reach` looks further sideways."""
+
+    def __init__(self, inputs, outputs, reach=1):
+        super().__init__()
+        self.down = layer(inputs, outputs, stride=2)
+        self.residual = nn.Sequential(
+            layer(outputs, outputs), layer(outputs, outputs, dilation=(1, reach), activation=False)
+        )
+        nn.init.constant_(self.residual[1][1].weight, 0.3)
+
+    def forward(self, features):
+        features = self.down(features)
+        return torch.relu(features + self.residual(features))
+
+
+class Detector(nn.Module):
+    """Gives the fine map (core, then four distances) and the coarse map (two weights, then the votes)."""
+
+    def __init__(self):
+        super().__init__()
+        self.stem = nn.Sequential(layer(4, 24, 6, 4), layer(24, 24))
+        self.to_8, self.to_16, self.to_32 = Stage(24, 48), Stage(48, 80), Stage(80, 96, 2)
+        self.from_32, self.at_16 = layer(96, 80, 1, activation=False), layer(80, 80)
+        self.from_16, self.at_8 = layer(80, 48, 1, activation=False), layer(48, 64)
+        self.head = nn.Conv2d(64, 20 + 2 + VOTES, 1)
+        with torch.no_grad():
+            self.head.bias.zero_()[:4] = -2.5
+
+    def forward(self, planes):
+        maps = self.maps(planes)
+        return nn.functional.pixel_shuffle(maps[:, :20], 2), maps[:, 20:]
+
+    def maps(self, planes):
+        """Both maps in one tensor, as they are exported."""
+        at_8 = self.to_8(self.stem(planes))
+        at_16 = self.to_16(at_8)
+        at_16 = self.at_16(at_16 + _doubled(self.from_32(self.to_32(at_16))))
+        return self.head(self.at_8(at_8 + _doubled(self.from_16(at_16))))
+
+
+def _doubled(features):
+    return nn.functional.interpolate(features, scale_factor=2.0)

@@ -1,0 +1,212 @@
+"""Batches of crops, changed at random in scale, tone and compression, with what the network should give."""
+
+import json
+import math
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from training.widgets.compression import through_jpeg, through_video
+from training.widgets.encoding import (
+    COARSE,
+    FINE,
+    KINDS,
+    REACH,
+    STATES,
+    core_of,
+    planes_of,
+    voters_of,
+)
+
+# Count, height and width. Small crops hold more controls for their cost, and large ones teach context.
+_SHAPES = [(10, 128, 256), (10, 128, 256), (8, 160, 256), (5, 160, 416), (3, 256, 448)]
+_CENTRED = {
+    "button": 1.1, "field": 1.3, "select": 1.8, "checkbox": 1.1, "radio": 1.1, "switch": 1.4, "slider": 1,
+    "tab": 1.4, "item": 0.6, "link": 0.4, "graphic": 0.25,
+}  # fmt: skip
+_WEIGHTS = {"text": 0.25, "graphic": 0.4, "item": 0.6}
+_ROOM_AFTER = dict.fromkeys(["checkbox", "radio", "switch"], (10, 50))  # for the start of a label
+_LARGEST_FONT = 21
+
+
+class Page(NamedTuple):
+    pixels: np.ndarray
+    labels: list[dict]
+    boxes: np.ndarray
+    font_size: float
+    centres: np.ndarray
+
+
+def load(file: Path) -> Page:
+    record = json.loads(file.read_text())
+    pixels = cv2.imread(str(file.with_suffix(".png")), cv2.IMREAD_COLOR_RGB)
+    labels, shrink = record["labels"], min(_LARGEST_FONT / record["font_size"], 1)
+    if shrink < 1:
+        shrink *= 0.85
+        pixels = cv2.resize(pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    shares = np.array([2 if label.get("whole") else _CENTRED.get(label["kind"], 0.01) for label in labels])
+    boxes = shrink * np.array([label["box"] for label in labels], float)
+    return Page(pixels, labels, boxes, shrink * record["font_size"], np.cumsum(shares) / shares.sum())
+
+
+def _zoom(page, rng):
+    if rng.random() < 0.6:
+        return 1
+    return min(max(math.exp(rng.normal(0.05, 0.22)), 10 / page.font_size), 24 / page.font_size)
+
+
+def _scene(pages, frame, rng):
+    """One tile for the whole crop, mostly with a control near its middle."""
+    page = pages[rng.integers(len(pages))]
+    box, zoom = page.boxes[np.searchsorted(page.centres, rng.random())], _zoom(page, rng)
+    size = np.array([frame.width, frame.height]) / zoom
+    centre = rng.uniform(box[:2], box[2:]) + rng.uniform(-0.3, 0.3, 2) * size
+    if rng.random() < 0.25:
+        centre = rng.uniform(0, page.pixels.shape[1::-1])
+    yield frame, page, centre - size / 2, zoom
+
+
+def _mosaic(pages, frame, rng):
+    """Rows of tiles, each cut close around a control. It holds three times as many as a scene does."""
+    count = max(round(frame.height / rng.uniform(40, 64)), 1)
+    for top, bottom in pairwise(FINE * np.linspace(0, frame.height / FINE, count + 1).astype(int)):
+        left = 0
+        while left < frame.width:
+            page = pages[rng.integers(len(pages))]
+            at, zoom = np.searchsorted(page.centres, rng.random()), _zoom(page, rng)
+            kind, (x1, y1, x2, y2) = page.labels[at]["kind"], page.boxes[at]
+            spare = (bottom - top) / zoom - (y2 - y1)
+            before, after = rng.uniform(5, 18), rng.uniform(*_ROOM_AFTER.get(kind, (5, 18)))
+            width = FINE * math.ceil(zoom * (before + x2 - x1 + after) / FINE)
+            is_cut = left + width > frame.width + 24
+            needs_context = kind in ("tab", "item", "text", "link") or page.labels[at].get("whole")
+            if spare < 6 or needs_context or (is_cut and rng.random() < 0.6):
+                continue
+            right = frame.width if left + width > frame.width - 24 else left + width
+            yield (
+                Box(left, top, right, bottom),
+                page,
+                np.array([x1 - before, y1 - spare * rng.uniform(0.3, 0.7)]),
+                zoom,
+            )
+            left = right
+
+
+def _cut(tile, page, corner, zoom):
+    """The tile's pixels, and the page's boxes as they lie in the crop."""
+    shape = np.array([tile.width, tile.height], int)
+    size = (shape / zoom).round().astype(int)
+    x, y = corner = np.clip(corner, 0, np.maximum(page.pixels.shape[1::-1] - size, 0)).astype(int)
+    pixels = page.pixels[y : y + size[1], x : x + size[0]]
+    pixels = cv2.copyMakeBorder(
+        pixels, 0, size[1] - len(pixels), 0, size[0] - pixels.shape[1], cv2.BORDER_REPLICATE
+    )
+    if zoom != 1:
+        pixels = cv2.resize(
+            pixels, shape.tolist(), interpolation=cv2.INTER_LINEAR if zoom > 1 else cv2.INTER_AREA
+        )
+    return pixels, ((page.boxes.reshape(-1, 2) - corner) * (shape / size) + tile[:2]).reshape(-1, 4)
+
+
+def _recoloured(pixels, rng):
+    """Also whether a backdrop has dimmed it, under which nothing can be told to be disabled."""
+    if rng.random() < 0.4:
+        pixels = np.ascontiguousarray(pixels[:, :, rng.permutation(3)])
+    if rng.random() < 0.12:
+        pixels = 255 - pixels
+    is_dimmed, levels = rng.random() < 0.04, np.arange(256) / 255
+    if is_dimmed:
+        kept = rng.uniform(0.35, 0.7)
+        levels = kept * levels + (1 - kept) * (rng.random() < 0.25)
+    elif rng.random() < 0.4:
+        low, high = rng.uniform(0, 0.12), rng.uniform(0.88, 1.02)
+        levels = low + (high - low) * levels ** math.exp(rng.normal(0, 0.12))
+    else:
+        return pixels, False
+    return cv2.LUT(pixels, (255 * levels).round().clip(0, 255).astype(np.uint8)), is_dimmed
+
+
+def as_input(planes):
+    return torch.from_numpy(planes).contiguous(memory_format=torch.channels_last).float().sub_(64).div_(64)
+
+
+class Batch:
+    """`fine` holds the core, its weight, four distances and their four weights. The rest is by instance."""
+
+    def __init__(self, pages, rng):
+        count, height, width = _SHAPES[rng.integers(len(_SHAPES))]
+        self.fine = np.zeros((count, 10, height // FINE, width // FINE), np.float32)
+        self.fine[:, 1] = 1
+        self._cells = np.arange(count * height * width // COARSE**2).reshape(count, height // COARSE, -1)
+        self.voters, self.kinds, self.states, self.weights = [], [], [], []
+        crops = np.empty((count, height, width, 3), np.uint8)
+        for index, crop in enumerate(crops):
+            for tile, page, *place in (_mosaic if rng.random() < 0.4 else _scene)(
+                pages, Box(0, 0, width, height), rng
+            ):
+                pixels, boxes = _cut(tile, page, *place)
+                crop[tile.y1 : tile.y2, tile.x1 : tile.x2], is_dimmed = _recoloured(pixels, rng)
+                for at in np.flatnonzero(((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(axis=1)):
+                    label = page.labels[at] | ({"disabled": None} if is_dimmed else {})
+                    self._add(index, label, Box(*boxes[at].tolist()), tile)
+            if rng.random() < 0.2:
+                crop[:] = through_jpeg(crop, rng.uniform(30, 95))
+        if rng.random() < 0.06:
+            crops = np.split(through_video(np.concatenate(crops), rng.uniform(20, 36)), count)
+        planes = np.stack([planes_of(Picture(np.ascontiguousarray(crop))) for crop in crops])
+        self.planes = as_input(planes)
+
+    def _add(self, index, label, box, tile):
+        kind, seen = label["kind"], box.intersection(tile)
+        if seen is None:
+            return
+        is_clear = seen.height > 0.8 * box.height and seen.width > min(0.8 * box.width, 70)
+        if kind == "ignore" or (label["framed"] and not is_clear):
+            self.fine[index, 1][_fine_cells(seen)] = 0
+        if kind == "ignore" or not is_clear:
+            return
+        if label["framed"]:
+            self._outline(self.fine[index], box, seen)
+        elif kind == "graphic":
+            self.fine[index, 1][_fine_cells(seen)] = 2
+        if (voters := self._cells[index][voters_of(seen)].ravel()).size:
+            self.voters.append(voters)
+            self.kinds.append(KINDS.index(kind))
+            self.states.append(states_of(label))
+            self.weights.append(_WEIGHTS.get(kind, 1) * (1 if seen.width > 0.8 * box.width else 0.4))
+
+    def _outline(self, fine, box, seen):
+        rows, columns = _fine_cells(seen)
+        fine, core = fine[:, rows, columns], core_of(box)
+        ys = (rows.start + 0.5 + np.arange(fine.shape[1]))[:, None] * FINE
+        xs = (columns.start + 0.5 + np.arange(fine.shape[2]))[None] * FINE
+        across = np.clip(np.minimum(xs - core.x1, core.x2 - xs) / FINE + 0.5, 0, 1)
+        share = across * np.clip(np.minimum(ys - core.y1, core.y2 - ys) / FINE + 0.5, 0, 1)
+        distances = np.stack(np.broadcast_arrays(xs - box.x1, ys - box.y1, box.x2 - xs, box.y2 - ys))
+        fine[0] = np.maximum(fine[0], share)
+        # A checkbox has a hundredth of a field's cells, and matters as much.
+        fine[1] = np.clip(math.sqrt(5000 / box.area), 0.6, 6) * np.where(
+            distances.min(axis=0) > REACH, 0.2, 1
+        )
+        inside = share > 0.2
+        fine[2:6, inside] = np.minimum(distances, REACH)[:, inside] / COARSE
+        fine[6:, inside] = (fine[1] * np.where(distances < REACH, 1, 0.15))[:, inside]
+
+
+def states_of(label):
+    """NaN for a state that is not known, or has no meaning for its kind."""
+    facts = label | {"mixed": label["mixed"] if label["kind"] == "checkbox" else None}
+    if label["kind"] in ("button", "link"):
+        facts["selected"] = False
+    return [math.nan if facts.get(state) is None else facts[state] for state in STATES]
+
+
+def _fine_cells(box):
+    x1, y1, x2, y2 = (max(side / FINE, 0) for side in box)
+    return np.s_[int(y1) : math.ceil(y2), int(x1) : math.ceil(x2)]
