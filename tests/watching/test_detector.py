@@ -155,6 +155,13 @@ def test_the_pointer_is_nothing(rate):
     assert detect(film(lambda image, time: pointer(image, wander(time)), 7, rate), lossy=True) == []
 
 
+def test_a_pointer_that_runs_along_the_edge_is_nothing():
+    def draw(image, time):
+        pointer(image, (image.width - 3, 40 + 90 * time))
+
+    assert detect(film(draw, 3), lossy=True) == []
+
+
 def test_a_digit_changes_while_the_pointer_moves():
     def draw(image, time):
         write(image, (560, 10), "3" if time < 1.5 else "8")

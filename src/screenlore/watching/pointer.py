@@ -68,7 +68,7 @@ class Pointer:
 
     def follow(self, changes: Sequence[Change]) -> list[Change]:
         free = [change for change in changes if max(change.box.width, change.box.height) <= self._largest]
-        own = []
+        own = [change for change in free if self._is_at_edge(change.box)]
         for path in self._paths:
             if near := [
                 c for c in free if any(last.box.grown(2).overlaps(c.box) for last in path.frames[-1])
@@ -92,6 +92,12 @@ class Pointer:
     @property
     def _largest(self) -> float:
         return _LARGEST * self._scale
+
+    def _is_at_edge(self, box: Box) -> bool:
+        """A pointer's tip is at its top left, so at the far edges of the screen only a sliver of it shows."""
+        width, height = self._history.latest.size
+        thickest = 2 * _THICKEST_BAR * self._scale
+        return (box.x2 >= width and box.width <= thickest) or (box.y2 >= height and box.height <= thickest)
 
     def _reach(self, time: float) -> float:
         """How far from its place the pointer may appear. Over text, it can be lost for a frame."""
