@@ -34,7 +34,8 @@ class EnvironmentFence:
 
     def check(self, url: str) -> None:
         if not self._allows(url):
-            raise self._refusal(f"would open {site_of(url) or 'a page of its own'}")
+            site = site_of(url)
+            raise self._refusal(f"would open {site or 'a page of its own'}", site)
 
     def lets_through(self, url: str) -> bool:
         """Called on the browser's thread, so a refusal is only noted here. `reporting` raises it."""
@@ -57,9 +58,10 @@ class EnvironmentFence:
         is_local = site_of(url) is not None and is_this_machine(urlsplit(url).hostname or "")
         return is_local or self._sites.lets_open(url)
 
-    def _refusal(self, risk: str) -> InputError:
+    def _refusal(self, risk: str, site: str | None = None) -> InputError:
         used = ", ".join(f"${{{name}}}" for name in self._variables)
         flags = " ".join(f"--secret {name}" for name in self._variables)
+        flags = f"--allow {site}; or {flags}, for any site" if site else flags
         return InputError(
             f"The flow takes {used} from your environment, and {risk}.\nIf it may, pass {flags}."
         )

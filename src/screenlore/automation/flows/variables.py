@@ -58,7 +58,8 @@ class Variables:
         near = did_you_mean(name, self._values)
         hint = f" {near}" if near.endswith("?") else ""
         raise InputError(
-            f"${{{name}}} has no value.{hint}\nPass --var {name}=VALUE, or set it in the environment."
+            f"${{{name}}} has no value.{hint}\n"
+            f"Set it in the environment or, if it is no secret, pass --var {name}=VALUE."
         )
 
     def fill(self, text: str) -> str:
