@@ -240,7 +240,7 @@ def test_labels_that_no_run_has_logged_are_kept_unless_they_are_what_would_be_wr
 
 def test_a_file_that_meets_a_bug_does_not_stop_the_rest(cli, here, monkeypatch):
     faults = iter([0, 1, 1])
-    monkeypatch.setattr("screenlore.batch.worker.doubt_about", lambda answer: 0 % next(faults))
+    monkeypatch.setattr("screenlore.batch.worker.review_reason", lambda answer: 0 % next(faults))
     assert cli("batch", "read", "in", "-o", "out").code == 4
     assert ["error" in row for row in results()] == [True, False, False]
 

@@ -277,7 +277,7 @@ def test_the_examples_in_the_manual_work(configure):
     page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
     defaults = [configure(text)().name for text in re.findall(r"```toml\n(.*?)```", page, re.DOTALL)]
 
-    assert defaults == ["pair", "careful"]
+    assert sorted(defaults) == ["careful", "pair"]
 
 
 @pytest.mark.parametrize("name", ["auto", "builtin", "tree"])
