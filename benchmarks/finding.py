@@ -5,7 +5,7 @@ python -m benchmarks.finding DATA [--only linux-apps|ui-vision|web-pages|made-pa
 
 import argparse
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import load_image
 from screenlore.core.requests import Locate, Read
 from screenlore.models.builtin import BuiltinModel
+from screenlore.query.guessing import guesses
 from screenlore.query.text import find_text
 
 load = lru_cache(maxsize=1)(load_image)
@@ -33,19 +34,23 @@ def linux_apps(data):
 
 
 def ui_vision(data, kind, apps):
-    """Every other app, in the order of their names, was kept unseen while the icon rules were written."""
-    cases = json.loads((data / "ui-vision/annotations/element_grounding_basic.json").read_text())
+    """Every other app, in the order of their names, is unseen: nothing was looked at or chosen on it.
+
+    LibreOffice stands apart, since its icons were trained on.
+    """
+    cases = [
+        case | {"split": split}
+        for split in ("basic", "functional", "spatial")
+        for case in json.loads((data / f"ui-vision/annotations/element_grounding_{split}.json").read_text())
+    ]
     unseen = sorted({case["platform"] for case in cases})[1::2]
     for case in sorted(cases, key=lambda case: case["image_path"]):
         part = "unseen" if case["platform"] in unseen else "seen"
         if kind in (None, case["element_type"]) and apps in (None, part):
+            whose = f"{part} {'LibreOffice' if 'LibreOffice' in case['platform'] else 'apps'}"
             picture = load(data / "ui-vision/images" / case["image_path"])
-            yield (
-                f"{case['element_type']} of {part} apps",
-                picture,
-                case["prompt_to_evaluate"],
-                Box(*case["bbox"]),
-            )
+            group = f"{case['split']} {case['element_type']} of {whose}"
+            yield group, picture, case["prompt_to_evaluate"], Box(*case["bbox"])
 
 
 def made_pages(seeds):
@@ -58,29 +63,40 @@ def made_pages(seeds):
                 yield group, drawn.picture, query, name and drawn.boxes[name]
 
 
+def cause_of_miss(model, picture, query, box):
+    """Outranked is among the first five guesses, and misnamed is further down."""
+    ranked = guesses(query, model.scene(picture, None))
+    ranks = [rank for rank, guess in enumerate(ranked) if box.contains(guess.element.text_box.center)]
+    return "not proposed" if not ranks else "outranked" if ranks[0] < 5 else "misnamed"
+
+
 def score_finding(title, cases, models, show_misses):
-    """Right is the first match's point inside the true box, or absent where there is no box."""
-    totals, right, given, given_right = Counter(), Counter(), Counter(), Counter()
+    """Right is the first match's point inside the true box, or absent where there is no box.
+
+    The best guess is the first match, or else the first of the nearest.
+    """
+    totals, right, found, guessed = Counter(), Counter(), Counter(), Counter()
+    causes = defaultdict(Counter)
     for group, picture, query, box in cases:
         totals[group] += 1
         for model in models:
             answer = model.answer(Locate(picture, query))
-            is_right = bool(answer and box.contains(answer.point)) if box else not answer
+            best = (*answer.matches, *answer.nearest)[:1]
+            is_guessed = any(box.contains(match.point) for match in best) if box else not answer
+            is_right = is_guessed and (bool(answer) or not box)
             right[model.name, group] += is_right
-            given[model.name] += bool(answer)
-            given_right[model.name] += bool(answer) and is_right
+            found[model.name, group] += bool(answer)
+            guessed[model.name, group] += is_guessed
+            if box and not is_guessed and model is models[0]:
+                causes[group][cause_of_miss(model, picture, query, box)] += 1
             if show_misses and not is_right and model is models[0]:
-                print(
-                    f"  {group}: {query!r} {box and tuple(map(round, box))} ->",
-                    *answer.matches[:3] or ["absent"],
-                )
-    for group, total in totals.items():
-        print(f"{title}, {group}:", *(f"{m.name} {right[m.name, group]}/{total}" for m in models), sep="  ")
-    print(
-        f"{title}, right of those given:",
-        *(f"{m.name} {given_right[m.name]}/{given[m.name]}" for m in models),
-        sep="  ",
-    )
+                print(f"  {group}: {query!r} {box and tuple(map(round, box))} -> {answer.status}", *best)
+    for group, total in sorted(totals.items()):
+        keys = [(model.name, group) for model in models]
+        figures = (
+            f"{key[0]} {right[key]} right, {found[key]} found, best guess {guessed[key]}" for key in keys
+        )
+        print(f"{title}, {group}, of {total}:", "; ".join(figures), dict(causes[group]))
 
 
 def score_reading(data, models, show_misses):

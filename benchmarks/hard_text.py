@@ -27,8 +27,8 @@ from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Count, Read
 from screenlore.models.builtin import BuiltinModel
 from screenlore.query.phrases import tidy
-from screenlore.vision import ocr
 from screenlore.vision.memo import forget_all
+from screenlore.vision.ocr.reader import read_spans, unread_text
 from tests.support.rendering import renderer
 
 SURE = 0.85
@@ -152,7 +152,7 @@ def accuracy(render, options):
     for kind in options.only:
         tally = Counter()
         for picture, cases in pages(render, kind, options.fonts, options.seed):
-            ours, theirs = ocr.read_spans(picture), []
+            ours, theirs = read_spans(picture), []
             if peer:
                 theirs = by_tesseract(picture, kind) if kind in UNSEEN else peer.answer(Read(picture)).spans
             for box, text in cases:
@@ -162,7 +162,7 @@ def accuracy(render, options):
                 elif kind in ("numbers", "dark-jpeg", "cents"):
                     outcome = "wrong but unsure" if score < SURE else "wrong"
                 else:
-                    is_told = any(box.contains(place.center) for place in ocr.unread_text(picture, text))
+                    is_told = any(box.contains(place.center) for place in unread_text(picture, text))
                     outcome = "told as unread" if is_told else "wrong"
                 tally.update(["cases", outcome], peer=is_same(said_in(box, theirs)[0], text))
                 if options.misses and not outcome.startswith("right"):
@@ -178,11 +178,11 @@ def alarms(data):
     asked = raised = seconds = 0
     for file in files:
         picture = load_image(file)
-        shown = " ".join(span.text for span in ocr.read_spans(picture)).lower()
+        shown = " ".join(span.text for span in read_spans(picture)).lower()
         for wanted in dict.fromkeys(f"{ABSENT}|{PHRASES['Latin']}".split("|")):
             if wanted.lower() not in shown:
                 started = time.process_time()
-                places = ocr.unread_text(picture, wanted)
+                places = unread_text(picture, wanted)
                 asked, raised = asked + 1, raised + bool(places)
                 seconds += time.process_time() - started
                 if places:

@@ -147,6 +147,15 @@ def test_a_second_click_does_not_land_on_the_tooltip(on_page, learnt):
     title_becomes(session, "glazeglaze")
 
 
+def test_an_icon_under_the_last_one_s_tooltip_is_reached(on_page, learnt):
+    column = button("glaze", "Glaze") + "<br>" + button("kiln") + "<p><br><p>Fire the kiln"
+    session = on_page(STYLE + column, icons=learnt.folder, model="builtin")
+    session.hover("Glaze")
+    session.expect("Glaze")
+    session.click("Fire the kiln icon")
+    title_becomes(session, "kiln")
+
+
 def test_the_tree_overrules_a_picture_that_has_another_meaning_here(on_page, learnt):
     body = STYLE + button("kiln", extra='aria-label="Demolish"') + button("glaze")
     session = on_page(body, icons=learnt.folder)

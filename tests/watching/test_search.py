@@ -1,7 +1,7 @@
 import pytest
 
 from screenlore.core.geometry import Box
-from screenlore.vision.ocr import read_spans
+from screenlore.vision.ocr.reader import read_spans
 from screenlore.watching.flashes import flashes
 from screenlore.watching.history import History
 from screenlore.watching.search import TextSearch

@@ -12,10 +12,11 @@ import torch
 from torch import nn
 
 from screenlore import vision
-from screenlore.vision.numbers import STRIDE
-from screenlore.vision.script_id import HEIGHT, WIDTH
+from screenlore.vision.ocr.numbers import STRIDE
+from screenlore.vision.ocr.script_id import HEIGHT, WIDTH
 from training.ocr import number_samples, script_samples
 from training.ocr.networks import NumberReader, ScriptIdentifier
+from training.precision import low_precision
 
 SEED, KEPT_BACK, BATCH = 0, 5_000, 64
 
@@ -85,7 +86,7 @@ def main(name, folder):
     for epoch in range(task.epochs):
         network.train()
         for batch in task.batches():
-            with torch.autocast("cpu", torch.bfloat16):
+            with low_precision():
                 loss = task.loss(network, batch)
             optimiser.zero_grad()
             loss.backward()

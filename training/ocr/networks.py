@@ -3,8 +3,8 @@
 import torch
 from torch import nn
 
-from screenlore.vision.numbers import ALPHABET
-from screenlore.vision.script_id import CLASSES
+from screenlore.vision.ocr.numbers import ALPHABET
+from screenlore.vision.ocr.script_id import CLASSES
 
 
 def layer(inputs, outputs, kernel=3, stride=1, padding=1):

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from screenlore.vision.numbers import ALPHABET, HEIGHT, OTHER, RAISED, scaled
+from screenlore.vision.ocr.numbers import ALPHABET, HEIGHT, OTHER, RAISED, scaled
+from training.debian import unpack
 from training.ocr import sources
 from training.ocr.script_samples import Sampler
 
@@ -26,7 +27,7 @@ def _font(path, size):
 class NumberSampler(Sampler):
     def __init__(self, folder: Path, seed: int):
         super().__init__(folder, seed)
-        more = sources.fonts_in(sources.unpack(sources.LATIN_FONTS, folder / "latin fonts"))
+        more = sources.fonts_in(unpack(sources.LATIN_FONTS, folder / "latin fonts"))
         self.has |= {
             path: has for path, has in more.items() if not re.search("Initial|Keyb|_[IK]|SC", path.name)
         }

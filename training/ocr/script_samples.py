@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from screenlore.vision.script_id import (
+from screenlore.vision.ocr.script_id import (
     CLASSES,
     HEIGHT,
     LATIN,
@@ -21,6 +21,7 @@ from screenlore.vision.script_id import (
     WIDTH,
     scaled,
 )
+from training.debian import unpack
 from training.ocr import sources
 
 SHARES = {LATIN: 7, UPSIDE_DOWN: 1.5, NOT_TEXT: 2.5, OTHER: 0.8, "Cyrillic": 2.5, "Greek": 1.5}
@@ -35,10 +36,10 @@ def _font(path, size):
 class Sampler:
     def __init__(self, folder: Path, seed: int):
         self.random = random.Random(seed)
-        self.has = sources.fonts_in(sources.unpack(sources.FONTS, folder / "fonts"))
-        icons = sources.fonts_in(sources.unpack(sources.ICON_FONTS, folder / "icons"))
+        self.has = sources.fonts_in(unpack(sources.FONTS, folder / "fonts"))
+        icons = sources.fonts_in(unpack(sources.ICON_FONTS, folder / "icons"))
         self.icons = {path: sorted(c for c in has if c >= "\ue000") for path, has in icons.items()}
-        texts = sources.unpack(sources.TRANSLATIONS, folder / "words")
+        texts = unpack(sources.TRANSLATIONS, folder / "words")
         self.words = {script: sources.words_of(script, texts) for script in sources.LANGUAGES}
         self.families = {script: self._families(words) for script, words in self.words.items()}
 

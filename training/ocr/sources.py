@@ -1,7 +1,6 @@
-"""Fonts and words, unpacked from Debian's packages into a folder. Nothing is installed."""
+"""The Debian packages of fonts and words, and how to read them once unpacked."""
 
 import gettext
-import subprocess
 from pathlib import Path
 
 import regex
@@ -41,15 +40,6 @@ LANGUAGES = {
     "Kannada": "kn",
     "Malayalam": "ml",
 }
-
-
-def unpack(packages: str, folder: Path) -> Path:
-    if not folder.exists():
-        folder.mkdir(parents=True)
-        subprocess.run(["apt-get", "download", "-qq", *packages.split()], cwd=folder, check=True)
-        for package in folder.glob("*.deb"):
-            subprocess.run(["dpkg", "-x", package, folder], check=True)
-    return folder
 
 
 def fonts_in(folder: Path) -> dict[Path, frozenset[str]]:

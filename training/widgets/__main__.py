@@ -10,7 +10,7 @@ import cv2
 
 from training.widgets.kits import TRAINING, VALIDATION
 
-STEPS = 20_000  # about 50 core-minutes
+STEPS = 44_000
 
 
 def main():

@@ -38,10 +38,10 @@ class DesktopPlanner(Planner):
         bars = [self.bar(width, "title")]
         if not is_dialog:
             bars += [self.bar(width, "menus")] * self.chance(0.7)
-            bars += [self.tools(width) for _ in range(rng.randint(0, 2))]
+            bars += [self.tools(width) for _ in range(rng.randint(0, 3))]
         bars += [self.tabs(width - 20)] * self.chance(0.45)
         side = (
-            rng.choice([None, self.side_tabs, self.check_list, self.palette, self.items])
+            rng.choice([None, self.side_tabs, self.check_list, self.palette, self.items, self.tree])
             if width > 400
             else None
         )
@@ -57,10 +57,10 @@ class DesktopPlanner(Planner):
             self.buttons,
         ]
         if not is_dialog:
-            blocks += [self.clutter, self.clutter, self.table, self.pane]
+            blocks += [self.clutter, self.clutter, self.table, self.pane, *[self.document] * 8]
         body = [
             block(min(room, rng.choice([320, 500, 1200])))
-            for block in rng.choices(blocks, k=rng.randint(0, 3))
+            for block in rng.choices(blocks, k=rng.randint(1, 3))
         ]
         foot = (
             self.row(*(self.button() for _ in range(rng.randint(1, 3))))
@@ -81,9 +81,19 @@ class DesktopPlanner(Planner):
     def bar(self, width, form):
         return self.clutter(width) | {"kind": "bar", "form": form}
 
+    def document(self, width):
+        kind = self.rng.choice(["files", "editor", "spreadsheet", "writing"])
+        return self.clutter(width) | {
+            "kind": kind,
+            "pictures": self.rng.choices(self.sources.large_icon_files, k=6),
+        }
+
+    def tree(self, width):
+        return self.clutter(width) | {"kind": "tree"}
+
     def tools(self, width):
-        tools = self.toolbar(width // self.rng.choice([2, 3]))
-        wide = self.field(self.rng.uniform(0.15, 0.45) * width, form="line")
+        tools = self.toolbar(width // self.rng.choice([2, 3, 6]))
+        wide = self.field(self.rng.uniform(0.15, 0.6) * width, form="line")
         tools["children"].insert(self.rng.randint(0, len(tools["children"])), wide)
         return tools
 

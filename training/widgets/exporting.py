@@ -1,4 +1,4 @@
-"""Calibrates the checkpoint on the validation kits, and writes it as ONNX."""
+"""Calibrates the checkpoint on the validation kits, and writes it into the package."""
 
 from pathlib import Path
 
@@ -6,13 +6,14 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from screenlore import vision
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.vision.widgets.encoding import KINDS, MULTIPLE, STATES, planes_of, voters_of
 from training.widgets.compression import through_jpeg
-from training.widgets.encoding import KINDS, MULTIPLE, STATES, planes_of, voters_of
 from training.widgets.fitting import pooled
 from training.widgets.network import Detector
-from training.widgets.samples import as_input, load, states_of
+from training.widgets.samples import as_input, cover, load, states_of, under
 
 _TEMPERATURES = torch.logspace(-0.3, 0.6, 40)
 
@@ -23,13 +24,14 @@ def logits_on(network, files):
     for index, page in enumerate(map(load, files)):
         height, width = (side // MULTIPLE * MULTIPLE for side in page.pixels.shape[:2])
         pixels = np.ascontiguousarray(page.pixels[:height, :width])
+        is_covered = cover(pixels, np.random.default_rng(index)) if index % 5 == 4 else None
         pixels = through_jpeg(pixels, 60) if index % 4 == 3 else pixels
         coarse = network(as_input(planes_of(Picture(pixels))[None]))[1]
         cells = np.arange(coarse[0, 0].numel()).reshape(coarse.shape[2:])
         shown = [
-            (label, cells[voters_of(Box(*box))].ravel())
+            (label | under(is_covered, box), cells[voters_of(Box(*box))].ravel())
             for label, box in zip(page.labels, page.boxes.tolist(), strict=True)
-            if label["kind"] != "ignore" and box[2] <= width and box[3] <= height
+            if label["kind"] in KINDS and box[2] <= width and box[3] <= height
         ]
         labels, voters = zip(*shown, strict=True)
         kinds = torch.tensor([KINDS.index(label["kind"]) for label in labels])
@@ -54,6 +56,7 @@ def temperatures(network, files):
             f"{name}: {is_right.float().mean():.1%} right of {len(facts)}; "
             f"{is_sure.float().mean():.1%} are sure, of which {is_right[is_sure].float().mean():.1%} right"
         )
+    print("temperatures:", *(f"{heat:.2f}" for heat in found[len(KINDS) - 1 :]))
     return torch.stack(found)
 
 
@@ -69,7 +72,7 @@ def export(folder: Path) -> None:
     torch.onnx.export(
         network,
         (torch.zeros(1, 4, 64, 64),),
-        folder / "widgets.onnx",
+        Path(vision.__file__).parent / "weights/widgets.onnx",
         input_names=["planes"],
         dynamic_axes={"planes": {2: "height", 3: "width"}},
         dynamo=False,

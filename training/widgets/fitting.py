@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from training.widgets.encoding import KINDS
+from screenlore.vision.widgets.encoding import KINDS
+from training.precision import low_precision
 from training.widgets.network import Detector
 from training.widgets.samples import Batch, load
 
@@ -16,12 +17,13 @@ SEED, WARM_UP, CHECKPOINT_EVERY = 0, 100, 250
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, made orthogonal. PyTorch's own works in bfloat16, which most CPUs are slow at."""
+    """Momentum, made orthogonal. PyTorch's own takes no convolutions."""
 
     def __init__(self, parameters, lr, weight_decay):
         super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
+    @low_precision()
     def step(self):
         [group] = self.param_groups
         for weight in group["params"]:
@@ -53,8 +55,9 @@ def pooled(coarse, voters):
 
 
 def losses(network, batch):
-    fine, coarse = network(batch.planes)
-    wanted = torch.from_numpy(batch.fine)
+    with low_precision():
+        fine, coarse = network(batch.planes)
+    fine, wanted = fine.flatten(0, 1), torch.from_numpy(batch.fine).flatten(0, 1)
     core = functional.binary_cross_entropy_with_logits(fine[:, 0], wanted[:, 0], reduction="none")
     hardness = 0.25 + (fine[:, 0].detach().sigmoid() - wanted[:, 0]).abs()
     sides = functional.smooth_l1_loss(fine[:, 1:], wanted[:, 2:6], reduction="none", beta=0.15)
@@ -63,8 +66,8 @@ def losses(network, batch):
     kind = functional.cross_entropy(kinds, torch.tensor(batch.kinds), reduction="none", label_smoothing=0.005)
     state = functional.binary_cross_entropy_with_logits(states, facts.nan_to_num(), reduction="none")
     return {
-        "core": 14 * (core * hardness * wanted[:, 1]).mean(),
-        "sides": 14 * (sides * wanted[:, 6:]).mean(),
+        "core": 28 * (core * hardness * wanted[:, 1]).mean(),
+        "sides": 28 * (sides * wanted[:, 6:]).mean(),
         "kind": (kind * weights).sum() / 50,
         "state": 1.5 * ((state * ~facts.isnan()).sum(1) * weights).sum() / 50,
     }

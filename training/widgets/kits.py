@@ -28,10 +28,10 @@ _GTK = """Arc Arc-Dark BlackMATE Blackbird Blue-Submarine Bluebird DarkMint Gree
     Materia-dark-compact Materia-light-compact Menta Numix Orchis Orchis-Dark-Compact TraditionalOk"""
 
 TRAINING = [
-    Kit("random", "web", 330),
-    Kit("desktop", "web", 100),
+    Kit("random", "web", 400),
+    Kit("desktop", "web", 220),
     Kit("desktop-chromium", "web", 21, _BOTH),
-    Kit("chromium", "web", 60, _BOTH),
+    Kit("chromium", "web", 140, _BOTH),
     Kit("bootstrap", "web", 15, _BOTH, "bootstrap/dist/css/bootstrap.min.css"),
     Kit("bootswatch", "web", 25, _BOOTSWATCH, "bootswatch/dist/{}/bootstrap.min.css"),
     Kit("bootstrap4", "web", 6, "light", "bootstrap4/dist/css/bootstrap.min.css"),

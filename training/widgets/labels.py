@@ -7,20 +7,23 @@ _SHAPES = {"checkbox": (0.7, 1.45), "radio": (0.75, 1.35), "switch": (1.15, 3.6)
 
 
 def fitted(label: dict, pixels: np.ndarray) -> dict:
-    """`framed` says whether its outline shows. What is cut off or hidden gets the kind "ignore"."""
+    """`framed` says whether its outline shows. What is cut off or hidden gets the kind "ignore".
+
+    A frame around an icon has the kind "unsure", since it may or may not be called a button.
+    """
     x1, y1, x2, y2 = box = [round(side) for side in label["box"]]
     height, width = pixels.shape[:2]
     kind, ignored = label["kind"], {"kind": "ignore", "box": box}
     if kind == "ignore" or min(x1, y1) < 0 or x2 > width or y2 > height or min(x2 - x1, y2 - y1) < 3:
         return ignored
-    if label.get("whole"):
+    if label.get("whole") or kind == "unsure":
         return label | {"box": box, "framed": False}
     is_boxy = kind in ("button", "field", "select")
-    margin = 2 * is_boxy
+    margin = 2 if is_boxy else int(kind == "icon")
     around = pixels[max(y1 - margin, 0) : y2 + margin, max(x1 - margin, 0) : x2 + margin]
     paper = np.median(np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]]), axis=0)
     contrast = np.abs(pixels[y1:y2, x1:x2] - paper.astype(np.int16)).max(axis=2)
-    drawn = contrast >= (_VISIBLE if is_boxy or kind in _SHAPES else max(_VISIBLE, contrast.max() / 4))
+    drawn = contrast >= (_VISIBLE if is_boxy or kind in _SHAPES else max(_VISIBLE, contrast.max() / 5))
     if not drawn.any():
         return ignored
     top, bottom = np.flatnonzero(drawn.any(axis=1))[[0, -1]].tolist()

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from training.widgets.encoding import KINDS, STATES
+from screenlore.vision.widgets.encoding import KINDS, STATES
 
 VOTES = len(KINDS) + len(STATES)
 
@@ -31,24 +31,24 @@ class Stage(nn.Module):
 
 
 class Detector(nn.Module):
-    """Gives the fine map (core, then four distances) and the coarse map (two weights, then the votes)."""
+    """Gives two fine maps (core, then four distances) and the coarse map (two weights, then the votes)."""
 
     def __init__(self):
         super().__init__()
-        self.stem = nn.Sequential(layer(4, 24, 6, 4), layer(24, 24))
-        self.to_8, self.to_16, self.to_32 = Stage(24, 48), Stage(48, 80), Stage(80, 96, 2)
+        self.stem = nn.Sequential(layer(4, 32, 6, 4), layer(32, 32))
+        self.to_8, self.to_16, self.to_32 = Stage(32, 48), Stage(48, 80), Stage(80, 96, 2)
         self.from_32, self.at_16 = layer(96, 80, 1, activation=False), layer(80, 80)
-        self.from_16, self.at_8 = layer(80, 48, 1, activation=False), layer(48, 64)
-        self.head = nn.Conv2d(64, 20 + 2 + VOTES, 1)
+        self.from_16, self.at_8 = layer(80, 48, 1, activation=False), layer(48, 80)
+        self.head = nn.Conv2d(80, 40 + 2 + VOTES, 1)
         with torch.no_grad():
-            self.head.bias.zero_()[:4] = -2.5
+            self.head.bias.zero_()[:40].view(2, 20)[:, :4] = -2.5
 
     def forward(self, planes):
-        maps = self.maps(planes)
-        return nn.functional.pixel_shuffle(maps[:, :20], 2), maps[:, 20:]
+        maps = self.maps(planes).float()
+        return nn.functional.pixel_shuffle(maps[:, :40], 2).unflatten(1, (2, 5)), maps[:, 40:]
 
     def maps(self, planes):
-        """Both maps in one tensor, as they are exported."""
+        """All the maps in one tensor, as they are exported."""
         at_8 = self.to_8(self.stem(planes))
         at_16 = self.to_16(at_8)
         at_16 = self.at_16(at_16 + _doubled(self.from_32(self.to_32(at_16))))

@@ -41,9 +41,10 @@ class Planner:
 
     def column(self, width, count):
         blocks = {
-            self.form: 20, self.toggles: 22, self.buttons: 13, self.tabs: 8, self.items: 7, self.prose: 4,
-            self.table: 3, self.toolbar: 5, self.gauge: 3, self.keypad: 1.5, self.search_bar: 3, self.card: 5,
-            self.code_boxes: 0.8, self.heading: 3,
+            self.form: 20, self.inline_form: 16, self.toggles: 22, self.buttons: 13,
+            self.tabs: 8, self.items: 7, self.prose: 4,
+            self.table: 3, self.toolbar: 8, self.gauge: 3, self.keypad: 1.5, self.search_bar: 3, self.card: 5,
+            self.code_boxes: 0.8, self.page_numbers: 1.2, self.heading: 3,
         }  # fmt: skip
         if self.is_web:
             blocks |= {self.clutter: 22, self.menu: 7}
@@ -66,7 +67,7 @@ class Planner:
         return self.node("text", text=text, **{"disabled": False} | facts)
 
     def icon(self):
-        if self.is_web and self.chance(0.7):
+        if self.is_web and self.chance(0.6):
             return self.rng.choice(self.sources.icon_glyphs)
         return self.rng.choice(self.sources.icon_files)
 
@@ -85,6 +86,7 @@ class Planner:
             shows = rng.choice(["", "", "value", "value", "value", "placeholder", "placeholder"])
             form = rng.choice(["line"] * 11 + ["area", "spin", "password"])
             text = words.number(rng) if width < 110 else words.value(rng)
+            text = words.sentence(rng, int(width / 25) + 1) if self.chance(0.1) else text  # it overflows
             node |= {"form": form, "text": text if shows else "", "focused": self.chance(0.1)}
             node["placeholder"] = shows == "placeholder" if shows else None
             if form == "spin":
@@ -119,6 +121,17 @@ class Planner:
         if self.chance(0.2):
             lines.insert(1, self.text(words.sentence(rng, 5), muted=True, size=0.85))
         return self.node("group", children=lines)
+
+    def inline_form(self, width):
+        """As bare HTML lays it out: each control a space after its label, and blank paper around them."""
+        rng, style, rows = self.rng, self.rng.randrange(10**6), []
+        for _ in range(rng.randint(1, 3)):
+            field = self.field(rng.uniform(60, max(min(width - 140, 240), 70)), style=style)
+            control = rng.choice([field] * 6 + [self.button(style=style), self.gauge(130)])
+            after = rng.choice([[], [], [], [self.text(words.name(rng))], [self.button(style=style)]])
+            label = self.text(rng.choice(words.NOUNS).capitalize() + rng.choice(["", "", ":"]))
+            rows.append(self.row(label, control, *after, gap=rng.randint(3, 7)))
+        return self.node("group", children=rows, margin=rng.choice([0, 10, 25, 45]))
 
     def toggles(self, width):
         rng = self.rng
@@ -169,6 +182,12 @@ class Planner:
             self.text(words.sentence(rng, 3)),
             self.row(*(self.field(size, text=digit, **facts) for digit in digits)),
         )
+
+    def page_numbers(self, width):
+        """Buttons that look much like the boxes of a code."""
+        first, size = self.rng.choice([1, 1, 1, 7]), self.rng.randint(28, 44)
+        facts = {"width": size, "height": size, "icon": None, "disabled": False, "style": first * size}
+        return self.row(*(self.button(str(first + step), **facts) for step in range(self.rng.randint(3, 6))))
 
     def search_bar(self, width):
         field = self.field(max(width - 130, 60) * self.rng.uniform(0.6, 1), form="line")
@@ -245,8 +264,8 @@ class Planner:
 
     def toolbar(self, width):
         icons = [
-            self.node("icon", icon=self.icon(), disabled=self.chance(0.15))
-            for _ in range(max(width // 45, 3))
+            self.node("icon", icon=icon, disabled=self.chance(0.15), text=self.rng.choice(words.VERBS))
+            for icon in (self.icon() for _ in range(max(width // 40, 3)))
         ]
         if self.chance(0.4):
             icons[-3:] = [self.field(self.rng.randint(60, 120), form="line")]

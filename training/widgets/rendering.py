@@ -23,6 +23,7 @@ HERE = Path(__file__).parent
 Page = tuple[np.ndarray, list[dict]]
 _SCRIPTS = ["dice", "random_kit", "css_kits", "component_kits", "clutter", "windows", "page"]
 _FONTS = """<style>@font-face{font-family:bi;src:url(bootstrap-icons/font/fonts/bootstrap-icons.woff2)}
+@font-face{font-family:lucide;src:url(lucide-static/font/lucide.woff2)}
 @font-face{font-family:mdi;src:url(@mdi/font/fonts/materialdesignicons-webfont.woff2)}</style>"""
 
 

@@ -12,10 +12,10 @@ import torch
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from training.widgets.compression import through_jpeg, through_video
-from training.widgets.encoding import (
+from screenlore.vision.widgets.encoding import (
     COARSE,
     FINE,
+    ICONS,
     KINDS,
     REACH,
     STATES,
@@ -23,14 +23,15 @@ from training.widgets.encoding import (
     planes_of,
     voters_of,
 )
+from training.widgets.compression import through_jpeg, through_video
 
 # Count, height and width. Small crops hold more controls for their cost, and large ones teach context.
 _SHAPES = [(10, 128, 256), (10, 128, 256), (8, 160, 256), (5, 160, 416), (3, 256, 448)]
 _CENTRED = {
     "button": 1.1, "field": 1.3, "select": 1.8, "checkbox": 1.1, "radio": 1.1, "switch": 1.4, "slider": 1,
-    "tab": 1.4, "item": 0.6, "link": 0.4, "graphic": 0.25,
+    "tab": 1.4, "item": 0.6, "link": 0.4, "graphic": 0.2, "icon": 0.25, "expander": 0.6, "cell": 0.04,
 }  # fmt: skip
-_WEIGHTS = {"text": 0.25, "graphic": 0.4, "item": 0.6}
+_WEIGHTS = {"text": 0.25, "cell": 0.25, "graphic": 0.4, "icon": 0.3, "item": 0.6}
 _ROOM_AFTER = dict.fromkeys(["checkbox", "radio", "switch"], (10, 50))  # for the start of a label
 _LARGEST_FONT = 21
 
@@ -85,7 +86,9 @@ def _mosaic(pages, frame, rng):
             before, after = rng.uniform(5, 18), rng.uniform(*_ROOM_AFTER.get(kind, (5, 18)))
             width = FINE * math.ceil(zoom * (before + x2 - x1 + after) / FINE)
             is_cut = left + width > frame.width + 24
-            needs_context = kind in ("tab", "item", "text", "link") or page.labels[at].get("whole")
+            needs_context = kind in ("tab", "item", "text", "link", "cell", "expander") or page.labels[
+                at
+            ].get("whole")
             if spare < 6 or needs_context or (is_cut and rng.random() < 0.6):
                 continue
             right = frame.width if left + width > frame.width - 24 else left + width
@@ -115,21 +118,38 @@ def _cut(tile, page, corner, zoom):
 
 
 def _recoloured(pixels, rng):
-    """Also whether a backdrop has dimmed it, under which nothing can be told to be disabled."""
     if rng.random() < 0.4:
         pixels = np.ascontiguousarray(pixels[:, :, rng.permutation(3)])
     if rng.random() < 0.12:
         pixels = 255 - pixels
-    is_dimmed, levels = rng.random() < 0.04, np.arange(256) / 255
-    if is_dimmed:
-        kept = rng.uniform(0.35, 0.7)
-        levels = kept * levels + (1 - kept) * (rng.random() < 0.25)
-    elif rng.random() < 0.4:
-        low, high = rng.uniform(0, 0.12), rng.uniform(0.88, 1.02)
-        levels = low + (high - low) * levels ** math.exp(rng.normal(0, 0.12))
+    if rng.random() < 0.6:
+        return pixels
+    low, high = rng.uniform(0, 0.12), rng.uniform(0.9, 1.02)
+    levels = low + (high - low) * (np.arange(256) / 255) ** math.exp(rng.normal(0, 0.12))
+    return cv2.LUT(pixels, (255 * levels).round().clip(0, 255).astype(np.uint8))
+
+
+def cover(crop, rng):
+    """Lays a backdrop, a veil or a bar over the crop, and says which pixels it covers."""
+    height, width, _ = crop.shape
+    is_covered, paper = np.ones((height, width), bool), np.median(crop[::8, ::8], axis=(0, 1))
+    top, left = rng.integers(height // 5, height), rng.integers(width // 4, width)
+    shape = rng.choice(["all", "bar", "backdrop"], p=[0.45, 0.25, 0.3])
+    if shape == "bar":
+        is_covered[top:] = False
+    elif shape == "backdrop":
+        is_covered[rng.choice([0, top // 2]) :, left:] = False
+    is_covered = is_covered[:: rng.choice([1, -1]), :: rng.choice([1, -1])]
+    dark = rng.choice([0, 0, 0, 30, 70, 110]) * rng.uniform(0.7, 1.3, 3)
+    if rng.random() < (0.62 if paper.mean() > 128 else 0.5):
+        colour, opacity = dark * (paper.mean() > 128), rng.uniform(0.3 if paper.mean() > 128 else 0.45, 0.8)
     else:
-        return pixels, False
-    return cv2.LUT(pixels, (255 * levels).round().clip(0, 255).astype(np.uint8)), is_dimmed
+        colour, opacity = paper if rng.random() < 0.7 else np.full(3, 255), rng.uniform(0.55, 0.88)
+    behind = crop
+    if rng.random() < 0.15:
+        behind, opacity = cv2.GaussianBlur(crop, None, rng.uniform(1.6, 4)), opacity * rng.random()
+    np.copyto(crop, (behind * (1 - opacity) + colour * opacity).astype(np.uint8), where=is_covered[..., None])
+    return is_covered
 
 
 def as_input(planes):
@@ -137,24 +157,28 @@ def as_input(planes):
 
 
 class Batch:
-    """`fine` holds the core, its weight, four distances and their four weights. The rest is by instance."""
+    """Each map in `fine` holds the core, its weight, four distances and their weights."""
 
     def __init__(self, pages, rng):
         count, height, width = _SHAPES[rng.integers(len(_SHAPES))]
-        self.fine = np.zeros((count, 10, height // FINE, width // FINE), np.float32)
-        self.fine[:, 1] = 1
+        self.fine = np.zeros((count, 2, 10, height // FINE, width // FINE), np.float32)
+        self.fine[:, :, 1] = 1
         self._cells = np.arange(count * height * width // COARSE**2).reshape(count, height // COARSE, -1)
         self.voters, self.kinds, self.states, self.weights = [], [], [], []
         crops = np.empty((count, height, width, 3), np.uint8)
         for index, crop in enumerate(crops):
-            for tile, page, *place in (_mosaic if rng.random() < 0.4 else _scene)(
-                pages, Box(0, 0, width, height), rng
-            ):
+            tiles = _mosaic if rng.random() < 0.35 else _scene
+            shown = []
+            for tile, page, *place in tiles(pages, Box(0, 0, width, height), rng):
                 pixels, boxes = _cut(tile, page, *place)
-                crop[tile.y1 : tile.y2, tile.x1 : tile.x2], is_dimmed = _recoloured(pixels, rng)
-                for at in np.flatnonzero(((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(axis=1)):
-                    label = page.labels[at] | ({"disabled": None} if is_dimmed else {})
-                    self._add(index, label, Box(*boxes[at].tolist()), tile)
+                crop[tile.y1 : tile.y2, tile.x1 : tile.x2] = _recoloured(pixels, rng)
+                inside = ((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(axis=1)
+                shown += [(page.labels[at], Box(*boxes[at].tolist()), tile) for at in np.flatnonzero(inside)]
+            is_covered = cover(crop, rng) if tiles is _scene and rng.random() < 0.14 else None
+            # Icons come last, so that what is known of them overrules what their controls leave open.
+            for label, box, tile in sorted(shown, key=lambda each: each[0]["kind"] in ICONS):
+                if seen := box.intersection(tile):
+                    self._add(index, label | under(is_covered, seen), box, seen)
             if rng.random() < 0.2:
                 crop[:] = through_jpeg(crop, rng.uniform(30, 95))
         if rng.random() < 0.06:
@@ -162,20 +186,29 @@ class Batch:
         planes = np.stack([planes_of(Picture(np.ascontiguousarray(crop))) for crop in crops])
         self.planes = as_input(planes)
 
-    def _add(self, index, label, box, tile):
-        kind, seen = label["kind"], box.intersection(tile)
-        if seen is None:
-            return
+    def _add(self, index, label, box, seen):
+        kind, (controls, icons), cells = label["kind"], self.fine[index], _fine_cells(seen)
         is_clear = seen.height > 0.8 * box.height and seen.width > min(0.8 * box.width, 70)
-        if kind == "ignore" or (label["framed"] and not is_clear):
-            self.fine[index, 1][_fine_cells(seen)] = 0
-        if kind == "ignore" or not is_clear:
+        if kind in ("ignore", "unsure") or (label["framed"] and not is_clear):
+            controls[1][cells] = 0
+        # A kit's own arrows and crosses have no labels.
+        if kind in ("ignore", "field", "select", *ICONS) or (kind == "button" and label.get("icon")):
+            icons[1][cells] = 0
+        if kind in ("ignore", "unsure") or not is_clear:
             return
         if label["framed"]:
-            self._outline(self.fine[index], box, seen)
-        elif kind == "graphic":
-            self.fine[index, 1][_fine_cells(seen)] = 2
-        if (voters := self._cells[index][voters_of(seen)].ravel()).size:
+            self._outline(controls, box, seen)
+        elif kind in ("graphic", *ICONS) and not label.get("whole") and controls[0][cells].any():
+            kind = None  # The cells vote for the control that it lies in.
+        elif kind in ("graphic", *ICONS) and not label.get("whole"):
+            controls[1][cells] *= 3
+        elif label.get("whole"):
+            controls[1][cells] *= 2
+        else:
+            icons[1][cells] *= 3  # A letter looks much like an icon.
+        if label["kind"] in ICONS:
+            self._outline(icons, box, seen)
+        if kind and (voters := self._cells[index][voters_of(seen)].ravel()).size:
             self.voters.append(voters)
             self.kinds.append(KINDS.index(kind))
             self.states.append(states_of(label))
@@ -191,12 +224,19 @@ class Batch:
         distances = np.stack(np.broadcast_arrays(xs - box.x1, ys - box.y1, box.x2 - xs, box.y2 - ys))
         fine[0] = np.maximum(fine[0], share)
         # A checkbox has a hundredth of a field's cells, and matters as much.
-        fine[1] = np.clip(math.sqrt(5000 / box.area), 0.6, 6) * np.where(
+        fine[1] = np.clip(math.sqrt(5000 / box.area), 0.6, 5) * np.where(
             distances.min(axis=0) > REACH, 0.2, 1
         )
         inside = share > 0.2
         fine[2:6, inside] = np.minimum(distances, REACH)[:, inside] / COARSE
         fine[6:, inside] = (fine[1] * np.where(distances < REACH, 1, 0.15))[:, inside]
+
+
+def under(is_covered, box):
+    """Nothing under a cover can be told to be disabled."""
+    x1, y1, x2, y2 = map(int, box)
+    share = 0 if is_covered is None else is_covered[y1 : y2 + 1, x1 : x2 + 1].mean()
+    return {"covered": False} if not share else {"covered": share > 0.9 or None, "disabled": None}
 
 
 def states_of(label):

@@ -28,7 +28,7 @@ from screenlore.query.phrases import same_words
 from screenlore.query.tooltips import name_in
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions
-from screenlore.vision.icon_matching import COPY, match_icons, picture_of
+from screenlore.vision.icons.matching import COPY, match_icons, picture_of
 
 # Of the copies of one picture, as in the rows of a table: how many are asked if they agree, and if not.
 _ENOUGH_ALIKE, _ENOUGH_UNLIKE = 4, 16

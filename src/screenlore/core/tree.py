@@ -20,13 +20,6 @@ State: TypeAlias = Literal[
 
 _FORMAT = Format("tree", version=1)
 
-FIELD_ROLES = frozenset({"combobox", "listbox", "searchbox", "slider", "spinbutton", "textbox"})
-TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
-PRESSABLE_ROLES = frozenset(
-    {"button", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "tab", "treeitem"}
-)
-CONTROL_ROLES = FIELD_ROLES | TOGGLE_ROLES | PRESSABLE_ROLES
-
 
 class Line(NamedTuple):
     text: str

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from screenlore.core.answers import CountAnswer, LocateAnswer, Match
+from screenlore.core.answers import CountAnswer, LocateAnswer, Match, Span
 from screenlore.core.requests import Locate
-from screenlore.query.elements import PRESSABLE, TOGGLES, Scene
-from screenlore.query.engine import Outcome, Search
-from screenlore.query.guessing import icon_guesses
+from screenlore.query.elements import PRESSABLE, TOGGLES, Element, Scene
+from screenlore.query.engine import Search, SearchResult
+from screenlore.query.guessing import guesses, is_qualified, learnt_guesses, sure_icon
+from screenlore.query.icons import drawing_of
 from screenlore.query.labels import Fit, Hit
 from screenlore.query.parse import labels_in, readings
 from screenlore.query.text import lines_of, nearest_text
@@ -18,27 +19,41 @@ USE_A_VLM = "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruc
 _SCORES = {Fit.EXACT: 1.0, Fit.ALIKE: 0.9, Fit.CUT: 0.85, Fit.MISREAD: 0.8, Fit.PART: 0.7}
 _LEAST_SCORE = 0.5  # of a paraphrase or an icon
 _MOST_NEAREST = 3
+_LEAST_ODDS = -1.0  # of a guess that is worth showing
 
 
-def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, Outcome]:
+def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, SearchResult]:
     """The answer, and the elements that it rests on."""
     # A step is told of what lies hidden under a cover, so that it can wait for it or scroll it clear.
     scene = scene if request.exact else scene.shown()
     scene = scene.within(request.within) if request.within else scene
     search = Search(scene, wants_field=request.wants_field, exact=request.exact)
-    outcome = search.run(request.query)
-    if not outcome.hits:
-        return LocateAnswer(
-            nearest=_nearest(request.query, scene, search.passed_over, bool(request.icons))
-        ), outcome
-    return LocateAnswer(_matches(outcome), ambiguous=len(outcome.hits) > 1), outcome
+    result = search.run(request.query)
+    if result.hits:
+        return LocateAnswer(_matches(result), ambiguous=len(result.hits) > 1), result
+    # A label that shows, but in the wrong state or place, explains a miss better than any guess.
+    is_explained = any(hit.fit > Fit.PART for hit in search.passed_over) and is_qualified(request.query)
+    # A step acts on no guess, and looks many times, so it is spared the time that guessing takes.
+    ranked = [] if request.exact or request.wants_field or is_explained else guesses(request.query, scene)
+    if ranked and scene.meanings and (icon := sure_icon(request.query, ranked, scene.meanings)):
+        result = SearchResult([_as_hit(icon)], Fit.ICON)
+        return LocateAnswer(_matches(result)), result
+    learnt = learnt_guesses(request.query, scene.icons()) if scene.icons and request.icons else []
+    meant = [*learnt, *(guess.element for guess in ranked[:_MOST_NEAREST] if guess.odds > _LEAST_ODDS)]
+    nearest = [
+        *(_match(_as_hit(each), 0) for each in meant),
+        *_spelt_alike(request.query, scene, search.passed_over),
+    ]
+    return LocateAnswer(
+        nearest=tuple({match.point: match for match in nearest}.values())[:_MOST_NEAREST]
+    ), result
 
 
-def is_final(query: str, outcome: Outcome) -> bool:
+def is_final(query: str, result: SearchResult) -> bool:
     """Whether it rests on exact labels alone, so that no other text or icon on the screen could change it."""
     wants_drawing = any(target.kind == "icon" for target in readings(query))
-    is_named = bool(outcome.hits) and all(hit.element.is_icon for hit in outcome.hits)
-    return outcome.fit == Fit.EXACT and outcome.is_labelled and (is_named or not wants_drawing)
+    is_named = bool(result.hits) and all(hit.element.is_icon for hit in result.hits)
+    return result.fit == Fit.EXACT and result.is_labelled and (is_named or not wants_drawing)
 
 
 def count(query: str, scene: Scene) -> CountAnswer:
@@ -55,8 +70,8 @@ def hangs_on_colour(query: str, look: Callable[[], Scene]) -> bool:
     return bool(Search(painted).run(query).hits)
 
 
-def _matches(outcome: Outcome) -> tuple[Match, ...]:
-    return tuple(_match(hit, _SCORES.get(outcome.fit, _LEAST_SCORE)) for hit in outcome.hits)
+def _matches(result: SearchResult) -> tuple[Match, ...]:
+    return tuple(_match(hit, _SCORES.get(result.fit, _LEAST_SCORE)) for hit in result.hits)
 
 
 def _match(hit: Hit, score: float) -> Match:
@@ -85,7 +100,13 @@ def _match(hit: Hit, score: float) -> Match:
     )
 
 
-def _nearest(query: str, scene: Scene, passed_over: list[Hit], has_icons: bool) -> tuple[Match, ...]:
+def _as_hit(element: Element) -> Hit:
+    label = " or ".join(element.guesses[:_MOST_NEAREST]) or element.title or drawing_of(element)
+    span = replace(element.label, text=label) if element.label else Span(label, element.box)
+    return Hit(element, Fit.ICON, span)
+
+
+def _spelt_alike(query: str, scene: Scene, passed_over: list[Hit]) -> list[Match]:
     spans = [element.names[0] for element in scene.elements if element.names and element.kind != "row"]
     # A label is shown whole, so that the reader sees why a part of it was not taken.
     passed_over = [
@@ -99,9 +120,4 @@ def _nearest(query: str, scene: Scene, passed_over: list[Hit], has_icons: bool) 
     )
     alike = [span for label in missing[:3] for span in nearest_text(spans, label, _MOST_NEAREST)]
     like = [Match(span.box.center, span.box, span.text, 0.0) for span in alike]
-    guessed = icon_guesses(query, scene.icons(), by_meaning=False) if scene.icons and has_icons else []
-    found[:0] = [
-        Match(i.box.center, i.box, " or ".join(i.guesses[:_MOST_NEAREST]), 0.0, "icon") for i in guessed
-    ]
-    unique = {match.point: match for match in [*found[: len(guessed)], *like[:1], *found, *like[1:]]}
-    return tuple(unique.values())[:_MOST_NEAREST]
+    return [*like[:1], *found, *like[1:]]

@@ -6,18 +6,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.answers import Match, Span
 from screenlore.core.geometry import Box, Size
 from screenlore.core.layout import HeightIndex, in_reading_order
+from screenlore.core.roles import Kind
 from screenlore.core.tree import State
 from screenlore.query.text import Passage, lines_of
-
-Kind: TypeAlias = Literal[
-    "text", "heading", "link", "button", "field", "select", "checkbox", "radio", "switch",
-    "slider", "tab", "item", "row", "icon", "group",
-]  # fmt: skip
 
 FIELDS: frozenset[Kind] = frozenset({"field", "select"})
 TOGGLES: frozenset[Kind] = frozenset({"checkbox", "radio", "switch"})
@@ -37,9 +36,9 @@ class Element:
     in `unknown` cannot be told either way. `covered_by` says what would take a click that is meant for it,
     as in "a backdrop".
 
-    An icon has `drawings`, the chance of each thing that it may show, and `has_caption` where text beside
-    or under it says what it is for. `guesses` are the learnt names that it may have, where its picture
-    does not settle that. A sentence may hold `links`.
+    An icon has `drawings`, the chance of each thing that it may show, a `vector` for `Meanings`, and
+    `has_caption` where text beside or under it says what it is for. `guesses` are the learnt names that it
+    may have, where its picture does not settle that. A sentence may hold `links`.
     """
 
     kind: Kind
@@ -56,6 +55,7 @@ class Element:
     source: Literal["pixels", "tree", "learnt"] = "pixels"
     colours: frozenset[str] = frozenset()
     drawings: Mapping[str, float] = field(default_factory=dict)
+    vector: NDArray[np.float32] | None = field(default=None, repr=False)
     has_caption: bool = False
     guesses: tuple[str, ...] = ()
     links: tuple[Element, ...] = ()
@@ -117,9 +117,17 @@ def has_state(thing: Element | Match, state: State) -> bool | None:
     return False
 
 
+class Meanings(Protocol):
+    def of_texts(self, phrase: str, texts: Sequence[str]) -> list[float]:
+        """The cosine of each text's meaning with the phrase's."""
+
+    def of_icons(self, phrase: str, icons: Sequence[Element]) -> list[float]:
+        """For each icon, the log of how much likelier the phrase is for it than for any icon."""
+
+
 @dataclass(frozen=True)
 class Scene:
-    """`panel_around` gives the card, dialog or row that a box is part of. `icons` takes time to call.
+    """`panel_around` gives the card, dialog or row that a box is part of. `icons` and `meanings` take time.
 
     `same_style` says whether the text in two boxes has one colour, size and weight.
     """
@@ -129,6 +137,7 @@ class Scene:
     panel_around: Callable[[Box], Box | None]
     icons: Callable[[], Sequence[Element]] | None = None
     same_style: Callable[[Box, Box], bool] = lambda first, second: True
+    meanings: Meanings | None = None
 
     def shown(self) -> Scene:
         """Less what a tree lists under a cover through which the pixels do not show it."""

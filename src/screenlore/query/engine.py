@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from screenlore.core.answers import Span
 from screenlore.core.layout import in_reading_order, shared_width
-from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene, has_state
+from screenlore.core.roles import Kind
+from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Scene, has_state
 from screenlore.query.fields import field_of, past_lists
 from screenlore.query.icons import find_icons, meaning_of
 from screenlore.query.labels import Fit, Hit, find_label, stands_alone
@@ -21,8 +22,8 @@ _DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """The hits that fit equally well, in reading order. `fit` is the worst that they or an anchor had."""
+class SearchResult:
+    """The hits that fit equally well, in reading order. `fit` is the worst fit of any hit or anchor."""
 
     hits: Sequence[Hit] = ()
     fit: Fit = Fit.PARAPHRASE
@@ -41,10 +42,10 @@ class Search:
     ) -> None:
         self._scene, self._wants_field, self._every, self._exact = scene, wants_field, every, exact
         self._labelled: dict[str, list[Hit]] = {}
-        self._anchors: dict[str, Outcome] = {}
+        self._anchors: dict[str, SearchResult] = {}
         self.passed_over: list[Hit] = []  # they bear the label, but fail the rest of the query
 
-    def run(self, query: str, depth: int = 0) -> Outcome:
+    def run(self, query: str, depth: int = 0) -> SearchResult:
         """Text comes first. An icon is taken where the query asks for one, or no label will do."""
         written = self._best_of(readings(query), depth)
         if self._scene.icons is None or (self._wants_field and not depth):
@@ -59,22 +60,22 @@ class Search:
         pictured = self._best_of([target for target in drawn if target.kind in _DRAWN_KINDS], depth)
         return pictured if pictured.hits else written
 
-    def _best_of(self, targets: Sequence[Target], depth: int) -> Outcome:
-        best = Outcome()
+    def _best_of(self, targets: Sequence[Target], depth: int) -> SearchResult:
+        best = SearchResult()
         for target in targets:
             if self._wants_field and not depth and target.kind not in FIELDS:
                 target = replace(target, kind="field", needs_kind=False)
-            outcome = self._resolve(target, depth)
-            if outcome.hits and (not best.hits or outcome.fit > best.fit):
-                best = outcome
+            result = self._resolve(target, depth)
+            if result.hits and (not best.hits or result.fit > best.fit):
+                best = result
             if best.fit == Fit.EXACT:
                 break
         return best
 
-    def _resolve(self, target: Target, depth: int) -> Outcome:
+    def _resolve(self, target: Target, depth: int) -> SearchResult:
         hits = self._described(target, depth)
         if not hits or (target.relations and depth >= DEEPEST_ANCHOR):
-            return Outcome()
+            return SearchResult()
         keeps_all = target.ordinal is not None or (self._every and not depth)
         anchors = [self._anchor(anchor, depth + 1) for _, anchor in target.relations]
         for (relation, _), anchor in zip(target.relations, anchors, strict=True):
@@ -105,11 +106,11 @@ class Search:
             hits = _top(hits, _is_enabled)  # last of all, as a disabled one still counts for order and place
         fit = min([Fit.EXACT, *(hit.fit for hit in hits), *(_as_anchor(anchor.fit) for anchor in anchors)])
         is_labelled = bool(target.label) and all(anchor.is_labelled for anchor in anchors)
-        return Outcome(
+        return SearchResult(
             hits, fit, is_labelled, [hit for each in anchors for hit in (*each.hits, *each.anchors)]
         )
 
-    def _anchor(self, query: str, depth: int) -> Outcome:
+    def _anchor(self, query: str, depth: int) -> SearchResult:
         if query not in self._anchors:
             self._anchors[query] = self.run(query, depth)
         return self._anchors[query]
@@ -310,7 +311,7 @@ def _standing(element: Element, wanted: Kind | None) -> int:
 
 
 def _is_twin(hit: Hit, other: Hit) -> bool:
-    """One of a column of like buttons, whose outline was too faint to see, is still one of them."""
+    """Whether plain text is in a column of like buttons. Its outline may have been too faint to see."""
     a, b = hit.box, other.box
     return (
         hit.element.kind == "text"

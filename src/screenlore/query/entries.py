@@ -119,7 +119,7 @@ def _keeps_value(typed: str, before: str, after: str) -> bool | None:
     meant, held = amounts_in(typed), amounts_in(after)
     if len(meant) != 1 or not meant[0]:
         return None
-    # It may have gone on from a number that was there, which a mask has then grouped anew.
+    # The typing may have been added to a number that was there, which a mask then grouped anew.
     start = re.sub(r"(?<=\d)\D+$", "", before)
     joined = (text + typed for text in (before, start, re.sub(r"[.,' ](?=\d{3}\b)", "", start)))
     wanted = meant[0].union(*(amounts_in(text)[-1] for text in joined))

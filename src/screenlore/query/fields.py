@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from screenlore.core.geometry import Box
 from screenlore.core.layout import distance, holds, level, shared_width
-from screenlore.query.elements import CONTAINERS, FIELDS, TOGGLES, Element, Kind
+from screenlore.core.roles import Kind
+from screenlore.query.elements import CONTAINERS, FIELDS, TOGGLES, Element
 from screenlore.query.labels import Hit
 
 _PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a value
@@ -16,7 +17,7 @@ _PLACEHOLDER = 8.0  # costlier than any near label: the text in a field may be a
 def field_of(
     label: Hit, elements: Sequence[Element], kinds: Collection[Kind]
 ) -> tuple[float, Element] | None:
-    """The field that holds the label, or stands to its right or under it, and how far-fetched that is."""
+    """The field that holds the label, or stands to its right or under it, and a cost for the doubt."""
     own = label.element
     if own.source == "tree" and own.kind not in ("text", "heading"):
         return (0.0, own) if own.kind in kinds else None
@@ -36,10 +37,23 @@ def field_of(
     best = min(costs, key=lambda pair: pair[0], default=None)
     if own.kind not in FIELDS and own.kind != "button":
         return best
-    # Text in a box names no other box, unless its own is a mere prefix to the one that it touches.
-    if best and level(own.box, best[1].box) and abs(best[1].box.x1 - own.box.x2) <= 3:
+    # Text inside a field labels no other field, unless its own is only a prefix that touches the other.
+    if (
+        best
+        and own.kind != "select"
+        and level(own.box, best[1].box)
+        and abs(best[1].box.x1 - own.box.x2) <= 3
+    ):
         return best
+    if own.kind == "button":
+        return next(((_PLACEHOLDER, each) for each in elements if _is_sent_by(each, own, kinds)), None)
     return (_PLACEHOLDER, own) if own.kind in kinds else None
+
+
+def _is_sent_by(field: Element, button: Element, kinds: Collection[Kind]) -> bool:
+    """A search field often has no label but the button at its end."""
+    is_next = level(field.box, button.box) and -2 <= button.box.x1 - field.box.x2 <= 0.5 * button.box.height
+    return field.kind == "field" and field.kind in kinds and not field.name and is_next
 
 
 def past_lists(
@@ -73,6 +87,8 @@ def _has_other_label(field: Element, label: Element, elements: Sequence[Element]
 def _may_take_input(element: Element, kinds: Collection[Kind]) -> bool:
     """From pixels, a field whose value fills it looks like a plain button."""
     is_blank_button = element.kind == "button" and element.source == "pixels" and "white" in element.colours
+    if element.kind == "slider" and element.source == "pixels":
+        return "field" not in kinds  # Only a tree can say that it takes keys.
     return element.kind in kinds or (is_blank_button and "field" in kinds)
 
 
@@ -100,7 +116,8 @@ def _cost(label: Box, field: Box, elements: Sequence[Element]) -> float | None:
         between = _between(gap, unit, elements)
         is_toolbar = all(each.kind in ("button", "icon", "select") for each in between)
         if is_toolbar and field.height > 4 * unit and gap.height < 8 * unit and _has_buttons(gap, elements):
-            return 4.0  # that of an editor
+            # This is the label over a large editor.
+            return 4.0
         # A hint may stand between the two. Another label may not: then this one is a heading.
         is_hint = all(
             e.kind == "text" and e.text.count(" ") >= 2 and e.box.height <= 1.3 * unit for e in between
@@ -115,11 +132,12 @@ def _has_buttons(gap: Box, elements: Sequence[Element]) -> bool:
 
 
 def _between(gap: Box, unit: float, elements: Sequence[Element]) -> list[Element]:
-    """What stands in the gap, asterisks and small icons apart."""
+    """What stands in the gap, other than asterisks and small icons."""
     return [
         element
         for element in elements
         if element.kind not in CONTAINERS
+        and (element.kind, element.source) != ("slider", "pixels")
         and element.box.width > 1.6 * unit
         and gap.contains(element.box.center)
         and not element.text.startswith("(")

@@ -11,16 +11,11 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.query.elements import Element
 from screenlore.query.labels import Fit, Hit, bare
-from screenlore.query.paraphrase import VAGUE, is_prose, plain_words, stems, wordings_of
+from screenlore.query.paraphrase import VAGUE, is_description, plain_words, stems, wordings_of
 
 _LEAST_SURE = 0.5
 _TIE = 0.15
-_OPENERS = "make insert use apply toggle"
-# What tooltips add to a command without making it another: "Undo the last action", "Insert a link".
-_PADDING = (
-    "selected selection active last latest undone edit operation clipboard workbook worksheet sheet project "
-    f"page object paragraph cell location mode style format view window tab {_OPENERS}"
-)
+_OPENERS = "make insert use apply toggle"  # they lead up to a name, as in "Insert a link"
 
 
 class Meaning(NamedTuple):
@@ -36,15 +31,15 @@ def meaning_of(label: str, *, is_called_icon: bool = False, exact: bool = False)
     """
     if exact and not is_called_icon and not plain_words(label) <= _known_words():
         return None
-    known = _vocabulary(with_tags=is_called_icon)
+    known = _vocabulary()
     label = bare(label).replace("centre", "center").replace("Centre", "Center")
     if '"' in label or (len(label) == 1 and not is_called_icon):
         return None
     for wording in wordings_of(label, least_words=2):
         wording = re.sub(r"(?i)^(?:the|an?) ", "", wording)
         telling, every = stems(wording)
-        needed = telling - stems(_PADDING).every if is_prose(label) else every
-        # The first word is never padding: "File menu" is no hamburger, and "edit the page" no page.
+        needed = telling - stems(_OPENERS).every if is_description(label) else every
+        # The first word is never vague: "File menu" is no hamburger, and "edit the page" no page.
         needed |= (stems(wording.partition(" ")[0]).every & every) - stems(_OPENERS).every
         if fitting := [words for words in known if needed <= words <= every]:
             return known[max(fitting, key=lambda words: (len(words & telling), len(words)))]
@@ -70,28 +65,41 @@ def _name(icon: Element, wanted: frozenset[str]) -> str:
     return max(sorted(wanted), key=lambda name: icon.drawings.get(name, 0)).replace("-", " ") + " icon"
 
 
-@cache
-def _vocabulary(*, with_tags: bool) -> dict[frozenset[str], Meaning]:
-    """Tags are loose ("crush" for the trash can), so they serve only where the query says it is an icon."""
-    return (_table("icon_tags.txt") if with_tags else {}) | _table("icon_meanings.txt")
+def names_of(icon: Element) -> list[str]:
+    """What its drawing is called, where that is sure."""
+    return [
+        name
+        for names, first, _ in _entries()
+        if sum(icon.drawings.get(drawing, 0) for drawing in first.split()) >= _LEAST_SURE
+        for name in names.split(", ")
+    ]
+
+
+def drawing_of(icon: Element) -> str:
+    """What to call an icon that has no name."""
+    likely = frozenset(name for name, chance in icon.drawings.items() if chance >= _LEAST_SURE)
+    return _name(icon, likely) if likely else "icon"
 
 
 @cache
 def _known_words() -> frozenset[str]:
-    names = re.sub(r"(?m)^#.*|: .*", "", _text_of("icon_meanings.txt"))
-    return plain_words(f"{names} {_PADDING} {VAGUE} centre")
+    names = " ".join(names for names, _, _ in _entries())
+    return plain_words(f"{names} {_OPENERS} {VAGUE} centre")
 
 
-def _text_of(file: str) -> str:
-    return files(__package__).joinpath(file).read_text("utf-8")
-
-
-def _table(file: str) -> dict[frozenset[str], Meaning]:
+@cache
+def _vocabulary() -> dict[frozenset[str], Meaning]:
     table: dict[frozenset[str], Meaning] = {}
-    for line in _text_of(file).splitlines():
-        if entry := re.fullmatch(r"([^#].*): ([^/]+)/?(.*)", line):
-            meaning = Meaning(frozenset(entry[2].split()), frozenset(entry[3].split()))
-            for name in entry[1].split(", "):
-                table.setdefault(stems(name).every, meaning)
+    for names, first, fallbacks in _entries():
+        for name in names.split(", "):
+            table.setdefault(
+                stems(name).every, Meaning(frozenset(first.split()), frozenset(fallbacks.split()))
+            )
     table.pop(frozenset(), None)
     return table
+
+
+@cache
+def _entries() -> list[tuple[str, str, str]]:
+    text = files(__package__).joinpath("icon_meanings.txt").read_text("utf-8")
+    return re.findall(r"(?m)^([^#\n].*): ([^/\n]+)/?(.*)", text)

@@ -18,7 +18,7 @@ from screenlore.query.text import Passage, is_negated
 
 
 class Fit(IntEnum):
-    """A better fit always wins, however many there are of a worse one."""
+    """How well a label fits a query. A better fit always wins, however many there are of a worse one."""
 
     ICON = 0
     PARAPHRASE = 1
@@ -40,7 +40,7 @@ class Hit:
 
     @property
     def box(self) -> Box:
-        """What relations are measured from."""
+        """The box that relations are measured from."""
         return self.span.box
 
 

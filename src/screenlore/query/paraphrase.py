@@ -46,7 +46,7 @@ _SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True
 
 
 class Stems(NamedTuple):
-    """The words of a text, less grammar and endings. The `telling` ones are `every` one but the vague."""
+    """The words of a text, without grammar words and endings. `telling` also leaves out the vague ones."""
 
     telling: frozenset[str]
     every: frozenset[str]
@@ -72,7 +72,7 @@ def find_paraphrase(description: str, elements: Sequence[Element]) -> list[Hit]:
 
 
 def says_all_of(description: str, label: str) -> bool:
-    """Whether a paraphrase is safe to act on: it is worded as no label is, and has each word of this one."""
+    """Whether a paraphrase is safe to act on: it reads as a description, and has each word of the label."""
     return description[0].islower() and plain_words(bare(label)) <= plain_words(description)
 
 
@@ -98,6 +98,11 @@ def is_prose(words: str) -> bool:
     return words[0].islower() or (" " in words and words.split(" ", 1)[1].islower())
 
 
+def is_description(words: str) -> bool:
+    """Prose that names no particular thing, as "delete Documents" does."""
+    return is_prose(words) and not re.search(r" [A-Z][a-z]", words)
+
+
 def wordings_of(description: str, least_words: int = 3) -> list[str]:
     """As it stands, and then without a verb that only leads up to the name."""
     if len(description.split()) < least_words or not is_prose(description):
@@ -112,7 +117,7 @@ def stems(text: str) -> Stems:
 
 
 def _stem(word: str) -> str:
-    """Plurals and -ing forms only: "Saved" and "Paid" report what "Save" and "Pay" would do."""
+    """Only plurals and -ing forms are stemmed. "Saved" is a report, and must not match the command "Save"."""
     if word == "news":
         return word
     word = re.sub(r"(?<=..)ies$", "y", word)

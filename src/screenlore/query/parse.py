@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from screenlore.core.roles import Kind
 from screenlore.core.tree import State
 from screenlore.query import vocabulary as words
-from screenlore.query.elements import Kind
 from screenlore.query.phrases import tidy
 
 DEEPEST_ANCHOR = 2  # as in "Pay right of Total below Invoices"
@@ -97,7 +97,8 @@ def readings(query: str) -> tuple[Target, ...]:
     found = [Target(tidy(query))]
     if len(query) > _LONGEST_DESCRIPTION:
         return (*found, *_wording(found[0]))
-    for target in found:  # it grows on the way, so each new reading is peeled in its turn
+    # The list grows during the loop, so each new reading is taken apart in its turn.
+    for target in found:
         if len(found) < _MOST_READINGS and target.label and not target.is_quoted:
             peelers = (_wording, _kind, _modifier, _region, _relation)
             found.extend(new for peel in peelers for new in peel(target) if new not in found)
@@ -110,7 +111,7 @@ def icon_readings(query: str) -> list[Target]:
         return []
     found = [replace(t, is_drawn=True) for t in readings(query) if t.label and not (t.is_quoted or t.is_part)]
     split = _VERB_AND_SUBJECT.fullmatch(tidy(query)) or _SUBJECT_AND_NOUN.fullmatch(tidy(query))
-    # "Close Tab" and "Page Settings" are labels, though.
+    # A query in Title Case, such as "Close Tab", is a label and names no row.
     if split and (not query.istitle() or re.search(r"\d", query)):
         for where in _AT_A_SUBJECT:
             found.append(Target(split["icon"].lower(), relations=((where, split["subject"]),), is_drawn=True))
@@ -126,7 +127,7 @@ def labels_in(query: str, depth: int = DEEPEST_ANCHOR) -> set[str]:
 
 
 def rarest_labels(query: str) -> set[str]:
-    """Those that tell where to look: in "Pay right of INV-1014", every row has a "Pay"."""
+    """The labels that say where to look. In "Pay right of INV-1014", every row has a "Pay" button."""
     anchors = {anchor for target in readings(query) for _, anchor in target.relations}
     return {tidy(query)}.union(*map(labels_in, anchors or [query]))
 
@@ -160,6 +161,8 @@ def _kind(target: Target) -> Iterator[Target]:
         label, noun = found[1] or "", found[2]
         kind = words.KINDS.get(noun.lower())
         is_command = label.lower() in words.COMMAND_VERBS and kind != "button" and noun != "menu"
+        # "Insert a link" and "View options" are commands too.
+        is_command |= noun == "options" or label.endswith((" a", " an"))
         is_plain = target.is_worded or label[:1] in ('"', "'") or (noun.islower() and not is_command)
         if label:
             is_described = target.is_worded or label[:1] in ('"', "'")

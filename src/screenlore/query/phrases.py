@@ -128,7 +128,7 @@ def _body(text: str) -> str:
 
 
 def _spacing(before: str, after: str) -> str:
-    """Spaces may come and go, except where that makes one number of two, or two of one."""
+    """Spaces are optional, except where that would join two numbers or split one."""
     if before.rstrip()[-1].isdigit() and after[0].isdigit():
         if not before.endswith(" "):
             return ""

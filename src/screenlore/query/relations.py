@@ -19,7 +19,7 @@ _REACH = 6  # lines of text, within which one thing is beside another
 def related(
     hits: Sequence[Hit], relation: Relation, anchors: Sequence[Hit], scene: Scene
 ) -> list[list[tuple[float, Hit]]]:
-    """For each anchor, those that stand so to it, each with its distance in lines of text."""
+    """For each anchor, the hits that are in that relation to it, with their distances in lines of text."""
     index = HeightIndex(hits, lambda hit: Box.around([hit.box, hit.element.box]))
     if relation == "inside":
         return [[(0, hit) for hit in _inside(index, anchor, scene)] for anchor in anchors]
@@ -50,7 +50,7 @@ def _card_titled(title: Box, scene: Scene) -> Box | None:
 
 
 def _is_in_other_card(hit: Hit, anchor: Hit, card: Box, scene: Scene) -> bool:
-    """Where the anchor's card has no such button, the nearest one belongs to a card with its own title."""
+    """Whether the hit lies in another card, which has its own title, and so is not the anchor's."""
     if (
         card.contains(hit.box.center)
         or not (other := scene.panel_around(hit.element.box))
@@ -142,7 +142,7 @@ def _has_own_row(hit: Hit, anchor: Hit, scene: Scene) -> bool:
 
 
 class _Columns:
-    """Above, below and in a column. Any hit on the screen may be so, so all are measured at once."""
+    """Measures "above", "below" and "in the column of" for all hits at once, since any may qualify."""
 
     def __init__(self, hits: Sequence[Hit]) -> None:
         self._hits = hits

@@ -29,7 +29,7 @@ _DENIED_APART = re.compile(rf":? (?:{_DENIAL})", re.IGNORECASE)
 
 
 class Passage:
-    """Spans read one after another, which knows where on the screen each of its characters is."""
+    """Spans read one after another. It knows where on the screen each of its characters is."""
 
     def __init__(self, spans: Sequence[Span]) -> None:
         self._words: list[tuple[int, int, Span]] = []
@@ -181,15 +181,15 @@ def nearest_text(spans: Sequence[Span], wanted: str, limit: int = 3) -> list[Spa
             if sum(part.box.overlaps(span.box) for span in index.beside(part.box)) > 1:
                 candidates.append(part)
     nearest: list[Span] = []
-    for span in sorted(candidates, key=lambda span: -likeness(wanted, span.text)):
-        if len(nearest) >= limit or likeness(wanted, span.text) < _LEAST_LIKENESS:
+    for span in sorted(candidates, key=lambda span: -similarity(wanted, span.text)):
+        if len(nearest) >= limit or similarity(wanted, span.text) < _LEAST_LIKENESS:
             break
         if not any(span.box.overlaps(other.box) for other in nearest):
             nearest.append(span)
     return nearest
 
 
-def likeness(wanted: str, seen: str) -> float:
+def similarity(wanted: str, seen: str) -> float:
     """From 0 to 100. A long text that holds something like `wanted` counts, a lone letter of it does not."""
     wanted, seen = tidy(wanted).lower(), tidy(seen).lower()
     within = 0.85 * fuzz.partial_ratio(wanted, seen) if len(seen) > len(wanted) > 3 else 0.0

@@ -24,3 +24,10 @@ def name_in(tooltip: str) -> str:
             break
         first += f" {line}"
     return bare(tidy(_SHORTCUT.sub("", first) or first))
+
+
+def names_for(name: str, tooltip: str) -> list[str]:
+    """What an icon answers to. Brackets at the end hold a hint or a state, as in "Font Color (Red)"."""
+    said = name_in(tooltip)
+    names = (name, said, re.sub(r" \([^()]+\)$", "", said), *tooltip.splitlines()[:1])
+    return [each for each in dict.fromkeys(names) if each]

@@ -29,7 +29,7 @@ _CLOSE_BELOW = 0.6
 
 
 class _NoValue(Exception):
-    """Says why, as the end of a sentence about the label."""
+    """Its message ends a sentence about the label, and says why there is no value."""
 
 
 def labelled_value(scene: Scene, label: str) -> Span:
@@ -98,7 +98,7 @@ def _places(label: str, elements: Sequence[Element], is_part: bool) -> list[tupl
 
 
 def _rests(label: str, element: Element, is_part: bool) -> Iterator[Span]:
-    """What follows the label in "Total: 12" or "Total 12". In "Total due", it is more of a label."""
+    """What follows the label in "Total: 12" or "Total 12". In "Total due", the rest is more label."""
     if not element.label or element.is_cut:
         return
     line, passage = element.label, element.passage
@@ -269,7 +269,8 @@ class _Layout:
             and self._are_alike(self._label, cell)
             and not self._are_alike(cell, own)
         ):
-            return True  # it is set as the label is, and has a value of its own
+            # It has the label's style and a value of its own, so it is another label.
+            return True
         if (beside := self._right_of(cell)) and beside.element.kind in TOGGLES and not cell.is_figure:
             return beside.element.name in ("", cell.text) and not level(cell.box, self._label.box)
         inputs = (each for each in (self._right_of(cell), self._under(cell)) if each and each.is_input)

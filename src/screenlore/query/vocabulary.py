@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, TypeAlias, TypeVar
 
+from screenlore.core.roles import Kind
 from screenlore.core.tree import State
-from screenlore.query.elements import Kind
 
 T = TypeVar("T")
 Relation: TypeAlias = Literal["right", "left", "above", "below", "beside", "row", "column", "inside"]
@@ -122,6 +122,6 @@ COMMAND_VERBS = _list(
 )
 # What a row or a panel offers to do with its subject, often by an icon alone.
 ICON_VERBS = _list(
-    "add, close, configure, copy, debug, delete, download, edit, filter, pause, play, print, refresh, "
-    "remove, rename, run, search, share"
+    "add, close, collapse, configure, copy, debug, delete, download, edit, expand, filter, pause, play, "
+    "print, refresh, remove, rename, run, search, share"
 )

@@ -53,7 +53,7 @@ class Cutout:
 
     def to_pil(self) -> Image.Image:
         """The RGBA cut-out with the image's colour profile, or the mask in black and white."""
-        from screenlore.vision.masks.foreground import cut_out
+        from screenlore.vision.matting.foreground import cut_out
 
         if self.alpha is None:
             raise TargetAbsent(

@@ -1,1 +1,1 @@
-"""What can be told from pixels alone: text, controls and regions."""
+"""What can be told from pixels alone: text, widgets, icons and mattes."""

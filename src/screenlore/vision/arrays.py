@@ -15,7 +15,7 @@ Rects: TypeAlias = NDArray[np.int32]  # one of those a row
 
 
 def as_pixels(image: Any) -> Pixels:
-    """OpenCV's annotations forget that eight bits in are eight bits out."""
+    """A cast. OpenCV's annotations do not say that an 8-bit input gives an 8-bit output."""
     return cast(Pixels, image)
 
 
@@ -28,7 +28,7 @@ def runs(mask: Pixels, width: int, height: int) -> Pixels:
     """The parts of `mask` that a solid block of this size fits in."""
     block = np.ones((height | 1, width | 1), np.uint8)
     if height == 1 and mask.size > 100_000:
-        # Few rows of a screen have enough in them to hold a run at all.
+        # Most rows of a screen have too few set pixels to hold a run, and are skipped.
         rows = np.flatnonzero(cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= width)
         found = np.zeros_like(mask)
         if len(rows):

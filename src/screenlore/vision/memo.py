@@ -48,7 +48,7 @@ class PixelMemo(Generic[T]):
 
 
 def each(work: Callable[[Pixels], T]) -> Callable[[list[Pixels]], list[T]]:
-    """For work that holds the interpreter's lock, which threads would only slow."""
+    """Does the work on one thread. Use it for work that holds the GIL, which more threads would only slow."""
     return lambda crops: [work(crop) for crop in crops]
 
 

@@ -22,14 +22,14 @@ _MOST_THREADS = 8
 
 
 class Network:
-    """One run takes one thread, so nothing spins and no result depends on what else was in a batch."""
+    """Each run uses one thread, so no core busy-waits. Callers run several side by side."""
 
     def __init__(self, package: str, file: str) -> None:
         self._package, self._file = package, file
         self._session: Any = None
         self._lock = threading.Lock()
 
-    def run(self, tensor: NDArray[np.float32]) -> NDArray[np.float32]:
+    def run(self, tensor: NDArray[np.float32] | NDArray[np.int64]) -> NDArray[np.float32]:
         session = self._loaded()
         output: NDArray[np.float32] = session.run(None, {session.get_inputs()[0].name: tensor})[0]
         return output

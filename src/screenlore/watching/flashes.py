@@ -12,7 +12,7 @@ import numpy as np
 from screenlore.core.answers import ReadAnswer, Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import level
-from screenlore.vision.ocr import read_spans
+from screenlore.vision.ocr.reader import read_spans
 from screenlore.watching.event import Event
 from screenlore.watching.history import History
 from screenlore.watching.looks import STROKES_IN_A_WORD, Looks, Reader

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.ocr import inks_of, read_inks
+from screenlore.vision.ocr.reader import read_regions, regions_of
 from screenlore.watching.history import History, just_before
 from screenlore.watching.strokes import INK, scale_of
 
@@ -31,13 +31,13 @@ _DOTS_WIDTH = 0.6  # of a capital's height: wider than a full stop, and narrower
 def loading_texts(picture: Picture, region: Box | None = None) -> set[str]:
     """Texts such as "Loading…". Without its dots, "Processing" may be the status of an order."""
     # The dots are told by their shape, so that the rest of the screen need not be read.
-    inks = [
-        ink
-        for ink in inks_of(picture)
-        if ink.is_line and (not region or region.overlaps(ink.box))
-        if _ends_in_dots(ink.coverage >= 64, ink.capital_height, _DOTS_WIDTH * ink.capital_height)
+    lines = [
+        line
+        for line in regions_of(picture)
+        if line.is_line and (not region or region.overlaps(line.box))
+        if _ends_in_dots(line.coverage >= 64, line.capital_height, _DOTS_WIDTH * line.capital_height)
     ]
-    texts = (text.span.text.strip(".·… ") for text in read_inks(inks))
+    texts = (text.span.text.strip(".·… ") for text in read_regions(lines))
     return {text for text in texts if _AT_WORK.match(text) and len(text.split()) <= _MOST_WORDS}
 
 

@@ -13,8 +13,9 @@ from screenlore.core.answers import Span
 from screenlore.core.errors import ScreenloreError
 from screenlore.core.geometry import Box
 from screenlore.core.layout import level
-from screenlore.query.text import find_text, likeness, nearest_text
-from screenlore.vision.ocr import read_spans, require_recogniser, unread_text
+from screenlore.query.text import find_text, nearest_text, similarity
+from screenlore.vision.ocr.reader import read_spans, unread_text
+from screenlore.vision.ocr.tesseract import require_recogniser
 from screenlore.watching.history import History
 from screenlore.watching.looks import STROKES_IN_A_WORD, Look, Looks, Reader, Rows
 
@@ -149,7 +150,7 @@ class TextSearch:
         touched = [span for span in rows.spans if look.touches(span.box)]
         near = (Occurrence(span, look.time) for span in nearest_text(touched, self._wanted))
         self.near_misses += [each for each in near if each.span.text not in known]
-        self.near_misses.sort(key=lambda each: -likeness(self._wanted, each.span.text))
+        self.near_misses.sort(key=lambda each: -similarity(self._wanted, each.span.text))
         del self.near_misses[_NEAR_MISSES:]
 
     def _is_new(self, occurrence: Occurrence) -> bool:

@@ -59,8 +59,8 @@ def has_moved_from(look: Pixels, strokes: Mask, other: Pixels) -> bool:
     own, scene = (
         cv2.Sobel(one[window(box)], cv2.CV_32F, 1, 0) for one, box in ((look, sample), (other, searched))
     )
-    _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, own, cv2.TM_CCORR_NORMED))
-    return likeness >= 0.6 and (x, y) != (min(sample.x1, _FLIGHT), min(sample.y1, _FLIGHT))
+    _, similarity, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, own, cv2.TM_CCORR_NORMED))
+    return similarity >= 0.6 and (x, y) != (min(sample.x1, _FLIGHT), min(sample.y1, _FLIGHT))
 
 
 def extent(mask: Mask) -> Box:

@@ -15,7 +15,7 @@ from screenlore.core.answers import ReadAnswer, Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.query.text import find_text
-from screenlore.vision.ocr import read_spans
+from screenlore.vision.ocr.reader import read_spans
 from screenlore.watching.diff import gray, window
 from screenlore.watching.event import Event
 from screenlore.watching.strokes import new_strokes

@@ -5,7 +5,7 @@ import random
 import sys
 from pathlib import Path
 
-_FACTS = ["kind", "name", "checked", "mixed", "selected", "disabled", "placeholder"]
+_FACTS = ["kind", "name", "checked", "mixed", "selected", "disabled", "placeholder", "icon"]
 THEME = sys.argv[1]
 
 

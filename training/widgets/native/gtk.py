@@ -80,7 +80,7 @@ class Page:
         return Gtk.Separator()
 
     def icon(self, node):
-        image = self.note({"kind": "graphic"}, Gtk.Image.new_from_file(node["icon"]))
+        image = self.note(node | {"icon": None}, Gtk.Image.new_from_file(node["icon"]))
         return Gtk.Button(child=image, relief=Gtk.ReliefStyle.NONE)
 
     def button(self, node):

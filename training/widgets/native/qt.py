@@ -9,6 +9,8 @@ from PySide2.QtCore import Qt
 
 from training.widgets.native.common import THEME, label, serve, variant
 
+_ICON_COLUMN = QtCore.QRect(0, 0, 28, 9999)
+
 
 class Page:
     def __init__(self, plan):
@@ -77,7 +79,7 @@ class Page:
 
     def icon(self, node):
         return self.note(
-            {"kind": "graphic"}, Widgets.QToolButton(icon=QtGui.QIcon(node["icon"]), autoRaise=True)
+            node | {"icon": None}, Widgets.QToolButton(icon=QtGui.QIcon(node["icon"]), autoRaise=True)
         )
 
     def button(self, node):
@@ -181,6 +183,8 @@ class Page:
                 menu.addSeparator()
             if item["selected"]:
                 menu.setActiveAction(action)
+            if has_icons:
+                self.note({"kind": "ignore"}, menu, lambda a=action: menu.actionGeometry(a) & _ICON_COLUMN)
             self.note(
                 item,
                 menu,
@@ -211,7 +215,13 @@ class Page:
         view.setHorizontalHeaderLabels(node["head"])
         for y, row in enumerate(node["rows"]):
             for x, text in enumerate(row):
-                view.setItem(y, x, Widgets.QTableWidgetItem(text))
+                view.setItem(y, x, item := Widgets.QTableWidgetItem(text))
+                if text and y < 2:  # lower rows may be cut off
+                    self.note(
+                        {"kind": "cell"},
+                        view.viewport(),
+                        lambda item=item: view.visualItemRect(item).adjusted(2, 2, -3, -3),
+                    )
         view.selectRow(node["chosen"])
         return view
 

@@ -20,6 +20,62 @@ function link(text, t, d) {
   return `<span data-label='{"kind":"link","disabled":false}' style="${look}">${text}</span>`;
 }
 
+// As in a drawing program or an office suite: close together, with separators, arrows and a pressed one.
+function toolbar(n, t, d, draw) {
+  const size = d.pick(14, 16, 16, 16, 18, 20, 22, 24, 24, 32),
+    hasCaptions = d.chance(0.12),
+    framing = d.pick("", "", "", "", `outline:1px solid ${t.line};`, `background:${t.tone(0.12)};`);
+  const tool = child => {
+    const look =
+        framing || when(d.chance(0.08), `background:${d.pick(t.tone(0.2), mix(0.5, t.accent, t.paper))};`),
+      face = `<div style="padding:${look ? 3 : 0}px;border-radius:${Math.min(t.radius, 5)}px;${look}">${draw({...child, size})}</div>`;
+    return (
+      `<div style="display:flex;flex-direction:column;align-items:center;font-size:.85em">${look ? marked("unsure", face) : face}${when(hasCaptions, `<span data-unsure>${child.text}</span>`)}</div>` +
+      when(
+        d.chance(0.12),
+        graphic(
+          "margin-left:-2px",
+          `<svg width=7 height=4><path d="M0 0h7l-3.5 4z" style="fill:currentColor"/></svg>`,
+        ),
+      ) +
+      when(d.chance(0.15), `<div style="height:${size}px;border-left:1px solid ${t.line}"></div>`)
+    );
+  };
+  return `<div style="display:flex;align-items:center;gap:${d.pick(d.whole(2, 8), d.whole(6, 18))}px;padding:4px;${d.pick("", `background:${t.tone(0.06)}`, `border-bottom:1px solid ${t.line}`)}">${each(n.children, child => (child.kind == "icon" ? tool(child) : draw(child)))}</div>`;
+}
+
+// The marks of a closed and an open row of a tree.
+function expanders(d) {
+  const marks = d.pick(
+    [
+      ["bi", "\uf285"],
+      ["bi", "\uf282"],
+    ],
+    [
+      ["bi", "\uf231"],
+      ["bi", "\uf229"],
+    ],
+    [
+      ["bi", "\uf234"],
+      ["bi", "\uf22c"],
+    ],
+    [
+      ["mdi", "\u{f0142}"],
+      ["mdi", "\u{f0140}"],
+    ],
+    [
+      ["mdi", "\u{f035f}"],
+      ["mdi", "\u{f035d}"],
+    ],
+    [
+      ["bi", "\uf4fd"],
+      ["bi", "\uf2e9"],
+    ],
+  );
+  const size = marks[0][0] == "mdi" ? d.whole(16, 24) : d.whole(9, 14);
+  return (expanded = d.chance(0.5)) => icon(marks[+expanded], size, {kind: "expander", expanded});
+}
+
 function table(n, t, d, draw) {
   const rule = `1px solid ${d.pick(t.line, t.tone(0.14))}`,
     look = d.pick("grid", "grid", "rows", "rows", "stripes", "bare");
@@ -95,20 +151,18 @@ const CLUTTER = {
     return d.chance(0.5) ? line(inner, "gap:1em") : inner;
   },
   bullets(n, t, d) {
-    const mark = d.pick("•", "◦", "▪", "–", "✓", "›", "1.", "★", "▸", "▾");
+    const mark = d.pick("•", "◦", "▪", "–", "1.", "★");
     return each(n.sentences.slice(2), text => line(marked("graphic", mark) + text));
   },
   iconList(n, t, d) {
     const size = d.whole(13, 24),
-      hasTree = d.chance(0.4),
+      hasTree = d.chance(0.55),
       pad = d.between(0, 0.4);
-    const expander = d.pick(
-      () => icon(["bi", d.pick("\uf285", "\uf282")], 11),
-      () => icon(["bi", d.pick("\uf231", "\uf229")], 10),
-    );
+    const expander = expanders(d),
+      hasIcons = !hasTree || d.chance(0.6);
     return each(n.names.slice(d.whole(2, 5)), (name, i) =>
       line(
-        when(hasTree, marked("graphic", expander())) + marked("graphic", icon(n.icons[i], size)) + name,
+        when(hasTree, expander()) + when(hasIcons, icon(n.icons[i], size, IN_USE)) + name,
         `padding:${pad}em 0 ${pad}em ${hasTree * d.whole(0, 2)}em`,
       ),
     );
@@ -117,7 +171,7 @@ const CLUTTER = {
     const size = d.whole(14, 40),
       gap = d.whole(4, 22);
     return line(
-      each(n.icons, source => marked("graphic", icon(source, size))),
+      each(n.icons, source => icon(source, size, IN_USE)),
       `gap:${gap}px;flex-wrap:wrap;color:${d.pick(t.ink, t.muted, t.accent)}`,
     );
   },
@@ -189,7 +243,7 @@ const CLUTTER = {
       across = Math.floor(n.width / wide),
       full = d.pick(0, 0.2, 0.8),
       cursor = d.whole(0, 6 * across);
-    return `<div style="display:grid;grid-template-columns:repeat(${across},${wide}px);background:${t.well}">${times(across * d.whole(3, 6), i => `<div style="box-sizing:border-box;height:${high}px;line-height:${high}px;padding:0 3px;overflow:hidden;white-space:nowrap;border:solid ${t.tone(0.2)};border-width:0 1px 1px 0;${when(i == cursor, `outline:2px solid ${t.accent};outline-offset:-1px;`)}${i < across ? `text-align:center;background:${t.tone(0.08)}">${"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i]}` : `text-align:right">${when(d.chance(full), d.pick(...n.numbers))}`}</div>`)}</div>`;
+    return `<div data-cells style="display:grid;grid-template-columns:repeat(${across},${wide}px);background:${t.well}">${times(across * d.whole(3, 6), i => `<div style="box-sizing:border-box;height:${high}px;line-height:${high}px;padding:0 3px;overflow:hidden;white-space:nowrap;border:solid ${t.tone(0.2)};border-width:0 1px 1px 0;${when(i == cursor, `outline:2px solid ${t.accent};outline-offset:-1px;`)}${i < across ? `text-align:center;background:${t.tone(0.08)}">${"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i]}` : `text-align:right">${when(d.chance(full), d.pick(...n.numbers))}`}</div>`)}</div>`;
   },
   calendar: (n, t, d) =>
     `<div data-unsure style="display:grid;grid-template-columns:repeat(7,2.2em);line-height:2em;text-align:center">${times(21, i => `<div style="color:${i < 3 ? t.greyed : t.ink}">${((i + 27) % 30) + 1}</div>`)}</div>`,
@@ -200,11 +254,10 @@ const CLUTTER = {
             graphic(`width:12px;height:12px;border-radius:50%;background:${colour}`),
           ) + `<b style="flex:1;text-align:center">${n.names[0]}</b>`
         : `${icon(n.icons[0])}<span style="flex:1">${n.names[0]} - ${n.names[1]}</span>` +
-            each(["M0 5h10", "M.5 .5h9v9h-9z", "M0 0l10 10M10 0L0 10"], path =>
-              graphic(
-                "margin:0 9px",
-                `<svg width=10 height=10><path d="${path}" style="fill:none;stroke:currentColor"/></svg>`,
-              ),
+            each(
+              ["M0 5h10", "M.5 .5h9v9h-9z", "M0 0l10 10M10 0L0 10"],
+              path =>
+                `<span style="margin:0 9px">${marked("icon", `<svg width=10 height=10><path d="${path}" style="fill:none;stroke:currentColor"/></svg>`)}</span>`,
             ),
       `padding:.4em .6em;${d.pick(`background:${t.tone(0.1)}`, `background:${t.accent};color:${t.onAccent}`, `border-bottom:1px solid ${t.line}`)}`,
     ),
@@ -219,7 +272,7 @@ const CLUTTER = {
     ),
   section: (n, t, d) =>
     line(
-      when(d.chance(0.5), icon(["bi", d.pick("\uf229", "\uf231", "\uf285")], 11)) + `<b>${n.names[0]}</b>`,
+      when(d.chance(0.7), expanders(d)()) + `<b>${n.names[0]}</b>`,
       `padding:.3em .4em;${d.pick(`background:${t.tone(0.12)}`, `border-bottom:1px solid ${t.line}`)}`,
     ) + `<div style="padding:.4em">${n.sentences[0]}</div>`,
   display: (n, t, d) =>

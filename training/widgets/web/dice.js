@@ -23,11 +23,13 @@ const each = (things, draw) => things.map(draw).join("");
 const times = (count, draw) => each([...Array(count).keys()], draw);
 const mix = (share, colour, base) => `color-mix(in srgb,${colour} ${Math.round(100 * share)}%,${base})`;
 
-function icon(source, size = 16) {
+function icon(source, size = 16, facts = {}) {
   if (!source) return "";
+  const label = `data-label='${JSON.stringify({kind: "icon", ...facts})}'`;
   if (typeof source == "string")
-    return `<img src="file://${source}" style="width:${size}px;height:${size}px;vertical-align:middle;flex:none">`;
-  return `<span data-glyph style="font:${size}px/1 ${source[0]}!important;vertical-align:middle">${source[1]}</span>`;
+    return `<img ${label} src="file://${source}" style="width:${size}px;height:${size}px;vertical-align:middle;flex:none">`;
+  return `<span ${label} data-glyph style="display:inline-block;font:${size}px/1 ${source[0]}!important;vertical-align:middle">${source[1]}</span>`;
 }
 
+const IN_USE = {disabled: false};
 const caption = n => icon(n.icon) + when(n.icon && n.text, "&nbsp;") + n.text;

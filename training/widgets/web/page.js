@@ -31,18 +31,15 @@ function drawer(kit, t, gap, nodes) {
       case "column":
         return inner();
       case "group":
-        return `<div style="${column(gap * 0.7)}">${inner()}</div>`;
+        return `<div style="${column(gap * 0.7)}margin:${n.margin ?? 0}px 0">${inner()}</div>`;
       case "stack":
         return `<div style="${column(d.whole(1, 5))}">${inner()}</div>`;
       case "row":
-        return `<div style="display:flex;align-items:center;gap:${n.joined ? 0 : gap + 3}px;${when(n.spread, `justify-content:space-between;width:${n.width}px`)}">${inner()}</div>`;
+        return `<div style="display:flex;align-items:center;gap:${n.joined ? 0 : (n.gap ?? gap + 3)}px;${when(n.spread, `justify-content:space-between;width:${n.width}px`)}">${inner()}</div>`;
       case "toolbar":
-        return `<div style="display:flex;align-items:center;gap:${d.whole(6, 18)}px;padding:4px;font-size:${d.pick(16, 16, 20, 24)}px;${d.pick("", `background:${t.tone(0.06)}`, `border-bottom:1px solid ${t.line}`)}">${each(n.children, child => (child.kind == "icon" ? draw({...child, size: 16 + (n.style % 3) * 4}) : `<div style="font-size:${t.size}px">${draw(child)}</div>`))}</div>`;
+        return toolbar(n, t, d, draw);
       case "icon":
-        return marked(
-          "graphic",
-          `<span style="${when(n.disabled, "opacity:.35;filter:grayscale(1)")}">${icon(n.icon, n.size)}</span>`,
-        );
+        return `<span style="display:flex;${when(n.disabled, "opacity:.35;filter:grayscale(1)")}">${icon(n.icon, n.size, {disabled: !!n.disabled})}</span>`;
       case "card":
         return `<div style="${column(gap)}padding:${d.whole(8, 16)}px;border-radius:${Math.min(t.radius, 12)}px;background:${t.paper};${d.pick(`border:1px solid ${t.line}`, "box-shadow:0 1px 6px #0005", `border:1px solid ${t.tone(0.12)}`)}"><b>${n.text}</b>${inner()}</div>`;
       case "text":
@@ -140,6 +137,7 @@ async function draw(name, theme, plan) {
   if (d.chance(0.5)) focused?.select();
   await Promise.all([
     document.fonts.load("9px bi", "\uf52a"),
+    document.fonts.load("9px lucide", "\ue100"),
     document.fonts.load("9px mdi", "\u{f0001}"),
     ...[...document.images].map(image => image.decode().catch(() => {})),
   ]);
@@ -185,7 +183,7 @@ function measure(kit, nodes, plan) {
       right > panel.right + 1 ||
       bottom > panel.bottom + 1 ||
       over.some(p => p.left < right && p.right > left && p.top < bottom && p.bottom > top);
-    if (isCut && ["text", "graphic", "link"].includes(facts.kind)) return;
+    if (isCut && ["text", "cell", "graphic", "link"].includes(facts.kind)) return;
     labels.push({
       ...(isCut ? {kind: "ignore"} : facts),
       box: [left, top, Math.min(right, panel.right), Math.min(bottom, panel.bottom)].map(
@@ -233,7 +231,10 @@ function measure(kit, nodes, plan) {
       parent.closest("body > div > div")
     )
       add(
-        parent.closest("[data-unsure]") ? {kind: "text"} : {kind: "text", disabled: false, selected: false},
+        {
+          kind: parent.closest("td,th,[data-cells]") ? "cell" : "text",
+          ...(parent.closest("[data-unsure]") ? {} : {disabled: false, selected: false}),
+        },
         rect,
         parent,
       );

@@ -3,10 +3,7 @@
 const whole = (inner, css) =>
   `<div data-label='{"kind":"graphic","whole":true}' data-holds-text style="display:flex;align-items:center;gap:.6em;white-space:nowrap;overflow:hidden;flex:none;box-sizing:border-box;${css}">${inner}</div>`;
 const drawn = (path, size, css = "") =>
-  graphic(
-    css,
-    `<svg viewBox="0 0 16 16" style="width:${size}px;height:${size}px"><path d="${path}" style="fill:none;stroke:currentColor;stroke-width:1.4"/></svg>`,
-  );
+  `<span style="display:flex;${css}">${marked("icon", `<svg viewBox="0 0 16 16" style="width:${size}px;height:${size}px"><path d="${path}" style="fill:none;stroke:currentColor;stroke-width:1.4"/></svg>`, IN_USE)}</span>`;
 const SHAPE_TOOLS = [
   "M1 3h14v10H1z",
   "M1 8a7 5 0 1 0 14 0a7 5 0 1 0-14 0",
@@ -46,7 +43,11 @@ const BARS = {
   },
   menus: (n, t, d) =>
     whole(
-      each(n.names.slice(d.whole(0, 3)), name => `<span>${name.split(" ")[0]}</span>`),
+      each(
+        n.names.slice(d.whole(0, 3)),
+        name =>
+          `<span>${name.split(" ")[0].replace(/^./, letter => (n.style % 3 ? letter : `<u>${letter}</u>`))}</span>`,
+      ),
       `height:${d.between(1.6, 2.4)}em;gap:${d.between(0.9, 1.8)}em;padding:0 .7em;${d.pick("", `background:${t.tone(0.05)}`, `border-bottom:1px solid ${t.line}`)}`,
     ),
   status: (n, t, d) =>
@@ -74,8 +75,38 @@ const WINDOW_PARTS = {
     `<div style="flex:none;box-sizing:border-box;display:grid;align-content:start;gap:${d.whole(0, 8)}px;overflow:hidden;padding:4px;width:${n.width}px;${when(n.height, `height:${n.height}px;`)}border:1px solid ${t.line};background:${t.well}">${each(n.children, draw)}</div>`,
   palette(n, t, d) {
     const size = d.whole(15, 24);
-    return `<div style="display:grid;grid-template-columns:repeat(${d.whole(1, 4)},auto);gap:${d.whole(5, 16)}px;padding:6px">${each(n.icons, source => (d.chance(0.25) ? drawn(d.pick(...SHAPE_TOOLS), size) : marked("graphic", icon(source, size))))}</div>`;
+    return `<div style="display:grid;grid-template-columns:repeat(${d.whole(1, 4)},auto);gap:${d.whole(5, 16)}px;padding:6px">${each(n.icons, source => (d.chance(0.25) ? drawn(d.pick(...SHAPE_TOOLS), size) : icon(source, size, IN_USE)))}</div>`;
   },
+  files(n, t, d) {
+    const size = d.pick(32, 40, 48, 48, 56, 64);
+    return `<div style="display:flex;flex-wrap:wrap;gap:${d.whole(8, 30)}px">${each(n.pictures, (source, i) => `<div style="display:flex;flex-direction:column;align-items:center;gap:4px">${icon(source, size, IN_USE)}<span>${n.names[i]}</span></div>`)}</div>`;
+  },
+  editor(n, t, d) {
+    const first = d.pick(1, 1, 95),
+      current = d.whole(0, 12),
+      colours = [t.ink, t.ink, t.colour(), t.colour(), t.muted];
+    return `<div data-unsure style="font:${d.between(0.95, 1.3)}em/${d.between(1.2, 1.7)} ${d.pick("'JetBrains Mono'", "'DejaVu Sans Mono'", "'Liberation Mono'")};white-space:pre;overflow:hidden">${times(12, i => `<div style="${when(i == current, `background:${t.tone(0.09)}`)}"><span style="color:${t.greyed}">${String(first + i).padStart(3)}   </span>${"    ".repeat(d.whole(0, 2))}${d.pick(...n.code, "", "}", "return a + b", `# ${n.sentences[i % 5]}`).replace(/\w+/g, word => `<span style="color:${d.pick(...colours)}">${word}</span>`)}</div>`)}</div>`;
+  },
+  spreadsheet(n, t, d) {
+    const [wide, high] = [d.whole(50, 100), d.whole(17, 26)],
+      across = Math.floor(n.width / wide),
+      [full, chosen] = [d.pick(0, 0.15, 0.6), d.whole(0, 14)],
+      head = d.pick(
+        `background:${t.tone(0.08)}`,
+        `background:linear-gradient(${t.well},${t.tone(0.12)})`,
+        "border-radius:4px",
+      );
+    const cell = (x, y) =>
+      `<div style="box-sizing:border-box;height:${high}px;line-height:${high}px;padding:0 3px;overflow:hidden;white-space:nowrap;border:solid ${t.tone(x && y ? 0.18 : 0.3)};border-width:0 1px 1px 0;` +
+      (x && y
+        ? `text-align:${x % 3 ? "right" : "left"};${when(y == chosen, `background:${mix(0.3, t.accent, t.well)}`)}">${when(d.chance(full), d.pick(...(x % 3 ? n.numbers : n.names)))}`
+        : `text-align:center;${head}">${y || " ABCDEFGHIJKLMNOPQRSTUVWXYZ"[x]}`) +
+      "</div>";
+    return `<div data-cells data-unsure style="display:grid;grid-template-columns:40px repeat(${across - 1},${wide}px);background:${t.well}">${times(9, y => times(across, x => cell(x, y)))}</div>`;
+  },
+  tree: (n, t, d) => CLUTTER.iconList(n, t, d) + CLUTTER.iconList({...n, icons: n.icons.toReversed()}, t, d),
+  writing: (n, t, d) =>
+    `<div style="font:${d.pick("", "bold", "italic")} ${d.between(1, 3)}em/1.3 ${d.pick("serif", "sans-serif", "Carlito", "Vollkorn")}">${n.sentences[0]} ${n.numbers[0]} ${n.names[0]}</div>`,
   window(n, t, d, draw) {
     const side = when(
       n.side,

@@ -15,7 +15,8 @@ from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import distance, in_reading_order
 from screenlore.core.requests import Locate, Read
-from screenlore.core.tree import CONTROL_ROLES, Node
+from screenlore.core.roles import CONTROL_ROLES
+from screenlore.core.tree import Node
 from screenlore.models.base import Model
 
 _CONTROLS = "every button, link, icon, checkbox and input field"

@@ -11,7 +11,7 @@ from screenlore.automation.observer import read_spans
 from screenlore.automation.safety.views import View
 from screenlore.automation.secrets import Secrets
 from screenlore.core.answers import Span
-from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES
+from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES
 from screenlore.query.text import find_text
 
 _FEWEST_LETTERS = 4

@@ -16,7 +16,8 @@ from screenlore.core.actions import Action, Platform
 from screenlore.core.geometry import Point
 from screenlore.core.images import Picture
 from screenlore.core.layout import level
-from screenlore.core.tree import CONTROL_ROLES, TOGGLE_ROLES, Node
+from screenlore.core.roles import CONTROL_ROLES, TOGGLE_ROLES
+from screenlore.core.tree import Node
 
 _CLICKS = {("left", 1): "click", ("left", 2): "double_click", ("right", 1): "right_click"}
 _PASSIVE = (actions.Hover, actions.Scroll, actions.Swipe, actions.Wait, actions.Screenshot)

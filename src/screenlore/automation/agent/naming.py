@@ -13,7 +13,8 @@ from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.layout import distance, level, shared_width
 from screenlore.core.requests import Locate
-from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES, Node
+from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES
+from screenlore.core.tree import Node
 from screenlore.models.builtin.examples import find_like
 from screenlore.models.spec import built_in
 

@@ -19,9 +19,9 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import Locate
 from screenlore.query.parse import PART, readings
-from screenlore.query.text import find_text, likeness, nearest_text, objection_to
+from screenlore.query.text import find_text, nearest_text, objection_to, similarity
 from screenlore.screens.base import HasPage
-from screenlore.vision.ocr import unread_text
+from screenlore.vision.ocr.reader import unread_text
 from screenlore.watching.caret import changed_regions
 from screenlore.watching.flashes import gone_at
 from screenlore.watching.search import Occurrence, SearchResult, TextSearch, unread_reason
@@ -263,7 +263,7 @@ class Expectations:
         flashed = [
             each for each in search.near_misses if each.span.text not in texts and self._is_flash(frame, each)
         ]
-        near = sorted(near + flashed, key=lambda each: -likeness(text, each.span.text))[:_LISTED]
+        near = sorted(near + flashed, key=lambda each: -similarity(text, each.span.text))[:_LISTED]
         shown = [_match(each) for each in near if each not in flashed or each.time == near[0].time]
         closest = self._frame_of(near[0]) if near and near[0] in flashed else frame
         self._context.evidence.show(closest, region.last, shown, is_hit=False)

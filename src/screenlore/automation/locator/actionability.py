@@ -19,13 +19,14 @@ from screenlore.core.answers import Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
-from screenlore.core.tree import CONTROL_ROLES, Tree
+from screenlore.core.roles import CONTROL_ROLES
+from screenlore.core.tree import Tree
 from screenlore.query.elements import FIELDS
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
-from screenlore.query.text import likeness
+from screenlore.query.text import similarity
 from screenlore.screens.base import blocker_at
-from screenlore.vision.ocr import require_recogniser
+from screenlore.vision.ocr.tesseract import require_recogniser
 from screenlore.watching.caret import changed_regions
 
 # Every target must be visible, unique and still. Which of these must hold too depends on the action.
@@ -221,7 +222,7 @@ class _Wait:
 
     def _closeness(self, miss: Lookup) -> float:
         labels = labels_in(self._locator.query)
-        return sum(max(likeness(label, match.label) for label in labels) for match in miss.answer.nearest)
+        return sum(max(similarity(label, match.label) for label in labels) for match in miss.answer.nearest)
 
     def _part_of(self, nearest: Collection[Match]) -> str | None:
         texts = [tidy(match.label) for match in nearest]

@@ -16,7 +16,7 @@ from screenlore.core.requests import Locate
 from screenlore.models.builtin.tree import tree_scene
 from screenlore.query.labels import is_identifier
 from screenlore.query.parse import PART
-from screenlore.vision.panels import enclosing_panel
+from screenlore.vision.widgets.panels import enclosing_panel
 from screenlore.watching.caret import changed_regions
 
 Within: TypeAlias = str | Sequence[float] | None

@@ -12,12 +12,13 @@ from screenlore.core.actions import Hover
 from screenlore.core.geometry import Box
 from screenlore.core.icons import Icon
 from screenlore.core.images import Picture
-from screenlore.core.layout import distance, holds, level
+from screenlore.core.layout import holds, level
+from screenlore.models.builtin.meanings import EmbeddedMeanings
 from screenlore.query.elements import Element
-from screenlore.query.guessing import icon_guesses
+from screenlore.query.guessing import icon_guesses, learnt_guesses
+from screenlore.query.parse import labels_in
 from screenlore.query.phrases import same_words
-from screenlore.query.tooltips import name_in
-from screenlore.vision.tooltips import REACH
+from screenlore.query.tooltips import names_for
 from screenlore.watching.caret import changed_regions
 
 _MOST_HOVERED = 6
@@ -61,24 +62,21 @@ class TooltipCheck:
         """Whether it has learnt something of the icons that could be the target."""
         if not self._may_hover or miss.error or not (by_meaning or self._context.observer.icons):
             return False
-        return self._hover(
-            icon_guesses(self._locator.query, self._icons(miss), by_meaning=by_meaning)[:_MOST_HOVERED]
-        )
+        query, icons = self._locator.query, self._icons(miss)
+        with self._context.evidence.timing("looking"):
+            meant = icon_guesses(query, icons, EmbeddedMeanings()) if by_meaning else []
+        return self._hover(list(dict.fromkeys([*learnt_guesses(query, icons), *meant]))[:_MOST_HOVERED])
 
     def dismisses_tooltip(self, seen: Lookup) -> bool:
-        """After a click on "Bold", its tooltip says "Bold" too. Whether the pointer was moved to tell."""
+        """Whether it moved the pointer off an icon, whose tooltip may hide a learnt icon or bear its name."""
         pointer, matches = self._context.input.pointer, seen.answer.matches
-        if not (self._may_move and pointer):
+        if not (self._may_move and pointer) or (matches and all(match.kind == "icon" for match in matches)):
             return False
-        near = [
-            m
-            for m in matches
-            if m.box and m.kind != "icon" and 0 < distance(m.box, Box(*pointer, *pointer)) <= 2 * REACH
-        ]
+        names = [name for icon in self._context.observer.icons for name in names_for(icon.name, icon.tooltip)]
+        if not any(same_words(name, label) for name in names for label in labels_in(self._locator.query)):
+            return False
         if not any(
-            same_words(name_in(m.label), name_in(icon.tooltip))
-            for m in near
-            for icon in self._context.observer.icons
+            (icon.name or icon.guesses) and icon.box.grown(4).contains(pointer) for icon in self._icons(seen)
         ):
             return False
         self._may_move = False

@@ -15,12 +15,13 @@ from screenlore.core.geometry import Box, Point
 from screenlore.core.icons import Icon
 from screenlore.core.images import Picture
 from screenlore.core.layout import holds
-from screenlore.core.tree import PRESSABLE_ROLES, TOGGLE_ROLES, Node
+from screenlore.core.roles import PRESSABLE_ROLES, TOGGLE_ROLES
+from screenlore.core.tree import Node
 from screenlore.query.elements import Element
 from screenlore.query.tooltips import name_in
 from screenlore.vision.edges import edges_of
-from screenlore.vision.icon_matching import picture_of
-from screenlore.vision.tooltips import read_tooltip, tooltip_place
+from screenlore.vision.icons.matching import picture_of
+from screenlore.vision.icons.tooltips import read_tooltip, tooltip_place
 from screenlore.watching.caret import changed_regions
 
 _LONGEST_DELAY = 2.5  # seconds before a tooltip shows; toolkits take from 0.5 to 1.5
@@ -63,25 +64,36 @@ class TooltipReader:
         return max(nodes, key=lambda node: (bool(node.description), node.role != "img"), default=None)
 
     def _hover(self, box: Box) -> str:
-        """A text that is still there once the pointer has left, such as a clock's, was no tooltip."""
+        """What lights up is a control, so it gets a second, longer chance: a busy app may lose the first."""
+        tooltip, has_reacted = self._visit(box, self._patience)
+        return tooltip or (self._visit(box, _LONGEST_DELAY)[0] if has_reacted else "")
+
+    def _visit(self, box: Box, patience: float) -> tuple[str, bool]:
+        """The tooltip, and whether the icon's look changed."""
         # Some toolkits start to count only once the pointer has moved within the control.
         self._context.input.send(Hover(box.center.shifted(-1, 0)))
         self._context.input.send(Hover(box.center))
-        began, lines = time.monotonic(), []
-        for picture in self._still_pictures(Deadline(self._patience)):
+        began = time.monotonic()
+        for picture in self._still_pictures(Deadline(patience)):
             seen_at = time.monotonic()
             if lines := read_tooltip(self._at_rest, picture, box):
                 self._delays.append(seen_at - began)
+                # A slow app may have drawn only a part of it.
+                if tooltip_place(picture, later := self._context.screen.capture().picture, box):
+                    lines = read_tooltip(self._at_rest, later, box)
                 break
+        has_reacted = self._at_rest.crop(box.grown(6)).digest != picture.crop(box.grown(6)).digest
         self._context.input.send(Hover(self._rest))
-        for picture in self._still_pictures(Deadline(_LONGEST_DELAY)):
-            if not tooltip_place(self._at_rest, picture, box) and not changed_regions(
-                *(each.crop(box.grown(2)) for each in (self._at_rest, picture))
+        for picture in self._still_pictures(Deadline(2 * _LONGEST_DELAY)):
+            if not (
+                tooltip_place(self._at_rest, picture, box)
+                or changed_regions(self._at_rest.crop(box), picture.crop(box))
             ):
                 break
+        # A text that is still there once the pointer has left, such as a clock's, was no tooltip.
         has_gone = not read_tooltip(self._at_rest, picture, box)
         self._at_rest = picture
-        return "\n".join(lines) if has_gone else ""
+        return "\n".join(lines) if has_gone else "", has_reacted
 
     @property
     def _patience(self) -> float:

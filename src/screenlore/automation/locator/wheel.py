@@ -16,8 +16,8 @@ from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.layout import holds
 from screenlore.screens.base import has_menu_open
-from screenlore.vision.controls import controls_of
-from screenlore.vision.ocr import inks_of
+from screenlore.vision.ocr.reader import regions_of
+from screenlore.vision.widgets.controls import controls_of
 from screenlore.watching.caret import changed_regions
 
 # Successive views overlap, so that a line cut by one edge is whole in the next.
@@ -58,10 +58,10 @@ def wheel_spots(context: Context, area: Box) -> list[Point]:
         if each.kind == "select" or (each.kind == "field" and len(each.contents) < _LEAST_LINES)
     ]
     columns: dict[int, list[Box]] = defaultdict(list)
-    for ink in inks_of(picture):
-        if ink.is_line and area.contains(ink.box.center):
-            start = next((x for x in columns if abs(x - ink.box.x1) <= _GUTTER), int(ink.box.x1))
-            columns[start].append(ink.box)
+    for region in regions_of(picture):
+        if region.is_line and area.contains(region.box.center):
+            start = next((x for x in columns if abs(x - region.box.x1) <= _GUTTER), int(region.box.x1))
+            columns[start].append(region.box)
     spots = []
     for lines in sorted(columns.values(), key=len, reverse=True):
         middle = sorted(lines, key=lambda box: box.y1)[len(lines) // 2]
@@ -143,9 +143,9 @@ class Wheel:
     def _shows_words(self) -> bool:
         """Whether the pane shows words. Past its data, a spreadsheet scrolls for ever with only numbers."""
         lines = (
-            ink.box
-            for ink in inks_of(self._context.waiter.last_seen.picture)
-            if ink.box.width > 3 * ink.box.height
+            region.box
+            for region in regions_of(self._context.waiter.last_seen.picture)
+            if region.box.width > 3 * region.box.height
         )
         return self.pane is None or any(self.pane.contains(line.center) for line in lines)
 

@@ -10,7 +10,8 @@ from screenlore.automation.safety import wording
 from screenlore.automation.safety.views import View
 from screenlore.core.geometry import Box
 from screenlore.core.layout import distance, holds, in_rows, level, shared_width
-from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES, Node, Tree
+from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES
+from screenlore.core.tree import Node, Tree
 
 LONGEST_LABEL = 6  # words; anything longer that is not known for a control is a sentence
 

@@ -10,7 +10,8 @@ from screenlore.automation.safety import wording
 from screenlore.automation.safety.prompts import LONGEST_LABEL, SENTENCE_END, prompt_of
 from screenlore.automation.safety.views import View
 from screenlore.core.geometry import Box, Point
-from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES, Node, Tree
+from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, PRESSABLE_ROLES, TOGGLE_ROLES
+from screenlore.core.tree import Node, Tree
 
 _UNSEEN_BUTTON = 12  # pixels around a press on what neither the tree nor the pixels made out
 _QUOTED_CHARS = 80

@@ -10,12 +10,12 @@ from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
-from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, Node, Tree
+from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, role_of
+from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.elements import Element
 
-_ROLES = {"field": "textbox", "select": "combobox", "item": "menuitem", "icon": "img"}
 # A flat button shows no outline, so a press this many text heights from its label may still be on it.
 _LABEL_REACH = 1.0
 
@@ -101,4 +101,4 @@ class View:
 
 def _node(element: Element) -> Node:
     box = Box.around([element.box, element.text_box])
-    return Node(_ROLES.get(element.kind, element.kind), box, element.text, states=element.states)
+    return Node(role_of(element.kind), box, element.text, states=element.states)

@@ -10,9 +10,10 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order
-from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin.tree import has_lines
-from screenlore.vision.ocr import inks_of, read_inks
+from screenlore.vision.ocr.reader import read_regions, regions_of
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,10 @@ class FieldState:
 
 
 def text_in(picture: Picture, box: Box) -> str:
-    spans = [text.span for text in read_inks([ink for ink in inks_of(picture) if ink.box.overlaps(box)])]
+    spans = [
+        text.span
+        for text in read_regions([region for region in regions_of(picture) if region.box.overlaps(box)])
+    ]
     words = [
         word for span in in_reading_order(spans, lambda span: span.box) for word in span.words or (span,)
     ]

@@ -22,7 +22,8 @@ from screenlore.core.errors import ExpectationUnmet, InputError, did_you_mean
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.requests import Read
-from screenlore.core.tree import CONTROL_ROLES, Tree
+from screenlore.core.roles import CONTROL_ROLES
+from screenlore.core.tree import Tree
 from screenlore.query.elements import FIELDS, TOGGLES
 from screenlore.query.phrases import skeleton
 from screenlore.vision.edges import edges_of

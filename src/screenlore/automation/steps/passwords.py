@@ -46,8 +46,8 @@ def _repeats_in(picture: Picture, box: Box) -> int:
     has_parted = False  # any picture resembles itself until it is shifted by half a mark
     for pitch in range(1, min(wave.shape[1] // 2, 3 * _STRETCH * max(wave.shape[0], 16)) + 1):
         one, other = wave[:, :-pitch], wave[:, pitch:]
-        likeness = (one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) or 1)
-        if has_parted and likeness > _SAME_MARK:
+        similarity = (one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) or 1)
+        if has_parted and similarity > _SAME_MARK:
             return int(np.ceil(wave.shape[1] / pitch))
-        has_parted |= bool(likeness < 0)
+        has_parted |= bool(similarity < 0)
     return 0

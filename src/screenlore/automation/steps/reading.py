@@ -12,7 +12,7 @@ from screenlore.core.answers import Match, ReadAnswer, Span
 from screenlore.core.errors import ExpectationUnmet, InputError, TargetAbsent
 from screenlore.core.geometry import Box
 from screenlore.query.values import labelled_value
-from screenlore.vision.words import SURE
+from screenlore.vision.ocr.words import SURE
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:

@@ -15,7 +15,7 @@ from screenlore.core.layout import distance
 from screenlore.models.builtin.scene import full_scene
 from screenlore.models.builtin.tree import tree_scene
 from screenlore.query.elements import TOGGLES, Element, has_state
-from screenlore.vision.ocr import inks_of
+from screenlore.vision.ocr.reader import regions_of
 from screenlore.watching.caret import changed_regions
 
 _NEAR_LABEL = 2  # heights of the toggle
@@ -103,6 +103,10 @@ def _mark(toggle: Element) -> frozenset[str]:
 
 def _has_new_text(before: Frame, after: Frame, toggle: Box) -> bool:
     """Whether a text line has appeared or moved, which a highlight or a focus ring never causes."""
-    known = [ink.box for ink in inks_of(before.picture)]
-    lines = (ink.box for ink in inks_of(after.picture) if ink.is_line and not ink.box.overlaps(toggle))
+    known = [region.box for region in regions_of(before.picture)]
+    lines = (
+        region.box
+        for region in regions_of(after.picture)
+        if region.is_line and not region.box.overlaps(toggle)
+    )
     return any(not any(line.iou(box) > 0.6 for box in known) for line in lines)

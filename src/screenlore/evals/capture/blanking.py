@@ -10,7 +10,8 @@ from screenlore.automation.secrets import Secrets, sounds_secret
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.tree import Node, Tree
 from screenlore.evals.capture.credentials import credentials_in
 
 _GREY = (96, 96, 96)

@@ -6,14 +6,19 @@ from screenlore.core.errors import Unsupported
 from screenlore.core.images import Picture
 from screenlore.models.detector import OPEN_VOCABULARY
 from screenlore.query.parse import readings
-from screenlore.vision.ocr import read_spans, require_recogniser
-from screenlore.vision.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
+from screenlore.vision.ocr.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
+from screenlore.vision.ocr.reader import read_spans
+from screenlore.vision.ocr.tesseract import require_recogniser
 
 _PICTURE_WORDS = {"photo", "photograph", "picture", "image"}
 
 
 def refuse_if_unknowable(query: str, picture: Picture, *, is_label: bool) -> None:
-    """For a query that found nothing. A step waits for a label, even while only a wallpaper shows."""
+    """Raises an error if a query found nothing only because `builtin` cannot see such things.
+
+    A step's label is never refused over a photograph, since a wallpaper may be all that shows while an app
+    starts.
+    """
     require_recogniser(query)
     if not is_label and _is_about_a_photograph(query, picture):
         raise Unsupported(

@@ -7,7 +7,7 @@ import time
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order
-from screenlore.vision.likeness import likenesses
+from screenlore.vision.template_matching import match_template
 
 _TIE = 0.02  # of correlation: the same thing scores this differently half a pixel further on
 
@@ -15,7 +15,7 @@ _TIE = 0.02  # of correlation: the same thing scores this differently half a pix
 def find_like(picture: Picture, example: Picture, *, every: bool = False) -> LocateAnswer:
     """Absent when nothing is like the example, and ambiguous when several things are equally like it."""
     started = time.perf_counter()
-    found = likenesses(picture, example, every=every)
+    found = match_template(picture, example, every=every)
     best = max((one.score for one in found), default=0)
     kept = in_reading_order([one for one in found if every or one.score >= best - _TIE], lambda one: one.box)
     return LocateAnswer(

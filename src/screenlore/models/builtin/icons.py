@@ -9,34 +9,30 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, distance, holds, level
+from screenlore.core.layout import HeightIndex, holds, level
+from screenlore.models.builtin.appearance import appearance_of
 from screenlore.models.builtin.windows import with_window_buttons
 from screenlore.query.elements import Element
 from screenlore.vision.colours import names_of
-from screenlore.vision.controls import controls_of, text_height
-from screenlore.vision.covers import cover_of
-from screenlore.vision.glyphs import glyphs_of
-from screenlore.vision.greying import greying_of
-from screenlore.vision.icons import icon_recogniser
-from screenlore.vision.ink import Ink
-from screenlore.vision.ocr import inks_of, read_inks
+from screenlore.vision.icons.glyphs import glyphs_of
+from screenlore.vision.icons.recogniser import Recognition, icon_recogniser
+from screenlore.vision.ocr.reader import read_regions, regions_of
+from screenlore.vision.ocr.regions import TextRegion, lift
+from screenlore.vision.widgets.controls import controls_of, text_height
+from screenlore.vision.widgets.covers import cover_of
+from screenlore.vision.widgets.detector import widgets_of
+from screenlore.vision.widgets.greying import is_greyed
 
-
-class _Guess(NamedTuple):
-    glyph: Ink
-    drawings: Mapping[str, float]
-
-    @property
-    def sureness(self) -> float:
-        """An empty square or circle is all that the network makes of a button with an unknown icon on it."""
-        return max((p for name, p in self.drawings.items() if name not in ("square", "circle")), default=0)
+_SURE = 0.9
+_LEAST_SURE = 0.4  # of its drawing, for a mark that the detector did not take for an icon
+_EXPANDERS = {True: "expander-open", False: "expander-closed", None: "expander"}
 
 
 class Proposals(NamedTuple):
     """`glyphs` may lie one inside another. `chosen` are those of them that seem to be whole icons."""
 
-    glyphs: Sequence[Ink]
-    chosen: Mapping[Ink, Mapping[str, float]]
+    glyphs: Sequence[TextRegion]
+    chosen: Mapping[TextRegion, Recognition]
     captions: HeightIndex[Box]
 
 
@@ -54,64 +50,108 @@ def proposals_of(picture: Picture, known: Sequence[Box] = ()) -> Proposals:
     return picture.derived(("icon proposals", tuple(known)), lambda: _propose(picture, known))
 
 
-def icon_element(picture: Picture, glyph: Ink, proposals: Proposals) -> Element:
-    cover = cover_of(picture, glyph.box)
-    is_greyed = None if cover else greying_of(picture).icon(glyph)
+def icon_element(picture: Picture, glyph: TextRegion, proposals: Proposals) -> Element:
+    cover, seen = cover_of(picture, glyph.box), proposals.chosen.get(glyph)
+    said = widgets_of(picture).predict(glyph.box)
+    is_disabled, drawings = None if cover else is_greyed(picture, glyph), seen.drawings if seen else {}
+    # Some themes draw all their icons pale, so one is surely disabled only beside a stronger one.
+    row = (other for other in proposals.chosen if level(other.box, glyph.box))
+    if is_disabled and not any(other.contrast > 1.6 * glyph.contrast for other in row):
+        is_disabled = None
+    if said.kind == "expander":
+        drawings = {_EXPANDERS[said.has("expanded")]: said.kinds["expander"]}
     return Element(
         "icon",
         glyph.box,
         None,
-        frozenset({"disabled"} if is_greyed else ()),
-        unknown=frozenset({"selected", "disabled"} if is_greyed is None else {"selected"}),
+        frozenset({"disabled"} if is_disabled else ()),
+        unknown=frozenset({"selected", "disabled"} if is_disabled is None else {"selected"}),
         colours=names_of(glyph.colour),
         covered_by=cover,
-        drawings=proposals.chosen.get(glyph, {}),
-        has_caption=_has_caption(glyph.box, proposals.captions),
+        drawings=drawings,
+        vector=seen.vector if seen else None,
+        has_caption=said.kind != "expander" and _has_caption(glyph.box, proposals.captions),
     )
 
 
 def _propose(picture: Picture, known: Sequence[Box]) -> Proposals:
-    inks, lines = inks_of(picture), HeightIndex(known, lambda box: box)
-    wide = [ink for ink in inks if ink.box.width > ink.box.height]
-    spans = [
-        text.span
-        for text in read_inks([ink for ink in wide if not any(map(ink.box.overlaps, lines.beside(ink.box)))])
-    ]
+    regions, lines = appearance_of(picture).readable(regions_of(picture)), HeightIndex(known, lambda box: box)
+    wide = (region for region in regions if region.box.width > region.box.height)
+    unknown = [region for region in wide if not any(map(region.box.overlaps, lines.beside(region.box)))]
+    spans = [text.span for text in read_regions(unknown)]
     # A row of icons is read too, but as lone characters or with doubt.
     texts = [span for span in spans if any(map(_is_word, span.words))]
-    words = [word.box for span in texts for word in span.words if _is_word(word) or word in span.words[1:-1]]
-    words += [span.box for span in spans if span.text == "="]
+    words = [word for span in texts for word in span.words if _is_word(word) or word in span.words[1:-1]]
+    words += [span for span in spans if span.text == "="]
     taken = [line for line in known if line.width > line.height]
     taken += [control.box for control in controls_of(picture) if control.kind == "switch"]
-    height = text_height(inks)
-    free = _outside(glyphs_of(picture, height), taken)
-    glyphs = _outside(free, words)
-    named = _one_of_each(list(map(_Guess, glyphs, icon_recogniser.map([glyph.coverage for glyph in glyphs]))))
+    long_words = [word.box for word in words if len(word.text) > 3]
+    clear = _outside(glyphs_of(picture, text_height(regions)), taken)
+    glyphs, boxed = _outside(clear, long_words), _outside(_detected(picture, clear), taken)
+    # The box of a word may take in an icon that follows it closely.
+    detected = _outside(boxed, long_words)
+    detected += [
+        glyph
+        for glyph in boxed
+        if glyph not in detected and glyph in clear and _recognised(picture, glyph).sureness >= _SURE
+    ]
+    chosen = {glyph: _recognised(picture, glyph) for glyph in detected}
+    short_words = [word.box for word in words if len(word.text) <= 3]
+    # An icon such as "fx" may as well be text, so it can lead a guess, but no step may act on it.
+    for glyph in set(detected).difference(_outside(detected, short_words)):
+        chosen[glyph] = chosen[glyph]._replace(drawings={})
+    chosen |= _undetected(_outside(glyphs, short_words), detected)
     captions = HeightIndex([*known, *(span.box for span in texts)], lambda box: box)
-    chosen = {guess.glyph: guess.drawings for guess in named}
-    lettered = _lettered([g for g in set(free).difference(glyphs) if g.box.height >= 0.9 * height], texts)
-    index = HeightIndex([glyph.box for glyph in chosen], lambda box: box)
-    chosen |= {glyph: {} for glyph in lettered if not any(map(glyph.box.overlaps, index.beside(glyph.box)))}
-    return Proposals([*glyphs, *lettered], chosen, captions)
+    return Proposals(list(dict.fromkeys([*glyphs, *detected])), chosen, captions)
 
 
-def _lettered(glyphs: Sequence[Ink], texts: Sequence[Span]) -> list[Ink]:
-    """Of marks that were read as text, those that may be icons, such as "fx". They stand in no sentence."""
-    long = (word.box for span in texts for word in span.words if sum(map(str.isalpha, word.text)) >= 4)
-    words, kept = HeightIndex(long, lambda box: box), list[Ink]()
-    for glyph in sorted(glyphs, key=lambda glyph: (-glyph.box.area, glyph.box)):
-        box = glyph.box
-        is_in_text = any(distance(box, word) < box.height for word in words.beside(box.grown(-2)))
-        if box.width <= 1.7 * box.height and not is_in_text and not any(box.overlaps(k.box) for k in kept):
-            kept.append(glyph)
-    return kept
+def _detected(picture: Picture, glyphs: Sequence[TextRegion]) -> list[TextRegion]:
+    """The detector's boxes are a pixel or two out, so a glyph that fills one takes its place."""
+    index, found = HeightIndex(glyphs, lambda glyph: glyph.box), []
+    boxes = [box for box, _ in widgets_of(picture).icons()]
+    for box in [
+        *boxes,
+        *(one for one in appearance_of(picture).expanders if not any(map(one.overlaps, boxes))),
+    ]:
+        best = max(index.beside(box), key=lambda glyph: glyph.box.iou(box), default=None)
+        if best and best.box.grown(1).iou(box.grown(1)) >= 0.55:
+            found.append(best)
+        else:
+            found += lift(picture, [box.grown(1).on_grid(picture.size)], is_text=False)
+    return list({glyph.box: glyph for glyph in found}.values())
+
+
+def _recognised(picture: Picture, glyph: TextRegion) -> Recognition:
+    """An icon may be a sign on a plate or a disc, and is then known by the sign alone."""
+    inside = glyph.box.grown(-0.12 * min(glyph.box.width, glyph.box.height))
+    signs = [
+        sign
+        for sign in lift(picture, [inside.on_grid(picture.size)], is_text=False)
+        if holds(inside, sign.box, 0) and sign.box.area >= 0.15 * glyph.box.area
+    ]
+    whole, *parts = icon_recogniser.map([each.coverage for each in (glyph, *signs)])
+    return parts[0] if parts and whole.sureness < min(0.5, parts[0].sureness) else whole
+
+
+def _undetected(
+    glyphs: Sequence[TextRegion], detected: Sequence[TextRegion]
+) -> dict[TextRegion, Recognition]:
+    """The detector misses thin icons, such as a minus or three dots, whose drawings are still plain."""
+    index = HeightIndex([glyph.box for glyph in detected], lambda box: box)
+    rest = [glyph for glyph in glyphs if not any(map(glyph.box.overlaps, index.beside(glyph.box)))]
+    rest.sort(key=lambda glyph: (-glyph.box.area, glyph.box))
+    named: dict[TextRegion, Recognition] = {}
+    for glyph, seen in zip(rest, icon_recogniser.map([glyph.coverage for glyph in rest]), strict=True):
+        if seen.sureness >= _LEAST_SURE and not any(glyph.box.overlaps(other.box) for other in named):
+            named[glyph] = seen
+    return named
 
 
 def _is_word(word: Span) -> bool:
     return sum(map(str.isalnum, word.text)) >= 2 and (word.score or 0) >= (0.9 if len(word.text) < 4 else 0.5)
 
 
-def _outside(glyphs: Sequence[Ink], taken: Sequence[Box]) -> list[Ink]:
+def _outside(glyphs: Sequence[TextRegion], taken: Sequence[Box]) -> list[TextRegion]:
     """Those that are no part of a word, and are not mostly one."""
     index = HeightIndex(taken, lambda box: box)
 
@@ -120,24 +160,6 @@ def _outside(glyphs: Sequence[Ink], taken: Sequence[Box]) -> list[Ink]:
         return sum(part.area for part in shared) < 0.4 * box.area
 
     return [glyph for glyph in glyphs if is_free(glyph.box)]
-
-
-def _one_of_each(guesses: Sequence[_Guess]) -> list[_Guess]:
-    """Of guesses that lie one inside another the outer is taken, unless it is a doubtful frame or pair."""
-    smallest_first = sorted(guesses, key=lambda guess: guess.glyph.box.area)
-    index = HeightIndex(smallest_first, lambda guess: guess.glyph.box)
-    kept: set[Ink] = set()
-    for guess in smallest_first:
-        box = guess.glyph.box
-        parts = [part for part in index.beside(box, 1) if part.glyph in kept and holds(box, part.glyph.box)]
-        main = max(parts, key=lambda part: part.glyph.box.area, default=None)
-        if main and stands_alone(main.glyph.box, box) and guess.sureness < max(main.sureness, 0.6):
-            continue
-        if main and main.glyph.box.area >= 0.55 * box.area and guess.sureness < 0.4 and main.sureness > 0.8:
-            continue  # the rest is a speck, such as the corner mark of a tool that has others behind it
-        kept.difference_update(part.glyph for part in parts)
-        kept.add(guess.glyph)
-    return [guess for guess in smallest_first if guess.glyph in kept]
 
 
 def stands_alone(part: Box, whole: Box) -> bool:

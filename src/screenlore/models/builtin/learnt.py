@@ -14,9 +14,9 @@ from screenlore.core.layout import holds
 from screenlore.models.builtin.icons import Proposals, icon_element, proposals_of, stands_alone
 from screenlore.query.elements import PRESSABLE, Element, Scene
 from screenlore.query.phrases import same_words
-from screenlore.query.tooltips import name_in
-from screenlore.vision.icon_matching import SAME, IconMatch, match_icons
-from screenlore.vision.ink import Ink
+from screenlore.query.tooltips import name_in, names_for
+from screenlore.vision.icons.matching import SAME, IconMatch, match_icons
+from screenlore.vision.ocr.regions import TextRegion
 
 _TIE = 0.04  # in the differences of `match_icons`
 
@@ -68,10 +68,8 @@ def _is_true_of(control: Element, icon: Icon) -> bool:
 
 def _aliases(icons: Sequence[Icon], box: Box) -> tuple[Span, ...]:
     """An icon that a person has renamed still answers to its tooltip."""
-    texts = (
-        text for icon in icons for text in (icon.name, name_in(icon.tooltip), *icon.tooltip.splitlines()[:1])
-    )
-    return tuple(Span(text, box) for text in dict.fromkeys(texts) if text)
+    texts = (text for icon in icons for text in names_for(icon.name, icon.tooltip))
+    return tuple(Span(text, box) for text in dict.fromkeys(texts))
 
 
 def _called(control: Element, icon: Element) -> Element:
@@ -109,7 +107,7 @@ def _settle(
     return Recognised(element, best, is_sure)
 
 
-def _is_whole(glyph: Ink, proposals: Proposals) -> bool:
+def _is_whole(glyph: TextRegion, proposals: Proposals) -> bool:
     """The floppy disk in a "Save as" icon is no "Save"."""
     around = (each.box for each in proposals.chosen if each is not glyph and holds(each.box, glyph.box))
     return all(box.area < 1.2 * glyph.box.area or stands_alone(glyph.box, box) for box in around)

@@ -1,10 +1,9 @@
-"""Links inside a sentence, told by their colour."""
+"""Links inside a sentence."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 import cv2
 
@@ -14,42 +13,48 @@ from screenlore.core.images import Picture
 from screenlore.query.elements import Element
 from screenlore.vision.arrays import above
 from screenlore.vision.colours import Colour, chroma, names_of
-from screenlore.vision.ink import Ink
+from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.widgets.detector import widgets_of
 
-_LEAST_CHROMA = 60
+_LEAST_CHROMA_STEP = 40
 
 
-def with_links(line: Element, inks: Sequence[Ink], picture: Picture) -> Element:
-    """`line` with each run of blue words in it as a link, unless all are blue. `inks` are its lines."""
+def with_links(line: Element, regions: Sequence[TextRegion], picture: Picture) -> Element:
+    """`line` with its links. `regions` are its lines.
+
+    A step takes a link for a whole label, so one may start and end only where the colour changes.
+    """
     words = line.label.words if line.label else ()
-    if len(words) < 2 or inks[0].photo is not None or _is_blue(inks[0].paper):
+    if len(words) < 2 or regions[0].photo is not None:
         return line
-    runs = [
-        (is_blue, tuple(run))
-        for is_blue, run in groupby(words, lambda word: _is_blue(_colour_of(word.box, inks, picture)))
-    ]
+    runs: list[tuple[Colour, list[Span]]] = []
+    for word in words:
+        colour = _colour_of(word.box, regions, picture)
+        if not runs or abs(chroma(colour) - chroma(runs[-1][0])) > _LEAST_CHROMA_STEP:
+            runs.append((colour, []))
+        runs[-1][1].append(word)
     if len(runs) == 1:
         return line
-    links = tuple(_link(line, run) for is_blue, run in runs if is_blue)
+    links = tuple(
+        _link(line, run, colour)
+        for colour, run in runs
+        if any(widgets_of(picture).predict(word.box).kind == "link" for word in run)
+    )
     return replace(line, kind="text" if line.kind == "link" else line.kind, links=links)
 
 
-def _link(line: Element, words: tuple[Span, ...]) -> Element:
+def _link(line: Element, words: Sequence[Span], colour: Colour) -> Element:
     box = Box.around(word.box for word in words)
-    label = Span(" ".join(word.text for word in words), box, words=words)
-    return replace(line, kind="link", box=box, label=label, colours=frozenset({"blue"}))
+    label = Span(" ".join(word.text for word in words), box, words=tuple(words))
+    return replace(line, kind="link", box=box, label=label, colours=names_of(colour))
 
 
-def _colour_of(box: Box, inks: Sequence[Ink], picture: Picture) -> Colour:
+def _colour_of(box: Box, regions: Sequence[TextRegion], picture: Picture) -> Colour:
     """The mean of its strokes, in which the coloured fringes of smoothed text cancel out."""
-    ink = min(inks, key=lambda ink: abs(ink.box.center.y - box.center.y))
+    region = min(regions, key=lambda region: abs(region.box.center.y - box.center.y))
     x1, y1, x2, y2 = box.on_grid(picture.size)
-    left, top = int(ink.box.x1), int(ink.box.y1)
-    coverage = ink.coverage[y1 - top : y2 - top, x1 - left : x2 - left]
+    left, top = int(region.box.x1), int(region.box.y1)
+    coverage = region.coverage[y1 - top : y2 - top, x1 - left : x2 - left]
     strokes = above(coverage, int(coverage.max()) // 2)
     red, green, blue = map(round, cv2.mean(picture.pixels[y1:y2, x1:x2], strokes)[:3])
     return red, green, blue
-
-
-def _is_blue(colour: Colour) -> bool:
-    return chroma(colour) > _LEAST_CHROMA and "blue" in names_of(colour)

@@ -23,13 +23,13 @@ from screenlore.models.builtin.witness import is_blank, is_contradicted, is_pale
 from screenlore.query.answering import USE_A_VLM, count, hangs_on_colour, is_final, locate
 from screenlore.query.asking import ask
 from screenlore.query.elements import FIELDS, PRESSABLE, Scene
-from screenlore.query.engine import Outcome
+from screenlore.query.engine import SearchResult
 from screenlore.query.parse import labels_in, readings
 from screenlore.query.text import lines_of
 from screenlore.query.titles import stated_titles
-from screenlore.vision.ocr import read_spans
-from screenlore.vision.panels import enclosing_panel
-from screenlore.vision.styles import same_style
+from screenlore.vision.ocr.reader import read_spans
+from screenlore.vision.ocr.styles import same_style
+from screenlore.vision.widgets.panels import enclosing_panel
 
 
 class SceneModel:
@@ -96,8 +96,8 @@ class BuiltinModel(SceneModel):
         # Most queries name a label outright, and then most of the screen need not be read.
         # Text on photographs is slow to find, but a step must know of a twin there.
         likely = likely_scene(request.image, labels_in(request.query), with_photos=request.exact)
-        answer, outcome = locate(request, likely)
-        return answer if is_final(request.query, outcome) else super()._locate(request)
+        answer, result = locate(request, likely)
+        return answer if is_final(request.query, result) else super()._locate(request)
 
     def _read(self, picture: Picture, tree: Tree | None) -> list[Span]:
         spans = super()._read(picture, tree) if tree else read_spans(picture)
@@ -168,26 +168,26 @@ class AutoModel(BuiltinModel):
         if not lies_on_ink(picture, [line.box for node in tree.walk() for line in node.lines]):
             return None
         panel_around = partial(smaller_panel, listed.panel_around, partial(enclosing_panel, picture))
-        answer, outcome = locate(request, replace(listed, panel_around=panel_around))
-        if not _needs_no_pixels(request, tree, outcome):
+        answer, result = locate(request, replace(listed, panel_around=panel_around))
+        if not _needs_no_pixels(request, tree, result):
             lines = [line.box for each in listed.elements if each.label for line in lines_of(each.label)]
             scene = merged(tree, listed, full_scene(picture, lines))
-            answer, outcome = locate(request, with_learnt_icons(scene, picture, request.icons, lines))
-        grounds = (*outcome.hits, *outcome.anchors)
+            answer, result = locate(request, with_learnt_icons(scene, picture, request.icons, lines))
+        grounds = (*result.hits, *result.anchors)
         return None if any(is_contradicted(picture, hit.element) for hit in grounds) else answer
 
 
-def _needs_no_pixels(request: Locate, tree: Tree, outcome: Outcome) -> bool:
+def _needs_no_pixels(request: Locate, tree: Tree, result: SearchResult) -> bool:
     """Plain text may be greyed, or label a switch that has no role. A canvas may hold a second match."""
     return (
-        is_final(request.query, outcome)
+        is_final(request.query, result)
         and all(
-            hit.element.kind in (*PRESSABLE, *FIELDS) and hit.element.kind != "icon" for hit in outcome.hits
+            hit.element.kind in (*PRESSABLE, *FIELDS) and hit.element.kind != "icon" for hit in result.hits
         )
         and not any(
-            "checked" in hit.element.unknown or is_pale(request.image, hit.element) for hit in outcome.hits
+            "checked" in hit.element.unknown or is_pale(request.image, hit.element) for hit in result.hits
         )
-        and (request.exact or not any(hit.element.covered for hit in outcome.hits))
+        and (request.exact or not any(hit.element.covered for hit in result.hits))
         and not any(target.colour for target in readings(request.query))
         and not any(node.is_canvas for node in tree.walk())
     )

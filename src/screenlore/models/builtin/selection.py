@@ -1,37 +1,60 @@
-"""Which tab or item is selected. That shows only beside others that are not."""
+"""Which text is a tab, and which tab or item is selected. That shows only beside others that are not."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from screenlore.core.images import Picture
-from screenlore.core.layout import distance
-from screenlore.vision.arrangements import highlighted_items, tab_strips
-from screenlore.vision.controls import Control
-from screenlore.vision.ink import Ink
+from screenlore.core.layout import HeightIndex, level
+from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.widgets.detector import widgets_of
 
 
 class Selection:
-    """`selected` has only the inks of a strip or list in which one stands out."""
+    """`selected` has only the lines whose state can be told. Those `in_controls` are no tabs."""
 
-    def __init__(self, picture: Picture, inks: Sequence[Ink], owners: Mapping[Ink, Control]) -> None:
-        self.tabs: set[Ink] = set()
-        self.selected: dict[Ink, bool] = {}
-        self._owners = owners
-        for items, chosen in highlighted_items(inks):
-            self._note(items, chosen)
-        for strip, chosen, has_bar in tab_strips(picture, inks):
-            if has_bar and not (chosen in owners and owners[chosen].kind == "button"):
-                self.tabs.update(strip)
-            self._note(strip, chosen)
+    def __init__(
+        self, picture: Picture, lines: Sequence[TextRegion], in_controls: Collection[TextRegion]
+    ) -> None:
+        said = {line: widgets_of(picture).predict(line.box) for line in lines}
+        tabs = {line for line in lines if said[line].kind == "tab" and line not in in_controls}
+        self.tabs: set[TextRegion] = set()
+        self.selected: dict[TextRegion, bool] = {}
+        index = HeightIndex(lines, lambda line: line.box)
+        for chosen in (line for line in lines if said[line].has("selected") is not False):
+            if chosen in self.selected:
+                continue
+            near = index.beside(chosen.box, 40 * chosen.box.height)
+            group = _run_from(chosen, (line for line in near if _are_aligned(chosen, line)), _are_in_list)
+            if chosen in tabs:
+                row = _run_from(chosen, tabs.intersection(index.beside(chosen.box)), _are_in_row)
+                group = max(row, _run_from(chosen, tabs.intersection(group), _are_in_list), key=len)
+            # A line over a rule, or beside a field, can look like a selected tab. But it stands alone.
+            if len(group) > 1:
+                self.tabs.update(group if chosen in tabs else ())
+                states = {line: said[line].has("selected") for line in group}
+                self.selected |= {line: state for line, state in states.items() if state is not None}
 
-    def _note(self, inks: Sequence[Ink], chosen: Ink) -> None:
-        """A field among labels stands out too, and so does the main button among others."""
-        own = self._owners.get(chosen)
-        if own and chosen not in self.tabs:
-            others = [self._owners[ink].box for ink in inks if self._owners.get(ink, own) is not own]
-            is_apart = bool(others) and min(distance(own.box, box) for box in others) > 2
-            if is_apart or own.kind == "select" or (own.kind == "field" and min(own.fill) >= 253):
-                return
-        for ink in inks:
-            self.selected[ink] = ink is chosen or self.selected.get(ink, False)
+
+def _run_from(
+    first: TextRegion, lines: Iterable[TextRegion], are_next: Callable[[TextRegion, TextRegion], bool]
+) -> list[TextRegion]:
+    """Those that can be reached from `first` by going from one neighbour to the next."""
+    run, rest = [first], set(lines) - {first}
+    for line in run:
+        found = {other for other in rest if are_next(line, other)}
+        run += found
+        rest -= found
+    return run
+
+
+def _are_in_row(a: TextRegion, b: TextRegion) -> bool:
+    return level(a.box, b.box) and max(a.box.x1 - b.box.x2, b.box.x1 - a.box.x2) <= 12 * a.capital_height
+
+
+def _are_aligned(a: TextRegion, b: TextRegion) -> bool:
+    return min(abs(a.box.x1 - b.box.x1), abs(a.box.center.x - b.box.center.x)) <= 3
+
+
+def _are_in_list(a: TextRegion, b: TextRegion) -> bool:
+    return abs(a.baseline - b.baseline) <= 6 * a.capital_height

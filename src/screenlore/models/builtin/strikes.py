@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from screenlore.core.answers import Span
 from screenlore.core.images import Picture
-from screenlore.vision.strikes import is_struck
+from screenlore.vision.ocr.strikes import is_struck
 
 _SEPARATE_LETTERS = re.compile(r"[0-9A-Za-z].*[0-9A-Za-z]")  # other scripts join theirs, as dashes do
 

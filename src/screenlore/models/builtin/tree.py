@@ -10,27 +10,11 @@ from functools import partial
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box, Size
 from screenlore.core.layout import HeightIndex, distance, holds, level
-from screenlore.core.tree import CONTROL_ROLES, FIELD_ROLES, Line, Node, State, Tree
-from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Kind, Scene
+from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, KIND_OF_ROLE, Kind
+from screenlore.core.tree import Line, Node, State, Tree
+from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Scene
 from screenlore.query.phrases import same_words
 
-_ROLES: dict[Kind, str] = {
-    "field": " ".join(FIELD_ROLES),
-    "select": "combobox listbox",
-    "text": "text paragraph label cell gridcell listitem caption legend status alert tooltip term definition",
-    "heading": "heading columnheader rowheader",
-    "link": "link",
-    "button": "button",
-    "checkbox": "checkbox menuitemcheckbox",
-    "radio": "radio menuitemradio",
-    "switch": "switch",
-    "slider": "slider",
-    "tab": "tab",
-    "item": "menuitem option treeitem",
-    "row": "row",
-    "icon": "img image",
-}
-_KINDS = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
 _ROLE_WORD = re.compile(r" (?:icon|button|field)$", re.IGNORECASE)
 _LONGEST_LABEL = 100
 # Apps say whether these are selected. A link or a button may be so by its style alone.
@@ -42,7 +26,7 @@ def tree_scene(tree: Tree, size: Size) -> Scene:
     panels = [
         node.box
         for node in tree.walk()
-        if node.children and (node.role not in _KINDS or node.role in ("row", "listitem"))
+        if node.children and (node.role not in KIND_OF_ROLE or node.role in ("row", "listitem"))
     ]
     boxes = HeightIndex([element.box for element in elements if not element.covered], lambda box: box)
     by_size = HeightIndex(sorted(panels, key=lambda box: box.area), lambda box: box)
@@ -81,7 +65,7 @@ class _Reader:
         stack: list[tuple[Node, Element | None]] = [(root, None)]
         while stack:
             node, parent = stack.pop()
-            kind = _KINDS.get(node.role, "group")
+            kind = KIND_OF_ROLE.get(node.role, "group")
             if not self._is_said_by(parent, node, kind):
                 is_heading = parent and parent.kind == "heading" and kind == "text"
                 element = self._element(node, "heading" if is_heading else kind)

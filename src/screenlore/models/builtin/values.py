@@ -11,32 +11,36 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order, in_rows
 from screenlore.vision.arrays import above, components
-from screenlore.vision.controls import Control
 from screenlore.vision.edges import edges_of
-from screenlore.vision.greying import greying_of
-from screenlore.vision.ink import Ink
-
-# Strengths of text. A placeholder, and the value of a greyed field, may be anywhere between the two.
-_PLACEHOLDER, _VALUE = 0.66, 0.8
+from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.widgets.controls import Control
 
 
-def entries_of(field: Control) -> list[Ink]:
+def entries_of(field: Control) -> list[TextRegion]:
     """What was typed or stands in for it: not a caret, an icon before it, or an arrow at the far end."""
     box = field.box
-    inks = [ink for ink in field.contents if not ink.is_caret and box.grown(-2).contains(ink.box.center)]
+    regions = [
+        region
+        for region in field.contents
+        if not region.is_caret and box.grown(-2).contains(region.box.center)
+    ]
     if box.width > 2 * box.height:
-        inks = [ink for ink in inks if _is_wordy(ink) or ink.box.x1 < box.x2 - 1.2 * box.height]
-    words = [ink for ink in inks if ink.is_line]
-    start = min((ink.box.x1 for ink in words), default=0)
-    return [ink for ink in inks if ink.is_line or ink.box.x2 > start - 0.4 * ink.box.height]
+        regions = [
+            region for region in regions if _is_wordy(region) or region.box.x1 < box.x2 - 1.2 * box.height
+        ]
+    words = [region for region in regions if region.is_line]
+    start = min((region.box.x1 for region in words), default=0)
+    return [region for region in regions if region.is_line or region.box.x2 > start - 0.4 * region.box.height]
 
 
 def is_masked(field: Control) -> bool:
     """A row of dots or asterisks: marks all of one size, as wide as tall and solid in the middle."""
     marks = []
-    for ink in entries_of(field):
-        for x1, y1, x2, y2 in components(above(ink.coverage, 128))[1].tolist():
-            marks.append((x2 - x1, y2 - y1, ink.box.y1 + y1, ink.coverage[(y1 + y2) // 2, (x1 + x2) // 2]))
+    for region in entries_of(field):
+        for x1, y1, x2, y2 in components(above(region.coverage, 128))[1].tolist():
+            marks.append(
+                (x2 - x1, y2 - y1, region.box.y1 + y1, region.coverage[(y1 + y2) // 2, (x1 + x2) // 2])
+            )
     if len(marks) < 3:
         return False
     widths, heights, tops, middles = np.array(marks).T
@@ -48,35 +52,37 @@ def is_masked(field: Control) -> bool:
     return bool(is_alike and not is_ellipsis and abs(widths.mean() - heights.mean()) <= 0.3 * heights.mean())
 
 
-def value_of(picture: Picture, field: Control, spans: Mapping[Ink, Sequence[Span]]) -> str | None:
+def value_of(picture: Picture, field: Control, spans: Mapping[TextRegion, Sequence[Span]]) -> str | None:
     """Empty if it shows nothing or a placeholder, and None where that cannot be told."""
-    entries, greying = entries_of(field), greying_of(picture)
+    entries, is_placeholder = entries_of(field), _is_placeholder(field)
     if not entries:
         return "" if _is_blank(picture, field.box) else None
-    strengths = [greying.strength(ink) for ink in entries]
-    if _is_pale(picture, field, entries):
-        return None if greying.is_unlike_others(field) else ""
-    runs_out = any(ink.box.x2 > field.box.x2 - 0.5 * ink.capital_height for ink in entries)
+    if is_placeholder is not False:
+        return "" if is_placeholder else None
+    runs_out = any(_runs_out(region, field.box) for region in entries)
     # A small line over another is a label that floats in the field.
-    sizes = [row[0].capital_height for row in in_rows(entries, lambda ink: ink.box)]
-    is_unsure = (field.kind == "field" and min(strengths) < _VALUE) or max(sizes) > 1.15 * min(sizes)
-    if runs_out or is_unsure or not all(ink in spans for ink in entries):
+    sizes = [row[0].capital_height for row in in_rows(entries, lambda region: region.box)]
+    if runs_out or max(sizes) > 1.15 * min(sizes) or not all(region in spans for region in entries):
         return None
-    read = in_reading_order([span for ink in entries for span in spans[ink]], lambda span: span.box)
+    read = in_reading_order([span for region in entries for span in spans[region]], lambda span: span.box)
     value = " ".join(span.text for span in read)
     # The blanks of an input mask are read in part, or as dashes.
     return value if any(map(str.isalnum, value)) else None
 
 
-def shows_placeholder(picture: Picture, field: Control) -> bool:
-    """One line of pale text, which a greyed value cannot be told from. A menu has several."""
-    entries = entries_of(field)
-    return len(in_rows(entries, lambda ink: ink.box)) == 1 and _is_pale(picture, field, entries)
+def shows_placeholder(field: Control) -> bool:
+    """A menu may pass for a field, but has several lines."""
+    return len(in_rows(entries_of(field), lambda region: region.box)) == 1 and bool(_is_placeholder(field))
 
 
-def _is_pale(picture: Picture, field: Control, entries: Sequence[Ink]) -> bool:
-    is_pale = max(map(greying_of(picture).strength, entries)) < _PLACEHOLDER
-    return field.kind == "field" and is_pale and max(entries, key=lambda ink: ink.box.width).is_line
+def _is_placeholder(field: Control) -> bool | None:
+    return field.kind == "field" and field.prediction.has("placeholder")
+
+
+def _runs_out(entry: TextRegion, field: Box) -> bool:
+    """Text is cut off at the field's padding, which is about as wide on the right as on the left."""
+    padding = entry.box.x1 - field.x1 if entry.box.width > 0.7 * field.width else 0
+    return entry.box.x2 > field.x2 - padding - 0.5 * entry.capital_height
 
 
 def _is_blank(picture: Picture, box: Box) -> bool:
@@ -86,5 +92,5 @@ def _is_blank(picture: Picture, box: Box) -> bool:
     return bool((edges_of(picture).across[y1:y2, x1:x2] > 40).any(axis=0).sum() <= 4)
 
 
-def _is_wordy(ink: Ink) -> bool:
-    return ink.is_line and len(ink.blobs) > 1
+def _is_wordy(region: TextRegion) -> bool:
+    return region.is_line and len(region.blobs) > 1

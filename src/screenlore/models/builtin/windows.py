@@ -15,7 +15,9 @@ def with_window_buttons(icons: Sequence[Element]) -> list[Element]:
         colours = ("red" in first.colours, second.colours & {"yellow", "orange"}, "green" in third.colours)
         if all(colours) and all(_shows(icon, "circle") for icon in (first, second, third)):
             roles |= {first: "cross", second: "minimise", third: "maximise"}
-        elif _shows(first, "minus") and _shows(third, "cross") and not _shows(second, "plus"):
+        elif (
+            first.box.width >= 3 * first.box.height and _shows(third, "cross") and not _shows(second, "plus")
+        ):
             roles |= {first: "minimise", second: "maximise"}
     return [replace(i, drawings={roles[i]: 1.0}, has_caption=False) if i in roles else i for i in icons]
 

@@ -15,12 +15,12 @@ from screenlore.core.layout import HeightIndex, distance, in_reading_order
 from screenlore.query.elements import CONTAINERS, PRESSABLE, TOGGLES, Element
 from screenlore.query.phrases import is_readable, skeleton
 from screenlore.query.text import lines_of
-from screenlore.vision.ink import Ink
-from screenlore.vision.ocr import inks_of, read_inks
+from screenlore.vision.ocr.reader import read_regions, regions_of
+from screenlore.vision.ocr.regions import TextRegion
 
 _LEAST_CONTRAST, _CLEAR_CONTRAST = 6, 150  # of 255
 _SURE = 0.95  # the recogniser's score for a word that it is seldom wrong about
-_LEAST_LIKENESS = 70
+_LEAST_SIMILARITY = 70
 _LEAST_INKED = 0.6
 _NEIGHBOURS = 5
 
@@ -49,12 +49,12 @@ def is_pale(picture: Picture, element: Element) -> bool:
 
 def lies_on_ink(picture: Picture, lines: Sequence[Box]) -> bool:
     """A quick check of a whole tree, with no reading: text is drawn where most of its lines are."""
-    inks = _inks(picture)
+    regions = _regions(picture)
 
     def is_inked(line: Box) -> bool:
         return any(
-            line.y1 - 2 <= ink.box.y1 and ink.box.y2 <= line.y2 + 2 and ink.box.overlaps(line)
-            for ink in inks.beside(line)
+            line.y1 - 2 <= region.box.y1 and region.box.y2 <= line.y2 + 2 and region.box.overlaps(line)
+            for region in regions.beside(line)
         )
 
     return bool(lines) and sum(map(is_inked, lines)) >= _LEAST_INKED * len(lines)
@@ -68,7 +68,7 @@ def is_contradicted(picture: Picture, element: Element) -> bool:
 
 def witnessed(picture: Picture, elements: Sequence[Element], *, has_lines: bool) -> list[Element]:
     """Those that the pixels bear out. One with no text to check goes by its nearest neighbours."""
-    read_inks(inks_of(picture))  # all at once, on every core
+    read_regions(regions_of(picture))  # all at once, on every core
     # An editor's text is one value, with no word on where each line is.
     placed = [each for each in elements if has_lines or not (each.label and "\n" in each.label.text)]
     checked = [_checked(picture, element, has_lines) for element in placed]
@@ -110,11 +110,11 @@ def _checked(picture: Picture, element: Element, has_lines: bool) -> tuple[Eleme
         return element, None
     if not skeleton(stated):
         return element, None  # a sign, such as the plus of a key
-    if not any(_is_in(word, stated) for word in words) and _likeness(drawn, stated) < _LEAST_LIKENESS:
+    if not any(_is_in(word, stated) for word in words) and _similarity(drawn, stated) < _LEAST_SIMILARITY:
         return replace(element, label=None, name=stated), None  # an icon, whose name is not drawn
     box = Box.around(word.box for word in words)
     is_whole = len(skeleton(drawn)) >= len(skeleton(stated)) - 1 and ".." not in drawn.replace("…", "..")
-    if reads_as(drawn, stated) or (is_whole and _likeness(drawn, stated) >= _LEAST_LIKENESS):
+    if reads_as(drawn, stated) or (is_whole and _similarity(drawn, stated) >= _LEAST_SIMILARITY):
         return replace(element, label=Span(stated, box)), True
     score = min(word.score or 0 for word in words)
     is_cut = skeleton(stated).startswith(skeleton(drawn)) and (element.kind == "text" or drawn[-1] in ".…")
@@ -124,7 +124,9 @@ def _checked(picture: Picture, element: Element, has_lines: bool) -> tuple[Eleme
 def _drawn_in(picture: Picture, box: Box, stated: str) -> list[Span]:
     """The text in `box` that bears on `stated`. A shortcut or a badge that stands apart from it does not."""
     spans = []
-    for text in read_inks([ink for ink in _inks(picture).beside(box) if ink.box.overlaps(box)]):
+    for text in read_regions(
+        [region for region in _regions(picture).beside(box) if region.box.overlaps(box)]
+    ):
         if words := [word for word in text.span.words or (text.span,) if box.contains(word.box.center)]:
             spans.append(replace(text.span, words=tuple(words)))
     related = [span for span in spans if any(_is_in(word, stated) for word in span.words)]
@@ -147,12 +149,14 @@ def _is_in(word: Span, stated: str) -> bool:
     )
 
 
-def _likeness(drawn: str, stated: str) -> float:
+def _similarity(drawn: str, stated: str) -> float:
     return fuzz.ratio(skeleton(drawn), skeleton(stated))
 
 
-def _inks(picture: Picture) -> HeightIndex[Ink]:
-    return picture.derived("inks by height", lambda: HeightIndex(inks_of(picture), lambda ink: ink.box))
+def _regions(picture: Picture) -> HeightIndex[TextRegion]:
+    return picture.derived(
+        "regions by height", lambda: HeightIndex(regions_of(picture), lambda region: region.box)
+    )
 
 
 def _grey(picture: Picture) -> cv2.typing.MatLike:

@@ -9,8 +9,8 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import HeightIndex, in_reading_order, level
 from screenlore.vision.colours import difference
-from screenlore.vision.ink import Ink
-from screenlore.vision.ocr import Text
+from screenlore.vision.ocr.reader import Text
+from screenlore.vision.ocr.regions import TextRegion
 
 _MOST_LINES = 5
 _WIDEST_LEADING = 2.4  # in heights of capitals, which is a line height of 1.7
@@ -43,25 +43,25 @@ def _goes_on_in_button(before: Text, text: Text) -> bool:
         return False
     if level(a.box, b.box):
         return b.box.x1 - a.box.x2 <= 2 * max(a.box.height, b.box.height) and _is_same_type(
-            before.ink, text.ink
+            before.region, text.region
         )
     # A section of a menu passes for a button too, but each of its lines starts anew at the margin.
     starts_anew = b.text[0].isupper() and not b.text.isupper() and abs(a.box.x1 - b.box.x1) <= 1
-    size = max(before.ink.capital_height, text.ink.capital_height)
-    is_near = 0 < text.ink.baseline - before.ink.baseline <= _WIDEST_LEADING * size
-    return is_near and not starts_anew and _is_same_type(before.ink, text.ink)
+    size = max(before.region.capital_height, text.region.capital_height)
+    is_near = 0 < text.region.baseline - before.region.baseline <= _WIDEST_LEADING * size
+    return is_near and not starts_anew and _is_same_type(before.region, text.region)
 
 
-def blocks(lines: Sequence[Ink], starts: dict[Ink, float]) -> Iterator[list[Ink]]:
+def blocks(lines: Sequence[TextRegion], starts: dict[TextRegion, float]) -> Iterator[list[TextRegion]]:
     """A few lines close under each other in one type, which may be a label or a list.
 
     A block begins anew at each of `starts`, a toggle's label, whose next line may go back to the x given.
     """
-    index = HeightIndex(lines, lambda ink: ink.box)
-    block_of: dict[Ink, list[Ink]] = {}
-    for line in sorted(lines, key=lambda ink: ink.baseline):
+    index = HeightIndex(lines, lambda region: region.box)
+    block_of: dict[TextRegion, list[TextRegion]] = {}
+    for line in sorted(lines, key=lambda region: region.baseline):
         over = () if line in starts else index.beside(line.box, 2 * line.box.height)
-        upper = next((ink for ink in over if _stands_under(line, ink, starts.get(ink))), None)
+        upper = next((region for region in over if _stands_under(line, region, starts.get(region))), None)
         block = block_of[upper] if upper in block_of and block_of[upper][-1] is upper else []
         block.append(line)
         block_of[line] = block
@@ -69,7 +69,7 @@ def blocks(lines: Sequence[Ink], starts: dict[Ink, float]) -> Iterator[list[Ink]
     return (block for column in columns for block in _paragraphs(column) if 2 <= len(block) <= _MOST_LINES)
 
 
-def _paragraphs(lines: Sequence[Ink]) -> list[list[Ink]]:
+def _paragraphs(lines: Sequence[TextRegion]) -> list[list[TextRegion]]:
     steps = [lower.baseline - upper.baseline for upper, lower in pairwise(lines)]
     paragraphs = [[lines[0]]]
     for line, step in zip(lines[1:], steps, strict=True):
@@ -79,7 +79,7 @@ def _paragraphs(lines: Sequence[Ink]) -> list[list[Ink]]:
     return paragraphs
 
 
-def _stands_under(lower: Ink, upper: Ink, margin: float | None) -> bool:
+def _stands_under(lower: TextRegion, upper: TextRegion, margin: float | None) -> bool:
     size = max(upper.capital_height, lower.capital_height)
     a, b = upper.box, lower.box
     offsets = (a.x1 - b.x1, a.center.x - b.center.x, (a.x1 if margin is None else margin) - b.x1)
@@ -90,7 +90,7 @@ def _stands_under(lower: Ink, upper: Ink, margin: float | None) -> bool:
     )
 
 
-def _is_same_type(a: Ink, b: Ink) -> bool:
+def _is_same_type(a: TextRegion, b: TextRegion) -> bool:
     # A line with no tall letter has three quarters of the height.
     sizes, strokes = sorted((a.capital_height, b.capital_height)), sorted((a.stroke, b.stroke))
     return (

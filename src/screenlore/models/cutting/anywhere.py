@@ -11,8 +11,8 @@ from screenlore.models.base import Model
 from screenlore.models.detector import FIXED_VOCABULARY, OPEN_VOCABULARY, Detector
 from screenlore.models.routes.first import First
 from screenlore.models.runtimes.local import Checkpoint
-from screenlore.vision.masks.subject import standing_out
-from screenlore.vision.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
+from screenlore.vision.matting.subject import standing_out
+from screenlore.vision.ocr.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
 
 
 def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswer:

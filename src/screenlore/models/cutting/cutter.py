@@ -19,8 +19,8 @@ from screenlore.models.cutting.anywhere import locate_anywhere
 from screenlore.models.cutting.sam import DEFAULT_SEGMENTER, RoughMask, Sam
 from screenlore.models.routes.base import region_around
 from screenlore.models.runtimes.local import Checkpoint
-from screenlore.vision.masks.matting import Alpha, reach, soft_alpha, tidied
-from screenlore.vision.masks.subject import likely_points, prominence, standing_out
+from screenlore.vision.matting.alpha import Alpha, reach, soft_alpha, tidied
+from screenlore.vision.matting.subject import likely_points, prominence, standing_out
 
 _SUBJECT_GUESSES = 8
 _FRAME_MARGIN = 0.04  # of the shorter side: one guess is a box round nearly all of the picture

@@ -9,7 +9,8 @@ import numpy as np
 
 from screenlore.core.geometry import Point
 from screenlore.core.images import Picture
-from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.tree import Node, Tree
 from screenlore.models.dialects.grid import Grid
 
 _MAX_TREE_CHARS = 12_000  # about 5,000 tokens: with a screenshot, that fits a context of 8,192

@@ -20,7 +20,8 @@ from playwright.async_api import Frame as PageFrame
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point
 from screenlore.core.limits import MAX_NESTING, MAX_TREE_NODES
-from screenlore.core.tree import CONTROL_ROLES, Covered, Line, Node, Tree
+from screenlore.core.roles import CONTROL_ROLES
+from screenlore.core.tree import Covered, Line, Node, Tree
 from screenlore.screens.browser.scripts import script
 from screenlore.screens.browser.tab import Tab
 

@@ -10,7 +10,8 @@ from xa11y import App, Element, XA11yError
 
 from screenlore.core.geometry import Box
 from screenlore.core.limits import MAX_TREE_NODES
-from screenlore.core.tree import FIELD_ROLES, Node, State
+from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.tree import Node, State
 from screenlore.screens.desktop.nodes import (
     MAX_DEPTH,
     MAX_TEXT_CHARS,

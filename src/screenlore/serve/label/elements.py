@@ -13,7 +13,7 @@ from screenlore.evals.datasets import Shot
 from screenlore.evals.datasets.drafting.click import NOUNS as CONTROL_ROLES
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.elements import CONTAINERS
-from screenlore.vision.shapes import shapes_of
+from screenlore.vision.widgets.shapes import shapes_of
 
 _FEWEST_USABLE = 4  # a canvas app's tree holds little but the canvas and the window's title
 _LARGEST_SHARE = 0.2

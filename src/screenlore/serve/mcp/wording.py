@@ -11,7 +11,8 @@ from screenlore.automation.safety.views import View
 from screenlore.automation.secrets import Secrets
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.layout import in_reading_order
-from screenlore.core.tree import CONTROL_ROLES, Node
+from screenlore.core.roles import CONTROL_ROLES
+from screenlore.core.tree import Node
 from screenlore.watching.event import Event
 from screenlore.watching.text import account_of
 

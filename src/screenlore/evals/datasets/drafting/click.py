@@ -10,7 +10,7 @@ from screenlore.core.files import Record
 from screenlore.core.geometry import Box
 from screenlore.core.icons import Icons
 from screenlore.core.layout import distance, level
-from screenlore.core.tree import FIELD_ROLES
+from screenlore.core.roles import FIELD_ROLES
 from screenlore.evals.datasets.drafting.visible_tree import VisibleNode, VisibleTree, key_of
 from screenlore.evals.datasets.records import box_json
 from screenlore.models.spec import built_in

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from screenlore.core.files import Record
 from screenlore.core.layout import distance, holds, level, shared_width
-from screenlore.core.tree import FIELD_ROLES
+from screenlore.core.roles import FIELD_ROLES
 from screenlore.evals.datasets.drafting.click import NOUNS, is_quotable
 from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleNode, VisibleTree, key_of
 

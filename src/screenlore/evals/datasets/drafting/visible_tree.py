@@ -15,10 +15,11 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import distance, holds, in_reading_order, level
-from screenlore.core.tree import FIELD_ROLES, Node, Tree
+from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.tree import Node, Tree
 from screenlore.query.phrases import tidy
 from screenlore.query.text import find_text
-from screenlore.vision.ocr import inks_of, read_spans
+from screenlore.vision.ocr.reader import read_spans, regions_of
 
 DIALOGS = ("dialog", "alertdialog")
 TEXTS = frozenset(
@@ -167,9 +168,9 @@ class VisibleTree:
 
     def _has_line_as_long_as(self, text: str, box: Box) -> bool:
         """For a script that OCR cannot read, check only that the line has a plausible length."""
-        inks = [ink.box for ink in inks_of(self.picture) if holds(box, ink.box, _SLACK)]
-        is_one_line = bool(inks) and all(level(inks[0], ink) for ink in inks)
-        return is_one_line and 0.3 <= (line := Box.around(inks)).width / line.height / len(text) <= 1.2
+        regions = [region.box for region in regions_of(self.picture) if holds(box, region.box, _SLACK)]
+        is_one_line = bool(regions) and all(level(regions[0], region) for region in regions)
+        return is_one_line and 0.3 <= (line := Box.around(regions)).width / line.height / len(text) <= 1.2
 
 
 def _items(nodes: Sequence[Node], parents: tuple[VisibleNode, ...]) -> Iterator[VisibleNode]:

@@ -1,0 +1,1 @@
+"""Finding icons, naming their drawings, matching learnt ones, and reading tooltips."""

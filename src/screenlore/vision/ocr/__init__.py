@@ -1,0 +1,1 @@
+"""Finding lines of text and reading them. `reader` is the way in."""

@@ -1,0 +1,120 @@
+"""Text that touches or crosses a border, and so was taken for part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture, Pixels
+from screenlore.core.layout import HeightIndex, level
+from screenlore.vision.arrays import Rect, above, as_pixels, closed, grown, outlines, runs, stretches
+from screenlore.vision.colours import middle_colour
+from screenlore.vision.edges import edges_of
+from screenlore.vision.memo import PixelMemo, each
+from screenlore.vision.ocr.lines import propose_lines
+from screenlore.vision.ocr.marks import find_marks
+from screenlore.vision.ocr.photos import erase_photos
+from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
+from screenlore.vision.ocr.script_id import like_text
+
+_SHORTEST_RULE = 31
+_THICKEST_RULE = 4
+_LOWEST, _TALLEST = 7, 48  # of a line of text, in pixels
+_FAINTEST_RULE, _FAINTEST_LETTER = 8, 45
+
+
+def freed_lines(
+    picture: Picture, regions: Sequence[TextRegion], is_read: Callable[[TextRegion], bool]
+) -> list[TextRegion]:
+    """The lines that show once the borders are painted out, wherever unread letters touch one."""
+    lines = []
+    for x1, y1, x2, y2 in _rows_at_borders(picture, regions, is_read):
+        # The margin is as tall as the text, so that a border is longer than any letter's stroke.
+        left, top, right, bottom = Box(x1, y1, x2, y2).grown(y2 - y1).on_grid(picture.size)
+        for line in _LINES.map([picture.pixels[top:bottom, left:right]])[0]:
+            if level(box := line.box.shifted(left, top), Box(x1, y1, x2, y2)):
+                lines.append(replace(line, box=box))
+    return lines
+
+
+def _rows_at_borders(
+    picture: Picture, regions: Sequence[TextRegion], is_read: Callable[[TextRegion], bool]
+) -> Iterator[Rect]:
+    across, down = edges_of(picture)
+    flat, upright = (
+        runs(above(down, _FAINTEST_RULE), _SHORTEST_RULE, 1),
+        runs(above(across, _FAINTEST_RULE), 1, _SHORTEST_RULE),
+    )
+    rules = flat | upright
+    # Only upright edges are joined into rows. The remains of a level border would join everything that they
+    # touch.
+    stems = as_pixels(cv2.subtract(above(across, _FAINTEST_LETTER), upright))
+    erase_photos(stems, picture)
+    narrowed = grown(stems, 5, 1)[:, 2::4].copy()  # a quarter of the work
+    if not (narrowed.size and cv2.countNonZero(rules)):
+        return
+    rows = outlines(closed(narrowed, 5, 1))[0] * np.array([4, 1, 4, 1], np.int32)
+    widths, heights = (rows[:, 2:] - rows[:, :2]).T
+    lines = HeightIndex(
+        [region for region in regions if region.box.height <= 1.5 * region.box.width + 12],
+        lambda region: region.box,
+    )
+    for x1, y1, x2, y2 in rows[
+        (heights >= _LOWEST) & (heights <= _TALLEST) & (widths >= 1.5 * heights)
+    ].tolist():
+        row, around = Box(x1, y1, x2, y2), np.s_[max(y1 - 2, 0) : y2 + 2, max(x1 - 4, 0) : x2 + 4]
+        if not cv2.countNonZero(rules[around]) or cv2.countNonZero(stems[around]) < 0.11 * row.area:
+            continue
+        if cv2.countNonZero(grown(rules[around], 7, 3) & stems[around]):
+            loose = stems[y1:y2, x1:x2].copy()
+            for line in lines.beside(row):
+                if (shared := line.box.grown(1).intersection(row)) and level(line.box, row) and is_read(line):
+                    left, top, right, bottom = map(int, shared.shifted(-x1, -y1))
+                    loose[top:bottom, left:right] = 0
+            if cv2.countNonZero(loose) >= 1.5 * row.height:  # a letter's worth
+                yield x1, y1, x2, y2
+
+
+def _lines_in(pixels: Pixels) -> list[TextRegion]:
+    paper = middle_colour(pixels)
+    distance = distance_from(paper, pixels)
+    inked = above(distance, 20)
+    text_height = len(pixels) // 3
+    flat = runs(inked, max(_SHORTEST_RULE, 3 * text_height), 1)
+    upright = runs(inked, 1, max(_SHORTEST_RULE - 10, round(1.6 * text_height)))
+    letters = inked & (1 - (flat | upright))
+    cleaned = pixels.copy()
+    cleaned[(flat | upright) > _crossed(flat, letters) | _crossed(upright.T, letters.T).T] = paper
+    # An upright border parts two cells, unless a letter runs right across it.
+    crossed = _crossed(upright.T, (letters & above(distance, int(distance.max()) // 2)).T)
+    walls = [(start, end) for start, end in stretches(upright.any(axis=0)) if not crossed[start:end].any()]
+    ends = [0, *(x for wall in walls for x in wall), pixels.shape[1]]
+    lines = []
+    for start, end in zip(ends[::2], ends[1::2], strict=True):
+        if end - start > text_height:
+            cell = Picture(
+                as_pixels(
+                    cv2.copyMakeBorder(cleaned[:, start:end], 0, 0, 3, 3, cv2.BORDER_CONSTANT, value=paper)
+                )
+            )
+            lines += [
+                replace(region, box=region.box.shifted(start - 3, 0))
+                for region in lift(cell, propose_lines(find_marks(cell)))
+            ]
+    return like_text(lines)
+
+
+def _crossed(rules: Pixels, letters: Pixels) -> Pixels:
+    """The pixels of level rules that have a letter's stroke right above them and right below."""
+    over, under = letters.copy(), letters.copy()
+    for _ in range(_THICKEST_RULE):
+        over[1:] |= over[:-1] & rules[1:]
+        under[:-1] |= under[1:] & rules[:-1]
+    return over & under & rules
+
+
+_LINES = PixelMemo(each(_lines_in), capacity=1024)

@@ -1,0 +1,160 @@
+"""The text of a screen. Regions are found first, and only those that a caller asks for are read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.layout import in_reading_order, level, shared_width
+from screenlore.vision.ocr.borders import freed_lines
+from screenlore.vision.ocr.lines import propose_lines
+from screenlore.vision.ocr.marks import find_marks
+from screenlore.vision.ocr.photos import detect_lines
+from screenlore.vision.ocr.readings import Reading, chances_of, placed, read_as, read_lines
+from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
+from screenlore.vision.ocr.rotated import rotated_lines
+from screenlore.vision.ocr.script_id import OTHER, SCRIPTS
+from screenlore.vision.ocr.tesseract import can_read, scripts_in
+from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike
+
+_FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
+_FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
+_POSSIBLE, _CERTAIN = 0.1, 0.9
+
+
+@dataclass(frozen=True)
+class Text:
+    span: Span
+    region: TextRegion
+
+
+def regions_of(picture: Picture) -> list[TextRegion]:
+    """Every line, lone character and icon that stands on plain paper, unread."""
+
+    def compute() -> list[TextRegion]:
+        lifted = lift(picture, propose_lines(find_marks(picture)))
+        return [region for region in lifted if region.is_line or region.contrast >= _FAINTEST_LONE_MARK]
+
+    return picture.derived("text regions", compute)
+
+
+def all_regions_of(picture: Picture) -> list[TextRegion]:
+    """With the lines that are turned, touch a border or lie on a photograph, which take longer to find."""
+
+    def compute() -> list[TextRegion]:
+        regions = _with_better_lines(regions_of(picture), _awkward_lines(picture))
+        for box in detect_lines(picture):
+            met = [
+                region for region in regions if level(region.box, box) and shared_width(region.box, box) > 0
+            ]
+            if not any(shared_width(region.box, box) >= box.width - 1.2 * box.height for region in met):
+                regions = [
+                    *(region for region in regions if region not in met),
+                    lift_from_photo(picture, box),
+                ]
+        return regions
+
+    return picture.derived("all text regions", compute)
+
+
+def _awkward_lines(picture: Picture) -> list[TextRegion]:
+    """Candidates for lines that are rotated or touch a border. They may overlap any other region."""
+
+    def compute() -> list[TextRegion]:
+        regions = regions_of(picture)
+        return [
+            *rotated_lines(picture, regions),
+            *freed_lines(picture, regions, lambda region: read_lines([region])[0].is_sure),
+        ]
+
+    return picture.derived("awkward lines", compute)
+
+
+def _with_better_lines(regions: list[TextRegion], lines: Sequence[TextRegion]) -> list[TextRegion]:
+    """Each line replaces the regions that it overlaps, if more characters are read from it."""
+    taken: list[TextRegion] = []
+    for line, reading in sorted(
+        zip(lines, _readings(lines), strict=True), key=lambda pair: -pair[1].sure_characters
+    ):
+        letters = sum(one.isalnum() for span in reading.spans for one in span.text)
+        if (
+            letters < _FEWEST_LETTERS
+            or reading.score < 0.7
+            or any(one.holds(line.box.center) for one in taken)
+        ):
+            continue
+        parts = [
+            region
+            for region in regions
+            if region.box.overlaps(line.box)
+            and (line.holds(region.box.center) or (region.is_line and region.holds(line.box.center)))
+        ]
+        # Words on a slope may each be read as they lie, but then not in their order.
+        margin = -0.5 if line.rotation and len(parts) > 1 else 0.5
+        if reading.sure_characters > sum(part.sure_characters for part in _readings(parts)) + margin:
+            taken.append(line)
+            regions = [region for region in regions if region not in parts]
+    return [*regions, *taken]
+
+
+def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
+    return [
+        Text(placed(span, region.place), region)
+        for region, reading in zip(regions, read_lines([region.level for region in regions]), strict=True)
+        for span in reading.spans
+        if region.contrast >= _FAINTEST_LONE_MARK or span.words
+    ]
+
+
+def read_spans(picture: Picture) -> list[Span]:
+    # A lone dot is a speck or a bullet, and three bars are a menu's icon.
+    spans = [text.span for text in read_regions(all_regions_of(picture)) if text.span.text not in (".", "≡")]
+    return in_reading_order(spans, lambda span: span.box)
+
+
+def unread_text(picture: Picture, wanted: str) -> list[Box]:
+    """The places that look like text, were not read with confidence, and could say `wanted`.
+
+    Not finding `wanted` among the picture's spans shows that it is absent only if there are none.
+    """
+
+    def compute() -> dict[TextRegion, Reading]:
+        regions = list(dict.fromkeys([*all_regions_of(picture), *_awkward_lines(picture)]))
+        return dict(zip(regions, _readings(regions), strict=True))
+
+    read = picture.derived("readings", compute)
+    places = list(doubtful_places([reading.words for reading in read.values()], wanted))
+    for region in set(_awkward_lines(picture)).difference(all_regions_of(picture)):
+        places += [span.box for span in read[region].spans if is_drawn_alike(span, wanted)]
+    for script in scripts_in(wanted):
+        places += _in_script(script, read, wanted)
+    return in_reading_order(dict.fromkeys(places), lambda box: box)
+
+
+def _in_script(script: str, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
+    """An installed recogniser errs more often than its scores say, so whatever comes close is in doubt."""
+    name, doubted, guesses = script if script in SCRIPTS else OTHER, [], []
+    for region, reading in read.items():
+        if script in scripts_in(" ".join(span.text for span in reading.spans)):
+            guesses.append([replace(word, score=0.0) for word in reading.words])
+            continue
+        yield from (one.box for one in (*reading.spans, *reading.words) if is_drawn_alike(one, wanted))
+        if not reading.is_sure and chances_of(region.level).get(name, 0) >= _POSSIBLE:
+            doubted.append(region)
+    if not can_read(script):
+        yield from (region.box for region in doubted)
+        return
+    for region, reading in zip(doubted, read_as(script, [region.level for region in doubted]), strict=True):
+        guesses.append([Span(word.text, region.box, 0.0) for word in reading.words])
+        length = region.level.box.width / region.level.box.height
+        if chances_of(region.level)[name] >= _CERTAIN and not reading.is_sure and length >= 0.2 * len(wanted):
+            yield region.box
+    yield from doubtful_places(guesses, wanted, is_leftward=script in ("Arabic", "Hebrew"))
+
+
+def _readings(regions: Sequence[TextRegion]) -> list[Reading]:
+    read = read_lines([region.level for region in regions])
+    return [reading.placed(region.place) for region, reading in zip(regions, read, strict=True)]

@@ -1,0 +1,88 @@
+"""Buttons, fields, toggles and sliders, each with the text regions that it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Literal, TypeAlias, cast
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.core.layout import HeightIndex
+from screenlore.vision.colours import Colour
+from screenlore.vision.edges import edges_of
+from screenlore.vision.ocr.reader import regions_of
+from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.widgets.detector import widgets_of
+from screenlore.vision.widgets.maps import Prediction
+from screenlore.vision.widgets.shapes import fill_of
+
+ControlKind: TypeAlias = Literal["button", "field", "select", "checkbox", "radio", "switch", "slider"]
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    kind: ControlKind
+    box: Box
+    fill: Colour
+    contents: tuple[TextRegion, ...]
+    prediction: Prediction
+
+
+def text_height(regions: Sequence[TextRegion]) -> float:
+    """The height of ordinary text on this screen, descenders included, which stands in for its scale."""
+    heights = [region.capital_height for region in regions if region.is_line]
+    return 1.2 * median_low(heights) if heights else 14.0
+
+
+def controls_of(picture: Picture) -> list[Control]:
+    """Smallest first."""
+
+    def compute() -> list[Control]:
+        regions = HeightIndex(regions_of(picture), lambda region: region.box)
+        controls = []
+        for found, said in widgets_of(picture).controls():
+            is_line = said.kind == "field" and not _has_top_edge(picture, found)
+            if box := _over_line(found, regions) if is_line else found:
+                kind = cast(ControlKind, said.kind)
+                controls.append(Control(kind, box, fill_of(picture, box), _contents(box, regions), said))
+        return controls
+
+    return picture.derived("controls", compute)
+
+
+def _has_top_edge(picture: Picture, box: Box) -> bool:
+    x1, y1, x2, _ = box.on_grid(picture.size)
+    return bool(((edges_of(picture).down[max(y1 - 3, 0) : y1 + 5, x1:x2] > 1).mean(axis=1) > 0.6).any())
+
+
+def _over_line(box: Box, regions: HeightIndex[TextRegion]) -> Box | None:
+    """A field that is only a line has no top to see, so its box may take in its label.
+
+    It is no field if it is a menu's separator, which is as near to the next item as to its own.
+    """
+    texts = [region for region in _contents(box, regions) if region.is_line]
+    if len(texts) != 1:
+        return box
+    [text], room = texts, box.y2 - texts[0].baseline
+    if room > 2.2 * text.capital_height:
+        return box._replace(y1=text.box.y2 + 2)
+    is_separator = any(
+        abs(other.box.x1 - text.box.x1) <= 2
+        and abs(other.capital_height - text.capital_height) <= 1
+        and box.y2 < other.box.y1 <= box.y2 + room + 2
+        for other in regions.beside(text.box, 2 * room + 2)
+    )
+    return None if is_separator else box
+
+
+def _contents(box: Box, regions: HeightIndex[TextRegion]) -> tuple[TextRegion, ...]:
+    """Not a label on the top border, nor small controls in a row that pass for one line of text."""
+    return tuple(
+        region
+        for region in regions.beside(box)
+        if box.contains(region.box.center)
+        and region.box.y1 >= box.y1 - 2
+        and region.box.width < box.width + box.height
+    )

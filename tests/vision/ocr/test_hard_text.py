@@ -1,0 +1,153 @@
+"""Other scripts, turned text and text at a border, as a real Chromium draws them."""
+
+import io
+
+import pytest
+
+import screenlore
+from screenlore.core.errors import MissingExtra, Unsupported
+from screenlore.core.images import Picture, load_image
+from screenlore.query.text import find_text
+from screenlore.vision.memo import forget_all
+from screenlore.vision.ocr import tesseract
+from screenlore.vision.ocr.reader import read_spans, unread_text
+from screenlore.vision.ocr.tesseract import require_recogniser
+from screenlore.vision.ocr.words import SURE
+from tests.support.photos import stop_sign
+from tests.support.rendering import renderer
+
+WRITTEN = {
+    "Cyrillic": "Ошибка оплаты",
+    "Greek": "Αποθήκευση αρχείου",
+    "Hangul": "결제 실패",
+    "Hebrew": "התשלום נכשל",
+}
+
+
+@pytest.fixture(scope="module")
+def draw():
+    with renderer() as render:
+
+        def cells(*contents):
+            style = "margin:0;font:16px 'Liberation Sans';display:grid;grid:auto-flow 150px/repeat(4,220px)"
+            cell = "display:grid;place-items:center;white-space:nowrap"
+            html = "".join(f"<div id=c{i} style='{cell}'>{each}</div>" for i, each in enumerate(contents))
+            return render(f'<body style="{style}">{html}', size=(880, 150))
+
+        yield cells
+
+
+@pytest.fixture(scope="module")
+def written(draw):
+    return draw(*WRITTEN.values(), "Checkout")
+
+
+@pytest.fixture
+def no_tesseract(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    forget_all()
+    yield
+    forget_all()
+
+
+def texts_by_cell(page):
+    spans = read_spans(page.picture)
+    return [[span.text for span in spans if box.contains(span.box.center)] for box in page.boxes.values()]
+
+
+def test_other_scripts_are_read_with_no_word_of_which_they_are(written):
+    if not all(map(tesseract.can_read, WRITTEN)):
+        pytest.skip("It needs Tesseract: run scripts/system_packages.py test.")
+    assert texts_by_cell(written) == [[text] for text in (*WRITTEN.values(), "Checkout")]
+    assert all(find_text(read_spans(written.picture), text) for text in WRITTEN.values())
+    assert unread_text(written.picture, "Сохранить") == []
+
+
+def test_without_a_recogniser_text_in_its_script_is_unread(written, no_tesseract):
+    picture = Picture(written.picture.pixels)
+    for text, box in zip(WRITTEN.values(), written.boxes.values(), strict=False):
+        places = [place.center for place in unread_text(picture, text)]
+        assert any(map(box.contains, places))
+        assert not any(map(written.boxes["c4"].contains, places))
+    assert unread_text(picture, "Payment failed") == []
+
+
+def test_the_error_names_what_to_install(no_tesseract):
+    require_recogniser("Größe 5 μm, 東京 ✓")
+    with pytest.raises(MissingExtra, match="apt install tesseract-ocr tesseract-ocr-script-cyrl"):
+        require_recogniser("Export в PDF")
+    with pytest.raises(Unsupported, match="Georgian"):
+        require_recogniser("შენახვა")
+
+
+def test_turned_text_is_read_where_it_stands(draw):
+    angles = (90, -90, 180, -45, 30)
+    page = draw(*(f"<div style='rotate:{angle}deg'>Payment failed</div>" for angle in angles))
+    assert texts_by_cell(page) == [["Payment failed"]] * len(angles)
+    words = [word for span in read_spans(page.picture) for word in span.words]
+    assert all(any(w.text == text and box.iou(w.box) > 0.4 for w in words) for text, box in page.words)
+
+
+def test_text_that_touches_a_border_is_read_whole(draw):
+    styles = (
+        "border:1px solid;width:170px;height:70px;line-height:10px",
+        "border:2px solid;width:170px;height:40px;text-align:right",
+        "border-left:3px solid;height:70px",
+        "border:1px solid;width:60px;padding:16px 4px",
+    )
+    page = draw(*(f"<div style='{style}'>Payment failed</div>" for style in styles))
+    assert [" ".join(texts) for texts in texts_by_cell(page)] == ["Payment failed"] * len(styles)
+
+
+def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):
+    blot = "<span style='position:relative'>cl<b style='position:absolute;inset:3px 0;"
+    blot += "background:#000'></b></span>"
+    picture = draw(f"<div>Payment de{blot}ined</div>", "Payment received").picture
+    assert not find_text(read_spans(picture), "Payment declined")
+    assert len(unread_text(picture, "Payment declined")) == 1
+    assert unread_text(picture, "Payment receipt") == unread_text(picture, "Access denied") == []
+
+
+def test_a_query_in_a_script_that_cannot_be_read_is_never_absent(written, no_tesseract):
+    picture = Picture(written.picture.pixels)
+    assert screenlore.find(picture, "Checkout")
+    with pytest.raises(MissingExtra, match="tesseract-ocr-script-hang"):
+        screenlore.find(picture, "결제 실패")
+
+
+def test_what_a_photograph_shows_is_left_to_a_detector():
+    photograph = Picture(stop_sign()[0])
+    assert screenlore.find(photograph, "STOP")
+    assert not screenlore.find(photograph, '"YIELD"')
+    for verb in (screenlore.find, screenlore.count):
+        with pytest.raises(Unsupported, match="--model hf:"):
+            verb(photograph, "the dog")
+
+
+def test_points_signs_and_raised_cents_survive(draw):
+    serif = "<div style='font:14px \"Liberation Serif\"'>{}</div>"
+    prices = ("<div>$19<sup>99</sup></div>", "<div>Now only €249<sup>50</sup></div>")
+    page = draw(serif.format(".5"), serif.format("-.75"), serif.format("-$9.10"), *prices)
+    assert texts_by_cell(page) == [[".5"], ["-.75"], ["-$9.10"], ["$19.99"], ["Now only €249.50"]]
+
+
+@pytest.mark.parametrize(
+    "raised", ["", "font-size:.5em;vertical-align:.7em", "font-size:.6em;vertical-align:.45em"]
+)
+def test_raised_cents_are_never_run_into_the_price(draw, raised):
+    prices = [("$293", "69"), ("$6", "03"), ("£198", "96")]
+    page = draw(
+        *(f"<div style='font-size:26px'>{a}<sup style='{raised}'>{b}</sup></div>" for a, b in prices),
+        "$29369",
+    )
+    assert texts_by_cell(page) == [*([f"{a}.{b}"] for a, b in prices), ["$29369"]]
+
+
+def test_numbers_on_a_dark_jpeg_are_right_or_in_doubt(draw):
+    values = ["-264.27", ".5", "-$9.10", "1.1", "79.1223", "-0.07", "£3.50", "11"]
+    dark = "<style>body{background:#202020;color:#ddd;font-size:13px!important}</style>"
+    page = draw(*(dark + value for value in values))
+    page.picture.to_pil().save(saved := io.BytesIO(), "JPEG", quality=25)
+    spans = read_spans(load_image(saved.getvalue()))
+    assert sum(span.text in values and span.score >= SURE for span in spans) > len(values) / 2
+    assert all(span.text in values or span.score < SURE for span in spans)

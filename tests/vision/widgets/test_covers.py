@@ -1,0 +1,84 @@
+"""What lies under a layer, and what only looks as if it did, on pages that a real Chromium draws."""
+
+import pytest
+
+from screenlore.vision.widgets.covers import cover_of
+from tests.support.rendering import renderer
+
+STYLE = """<style>body{font:15px 'DejaVu Sans';margin:20px} button,input{font:inherit;padding:8px 14px}
+.over{position:fixed;inset:0} .box{position:fixed;padding:16px;background:Canvas;border:1px solid #888}
+</style>"""
+ORDERS = """<h2>Open orders</h2><p>Three parcels are waiting.<p><button id=ship>Ship now</button>
+<p>Carrier <input value=Northwind><p>Prices include tax."""
+DIALOG = """<div class=box style="left:280px;top:200px;width:206px"><b>Leave this page?</b>
+<p>Nothing was sent.</p><button id=stay>Stay here</button></div>"""
+TOAST = "<div class=box id=toast style='right:10px;top:10px;background:#fff;color:#000'>Draft saved</div>"
+SPINNER = (
+    "<div style='margin:180px auto;width:30px;height:30px;border:4px solid #07f;border-radius:50%'></div>"
+)
+DARK = "<html style='color-scheme:dark'>"
+
+
+def layer(style, content=""):
+    return f"<div class=over style='{style}'>{content}</div>"
+
+
+@pytest.fixture(scope="module")
+def covers():
+    with renderer() as render:
+
+        def by_name(html):
+            page = render(STYLE + html)
+            return {name: cover_of(page.picture, box) for name, box in page.boxes.items()}
+
+        yield by_name
+
+
+@pytest.mark.parametrize(
+    "behind",
+    [
+        ORDERS + layer("background:#0006"),
+        ORDERS + layer("background:#fffb"),
+        ORDERS + layer("backdrop-filter:blur(1.5px)"),
+        DARK + ORDERS + layer("background:#0008"),
+        "<p><span id=ship>Ship now</span>" + layer("background:#0005"),
+    ],
+    ids=["dark", "light", "blurred", "dark-theme", "one-line"],
+)
+def test_a_backdrop_covers_the_page_and_not_what_stands_above_it(covers, behind):
+    assert covers(behind + DIALOG + TOAST) == {"ship": "a backdrop", "stay": "", "toast": ""}
+
+
+@pytest.mark.parametrize("spinner", ["", SPINNER], ids=["bare", "spinner"])
+@pytest.mark.parametrize("colour", ["#1237", "#fffb"])
+def test_a_scrim_needs_no_dialog(covers, colour, spinner):
+    assert covers(ORDERS + layer(f"background:{colour}", spinner)) == {"ship": "a translucent layer"}
+
+
+@pytest.mark.parametrize("colour", ["#0007", "#fffb"])
+def test_a_scrim_on_a_card_covers_that_card_alone(covers, colour):
+    scrim = layer(f"position:absolute;background:{colour}")
+    card = f"<div class=box style='left:380px;top:20px;width:330px'>{ORDERS}{scrim}</div>"
+    assert covers(f"<button id=help>Get help</button>{card}") == {"ship": "a translucent layer", "help": ""}
+
+
+def test_a_translucent_bar_covers_what_shows_through_and_not_its_own_text(covers):
+    own = "<span id=own style='float:right;margin:20px;color:#fff'>Accept cookies</span>"
+    bar = layer("top:95px;height:70px;background:#000a", own)
+    assert covers(ORDERS + bar) == {"ship": "a translucent layer", "own": ""}
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<body style='background:#c0c0c0'>" + ORDERS + DIALOG,
+        DARK + ORDERS + DIALOG,
+        "<body style='background:#d5dbe5'>" + ORDERS + DIALOG,
+        "<p style='color:#999'><span id=ship>Terms of use</span>" + DIALOG,
+        layer("width:260px;background:#1f2937;color:#9ca3af;padding:8px", "<p>Inbox<p id=ship>Sent<p>Drafts")
+        + DIALOG,
+    ],
+    ids=["classic-grey", "dark-theme", "tinted", "pale-footer", "dark-sidebar"],
+)
+def test_a_theme_is_no_layer(covers, html):
+    assert covers(html) == {"ship": "", "stay": ""}
