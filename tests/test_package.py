@@ -42,7 +42,8 @@ def test_whatever_a_function_or_a_session_returns_can_be_named():
 
 
 def test_the_manuals_own_model_and_stand_ins_work(tmp_path):
-    programs = re.findall(r"```python\n(.*?)```", (DOCS / "api.md").read_text(encoding="utf-8"), re.DOTALL)
+    page = (DOCS / "api.md").read_text(encoding="utf-8")
+    _, *programs = re.findall(r"```python\n(.*?)```", page, re.DOTALL)  # the first needs the reader's app
     drawn = "from PIL import Image; Image.new('RGB', (100, 50)).save('screen.png')"
-    assert len(programs) == 3
+    assert len(programs) == 2
     subprocess.run([sys.executable, "-c", "\n".join([drawn, *programs])], cwd=tmp_path, check=True)
