@@ -45,15 +45,7 @@ def field_of(
         and abs(best[1].box.x1 - own.box.x2) <= 3
     ):
         return best
-    if own.kind == "button":
-        return next(((_PLACEHOLDER, each) for each in elements if _is_sent_by(each, own, kinds)), None)
     return (_PLACEHOLDER, own) if own.kind in kinds else None
-
-
-def _is_sent_by(field: Element, button: Element, kinds: Collection[Kind]) -> bool:
-    """A search field often has no label but the button at its end."""
-    is_next = level(field.box, button.box) and -2 <= button.box.x1 - field.box.x2 <= 0.5 * button.box.height
-    return field.kind == "field" and field.kind in kinds and not field.name and is_next
 
 
 def past_lists(

@@ -176,9 +176,8 @@ def test_a_dialog_wins_over_the_page_that_it_dims_and_is_one_panel(render):
         "Email<br><input id=it style='border:0;border-bottom:1px solid #888'>",
         "Email *<br><input id=it style='border:0;background:#f3f3f3' value='a@example.org'>",
         "Email<br><small>We never pass it on</small><br><input id=it>",
-        "<input id=it> <button>Email</button>",
     ],
-    ids=["floating", "underlined", "borderless", "hinted", "by its button"],
+    ids=["floating", "underlined", "borderless", "hinted"],
 )
 def test_a_field_is_found_by_its_label_in_any_style(render, form):
     page = render(f"{STYLE}{form}<p>Phone<br><input>", size=(400, 220))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 from typing import Literal, TypeAlias, cast
@@ -14,11 +14,13 @@ from screenlore.vision.colours import Colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ocr.reader import regions_of
 from screenlore.vision.ocr.regions import TextRegion
-from screenlore.vision.widgets.detector import widgets_of
+from screenlore.vision.widgets.detector import Detection, widgets_of
 from screenlore.vision.widgets.maps import Prediction
-from screenlore.vision.widgets.shapes import fill_of
+from screenlore.vision.widgets.shapes import fill_of, shapes_of
 
 ControlKind: TypeAlias = Literal["button", "field", "select", "checkbox", "radio", "switch", "slider"]
+
+_SURE, _DOUBTFUL = 0.5, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ def controls_of(picture: Picture) -> list[Control]:
     def compute() -> list[Control]:
         regions = HeightIndex(regions_of(picture), lambda region: region.box)
         controls = []
-        for found, said in widgets_of(picture).controls():
+        for found, said in sorted(_detections(picture), key=lambda each: each.box.area):
             is_line = said.kind == "field" and not _has_top_edge(picture, found)
             if box := _over_line(found, regions) if is_line else found:
                 kind = cast(ControlKind, said.kind)
@@ -50,6 +52,28 @@ def controls_of(picture: Picture) -> list[Control]:
         return controls
 
     return picture.derived("controls", compute)
+
+
+def _detections(picture: Picture) -> Iterator[Detection]:
+    """A doubtful field or checkbox counts if a drawn outline bears it out, and then takes that outline."""
+    widgets, shapes = widgets_of(picture), HeightIndex(shapes_of(picture), lambda shape: shape.box)
+    taken = [box for box, score in widgets.controls() if score >= _SURE]
+    yield from (Detection(box, widgets.predict(box)) for box in taken)
+    for box, score in widgets.controls():
+        if _DOUBTFUL <= score < _SURE:
+            drawn = next(
+                (each.box for each in shapes.beside(box) if _shares_three_sides(each.box, box)), None
+            )
+            if drawn and not any(other.iou(drawn) > 0.3 for other in taken):
+                said = widgets.predict(drawn)
+                if said.kind in ("field", "select", "checkbox"):
+                    taken.append(drawn)
+                    yield Detection(drawn, said)
+
+
+def _shares_three_sides(first: Box, second: Box) -> bool:
+    left, top, right, bottom = (abs(a - b) <= 4 for a, b in zip(first, second, strict=True))
+    return top and bottom and (left or right)
 
 
 def _has_top_edge(picture: Picture, box: Box) -> bool:

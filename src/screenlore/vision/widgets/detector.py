@@ -19,7 +19,6 @@ from screenlore.vision.widgets.encoding import COARSE, CONTROLS, MULTIPLE, plane
 from screenlore.vision.widgets.maps import Maps, Outline, Prediction
 
 _NETWORK = Network("screenlore", "vision/weights/widgets.onnx")
-_LEAST_SCORE = 0.5
 # Bands run side by side, bound the memory that a tall page takes, and are remembered until they change.
 _BAND, _OVERLAP = 544, 64
 # The height of capitals from which a screen is shrunk by each factor. The network knows 7 to 17 pixels.
@@ -50,14 +49,13 @@ class Widgets:
             self._predictions[box] = self._maps.predict(box.scaled(1 / self._shrinking, 1 / self._shrinking))
         return self._predictions[box]
 
-    def controls(self) -> list[Detection]:
-        """Those that have an outline, smallest first."""
-        found = [
-            Detection(box, said)
+    def controls(self) -> list[tuple[Box, float]]:
+        """The box of each that may have an outline, and how sure the network is that it is one."""
+        return [
+            (box, score * sum(said.kinds[kind] for kind in CONTROLS))
             for box, score, said in self._placed(self._maps.controls())
-            if said.kind in CONTROLS and score * sum(said.kinds[kind] for kind in CONTROLS) >= _LEAST_SCORE
+            if said.kind in CONTROLS
         ]
-        return sorted(found, key=lambda detection: detection.box.area)
 
     def icons(self) -> list[Detection]:
         return [Detection(box, said) for box, _, said in self._placed(self._maps.icons())]
