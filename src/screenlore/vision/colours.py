@@ -38,18 +38,6 @@ def chroma(colour: Colour) -> int:
     return max(colour) - min(colour)
 
 
-def contrast_ratio(a: Colour, b: Colour) -> float:
-    """As WCAG defines it, near enough: from 1 to 21."""
-    dark, light = sorted(
-        sum(
-            weight * (value / 255) ** 2.2
-            for weight, value in zip((0.2126, 0.7152, 0.0722), colour, strict=True)
-        )
-        for colour in (a, b)
-    )
-    return float((light + 0.05) / (dark + 0.05))
-
-
 def names_of(colour: Colour) -> frozenset[str]:
     hue, _, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in colour))
     if chroma(colour) < 32:

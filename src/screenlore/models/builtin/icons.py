@@ -108,7 +108,7 @@ def _propose(picture: Picture, known: Sequence[Box]) -> Proposals:
 def _detected(picture: Picture, glyphs: Sequence[TextRegion]) -> list[TextRegion]:
     """The detector's boxes are a pixel or two out, so a glyph that fills one takes its place."""
     index, found = HeightIndex(glyphs, lambda glyph: glyph.box), []
-    boxes = [box for box, _ in widgets_of(picture).icons()]
+    boxes = widgets_of(picture).icons()
     for box in [
         *boxes,
         *(one for one in appearance_of(picture).expanders if not any(map(one.overlaps, boxes))),

@@ -57,9 +57,10 @@ def controls_of(picture: Picture) -> list[Control]:
 def _detections(picture: Picture) -> Iterator[Detection]:
     """A doubtful field or checkbox counts if a drawn outline bears it out, and then takes that outline."""
     widgets, shapes = widgets_of(picture), HeightIndex(shapes_of(picture), lambda shape: shape.box)
-    taken = [box for box, score in widgets.controls() if score >= _SURE]
+    scored = widgets.controls()
+    taken = [box for box, score in scored if score >= _SURE]
     yield from (Detection(box, widgets.predict(box)) for box in taken)
-    for box, score in widgets.controls():
+    for box, score in scored:
         if _DOUBTFUL <= score < _SURE:
             drawn = next(
                 (each.box for each in shapes.beside(box) if _shares_three_sides(each.box, box)), None

@@ -57,8 +57,8 @@ class Widgets:
             if said.kind in CONTROLS
         ]
 
-    def icons(self) -> list[Detection]:
-        return [Detection(box, said) for box, _, said in self._placed(self._maps.icons())]
+    def icons(self) -> list[Box]:
+        return [box for box, _, _ in self._placed(self._maps.icons())]
 
     def _placed(self, outlines: list[Outline]) -> Iterator[tuple[Box, float, Prediction]]:
         for outline in outlines:

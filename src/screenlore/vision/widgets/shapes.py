@@ -22,10 +22,7 @@ _SMALLEST = 9
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`fullness` is the share of `box` that it covers: 1 with square corners, 0.79 for a disc."""
-
     box: Box
-    fullness: float
     fill: Colour
 
 
@@ -35,13 +32,13 @@ def shapes_of(picture: Picture) -> list[Shape]:
     def compute() -> list[Shape]:
         strength = edges_of(picture).strength()
         outlines = [found for threshold in _THRESHOLDS for found in _outlines(above(strength, threshold))]
-        shapes = [Shape(box, fullness, fill_of(picture, box)) for box, fullness in outlines]
+        shapes = [Shape(box, fill_of(picture, box)) for box in outlines]
         return _without_repeats(sorted(shapes, key=lambda shape: shape.box.area))
 
     return picture.derived("shapes", compute)
 
 
-def _outlines(mask: Pixels) -> Iterator[tuple[Box, float]]:
+def _outlines(mask: Pixels) -> Iterator[Box]:
     # A frame around the image closes the bars and panels that run off its sides.
     framed = as_pixels(cv2.copyMakeBorder(mask, 0, 1, 0, 1, cv2.BORDER_CONSTANT, value=1))
     framed[0] = framed[:, 0] = 1
@@ -52,10 +49,10 @@ def _outlines(mask: Pixels) -> Iterator[tuple[Box, float]]:
         box = Box.from_xywh(x, y, width - 1, height - 1)
         hull = cv2.contourArea(cv2.convexHull(contour))
         least = 1 - 0.28 * min(width, height) / max(width, height)  # a little under a pill's
-        if hull >= least * box.area and _is_whole(contour, hull, framed[y : y + height, x : x + width]):
-            yield box, hull / box.area
-        elif height >= 24 and width >= 2 * height and _is_cup(framed[y : y + height, x : x + width]):
-            yield box, 1.0
+        window = framed[y : y + height, x : x + width]
+        is_closed = hull >= least * box.area and _is_whole(contour, hull, window)
+        if is_closed or (height >= 24 and width >= 2 * height and _is_cup(window)):
+            yield box
 
 
 def _is_whole(contour: Any, hull: float, window: Pixels) -> bool:
