@@ -157,9 +157,18 @@ def test_the_pointer_is_nothing(rate):
 
 def test_a_pointer_that_runs_along_the_edge_is_nothing():
     def draw(image, time):
-        pointer(image, (image.width - 3, 40 + 90 * time))
+        pointer(image, (min(400 + 300 * time, image.width - 3), 40 + 90 * time))
 
     assert detect(film(draw, 3), lossy=True) == []
+
+
+def test_a_small_change_at_the_edge_is_no_pointer():
+    def draw(image, time):
+        pointer(image, (100 + 200 * min(time, 1), 40))
+        if time >= 2:
+            image.paste("red", (image.width - 14, 200, image.width, 214))
+
+    assert [(event.kind, event.start) for event in detect(film(draw, 3), lossy=True)] == [("change", 2)]
 
 
 def test_a_digit_changes_while_the_pointer_moves():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from screenlore.core.errors import InputError
@@ -54,12 +54,13 @@ class JobLog:
 
         def probes(suffix: str) -> Iterator[Probe]:
             # Keys are hashes, so their order spreads the probes over the run.
-            rows = self._index.execute(f"SELECT place, offset {done} AND suffix = ? ORDER BY stem", (suffix,))
-            with closing(rows):
-                yield from filter(None, (probe(place, self._journal.at(offset)) for place, offset in rows))
+            query = f"SELECT place, offset {done} AND suffix = ? ORDER BY stem"
+            rows = cursors.enter_context(closing(self._index.execute(query, (suffix,))))
+            return filter(None, (probe(place, self._journal.at(offset)) for place, offset in rows))
 
         latest_first = self._index.execute(f"SELECT suffix {done} GROUP BY suffix ORDER BY max(offset) DESC")
-        return resume(name, listing, [suffix for (suffix,) in latest_first], probes)
+        with ExitStack() as cursors:
+            return resume(name, listing, [suffix for (suffix,) in latest_first], probes)
 
     def fill(
         self,

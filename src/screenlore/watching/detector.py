@@ -74,11 +74,12 @@ class ScreenDetector:
             return [*events, replace(resize, before=previous.picture)]
         if not changes:
             return events
-        kept = [c for c in changes if not (is_codec_artifact(self.history, c) or self._is_caret(c))]
-        steps = joined(kept, self._scale)
         self._outcomes.recent += changes
+        real = [change for change in changes if not is_codec_artifact(self.history, change)]
+        carets = [change for change in real if self._is_caret(change)]
+        steps = joined([change for change in real if change not in carets], self._scale)
         # A live screen's frames have no pointer in them, and an indicator there must not be taken for one.
-        pointing = self._pointer.follow(steps) if frame.lossy else []
+        pointing = self._pointer.follow(steps, carets) if frame.lossy else []
         self._drop(pointing)
         moved = self._place([step for step in steps if step not in pointing])
         for track in moved:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from screenlore.core.geometry import Box
+from screenlore.core.images import Pixels
 from screenlore.core.layout import holds
-from screenlore.watching.diff import ARTIFACT, CELL, Change
-from screenlore.watching.grouping import merged
+from screenlore.watching.diff import ARTIFACT, CELL, Change, window
 from screenlore.watching.history import History, just_before
-from screenlore.watching.strokes import INK, extent, scale_of, steps
+from screenlore.watching.strokes import Mask, extent, scale_of
 
 _LARGEST = 80  # points: a pointer, and the same again beside it
-_SHORTEST, _THICKEST_BAR = 10, 16
-_FAR = 80  # more than the orbit of a spinner's dot
+_SHORTEST, _NARROWEST = 10, 4  # pixels; a caret is narrower
+_CONTRAST = 64  # levels; a hover tint and a codec's ringing are weaker
 _REPAIR = 0.5  # seconds in which a codec repairs its artifacts
-_MOST_FRAMES = 45
+_MOST_STEPS, _MOST_SHAPES, _MOST_CANDIDATES = 45, 6, 6
+_JOIN = np.ones((5, 5), np.uint8)
 
 
 def is_codec_artifact(history: History, change: Change) -> bool:
@@ -40,121 +41,196 @@ def may_be_pointer(history: History, box: Box, seconds: float) -> bool:
     return history.latest.lossy and is_small and seconds <= _REPAIR
 
 
-@dataclass
-class _Path:
-    """For each frame, the changes that may be the pointer leaving and arriving."""
+@dataclass(frozen=True, eq=False)
+class _Blob:
+    """A small image in `box`. `ground` is what lies under it, and `mask` is where the two differ."""
 
-    frames: deque[list[Change]]
-    is_known: bool  # the path began where the pointer was
+    box: Box
+    pixels: Pixels
+    ground: Pixels
+    mask: Mask
 
     @property
-    def changes(self) -> list[Change]:
-        return [change for frame in self.frames for change in frame]
+    def is_upright(self) -> bool:
+        """Pointers are taller than wide. Dots, thumbs and the segments of bars travel too, but are not."""
+        width, height = self.box.width, self.box.height
+        return height >= _SHORTEST and _NARROWEST <= width <= 0.9 * height
+
+    def unlikeness(self, other: _Blob) -> float:
+        return abs(self.box.width - other.box.width) + abs(self.box.height - other.box.height)
+
+    def is_copy_of(self, other: _Blob) -> bool:
+        return self.unlikeness(other) <= 2 and self._place_in(other, margin=2) is not None
+
+    def part_of(self, other: _Blob) -> _Blob | None:
+        """This image where `other` holds it, since a pointer merges with whatever stirs beside it."""
+        if self.box.width > other.box.width or self.box.height > other.box.height:
+            return None
+        if self.unlikeness(other) <= 2 or not (box := self._place_in(other, margin=0)):
+            return None
+        part = window(box)
+        return _Blob(
+            box.shifted(other.box.x1, other.box.y1), other.pixels[part], other.ground[part], self.mask
+        )
+
+    def _place_in(self, other: _Blob, margin: int) -> Box | None:
+        padded = cv2.copyMakeBorder(other.pixels, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        errors = cv2.matchTemplate(padded, self.pixels, cv2.TM_SQDIFF, mask=self.mask.view(np.uint8))
+        error, _, corner, _ = cv2.minMaxLoc(errors)
+        is_there = error < np.count_nonzero(self.mask) * (_CONTRAST / 2) ** 2
+        return Box.from_xywh(corner[0], corner[1], self.box.width, self.box.height) if is_there else None
+
+
+def _blobs_on(ground: Pixels, pixels: Pixels, region: Box) -> Iterator[_Blob]:
+    differs = cv2.absdiff(pixels, ground) >= _CONTRAST
+    count, labels = cv2.connectedComponents(cv2.dilate(differs.view(np.uint8), _JOIN))
+    for label in range(1, count):
+        mask = differs & (labels == label)
+        part = window(box := extent(mask))
+        yield _Blob(box.shifted(region.x1, region.y1), pixels[part].copy(), ground[part], mask[part])
+
+
+@dataclass(eq=False)
+class _Path:
+    """Where one blob has been, and the changes that it made."""
+
+    blob: _Blob
+    changes: deque[Change]
+    is_lost: bool = False
+    earlier: deque[_Blob] = field(default_factory=lambda: deque(maxlen=_MOST_STEPS))
 
 
 class Pointer:
-    """A pointer is a small image that travels and leaves no trace, which takes a few frames to see.
+    """The screen is taken for a ground with one small image on it, which travels and keeps its shape.
 
-    So each method returns the earlier changes that have now turned out to be the pointer's.
+    Every small change begins a candidate's path. It takes a few frames to see that one is the pointer, so
+    `follow` also returns earlier changes. From then on it may change its shape, or be cut off by an edge.
     """
 
     def __init__(self, history: History, scale: float) -> None:
-        self._history, self._scale = history, scale
-        self._paths: list[_Path] = []
-        self._places: list[Box] = []  # the pointer's place, or two candidates after a jump
+        self._history, self._largest = history, _LARGEST * scale
+        self._known: _Path | None = None
+        self._candidates: list[_Path] = []
+        self._shapes: deque[_Blob] = deque(maxlen=_MOST_SHAPES)
 
     def is_at(self, box: Box) -> bool:
-        return any(place.grown(2).overlaps(box) for place in self._places)
+        return self._known is not None and self._known.blob.box.grown(2).overlaps(box)
 
-    def follow(self, changes: Sequence[Change]) -> list[Change]:
-        free = [change for change in changes if max(change.box.width, change.box.height) <= self._largest]
-        own = [change for change in free if self._is_at_edge(change.box)]
-        for path in self._paths:
-            if near := [
-                c for c in free if any(last.box.grown(2).overlaps(c.box) for last in path.frames[-1])
-            ]:
-                path.frames.append(self._with_arrival(near, free))
-                own += self._take(path) if self._has_travelled(path) else []
-        for change in sorted(free, key=lambda change: not self.is_at(change.box)):
-            if change in free:
-                frames = deque([self._with_arrival([change], free)], maxlen=_MOST_FRAMES)
-                self._paths.append(_Path(frames, self.is_at(change.box.grown(self._reach(change.time)))))
+    def follow(self, changes: Sequence[Change], carets: Sequence[Change]) -> list[Change]:
+        """The pointer's changes. A text pointer, or a sliver of one at an edge, may be among `carets`."""
+        small = [change for change in changes if max(change.box.width, change.box.height) <= self._largest]
+        free = [*small, *carets]
+        own = self._advance(self._known, free, carets) if self._known else []
+        if self._known and own:
+            self._learn_shape(self._known)
+        for path in self._candidates:
+            if self._advance(path, free, carets) and self._is_pointer(path):
+                own += self._adopt(path)
+        for change in (
+            c for c in small if c in free and c.box.height >= _SHORTEST and c.strength >= _CONTRAST
+        ):
+            if blob := max(self._blobs(change.box, change.time), key=lambda b: b.box.area, default=None):
+                # If this is where it landed, another change of its size is where it left.
+                origins = (c for c in small if abs(c.box.height - change.box.height) <= change.box.height / 3)
+                self._candidates.append(path := _Path(blob, deque(origins, _MOST_STEPS)))
+                if self._known and not self._shows(self._known.blob, change.time) and self._is_pointer(path):
+                    own += self._adopt(path)  # it was lost in a larger change
+        del self._candidates[:-_MOST_CANDIDATES]
         return own
 
     def rest(self, since: float) -> list[Change]:
-        """End the paths that have not moved after `since`."""
-        ended = [path for path in self._paths if path.frames[-1][0].time <= since]
-        if not ended:
+        """End the candidates that have not moved after `since`. One may have been the pointer, nudged."""
+        ended = [path for path in self._candidates if path.changes[-1].time <= since]
+        self._candidates = [path for path in self._candidates if path not in ended]
+        return [change for path in ended if self._was_nudged(path) for change in self._adopt(path)]
+
+    def _adopt(self, path: _Path) -> deque[Change]:
+        self._known, self._candidates = path, [other for other in self._candidates if other is not path]
+        return path.changes
+
+    def _advance(self, path: _Path, free: list[Change], carets: Sequence[Change]) -> list[Change]:
+        """Move `path` on if its blob has moved. The changes that this explains are taken out of `free`."""
+        old, is_known = path.blob, path is self._known
+        near = [change for change in free if old.box.grown(2).overlaps(change.box) and not path.is_lost]
+        # A sliver is faint and in pieces, so whatever stirs at the edge may be part of it.
+        is_hidden = is_known and (path.is_lost or self._is_cut_off(old.box))
+        own = near + [c for c in free if is_hidden and self._is_cut_off(c.box) and c not in near]
+        if not own:
             return []
-        self._paths = [path for path in self._paths if path.frames[-1][0].time > since]
-        return [change for path in ended if self._was_nudged(path) for change in self._take(path)]
+        time = own[0].time
+        if not is_hidden and self._shows(old, time):
+            own = [change for change in own if holds(old.box, change.box, 2)]
+        else:
+            blobs = [*self._blobs(Box.around([old.box, *(change.box for change in near)]), time, old)]
+            blobs += (blob for change in own[len(near) :] for blob in self._blobs(change.box, time))
+            landings = {b: own for b in blobs if b.box.width >= _NARROWEST or self._is_cut_off(b.box)} or {
+                blob: [*own, change]
+                for change in free
+                if change not in own
+                for blob in self._blobs(change.box, time)
+                if self._may_jump(old, blob, is_caret=change in carets)
+            }
+            new = min(landings, key=old.unlikeness, default=old)
+            path.blob = (is_known and old.is_upright and not is_hidden and old.part_of(new)) or new
+            path.is_lost, own = not (landings or self._shows(old, time)), landings.get(new, own)
+            path.earlier.append(old)
+        path.changes += own
+        free[:] = [change for change in free if change not in own]
+        return own
 
-    @property
-    def _largest(self) -> float:
-        return _LARGEST * self._scale
+    def _may_jump(self, old: _Blob, new: _Blob, *, is_caret: bool) -> bool:
+        if is_caret and not self._is_cut_off(new.box):
+            return new.is_copy_of(old)
+        return self._is_cut_off(new.box) or self._is_cut_off(old.box) or old.unlikeness(new) <= old.box.height
 
-    def _is_at_edge(self, box: Box) -> bool:
-        """A pointer's tip is at its top left, so at the far edges of the screen only a sliver of it shows."""
+    def _shows(self, blob: _Blob, time: float) -> bool:
+        """A pointer is drawn on top, so what changes under it or beside it leaves its pixels as they are."""
+        moved = cv2.absdiff(self._history.gray(time, blob.box), blob.pixels)[blob.mask] >= _CONTRAST
+        return bool(np.count_nonzero(moved) <= 1)
+
+    def _is_cut_off(self, box: Box) -> bool:
+        """A pointer's tip is at its top left, so it is cut off only at the far edges of the screen."""
         width, height = self._history.latest.size
-        thickest = 2 * _THICKEST_BAR * self._scale
-        return (box.x2 >= width and box.width <= thickest) or (box.y2 >= height and box.height <= thickest)
+        return box.x2 >= width - 2 or box.y2 >= height - 2
 
-    def _reach(self, time: float) -> float:
-        """How far from its place the pointer may appear. Over text, it can be lost for a frame."""
-        is_in_flight = any(t.is_known and 0 < time - t.frames[-1][0].time < 0.1 for t in self._paths)
-        return self._largest if is_in_flight else 0
-
-    def _with_arrival(self, leaving: list[Change], free: list[Change]) -> list[Change]:
-        """Add the change of similar size where a jump may have landed. Both are removed from `free`."""
-        free[:] = [change for change in free if change not in leaving]
-        left = merged(leaving).box
-
-        def unlikeness(change: Change) -> float:
-            return abs(change.box.width - left.width) + abs(change.box.height - left.height)
-
-        arrival = min(free, key=unlikeness, default=None)
-        if arrival is None or unlikeness(arrival) > 0.6 * left.height:
-            return leaving
-        free.remove(arrival)
-        return [*leaving, arrival]
-
-    def _has_travelled(self, path: _Path) -> bool:
-        """Whether a place on the path looks as it did before. Typing and progress bars leave a trace."""
-        first, last = path.frames[0], path.frames[-1]
-        ends = [end.box for end in (first[0], *last)] + (self._places if path.is_known else [first[-1].box])
-        passed = next((c for c in path.changes if not any(map(c.box.overlaps, ends))), None)
-        if passed is None or not self._could_be_pointer(path, far=_FAR * self._scale):
-            return False
-        times = just_before(first[0].time), last[0].time
-        before, after = (self._history.gray(time, passed.box) for time in times)
-        return bool(np.count_nonzero(cv2.absdiff(before, after) >= ARTIFACT) <= 0.02 * passed.box.area)
+    def _blobs(self, region: Box, time: float, old: _Blob | None = None) -> Iterator[_Blob]:
+        """What has just come to differ from the ground, which is the previous frame without `old`."""
+        region = Box(*region.grown(4).on_grid(self._history.latest.size))
+        now, previous = (self._history.gray(moment, region) for moment in (time, just_before(time)))
+        ground = previous.copy()
+        if old:
+            ground[window(old.box.shifted(-region.x1, -region.y1))] = old.ground
+        for blob in _blobs_on(ground, now, region):
+            part = window(blob.box.shifted(-region.x1, -region.y1))
+            is_fresh = cv2.norm(now[part], previous[part], cv2.NORM_INF) >= _CONTRAST / 2
+            if is_fresh and max(blob.box.width, blob.box.height) <= self._largest:
+                yield blob
 
     def _was_nudged(self, path: _Path) -> bool:
-        """Whether a short move erased more than a caret, which is all that typing erases."""
-        changes = path.changes
-        box = merged(changes).box
-        if path.is_known and any(holds(place, box, 4) for place in self._places):
-            return True
-        if not (path.is_known or (len(path.frames) >= 3 and self._could_be_pointer(path, far=0))):
+        """Whether one image moved a little. The ground under it was never seen, so plain is assumed."""
+        region = Box(*Box.around(c.box for c in path.changes).grown(CELL).on_grid(self._history.latest.size))
+        if max(region.width, region.height) > self._largest:
             return False
-        box = merged(path.frames[0]).box.grown(2)
-        before = steps(self._history.gray(just_before(changes[0].time), box))
-        after = steps(self._history.gray(changes[-1].time, box))
-        lost = extent((before >= 2 * INK) & (after < before // 2))
-        return lost.width > 4 and lost.height > 4
+        times = just_before(path.changes[0].time), path.changes[-1].time
+        looks = [self._history.gray(time, region) for time in times]
+        ground = np.full_like(looks[0], np.median(looks[0]))
+        before, after = (list(_blobs_on(ground, look, region)) for look in looks)
+        moved = (new for new in after for old in before if new.box != old.box and new.is_copy_of(old))
+        blob = next(
+            (new for new in moved if new.is_upright and all(new.box != old.box for old in before)), None
+        )
+        path.blob = blob or path.blob
+        return blob is not None
 
-    def _could_be_pointer(self, path: _Path, far: float) -> bool:
-        """Whether this could be the pointer. A progress bar's segment travels too, but is thin and level."""
-        changes = path.changes
-        span, tallest = merged(changes).box, max(change.box.height for change in changes)
-        least_height = _SHORTEST if span.height > tallest else _THICKEST_BAR * self._scale
-        has_moved = max(span.width, span.height) >= far and span.area > max(c.box.area for c in changes)
-        return path.is_known or (has_moved and tallest >= least_height)
+    def _is_pointer(self, path: _Path) -> bool:
+        self._learn_shape(path)
+        return path.blob.is_upright and any(map(path.blob.is_copy_of, self._shapes))
 
-    def _take(self, path: _Path) -> list[Change]:
-        changes, last = path.changes, path.frames[-1]
-        places = [change.box for change in last]
-        is_partial = path.is_known and max(box.height for box in places) < _SHORTEST
-        self._places = [*places, *self._places[:1]] if is_partial else places
-        path.frames, path.is_known = deque([last], maxlen=_MOST_FRAMES), True
-        return changes
+    def _learn_shape(self, path: _Path) -> None:
+        """Remember a blob that has kept its shape over more than its own length."""
+        blob = path.blob
+        if blob.is_upright and not any(blob.unlikeness(shape) == 0 for shape in self._shapes):
+            room = blob.box.grown(blob.box.height / 2)
+            far = next((old for old in reversed(path.earlier) if not room.overlaps(old.box)), None)
+            if far and blob.is_copy_of(far):
+                self._shapes.append(blob)
