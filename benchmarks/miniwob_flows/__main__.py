@@ -13,7 +13,7 @@ from pathlib import Path
 
 import screenlore
 from screenlore.automation.flows.plan import Plan, RunOptions
-from screenlore.automation.flows.runner import take_step
+from screenlore.automation.flows.player import Player
 from screenlore.automation.flows.syntax import read_flow
 from screenlore.evals.tasks import miniwob
 from screenlore.screens.browser.screen import BrowserScreen
@@ -47,8 +47,7 @@ def play(screen, session, task_type, seed):
     flow = read_flow(Path(__file__).with_name(f"{task_type}.yaml"))
     plan, began = Plan(flow, screenlore.load_model("builtin"), options), time.monotonic()
     try:
-        for _, step in flow.steps:
-            take_step(plan, session, step)
+        Player(plan, session).play(plan.entries)
         session.wait()
         fault = None if (reward := miniwob.reward(screen)) == 1 else f"reward {reward}"
     except screenlore.StepFailed as failure:

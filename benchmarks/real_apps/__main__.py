@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks.real_apps import clicks, hosting
+from benchmarks.real_apps import clicks, hosting, studio
 from benchmarks.real_apps.apps import DEVELOPMENT, HELD_OUT
 from benchmarks.real_apps.runner import Result, Settings, run
 
@@ -89,6 +89,15 @@ def prove(options: argparse.Namespace) -> bool:
     return all(row["stored right"] for row in rows.values())
 
 
+def record(options: argparse.Namespace) -> bool:
+    rows = {}
+    for app in options.apps:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            rows[app] = pool.submit(studio.measure, app, options.model, options.out).result()
+        print(app, rows[app], flush=True)
+    return all(row["replayed"] and not row["coordinates"] for row in rows.values())
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.real_apps", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -112,6 +121,7 @@ def parse() -> argparse.Namespace:
     command.add_argument("--refusal-timeout", type=float, default=1.0, metavar="SECONDS")
     command = commands.add_parser("repeat", parents=[apps, model], help="finished flows, idle and under load")
     command.add_argument("--runs", type=int, default=10)
+    commands.add_parser("studio", parents=[apps, model], help="record through the studio, and replay")
     command = commands.add_parser("clicks", parents=[model], help="the time of a click, beside Playwright's")
     command.add_argument("--clicks", type=int, default=20)
     return parser.parse_args()
@@ -125,7 +135,8 @@ def main() -> None:
         clicks.compare(options.model, options.clicks)
     else:
         options.apps = options.app or DEVELOPMENT
-        sys.exit(not {"first": first, "repeat": repeat, "prove": prove}[options.command](options))
+        commands = {"first": first, "repeat": repeat, "prove": prove, "studio": record}
+        sys.exit(not commands[options.command](options))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,10 @@ _MIDDLE = f"""place => {{
   if (element && !middle()) element.scrollIntoView({{block: "center", behavior: "instant"}});
   return element && middle();
 }}"""
+_DISTANCE = f"""place => {{
+  const box = ({_FIND})(place).getClientRects()[0], middle = box ? box.y + box.height / 2 : 0;
+  return middle < 0 || middle > innerHeight - 10 ? middle - innerHeight / 2 : 0;
+}}"""
 _NOTE_VIEW = """() => {
   window.notedView = [...document.querySelectorAll("*")].map(each => [each, each.scrollLeft, each.scrollTop]);
 }"""
@@ -46,6 +50,11 @@ def middle(screen: Any, place: str) -> tuple[float, float]:
         return box.center.x, box.center.y
     x, y = eventually(lambda: _ask(screen, _MIDDLE, place), _SECONDS)
     return x, y
+
+
+def distance_from_view(screen: Any, place: str) -> float:
+    """How far down a page must be scrolled to have `place` in its middle, or 0 if it is in view."""
+    return 0 if _box(place) else float(screen.evaluate(_DISTANCE, place))
 
 
 def wait_for(screen: Any, place: str) -> None:

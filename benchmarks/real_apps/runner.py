@@ -57,12 +57,12 @@ def run(name: str, settings: Settings) -> Result:
             except (AssertionError, screenlore.ScreenError) as error:
                 print(f"{name}: the run lost its way after step {len(result.steps)}: {error}", flush=True)
                 result.steps += [Verdict("failed", "not run")] * (len(steps) - len(result.steps))
-            result.stored = _judge(name, app, Path(folder))
+            result.stored = is_stored(name, app, Path(folder))
     result.seconds = time.monotonic() - began
     return result
 
 
-def _judge(name: str, app: ModuleType, folder: Path) -> bool:
+def is_stored(name: str, app: ModuleType, folder: Path) -> bool:
     deadline = time.monotonic() + _SAVE_SECONDS
     while time.monotonic() < deadline:
         with suppress(Exception):  # the app may be halfway through writing

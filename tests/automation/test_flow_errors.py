@@ -100,8 +100,8 @@ def test_a_missing_flow_still_writes_junit(cli, tmp_path):
 
 def test_text_stays_as_typed(flow_file):
     flow = read_flow(flow_file("steps:\n- click: No\n- type: 007\n- expect: 12:30\n  within: [0, 0, 9, 9.5]"))
-    assert [step.texts() for _, step in flow.steps] == [["No"], ["007"], ["12:30"]]
-    assert flow.steps[2][1].within == (0, 0, 9, 9.5)
+    assert [entry.step.texts() for entry in flow.entries] == [["No"], ["007"], ["12:30"]]
+    assert flow.entries[2].step.within == (0, 0, 9, 9.5)
 
 
 def test_variables_fill_once_and_those_from_the_environment_are_secret(monkeypatch):

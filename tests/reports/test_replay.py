@@ -23,7 +23,7 @@ def trace():
 
 def test_a_version_1_flow_opens_whole():
     flow = read_flow(SAMPLES / "flow-1.yaml")
-    assert len({step.name for _, step in flow.steps}) == 22
+    assert len({entry.step.name for entry in flow.entries}) == 22
     assert flow.settings.model_fields_set >= {
         "launch",
         "viewport",

@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,10 +15,20 @@ from PIL import Image
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import InputError, TargetAbsent, TargetAmbiguous
 from screenlore.core.geometry import parse_point
+from screenlore.core.keys import parse_chord
 from screenlore.core.limits import MAX_TASK_CHARS
 
-# Words, or a crop of the thing: a path that is no str, or a Pillow image.
-Wanted: TypeAlias = str | os.PathLike[str] | Image.Image
+
+@dataclass(frozen=True)
+class Crop:
+    """A picture of a target, and where it stands among others like it, as in "right of Washer"."""
+
+    image: str | os.PathLike[str] | Image.Image
+    where: str = ""
+
+
+# Words, or a crop of the thing: a path that is no str, a Pillow image or a Crop.
+Wanted: TypeAlias = str | os.PathLike[str] | Image.Image | Crop
 Pointable: TypeAlias = Wanted | LocateAnswer | Match | Sequence[float]
 
 _SETTINGS = dict.fromkeys(("checked", "on", "true"), True) | dict.fromkeys(
@@ -49,6 +60,19 @@ def setting_of(value: object) -> bool | float:
     raise InputError(f"Cannot set a control to {value!r}. Give checked, unchecked or a number.")
 
 
+def modifiers_of(value: str | None) -> tuple[str, ...]:
+    keys = parse_chord(text_of(value)) if value else ()
+    if not set(keys) <= {"Alt", "Control", "Meta", "Shift"}:
+        raise InputError(f"{value!r} is not a modifier. Use Ctrl, Shift, Alt or Meta, as in Ctrl+Shift.")
+    return keys
+
+
+def png_path(value: str | os.PathLike[str]) -> Path:
+    if (path := Path(value)).suffix.lower() != ".png":
+        raise InputError(f"A stored picture is a PNG file, which {path.name} is not. Name one.")
+    return path
+
+
 def task_of(value: object) -> str:
     if not 0 < len(task := text_of(value).strip()) <= MAX_TASK_CHARS:
         raise InputError(
@@ -73,6 +97,8 @@ def match_of(place: LocateAnswer | Match | Sequence[float]) -> Match:
 
 
 def describe_place(place: Pointable) -> str:
+    if isinstance(place, Crop):
+        return describe_place(Path(place.image) if isinstance(place.image, str) else place.image)
     if isinstance(place, os.PathLike | Image.Image):
         return Path(place).name if isinstance(place, os.PathLike) else "the image"
     return str(place.matches[0] if isinstance(place, LocateAnswer) and place else place)

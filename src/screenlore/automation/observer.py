@@ -6,13 +6,15 @@ import math
 import textwrap
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from screenlore.automation.input import Input
 from screenlore.automation.secrets import Secrets
 from screenlore.automation.trace.evidence import Evidence
-from screenlore.core.answers import LocateAnswer, Span
+from screenlore.core.answers import Answer, LocateAnswer, Span
 from screenlore.core.errors import InputError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
@@ -21,6 +23,7 @@ from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Locate, NextAction, Read, Request
 from screenlore.core.tree import Tree
 from screenlore.models.base import Model, wants_tree
+from screenlore.models.builtin.model import SceneModel
 from screenlore.models.builtin.tree import has_lines
 from screenlore.models.members import leaves
 from screenlore.models.spec import BUILT_IN, built_in
@@ -70,9 +73,23 @@ class Observer:
     ) -> None:
         self._screen, self._input, self._secrets, self._evidence = screen, input, secrets, evidence
         self.model, self.finder, self.icons = model, finder or model, icons
-        # Steps read text and states themselves, with the finder if it is built in.
-        self.reader = built_in(self.finder.name if is_rule_based(self.finder) else "auto")
+        self._on_answer: Callable[[Model, Request[Any], Answer], None] = lambda *_: None
         self._trees = TreeReader(screen)
+
+    @property
+    def reader(self) -> SceneModel:
+        """Steps read text and states themselves, with the finder if it is built in."""
+        return built_in(self.finder.name if is_rule_based(self.finder) else "auto")
+
+    @contextmanager
+    def lent(self, finder: Model, on_answer: Callable[[Model, Request[Any], Answer], None]) -> Iterator[None]:
+        """For the length of a task, which has eyes of its own and counts what its models use."""
+        usual = self.finder, self._on_answer
+        self.finder, self._on_answer = finder, on_answer
+        try:
+            yield
+        finally:
+            self.finder, self._on_answer = usual
 
     def prefetch_tree(self, picture: Picture) -> None:
         """Start reading the tree in the background, while OCR runs."""
@@ -99,7 +116,7 @@ class Observer:
     def scene(self, frame: Frame) -> Scene:
         tree = self.tree_of(frame.picture)
         with self._evidence().timing("looking"):
-            return self.reader.scene(frame.picture, tree)
+            return self.reader.scene(frame.picture, tree, self.icons)
 
     def text_on(self, frame: Frame) -> Sequence[Span]:
         """The text of the current screen."""
@@ -136,7 +153,9 @@ class Observer:
                 picture, tree = self._secrets.cover(picture), tree and self._secrets.scrub_tree(tree)
             if region:
                 picture, tree = picture.crop(region), tree and tree.cropped(region)
-            return model.answer(replace(request, image=picture, tree=tree, icons=icons))
+            answer = model.answer(replace(request, image=picture, tree=tree, icons=icons))
+        self._on_answer(model, request, answer)
+        return answer
 
     def _refuse_secret_words(self, request: Request[AnswerT], model: Model) -> None:
         words = getattr(request, "query", None) or getattr(request, "question", "")

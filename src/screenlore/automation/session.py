@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
 from PIL import Image
 
-from screenlore.automation.agent.flow_recorder import FlowRecorder
 from screenlore.automation.agent.options import (
     DEFAULT_SECONDS,
     DEFAULT_STEPS,
@@ -23,37 +23,48 @@ from screenlore.automation.agent.options import (
 from screenlore.automation.agent.result import TaskResult
 from screenlore.automation.agent.step import run_task_step
 from screenlore.automation.arguments import (
+    Crop,
     Pointable,
     Wanted,
     describe_place,
     match_of,
+    modifiers_of,
+    png_path,
     setting_of,
     task_of,
     text_of,
     words_of,
 )
+from screenlore.automation.assertions.pictures import expect_image
 from screenlore.automation.assertions.states import ControlState, check_answer, expect_state
 from screenlore.automation.assertions.text import DEFAULT_HOLD, Expectations
+from screenlore.automation.assertions.values import expect_value
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
+from screenlore.automation.flows.recorder import FlowRecorder
 from screenlore.automation.locator.actionability import TO_POINT, wait_for
 from screenlore.automation.locator.regions import Region, Within
 from screenlore.automation.locator.target import Locator
 from screenlore.automation.safety.policy import Policy, terminal_question
 from screenlore.automation.secrets import MASK, sounds_secret
 from screenlore.automation.steps import choosing, gestures
+from screenlore.automation.steps.downloads import Downloads
 from screenlore.automation.steps.keyboard import Typing
 from screenlore.automation.steps.reading import read_value
+from screenlore.automation.steps.tables import read_table
 from screenlore.automation.steps.toggles import set_toggle
 from screenlore.automation.trace.evidence import Evidence
 from screenlore.automation.trace.writer import Trace
 from screenlore.core import actions
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.errors import ScreenError, ScreenloreError, StepFailed
+from screenlore.core.geometry import parse_box, parse_point
 from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
+from screenlore.core.tables import Table
 from screenlore.core.tree import Tree
 from screenlore.models.loading import ModelLike
+from screenlore.query.listing import Listing, NamedElement
 from screenlore.screens.browser.urls import page_url
 from screenlore.watching.event import Event
 from screenlore.watching.watcher import Watcher
@@ -80,6 +91,8 @@ class Session:
         self._scroll = scroll
         self._writes_replay = writes_replay
         self._expectations = Expectations(context)
+        self._downloads = Downloads(context, trace.folder and trace.folder / "downloads")
+        self._waits_for_targets = True  # a model is told at once what a still screen lacks
         self._in_secret_field = False
         self._closed = False
 
@@ -112,26 +125,63 @@ class Session:
         return self._context.watcher
 
     def click(
-        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+        self,
+        target: Pointable,
+        *,
+        modifiers: str | None = None,
+        offset: Sequence[float] | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+        force: bool = False,
     ) -> Match:
-        return self._click("click", target, within, timeout, actions.Click(), force)
+        """Click a target, or `offset` (dx, dy) pixels from it, with `modifiers` such as "Ctrl+Shift" held."""
+        return self._click("click", actions.Click(), target, modifiers, offset, within, timeout, force)
 
     def double_click(
-        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+        self,
+        target: Pointable,
+        *,
+        modifiers: str | None = None,
+        offset: Sequence[float] | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+        force: bool = False,
     ) -> Match:
-        return self._click("double_click", target, within, timeout, actions.Click(count=2), force)
+        """Click a target twice."""
+        return self._click(
+            "double_click", actions.Click(count=2), target, modifiers, offset, within, timeout, force
+        )
 
     def right_click(
-        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+        self,
+        target: Pointable,
+        *,
+        modifiers: str | None = None,
+        offset: Sequence[float] | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+        force: bool = False,
     ) -> Match:
-        return self._click("right_click", target, within, timeout, actions.Click(button="right"), force)
+        """Click a target with the right button."""
+        return self._click(
+            "right_click", actions.Click(button="right"), target, modifiers, offset, within, timeout, force
+        )
 
     def hover(
-        self, target: Pointable, *, within: Within = None, timeout: float | None = None, force: bool = False
+        self,
+        target: Pointable,
+        *,
+        offset: Sequence[float] | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+        force: bool = False,
     ) -> Match:
+        """Move the pointer on to a target."""
         with self._step("hover", describe_place(target), timeout) as deadline:
-            place = self._place(target, within)
-            match = gestures.point_at(self._context, place, deadline, () if force else TO_POINT)
+            match = gestures.point_at(
+                self._context, self._place(target, within), deadline, () if force else TO_POINT
+            )
+            match = gestures.moved_by(self._context, match, parse_point(offset) if offset else None)
             self._context.input.act(actions.Hover(match.point))
             return match
 
@@ -236,14 +286,22 @@ class Session:
         direction: str = "down",
         *,
         pixels: float | None = None,
+        over: str | None = None,
         within: Within = None,
         timeout: float | None = None,
     ) -> None:
-        """Scroll "down", "up", "left" or "right", by most of a page unless `pixels` is given."""
+        """Scroll "down", "up", "left" or "right", by most of a page unless `pixels` is given.
+
+        `over` names something in the pane that is to scroll.
+        """
         with self._step("scroll", direction, timeout) as deadline:
-            gestures.scroll(self._context, direction, pixels, Region.of(self._context, within), deadline)
+            pane = self._locator(over, within) if over else None
+            gestures.scroll(
+                self._context, direction, pixels, Region.of(self._context, within), pane, deadline
+            )
 
     def scroll_to(self, target: str, *, within: Within = None, timeout: float | None = None) -> Match:
+        """Scroll until a target shows."""
         with self._step("scroll_to", target, timeout) as deadline:
             locator = Locator(words_of(target), Region.of(self._context, within))
             return wait_for(self._context, locator, deadline, TO_POINT).match
@@ -286,7 +344,62 @@ class Session:
         with self._step("expect_state", f"{target} is {state}", timeout) as deadline:
             return expect_state(self._context, self._locator(target, within), state, deadline)
 
+    def expect_value(
+        self, target: str, *, equals: str, within: Within = None, timeout: float | None = None
+    ) -> None:
+        """Wait until the value of a label, a field or a table's cell is `equals`."""
+        if sounds_secret(words_of(target)):
+            self._context.secrets.add(text_of(equals))
+        with self._step("expect_value", f'{target} is "{equals}"', timeout) as deadline:
+            expect_value(self._context, target, text_of(equals), Region.of(self._context, within), deadline)
+
+    def expect_image(
+        self,
+        image: str | os.PathLike[str],
+        *,
+        ignore: Sequence[str | Sequence[float]] = (),
+        update: bool = False,
+        within: Within = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Wait until the screen looks like the PNG file `image`, but for what moves by itself.
+
+        `ignore` leaves out more: targets, or boxes. With `update`, the screen is stored as that picture.
+        """
+        with self._step("expect_image", Path(image).name, timeout) as deadline:
+            left_out = [
+                self._locator(each, None) if isinstance(each, str) else parse_box(each)
+                for each in ([ignore] if isinstance(ignore, str) else ignore)
+            ]
+            region = Region.of(self._context, within)
+            expect_image(self._context, png_path(image), region, left_out, deadline, update=update)
+
+    def shows(
+        self, text: str, *, within: Within = None, timeout: float | None = None, hold: float = DEFAULT_HOLD
+    ) -> bool:
+        """Whether a text or a target is on the screen, or comes within `hold` seconds of the last action."""
+        with self._step("if", f"{text} shows", timeout) as deadline:
+            answer = self._expectations.shows(
+                words_of(text), Region.of(self._context, within), deadline, hold
+            )
+            self._context.evidence.outcome = "yes" if answer else "no"
+            return answer
+
+    def wait_for_download(
+        self, named: str = "*", *, folder: str | os.PathLike[str] | None = None, timeout: float | None = None
+    ) -> Path:
+        """Wait until a file that the last action set off is whole. `named` may hold wildcards.
+
+        Unless the browser is our own, the file is awaited in `folder`, which by default is ~/Downloads.
+        """
+        with self._step("wait_for_download", named, timeout) as deadline:
+            self._context.evidence.frame = self._context.waiter.last_seen
+            path = self._downloads.wait_for(words_of(named), Path(folder) if folder else None, deadline)
+            self._context.evidence.outcome = path.name
+            return path
+
     def wait_until_gone(self, text: str, *, within: Within = None, timeout: float | None = None) -> None:
+        """Wait until `text` has left the screen."""
         with self._step("wait_until_gone", text, timeout) as deadline:
             self._expectations.gone(words_of(text), Region.of(self._context, within), deadline)
 
@@ -319,6 +432,31 @@ class Session:
             self._context.evidence.outcome = value
             return value
 
+    def table(
+        self,
+        query: str | None = None,
+        *,
+        scroll: bool | None = None,
+        within: Within = None,
+        timeout: float | None = None,
+    ) -> Table:
+        """The table that `query` names by its title or by any text in it, or else the largest.
+
+        It is scrolled to both ends and back. `timeout` is for each page.
+        """
+        with self._step("table", query or "", timeout) as deadline:
+            region, scroll = Region.of(self._context, within), self._scroll if scroll is None else scroll
+            table = read_table(self._context, query, region, deadline, scroll=scroll)
+            self._context.evidence.outcome = f"{len(table.rows)} rows"
+            return table
+
+    def elements(self, *, within: Within = None, timeout: float | None = None) -> list[NamedElement]:
+        """What is on the ready screen, in reading order, each with a name that finds it alone."""
+        with self._step("elements", "", timeout) as deadline:
+            frame, area = Region.of(self._context, within).when_ready(self._context, deadline)
+            named = Listing(self._context.observer.scene(frame)).all()
+            return [each for each in named if not area or area.contains(each.point)]
+
     def find(self, target: str, *, within: Within = None, timeout: float | None = None) -> LocateAnswer:
         """Search the ready screen once, with no scrolling or retry. Absence is an answer, not an error."""
         with self._step("find", target, timeout) as deadline:
@@ -343,15 +481,19 @@ class Session:
         max_steps: int = DEFAULT_STEPS,
         timeout: float = DEFAULT_SECONDS,
         max_tokens: int | None = None,
+        files: str | os.PathLike[str] | None = None,
         save: str | os.PathLike[str] | None = None,
     ) -> TaskResult:
         """Have a model, by default the session's, carry out `task`. The result is false unless it is done.
 
         Before it pays, deletes or sends, `ask(question)` must say yes; by default the terminal is asked.
         The model types each of `secrets` as ${name}. With `save`, a task that is done becomes that flow.
+        A planner may upload what is in the folder `files`.
         """
         sites = [allow] if isinstance(allow, str) else allow
-        policy = Policy(sites, yes, dry_run, ask or terminal_question(), secrets or {})
+        policy = Policy(
+            sites, yes, dry_run, ask or terminal_question(), secrets or {}, Path(files) if files else None
+        )
         models = AgentModels.load(model or self._context.observer.model, eyes, planner, verifier)
         task_options = TaskOptions(models, Budget(max_steps, timeout, max_tokens), policy)
         result = self._do(task, task_options, save=Path(save) if save else None)
@@ -380,9 +522,12 @@ class Session:
     ) -> TaskResult:
         """Like `do`, but a failure of a model or of the screen is returned in the result."""
         self._require_open()
-        result = run_task_step(
-            self._context, self._trace, task_of(task), task_options, self._timeout, recorder, save
+        # A planner's steps are turns of this one, so they go to no trace of their own.
+        untraced = Trace(None, self._context.secrets, name="", screen="", model="")
+        inner = Session(
+            self._context, untraced, timeout=self._timeout, scroll=self._scroll, writes_replay=False
         )
+        result = run_task_step(inner, self._trace, task_of(task), task_options, recorder, save)
         return replace(result, report=self._trace.finish()) if self._writes_replay else result
 
     def _require_open(self) -> None:
@@ -392,29 +537,42 @@ class Session:
     def _click(
         self,
         name: str,
+        how: actions.Click,
         target: Pointable,
+        modifiers: str | None,
+        offset: Sequence[float] | None,
         within: Within,
         timeout: float | None,
-        how: actions.Click,
         force: bool,
     ) -> Match:
         with self._step(name, describe_place(target), timeout) as deadline:
-            match = gestures.click(self._context, self._place(target, within), how, deadline, force=force)
+            place, held, moved = (
+                self._place(target, within),
+                modifiers_of(modifiers),
+                parse_point(offset) if offset else None,
+            )
+            match = gestures.click(self._context, place, how, deadline, force=force, held=held, offset=moved)
             self._in_secret_field = (
                 isinstance(target, str) and sounds_secret(target) and match.kind != "button"
             )
             return match
 
     def _place(self, target: Pointable, within: Within) -> Locator | Match:
-        if isinstance(target, str | os.PathLike | Image.Image):
+        if isinstance(target, str | os.PathLike | Image.Image | Crop):
             return self._locator(target, within)
         return match_of(target)
 
     def _locator(self, wanted: Wanted, within: Within, *, wants_field: bool = False) -> Locator:
-        region = Region.of(self._context, within)
-        if isinstance(wanted, os.PathLike | Image.Image):
-            return Locator(describe_place(wanted), region, scroll=self._scroll, example=load_image(wanted))
-        return Locator(words_of(wanted), region, wants_field, self._scroll)
+        locator = partial(
+            Locator,
+            region=Region.of(self._context, within),
+            scroll=self._scroll,
+            waits=self._waits_for_targets,
+        )
+        if isinstance(wanted, os.PathLike | Image.Image | Crop):
+            crop = wanted if isinstance(wanted, Crop) else Crop(wanted)
+            return locator(describe_place(crop), example=load_image(crop.image), where=crop.where)
+        return locator(words_of(wanted), wants_field=wants_field)
 
     @contextmanager
     def _step(self, action: str, detail: str, timeout: float | None) -> Iterator[Deadline]:

@@ -45,6 +45,28 @@ AllowOption = Annotated[
         "--allow", metavar="SITE", help="A site that a model may open, besides the first. Repeatable."
     ),
 ]
+FilesOption = Annotated[
+    Path | None, typer.Option("--files", metavar="FOLDER", help="A folder whose files a model may upload.")
+]
+SecretOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--secret",
+        metavar="NAME",
+        help="An environment variable that the flow may send anywhere. Repeatable.",
+    ),
+]
+AllowLaunchOption = Annotated[bool, typer.Option("--allow-launch", help="Let the flow start its program.")]
+AllowOutsideOption = Annotated[
+    bool, typer.Option("--allow-outside", help="Let the flow use files from outside its folder.")
+]
+FlowScreenOption = Annotated[
+    str | None, typer.Option("--screen", metavar="SCREEN", help="In place of the flow's.")
+]
+FlowViewportOption = Annotated[
+    str | None, typer.Option("--viewport", metavar="WxH", help="The browser's size.")
+]
+FlowScaleOption = Annotated[float | None, typer.Option("--scale", help="The browser's device scale.")]
 
 _MARKS = {"passed": "ok", "refused": "held", "failed": "FAILED"}
 _OUTCOME_CHARS = 80

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -58,3 +58,21 @@ DrawOption = Annotated[
 IconsOption = Annotated[
     Path | None, typer.Option("--icons", metavar="FOLDER", help="The app's icons, from screenlore learn.")
 ]
+SourceArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="IMAGE_OR_SCREEN", help="An image, a URL, an HTML file, cdp:ADDRESS, desktop or android."
+    ),
+]
+ReaderOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model", "-m", metavar="MODEL", help="auto (the default), builtin for pixels only, or tree."
+    ),
+]
+
+
+def browser_keywords(viewport: str, scale: float, storage_state: Path | None) -> dict[str, Any]:
+    """Those that were set."""
+    given = {"viewport": viewport, "scale": scale, "storage_state": storage_state}
+    return {key: value for key, value in given.items() if value not in ("1280x800", 1.0, None)}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
+import threading
 import traceback
 from pathlib import Path
 from typing import Any
@@ -39,3 +41,11 @@ def print_traceback(error: BaseException) -> None:
 
 def print_json(value: Any) -> None:
     print_result(json.dumps(value, ensure_ascii=False))
+
+
+def open_in_browser(url: str) -> None:
+    import webbrowser
+
+    # With no display, a text browser would take over the terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from screenlore.core.errors import InputError
@@ -54,8 +54,14 @@ class Sheet:
     """
 
     def __init__(
-        self, path: Path, lines: Sequence[str], known: Collection[str], numeric: Collection[str] = ()
+        self,
+        path: Path,
+        lines: Sequence[str],
+        known: Collection[str],
+        numeric: Collection[str] = (),
+        key_of: Callable[[str], str] = lambda heading: re.sub(r"[\s-]+", "_", heading.lower()),
     ) -> None:
+        self._key_of = key_of
         self._path, self._lines, self._known, self._numeric = path, lines, known, numeric
         candidates = [
             (index, delimiter, next(csv.reader([line[:10_000].rstrip()], delimiter=delimiter)))
@@ -104,7 +110,7 @@ class Sheet:
 
     def _keys(self, headings: list[str]) -> list[str]:
         plain = [heading.strip().strip('"') for heading in headings]
-        keys = [re.sub(r"[\s-]+", "_", heading.lower()) for heading in plain]
+        keys = list(map(self._key_of, plain))
         return [key if key in self._known else heading for key, heading in zip(keys, plain, strict=True)]
 
     def _error(self, index: int, message: str) -> InputError:

@@ -65,6 +65,14 @@ def _error(path: Path, line: int, message: str) -> InputError:
     return InputError(f"{path}, line {line}: {message}")
 
 
+def _goes_on_with_number(earlier: yaml.Node, key: yaml.Node, value: yaml.Node) -> bool:
+    """In `{equals: $1,240.50}`, YAML ends the value at the comma, and takes the rest for a key."""
+    if not all(isinstance(node, yaml.ScalarNode) and not node.style for node in (earlier, key, value)):
+        return False
+    is_adjacent = key.start_mark.index == earlier.end_mark.index + 1 and not value.value
+    return bool(is_adjacent and earlier.value[-1:].isdigit() and key.value[:1].isdigit())
+
+
 class _Alias(yaml.Node):
     """An alias, whose `value` is the node that it names."""
 
@@ -123,8 +131,12 @@ class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
             return self._text(node)
         if isinstance(node, yaml.SequenceNode):
             return [self._value(item, (*place, index), alias) for index, item in enumerate(node.value)]
-        mapping = {}
-        for key, value in node.value:
+        mapping: dict[str, Any] = {}
+        for (key, value), (_, earlier) in zip(node.value, [(None, None), *node.value], strict=False):
+            if earlier and _goes_on_with_number(earlier, key, value):
+                mapping[next(reversed(mapping))] += f",{self._text(key)}"
+                value.value, value.end_mark = key.value, key.end_mark  # more digits may follow
+                continue
             if not isinstance(key, yaml.ScalarNode):
                 raise self._fail(key, "a key must be plain text. If this is a value, quote it.")
             if (name := self._text(key)) in mapping:

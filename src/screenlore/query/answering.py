@@ -41,7 +41,7 @@ def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, SearchResult]:
     learnt = learnt_guesses(request.query, scene.icons()) if scene.icons and request.icons else []
     meant = [*learnt, *(guess.element for guess in ranked[:_MOST_NEAREST] if guess.odds > _LEAST_ODDS)]
     nearest = [
-        *(_match(_as_hit(each), 0) for each in meant),
+        *(match_of(_as_hit(each)) for each in meant),
         *_spelt_alike(request.query, scene, search.passed_over),
     ]
     return LocateAnswer(
@@ -71,10 +71,10 @@ def hangs_on_colour(query: str, look: Callable[[], Scene]) -> bool:
 
 
 def _matches(result: SearchResult) -> tuple[Match, ...]:
-    return tuple(_match(hit, _SCORES.get(result.fit, _LEAST_SCORE)) for hit in result.hits)
+    return tuple(match_of(hit, _SCORES.get(result.fit, _LEAST_SCORE)) for hit in result.hits)
 
 
-def _match(hit: Hit, score: float) -> Match:
+def match_of(hit: Hit, score: float = 0) -> Match:
     element, span = hit.element, hit.span
     is_stated = element.source == "tree" and bool(element.name) and element.kind in PRESSABLE
     if element.kind == "button" or is_stated:
@@ -112,7 +112,7 @@ def _spelt_alike(query: str, scene: Scene, passed_over: list[Hit]) -> list[Match
     passed_over = [
         replace(hit, span=hit.element.names[0]) if hit.fit == Fit.PART else hit for hit in passed_over
     ]
-    found = [_match(hit, 0) for hit in sorted(passed_over, key=lambda hit: -hit.fit)]
+    found = [match_of(hit) for hit in sorted(passed_over, key=lambda hit: -hit.fit)]
     have = {hit.span.text.lower() for hit in passed_over}
     missing = sorted(
         (label for label in labels_in(query) if label.lower() not in have),

@@ -12,8 +12,10 @@ from screenlore.core.layout import distance, in_reading_order, in_rows, level, s
 from screenlore.core.requests import Ask
 from screenlore.query.answering import USE_A_VLM, count
 from screenlore.query.elements import FIELDS, WORDLESS, Scene
+from screenlore.query.engine import Search
 from screenlore.query.parse import PART
 from screenlore.query.phrases import phrase, tidy
+from screenlore.query.tables import SeenTable, chosen_table, tables_of
 from screenlore.query.text import find_text
 from screenlore.query.titles import Titles, seen_titles, title_parts
 from screenlore.query.values import labelled_value
@@ -188,3 +190,9 @@ def _crossing(labels: Sequence[str], spans: Sequence[Span]) -> str:
         if not span.box.contains(side.box.center)
     )
     return next(cells, "")
+
+
+def table_in(scene: Scene, query: str | None) -> SeenTable | None:
+    """The table that holds or stands under the text `query`, or else the largest."""
+    named = None if query is None else [hit.box for hit in Search(scene, every=True).run(query).hits]
+    return chosen_table([table for table in tables_of(scene) if table.text()], named)

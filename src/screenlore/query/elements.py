@@ -15,6 +15,7 @@ from screenlore.core.answers import Match, Span
 from screenlore.core.geometry import Box, Size
 from screenlore.core.layout import HeightIndex, in_reading_order
 from screenlore.core.roles import Kind
+from screenlore.core.tables import Grid
 from screenlore.core.tree import State
 from screenlore.query.text import Passage, lines_of
 
@@ -23,6 +24,7 @@ TOGGLES: frozenset[Kind] = frozenset({"checkbox", "radio", "switch"})
 CONTAINERS: frozenset[Kind] = frozenset({"group", "row"})
 WORDLESS: frozenset[Kind] = CONTAINERS | {"icon"}  # their names are not drawn
 PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
+_SURE_OF_A_CHARACTER = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +102,14 @@ class Element:
         return self.kind in PRESSABLE - TOGGLES and bool(self.name) and not self.label
 
     @property
+    def is_speck(self) -> bool:
+        """Whether its text is more likely an icon or a smudge that was read as a character or two."""
+        if self.source != "pixels" or not self.label or self.kind not in ("text", "heading", "link", "item"):
+            return False
+        is_sign = len(self.text) == 1 and not self.text.isalnum() and self.text not in "-–—$€£%?"
+        return is_sign or (len(self.text) <= 2 and (self.label.score or 0) < _SURE_OF_A_CHARACTER)
+
+    @property
     def is_named_field(self) -> bool:
         """A tree names a field by its label. From pixels, a field's text is what it holds."""
         return self.kind in FIELDS and self.source == "tree" and bool(self.names)
@@ -129,7 +139,7 @@ class Meanings(Protocol):
 class Scene:
     """`panel_around` gives the card, dialog or row that a box is part of. `icons` and `meanings` take time.
 
-    `same_style` says whether the text in two boxes has one colour, size and weight.
+    `same_style` says whether the text in two boxes has one colour, size and weight. `grids` are its tables.
     """
 
     size: Size
@@ -138,6 +148,7 @@ class Scene:
     icons: Callable[[], Sequence[Element]] | None = None
     same_style: Callable[[Box, Box], bool] = lambda first, second: True
     meanings: Meanings | None = None
+    grids: Callable[[], Sequence[Grid]] = tuple
 
     def shown(self) -> Scene:
         """Less what a tree lists under a cover through which the pixels do not show it."""
@@ -151,7 +162,12 @@ class Scene:
             return [element for element in elements if region.contains(element.text_box.center)]
 
         icons = self.icons
-        return replace(self, elements=inside(self.elements), icons=icons and (lambda: inside(icons())))
+        return replace(
+            self,
+            elements=inside(self.elements),
+            icons=icons and (lambda: inside(icons())),
+            grids=lambda: [grid for grid in self.grids() if grid.box.overlaps(region)],
+        )
 
     @cached_property
     def spans(self) -> list[Span]:

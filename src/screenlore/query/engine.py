@@ -15,6 +15,7 @@ from screenlore.query.labels import Fit, Hit, find_label, stands_alone
 from screenlore.query.paraphrase import find_paraphrase, says_all_of
 from screenlore.query.parse import DEEPEST_ANCHOR, Target, icon_readings, readings
 from screenlore.query.relations import in_region, nearest, related
+from screenlore.query.tables import Cell, cell_at_address, cells_in_rows
 
 _FIELD_TIE = 2.5  # in the costs of `field_of`
 _ALONG_A_FIELD = ("right", "row", "beside", "inside")
@@ -47,7 +48,10 @@ class Search:
 
     def run(self, query: str, depth: int = 0) -> SearchResult:
         """Text comes first. An icon is taken where the query asks for one, or no label will do."""
+        self.passed_over = self.passed_over if depth else []
         written = self._best_of(readings(query), depth)
+        if written.fit < Fit.ALIKE and (cells := self.cells(query, depth)):
+            return SearchResult([cell.as_hit() for cell in cells], Fit.ALIKE)
         if self._scene.icons is None or (self._wants_field and not depth):
             return written
         drawn = icon_readings(query)
@@ -59,6 +63,21 @@ class Search:
             drawn = [target for target in drawn if target.kind == "icon" or not target.states]
         pictured = self._best_of([target for target in drawn if target.kind in _DRAWN_KINDS], depth)
         return pictured if pictured.hits else written
+
+    def cells(self, query: str, depth: int = 0) -> list[Cell]:
+        """The cells of a table that the query names, as in "Price in the row of Washer" or "cell D5"."""
+        if cell := cell_at_address(query, self._scene):
+            return [cell]
+        for target in readings(query) if depth < DEEPEST_ANCHOR else ():
+            if (
+                target.label
+                and [relation for relation, _ in target.relations] == ["row"]
+                and not target.states
+            ):
+                anchors = self._anchor(target.relations[0][1], depth + 1).hits
+                if anchors and (cells := list(cells_in_rows(target.label, anchors, self._scene))):
+                    return cells if target.ordinal is None else []
+        return []
 
     def _best_of(self, targets: Sequence[Target], depth: int) -> SearchResult:
         best = SearchResult()

@@ -14,9 +14,11 @@ from screenlore.core.errors import TargetAbsent, TargetAmbiguous
 from screenlore.core.geometry import Box
 from screenlore.core.layout import level, shared_width
 from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Scene
+from screenlore.query.engine import Search
 from screenlore.query.labels import Fit, find_label
 from screenlore.query.parse import PART
 from screenlore.query.phrases import phrase, tidy
+from screenlore.query.tables import Cell
 from screenlore.query.text import nearest_text
 from screenlore.query.vocabulary import COMMANDS
 
@@ -34,6 +36,8 @@ class _NoValue(Exception):
 
 def labelled_value(scene: Scene, label: str) -> Span:
     """An empty field gives empty text. Where the value cannot be told, it raises a StepFailed."""
+    if cells := Search(scene.shown(), exact=True).cells(label):
+        return _cell_value(label, cells)
     is_part, wanted = (
         label.startswith(PART),
         tidy(label.removeprefix(PART)).strip(_LABEL_PUNCTUATION) or label,
@@ -69,6 +73,15 @@ def labelled_value(scene: Scene, label: str) -> Span:
         listed = ", ".join(map(repr, texts[:5]))
         raise TargetAmbiguous(f'"{label}" labels several values: {listed}.\nNarrow the step with within.')
     return best[0]
+
+
+def _cell_value(label: str, cells: Sequence[Cell]) -> Span:
+    if len(cells) > 1:
+        listed = ", ".join(repr(cell.value) for cell in cells[:5])
+        raise TargetAmbiguous(
+            f'"{label}" names several cells: {listed}.\nName the row by another of its cells.'
+        )
+    return Span(cells[0].value, cells[0].box)
 
 
 def _less_struck_text(element: Element) -> Element:
@@ -168,7 +181,7 @@ class _Layout:
         if right and self._heads_columns(right, below):
             if below and self._goes_on(below):
                 raise _NoValue(
-                    'heads a column. Read one row with within, or find its cell with "text right of …".'
+                    'heads a column. Read one row with within, or name its cell with "… in the row of …".'
                 )
             right = None
         elif below and right and below.is_input and not right.is_input and self._is_label(right):

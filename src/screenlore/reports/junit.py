@@ -8,12 +8,23 @@ from xml.etree import ElementTree
 from screenlore.core.files import Record
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 _FAILURE_KINDS = ("absent", "ambiguous", "not_actionable", "unmet", "not_done")
 
 
-def render_junit(result: Record) -> str:
-    """`result` is the JSON of `screenlore run`."""
+def render_junit(*results: Record) -> str:
+    """Each result is the JSON of one flow's run."""
     root = ElementTree.Element("testsuites")
+    for result in results:
+        _add_suite(root, result)
+    for total, tag in _TOTALS.items():
+        for element in (root, *root):
+            element.set(total, str(len(element.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _add_suite(root: ElementTree.Element, result: Record) -> None:
     suite = _add(root, "testsuite", name=result["name"], time=result["seconds"])
 
     def add_case(name: str, seconds: float = 0.0, error: Record | None = None) -> ElementTree.Element:
@@ -33,16 +44,6 @@ def render_junit(result: Record) -> str:
         add_case("the flow", error=result["error"])
     for number, step in enumerate(result["not_run"], len(result["steps"]) + 1):
         _add(add_case(f"{number}. {step['action']}"), "skipped", message="The flow ended before it.")
-    for total, tag in {
-        "tests": "testcase",
-        "failures": "failure",
-        "errors": "error",
-        "skipped": "skipped",
-    }.items():
-        for element in (root, suite):
-            element.set(total, str(len(suite.findall(f".//{tag}"))))
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
 def _add(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:

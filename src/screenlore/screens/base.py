@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from screenlore.core.actions import Action, Platform
@@ -96,6 +97,25 @@ class HasPage(Protocol):
 
     def undrawn_texts(self, since: float) -> Sequence[str]:
         """Texts that came and went from `since` on, while the browser was too busy to draw them."""
+
+
+class Download(NamedTuple):
+    """A file that is being saved. It has a `path` once it is whole, or else a `failure`."""
+
+    name: str
+    began: float
+    path: Path | None = None
+    failure: str = ""
+
+
+@runtime_checkable
+class HasDownloads(Protocol):
+    """A browser. Unless it `keeps_downloads` for us, they go wherever its user has set them to."""
+
+    @property
+    def keeps_downloads(self) -> bool: ...
+
+    def downloads(self) -> Sequence[Download]: ...
 
 
 def request_frame(screen: Screen) -> bool:

@@ -46,7 +46,7 @@ def find(
         raise InputError(
             'Say what to look for in one way: in words, as in "Save button", or --like CROP.png.'
         )
-    picture, listed, learnt = load_image(image), _load_tree(tree), load_icons(icons)
+    picture, listed, learnt = load_image(image), load_tree(tree), load_icons(icons)
     if every:
         return _find_every(Count(picture, query, tree=listed, icons=learnt), load_model(model))
     request = Locate(picture, query, tree=listed, icons=learnt)
@@ -66,7 +66,7 @@ def _find_every(request: Count, model: Model) -> LocateAnswer:
 
 def read(image: ImageLike, *, model: ModelLike = None, tree: TreeLike = None) -> ReadAnswer:
     """The text in `image`, in reading order."""
-    request = Read(load_image(image), tree=_load_tree(tree))
+    request = Read(load_image(image), tree=load_tree(tree))
     return load_model(model).answer(request)
 
 
@@ -74,17 +74,17 @@ def count(
     image: ImageLike, query: str, *, model: ModelLike = None, tree: TreeLike = None, icons: IconsLike = None
 ) -> CountAnswer:
     """How many things in `image` fit `query`."""
-    request = Count(load_image(image), query, tree=_load_tree(tree), icons=load_icons(icons))
+    request = Count(load_image(image), query, tree=load_tree(tree), icons=load_icons(icons))
     return load_model(model).answer(request)
 
 
 def ask(image: ImageLike, question: str, *, model: ModelLike = None, tree: TreeLike = None) -> TextAnswer:
     """A model's answer, in words, to a question about `image`."""
-    request = Ask(load_image(image), question, tree=_load_tree(tree))
+    request = Ask(load_image(image), question, tree=load_tree(tree))
     return load_model(model).answer(request)
 
 
-def _load_tree(tree: TreeLike) -> Tree | None:
+def load_tree(tree: TreeLike) -> Tree | None:
     if tree is None or isinstance(tree, Tree):
         return tree
     return Tree.from_json(dict(tree)) if isinstance(tree, Mapping) else read_tree(Path(tree))

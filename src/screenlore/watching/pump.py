@@ -98,6 +98,11 @@ class Pump(Generic[DetectorT]):
             arrived = self._wait(lambda: self._frame is not None and self._frame is not than, timeout)
             return self._frame if arrived else None
 
+    def catch_up(self, time: float, timeout: float) -> None:
+        """Wait until every frame up to `time` has been seen. Frames come a little late."""
+        with self._changed:
+            self._wait(lambda: self._seen_until >= time, timeout)
+
     def events(self, since: float) -> list[Event]:
         """The recent events that started at or after `since`, by start.
 

@@ -66,7 +66,7 @@ def test_a_saved_toggle_is_a_state_that_a_second_run_keeps(on_page, tmp_path, ro
     x, y = at(session, "Rush order", "checkbox")
     model = scripted(Click(Point(x + 50 * (role == "text"), y)), Finish())
     flow = read_flow(session.do("Change it", model=model, save=tmp_path / "f.yaml").flow)
-    assert [step.name for _, step in flow.steps] == ["set", "expect_state"]
-    for _, step in flow.steps:
+    assert [entry.step.name for entry in flow.entries] == ["set", "expect_state"]
+    for step in (entry.step for entry in flow.entries):
         step.run(session)
     session.expect_state("Rush order", "unchecked" if start else "checked")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from screenlore.automation.agent.flow_recorder import RecordedStep
+from screenlore.automation.flows.recorder import RecordedStep
 from screenlore.automation.flows.syntax import read_flow
 from screenlore.automation.flows.variables import Variables
 from screenlore.automation.flows.writing import FlowWriter
@@ -106,7 +106,7 @@ def test_saved_text_stays_text(text, tmp_path):
             [RecordedStep("#", text), RecordedStep("type", {"text": text})],
         )
     )
-    ((_, step),) = read_flow(tmp_path / "flow.yaml").steps
+    (step,) = (entry.step for entry in read_flow(tmp_path / "flow.yaml").entries)
     assert Variables({}, ()).fill(step.text) == text
 
 

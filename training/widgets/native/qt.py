@@ -222,6 +222,9 @@ class Page:
                         view.viewport(),
                         lambda item=item: view.visualItemRect(item).adjusted(2, 2, -3, -3),
                     )
+        if node.get("fits"):  # nothing is cut off
+            view.setFixedSize(node["width"] + 40, 32 * len(node["rows"]) + 40)
+            view.horizontalHeader().setDefaultSectionSize(node["width"] // len(node["head"]))
         view.selectRow(node["chosen"])
         return view
 

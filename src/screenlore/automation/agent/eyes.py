@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from screenlore.automation.secrets import Secrets
 from screenlore.core.actions import Click
 from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point
-from screenlore.core.layout import distance, in_reading_order
+from screenlore.core.layout import distance, in_reading_order, in_rows
 from screenlore.core.requests import Locate, Read
 from screenlore.core.roles import CONTROL_ROLES
 from screenlore.core.tree import Node
@@ -43,17 +44,16 @@ class Eyes:
             self._seen = view, tuple(in_reading_order(nodes, lambda node: node.box))
         return self._seen[1]
 
-    def locate(self, view: View, words: str, *, wants_field: bool = False) -> Point:
-        answer = self._meter.ask(self._model, Locate(view.picture, words, wants_field, exact=True))
-        if not answer:
-            nearest = ", ".join(f'"{self._secrets.scrub_seen(match.label)}"' for match in answer.nearest)
-            raise Refused(f'"{words}" is not on the screen.' + (f" Nearest: {nearest}." if nearest else ""))
-        if answer.ambiguous:
-            raise Refused(
-                f'{len(answer.matches)} things fit "{words}". '
-                f'Say which, as in "first {words}" or "{words} right of" some text in its row.'
-            )
-        return answer.matches[0].point
+    def rows(self, view: View) -> list[list[str]]:
+        """For a planner. The built-in models give names that a step is sure to find."""
+        if is_rule_based(self._model):
+            named = in_rows(view.listing.all(), lambda each: each.box)
+            return [
+                [str(replace(each, text=self._secrets.scrub_seen(each.text))) for each in row]
+                for row in named
+            ]
+        rows = in_rows(self.elements(view), lambda node: node.box)
+        return [[f"{node.role} {json.dumps(node.name, ensure_ascii=False)}" for node in row] for row in rows]
 
     def checked(self, click: Click, view: View) -> tuple[Click, str]:
         """The click to send, with a remark if it was moved. Raises Refused if it is on nothing."""

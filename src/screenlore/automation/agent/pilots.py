@@ -11,16 +11,24 @@ from screenlore.automation.safety.views import View
 from screenlore.core.actions import Action, Click, Platform
 from screenlore.core.answers import ActionAnswer
 from screenlore.core.errors import UnreadableReply
+from screenlore.core.files import Record
 from screenlore.core.requests import NextAction
 from screenlore.core.tree import Tree
 from screenlore.models.base import Model
 
 
+class PlannedStep(NamedTuple):
+    """A step as a flow would say it."""
+
+    name: str
+    keys: Record
+
+
 class Choice(NamedTuple):
-    """`objection` says why a reply that was understood gave no action."""
+    """A planner gives a `step` in place of the answer's actions."""
 
     answer: ActionAnswer
-    objection: str = ""
+    step: PlannedStep | None = None
 
 
 class Pilot(Protocol):

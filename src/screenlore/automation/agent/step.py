@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from screenlore.automation.agent.flow_recorder import FlowRecorder, RecordedStep
 from screenlore.automation.agent.loop import Agent
 from screenlore.automation.agent.options import TaskOptions
 from screenlore.automation.agent.result import TaskResult
 from screenlore.automation.context import Context
+from screenlore.automation.flows.recorder import FlowRecorder, RecordedStep
 from screenlore.automation.flows.writing import FlowWriter
+from screenlore.automation.safety.policy import Policy
 from screenlore.automation.safety.sites import site_of
 from screenlore.automation.secrets import with_placeholders
 from screenlore.automation.trace.evidence import Evidence
@@ -21,30 +24,32 @@ from screenlore.core.files import Record
 from screenlore.screens.base import Fenced
 from screenlore.screens.browser.urls import is_url, page_url
 
+if TYPE_CHECKING:
+    from screenlore.automation.session import Session
+
 _NO_CHECK = "The flow has no check, as nothing on the screen proved that the task was done. Add an expect."
 
 
 def run_task_step(
-    context: Context,
+    session: Session,
     trace: Trace,
     task: str,
     task_options: TaskOptions,
-    settle_timeout: float,
     recorder: FlowRecorder | None,
     save: Path | None,
 ) -> TaskResult:
-    start = trace.record["screen"]
+    context, start = session._context, trace.record["screen"]
     # The start URL may have redirected to a sign-in page.
     if is_url(start) and (named := site_of(page_url(start))):
         task_options = replace(
             task_options, policy=replace(task_options.policy, allow=[*task_options.policy.allow, named])
         )
-    began, agent = time.monotonic(), Agent(context, trace, task, task_options, settle_timeout)
+    began, agent = time.monotonic(), Agent(session, trace, task, task_options)
     if save:
         recorder = FlowRecorder(context.secrets, context.screen.platform)
     if recorder:
-        agent.on_action = recorder.note
-    settings = _flow_settings(context, trace) if save else {}
+        agent.on_action, agent.steps.on_step = recorder.note, recorder.note_step
+    settings = flow_settings(context, trace) if save else {}
 
     def masked(text: str) -> str:
         return context.secrets.scrub(with_placeholders(text, agent.secrets))
@@ -66,24 +71,36 @@ def run_task_step(
         recorder.name_secrets(agent.secrets)
     if not (result and save and recorder):
         return result
-    check = recorder.check()
-    writer = FlowWriter(save, list(agent.secrets))
     try:
-        writer.save(
-            writer.flow(masked(task), settings, [*recorder.steps, check or RecordedStep("#", _NO_CHECK)])
-        )
+        remarks = save_flow(save, masked(task), settings, recorder, agent.secrets, task_options.policy)
     except InputError as unwritten:  # the task is done all the same, and must not be done twice
         return replace(result, error=unwritten)
-    remarks = [f"The flow lacks: {masked('; '.join(recorder.left_out))}."] if recorder.left_out else []
-    remarks += [] if check else [_NO_CHECK]
-    if learnt := [name for name in agent.secrets if name not in task_options.policy.secrets]:
+    return replace(result, flow=save, reason=masked(remarks))
+
+
+def save_flow(
+    path: Path,
+    name: str,
+    settings: Record,
+    recorder: FlowRecorder,
+    secrets: Mapping[str, str],
+    policy: Policy,
+) -> str:
+    """Returns what the person should know of the flow, if anything."""
+    check, writer = recorder.check(), FlowWriter(path, list(secrets))
+    has_check = bool(recorder.steps) and recorder.steps[-1].name in ("expect", "wait_until_gone")
+    ending = [] if has_check else [check or RecordedStep("#", _NO_CHECK)]
+    writer.save(writer.flow(name, settings, [*recorder.steps, *ending]))
+    remarks = [f"The flow lacks: {'; '.join(recorder.left_out)}."] if recorder.left_out else []
+    remarks += [] if check or has_check else [_NO_CHECK]
+    if learnt := [name for name in secrets if name not in policy.secrets]:
         remarks.append(
             f"The flow holds no password. Set {' and '.join(learnt)} in the environment to run it."
         )
-    return replace(result, flow=save, reason=" ".join(remarks))
+    return " ".join(remarks)
 
 
-def _flow_settings(context: Context, trace: Trace) -> Record:
+def flow_settings(context: Context, trace: Trace) -> Record:
     """The settings of a saved flow, which starts on the page where the task began."""
     screen = trace.record["screen"]
     if isinstance(context.screen, Fenced) and trace.record["steps"] and not screen.startswith("cdp:"):

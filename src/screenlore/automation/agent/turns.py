@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
+from screenlore.automation.agent.pilots import PlannedStep
 from screenlore.automation.context import Context
 from screenlore.automation.observer import read_spans
 from screenlore.automation.safety.effects import Effect, describe, flash_report, points_of
@@ -32,7 +35,7 @@ class Turn:
         self._trace = trace
         self._views: list[View] = []
         self._sentences: list[str] = []
-        self._status = "passed"
+        self._status, self._step = "passed", ""
         self._began = time.monotonic()
         self._evidence = context.evidence = Evidence()
 
@@ -70,7 +73,7 @@ class Turn:
     def summary(self) -> str:
         chosen, _ = self._without_passwords()
         parts = (f"{each.name} {describe(each, self._views[0])}".strip() for each in chosen)
-        return ", then ".join(parts) or f"reply {(self.answer.raw or '')[:_REPLY_CHARS]}"
+        return self._step or ", then ".join(parts) or f"reply {(self.answer.raw or '')[:_REPLY_CHARS]}"
 
     @property
     def feedback(self) -> str:
@@ -98,17 +101,40 @@ class Turn:
         self._evidence.targets = (*self._evidence.targets, *map(Match, points_of(action)))
         self.tell(remark)
 
-    def led_to(self, effect: Effect) -> None:
+    def took(self, step: PlannedStep, sent: Sequence[Action]) -> None:
+        """Note a planner's step, whether or not it passed, with what the session saw as it took it."""
+        seen = self._context.evidence
+        if seen is not self._evidence:
+            self._evidence.targets, self._evidence.acted_at = seen.targets, seen.acted_at
+            self._evidence.inputs += seen.inputs
+            for activity, seconds in seen.seconds.items():
+                self._evidence.seconds[activity] += seconds
+            self._context.evidence = self._evidence
+        # The session's own wording is used, as it leaves out text that may have been for a password field.
+        detail = (
+            seen.detail
+            if seen is not self._evidence
+            else " ".join(map(str, step.keys.values())) * (step.name != "type")
+        )
+        self._step, self.sent = f"{step.name} {detail}".strip(), list(sent)
+        unsent = (
+            [Type(step.keys["text"])]
+            if step.name == "type" and not any(isinstance(a, Type) for a in sent)
+            else []
+        )
+        self.answer = replace(self.answer, actions=(*sent, *unsent))
+
+    def led_to(self, effect: Effect, report: str = "") -> None:
         self.view = effect.view
         self.had_effect |= not effect.is_nothing
-        is_one_of_several = len(self.answer.actions) > 1
-        self.tell(f"({len(self._views) - 1}) {effect}" if is_one_of_several else str(effect))
+        is_one_of_several = len(self.answer.actions) > 1 and not report
+        self.tell(f"({len(self._views) - 1}) {effect}" if is_one_of_several else report or str(effect))
 
     def was_refused(self, refusal: Refused, meanwhile: Effect) -> None:
         self._status = "refused"
         if not self._evidence.targets:
             self._evidence.targets = [Match(at) for each in self.answer.actions[:1] for at in points_of(each)]
-        self.tell(f"Not carried out: {refusal}")
+        self.tell(f"{'It failed' if self._step and self.sent else 'Not carried out'}: {refusal}")
         self.tell(" ".join(meanwhile.remarks))
         self.tell(flash_report(meanwhile.flashed) if meanwhile.flashed else "")
 

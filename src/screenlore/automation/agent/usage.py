@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from screenlore.automation.agent.options import Budget
 from screenlore.automation.agent.result import Ending
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
 from screenlore.automation.observer import is_rule_based
+from screenlore.core.answers import Answer
 from screenlore.core.requests import AnswerT, Request
 from screenlore.models.base import Model
 
@@ -24,13 +27,14 @@ class UsageMeter:
         self._budget = budget
 
     def ask(self, model: Model, request: Request[AnswerT]) -> AnswerT:
-        answer = self._context.observer.ask_model(request, model=model)
+        return self._context.observer.ask_model(request, model=model)
+
+    def count(self, model: Model, request: Request[Any], answer: Answer) -> None:
         if answer.usage and answer.usage.prompt_tokens is not None:
             self.tokens += answer.usage.prompt_tokens + (answer.usage.completion_tokens or 0)
         elif not is_rule_based(model):
             self.tokens += int(request.image.size.box.area) // _PIXELS_A_TOKEN
             self.tokens += len(answer.raw or "") // _CHARS_A_TOKEN
-        return answer
 
     def overtime(self) -> Ending | None:
         if self.deadline.passed:

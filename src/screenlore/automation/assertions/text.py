@@ -102,8 +102,31 @@ class Expectations:
             raise ExpectationUnmet(f'Cannot tell that "{text}" did not flash: {reason}')
         context.evidence.show(frame, area, (), is_hit=True)
 
-    def gone(self, text: str, region: Region, deadline: Deadline) -> None:
+    def shows(self, text: str, region: Region, deadline: Deadline, hold: float) -> bool:
+        """Whether it is on the screen, or comes within `hold` of the last action. A flash does not count."""
+        context, affirmed = self._context, not text.startswith(PART)
+        while True:
+            frame = context.waiter.ready_to_read(deadline).frame
+            try:
+                area = region.on(frame)
+            except TargetAbsent:
+                found, reason = None, ""
+            else:
+                named = context.observer.locate(Locate(frame.picture, text, exact=True), area).matches
+                shown = map(_match, self._shown(text, frame, area, affirmed=affirmed))
+                found = next(
+                    chain((each for each in named if not each.covered_by), () if named else shown), None
+                )
+                reason = "" if found else self._unread(text, frame, area)
+            context.evidence.show(frame, region.last, [found] if found else [], is_hit=True)
+            left = context.input.last_action_ended_at + hold - time.monotonic()
+            if found or not (left > 0 and context.waiter.await_change(left)):
+                break
+        if reason:
+            raise ExpectationUnmet(f'Cannot tell whether "{text}" shows: {reason}')
+        return found is not None
 
+    def gone(self, text: str, region: Region, deadline: Deadline) -> None:
         def lingering(frame: Frame) -> str | None:
             try:
                 area = region.on(frame)

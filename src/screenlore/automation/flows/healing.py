@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import difflib
-import re
 from pathlib import Path
 
-from screenlore.automation.agent.flow_recorder import FlowRecorder, RecordedStep
 from screenlore.automation.flows import steps
+from screenlore.automation.flows.editing import FlowText
 from screenlore.automation.flows.plan import Plan
+from screenlore.automation.flows.recorder import FlowRecorder, RecordedStep
+from screenlore.automation.flows.syntax import Entry
 from screenlore.automation.flows.writing import FlowWriter
 from screenlore.automation.secrets import MASK
 from screenlore.automation.session import Session
@@ -33,7 +34,6 @@ One step of a script no longer works, as its target was renamed, moved or cannot
 The step is: {step}
 It failed with: {failure}
 Do what that step was meant to do, and nothing after it. Then finish."""
-_STEP_LINE = re.compile(r"( *)-( |$)")
 _UNNAMED_SECRET = "secret"
 
 
@@ -47,11 +47,16 @@ class Healer:
         self._placeholders: list[str] = []
         self._writer = FlowWriter(destination or plan.flow.document.path, self._placeholders, self._templates)
         text = read_text(plan.flow.document.path, "flow")
-        self._source, self._newline = text.splitlines(), "\r\n" if "\r\n" in text else "\n"
+        self._source, self._text = text.splitlines(), FlowText(text, plan.flow.document.path)
         self._repairs: dict[Place, list[RecordedStep]] = {}
 
-    def heal(self, session: Session, place: Place, step: steps.Step, failure: StepFailed) -> None:
+    def heal(self, session: Session, entry: Entry, failure: StepFailed) -> None:
         """Raises `failure` again unless the agent does the step."""
+        place, step = entry.place, entry.step
+        # An included flow serves others too, and in a loop one repair would have to fit every row.
+        loops = (each for each in self._plan.flow.walk() if isinstance(each.step, steps.ForEach))
+        if entry.document is not self._plan.flow.document or any(entry in each.walk() for each in loops):
+            raise failure
         if not (isinstance(step, _HEALABLE) and isinstance(failure, TargetAbsent | TargetAmbiguous)):
             raise failure
         wording, secrets = self._for_model(step)
@@ -76,11 +81,13 @@ class Healer:
         """The repairs as a unified diff. Empty if nothing was healed."""
         name = str(self._plan.flow.document.path)
         return self._plan.secrets.scrub(
-            "\n".join(difflib.unified_diff(self._source, self._healed(), name, name, n=1, lineterm=""))
+            "\n".join(
+                difflib.unified_diff(self._source, self._healed().splitlines(), name, name, n=1, lineterm="")
+            )
         )
 
     def save(self) -> None:
-        self._writer.save("".join(line + self._newline for line in self._healed()))
+        self._writer.save(self._healed())
 
     def _for_model(self, step: steps.Step) -> tuple[str, dict[str, str]]:
         secrets: dict[str, str] = {}
@@ -95,21 +102,6 @@ class Healer:
         self._placeholders += secrets
         return f"{step.name} " + ", ".join(f'{key} "{value}"' for key, value in arguments.items()), secrets
 
-    def _healed(self) -> list[str]:
-        lines = list(self._source)
-        for place, written in reversed(self._repairs.items()):
-            first = self._plan.flow.document.line(place) - 1
-            while first and not lines[first].lstrip().startswith("-") and lines[first - 1].strip() == "-":
-                first -= 1
-            new = list(map(self._writer.lines, written))
-            if not (start := _STEP_LINE.match(lines[first])):  # steps inside [ ] are edited by hand
-                lines[first:first] = [f"# Replace the broken step here with: {line}" for line in new]
-                continue
-            last = first
-            for number, line in enumerate(lines[first + 1 :], first + 1):
-                if line.strip() and not line.lstrip().startswith("#"):
-                    if not line.startswith(f"{start[1]} "):
-                        break
-                    last = number
-            lines[first : last + 1] = [start[1] + line for line in new]
-        return lines
+    def _healed(self) -> str:
+        lines = {place: list(map(self._writer.lines, written)) for place, written in self._repairs.items()}
+        return self._text.with_repairs(lines)

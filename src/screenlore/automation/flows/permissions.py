@@ -39,6 +39,9 @@ class Permissions:
             self._app = _real(path).parent
         self.check_shown(url)
 
+    def allow(self, path: Path) -> None:
+        self._named.add(_real(path))
+
     def check_sent(self, path: Path) -> None:
         if not self._holds(path):
             raise _outside(path, "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,16 +16,18 @@ from screenlore.automation.deadline import Deadline
 from screenlore.automation.flows import steps
 from screenlore.automation.flows.environment import EnvironmentFence
 from screenlore.automation.flows.launch import command_words
+from screenlore.automation.flows.loops import as_variables, csv_rounds
 from screenlore.automation.flows.permissions import Permissions
-from screenlore.automation.flows.syntax import Flow
+from screenlore.automation.flows.syntax import Entry, Flow
 from screenlore.automation.flows.variables import NAME, Variables, names_in
 from screenlore.automation.observer import is_rule_based, read_spans
 from screenlore.automation.safety.policy import Policy
 from screenlore.automation.safety.sites import site_of
 from screenlore.automation.secrets import Secrets, sounds_secret
-from screenlore.core.errors import InputError, ScreenloreError, Unsupported, did_you_mean
+from screenlore.core.errors import ExpectationUnmet, InputError, ScreenloreError, Unsupported, did_you_mean
 from screenlore.core.icons import Icons, load_icons
-from screenlore.core.yaml_text import Place
+from screenlore.core.tables import Table
+from screenlore.core.yaml_text import Document, Place
 from screenlore.models.base import Model
 from screenlore.models.loading import ConfigPath, ModelLike, load_model
 from screenlore.models.spec import built_in
@@ -39,6 +41,7 @@ _DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
     steps.Upload: ("browser", "cdp"),
     steps.Rotate: ("android",),
 }
+_ROUNDS_CHECKED = 100  # of a loop, before the screen opens
 _STARTS_WITH_VARIABLE = re.compile(rf"\$\{{({NAME})\}}(?:/|$)")
 
 
@@ -57,6 +60,9 @@ class RunOptions:
     allow_launch: bool = False
     allow_outside: bool = False
     dry_run: bool = False
+    start: int = 1
+    folder: Path | None = None  # that the flow was run as part of, and may use the files of
+    update_images: bool = False
     heal: bool = False
     save: Path | None = None
     eyes: ModelLike = None
@@ -66,7 +72,23 @@ class RunOptions:
 
 
 class Plan:
-    def __init__(self, flow: Flow, model: Model, options: RunOptions, config: ConfigPath = None) -> None:
+    """`entries` are the steps to take. A plan that goes on from an `earlier` one knows what that one read."""
+
+    def __init__(
+        self,
+        flow: Flow,
+        model: Model,
+        options: RunOptions,
+        config: ConfigPath = None,
+        *,
+        entries: Sequence[Entry] | None = None,
+        earlier: Plan | None = None,
+    ) -> None:
+        if not 1 <= options.start <= max(len(flow.entries), 1):
+            raise InputError(
+                f"{flow.document.path} has steps 1 to {len(flow.entries)}, and no step {options.start}."
+            )
+        self.entries = flow.entries[options.start - 1 :] if entries is None else entries
         settings = flow.settings
         self.flow = flow
         self.model = model
@@ -84,8 +106,11 @@ class Plan:
             raise InputError("--save writes a healed flow. Add --heal.")
         if options.save and options.save.resolve().parent != flow.folder.resolve():
             raise InputError(f"A flow's paths start at its folder. Save the healed one in {flow.folder}.")
-        self.variables = Variables(options.variables, [*settings.secrets, *options.secrets])
-        self.secrets = Secrets(read_spans)
+        of_includes = (name for included in flow.included() for name in included.settings.secrets)
+        self.variables = Variables(options.variables, [*settings.secrets, *options.secrets, *of_includes])
+        self.secrets: Secrets = earlier.secrets if earlier else Secrets(read_spans)
+        for name, result in earlier.variables.results.items() if earlier else ():
+            self.variables.keep(name, result)
         for name, default in settings.vars.items():
             with self.at(("vars", name)):
                 if name not in self.variables:
@@ -103,32 +128,69 @@ class Plan:
         self._fence_environment()
 
     @contextmanager
-    def at(self, place: Place) -> Iterator[None]:
+    def at(self, place: Place, document: Document | None = None) -> Iterator[None]:
         """Give an error the line of `place`, and keep secrets out of it."""
         try:
             yield
         except ScreenloreError as error:
             self._learn_secrets()
             self.secrets.purge(error)
-            error.args = self.flow.document.error(place, str(error)).args
+            error.args = (document or self.flow.document).error(place, str(error)).args
             raise
         self._learn_secrets()
 
-    def ready_to_run(self, step: steps.Step) -> steps.Step:
-        step = step.filled(self.variables.fill)
+    def ready_to_run(self, entry: Entry) -> steps.Step:
+        step = entry.step.filled(self.variables.fill)
         if isinstance(step, steps.GoTo) and step.url.startswith("/") and self.screen.startswith("http"):
             step = step.model_copy(update={"url": urljoin(self.screen, step.url)})
         if isinstance(step, steps.Read) and self.variables.is_secret(step.variable):
             step = step.model_copy(update={"secret": True})
-        step = step.prepared(self.flow.folder)
+        if isinstance(step, steps.ExpectImage) and self.options.update_images:
+            step = step.model_copy(update={"update": True})
+        step = step.prepared(entry.document.path.parent)
         if self.fence and isinstance(step, steps.GoTo):
             self.fence.check(step.url)
         if self._permissions and isinstance(step, steps.GoTo):
             self._permissions.check_shown(step.url)
-        if self._permissions and isinstance(step, steps.Upload):
-            for file in step.files:
-                self._permissions.check_sent(Path(file))
+        for file in (
+            *getattr(step, "files", ()),
+            getattr(step, "image", None),
+            getattr(step, "folder", None),
+        ):
+            self._check_file(file)
         return step
+
+    def rounds(self, entry: Entry) -> list[dict[str, str]]:
+        """The variables for each time that the steps of an include or a loop are taken."""
+        step, fill = entry.step, self.variables.fill
+        if isinstance(step, steps.Include):
+            assert entry.included
+            self._check_file(entry.included.document.path)
+            values = {name: fill(value) for name, value in step.vars.items()}
+            with self.variables.scope(values):
+                defaults = entry.included.settings.vars.items()
+                return [
+                    {name: fill(value) for name, value in defaults if name not in self.variables} | values
+                ]
+        assert isinstance(step, steps.ForEach)
+        if isinstance(table := self.variables.results.get(step.table or ""), Table):
+            if not table.columns:
+                raise ExpectationUnmet("The table has no header, so its columns have no names.")
+            return list(map(as_variables, table.records()))
+        if isinstance(step.rows, list):
+            rows = (row if isinstance(row, dict) else {step.item: row} for row in step.rows)
+            return [as_variables({name: fill(value) for name, value in row.items()}) for row in rows]
+        path = entry.document.path.parent / fill(step.rows).replace("\\", "/")
+        self._check_file(path)
+        return csv_rounds(path, _names_used(entry.body))
+
+    def allow_sending(self, download: Path) -> None:
+        if self._permissions:
+            self._permissions.allow(download)
+
+    def _check_file(self, file: str | Path | None) -> None:
+        if file and self._permissions:
+            self._permissions.check_sent(Path(file))
 
     def for_model(self, text: str) -> tuple[str, dict[str, str]]:
         return self.variables.for_model(text, lambda value: self.secrets.scrub(value) != value)
@@ -148,7 +210,7 @@ class Plan:
         if options.allow_outside:
             return None
         folders, named = (
-            [self.flow.folder],
+            [self.flow.folder, *filter(None, [options.folder])],
             [self.flow.folder / value for value in options.variables.values()],
         )
         if options.screen and driver_of(options.screen) == "browser":
@@ -209,19 +271,34 @@ class Plan:
             return list(map(self.variables.fill, words))
 
     def _check_steps(self) -> None:
-        read_by_then: set[str] = set()
-        for place, step in self.flow.steps:
-            with self.at(place):
+        self._check(self.entries, set(), in_table=False)
+
+    def _check(self, entries: Sequence[Entry], read: set[str], *, in_table: bool) -> None:
+        """`read` gains the variables that get a value only as the flow runs, as a table's columns do."""
+        for entry in entries:
+            step, rounds = entry.step, [dict[str, str]()]
+            with self.at(entry.place, entry.document):
                 self._check_supported(step)
                 used = {name for text in step.texts() for name in names_in(text)}
-                for name in sorted(used - read_by_then):
+                known = {name for name in used if name in self.variables or name in os.environ}
+                is_late = bool(used & (read | self.variables.results.keys())) or (in_table and used > known)
+                for name in sorted((known if in_table else used) - read - self.variables.results.keys()):
                     self.variables.value(name)
-                if not used & read_by_then:
-                    ready = self.ready_to_run(step)
+                if isinstance(step, steps.Include) and is_late:
+                    assert entry.included
+                    self._check_file(entry.included.document.path)
+                    read |= step.vars.keys() | entry.included.settings.vars.keys()
+                elif isinstance(step, steps.Include | steps.ForEach):
+                    rounds = rounds if is_late else self.rounds(entry)
+                elif not is_late:
+                    ready = self.ready_to_run(entry)
                     if isinstance(ready, steps.Type) and (ready.secret or sounds_secret(ready.into or "")):
                         self.secrets.add(ready.text)
-            if isinstance(step, steps.Read):
-                read_by_then.add(step.variable)
+            for values in rounds[:_ROUNDS_CHECKED]:
+                with self.variables.scope(values):
+                    has_columns = isinstance(step, steps.ForEach) and is_late
+                    self._check([*entry.body, *entry.otherwise], read, in_table=in_table or has_columns)
+            read |= {getattr(step, "variable", None) or ""} - {""}
 
     def _fence_environment(self) -> None:
         """Fence the browser in, unless the flow may launch a program, which gets the environment anyway."""
@@ -239,8 +316,8 @@ class Plan:
 
     def _check_secret_names(self) -> None:
         """Refuse an unknown name in `secrets`, since a misspelt name would protect nothing."""
-        used = {step.variable for _, step in self.flow.steps if isinstance(step, steps.Read)}
-        used |= {name for _, step in self.flow.steps for text in step.texts() for name in names_in(text)}
+        used = {getattr(entry.step, "variable", None) or "" for entry in self.flow.walk()} - {""}
+        used |= _names_used(self.flow.entries)
         for name in self.flow.settings.secrets:
             if name not in used and name not in self.variables and name not in os.environ:
                 remedy = did_you_mean(name, sorted(used)) if used else "Remove it."
@@ -259,3 +336,8 @@ class Plan:
                 f"check needs a model that can answer questions, which {self.model.name} cannot.\n"
                 "Pass one, as in --model hf:Qwen/Qwen3-VL-2B-Instruct, or use expect."
             )
+
+
+def _names_used(entries: Sequence[Entry]) -> set[str]:
+    texts = (text for entry in entries for inner in entry.walk() for text in inner.step.texts())
+    return {name for text in texts for name in names_in(text)}

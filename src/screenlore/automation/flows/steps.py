@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,25 +16,37 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    WithJsonSchema,
     model_validator,
 )
 
 from screenlore.automation.agent.options import DEFAULT_STEPS
-from screenlore.automation.arguments import match_of, setting_of
+from screenlore.automation.arguments import Crop, match_of, modifiers_of, png_path, setting_of
 from screenlore.automation.assertions.states import ControlState
 from screenlore.automation.assertions.text import DEFAULT_HOLD
 from screenlore.automation.flows.variables import NAME
-from screenlore.automation.session import Session
 from screenlore.automation.steps.gestures import existing_file, scroll_direction
 from screenlore.automation.steps.reading import compile_pattern
 from screenlore.core.errors import ExpectationUnmet, InputError
-from screenlore.core.geometry import parse_box
+from screenlore.core.geometry import parse_box, parse_point
 from screenlore.core.images import load_image
 from screenlore.core.keys import parse_chord
 from screenlore.core.limits import MAX_QUERY_CHARS, MAX_TASK_CHARS
+from screenlore.query.phrases import tidy
 from screenlore.screens.browser.urls import page_url
 from screenlore.screens.text import runs_and_keys
 
+if TYPE_CHECKING:
+    from screenlore.automation.session import Session
+
+_NESTED = ("steps", "otherwise")
+_TEXT = {"type": "string"}
+_CROP = {
+    "type": "object",
+    "properties": {"image": _TEXT, "where": _TEXT},
+    "required": ["image"],
+    "additionalProperties": False,
+}
 _DEGREES = {str(degrees): degrees for degrees in (0, 90, 180, 270)}
 
 
@@ -53,9 +67,10 @@ def _region(value: Any) -> str | tuple[float, ...]:
         ) from None
 
 
-def _wanted(value: Any) -> str | Path:
-    if isinstance(value, dict) and set(value) == {"image"} and isinstance(value["image"], str):
-        return Path(value["image"].replace("\\", "/"))
+def _wanted(value: Any) -> str | Crop:
+    is_crop = isinstance(value, dict) and {"image"} <= set(value) <= {"image", "where"}
+    if is_crop and all(isinstance(text, str) for text in value.values()):
+        return Crop(Path(value["image"].replace("\\", "/")), value.get("where", ""))
     if not isinstance(value, str):
         raise ValueError("it must be text, or a crop as {image: FILE}; quote text that holds a colon")
     if len(value) > MAX_QUERY_CHARS:
@@ -63,7 +78,7 @@ def _wanted(value: Any) -> str | Path:
     return _not_blank(value)
 
 
-def _place(value: Any) -> str | Path | tuple[float, ...]:
+def _place(value: Any) -> str | Crop | tuple[float, ...]:
     if isinstance(value, str | dict):
         return _wanted(value)
     try:
@@ -72,14 +87,31 @@ def _place(value: Any) -> str | Path | tuple[float, ...]:
         raise ValueError("it must be text, or a point [x, y]; quote text that holds a colon") from None
 
 
+def _offset(value: Any) -> tuple[float, ...]:
+    try:
+        return parse_point(value)
+    except InputError:
+        raise ValueError("it must be [dx, dy], in pixels to the right and down") from None
+
+
+def _numbers(count: int) -> dict[str, Any]:
+    return {"type": "array", "items": {"type": "number"}, "minItems": count, "maxItems": count}
+
+
+def _written_as(*forms: dict[str, Any]) -> WithJsonSchema:
+    return WithJsonSchema({"anyOf": [_TEXT, *forms]})
+
+
 def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
 Words = Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Wanted = Annotated[str | Path, PlainValidator(_wanted)]
-Within = Annotated[str | tuple[float, ...] | None, PlainValidator(_region)]
+Wanted = Annotated[str | Crop, PlainValidator(_wanted), _written_as(_CROP)]
+Within = Annotated[str | tuple[float, ...] | None, PlainValidator(_region), _written_as(_numbers(4))]
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+Steps = list[Any]  # `syntax` reads them
 
 
 class Step(BaseModel):
@@ -88,18 +120,23 @@ class Step(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     name: ClassVar[str]
     bare: ClassVar[str | None] = None
-    may_be_empty: ClassVar[tuple[str, ...]] = ("text", "keys", "pattern")
+    may_be_empty: ClassVar[tuple[str, ...]] = ("text", "keys", "pattern", "equals", "value")
 
     timeout: Seconds | None = None
 
     def texts(self) -> list[str]:
-        return [item for _, value in self for item in as_list(value) if isinstance(item, str)]
+        """All that may hold a variable."""
+        items = (item for key, value in self if key not in _NESTED for item in as_list(value))
+        texts = (item.where if isinstance(item, Crop) else item for item in items)
+        return [text for text in texts if isinstance(text, str)]
 
     def filled(self, fill: Callable[[str], str]) -> Self:
         """A copy with `fill` applied to each text."""
 
         def apply(key: str, value: object) -> object:
-            if isinstance(value, list):
+            if isinstance(value, Crop):
+                return replace(value, where=fill(value.where))
+            if isinstance(value, list) and key not in _NESTED:
                 return [apply(key, item) for item in value]
             if not isinstance(value, str):
                 return value
@@ -111,13 +148,15 @@ class Step(BaseModel):
 
     def prepared(self, folder: Path) -> Self:
         """A copy with paths resolved against `folder`. Raises any error that needs no screen to find."""
-        crops = {key: folder / value for key, value in self if isinstance(value, Path)}
+        crops = {
+            key: replace(crop, image=folder / str(crop.image)) for key, crop in self if isinstance(crop, Crop)
+        }
         for crop in crops.values():
-            load_image(crop)
+            load_image(crop.image)
         return self.model_copy(update=crops)
 
     def run(self, session: Session) -> object:
-        return getattr(session, self.name)(**vars(self))
+        return getattr(session, self.name)(**{key: value for key, value in self if key != "variable"})
 
 
 class _Narrowed(Step):
@@ -141,25 +180,36 @@ class _Forcible(_Narrowed):
 
 class _Pointed(_Forcible):
     bare = "target"
-    target: Annotated[str | Path | tuple[float, ...], PlainValidator(_place)]
+    target: Annotated[str | Crop | tuple[float, ...], PlainValidator(_place), _written_as(_CROP, _numbers(2))]
+    offset: Annotated[tuple[float, ...] | None, PlainValidator(_offset), _written_as(_numbers(2))] = None
 
     @model_validator(mode="before")
     @classmethod
     def _image_is_the_target(cls, keys: dict[str, Any]) -> dict[str, Any]:
         if "image" not in keys or "target" in keys:
             return keys
-        return {"target": {"image": keys["image"]}} | {key: keys[key] for key in keys.keys() - {"image"}}
+        crop = {key: keys[key] for key in ("image", "where") if key in keys}
+        return {"target": crop} | {key: keys[key] for key in keys.keys() - crop.keys()}
 
 
 class Click(_Pointed):
     name = "click"
+    modifiers: Annotated[
+        str | None,
+        BeforeValidator(lambda keys: "+".join(map(str, as_list(keys)))),
+        _written_as({"type": "array"}),
+    ] = None
+
+    def prepared(self, folder: Path) -> Self:
+        modifiers_of(self.modifiers)
+        return super().prepared(folder)
 
 
-class DoubleClick(_Pointed):
+class DoubleClick(Click):
     name = "double_click"
 
 
-class RightClick(_Pointed):
+class RightClick(Click):
     name = "right_click"
 
 
@@ -188,6 +238,35 @@ class ExpectState(_Aimed):
     name = "expect_state"
     bare = None
     state: ControlState
+
+
+class ExpectValue(_Aimed):
+    name = "expect_value"
+    bare = None
+    equals: str
+
+
+class ExpectImage(_Narrowed):
+    name = "expect_image"
+    bare = "image"
+    image: Words
+    ignore: Annotated[list[Within], BeforeValidator(as_list), _written_as({"type": "array"})] = []
+    update: bool = False
+
+    def prepared(self, folder: Path) -> Self:
+        return self.model_copy(update={"image": str(png_path(folder / self.image.replace("\\", "/")))})
+
+
+class WaitForDownload(Step):
+    name = "wait_for_download"
+    bare = "named"
+    named: Words = "*"
+    folder: Words | None = None
+    variable: Name | None = Field(default=None, alias="as")
+
+    def prepared(self, folder: Path) -> Self:
+        watched = self.folder and re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), self.folder)
+        return self.model_copy(update={"folder": watched and str(folder / watched)})
 
 
 class Set(_Aimed):
@@ -240,7 +319,7 @@ class Upload(_Narrowed):
     name = "upload"
     files: Annotated[
         list[Words],
-        BeforeValidator(as_list),
+        BeforeValidator(as_list, json_schema_input_type=str | list[str]),
         Field(min_length=1, validation_alias=AliasChoices("files", "file")),
     ]
     into: Words
@@ -255,6 +334,7 @@ class Scroll(_Narrowed):
     bare = "direction"
     direction: str = "down"
     pixels: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    over: Words | None = None
 
     def prepared(self, folder: Path) -> Self:
         scroll_direction(self.direction)
@@ -299,7 +379,7 @@ class Check(_Narrowed):
 
 class Read(_Narrowed):
     name = "read"
-    variable: str = Field(alias="as", pattern=f"^{NAME}$")
+    variable: Name = Field(alias="as")
     label: Words | None = None
     pattern: str | None = None
     secret: bool = False
@@ -309,10 +389,68 @@ class Read(_Narrowed):
             compile_pattern(self.pattern)
         return self
 
-    def run(self, session: Session) -> str:
-        return session.read(
-            self.label, pattern=self.pattern, secret=self.secret, within=self.within, timeout=self.timeout
-        )
+
+class ReadTable(_Narrowed):
+    name = "table"
+    variable: Name = Field(alias="as")
+    query: Words | None = None
+    scroll: bool | None = None
+
+
+class Include(Step):
+    """Take the steps of another flow."""
+
+    name = "include"
+    bare = "file"
+    file: Words
+    vars: dict[str, str] = {}
+
+    def texts(self) -> list[str]:
+        return list(self.vars.values())
+
+
+class If(_Narrowed):
+    """Take some steps only if a text or a target shows, or if a value is as stated."""
+
+    name = "if"
+    shows: Words | None = None
+    absent: Words | None = None
+    value: str | None = None
+    equals: str | None = None
+    hold: Seconds = DEFAULT_HOLD
+    steps: Steps
+    otherwise: Steps = Field(default=[], alias="else")
+
+    def prepared(self, folder: Path) -> Self:
+        conditions = [each for each in (self.shows, self.absent, self.value) if each is not None]
+        if len(conditions) != 1 or (self.value is None) != (self.equals is None):
+            raise InputError("if takes one condition: shows, absent, or value with equals.")
+        return self
+
+    def run(self, session: Session) -> bool:
+        if text := self.shows or self.absent:
+            is_there = session.shows(text, within=self.within, timeout=self.timeout, hold=self.hold)
+            return is_there == bool(self.shows)
+        return tidy(self.value or "") == tidy(self.equals or "")
+
+
+class ForEach(Step):
+    """Take some steps once for each row of a CSV file or of a table that was read, or each item of a list."""
+
+    name = "for_each"
+    rows: Words | list[str | dict[str, str]] = Field(alias="in")
+    item: Name = Field(default="item", alias="as")
+    steps: Steps
+
+    @property
+    def table(self) -> str | None:
+        """The variable that it goes through, if `in` is one alone."""
+        found = re.fullmatch(rf"\$\{{({NAME})\}}", self.rows) if isinstance(self.rows, str) else None
+        return found[1] if found else None
+
+    def texts(self) -> list[str]:
+        rows = (row.values() if isinstance(row, dict) else [row] for row in as_list(self.rows))
+        return [text for row in rows for text in row]
 
 
 class Do(Step):
@@ -323,24 +461,9 @@ class Do(Step):
     max_tokens: int | None = Field(default=None, ge=1)
 
 
-STEPS: dict[str, type[Step]] = {
-    step.name: step
-    for step in (
-        *(
-            Click,
-            DoubleClick,
-            RightClick,
-            Hover,
-            Drag,
-            Type,
-            Press,
-            Select,
-            Set,
-            Upload,
-            Scroll,
-            ScrollTo,
-            GoTo,
-        ),
-        *(GoBack, Rotate, Expect, ExpectAbsent, ExpectState, Wait, WaitUntilGone, Check, Read, Do),
-    )
-}
+_KINDS: tuple[type[Step], ...] = (
+    Click, DoubleClick, RightClick, Hover, Drag, Type, Press, Select, Set, Upload, Scroll, ScrollTo, GoTo,
+    GoBack, Rotate, Expect, ExpectAbsent, ExpectState, ExpectValue, ExpectImage, Wait, WaitUntilGone,
+    WaitForDownload, Check, Read, ReadTable, Include, If, ForEach, Do,
+)  # fmt: skip
+STEPS = {kind.name: kind for kind in _KINDS}

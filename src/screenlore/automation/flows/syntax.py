@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -9,16 +10,18 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from screenlore.automation.deadline import DEFAULT_TIMEOUT
-from screenlore.automation.flows.steps import STEPS, Seconds, Step, Words, as_list
+from screenlore.automation.flows.steps import STEPS, Include, Seconds, Step, Words, as_list
 from screenlore.core.errors import InputError, did_you_mean
-from screenlore.core.files import Format
-from screenlore.core.yaml_text import Document, Place, read_yaml
+from screenlore.core.files import Format, read_text
+from screenlore.core.limits import MAX_YAML_NODES
+from screenlore.core.yaml_text import Document, Place, parse_yaml, read_yaml
 from screenlore.screens.browser.options import DialogPolicy
 
 FLOW = Format("flow", version=1)
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
+_DEEPEST_INCLUDE = 16
 _SHAPES = {
     "string_type": "must be one text; quote it if it holds a colon or brackets",
     "list_type": "must be a list",
@@ -36,7 +39,12 @@ class Settings(BaseModel):
     name: str | None = None
     screen: Words | None = None
     launch: Words | list[str] | None = None
-    viewport: Annotated[str, BeforeValidator(lambda size: "x".join(map(str, as_list(size))))] = "1280x800"
+    viewport: Annotated[
+        str,
+        BeforeValidator(
+            lambda size: "x".join(map(str, as_list(size))), json_schema_input_type=str | list[int]
+        ),
+    ] = "1280x800"
     scale: float = 1.0
     storage_state: Words | None = None
     icons: Words | None = None
@@ -44,40 +52,133 @@ class Settings(BaseModel):
     timeout: Seconds = DEFAULT_TIMEOUT
     scroll: bool = True
     vars: dict[str, str] = {}
-    secrets: Annotated[list[str], BeforeValidator(as_list)] = []
+    secrets: Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])] = []
     steps: list[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A step, and where it is written. `body` is what it holds or includes, and `otherwise` its `else`."""
+
+    document: Document
+    place: Place
+    step: Step
+    body: tuple[Entry, ...] = ()
+    otherwise: tuple[Entry, ...] = ()
+    included: Flow | None = None
+
+    @property
+    def line(self) -> int:
+        return self.document.line(self.place)
+
+    def walk(self) -> Iterator[Entry]:
+        yield self
+        for inner in (*self.body, *self.otherwise):
+            yield from inner.walk()
 
 
 @dataclass(frozen=True)
 class Flow:
-    """`steps` pairs each step with its place in the document."""
-
     document: Document
     settings: Settings
-    steps: tuple[tuple[Place, Step], ...]
+    entries: tuple[Entry, ...]
 
     @property
     def folder(self) -> Path:
         return self.document.path.parent
 
+    def walk(self) -> Iterator[Entry]:
+        return (inner for entry in self.entries for inner in entry.walk())
+
+    def included(self) -> list[Flow]:
+        return [entry.included for entry in self.walk() if entry.included]
+
 
 def read_flow(path: Path) -> Flow:
-    document = read_yaml(path, "flow")
-    if not isinstance(document.value, dict):
-        raise document.error((), "this is not a flow. One has a 'screen:' and a list of 'steps:'.")
-    record = FLOW.upgrade(document.value, f"{path}, line {document.line(('version',))}")
-    entries = list(enumerate(record["steps"])) if isinstance(record.get("steps"), list) else []
-    if entries and isinstance(first := entries[0][1], dict) and set(first) == {"launch"} - set(record):
-        record |= entries.pop(0)[1]
-        document.lines[("launch",)] = document.line(("steps", 0))
-    if not entries and (record.get("steps") == "" or isinstance(record.get("steps"), list)):
-        raise document.error(("steps",), "the flow has no steps. Add one, as in '- click: Save'.")
-    stated = {key: value for key, value in record.items() if value != "" or key not in ("vars", "secrets")}
-    settings = validated(Settings, stated, document, [()], "a flow")
-    steps = tuple(
-        (("steps", index), read_step(entry, document, ("steps", index))) for index, entry in entries
-    )
-    return Flow(document, settings, steps)
+    flow = flow_of(read_yaml(path, "flow"))
+    if not flow.entries:
+        raise flow.document.error(("steps",), "the flow has no steps. Add one, as in '- click: Save'.")
+    return flow
+
+
+def flow_of(document: Document) -> Flow:
+    """It may have no steps yet."""
+    return _Reader().flow(document)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._open: list[Path] = []
+        self._entries_read = 0
+
+    def flow(self, document: Document) -> Flow:
+        if not isinstance(document.value, dict):
+            raise document.error((), "this is not a flow. One has a 'screen:' and a list of 'steps:'.")
+        record = FLOW.upgrade(document.value, f"{document.path}, line {document.line(('version',))}")
+        record |= {"steps": []} if record.get("steps") == "" else {}
+        first = next(iter(record["steps"]), None) if isinstance(record.get("steps"), list) else None
+        launches = isinstance(first, dict) and set(first) == {"launch"} - set(record)
+        if launches:
+            record |= first or {}
+            document.lines[("launch",)] = document.line(("steps", 0))
+        stated = {
+            key: value for key, value in record.items() if value != "" or key not in ("vars", "secrets")
+        }
+        settings = validated(Settings, stated, document, [()], "a flow")
+        self._open.append(document.path.resolve())
+        entries = self._entries(settings.steps, document, ("steps",), skipped=int(launches))
+        self._open.pop()
+        return Flow(document, settings, entries)
+
+    def _entries(
+        self, written: list[Any], document: Document, place: Place, skipped: int = 0
+    ) -> tuple[Entry, ...]:
+        numbered = list(enumerate(written))[skipped:]
+        return tuple(self._entry(each, document, (*place, index)) for index, each in numbered)
+
+    def _entry(self, written: Any, document: Document, place: Place) -> Entry:
+        self._entries_read += 1
+        if self._entries_read > MAX_YAML_NODES:
+            raise document.error(
+                place, f"with its includes, the flow has over {MAX_YAML_NODES:,} steps. Split it."
+            )
+        step = read_step(written, document, place)
+        if isinstance(step, Include):
+            flow = self._include(step.file, document, place)
+            return Entry(document, place, step, flow.entries, included=flow)
+
+        def held(key: str, steps: list[Any]) -> tuple[Entry, ...]:
+            holder = (*place, step.name) if (*place, step.name, key) in document.lines else place
+            return self._entries(steps, document, (*holder, key))
+
+        body, otherwise = (getattr(step, key, []) for key in ("steps", "otherwise"))
+        return Entry(document, place, step, held("steps", body), held("else", otherwise))
+
+    def _include(self, file: str, document: Document, place: Place) -> Flow:
+        path = document.path.parent / file.replace("\\", "/")
+        if "${" in file or path.suffix.lower() not in (".yaml", ".yml"):
+            raise document.error(place, "include takes the name of a .yaml file, with no variable in it.")
+        try:
+            text = read_text(path, "flow")
+        except InputError as error:
+            raise document.error(place, str(error)) from None
+        if path.resolve() in self._open or len(self._open) >= _DEEPEST_INCLUDE:
+            raise document.error(
+                place, f"{file} comes to include itself, or is included too deep. Remove this step."
+            )
+        included = parse_yaml(text, path, "flow")
+        if isinstance(included.value, list):  # steps alone
+            lines = {("steps", *place): line for place, line in included.lines.items()}
+            included = Document(path, {"steps": included.value}, lines)
+        return self.flow(included)
+
+
+def step_of(name: str, keys: dict[str, Any]) -> Step:
+    """A step that is written in no file."""
+    try:
+        return read_step({name: keys}, Document(Path(), None, {}), ())
+    except InputError as error:
+        raise InputError(str(error).partition(": ")[2]) from None
 
 
 def read_step(entry: Any, document: Document, place: Place) -> Step:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 from screenlore.automation.secrets import sounds_secret
 from screenlore.core.errors import InputError, did_you_mean
+from screenlore.core.tables import Table
 
 NAME = r"[^\W\d]\w*"
 _REFERENCE = re.compile(rf"\$\{{(?:(?:(\$)|({NAME}))\}})?")
@@ -33,6 +35,7 @@ class Variables:
         self.from_environment: set[str] = set()  # the names that have been looked up there
         self._secret_names = secret_names
         self._values: dict[str, str] = {}
+        self.results: dict[str, str | Table] = {}  # what steps have read
         self._filled_chars = 0
         for name, value in given.items():
             self[name] = value
@@ -45,12 +48,30 @@ class Variables:
         if self.is_secret(name):
             self.secrets.add(value)
 
+    def keep(self, name: str, result: str | Table) -> None:
+        self.results[name] = result
+        if isinstance(result, str):
+            self[name] = result
+
+    @contextmanager
+    def scope(self, values: Mapping[str, str]) -> Iterator[None]:
+        """Within the block, `values` hide the variables of the same names."""
+        outer = {name: self._values[name] for name in values if name in self._values}
+        for name, value in values.items():
+            self[name] = value
+        try:
+            yield
+        finally:
+            self._values = {name: value for name, value in self._values.items() if name not in values} | outer
+
     def is_secret(self, name: str) -> bool:
         return name in self._secret_names or sounds_secret(name)
 
     def value(self, name: str) -> str:
         if name in self._values:
             return self._values[name]
+        if name in self.results:
+            raise InputError(f"${{{name}}} is a table. Go through it with for_each.")
         if name in os.environ:
             self.from_environment.add(name)
             self.secrets.add(os.environ[name])

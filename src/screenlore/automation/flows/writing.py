@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from screenlore.automation.agent.flow_recorder import RecordedStep
+from screenlore.automation.flows.recorder import RecordedStep
 from screenlore.core.files import Record, write_atomic
 from screenlore.core.images import Picture
 from screenlore.screens.browser.urls import is_url
@@ -35,24 +35,34 @@ class FlowWriter:
 
     def flow(self, task: str, settings: Record, steps: Sequence[RecordedStep]) -> str:
         settings = {"version": 1, "name": " ".join(task.split())[:100], **settings}
-        for key in ("screen", "storage_state", "icons"):
-            if key in settings and driver_of(settings[key]) == "browser" and not is_url(settings[key]):
-                settings[key] = self._relative(settings[key])
         if used := [name for name in self._variables if any(f"${{{name}}}" in str(s.value) for s in steps)]:
             settings["secrets"] = used
         lines = [
             _comment("A model chose these steps. A flow asks before nothing, so read it before you run it.")
         ]
-        lines += [f"{key}: {self._yaml(value)}" for key, value in settings.items()]
+        lines += self.settings(settings)
         if all(step.name == "#" for step in steps):
             steps = [*steps, RecordedStep("wait")]
         return "\n".join([*lines, "steps:", *(f"  {self.lines(step)}" for step in steps)]) + "\n"
 
+    def settings(self, settings: Record) -> list[str]:
+        """Files are named from the flow's folder."""
+        files = {
+            key: self._relative(settings[key])
+            for key in ("screen", "storage_state", "icons")
+            if key in settings and driver_of(settings[key]) == "browser" and not is_url(settings[key])
+        }
+        return [f"{key}: {self._yaml(value)}" for key, value in (settings | files).items()]
+
     def save(self, text: str) -> None:
         """Write the crops that `text` names, and then `text`."""
+        self.save_crops()
+        write_atomic(self._path, text)
+
+    def save_crops(self) -> None:
         for name, crop in self._crops.items():
             write_atomic(self._path.parent / name, crop.to_png())
-        write_atomic(self._path, text)
+        self._crops.clear()
 
     def _yaml(self, value: object) -> str:
         match value:

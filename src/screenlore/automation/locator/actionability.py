@@ -39,6 +39,7 @@ TO_TYPE: frozenset[Check] = TO_PRESS | {"editable"}
 _FIRST_PAUSE_SECONDS = 1.0
 # A lookup this quick leaves the screen no more time to change than the click itself does.
 _QUICK_LOOKUP_SECONDS = 0.3
+_GLANCE_SECONDS = 0.5
 _TRIES_AFTER_DEADLINE = 2
 
 
@@ -73,6 +74,7 @@ class _Wait:
     ) -> None:
         self._context, self._locator, self._deadline = context, locator, deadline
         self._checks, self._scroller = checks, scroller
+        self._patience = deadline if locator.waits else Deadline(min(_GLANCE_SECONDS, deadline.left))
         self._may_scroll = locator.scroll and deadline.timeout > 0
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
         self._is_counting = self._has_hovered = False
@@ -110,7 +112,7 @@ class _Wait:
 
     @property
     def _waited(self) -> str:
-        return f"{self._deadline.timeout:g} s"
+        return f"{self._patience.timeout:g} s"
 
     def _failed_check(self, lookup: Lookup) -> tuple[Check, str] | None:
         match, screen = lookup.match, self._context.screen
@@ -141,7 +143,7 @@ class _Wait:
             self._uncoverings = self._uncoverings or self._ways_to_uncover(lookup)
             if not self._deadline.passed and next(self._uncoverings, False):
                 return
-        if not self._context.waiter.await_update(self._deadline):
+        if not self._context.waiter.await_update(self._patience):
             self._context.evidence.show(lookup.frame, self._locator.region.last, [lookup.match], is_hit=False)
             remedy = (
                 "Close what is in the way first." if check == "uncovered" else "Do what enables it first."
@@ -173,8 +175,8 @@ class _Wait:
 
     def _await_one(self, lookup: Lookup) -> None:
         """Waiting seldom breaks a tie on a settled screen, so there is only one short pause."""
-        pause = min(self._deadline.left, _FIRST_PAUSE_SECONDS)
-        if not self._deadline.passed and (
+        pause = min(self._patience.left, _FIRST_PAUSE_SECONDS)
+        if not self._patience.passed and (
             self._context.waiter.await_change(pause) or self._context.observer.awaits_tree
         ):
             return
@@ -215,7 +217,8 @@ class _Wait:
             miss.frame.picture
         ):
             require_recogniser(self._locator.query)
-        raise miss.error or TargetAbsent(f"Could not find {self._locator} in {self._waited}.\n{hint}")
+        waited = f" in {self._waited}" if self._locator.waits else ""
+        raise miss.error or TargetAbsent(f"Could not find {self._locator}{waited}.\n{hint}")
 
     def _reads_tooltips(self, miss: Lookup, *, by_meaning: bool) -> bool:
         return self._deadline.timeout > 0 and self._tooltips.at_guesses(miss, by_meaning=by_meaning)
@@ -238,9 +241,9 @@ class _Wait:
         """Yields each time that the screen shows something new, by itself or because we scrolled."""
         deadline, has_changed = self._deadline, True
         for number in count():
-            pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, deadline.left))
+            pause = Deadline(min(_FIRST_PAUSE_SECONDS * 2**number, deadline.timeout / 2, self._patience.left))
             while self._context.waiter.await_change(pause.left) or (
-                self._context.observer.awaits_tree and not deadline.passed
+                self._context.observer.awaits_tree and not self._patience.passed
             ):
                 has_changed = True
                 yield True
@@ -250,7 +253,7 @@ class _Wait:
             if self._may_scroll and (has_changed or number % 2):
                 has_changed = False
                 yield from self._scroller.sweep(rarest_labels(self._locator.query))
-            if deadline.passed:
+            if self._patience.passed:
                 return
             if number == 1:  # moving the pointer sooner could close a menu that is still on its way
                 self._has_waited = True

@@ -15,6 +15,7 @@ from screenlore.screens.base import HasPanes, Pane
 
 _MOST_PAGES = 60  # a feed may never end
 _MOSTLY = 0.5
+_BAR = 20  # pixels that a scroll bar or a margin may take
 
 
 class Scroller:
@@ -65,6 +66,39 @@ class Scroller:
             if self._move(pane, pane.offset.shifted(0, distance)):
                 return True
         return False
+
+    def pages_around(self, box: Box, sign: int) -> Iterator[tuple[Box, Iterator[float]]]:
+        """Each pane that holds `box`, from the inside out, with a way to page it down, or up if `sign` is -1.
+
+        Each page yields about how far it has gone. The caller stops when it has seen enough.
+        """
+        around = [pane for pane in self._panes() if pane.box.contains(box.center)]
+        for pane in sorted(around, key=lambda pane: pane.box.area):
+            if pane.range:
+                yield pane.box, self._pane_pages(pane.key, sign)
+            elif spots := wheel_spots(self._context, box):
+                # How far the pane reaches is not known until it has moved.
+                self._wheel = Wheel(self._context, self._deadline, pane.box, spots[0])
+                yield pane.box.intersection(box) or box, self._wheel.pages(sign)
+                return
+
+    def cuts_off_sideways(self, box: Box) -> bool:
+        """Whether `box` reaches a side of a pane that has more to show beyond that side."""
+        return any(
+            (box.x2 >= pane.box.x2 - _BAR and pane.range.x2 - pane.offset.x > _BAR)
+            or (box.x1 <= pane.box.x1 + _BAR and pane.offset.x - pane.range.x1 > _BAR)
+            for pane in self._panes()
+            if pane.range and pane.box.contains(box.center)
+        )
+
+    def _pane_pages(self, key: Hashable, sign: int) -> Iterator[float]:
+        while pane := next((each for each in self._all_panes() if each.key == key), None):
+            if not self._move(pane, pane.offset.shifted(0, sign * PAGE_FRACTION * pane.box.height)):
+                return
+            now = next((each.offset for each in self._all_panes() if each.key == key), pane.offset)
+            if now == pane.offset:
+                return
+            yield now.y - pane.offset.y
 
     def put_back(self) -> None:
         while self._moved:

@@ -15,7 +15,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.icons import Icons
 from screenlore.core.images import Picture
 from screenlore.core.requests import Locate
-from screenlore.models.builtin.examples import find_like
+from screenlore.models.builtin.examples import find_like, narrowed
 
 LISTED = 5
 _SAME_PLACE_PIXELS = 4
@@ -53,7 +53,8 @@ class Locator:
     """How to find a target in any frame. With an `example`, `query` only names that crop.
 
     A match inside `avoid` loses a tie, since a closed list may also show the wanted option. `hovered` are
-    icons whose tooltips have just been read.
+    icons whose tooltips have just been read. Unless it `waits`, a target that a still screen lacks is absent.
+    `where` tells a crop from others like it.
     """
 
     query: str
@@ -63,10 +64,12 @@ class Locator:
     avoid: Box | None = None
     example: Picture | None = None
     hovered: Icons = ()
+    where: str = ""
+    waits: bool = True
 
     def __str__(self) -> str:
         words = self.query if self.query.startswith('"') and self.query.endswith('"') else f'"{self.query}"'
-        return f"{'the field ' if self.wants_field else ''}{words}{self.region}"
+        return f"{'the field ' if self.wants_field else ''}{words}{f' {self.where}'.rstrip()}{self.region}"
 
     def resolve(self, context: Context, frame: Frame, *, exact: bool = True) -> Lookup:
         began = time.monotonic()
@@ -78,6 +81,7 @@ class Locator:
             with context.evidence.timing("looking"):
                 answer = find_like(frame.picture.crop(region) if region else frame.picture, self.example)
             answer = answer.shifted(region.x1, region.y1) if region else answer
+            answer = narrowed(answer, self.where, context.observer.scene(frame)) if self.where else answer
         else:
             request = Locate(frame.picture, self.query, self.wants_field, exact=exact, icons=self.hovered)
             answer = context.observer.locate(request, region)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -86,17 +87,21 @@ class Wheel:
         """Yield each view down to the end, then up to the start, scrolling back after each direction."""
         for sign in (1, -1):
             bare_views = 0
-            for _ in range(most):
-                stride = (
-                    PAGE_FRACTION * self.pane.height / self._pixels_per_turn if self.pane else _FIRST_STROKE
-                )
-                if not self._stroke(sign * max(stride, _FIRST_STROKE)):
-                    break
+            for _ in islice(self.pages(sign), most):
                 yield True
                 bare_views = 0 if self._shows_words() else bare_views + 1
                 if bare_views > _MOST_BARE_VIEWS:
                     break
             self.put_back()
+
+    def pages(self, sign: int) -> Iterator[float]:
+        """Scroll on until nothing moves, and yield how far each stroke went."""
+        while True:
+            offset = self._offset
+            stride = PAGE_FRACTION * self.pane.height / self._pixels_per_turn if self.pane else _FIRST_STROKE
+            if not self._stroke(sign * max(stride, _FIRST_STROKE)):
+                return
+            yield self._offset - offset
 
     def nudge(self, distance: float) -> bool:
         if moved := self._stroke(math.copysign(_FIRST_STROKE, distance)):

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import time
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from screenlore.automation.context import Context
 from screenlore.automation.safety.views import View
+from screenlore.automation.trace.evidence import left_by_itself
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import holds, in_reading_order
+from screenlore.watching.flashes import flashes
 
 _QUOTED_CHARS = 160
 _MOST_QUOTES = 8
 _FOCUS_RING = 4
+_FLASH_READING_SECONDS = 3.0
+_LONGEST_LAG = 1.0
+_INPUTS_REMEMBERED = 256
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,41 @@ class Effect:
         if self.view.is_busy:
             sentences.append("The screen is still busy.")
         return " ".join(sentences) or "The action had no effect: the screen did not change."
+
+
+class EffectReader:
+    """Says how two views differ, and what flashed between them. Each flash is reported once."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
+        self._told_until = time.monotonic()
+
+    def note_inputs(self, spans: Iterable[tuple[float, float]]) -> None:
+        """What goes as an input is sent has not flashed."""
+        self._inputs.extend(spans)
+
+    def between(self, before: View, after: View, pointers: Sequence[Point] = ()) -> Effect:
+        changes = self._context.waiter.changes(before.picture, after.picture)
+        with self._context.evidence.timing("looking"):
+            appeared = list(map(self._context.secrets.scrub_seen, new_text(before, after) if changes else ()))
+            only_hover = is_only_hover(changes, before, after, pointers)
+            return Effect(after, bool(changes), self._flashes(before, after), appeared, only_hover=only_hover)
+
+    def _flashes(self, before: View, after: View) -> list[str]:
+        watcher, since = self._context.watcher, self._told_until
+        until = self._told_until = max(after.frame.time, since)
+        watcher.catch_up(until, _LONGEST_LAG)
+        scrolls = [event for event in watcher.events(since) if event.kind == "scroll"]
+        texts = [
+            flash.text or ""
+            for flash in flashes(watcher.history, since, until, _FLASH_READING_SECONDS)
+            if left_by_itself(flash, self._inputs)
+            and not any(each.start <= flash.start <= (each.end or until) for each in scrolls)
+        ]
+        shown = {node.name for view in (before, after) for node in view.pixel_nodes} if texts else ()
+        new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
+        return list(dict.fromkeys(map(self._context.secrets.scrub_seen, new)))
 
 
 def flash_report(texts: Sequence[str]) -> str:

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 import re
 import time
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Self
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import DEFAULT_TIMEOUT, Deadline
 from screenlore.automation.locator.actionability import wait_for
-from screenlore.automation.locator.regions import Region
+from screenlore.automation.locator.regions import Region, Within
 from screenlore.automation.locator.target import Locator
 from screenlore.automation.safety import risks
-from screenlore.automation.safety.effects import Effect, is_only_hover, new_text
+from screenlore.automation.safety.effects import Effect, EffectReader
 from screenlore.automation.safety.input_state import InputState, strokes_of, with_secrets
 from screenlore.automation.safety.policy import NeedsUser, Policy, Refused
 from screenlore.automation.safety.sites import Sites, site_of
 from screenlore.automation.safety.views import View
 from screenlore.automation.safety.wording import declines
-from screenlore.automation.secrets import sounds_secret
+from screenlore.automation.secrets import MASK, sounds_secret
 from screenlore.automation.steps.passwords import shows_as_dots
-from screenlore.automation.trace.evidence import left_by_itself
 from screenlore.automation.waiting import is_stale
 from screenlore.core import actions
 from screenlore.core.actions import Action
@@ -33,15 +34,12 @@ from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.tree import Node
 from screenlore.screens.base import Fenced, front_app, mouse_was_taken
-from screenlore.watching.flashes import flashes
 from screenlore.watching.readiness import Readiness
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
 _PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
 _SCROLLING_KEYS = {"ArrowDown", "End", "PageDown", "Space", "Tab"}
 _POINT_REACH = 12
-_FLASH_READING_SECONDS = 3.0
-_INPUTS_REMEMBERED = 256
 _LARGE = 0.12  # of the screen's height; more than a toast: a dialog, or a new page
 # These actions depend on no place on the screen, and answer no prompt.
 _UNTARGETED = (
@@ -50,6 +48,10 @@ _UNTARGETED = (
     *(actions.Wait, actions.Screenshot, actions.GetUrl, actions.TakeNote, actions.Tell),
     *(actions.CallUser, actions.Finish, actions.Shell),
 )
+
+
+class _NotSent(Refused):
+    """Ends a step in a dry run."""
 
 
 class Guard:
@@ -64,10 +66,11 @@ class Guard:
         self._sites = Sites(self.url, policy.allow)
         self._input_state = InputState()
         self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
-        self._inputs: deque[tuple[float, float]] = deque(maxlen=_INPUTS_REMEMBERED)
+        self._effects = EffectReader(context)
         self._view: View | None = None
         self._question_above: str | None = None  # a risky question that was scrolled out of view
-        self._told_until = time.monotonic()
+        self.on_input: Callable[[], None] = lambda: None  # may raise, to call an action off
+        self.sent: list[Action] = []  # by the last step that was run
         self._resources = ExitStack()
         for secret in policy.secrets.values():
             context.secrets.add(secret)
@@ -93,9 +96,10 @@ class Guard:
             self._view = View.of(self._context, readiness.frame, is_busy=readiness.status == "busy")
         return self._view
 
-    def locate(self, words: str, *, wants_field: bool = False) -> tuple[Point, View]:
+    def locate(self, words: str, within: Within) -> tuple[Point, View]:
         """Where a step would click for `words`, and the view to pass to `perform` with that point."""
-        seen = wait_for(self._context, Locator(words, Region(), wants_field), Deadline(self.timeout))
+        locator = Locator(words, Region.of(self._context, within), waits=False)
+        seen = wait_for(self._context, locator, Deadline(self.timeout))
         return seen.match.point, View.of(self._context, seen.frame)
 
     def perform(self, action: Action, seen: View | None = None) -> Effect:
@@ -104,16 +108,18 @@ class Guard:
         Raises Refused if it may not or cannot be done, and NeedsUser if the person must decide.
         """
         before = view = seen or self.observe()
-        strokes = strokes_of(with_secrets(action, self.secrets))
+        strokes = strokes_of(
+            actions.Type(with_secrets(action.text, self.secrets))
+            if isinstance(action, actions.Type)
+            else action
+        )
         if strokes and _is_text(strokes[0]):
             view = View.of(self._context, view.frame)
             self._note_password(strokes[0], view)
         self._refuse_outright(action, view)
         self.hand_over_challenge(view, action)
         if self.policy.dry_run:
-            questions = filter(None, (self._question(stroke, view) for stroke in strokes))
-            asking = next((f" It would ask first: {question}" for question in questions), "")
-            return Effect(before, remarks=[f"Not sent: this is a dry run.{asking}"])
+            return Effect(before, remarks=[self._not_sent(strokes, view)])
         pointers, url = [self._input_state.pointer, *self._input_state.presses(action)], self.url
         for number, stroke in enumerate(strokes):
             if number or self._input_state.keys(stroke):  # the focus can move with no sign in the pixels
@@ -129,6 +135,74 @@ class Guard:
         effect = self.effect_since(before, [point for point in pointers if point])
         self._track_question(action, before, has_left=self.url != url)
         return effect
+
+    def run(self, step: Callable[[], object], *, is_passive: bool) -> Effect:
+        """Run a step of a session, check each input that it sends, and wait for the effect of them all.
+
+        Only a step that `is_passive` scrolls or hovers for its own sake. Any other does so to look.
+        """
+        context, before, url, self.sent = self._context, self.observe(), self.url, []
+        pointer, vet = self._input_state.pointer, context.input.vet
+        context.input.vet = partial(self._vet, is_passive)
+        try:
+            step()
+        except _NotSent as stop:
+            return Effect(before, remarks=[str(stop)])
+        except ScreenError:
+            if not self._stopped:  # otherwise the fence blocked a redirect, which the effect reports
+                raise
+        finally:
+            context.input.vet = vet
+            self._effects.note_inputs(context.evidence.inputs)
+            for typed in (each.text for each in self.sent if isinstance(each, actions.Type)):
+                if typed.strip() and context.secrets.scrub(typed) == MASK:
+                    self._name_password(typed)
+        pressed = (point for each in self.sent for point in self._input_state.presses(each))
+        effect = self.effect_since(before, [point for point in (pointer, *pressed) if point])
+        for action in self.sent:
+            self._track_question(action, before, has_left=self.url != url)
+        return effect
+
+    def refuse_address(self, url: str) -> None:
+        if not self._sites.lets_open(url):
+            raise Refused(self._off_limits(url))
+
+    def file(self, name: str) -> Path:
+        """The file that a model may upload under that name."""
+        if not (folder := self.policy.files):
+            raise Refused(
+                "This machine's files are off limits, unless the person names a folder with --files."
+            )
+        if "\0" in name or not (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
+            raise Refused(f"Only the files in {folder} may be uploaded.")
+        return path
+
+    def _vet(self, is_passive: bool, action: Action) -> None:
+        self._yield_to_person()
+        if isinstance(action, actions.Hover | actions.Scroll) and not is_passive:
+            self._input_state.note(action)
+            return
+        view = View.of(self._context, self._context.waiter.last_seen)
+        self._note_password(action, view)
+        if not isinstance(action, actions.Upload):  # its files came through `file`
+            self._refuse_outright(action, view)
+        self.hand_over_challenge(view, action)
+        if self.policy.dry_run:
+            raise _NotSent(self._not_sent([action], view))
+        if isinstance(action, actions.Press) and len(strokes_of(action)) > 1:
+            raise Refused("Press Enter or Space alone, or with modifiers only.")
+        if question := self._question(action, view):
+            self._get_consent(question, is_partway=any(map(_is_text, self.sent)))
+        if question or not self.sent:
+            self.refuse_if_stale([action], view)
+        self._input_state.note(action)
+        self.sent.append(action)
+
+    def _not_sent(self, strokes: Sequence[Action], view: View) -> str:
+        questions = filter(None, (self._question(stroke, view) for stroke in strokes))
+        return "Not sent: this is a dry run." + next(
+            (f" It would ask first: {each}" for each in questions), ""
+        )
 
     def refuse_if_stale(self, chosen: Sequence[Action], seen: View) -> None:
         aimed = [action for action in chosen if not isinstance(action, _UNTARGETED)]
@@ -175,11 +249,7 @@ class Guard:
             )
         stopped = dict.fromkeys(self._stopped.pop(0) for _ in range(len(self._stopped)))
         remarks = [secrets.scrub(self._off_limits(url)) for url in stopped]
-        changes = self._context.waiter.changes(before.picture, view.picture)
-        with self._context.evidence.timing("looking"):
-            appeared = list(map(secrets.scrub_seen, new_text(before, view) if changes else ()))
-            only_hover = is_only_hover(changes, before, view, pointers)
-            return Effect(view, bool(changes), self._flashes(before, view), appeared, remarks, only_hover)
+        return replace(self._effects.between(before, view, pointers), remarks=remarks)
 
     def _track_question(self, action: Action, before: View, *, has_left: bool) -> None:
         keys = set(self._input_state.keys(action))
@@ -191,15 +261,16 @@ class Guard:
 
     def _note_password(self, stroke: Action, view: View, typed: Picture | None = None) -> None:
         """Make text a secret if it goes into a password field, by the tree or by the `typed` picture."""
-        if (
-            not (isinstance(stroke, actions.Type) and _is_text(stroke))
-            or stroke.text in self.secrets.values()
-        ):
+        if not (isinstance(stroke, actions.Type) and _is_text(stroke)):
             return
         if _has_password_focus(view) or (typed and shows_as_dots(stroke.text, view.picture, typed)):
+            self._name_password(stroke.text)
+
+    def _name_password(self, text: str) -> None:
+        if text not in self.secrets.values():
             names = (f"PASSWORD_{number}" if number > 1 else "PASSWORD" for number in count(1))
-            self.secrets[next(name for name in names if name not in self.secrets)] = stroke.text
-            self._context.secrets.add(stroke.text)
+            self.secrets[next(name for name in names if name not in self.secrets)] = text
+            self._context.secrets.add(text)
 
     def _settled(self) -> Readiness:
         readiness = self._context.waiter.ready_to_read(
@@ -207,21 +278,6 @@ class Guard:
         )  # a busy screen is waited for during half of a deadline
         self._yield_to_person()
         return readiness
-
-    def _flashes(self, *views: View) -> list[str]:
-        """The texts that flashed, except those already reported or showing in one of `views`."""
-        watcher, since = self._context.watcher, self._told_until
-        until = self._told_until = max(self._context.waiter.last_seen.time, since)
-        scrolls = [event for event in watcher.events(since) if event.kind == "scroll"]
-        texts = (
-            flash.text or ""
-            for flash in flashes(watcher.history, since, until, _FLASH_READING_SECONDS)
-            if left_by_itself(flash, self._inputs)
-            and not any(each.start <= flash.start <= (each.end or until) for each in scrolls)
-        )
-        shown = {node.name for view in views for node in view.pixel_nodes}
-        new = (text for text in texts if len(text) > 1 and text not in shown)  # a spinner reads as "O"
-        return list(dict.fromkeys(map(self._context.secrets.scrub_seen, new)))
 
     def _refuse_outright(self, action: Action, view: View) -> None:
         is_native = self._context.screen.platform != "browser"
@@ -239,8 +295,8 @@ class Guard:
         keys = self._input_state.keys(action) if isinstance(action, actions.Press | actions.KeyDown) else []
         if [len(key) for key in keys if key != "Shift"] == [1] and _has_password_focus(view):
             raise Refused("This is a password field. Type the whole text at once.")
-        if isinstance(action, actions.Navigate) and not self._sites.lets_open(action.url):
-            raise Refused(self._off_limits(action.url))
+        if isinstance(action, actions.Navigate):
+            self.refuse_address(action.url)
         for point in self._input_state.presses(action):
             if point is None:
                 raise Refused("The pointer has not been placed yet. Say where.")
@@ -311,9 +367,10 @@ class Guard:
                 raise
             if not self._stopped:  # otherwise the fence blocked a redirect, which the effect reports
                 raise Refused(str(error).partition("\n")[0]) from None
-        self._inputs.append((began, time.monotonic()))
+        self._effects.note_inputs([(began, time.monotonic())])
 
     def _yield_to_person(self) -> None:
+        self.on_input()
         if mouse_was_taken(self._context.screen):
             raise NeedsUser("The person took the mouse, so the run has stopped.")
 

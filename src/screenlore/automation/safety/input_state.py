@@ -31,7 +31,7 @@ class InputState:
         match action:
             case actions.Drag(start, end):
                 return [start or self.pointer, end]
-            case actions.Swipe(start):
+            case actions.Swipe(start) | actions.Upload(start):
                 return [start]
             case actions.Click(at) | actions.LongPress(at) | actions.MouseDown(at) | actions.MouseUp(at):
                 return [at or self.pointer]
@@ -89,8 +89,6 @@ def strokes_of(action: Action) -> list[Action]:
     return [action]
 
 
-def with_secrets(action: Action, secrets: Mapping[str, str]) -> Action:
+def with_secrets(text: str, secrets: Mapping[str, str]) -> str:
     """Fill ${name} in typed text, for the names in `secrets` only."""
-    if not isinstance(action, actions.Type):
-        return action
-    return actions.Type(_PLACEHOLDER.sub(lambda found: secrets.get(found[1], found[0]), action.text))
+    return _PLACEHOLDER.sub(lambda found: secrets.get(found[1], found[0]), text)

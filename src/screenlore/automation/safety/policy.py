@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from screenlore.core.errors import StepFailed
 
@@ -27,6 +28,7 @@ class Policy:
 
     `ask` puts a yes-or-no question to the person. Without it, whatever needs asking raises NeedsUser,
     unless `yes` has agreed beforehand. With `dry_run`, actions are judged and never sent.
+    Only what is in the folder `files` may be uploaded.
     """
 
     allow: Sequence[str] = ()
@@ -34,6 +36,7 @@ class Policy:
     dry_run: bool = False
     ask: Callable[[str], bool] | None = None
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    files: Path | None = None
 
 
 def terminal_question() -> Callable[[str], bool] | None:

@@ -14,16 +14,24 @@ from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, role_of
 from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.scene import full_scene
-from screenlore.query.elements import Element
+from screenlore.models.spec import built_in
+from screenlore.query.elements import Element, Scene
+from screenlore.query.listing import Listing
 
 # A flat button shows no outline, so a press this many text heights from its label may still be on it.
 _LABEL_REACH = 1.0
 
 
 class View:
-    """`tree` is empty where the screen has none. `pixel_nodes` are the elements found in the pixels."""
+    """`tree` is empty where the screen has none. `pixel_nodes` are the elements found in the pixels.
 
-    def __init__(self, frame: Frame, tree: Tree, *, is_busy: bool = False) -> None:
+    `scene` and `listing` are what the steps of `context` would see.
+    """
+
+    def __init__(
+        self, frame: Frame, tree: Tree, *, is_busy: bool = False, context: Context | None = None
+    ) -> None:
+        self._context = context
         self.frame = frame
         self.tree = tree
         self.is_busy = is_busy
@@ -33,11 +41,23 @@ class View:
         tree = Tree(())
         with context.evidence.timing("looking"), suppress(ScreenError, Unsupported):
             tree = context.screen.tree()
-        return cls(frame, tree, is_busy=is_busy)
+        return cls(frame, tree, is_busy=is_busy, context=context)
 
     @property
     def picture(self) -> Picture:
         return self.frame.picture
+
+    @cached_property
+    def scene(self) -> Scene:
+        observer = self._context and self._context.observer
+        reader = observer.reader if observer else built_in("auto")
+        has_tree = reader.name == "tree" or (reader.uses_tree and (self.tree.roots or self.tree.covered))
+        return reader.scene(self.picture, self.tree if has_tree else None, observer.icons if observer else ())
+
+    @cached_property
+    def listing(self) -> Listing:
+        secrets = self._context and self._context.secrets
+        return Listing(self.scene, lambda words: not secrets or secrets.scrub_seen(words) == words)
 
     @cached_property
     def pixel_nodes(self) -> tuple[Node, ...]:

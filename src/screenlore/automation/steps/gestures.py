@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,9 +19,9 @@ from screenlore.automation.locator.wheel import PAGE_FRACTION
 from screenlore.automation.steps.toggles import click_toggle
 from screenlore.core import actions
 from screenlore.core.answers import Match, Span
-from screenlore.core.errors import ExpectationUnmet, InputError, did_you_mean
+from screenlore.core.errors import ExpectationUnmet, InputError, TargetNotActionable, did_you_mean
 from screenlore.core.frames import Frame
-from screenlore.core.geometry import Box
+from screenlore.core.geometry import Box, Point
 from screenlore.core.requests import Read
 from screenlore.core.roles import CONTROL_ROLES
 from screenlore.core.tree import Tree
@@ -56,13 +57,35 @@ def point_at(
     return target
 
 
+def moved_by(context: Context, match: Match, offset: Point | None) -> Match:
+    if not offset:
+        return match
+    moved = replace(match, point=match.point.shifted(*offset))
+    if not context.waiter.last_seen.picture.size.box.contains(moved.point):
+        raise TargetNotActionable(f"The offset leads from {match} to a point outside the screen.")
+    context.evidence.targets = [moved]
+    return moved
+
+
 def click(
-    context: Context, target: Locator | Match, how: actions.Click, deadline: Deadline, *, force: bool
+    context: Context,
+    target: Locator | Match,
+    how: actions.Click,
+    deadline: Deadline,
+    *,
+    force: bool,
+    held: tuple[str, ...] = (),
+    offset: Point | None = None,
 ) -> Match:
     """`how` has the button and the count. With `force` nothing is checked, before the click or after it."""
-    if force or isinstance(target, Match):
-        match = point_at(context, target, deadline, ())
-        context.input.act(replace(how, point=match.point))
+    if force or held or offset or isinstance(target, Match):
+        checks = () if force else TO_POINT if offset else TO_PRESS
+        match = moved_by(context, point_at(context, target, deadline, checks), offset)
+        with ExitStack() as keys:
+            if held:
+                context.input.send(actions.KeyDown(held))
+                keys.callback(context.input.send, actions.KeyUp(held))
+            context.input.act(replace(how, point=match.point))
         return match
     lookup = wait_for(context, target, deadline)
     if lookup.match.kind in TOGGLES and how == actions.Click():
@@ -127,13 +150,19 @@ def scroll_direction(name: str) -> tuple[int, int]:
 
 
 def scroll(
-    context: Context, direction: str, pixels: float | None, region: Region, deadline: Deadline
+    context: Context,
+    direction: str,
+    pixels: float | None,
+    region: Region,
+    over: Locator | None,
+    deadline: Deadline,
 ) -> None:
     across, down = scroll_direction(direction)
     frame, within = region.when_ready(context, deadline)
     area = within or frame.picture.size.box
+    point = wait_for(context, over, deadline, TO_POINT).match.point if over else area.center
     distance = PAGE_FRACTION * (area.height if down else area.width) if pixels is None else pixels
-    context.input.act(actions.Scroll(across * distance, down * distance, area.center))
+    context.input.act(actions.Scroll(across * distance, down * distance, point))
 
 
 def wait(context: Context, region: Region, deadline: Deadline) -> Literal["settled", "unchanged", "busy"]:

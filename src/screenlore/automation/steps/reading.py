@@ -10,7 +10,6 @@ from screenlore.automation.deadline import Deadline
 from screenlore.automation.locator.regions import Region
 from screenlore.core.answers import Match, ReadAnswer, Span
 from screenlore.core.errors import ExpectationUnmet, InputError, TargetAbsent
-from screenlore.core.geometry import Box
 from screenlore.query.values import labelled_value
 from screenlore.vision.ocr.words import SURE
 
@@ -41,7 +40,8 @@ def read_value(
                 ]
                 value = Span(ReadAnswer(tuple(spans)).text, area or frame.picture.size.box)
             text = _pick(value.text, wanted) if wanted else value.text
-            _refuse_if_unsure(text, value.box, spans, is_prose=not (label or wanted))
+            words = [word for span in spans for word in span.words if word.box.overlaps(value.box)]
+            refuse_if_unsure(text, words, is_prose=not (label or wanted))
         except (TargetAbsent, ExpectationUnmet):
             if not context.waiter.await_update(deadline):
                 raise
@@ -50,9 +50,9 @@ def read_value(
             return text
 
 
-def _refuse_if_unsure(text: str, box: Box, spans: Sequence[Span], *, is_prose: bool) -> None:
+def refuse_if_unsure(text: str, words: Sequence[Span], *, is_prose: bool) -> None:
     """Raise if OCR is unsure of the value. In prose only numbers count, as an icon may read as a word."""
-    for word in (word for span in spans for word in span.words if word.box.overlaps(box)):
+    for word in words:
         is_part = word.text in text or text in word.text
         is_unsure = word.score is not None and word.score < SURE
         if text and is_part and is_unsure and (not is_prose or any(map(str.isdigit, word.text))):

@@ -40,7 +40,7 @@ _ENTRIES_SAVED_ONE_BY_ONE = 200
 _LEAST_RESERVE = 64 * 1024
 _RESERVE_TRACES = 3
 _NEVER_SECRET = frozenset({"action", "file", "kind", "started", "status", "states"})
-_SCREEN_TEXT = frozenset({"label", "outcome", "seen", "text"})
+_SCREEN_TEXT = frozenset({"label", "outcome", "seen", "appeared", "text"})
 
 
 def new_run_name(name: str) -> str:
@@ -58,6 +58,8 @@ class Trace:
     def __init__(self, folder: Path | None, secrets: Secrets, *, name: str, screen: str, model: str) -> None:
         self.folder = folder
         self.next_line: int | None = None  # of the flow, for the step about to be taken
+        self.next_file: str | None = None  # of that step, if it is an included one
+        self._acted_on: tuple[Picture, float] | None = None  # the screen before the last action, and when
         self.opened_with: Record = {}  # settings that a saved flow must repeat
         self.on_step: Callable[[Record], None] | None = None
         self.on_turn: Callable[[Record], None] | None = None
@@ -102,7 +104,11 @@ class Trace:
         step |= self._entry(action, detail, began, evidence)
         if error:
             seen = self._text_of(frame.picture) if frame else ""
-            step |= {"status": "failed", "error": error, "seen": seen}
+            step |= {"status": "failed", "error": error, "seen": seen, "appeared": self._appeared(seen)}
+        if self.next_file:
+            step["file"] = self.next_file
+        if frame and step["acted"] is not None and self.folder:
+            self._acted_on = frame.picture, step["acted"]
         if turns := self.record.pop("turns", None):
             step["turns"] = turns
         self.record["steps"].append(step)
@@ -124,6 +130,11 @@ class Trace:
         if self.on_turn:
             self.on_turn(turn)
 
+    def note_outcome(self, outcome: str) -> None:
+        """For the last step, whose effect was known only after it had ended."""
+        self.record["steps"][-1]["outcome"] = self._secrets.scrub_seen(outcome)
+        self._save()
+
     def name_after_task(self) -> None:
         """Name the trace after its last task, for a session that was opened only to run it."""
         self.record["name"] = self.record["steps"][-1]["detail"][:_NAME_CHARS]
@@ -136,7 +147,7 @@ class Trace:
             "seconds": round(broken["seconds"] + repair["seconds"], 3),
         }
         if "error" not in repair:
-            del broken["seen"]
+            del broken["seen"], broken["appeared"]
             broken |= {"status": "passed", "outcome": "healed", "broke": broken.pop("error")}
         self._save()
 
@@ -269,6 +280,17 @@ class Trace:
 
     def _text_of(self, picture: Picture) -> str:
         return self._secrets.scrub_seen(ReadAnswer(tuple(read_spans(picture))).text)
+
+    def _appeared(self, seen: str) -> list[str]:
+        """What has flashed since the last action, and the lines of `seen` that were not there before it."""
+        if not self._acted_on:
+            return []
+        picture, acted = self._acted_on
+        before = self._text_of(picture).splitlines()
+        flashed = [
+            event["text"] for event in self.record["events"] if event["start"] >= acted and event["text"]
+        ]
+        return list(dict.fromkeys([*flashed, *(line for line in seen.splitlines() if line not in before)]))
 
     def _since_began(self, moment: float) -> float:
         return round(moment - self._began, 3)

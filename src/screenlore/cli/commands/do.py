@@ -31,6 +31,7 @@ def command(
     yes: acting.YesOption = False,
     dry_run: acting.DryRunOption = False,
     allow: acting.AllowOption = None,
+    files: acting.FilesOption = None,
     var: acting.VarOption = None,
     secret: Annotated[
         list[str] | None,
@@ -65,7 +66,7 @@ def command(
         variables = Variables(acting.variables_of(var), secret or ())
         task, secrets = variables.for_model(task)
         secrets |= {name: variables.value(name) for name in secret or ()}
-        policy = Policy(allow or (), yes, dry_run, terminal_question(), secrets)
+        policy = Policy(allow or (), yes, dry_run, terminal_question(), secrets, files)
         task_options = TaskOptions(
             AgentModels.load(model, eyes, planner, verifier, config),
             Budget(max_steps, timeout, max_tokens),

@@ -1,15 +1,12 @@
 from __future__ import annotations
 
-import os
-import sys
-import threading
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from screenlore.cli import options
-from screenlore.cli.output import print_json, print_progress, print_result
+from screenlore.cli.output import open_in_browser, print_json, print_progress, print_result
 from screenlore.cli.scoring import AllowOutsideOption
 from screenlore.core.extras import needs_extra
 
@@ -36,13 +33,5 @@ def command(
         print_result(f"Labelling {suite} at {page.address}")
         print_progress("Changes are saved as you make them. Ctrl-C stops it.")
     if not no_open:
-        _open_in_browser(page.launch_address)
+        open_in_browser(page.launch_address)
     page.run()
-
-
-def _open_in_browser(url: str) -> None:
-    import webbrowser
-
-    # With no display, a text browser would take over the terminal.
-    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

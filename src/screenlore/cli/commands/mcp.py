@@ -15,6 +15,7 @@ def command(
     yes: acting.YesOption = False,
     dry_run: acting.DryRunOption = False,
     allow: acting.AllowOption = None,
+    files: acting.FilesOption = None,
     secret: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="An environment variable to type as ${NAME}, unseen. Repeatable."),
@@ -46,7 +47,8 @@ def command(
         from screenlore.serve.mcp.server import serve_mcp
 
     variables = Variables({}, secret or ())
-    policy = Policy(allow or (), yes, dry_run, secrets={name: variables.value(name) for name in secret or ()})
+    secrets = {name: variables.value(name) for name in secret or ()}
+    policy = Policy(allow or (), yes, dry_run, secrets=secrets, files=files)
     open_session = partial(
         connect,
         screen,

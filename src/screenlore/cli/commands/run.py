@@ -1,41 +1,40 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from screenlore.cli import acting, options
-from screenlore.cli.output import print_json, print_result
+from screenlore.cli.output import print_json, print_progress, print_result
 from screenlore.core.files import write_atomic
+
+if TYPE_CHECKING:
+    from screenlore.automation.flows.runner import FlowResult
 
 
 def command(
-    flow: Annotated[Path, typer.Argument(metavar="FLOW", help="A YAML file of steps.")],
+    flow: Annotated[Path, typer.Argument(metavar="FLOW", help="A YAML file of steps, or a folder of them.")],
     out: acting.TraceOption = None,
     var: acting.VarOption = None,
-    secret: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME", help="An environment variable that the flow may send anywhere. Repeatable."
-        ),
-    ] = None,
+    secret: acting.SecretOption = None,
+    start: Annotated[
+        int, typer.Option("--from", metavar="STEP", min=1, help="Start at this step, from 1.")
+    ] = 1,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
-    screen: Annotated[
-        str | None, typer.Option("--screen", metavar="SCREEN", help="In place of the flow's.")
-    ] = None,
+    screen: acting.FlowScreenOption = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="How long a step may wait.")
     ] = None,
     headed: options.HeadedOption = False,
-    viewport: Annotated[str | None, typer.Option(metavar="WxH", help="The browser's size.")] = None,
-    scale: Annotated[float | None, typer.Option(help="The browser's device scale.")] = None,
+    viewport: acting.FlowViewportOption = None,
+    scale: acting.FlowScaleOption = None,
     storage_state: options.StorageStateOption = None,
-    allow_launch: Annotated[
-        bool, typer.Option("--allow-launch", help="Let the flow start its program.")
-    ] = False,
-    allow_outside: Annotated[
-        bool, typer.Option("--allow-outside", help="Let the flow show or send files from outside its folder.")
+    allow_launch: acting.AllowLaunchOption = False,
+    allow_outside: acting.AllowOutsideOption = False,
+    update_images: Annotated[
+        bool,
+        typer.Option("--update-images", help="Store the screen as each picture that expect_image names."),
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the flow, and take no step.")] = False,
     heal: Annotated[
@@ -54,10 +53,11 @@ def command(
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
 ) -> int:
-    """Run a flow of steps on a screen, and write a replay of it.
+    """Run a flow of steps on a screen, or a folder of flows, and write a replay of each.
 
     Example: screenlore run examples/invoices.yaml --var name=Zoë
     """
+    from screenlore.automation.flows.folders import flows_in, summary_of
     from screenlore.automation.flows.plan import RunOptions
     from screenlore.automation.flows.runner import run_flow
     from screenlore.automation.safety.policy import Policy, terminal_question
@@ -75,6 +75,9 @@ def command(
         allow_launch=allow_launch,
         allow_outside=allow_outside,
         dry_run=dry_run,
+        start=start,
+        folder=flow if flow.is_dir() else None,
+        update_images=update_images,
         heal=heal,
         save=save,
         eyes=eyes,
@@ -82,28 +85,43 @@ def command(
         verifier=verifier,
         policy=Policy(allow or (), yes, ask=terminal_question()),
     )
-    result = run_flow(
-        flow,
-        settings,
-        model=model,
-        config=config,
-        out=out,
-        on_step=acting.print_step,
-        on_turn=acting.print_turn,
-    )
-    record = result.to_json()
-    acting.print_failure(result.error, debug)
+    if settings.folder and (start > 1 or save):
+        raise typer.BadParameter("--from and --save are for one flow, and this is a folder")
+    results = []
+    for path in flows_in(flow) if settings.folder else [flow]:
+        if settings.folder:
+            print_progress(f"\n{path}")
+        result = run_flow(
+            path,
+            settings,
+            model=model,
+            config=config,
+            out=out / path.relative_to(flow) if out and settings.folder else out,
+            on_step=acting.print_step,
+            on_turn=acting.print_turn,
+        )
+        results.append(result)
+        acting.print_failure(result.error, debug)
+        if not as_json:
+            _print_ending(result)
     if junit:
-        write_atomic(junit, render_junit(record))
+        write_atomic(junit, render_junit(*(result.to_json() for result in results)))
+    failed = [result for result in results if result.error]
     if as_json:
-        print_json(record)
-    elif result.report:
-        if result.change:
-            print_result(result.change)
-            print_result(
-                f"Saved as {result.saved}." if result.saved else "To keep this change, add --save FLOW."
-            )
-        print_result(f"{record['status']} in {result.seconds:.1f} s. Replay: {result.report}")
+        print_json(summary_of(results) if settings.folder else results[0].to_json())
+    elif settings.folder:
+        names = "".join(f"\nfailed: {result.path}" for result in failed)
+        print_result(f"\n{len(results) - len(failed)} of {len(results)} flows passed.{names}")
+    return max((result.error.exit_code for result in results if result.error), default=0)
+
+
+def _print_ending(result: FlowResult) -> None:
+    if result.change:
+        print_result(result.change)
+        print_result(f"Saved as {result.saved}." if result.saved else "To keep this change, add --save FLOW.")
+    if result.report:
+        print_result(
+            f"{'failed' if result.error else 'passed'} in {result.seconds:.1f} s. Replay: {result.report}"
+        )
     elif not result.error:
-        print_result(f"{flow} is well formed. This was a dry run, so no step was taken.")
-    return result.error.exit_code if result.error else 0
+        print_result(f"{result.path} is well formed. This was a dry run, so no step was taken.")

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from screenlore.automation.agent.options import DEFAULT_SECONDS, DEFAULT_STEPS
+from screenlore.automation.arguments import Crop
 from screenlore.automation.flows import steps
 from screenlore.automation.flows.steps import Seconds, Step, Words, as_list
 from screenlore.automation.flows.syntax import read_step, validated
@@ -24,9 +25,12 @@ from screenlore.screens.specs import driver_of
 TASK_SUITE = Format("task suite", version=1)
 DEFAULT_SEEDS = 5
 
-_CHECKS = (steps.Expect, steps.ExpectAbsent, steps.ExpectState, steps.WaitUntilGone)
-# These would send a file, read the screen into a variable, or need a model.
-_NOT_IN_A_SUITE = (steps.Upload, steps.Read, steps.Check, steps.Do)
+_CHECKS = (steps.Expect, steps.ExpectAbsent, steps.ExpectState, steps.ExpectValue, steps.WaitUntilGone)
+# These would use a file or a variable, hold other steps, or need a model.
+_NOT_IN_A_SUITE = (
+    *(steps.Upload, steps.ExpectImage, steps.WaitForDownload, steps.Read, steps.ReadTable),
+    *(steps.Include, steps.If, steps.ForEach, steps.Check, steps.Do),
+)
 
 Listed = BeforeValidator(as_list)
 
@@ -163,6 +167,7 @@ def _prepared(step: Step, home: Path) -> Step:
         if re.match(r"\s*(?!https?:)[^/?#]*:", step.url, re.IGNORECASE):
             raise InputError("in a task suite, go_to takes a path or an http(s) address. Change it.")
         return step
-    if any(isinstance(crop, Path) and not (home / crop).resolve().is_relative_to(home) for _, crop in step):
+    crops = (home / str(value.image) for _, value in step if isinstance(value, Crop))
+    if not all(crop.resolve().is_relative_to(home) for crop in crops):
         raise InputError("a crop lies outside the suite's folder. Move it in.")
     return step.prepared(home)

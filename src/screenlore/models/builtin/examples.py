@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 
 from screenlore.core.answers import LocateAnswer, Match
 from screenlore.core.images import Picture
-from screenlore.core.layout import in_reading_order
+from screenlore.core.layout import holds, in_reading_order
+from screenlore.query.elements import Element, Scene
+from screenlore.query.engine import Search
 from screenlore.vision.template_matching import match_template
 
+_CROP = "the crop itself"  # the label by which a query knows it
 _TIE = 0.02  # of correlation: the same thing scores this differently half a pixel further on
 
 
@@ -23,4 +27,16 @@ def find_like(picture: Picture, example: Picture, *, every: bool = False) -> Loc
         ambiguous=len(kept) > 1 and not every,
         model="builtin",
         seconds=time.perf_counter() - started,
+    )
+
+
+def narrowed(found: LocateAnswer, where: str, scene: Scene) -> LocateAnswer:
+    """The matches of a crop that stand `where`, as in "right of Washer"."""
+    stand_ins = {Element("icon", match.box, name=_CROP): match for match in found.matches if match.box}
+    # An icon may have been read as a letter, which would then stand between the crop and its anchor.
+    others = [each for each in scene.elements if not any(holds(one.box, each.box, 3) for one in stand_ins)]
+    hits = Search(replace(scene, elements=[*others, *stand_ins]), exact=True).run(f'"{_CROP}" {where}').hits
+    matches = tuple(stand_ins[hit.element] for hit in hits if hit.element in stand_ins)
+    return replace(
+        found, matches=matches, ambiguous=len(matches) > 1, nearest=() if matches else found.matches
     )

@@ -11,6 +11,7 @@ from rapidfuzz.fuzz import partial_ratio
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import HeightIndex, distance
+from screenlore.core.tables import Grid
 from screenlore.core.tree import Tree
 from screenlore.models.builtin.tree import has_lines
 from screenlore.models.builtin.witness import reads_as
@@ -26,11 +27,20 @@ def merged(tree: Tree, listed: Scene, drawn: Scene) -> Scene:
     merge = _Merge(tree, listed.elements)
     extra = [kept for element in drawn.elements if (kept := merge.add(element))]
     icons = drawn.icons
+
+    def grids() -> list[Grid]:
+        stated = listed.grids()
+        return [
+            *stated,
+            *(grid for grid in drawn.grids() if not any(grid.box.overlaps(s.box) for s in stated)),
+        ]
+
     return replace(
         drawn,
         elements=[*merge.listed(), *extra],
         panel_around=partial(smaller_panel, listed.panel_around, drawn.panel_around),
         icons=icons and (lambda: list(map(merge.named, icons()))),
+        grids=grids,
     )
 
 

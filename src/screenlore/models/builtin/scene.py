@@ -11,6 +11,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex
+from screenlore.core.tables import Grid
 from screenlore.models.builtin.appearance import Appearance, appearance_of
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.links import with_links
@@ -19,16 +20,21 @@ from screenlore.models.builtin.strikes import with_strikes
 from screenlore.models.builtin.values import shows_placeholder, value_of
 from screenlore.models.builtin.wrapping import is_one_label, joined, labels_in_button
 from screenlore.query.elements import FIELDS, Element, Scene
+from screenlore.query.tables import tables_of
 from screenlore.vision.ocr.lengths import likely_to_say
 from screenlore.vision.ocr.reader import Text, all_regions_of, read_regions, regions_of
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.widgets.controls import Control
 from screenlore.vision.widgets.panels import enclosing_panel
-from screenlore.vision.widgets.tables import table_rows
+from screenlore.vision.widgets.tables import grids_of
 
 
 def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
     """Text whose centre is in one of the `unread` boxes is there but blank, unless it labels a toggle."""
+
+    def grids() -> list[Grid]:
+        regions = appearance_of(picture).readable(regions_of(picture))
+        return picture.derived("grids", lambda: grids_of(picture, regions))
 
     def compute() -> list[Element]:
         regions, seen = all_regions_of(picture), appearance_of(picture)
@@ -40,7 +46,8 @@ def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
             or not any(box.contains(region.box.center) for box in known.beside(region.box))
         ]
         texts = read_regions(seen.with_rest_of_labels(wanted))
-        return [*_elements(picture, regions, texts), *_rows(picture, texts)]
+        elements = list(_elements(picture, regions, texts))
+        return [*elements, *_rows(Scene(picture.size, elements, lambda _: None, grids=grids))]
 
     elements = picture.derived(("elements", tuple(unread)), compute)
     return Scene(
@@ -49,6 +56,7 @@ def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
         partial(enclosing_panel, picture),
         partial(icons_of, picture, unread),
         meanings=EmbeddedMeanings(),
+        grids=grids,
     )
 
 
@@ -111,15 +119,8 @@ def _labels(
     return [label for text in texts if (label := label_of.get(text, [text]))[0] == text]
 
 
-def _rows(picture: Picture, texts: Sequence[Text]) -> Iterator[Element]:
-    """The rows of each table, less its header: a first row in other colours, or without the next's digits."""
-    with_digits = {text.region for text in texts if any(map(str.isdigit, text.span.text))}
-    for table in table_rows(picture, list(dict.fromkeys(text.region for text in texts))):
-        first, *following = ((row[0].colour, row[0].paper) for row in table[:3])
-        is_plain = not with_digits.intersection(table[0]) and bool(with_digits.intersection(table[1]))
-        is_styled = first not in following
-        extent = Box.around(region.box for row in table for region in row)
-        for row in table[1:] if is_plain or is_styled else table:
-            yield Element(
-                "row", Box.around(region.box for region in row)._replace(x1=extent.x1, x2=extent.x2)
-            )
+def _rows(scene: Scene) -> Iterator[Element]:
+    for table in tables_of(scene):
+        for row in table.rows:
+            if words := [word.box for cell in row for word in cell.words]:
+                yield Element("row", Box.around(words)._replace(x1=table.box.x1, x2=table.box.x2))

@@ -12,6 +12,7 @@ from screenlore.core.geometry import Box, Size
 from screenlore.core.layout import HeightIndex, distance, holds, level
 from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, KIND_OF_ROLE, Kind
 from screenlore.core.tree import Line, Node, State, Tree
+from screenlore.models.builtin.tree_tables import tree_grids
 from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Scene
 from screenlore.query.phrases import same_words
 
@@ -30,7 +31,7 @@ def tree_scene(tree: Tree, size: Size) -> Scene:
     ]
     boxes = HeightIndex([element.box for element in elements if not element.covered], lambda box: box)
     by_size = HeightIndex(sorted(panels, key=lambda box: box.area), lambda box: box)
-    return Scene(size, elements, partial(_panel_around, by_size, boxes))
+    return Scene(size, elements, partial(_panel_around, by_size, boxes), grids=partial(tree_grids, tree))
 
 
 def _panel_around(panels: HeightIndex[Box], elements: HeightIndex[Box], box: Box) -> Box | None:

@@ -13,7 +13,7 @@ from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
-from screenlore.screens.base import PageRequest, Pane
+from screenlore.screens.base import Download, PageRequest, Pane
 from screenlore.screens.browser.connection import Connection
 from screenlore.screens.browser.controls import BrowserInput
 from screenlore.screens.browser.feed import FrameFeed
@@ -43,8 +43,13 @@ class BrowserScreen:
     platform: Platform = "browser"
 
     def __init__(
-        self, reach_page: Callable[[Connection], Coroutine[Any, Any, Tabs]], *, has_window: bool = True
+        self,
+        reach_page: Callable[[Connection], Coroutine[Any, Any, Tabs]],
+        *,
+        has_window: bool = True,
+        keeps_downloads: bool = False,
     ) -> None:
+        self.keeps_downloads = keeps_downloads
         self._has_window = has_window
         self._feed = FrameFeed()
         self._loop = LoopThread()
@@ -62,7 +67,11 @@ class BrowserScreen:
 
     @classmethod
     def launch(cls, url: str, options: BrowserOptions) -> BrowserScreen:
-        return cls(lambda connection: connection.launch(url, options), has_window=options.headed)
+        return cls(
+            lambda connection: connection.launch(url, options),
+            has_window=options.headed,
+            keeps_downloads=True,
+        )
 
     @classmethod
     def attach(cls, address: str, options: BrowserOptions) -> BrowserScreen:
@@ -98,6 +107,9 @@ class BrowserScreen:
 
     def undrawn_texts(self, since: float) -> list[str]:
         return self._loop.call(self._tabs.undrawn_texts(since))
+
+    def downloads(self) -> list[Download]:
+        return list(self._tabs.downloads)
 
     def tree(self) -> Tree:
         return self._read(read_tree)

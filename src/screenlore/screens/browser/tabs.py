@@ -9,10 +9,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserContext, Dialog, Page
+from playwright.async_api import Download as PlaywrightDownload
 from playwright.async_api import Error as PlaywrightError
 
 from screenlore.core.frames import Frame
-from screenlore.screens.base import PageRequest
+from screenlore.screens.base import Download, PageRequest
 from screenlore.screens.browser import dialogs
 from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.options import DialogPolicy
@@ -44,6 +45,7 @@ class Tabs:
         self._stack: list[Tab] = []
         self._frozen: set[Page] = set()
         self._stand_ins: dict[Dialog, Page] = {}
+        self.downloads: list[Download] = []
         self._follows_tabs = False
         self._tab_due_until = 0.0
         self._switching = asyncio.Lock()
@@ -58,7 +60,7 @@ class Tabs:
         await self.note_undrawn_texts(context)
         self._follows_tabs = True
         context.on("page", self._follow)
-        context.on("download", lambda _: self.expect_tab(seconds=0))
+        context.on("download", self._note_download)
         context.on("dialog", lambda dialog: self._handle_dialog(dialog, policy))
         context.on("dialogclosed", self._unfreeze)
 
@@ -170,6 +172,15 @@ class Tabs:
         with suppress(PlaywrightError):  # the tab closed at once, as it does for a download
             await self.bring_forward(page)
         self.expect_tab(seconds=0)
+
+    async def _note_download(self, download: PlaywrightDownload) -> None:
+        self.expect_tab(seconds=0)
+        index, begun = len(self.downloads), Download(download.suggested_filename, time.monotonic())
+        self.downloads.append(begun)
+        try:
+            self.downloads[index] = begun._replace(path=await download.path())
+        except PlaywrightError as error:
+            self.downloads[index] = begun._replace(failure=str(error).rpartition(": ")[2])
 
     def expect_tab(self, seconds: float) -> None:
         if self._follows_tabs:

@@ -10,9 +10,7 @@ from screenlore.automation.context import Context
 from screenlore.automation.safety.views import View
 from screenlore.automation.secrets import Secrets
 from screenlore.core.answers import LocateAnswer, Match
-from screenlore.core.layout import in_reading_order
-from screenlore.core.roles import CONTROL_ROLES
-from screenlore.core.tree import Node
+from screenlore.query.listing import NamedElement
 from screenlore.watching.event import Event
 from screenlore.watching.text import account_of
 
@@ -29,16 +27,12 @@ _QUOTED_CHARS = 200
 
 
 def listing(view: View, url: str, secrets: Secrets) -> str:
-    """Controls come from the tree, which knows their names and states. Text is only what a person can see."""
-    controls = [node for node in view.tree_nodes if node.role in CONTROL_ROLES]
-    named = [node.box for node in controls if node.name and not any(map(_is_control, node.children))]
-    drawn = [node for node in view.pixel_nodes if not any(box.contains(node.box.center) for box in named)]
-    nodes = in_reading_order([*controls, *drawn], lambda node: node.box)
+    named = view.listing.all()
     width, height = view.picture.size
     title = _quoted(view.tree.title, secrets) if view.tree.title else ""
     heading = [title, secrets.scrub(url)[:_QUOTED_CHARS], f"{width}x{height}", "still busy" * view.is_busy]
-    lines = [", ".join(filter(None, heading)), *(_line(node, secrets) for node in nodes[:_MOST_ELEMENTS])]
-    if unlisted := nodes[_MOST_ELEMENTS:]:
+    lines = [", ".join(filter(None, heading)), *(_line(each, secrets) for each in named[:_MOST_ELEMENTS])]
+    if unlisted := named[_MOST_ELEMENTS:]:
         lines.append(f"({len(unlisted)} more are not listed: use find or read.)")
     return "\n".join(lines)
 
@@ -75,14 +69,8 @@ class EventLog:
         return "\n".join(lines) or "Nothing has happened."
 
 
-def _is_control(node: Node) -> bool:
-    return node.role in CONTROL_ROLES
-
-
-def _line(node: Node, secrets: Secrets) -> str:
-    name = [_quoted(node.name, secrets)] if node.name else []
-    value = [f"value={_quoted(node.value, secrets)}"] if node.value else []
-    return " ".join([node.role, *name, *value, *sorted(node.states), str(Match(node.box.center))])
+def _line(element: NamedElement, secrets: Secrets) -> str:
+    return f"{replace(element, text=secrets.scrub_seen(element.text))} {Match(element.point)}"
 
 
 def _quoted(text: str, secrets: Secrets) -> str:

@@ -1,0 +1,1 @@
+"""The studio: a page on which a flow is recorded and debugged, beside its live screen."""
