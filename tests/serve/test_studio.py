@@ -99,7 +99,7 @@ def test_pointing_and_queries_say_what_is_there(studio, tab):
     person.click(at(person, "#rush"))
     assert person.steps == [
         "- click: Boast",
-        "- expect: <b>bold</b> move",
+        '- expect: "<b>bold</b> move"',
         "- expect_state: {target: Rush order, state: unchecked}",
     ]
     assert tab.locator("#steps b", has_text="bold").count() == 0

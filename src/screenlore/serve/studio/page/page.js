@@ -159,9 +159,9 @@ onSubmit("address-form", () => (send({kind: "go_to", text: byId("address").value
 onSubmit("finder", () => {
   if (!found) return;
   if (!stage.choose(found.point)) send({kind: "click", point: found.point});
+  if (found.kind === "field") byId("keys").focus();
   byId("query").value = "";
   find();
-  if (found.kind === "field") byId("keys").focus();
 });
 onSubmit("adder", async () => {
   const text = byId("new-step").value;
@@ -229,7 +229,7 @@ addEventListener("keydown", event => {
       [document.querySelector("aside"), steps],
     ];
     const at = parts.findIndex(([part]) => part.contains(event.target));
-    parts.at((at + (event.shiftKey ? -1 : 1)) % parts.length)[1].focus();
+    parts.at(event.shiftKey ? Math.max(at, 0) - 1 : (at + 1) % parts.length)[1].focus();
   } else if (isCommand && key === "enter") byId("run-all").click();
   else if (isCommand && key === "s") byId("whole").requestSubmit();
   else if (isCommand && key === "z" && !isTyping) byId(event.shiftKey ? "redo" : "undo").click();
