@@ -164,7 +164,7 @@ def native_tables(name, sources):
             "column", width=1000, children=[planner.heading(900), table, planner.buttons(900)]
         )
         plans.append(planner.of([column], size=13, scale=1, font=FONTS[index]))
-        truths.append([columns, *rows])
+        truths.append(rows if name.startswith("gtk") else [columns, *rows])  # off screen, GTK draws no titles
     for (pixels, _), truth in zip(render(KITS[name], plans, sources), truths, strict=True):
         yield pixels, truth
 
@@ -202,7 +202,7 @@ def stored(name, tables, folder):
 def wrong_cells(truth, table):
     """Each cell that is missing, misread or out of its column, and each cell of a row that is not there."""
     wanted = [[tidy(cell) for cell in row] for row in truth]
-    got = [[tidy(cell) for cell in row] for row in (table.columns, *table.rows)]
+    got = [[tidy(cell) for cell in row] for row in filter(None, (table.columns, *table.rows))]
     wrong = []
     for _, start, stop, first, last in SequenceMatcher(
         None, *(list(map(tuple, x)) for x in (wanted, got))

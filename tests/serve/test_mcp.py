@@ -13,6 +13,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, types
 from PIL import Image
 
+from screenlore.automation.flows.plan import RunOptions
+from screenlore.automation.flows.runner import run_flow
 from tests.conftest import ROOT
 from tests.support.browser import document, eventually, is_alive, need_chromium, serving
 from tests.support.desktop import Probe, shared_desktop, x_connection
@@ -77,7 +79,8 @@ def test_the_official_client_pays_an_invoice():
     with driving("invoices.html", *flags, answers=[yes(agree=True), yes()]) as mcp:
         tools = mcp.portal.call(mcp.client.list_tools).tools
         assert {tool.name for tool in tools} == {
-            *("look", "find", "read", "click", "type", "press", "scroll", "wait", "events")
+            *("look", "find", "read", "table", "wait", "events", "click", "type", "press", "select", "set"),
+            *("hover", "drag", "upload", "scroll", "go_to", "go_back", "save_flow"),
         }
         x, y = re.search(r'button "Load invoices" \((\d+), (\d+)\)', mcp.call("look")).groups()
         mcp.call("click", x=int(x), y=int(y))
@@ -126,8 +129,39 @@ def test_a_client_that_cannot_ask_is_refused_and_never_sees_a_secret(account):
         assert "not on the screen" in mcp.call("click", x=5000, y=5, fails=True)
         told = [mcp.call("type", text="${TOKEN}", into="Token"), *map(mcp.call, ("look", "read", "events"))]
     assert "horse" not in "".join(told)
-    assert 'textbox "Token" value="•••"' in told[1]
+    assert 'field "Token field" value="•••"' in told[1]
     assert "Nothing yet" in told[1]
+
+
+ORDER = """<p><label>Name <input id=who></label> <label><input type=checkbox id=rush> Rush</label>
+<label>Size <select id=size><option>Small<option>Large</select></label>
+<p><button onclick="file.click()">Attach</button><input type=file id=file hidden
+onchange="said.textContent = [who.value, rush.checked, size.value, file.files[0].name].join(' and ')">
+<table cellpadding=6><tr><th>Part<th>Price<tr><td>Washer<td>0.20<tr><td>Spring<td>1.10</table>
+<p id=said>Nothing yet"""
+
+
+def test_a_client_takes_a_flows_steps_and_saves_them():
+    Path("order.html").write_text(document(ORDER), encoding="utf-8")
+    Path("papers").mkdir()
+    Path("papers/plan.txt").write_text("A plan", encoding="utf-8")
+    with driving("order.html", "--files", "papers", "--viewport", "800x400") as mcp:
+        names = re.findall(r'\b(?:field|checkbox|select|button) "([^"]+)"', mcp.call("look"))
+        assert names == ["Name field", "Rush", "Size dropdown", "Attach"]
+        assert "no effect" not in mcp.call("type", text="Ada", into=names[0])
+        mcp.call("set", target=names[1], to=True)
+        mcp.call("select", option="Large", into=names[2])
+        assert mcp.call("table").split() == ["Part,Price", "Washer,0.20", "Spring,1.10"]
+        assert mcp.call("read", label="Price in the row of Spring") == "1.10"
+        assert "Attach" in mcp.call("click", target="Attach all", fails=True)
+        assert "papers" in mcp.call("upload", files=["../order.html"], into="Attach", fails=True)
+        assert "Ada and true and Large and plan.txt" in mcp.call("upload", files=["plan.txt"], into="Attach")
+        for file in ("../order.yaml", "order.html"):
+            assert "as a .yaml file in" in mcp.call("save_flow", file=file, fails=True)
+        mcp.call("save_flow", file="order.yaml")
+    result = run_flow(Path("order.yaml"), RunOptions(), out=Path("run"))
+    assert not result.error
+    assert [step["action"] for step in result.steps] == ["type", "set", "select", "upload", "expect"]
 
 
 def test_yes_agrees_beforehand_but_opens_no_other_site(tmp_path):

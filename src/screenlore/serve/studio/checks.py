@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from screenlore.automation.flows.recorder import RecordedStep
 from screenlore.automation.safety.views import View
 from screenlore.core.errors import InputError
@@ -10,6 +12,7 @@ from screenlore.query.elements import FIELDS, TOGGLES, has_state
 from screenlore.query.text import find_text
 
 _MOST_WORDS = 12
+_LOOSE_ENDS = re.compile(r"^[^\w\s]+ | [(\[“\"']+$")
 
 
 def texts_that_came(before: View, after: View) -> list[str]:
@@ -58,4 +61,5 @@ def check_at(view: View, point: Point) -> RecordedStep:
 
 
 def _shortened(text: str) -> str:
-    return " ".join(text.split()[:_MOST_WORDS])
+    """A text that a link interrupts may start or end in the middle of a quotation."""
+    return _LOOSE_ENDS.sub("", " ".join(text.split()[:_MOST_WORDS]))

@@ -163,7 +163,7 @@ def _words(region: TextRegion, characters: Sequence[Character]) -> list[Span]:
             between = gaps[bisect_left(middles, left) : bisect_right(middles, right)]
             middle = round((left + right) / 2)
             start, end = max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
-            if spaced or end - start > 0.8 * region.box.height:
+            if spaced or end - start > 0.8 * region.capital_height:
                 groups.append([])
                 cuts += [start, end]
         groups[-1].append(character)
