@@ -27,6 +27,7 @@ from training.widgets.rendering import render
 from training.widgets.sources import Sources
 
 KITS = {kit.name: kit for kit in (*TRAINING, *VALIDATION, *TEST)}
+# GTK is left out: off screen, it draws no titles and only some rows.
 # The classes of each look of a kit's table. The last two kits draw theirs from script.
 HELD_OUT = {
     "fomantic": [
@@ -43,7 +44,7 @@ HELD_OUT = {
     "pico": ["", "striped"],
     "antd": ["large", "small", "bordered"],
     "vuetify": ["default", "compact"],
-    **dict.fromkeys(("gtk-yaru", "qt-breeze", "tk-clearlooks"), ("",)),
+    **dict.fromkeys(("qt-breeze", "tk-clearlooks"), ("",)),
 }
 DEVELOPMENT = {
     "bootstrap": ["table", "table table-striped", "table table-bordered table-sm", "table table-borderless"],
@@ -52,9 +53,9 @@ DEVELOPMENT = {
     "beer": ["border", "stripes", ""],
     "spectre": ["table", "table table-striped"],
     "water": [""],
-    **dict.fromkeys(("gtk-greybird", "qt-plastique", "qt-fusion", "tk"), ("",)),
+    **dict.fromkeys(("qt-plastique", "qt-fusion", "tk"), ("",)),
 }
-PER_WEB_KIT, PER_NATIVE_KIT = 6, 4
+PER_WEB_KIT, PER_NATIVE_KIT = 7, 4
 DRAW = """async ([kit, look, isDark, columns, rows, right]) => {
   const holder = document.querySelector("#table");
   const align = index => (right.includes(index) ? "right" : "left");
@@ -164,7 +165,7 @@ def native_tables(name, sources):
             "column", width=1000, children=[planner.heading(900), table, planner.buttons(900)]
         )
         plans.append(planner.of([column], size=13, scale=1, font=FONTS[index]))
-        truths.append(rows if name.startswith("gtk") else [columns, *rows])  # off screen, GTK draws no titles
+        truths.append([columns, *rows])
     for (pixels, _), truth in zip(render(KITS[name], plans, sources), truths, strict=True):
         yield pixels, truth
 

@@ -174,9 +174,9 @@ def test_the_commands_of_the_readme_that_need_no_model_run(cli, tmp_path, monkey
     Path("examples").symlink_to(ROOT / "examples")
     shutil.copy(next(ROOT.glob("examples/suite/screens/ledger-6*.png")), "screen.png")
     encode(tmp_path / "recording.mp4", toast_shots())
-    block = next(block for block in blocks("README.md", "sh") if block.startswith("screenlore "))
+    block = next(block for block in blocks("README.md", "sh") if block.startswith("screenlore run"))
     commands = [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
-    assert [command[0] for command in commands] == ["run", "find", "read", "watch", "compare"]
+    assert [command[0] for command in commands] == ["run", "find", "read", "table", "watch", "compare"]
     for command in commands[1:]:
         result = cli(*command)
         assert result.code == 0, (command, result.err)

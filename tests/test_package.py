@@ -12,10 +12,10 @@ import screenlore.testing
 DOCS = Path(__file__).parent.parent / "docs"
 ERRORS = """ExpectationUnmet InputError MissingExtra ModelError ScreenError ScreenloreError StepFailed
     TargetAbsent TargetAmbiguous TargetNotActionable UnreadableReply Unsupported"""
-VERBS = "ask capture compare connect count cutout evaluate find learn load_model read watch"
-RESULTS = """Box Capture Comparison CountAnswer Cutout Evaluation Event Learnt
-    LocateAnswer Match Point ReadAnswer
-    Session Span TaskResult TextAnswer Tree Watching"""
+VERBS = "ask capture compare connect count cutout elements evaluate find learn load_model read table watch"
+RESULTS = """Box Capture Comparison CountAnswer Crop Cutout Evaluation Event Learnt
+    LocateAnswer Match NamedElement Point ReadAnswer
+    Session Span Table TaskResult TextAnswer Tree Watching"""
 FOR_MODELS = "Ask Count Locate Model Read Request"
 FOR_TESTS = "ScriptedModel ScriptedServer ServerReply ServerRequest"
 
@@ -38,7 +38,8 @@ def test_whatever_a_function_or_a_session_returns_can_be_named():
     functions = [getattr(screenlore, name) for name in VERBS.split()]
     functions += [method for name, method in vars(screenlore.Session).items() if not name.startswith("_")]
     returned = " ".join(each.__annotations__["return"] for each in functions if inspect.isfunction(each))
-    assert set(re.findall(r"\b[A-Z]\w+", returned)) <= {*screenlore.__all__, *typing.__all__, "None", "Image"}
+    known = {*screenlore.__all__, *typing.__all__, "None", "Image", "Path"}
+    assert set(re.findall(r"\b[A-Z]\w+", returned)) <= known
 
 
 def test_the_manuals_own_model_and_stand_ins_work(tmp_path):

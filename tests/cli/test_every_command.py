@@ -25,6 +25,7 @@ MISTAKES = {
     "cutout": ["{}", "-o", "out.png"],
     "do": ["Pay", "--screen", "page.html", "--model", "{}"],
     "doctor": ["--model", "{}"],
+    "elements": ["{}"],
     "eval": ["{}"],
     "find": ["{}", "Save"],
     "label": ["{}", "--no-open"],
@@ -34,6 +35,8 @@ MISTAKES = {
     "read": ["{}"],
     "run": ["{}"],
     "serve": ["--config", "{}"],
+    "studio": ["{}", "--no-open"],
+    "table": ["{}"],
     "watch": ["{}"],
 }
 
@@ -73,7 +76,7 @@ def test_the_package_the_plugin_and_every_help_load_no_library_but_typer():
     assert floors == {"cli", "core", "pytest_plugin"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "schema"])  # which takes no input
 def test_bad_input_is_exit_2_in_two_lines_and_in_json_and_stays_text(cli, name):
     arguments = [word.format(HOSTILE) for word in MISTAKES[name]]
     plain, as_json, debugged = (cli(name, *arguments, *flags) for flags in ([], ["--json"], ["--debug"]))

@@ -134,9 +134,9 @@ def test_a_client_that_cannot_ask_is_refused_and_never_sees_a_secret(account):
 
 
 ORDER = """<p><label>Name <input id=who></label> <label><input type=checkbox id=rush> Rush</label>
-<label>Size <select id=size><option>Small<option>Large</select></label>
+<label>Size <select id=kind><option>Small<option>Large</select></label>
 <p><button onclick="file.click()">Attach</button><input type=file id=file hidden
-onchange="said.textContent = [who.value, rush.checked, size.value, file.files[0].name].join(' and ')">
+onchange="said.textContent = [who.value, rush.checked, kind.value, file.files[0].name].join(' and ')">
 <table cellpadding=6><tr><th>Part<th>Price<tr><td>Washer<td>0.20<tr><td>Spring<td>1.10</table>
 <p id=said>Nothing yet"""
 

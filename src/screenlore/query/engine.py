@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from screenlore.core.answers import Span
+from screenlore.core.geometry import Box
 from screenlore.core.layout import in_reading_order, shared_width
 from screenlore.core.roles import Kind
 from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Scene, has_state
@@ -96,7 +97,7 @@ class Search:
         if not hits or (target.relations and depth >= DEEPEST_ANCHOR):
             return SearchResult()
         keeps_all = target.ordinal is not None or (self._every and not depth)
-        anchors = [self._anchor(anchor, depth + 1) for _, anchor in target.relations]
+        anchors = [self._around(hits, anchor)._anchor(anchor, depth + 1) for _, anchor in target.relations]
         for (relation, _), anchor in zip(target.relations, anchors, strict=True):
             measured = related(hits, relation, anchor.hits, self._scene)
             if not any(measured) and relation in _ALONG_A_FIELD:
@@ -128,6 +129,14 @@ class Search:
         return SearchResult(
             hits, fit, is_labelled, [hit for each in anchors for hit in (*each.hits, *each.anchors)]
         )
+
+    def _around(self, hits: Sequence[Hit], anchor: str) -> Search:
+        """Rows are counted only in the tables that hold what is asked for."""
+        if not any(each.kind == "row" and each.ordinal is not None for each in readings(anchor)):
+            return self
+        boxes = (grid.box for grid in self._scene.grids())
+        tables = [box for box in boxes if any(box.contains(hit.box.center) for hit in hits)]
+        return Search(self._scene.within(Box.around(tables)), exact=self._exact) if tables else self
 
     def _anchor(self, query: str, depth: int) -> SearchResult:
         if query not in self._anchors:

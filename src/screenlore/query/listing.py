@@ -20,7 +20,7 @@ from screenlore.query.engine import Search
 from screenlore.query.icons import names_of
 from screenlore.query.labels import Hit, bare
 from screenlore.query.parse import PART
-from screenlore.query.tables import tables_of
+from screenlore.query.tables import address_of, tables_of
 from screenlore.query.vocabulary import ORDINALS
 
 _INPUTS = FIELDS | {"slider"}
@@ -97,7 +97,7 @@ class Listing:
             for each in self._index.beside(Box(*point, *point), 2)
             if area_of(each).grown(2).contains(point)
         )
-        return min(here, key=lambda each: area_of(each).area, default=None)
+        return min(here, key=lambda each: area_of(each).area, default=None) or self._toggle_labelled_at(point)
 
     def all(self) -> list[NamedElement]:
         """What no words can tell from the rest, such as one of several unknown icons, is left out."""
@@ -125,6 +125,19 @@ class Listing:
                             return words, cell.value
         return None
 
+    def blank_name(self, point: Point) -> str | None:
+        """For the blank part of a cell: its text, if that is all it holds, or else its address in a sheet."""
+        for table in tables_of(self._scene):
+            addresses = {cell: place for place, cell in table.addresses.items()}
+            cells = (*table.header, *(cell for row in table.rows for cell in row), *addresses)
+            for cell in (cell for cell in cells if cell.box.contains(point)):
+                only = self.at(cell.elements[0].text_box.center) if len(cell.elements) == 1 else None
+                if only and only.kind == "text" and not only.links and (named := self.named(only)):
+                    return named.name
+                if cell in addresses:
+                    return address_of(*addresses[cell])
+        return None
+
     def places_of(self, box: Box) -> Iterator[str]:
         """Ways to say where `box` is, as in "right of INV-1014", the sturdiest first."""
         others = sorted(
@@ -149,6 +162,12 @@ class Listing:
         worded = [e for e in self.elements if e.kind not in _INPUTS and 1 < len(e.text) <= _LONGEST_LABEL]
         counts = Counter(_label(each).casefold() for each in worded)
         return [each for each in worded if counts[_label(each).casefold()] == 1 and self._may_say(each.text)]
+
+    def _toggle_labelled_at(self, point: Point) -> Element | None:
+        """A tree has a toggle and its label apart."""
+        texts = [each for each in self._scene.elements if each.text and each.text_box.contains(point)]
+        toggles = (each for each in self._index.beside(Box(*point, *point), 2) if each.kind in TOGGLES)
+        return next((each for each in toggles if any(text.text == each.name for text in texts)), None)
 
     def _try(self, words: str, element: Element, as_field: bool) -> NamedElement | None:
         hits = self._searches[as_field].run(words).hits
@@ -186,9 +205,10 @@ class Listing:
             box = element.box
             texts = (e for e in self._index.beside(box, 3 * box.height) if e.kind not in _INPUTS and e.text)
             before = [e for e in texts if e.text_box.x1 < box.x2 and e.text_box.y1 < box.y2]
-            near = [
-                _label(each) for each in sorted(before, key=lambda each: distance(each.text_box, box))[:3]
-            ]
+            before.sort(key=lambda each: distance(each.text_box, box))
+            # A sentence above a field is seldom its label, and may not be there the next time.
+            near = [_label(e) for e in before[:3] if level(e.text_box, box) or not _is_sentence(e.text)]
+            near += [element.value] if element.kind == "select" and element.value else []
             # From pixels, the text in a field may be its value, which will change.
             is_hint = element.source == "tree" or (element.label and element.label.void)
             own = [*own[:1], *near, *own[1:]] if element.source == "tree" else [*near, *own * bool(is_hint)]
@@ -211,6 +231,10 @@ def _quoted(text: str) -> str:
 
 def _label(element: Element) -> str:
     return bare(element.title)
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text.split()) > 4 and not text.rstrip().endswith((":", "?"))
 
 
 def _is_part_of_any(text: Element, controls: HeightIndex[Element]) -> bool:

@@ -76,6 +76,14 @@ def without_blanks(titles: list[str], rows: list[list[str]], cells: Sequence[Seq
     return Table([titles[at] for at in kept if titles], [row for row in rows if any(row)])
 
 
+def address_of(column: int, row: int) -> str:
+    letters = ""
+    while column:
+        column, last = divmod(column - 1, 26)
+        letters = chr(ord("A") + last) + letters
+    return f"cell {letters}{row}"
+
+
 def tables_of(scene: Scene) -> list[SeenTable]:
     return [_table(grid, cells_of(grid, scene.elements)) for grid in scene.grids()]
 

@@ -179,7 +179,7 @@ def test_a_text_only_planner_names_targets_and_hears_of_absent_ones(on_page):
     assert (result.status, result.answer, session.tree().title) == ("done", "3", "Ada")
     assert not any(request.images for request in server.requests)
     assert 'button "Keep"' in server.requests[0].text
-    assert '"Export" is not on the screen' in server.requests[2].text
+    assert 'Could not find "Export"' in server.requests[2].text
     assert "name it; keep it" in server.requests[2].text
     assert sum(isinstance(action, Click) for action in session.sent) == 2
 

@@ -240,6 +240,8 @@ class FlowRecorder:
 
 def _setting(before: View, after: View, point: Point) -> RecordedStep | None:
     """A toggle or a slider as a `set` step. A replayed click could undo the state that it left."""
+    if not before.listing.at(point) and (toggled := _toggled_beside(before, after, point)):
+        point = toggled.box.center
     was, now = before.listing.at(point), after.listing.at(point)
     if not (was and (was.kind in TOGGLES or was.kind == "slider")):
         return None
@@ -248,9 +250,9 @@ def _setting(before: View, after: View, point: Point) -> RecordedStep | None:
         value = now.value if now and now.kind == "slider" else None
         return RecordedStep("set", {"target": words, "to": value}) if words and value else None
     is_checked = has_state(was, "checked")
-    # A ticked row may leave its list at once, and the next one take its place.
+    # `set` must see the state that it leaves, so a toggle that goes with its menu or its row is a click.
     is_same = now is not None and now.kind == was.kind and now.title == was.title
-    if is_checked is None or (now and is_same and has_state(now, "checked") != (not is_checked)):
+    if is_checked is None or not (now and is_same and has_state(now, "checked") == (not is_checked)):
         return None
     words = words_for(before, point)
     return (
@@ -258,6 +260,16 @@ def _setting(before: View, after: View, point: Point) -> RecordedStep | None:
         if words
         else None
     )
+
+
+def _toggled_beside(before: View, after: View, point: Point) -> Element | None:
+    """The blank part of a label or a row may take a click for its toggle."""
+    for was in before.listing.elements:
+        is_beside = was.kind in TOGGLES and abs(was.box.center.y - point.y) <= was.box.height
+        now = after.listing.at(was.box.center) if is_beside else None
+        if now and {has_state(was, "checked"), has_state(now, "checked")} == {True, False}:
+            return was
+    return None
 
 
 def _was_chosen(option: Element, field: _Field, after: View) -> bool:

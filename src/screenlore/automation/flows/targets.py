@@ -23,7 +23,9 @@ _NEIGHBOURS_TRIED = 5
 def words_for(view: View, point: Point, *, as_field: bool = False) -> str | None:
     """The plainest query that finds only the element at `point`. `as_field` asks for a label for `into`."""
     element = view.listing.at(point)
-    if not element or (as_field and element.kind not in ("field", "select", "slider")):
+    if not element:
+        return None if as_field else view.listing.blank_name(point)
+    if as_field and element.kind not in ("field", "select", "slider"):
         return None
     named = view.listing.named(element, as_field=as_field)
     return named.name if named else None

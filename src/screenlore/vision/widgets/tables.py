@@ -151,8 +151,7 @@ class _Columns:
         """
         places = [self._places(piece.box) for piece in line]
         in_line = sum(
-            len(place) == 1
-            and any(_are_in_line(piece.box, box, self._unit) for box in self._columns[place[0]])
+            len(place) == 1 and self._is_in_line(piece.box, self._columns[place[0]])
             for piece, place in zip(line, places, strict=True)
         )
         spanning = sum(len(place) > 1 for place in places)
@@ -172,6 +171,10 @@ class _Columns:
         """Titles are often centred over a column whose cells are not."""
         spanning = sum(len(self._places(piece.box)) > 1 for piece in line)
         return len(line) >= max(2, 0.6 * len(self._columns)) and 3 * spanning <= len(line)
+
+    def _is_in_line(self, box: Box, column: Sequence[Box]) -> bool:
+        """Anything may be in line with one cell by chance."""
+        return 5 * sum(_are_in_line(box, cell, self._unit) for cell in column) >= 2 * len(column)
 
     def _places(self, box: Box) -> list[int]:
         return [index for index, extent in enumerate(self._extents) if shared_width(extent, box) > 0]
