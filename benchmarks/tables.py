@@ -1,6 +1,6 @@
 """Cells of tables that are read right from pixels alone, through `screenlore.table`.
 
-python -m benchmarks.tables FOLDER [--development] [--misses]
+python -m benchmarks.tables FOLDER [--development] [--misses] [--seed WORD]
 
 The kits and their pages are kept in FOLDER. training/widgets/README.md says what must be installed, and the
 real apps come from `python -m benchmarks.real_apps install`.
@@ -117,11 +117,11 @@ def content(rng, *, wraps):
     return ["Reference", *columns], rows
 
 
-def web_tables(name, looks, sources):
+def web_tables(name, looks, sources, seed):
     kit = KITS[name]
     for index in range(PER_WEB_KIT):
         rng, theme = (
-            random.Random(f"table {name} {index}"),
+            random.Random(f"{seed} {name} {index}"),
             kit.themes.split()[index % len(kit.themes.split())],
         )
         columns, rows = content(rng, wraps=True)
@@ -147,10 +147,10 @@ def web_tables(name, looks, sources):
             yield session.screenshot(), truth
 
 
-def native_tables(name, sources):
+def native_tables(name, sources, seed):
     plans, truths = [], []
     for index in range(PER_NATIVE_KIT):
-        planner = Planner(f"table {name} {index}", sources, False)
+        planner = Planner(f"{seed} {name} {index}", sources, False)
         columns, rows = content(planner.rng, wraps=False)
         table = planner.node(
             "table",
@@ -221,13 +221,14 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--development", action="store_true", help="the kits that may be looked at")
     parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--seed", default="table", help="another word draws other tables")
     options = parser.parse_args()
-    sources, folder, total = Sources(options.folder), options.folder / "tables", Counter()
+    sources, folder, total = Sources(options.folder), options.folder / f"{options.seed}s", Counter()
     folder.mkdir(exist_ok=True)
     sets = {
-        name: web_tables(name, looks, sources)
+        name: web_tables(name, looks, sources, options.seed)
         if KITS[name].toolkit == "web"
-        else native_tables(name, sources)
+        else native_tables(name, sources, options.seed)
         for name, looks in (DEVELOPMENT if options.development else HELD_OUT).items()
     } | {name: real_tables(name) for name in (() if options.development else REAL)}
     for name, tables in sets.items():

@@ -204,6 +204,7 @@ class Listing:
         if element.kind in _INPUTS:
             box = element.box
             texts = (e for e in self._index.beside(box, 3 * box.height) if e.kind not in _INPUTS and e.text)
+            texts = (each for each in texts if any(map(str.isalpha, each.text)))
             before = [e for e in texts if e.text_box.x1 < box.x2 and e.text_box.y1 < box.y2]
             before.sort(key=lambda each: distance(each.text_box, box))
             # A sentence above a field is seldom its label, and may not be there the next time.

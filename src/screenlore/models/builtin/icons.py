@@ -100,7 +100,8 @@ def _propose(picture: Picture, known: Sequence[Box]) -> Proposals:
     # An icon such as "fx" may as well be text, so it can lead a guess, but no step may act on it.
     for glyph in set(detected).difference(_outside(detected, short_words)):
         chosen[glyph] = chosen[glyph]._replace(drawings={})
-    chosen |= _undetected(_outside(glyphs, short_words), detected)
+    undetected = _undetected(_outside(glyphs, short_words), detected)
+    chosen |= {glyph: seen for glyph, seen in undetected.items() if not _is_letter(picture, glyph, regions)}
     captions = HeightIndex([*known, *(span.box for span in texts)], lambda box: box)
     return Proposals(list(dict.fromkeys([*glyphs, *detected])), chosen, captions)
 
@@ -145,6 +146,15 @@ def _undetected(
         if seen.sureness >= _LEAST_SURE and not any(glyph.box.overlaps(other.box) for other in named):
             named[glyph] = seen
     return named
+
+
+def _is_letter(picture: Picture, glyph: TextRegion, regions: Sequence[TextRegion]) -> bool:
+    """The B of a toolbar is an icon, and the B that heads a column is not."""
+    kinds = widgets_of(picture).predict(glyph.box).kinds
+    if kinds["cell"] + kinds["text"] < _SURE:
+        return False
+    texts = read_regions([region for region in regions if region.box.iou(glyph.box) > 0.7])
+    return any(text.span.text.isalnum() and (text.span.score or 0) >= _SURE for text in texts)
 
 
 def _is_word(word: Span) -> bool:

@@ -127,6 +127,8 @@ def _is_character(word: Span) -> bool:
         return score >= 0.3
     if text in "Oo0":
         return aspect < 0.97 and score >= 0.7
+    if text.isdecimal():  # a round icon is read as 8
+        return score >= 0.75 and aspect < 1
     return score >= 0.75 and (aspect <= 1.2 or text in "MWmw%@~<>^*")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect
+from bisect import bisect, insort
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -24,6 +24,7 @@ from screenlore.vision.widgets.rules import upright_rules
 _Line: TypeAlias = list[TextRegion]
 _SPILLING = 0.15  # the share of lines that may run from one column into the next
 _NARROWEST = 0.4  # heights of text, of a lane between columns
+_MANY_ROWS = 4  # the side of a button is as tall as fewer
 _FULL = 0.6  # the share of columns that a whole row fills
 
 
@@ -83,7 +84,10 @@ def _rows(lines: Sequence[_Line], gaps: Sequence[float], levels: Sequence[float]
     steps = list(pairwise(middles))
     has_rule = [any(upper < y < lower for y in levels) for upper, lower in steps]
     ruled = [index for index, rule in enumerate(has_rule) if rule]
-    is_ruled = len(ruled) >= max(2, 0.5 * (sum(is_whole) - 1))
+    starts = sum(
+        whole or (0 in each and len(each) > 2) for whole, each in zip(is_whole, filled, strict=True)
+    )  # lines that seem to start a row
+    is_ruled = len(ruled) >= max(2, 0.5 * (starts - 1))
     pitch = sorted(lower - upper for upper, lower in steps)[3 * (len(steps) - 1) // 4] if steps else 0
     over_rule = min((steps[index][1] - steps[index][0] for index in ruled), default=0)
     rows = [list(lines[0])]
@@ -111,13 +115,24 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
     gaps = lanes(rows, _NARROWEST * unit)
     usual = median(len(_filled(row, gaps)) for row in rows)
     fields = [control.box for control in controls_of(picture) if control.kind in ("field", "select")]
+    buttons = [control.box for control in controls_of(picture) if control.kind == "button"]
 
     def has_field(row: _Line) -> bool:
-        return any(field.contains(piece.box.center) for field in fields for piece in row)
+        """A tinted header may pass for one field, which holds all its titles."""
+        return any(0 < sum(field.contains(piece.box.center) for piece in row) < len(row) for field in fields)
+
+    def is_toolbar(row: _Line) -> bool:
+        """Cells may pass for buttons too, but start where those above them do."""
+        starts = [piece.box.x1 for other in rows[-4:-1] for piece in other]
+        in_line = sum(any(abs(piece.box.x1 - x) <= 0.2 * unit for x in starts) for piece in row)
+        are_buttons = all(any(button.contains(piece.box.center) for button in buttons) for piece in row)
+        return are_buttons and 2 * in_line < len(row)
 
     def is_stray(row: _Line, *, is_first: bool) -> bool:
         box, count = _extent(row), len(_filled(row, gaps))
-        if is_first and count < usual and has_field(row) and not all(map(has_field, rows[1:3])):
+        if is_first and has_field(row) and not any(map(has_field, rows[-2:])):
+            return True
+        if not is_first and is_toolbar(row):
             return True
         if ruled and not is_first and ruled.y1 <= box.center.y <= ruled.y2:
             return False
@@ -136,7 +151,7 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
 
 
 def _separators(picture: Picture, rows: Sequence[_Line], unit: float) -> list[float]:
-    """Where the columns part: at the upright rules of the first row, and in lanes that no rule serves."""
+    """Where the columns part: at upright rules in the first row or down the rest, and else in lanes."""
     gaps, head = lanes(rows, _NARROWEST * unit), _extent(rows[0])
     extent = _extent([piece for row in rows for piece in row])
     taken = [piece.box.grown(1) for piece in rows[0]]
@@ -154,6 +169,10 @@ def _separators(picture: Picture, rows: Sequence[_Line], unit: float) -> list[fl
             and not any(map(rule.overlaps, taken))
         ):
             drawn.append(rule.center.x)
+    body = extent._replace(y1=head.y2)
+    for rule in upright_rules(picture, body, unit) if len(rows) >= _MANY_ROWS else ():
+        if rule.height >= _FULL * body.height and all(abs(rule.center.x - x) > unit for x in drawn):
+            insort(drawn, rule.center.x)
     pieces = [piece for row in rows for piece in row]
 
     def is_served(gap: float) -> bool:

@@ -30,8 +30,14 @@ def grids_of(picture: Picture, regions: Sequence[TextRegion]) -> list[Grid]:
     """From the top. Rules say best how wide a table is, so what they span is searched before the cards."""
     unit = text_height(regions)
     rules, grids = level_rules(picture, unit), []
-    level = (region for region in regions if region.box.height >= 5 and region.rotation is None)
-    free = [piece for region in level for piece in _pieces(region)]
+    level = [region for region in regions if region.box.height >= 5 and region.rotation is None]
+    lines = HeightIndex([region.box for region in level if region.is_line], lambda box: box)
+    free = [
+        piece
+        for region in level
+        if not any(box != region.box and holds(box, region.box, 0) for box in lines.beside(region.box))
+        for piece in _pieces(region)
+    ]
 
     def search(pieces: Sequence[TextRegion], ruled: Box | None) -> None:
         nonlocal free
