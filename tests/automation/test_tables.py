@@ -43,6 +43,34 @@ def test_empty_wrapped_and_right_aligned_cells(on_page, model, style):
     assert not session.find("Weight in the row of Spring")
 
 
+def test_tight_columns_between_a_toolbar_and_buttons(on_page):
+    rows = [
+        [part, "Zinc plated", f"Bay {n}", f"{n}.25"]
+        for n, part in enumerate(("Hex bolt", "Nut", "Spring"), 1)
+    ]
+    rows += [["Long washer", "Black rubber", "Top shelf", "130.00"]] * 2
+    tight = "td, th, td:nth-child(n+3) { padding: 6px 3px; min-width: 0; text-align: left }"
+    session = on_page(
+        "<p>Find <input size=12> <button>Search</button>"
+        + html(COLUMNS, rows, tight + "td { border: 1px solid #ddd }")
+        + "<p><button>Add</button> <button>Remove</button> <button>Export</button>",
+        model="builtin",
+    )
+    assert session.table() == Table(COLUMNS, rows)
+
+
+def test_rows_are_counted_in_the_table_that_holds_the_target(on_page, model):
+    actions = [
+        [part, f"<button onclick='done(`{part}`)'>Order</button>"] for part in ("Washer", "Nut", "Pin")
+    ]
+    session = on_page(
+        html(["Part", "Action"], actions, STYLES["ruled"]) + "<h3>Stock</h3>" + html(COLUMNS, ROWS[1:]),
+        model=model,
+    )
+    session.click("Order in the last row")
+    assert session.tree().title == "Pin"
+
+
 def test_a_cell_is_a_target_though_it_is_empty(on_page, model):
     session = on_page(
         "<div onclick='done(event.target.cellIndex + event.target.parentNode.innerText)'>"
@@ -62,6 +90,7 @@ def test_a_spreadsheet_has_addresses(on_page, model):
     assert session.table() == Table(["Item", "Cost"], [["Rent", "950"], ["Power", "84"]])
     assert (session.read("cell B3"), session.read("cell D5")) == ("84", "")
     assert not session.find("cell F2")
+    assert not session.find("bold icon")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, holds, level
+from screenlore.core.layout import HeightIndex, distance, holds, level
 from screenlore.models.builtin.appearance import appearance_of
 from screenlore.models.builtin.windows import with_window_buttons
 from screenlore.query.elements import Element
@@ -100,8 +100,11 @@ def _propose(picture: Picture, known: Sequence[Box]) -> Proposals:
     # An icon such as "fx" may as well be text, so it can lead a guess, but no step may act on it.
     for glyph in set(detected).difference(_outside(detected, short_words)):
         chosen[glyph] = chosen[glyph]._replace(drawings={})
-    undetected = _undetected(_outside(glyphs, short_words), detected)
-    chosen |= {glyph: seen for glyph, seen in undetected.items() if not _is_letter(picture, glyph, regions)}
+    chosen |= _undetected(_outside(glyphs, short_words), detected)
+    narrow = HeightIndex(
+        [each for each in regions if each.box.width <= each.box.height], lambda each: each.box
+    )
+    chosen = {glyph: seen for glyph, seen in chosen.items() if not _is_letter(picture, glyph, narrow)}
     captions = HeightIndex([*known, *(span.box for span in texts)], lambda box: box)
     return Proposals(list(dict.fromkeys([*glyphs, *detected])), chosen, captions)
 
@@ -148,13 +151,21 @@ def _undetected(
     return named
 
 
-def _is_letter(picture: Picture, glyph: TextRegion, regions: Sequence[TextRegion]) -> bool:
-    """The B of a toolbar is an icon, and the B that heads a column is not."""
-    kinds = widgets_of(picture).predict(glyph.box).kinds
-    if kinds["cell"] + kinds["text"] < _SURE:
+def _is_letter(picture: Picture, glyph: TextRegion, narrow: HeightIndex[TextRegion]) -> bool:
+    """The B of a toolbar is an icon. A B in a cell, or between an A and a C, is not."""
+
+    def letter_of(region: TextRegion) -> int:
+        spans = [text.span for text in read_regions([region]) if (text.span.score or 0) >= _SURE]
+        return next((ord(span.text) for span in spans if len(span.text) == 1 and span.text.isalnum()), 0)
+
+    row = [region for region in narrow.beside(glyph.box) if level(region.box, glyph.box)]
+    own, *others = sorted(row, key=lambda region: distance(region.box, glyph.box)) or [None]
+    if not (own and own.box.iou(glyph.box) > 0.7 and (letter := letter_of(own))):
         return False
-    texts = read_regions([region for region in regions if region.box.iou(glyph.box) > 0.7])
-    return any(text.span.text.isalnum() and (text.span.score or 0) >= _SURE for text in texts)
+    kinds = widgets_of(picture).predict(glyph.box).kinds
+    return kinds["cell"] + kinds["text"] >= _SURE or any(
+        other and abs(letter_of(other) - letter) == 1 for other in others[:2]
+    )
 
 
 def _is_word(word: Span) -> bool:

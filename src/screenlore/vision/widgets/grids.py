@@ -141,7 +141,7 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
             pitch = median(b.center.y - a.center.y for a, b in pairwise(map(_extent, rows)))
             if max(ruled.y1 - box.center.y, box.center.y - ruled.y2) > max(pitch, box.height + unit) * reach:
                 return True
-        return count < max(2, _FULL * usual * is_first)
+        return count < max(min(2, usual), _FULL * usual * is_first)
 
     while rows and is_stray(rows[0], is_first=True):
         rows = rows[1:]

@@ -41,8 +41,9 @@ def grids_of(picture: Picture, regions: Sequence[TextRegion]) -> list[Grid]:
 
     def search(pieces: Sequence[TextRegion], ruled: Box | None) -> None:
         nonlocal free
-        for run in _runs(in_rows(pieces, lambda piece: piece.box), ruled, unit):
-            if grid := grid_of(picture, run, rules, ruled, unit):
+        for run in _runs(in_rows(pieces, lambda piece: piece.box), ruled, rules, unit):
+            grid = grid_of(picture, run, rules, ruled, unit)
+            if grid and not any(grid.box.grown(-unit).overlaps(other.box) for other in grids):
                 grids.append(grid)
                 free = [region for region in free if not grid.box.contains(region.box.center)]
 
@@ -111,7 +112,9 @@ def _by_card(picture: Picture, regions: Sequence[TextRegion]) -> list[tuple[Box 
     return sorted(cards.items(), key=lambda card: card[0].area if card[0] else math.inf)
 
 
-def _runs(lines: Sequence[_Line], ruled: Box | None, unit: float) -> Iterator[list[_Line]]:
+def _runs(
+    lines: Sequence[_Line], ruled: Box | None, rules: Sequence[Box], unit: float
+) -> Iterator[list[_Line]]:
     """Each run grows both ways from the line that agrees with its neighbours in the most columns."""
 
     def agreement(index: int) -> int:
@@ -130,10 +133,16 @@ def _runs(lines: Sequence[_Line], ruled: Box | None, unit: float) -> Iterator[li
                 box = Box.around(piece.box for piece in lines[index])
                 is_ruled_in = ruled is not None and holds(ruled, Box.around([near, box]), 2)
                 gap = max(box.y1 - near.y2, near.y1 - box.y2)
-                if not (gap <= _WIDEST_GAP * unit or is_ruled_in):
+                is_caption = (
+                    ruled and len(lines[index]) == 1 and box.y1 > ruled.y2 > near.y2 and box.x1 <= near.x1
+                )
+                if is_caption or not (gap <= _WIDEST_GAP * unit or is_ruled_in):
                     break
+                low, high = sorted((near.center.y, box.center.y))
+                is_same_row = is_ruled_in and gap < unit and not any(low < rule.y1 < high for rule in rules)
                 if not (
                     columns.take(lines[index], is_close=gap < unit / 2)
+                    or is_same_row
                     or (step < 0 and columns.may_head(lines[index]))
                 ):
                     break
