@@ -159,12 +159,12 @@ def _is_letter(picture: Picture, glyph: TextRegion, narrow: HeightIndex[TextRegi
         return next((ord(span.text) for span in spans if len(span.text) == 1 and span.text.isalnum()), 0)
 
     row = [region for region in narrow.beside(glyph.box) if level(region.box, glyph.box)]
-    own, *others = sorted(row, key=lambda region: distance(region.box, glyph.box)) or [None]
-    if not (own and own.box.iou(glyph.box) > 0.7 and (letter := letter_of(own))):
+    row.sort(key=lambda region: distance(region.box, glyph.box))
+    if not (row and row[0].box.iou(glyph.box) > 0.7 and (letter := letter_of(row[0]))):
         return False
     kinds = widgets_of(picture).predict(glyph.box).kinds
     return kinds["cell"] + kinds["text"] >= _SURE or any(
-        other and abs(letter_of(other) - letter) == 1 for other in others[:2]
+        abs(letter_of(other) - letter) == 1 for other in row[1:3]
     )
 
 

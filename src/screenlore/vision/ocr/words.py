@@ -153,6 +153,8 @@ def _words(region: TextRegion, characters: Sequence[Character]) -> list[Span]:
     middles = [(start + end) / 2 for start, end in gaps]
     groups: list[list[Character]] = []
     cuts = [0]
+    # The bars of T and 7 may pass for the baseline.
+    widest_kern = 0.8 * max(region.capital_height, 0.75 * region.box.height)
     spaced = False
     for character in characters:
         if character.text.isspace():
@@ -165,7 +167,7 @@ def _words(region: TextRegion, characters: Sequence[Character]) -> list[Span]:
             between = gaps[bisect_left(middles, left) : bisect_right(middles, right)]
             middle = round((left + right) / 2)
             start, end = max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
-            if spaced or end - start > 0.8 * region.capital_height:
+            if spaced or end - start > widest_kern:
                 groups.append([])
                 cuts += [start, end]
         groups[-1].append(character)

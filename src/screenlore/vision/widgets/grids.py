@@ -126,7 +126,7 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
         starts = [piece.box.x1 for other in rows[-4:-1] for piece in other]
         in_line = sum(any(abs(piece.box.x1 - x) <= 0.2 * unit for x in starts) for piece in row)
         are_buttons = all(any(button.contains(piece.box.center) for button in buttons) for piece in row)
-        return are_buttons and 2 * in_line < len(row)
+        return (are_buttons or has_field(row)) and 2 * in_line < len(row)
 
     def is_stray(row: _Line, *, is_first: bool) -> bool:
         box, count = _extent(row), len(_filled(row, gaps))

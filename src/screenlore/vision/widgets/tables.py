@@ -29,7 +29,7 @@ _TALLEST_ROW, _WIDEST_GAP = 14, 5  # heights of text, between two rules and betw
 def grids_of(picture: Picture, regions: Sequence[TextRegion]) -> list[Grid]:
     """From the top. Rules say best how wide a table is, so what they span is searched before the cards."""
     unit = text_height(regions)
-    rules, grids = level_rules(picture, unit), []
+    rules, grids = level_rules(picture, unit), list[Grid]()
     level = [region for region in regions if region.box.height >= 5 and region.rotation is None]
     lines = HeightIndex([region.box for region in level if region.is_line], lambda box: box)
     free = [
@@ -76,7 +76,7 @@ def _pieces(region: TextRegion) -> list[TextRegion]:
 
 def _sides(pieces: list[TextRegion], unit: float) -> list[list[TextRegion]]:
     """Part a side bar from the page. Its lines are out of step with those beside it, from the top on."""
-    for lane in lanes(in_rows(pieces, lambda piece: piece.box), 2 * unit):
+    for lane in lanes(in_rows(pieces, lambda piece: piece.box), 2 * unit) if pieces else ():
         sides = [
             [piece for piece in pieces if (piece.box.center.x < lane) == is_left] for is_left in (True, False)
         ]
