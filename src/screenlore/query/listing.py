@@ -80,6 +80,7 @@ class Listing:
         by_box = {each.box: each for each in sorted(filter(is_control.get, shown), key=lambda e: len(e.text))}
         controls = HeightIndex(by_box.values(), area_of)
         texts = [e for e in shown if not is_control[e] and e.names and not _is_part_of_any(e, controls)]
+        texts = [each for each in texts if not (each.text and each.text in "-–—_")]  # most are bits of a rule
         listed = [*by_box.values(), *texts, *(link for each in texts for link in each.links)]
         for icon in self._scene.icons() if self._scene.icons else ():
             holders = (each for each in controls.beside(icon.box) if holds(each.box, icon.box, 3))

@@ -102,7 +102,7 @@ def _propose(picture: Picture, known: Sequence[Box]) -> Proposals:
         chosen[glyph] = chosen[glyph]._replace(drawings={})
     chosen |= _undetected(_outside(glyphs, short_words), detected)
     narrow = HeightIndex(
-        [each for each in regions if each.box.width <= each.box.height], lambda each: each.box
+        [each for each in regions if each.box.width <= 1.5 * each.box.height], lambda each: each.box
     )
     chosen = {glyph: seen for glyph, seen in chosen.items() if not _is_letter(picture, glyph, narrow)}
     captions = HeightIndex([*known, *(span.box for span in texts)], lambda box: box)

@@ -141,7 +141,7 @@ def _runs(
                 low, high = sorted((near.center.y, box.center.y))
                 is_same_row = is_ruled_in and gap < unit and not any(low < rule.y1 < high for rule in rules)
                 if not (
-                    columns.take(lines[index], is_close=gap < unit / 2)
+                    columns.take(lines[index], is_close=gap < unit / 2, is_ruled_in=is_ruled_in)
                     or is_same_row
                     or (step < 0 and columns.may_head(lines[index]))
                 ):
@@ -159,10 +159,11 @@ class _Columns:
         self._columns, self._unit = [[piece.box] for piece in line], unit
         self._extents = [piece.box for piece in line]
 
-    def take(self, line: _Line, *, is_close: bool) -> bool:
+    def take(self, line: _Line, *, is_close: bool, is_ruled_in: bool) -> bool:
         """Add a line, if enough of its pieces are in line with a column for it to be part of the table.
 
         A cell that wraps about the middle of its row makes lines that are close, in a column not yet met.
+        Among a table's rules, a line need only keep within the columns.
         """
         places = [self._places(piece.box) for piece in line]
         in_line = sum(
@@ -171,7 +172,7 @@ class _Columns:
         )
         spanning = sum(len(place) > 1 for place in places)
         fits = 2 * in_line >= min(len(line), len(self._columns)) and in_line >= 2 * spanning
-        if not (fits or (is_close and not any(places))):
+        if not (fits or (is_close and not any(places)) or (is_ruled_in and not spanning)):
             return False
         for piece, place in zip(line, places, strict=True):
             if not place:
