@@ -31,6 +31,8 @@ DESKTOP = [
     "xauth",
     "xvfb",
 ]
+REMOTE = ["sway", "tigervnc-standalone-server", "tigervnc-tools", "x11-xserver-utils", "x11vnc"]
+OTHER_BROWSERS = ["chromium-driver", "firefox-esr"]
 
 
 def has_browser() -> bool:
@@ -63,10 +65,12 @@ def as_root(command: str) -> None:
 
 def main(purpose: str) -> None:
     has_apt = sys.platform == "linux" and shutil.which("apt-get") is not None
-    wanted = [*FONTS, *OCR, *DESKTOP] if purpose == "test" and has_apt else []
+    wanted = [*FONTS, *OCR, *DESKTOP, *REMOTE] if purpose == "test" and has_apt else []
+    # Ubuntu's browsers are snaps, which do not run in a container.
+    is_debian = has_apt and platform.freedesktop_os_release().get("ID") == "debian"
+    wanted += OTHER_BROWSERS if wanted and is_debian else []
     if not has_browser():
-        # Ubuntu's chromium is a snap, which does not run in a container.
-        if has_apt and platform.freedesktop_os_release().get("ID") == "debian":
+        if is_debian:
             wanted += BROWSER
         else:
             subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
@@ -75,7 +79,7 @@ def main(purpose: str) -> None:
     if missing := sorted({package for package in wanted if not is_installed(package)}):
         as_root(f"apt-get update -qq && apt-get install -qq --no-install-recommends {' '.join(missing)}")
     if purpose == "test" and sys.platform == "linux" and not has_apt and not shutil.which("Xvfb"):
-        print(f"The desktop tests need your distribution's packages for: {', '.join(DESKTOP)}.")
+        print(f"The desktop tests need your distribution's packages for: {', '.join(DESKTOP + REMOTE)}.")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,14 @@
+from contextlib import ExitStack
+
 import pytest
 
+from screenlore.core.actions import Click
+from screenlore.core.errors import ScreenError
 from screenlore.doctor import checks
+from screenlore.doctor.proof import showing_proof
 from screenlore.testing import ScriptedServer
 from tests.support.browser import closed_port, need_chromium
+from tests.support.desktop import VirtualDesktop
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +57,24 @@ def test_each_member_of_a_route_is_calibrated(cli, tmp_path, monkeypatch):
     assert found["model tree"]["status"] == "ok"
     assert "Cannot reach" in found[f"model {dead}"]["detail"]
     assert "stripped" in found[f"model {stripped}"]["detail"]
+
+
+@pytest.mark.parametrize("screen", ["about:blank", "desktop"])
+def test_a_screen_is_proven_on_a_window_of_our_own(cli, screen):
+    need_chromium()
+    with ExitStack() as stack:
+        if screen == "desktop":
+            stack.enter_context(stack.enter_context(VirtualDesktop()).entered())
+        checks = {each["name"]: each for each in cli("doctor", "--screen", screen, "--json").json["checks"]}
+    for name in ("capture", "scale", "clicks", "scrolling", "typing"):
+        assert checks[name]["status"] == "ok", checks[name]
+    assert checks["scale"]["detail"].startswith("1 pixel")
+
+
+def test_a_click_that_is_off_fails_the_proof():
+    need_chromium()
+    with showing_proof("about:blank") as proof:
+        perform = proof._screen.perform
+        proof._screen.perform = lambda click: perform(Click(click.point.shifted(5, 0)))
+        with pytest.raises(ScreenError, match="landed 5 pixels"):
+            proof.clicks()

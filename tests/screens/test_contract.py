@@ -12,9 +12,10 @@ from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.screens.base import Screen
 from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.specs import open_screen
-from tests.support.browser import eventually, need_chromium, page
-from tests.support.desktop import Probe, shared_desktop
+from tests.support.browser import document, eventually, need_chromium, need_firefox, page
+from tests.support.desktop import Probe, VirtualDesktop, shared_desktop
 from tests.support.phone import ADB_KEYBOARD, Phone, adb_server
+from tests.support.remote import Sway, TigerVnc, Told, x11vnc
 
 GO_BLUE = (0x00, 0x60, 0xDF)
 PAGE = """<title>Probe</title>
@@ -22,13 +23,21 @@ PAGE = """<title>Probe</title>
 <button style="background:#0060df;color:white;border:0" onclick="said.innerText='Clicked'">Go</button>
 <p id=said>Waiting</p><input aria-label=Name><input aria-label=Password type=password>
 <button style=display:none>Hidden</button><div style="height:150px;overflow:auto">ROWS</div>"""
+PAGE = PAGE.replace("ROWS", "".join(f"<p>Row {number}</p>" for number in range(1, 31)))
 
 
 @contextmanager
 def browser(request, scale):
     need_chromium()
-    rows = "".join(f"<p>Row {number}</p>" for number in range(1, 31))
-    yield page(PAGE.replace("ROWS", rows)), BrowserOptions(viewport=(400, 420), scale=scale)
+    yield page(PAGE), BrowserOptions(viewport=(400, 420), scale=scale)
+
+
+@contextmanager
+def firefox(request, scale):
+    need_firefox()
+    file = request.getfixturevalue("tmp_path") / "probe.html"
+    file.write_text(document(PAGE), encoding="utf-8")
+    yield file, BrowserOptions(viewport=(500, 420), scale=scale, browser="firefox")
 
 
 @contextmanager
@@ -45,7 +54,37 @@ def android(request, scale):
         yield "android", None
 
 
-@pytest.fixture(params=[browser, desktop, android], ids=lambda kind: kind.__name__)
+@contextmanager
+def tigervnc(request, scale):
+    with TigerVnc() as server, Probe(server, scale=scale, blink=False) as probe:
+        yield server.spec, probe
+
+
+@contextmanager
+def shared_by_x11vnc(request, scale):
+    with (
+        VirtualDesktop() as virtual,
+        Probe(virtual, scale=scale, blink=False) as probe,
+        x11vnc(virtual) as spec,
+    ):
+        yield spec, probe
+
+
+@contextmanager
+def sway(request, scale):
+    with (
+        Sway(server_options=[f"output HEADLESS-1 scale {scale}"]) as compositor,
+        compositor.entered(),
+        Probe(compositor, blink=False) as probe,
+    ):
+        eventually(compositor.windows)
+        yield "desktop", probe
+
+
+KINDS = [browser, firefox, desktop, android, tigervnc, shared_by_x11vnc, sway]
+
+
+@pytest.fixture(params=KINDS, ids=lambda kind: kind.__name__)
 def kind(request):
     return request.param
 
@@ -57,9 +96,12 @@ def scale():
 
 @pytest.fixture
 def screen(request, kind, scale):
-    with kind(request, scale) as spec, closing(open_screen(*spec)) as opened:
-        node(opened, "Go")
-        yield opened
+    with kind(request, scale) as (spec, more):
+        options, probe = (None, more) if isinstance(more, Probe) else (more, None)
+        with closing(open_screen(spec, options)) as opened:
+            screen = Told(opened, probe) if probe else opened
+            node(screen, "Go")
+            yield screen
 
 
 def named(screen, name):

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import psutil
 
 from screenlore.screens.chromium import find_chromium
+from screenlore.screens.webdriver.firefox import find_firefox
 from tests.support.system import missing, slow
 
 STYLE = "body{font:16px sans-serif;margin:24px}button,input,select{font:inherit;padding:6px 12px}"
@@ -32,6 +33,11 @@ def need_chromium():
     """The browser's path."""
     slow("a browser")
     return _installed_chromium() or missing("no Chromium")
+
+
+def need_firefox():
+    slow("a browser")
+    return find_firefox() or missing("no Firefox")
 
 
 def document(body):

@@ -53,6 +53,7 @@ class VirtualDesktop:
             self._start_server(size, server_options)
             if not bare:
                 self._start_buses()
+            if not bare and "DISPLAY" in self.env:
                 self.start(need("openbox"), "--startup", f"touch {self.home}/managed")
                 eventually((self.home / "managed").exists)
             self._running = self._running.pop_all()
@@ -79,7 +80,7 @@ class VirtualDesktop:
     def entered(self):
         with pytest.MonkeyPatch.context() as patch:
             for name in os.environ.keys() - self.env.keys():
-                if name in _OUTER or name.startswith("XDG_"):
+                if name in (*_OUTER, "DISPLAY") or name.startswith("XDG_"):
                     patch.delenv(name)
             for name, value in self.env.items():
                 if os.environ.get(name) != value and name != "PYTEST_CURRENT_TEST":
@@ -87,13 +88,15 @@ class VirtualDesktop:
             yield self
 
     def _start_server(self, size, options):
+        self._start_x(need("Xvfb"), "-screen", "0", "{}x{}x24".format(*size), *options)
+
+    def _start_x(self, *command):
         cookie = secrets.token_hex(16)
         Path(self.env["XAUTHORITY"]).touch(0o600)
         # The server takes every cookie in the file, whichever display it is listed for.
         self.run(need("xauth"), "add", ":0", ".", cookie)
         self.server = self.start(
-            *(need("Xvfb"), "-displayfd", "1", "-noreset", "-nolisten", "tcp"),
-            *("-auth", self.env["XAUTHORITY"], "-screen", "0", "{}x{}x24".format(*size), *options),
+            *(*command, "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-auth", self.env["XAUTHORITY"]),
             stdout=subprocess.PIPE,
         )
         self.env["DISPLAY"] = f":{int(self.server.stdout.readline())}"
@@ -140,7 +143,7 @@ class Probe:
             stdout=subprocess.PIPE,
             text=True,
         )
-        eventually(lambda: self.state["active"] or desktop.bare)
+        eventually(lambda: self.state["active"] or desktop.bare or "WAYLAND_DISPLAY" in desktop.env)
 
     def __enter__(self):
         return self

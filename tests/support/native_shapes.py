@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import xa11y
+from mss import darwin
 from mss.screenshot import ScreenShot, Size
 
 from screenlore.core.geometry import Box
@@ -57,9 +58,13 @@ class Machine:
 
     def grab(self, corners):
         area = Box(*corners)
-        size = Size(round(area.width * self.scale), round(area.height * self.scale))
+        is_nominal = (
+            self.platform == "darwin" and darwin.IMAGE_OPTIONS & darwin.kCGWindowImageNominalResolution
+        )
+        scale = 1 if is_nominal else self.scale
+        size = Size(round(area.width * scale), round(area.height * scale))
         pixels = np.zeros((size.height, size.width, 4), np.uint8)
         for target in filter(None, map(area.intersection, self.targets)):
-            x1, y1, x2, y2 = map(round, target.shifted(-area.x1, -area.y1).scaled(self.scale, self.scale))
+            x1, y1, x2, y2 = map(round, target.shifted(-area.x1, -area.y1).scaled(scale, scale))
             pixels[y1:y2, x1:x2] = 255
         return ScreenShot(bytearray(pixels), {"left": area.x1, "top": area.y1}, size=size)

@@ -9,7 +9,7 @@ from ctypes import CFUNCTYPE, byref, c_char_p, c_double, c_int, c_uint, c_void_p
 gtk = ctypes.CDLL("libgtk-3.so.0")
 
 STYLE = b"#go{background:#0060df;color:white} #toast{background:#d70022;color:white;padding:12px}"
-ROWS = "".join(f'<child><object class="GtkButton"><property name="label">Row {n}</property>'
+ROWS = "".join(f'<child><object class="GtkButton" id="row{n}"><property name="label">Row {n}</property>'
                f'<property name="visible">1</property></object></child>' for n in range(1, 31))  # fmt: skip
 WINDOW = """<interface>
 <object class="GtkWindow" id="window"><property name="default-width">360</property><child>
@@ -110,6 +110,42 @@ def state():
     }
 
 
+def box_of(name):
+    """In pixels of the screen."""
+    x, y, left, top, window = c_int(), c_int(), c_int(), c_int(), widget("window")
+    call("gtk_widget_translate_coordinates", widget(name), window, 0, 0, byref(x), byref(y))
+    call("gdk_window_get_origin", call("gtk_widget_get_window", window), byref(left), byref(top))
+    size = [
+        call(f"gtk_widget_get_allocated_{side}", widget(name), returns=c_int) for side in ("width", "height")
+    ]
+    x1, y1, scale = (
+        x.value + left.value,
+        y.value + top.value,
+        call("gtk_widget_get_scale_factor", window, returns=c_int),
+    )
+    return [scale * edge for edge in (x1, y1, x1 + size[0], y1 + size[1])]
+
+
+def widgets():
+    """The role, box, name, value and states of each that shows."""
+
+    def entry(name, value, *states):
+        has_focus = call("gtk_widget_is_focus", widget(name), returns=c_int)
+        return "textbox", box_of(name), name.title(), value, [*states, *["focused"] * has_focus]
+
+    _, top, _, bottom = box_of("list")
+    rows = [("button", box_of(f"row{n}"), f"Row {n}", "", []) for n in range(1, 31)]
+    return {
+        "widgets": [
+            ("button", box_of("go"), "Go", "", []),
+            ("text", box_of("status"), state()["status"], "", []),
+            entry("name", call("gtk_entry_get_text", widget("name"), returns=c_char_p).decode()),
+            entry("password", "", "password"),
+            *(row for row in rows if top <= row[1][1] < row[1][3] <= bottom),
+        ]
+    }
+
+
 def toast(text, milliseconds, x, y):
     call("gtk_label_set_text", widget("toast"), text)
     call("gtk_window_move", widget("popup"), x, y)
@@ -119,6 +155,7 @@ def toast(text, milliseconds, x, y):
 
 COMMANDS = {
     "state": state,
+    "widgets": widgets,
     "toast": toast,
     "show": lambda name: call("gtk_widget_show_all", widget(name)),
     "hide": lambda name: call("gtk_widget_hide", widget(name)),

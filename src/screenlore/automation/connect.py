@@ -18,12 +18,12 @@ from screenlore.core.icons import IconsLike, load_icons
 from screenlore.models.base import Model
 from screenlore.models.loading import ModelLike, live_model
 from screenlore.screens.base import Screen
-from screenlore.screens.browser.options import BrowserOptions, DialogPolicy
-from screenlore.screens.specs import open_screen
+from screenlore.screens.browser.options import BrowserName, BrowserOptions, DialogPolicy
+from screenlore.screens.specs import Selenium, open_screen, screen_of
 
 
 def connect(
-    screen: str | os.PathLike[str] | Screen,
+    screen: str | os.PathLike[str] | Screen | Selenium,
     *,
     model: ModelLike = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -35,22 +35,23 @@ def connect(
     scale: float = 1.0,
     storage_state: str | os.PathLike[str] | None = None,
     dialogs: DialogPolicy = "show",
+    browser: BrowserName = "chromium",
 ) -> Session:
-    """Open a session on a URL, an HTML file, `cdp:ADDRESS`, `desktop[:WHICH]` or `android[:SERIAL]`.
+    """Open a session on a URL, an HTML file, a spec such as `desktop` or `vnc://HOST`, or a Selenium driver.
 
     `timeout` is each step's, in seconds. With `scroll`, a step scrolls to look for a target that is not in
     view. `out` is a folder for the trace and its replay, and `icons` one that `learn` has filled.
     The remaining options set up a browser.
     """
-    browser = BrowserOptions.of(headed, viewport, scale, storage_state, dialogs)
+    options = BrowserOptions.of(headed, viewport, scale, storage_state, dialogs, browser)
     loaded, secrets, learnt = live_model(model), Secrets(read_spans), load_icons(icons)
-    name = type(screen).__name__ if isinstance(screen, Screen) else os.fspath(screen)
+    name = os.fspath(screen) if isinstance(screen, str | os.PathLike) else type(screen).__name__
     trace = Trace(Path(out) if out else None, secrets, name="Session", screen=name, model=loaded.name)
-    trace.opened_with = browser.as_flow_settings() | ({"icons": os.fspath(icons)} if icons else {})
+    trace.opened_with = options.as_flow_settings() | ({"icons": os.fspath(icons)} if icons else {})
     with ExitStack() as on_failure:
         on_failure.callback(trace.close)
         try:
-            opened = screen if isinstance(screen, Screen) else open_screen(screen, browser)
+            opened = screen_of(screen, options)
         except ScreenloreError as error:
             secrets.purge(error)
             trace.finish(error.to_json())

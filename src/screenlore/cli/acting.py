@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -65,6 +65,9 @@ FlowScreenOption = Annotated[
 ]
 FlowViewportOption = Annotated[
     str | None, typer.Option("--viewport", metavar="WxH", help="The browser's size.")
+]
+FlowBrowserOption = Annotated[
+    Literal["chromium", "firefox"] | None, typer.Option("--browser", help="In place of the flow's.")
 ]
 FlowScaleOption = Annotated[float | None, typer.Option("--scale", help="The browser's device scale.")]
 

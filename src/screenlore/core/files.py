@@ -98,6 +98,13 @@ def _hashed(path: Path, _modified: int, _size: int) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def private_file(name: str) -> Path:
+    """A place for something that only this user may read."""
+    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
+    (folder := Path(state, "screenlore", "private")).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder / name
+
+
 def write_atomic(path: Path, content: bytes | str) -> None:
     """Replace `path` in one step, making its folder if need be."""
     with replacing(path) as stream:

@@ -21,11 +21,13 @@ from screenlore.models.loading import ConfigPath, load_catalog, load_model
 from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
 from screenlore.models.spec import built_in
+from screenlore.screens.browser.options import BrowserName
 
 # The purpose of each extra, and then its packages.
 _EXTRAS = {
     "hf": ("A model in this process", "torch", "transformers"),
     "serve": ("A server", "fastapi", "mcp"),
+    "vnc": ("A VNC password", "cryptography"),
     "cluster": ("A cluster", "distributed"),
     "mlx": ("An mlx: model", "mlx-vlm"),
 }
@@ -69,6 +71,18 @@ def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator
         # Neither a recording nor a detector of things in photographs knows the calibration screen.
         check = member.probe if isinstance(member, Replay | Detector) else partial(calibrate, member)
         yield examine(f"model {member.name}", check)
+
+
+def check_screen(spec: str, browser: BrowserName = "chromium") -> Iterator[Finding]:
+    """Show a window of our own on the screen, and use it."""
+    from screenlore.doctor.proof import showing_proof
+
+    with showing_proof(spec, browser) as proof:
+        yield (capture := examine("capture", proof.capture))
+        if capture.status == "ok":
+            for check in (proof.scale, proof.clicks, proof.scrolling, proof.typing):
+                yield examine(check.__name__, check)
+            yield examine("tree", proof.tree, optional=True)
 
 
 def _configuration(config: ConfigPath) -> str:

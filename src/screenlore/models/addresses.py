@@ -22,15 +22,6 @@ def host_of(url: str) -> str:
     return base_url(url).raw_host.decode().lower()
 
 
-def is_this_machine(host: str) -> bool:
-    """The only name that counts is localhost, since a DNS server could answer for any other."""
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
-
-
 def outside_host(url: str) -> str | None:
     """The URL's host, unless it is this machine or on a private network. No name is looked up."""
     host = host_of(url)

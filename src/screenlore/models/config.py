@@ -13,8 +13,9 @@ from pydantic import BaseModel, ValidationError
 
 from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Format, Record, read_text
+from screenlore.core.hosts import is_this_machine
 from screenlore.core.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_ROUTE_DEPTH, MAX_ROUTE_MEMBERS
-from screenlore.models.addresses import host_of, is_this_machine, outside_host
+from screenlore.models.addresses import host_of, outside_host
 from screenlore.models.settings import (
     MODEL_KEYS,
     ROUTE_KEYS,

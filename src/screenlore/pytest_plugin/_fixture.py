@@ -18,7 +18,7 @@ from screenlore.core.errors import ScreenloreError
 from screenlore.core.files import RUNS_FOLDER
 from screenlore.pytest_plugin._shared_page import session_beside
 from screenlore.screens.browser.urls import is_url
-from screenlore.screens.specs import driver_of
+from screenlore.screens.specs import Selenium, driver_of
 
 
 @contextmanager
@@ -43,6 +43,8 @@ def session_for(request: pytest.FixtureRequest) -> Iterator[Session]:
                 opening: Any = connect(_from(request.path.parent, str(marker.args[0])), **options)
             elif "page" in request.fixturenames:
                 opening = session_beside(request.getfixturevalue("page"), request.node.name, options)
+            elif driver := _selenium_of(request):
+                opening = connect(driver, **options)
             else:
                 opening = connect(
                     _from(request.config.rootpath, setting("screen") or "about:blank"), **options
@@ -51,6 +53,12 @@ def session_for(request: pytest.FixtureRequest) -> Iterator[Session]:
         except ScreenloreError as error:
             raise pytest.fail.Exception(f"screenlore: {error}", pytrace=False) from None
         yield session
+
+
+def _selenium_of(request: pytest.FixtureRequest) -> Selenium | None:
+    """A fixture of the test's that has a usual name, and turns out to be a driver."""
+    names = (name for name in ("driver", "selenium") if name in request.fixturenames)
+    return next((each for each in map(request.getfixturevalue, names) if isinstance(each, Selenium)), None)
 
 
 def _seconds(text: str | None) -> float:

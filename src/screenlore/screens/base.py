@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -150,6 +151,11 @@ def blocker_at(screen: Screen, point: Point, *, even_unsure: bool = False) -> st
     """
     ask = getattr(screen, "blocker_at", None)
     return str(ask(point, even_unsure=even_unsure)) if ask else ""
+
+
+def has_mac_keys(screen: Screen) -> bool:
+    """Whether its shortcuts take Cmd. A screen on another machine says so by its optional `is_mac`."""
+    return screen.platform != "mobile" and bool(getattr(screen, "is_mac", sys.platform == "darwin"))
 
 
 def is_loading(screen: Screen) -> bool:

@@ -142,7 +142,23 @@ def test_an_app_starts_by_package_name_or_activity(phone, screen, app, started):
 def test_an_app_that_cannot_start(phone, screen, app, message):
     with pytest.raises(InputError, match=message):
         screen.perform(Launch(app))
-    assert not phone.inputs
+    assert not [each for each in phone.inputs if each.startswith("tap") or "26" in each.split()]
+
+
+def test_an_app_starts_by_the_name_under_its_icon(phone, screen):
+    """The made-up app's list stands in for the launcher's."""
+    screen.perform(Launch("row 19"))
+    *_, x, y = phone.inputs[-1].split()
+    assert phone.inputs[0] == "keyevent KEYCODE_HOME"
+    assert [name for _, name, box in phone.views() if box.contains(Point(int(x), int(y)))] == ["Row 19"]
+
+
+def test_a_harmless_exception_beside_the_dump_is_no_failure(phone, screen):
+    dump = phone._uiautomator
+    phone._uiautomator = lambda *words: (
+        f"java.io.FileNotFoundException: theme_compatibility.xml\n{dump(*words)}"
+    )
+    assert "Go" in {node.name for node in screen.tree().walk()}
 
 
 def test_a_link_reaches_the_device_whole(phone, screen):

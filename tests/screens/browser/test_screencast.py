@@ -7,8 +7,8 @@ import pytest
 
 from screenlore.core.frames import Frame
 from screenlore.core.images import Picture
-from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.screencast import Screencast
+from screenlore.screens.feed import FrameFeed
 
 
 def drained(feed):

@@ -73,23 +73,24 @@ def test_a_server_without_xtest():
 @pytest.mark.parametrize(
     ("name", "value"), [("WAYLAND_DISPLAY", "wayland-0"), ("XDG_SESSION_TYPE", "wayland")]
 )
-def test_wayland_is_named_as_the_cause(monkeypatch, name, value):
+def test_a_missing_compositor_is_named_as_the_cause(monkeypatch, tmp_path, name, value):
     need("Xvfb")
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
     for each in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE"):
         monkeypatch.delenv(each, raising=False)
     with pytest.raises(ScreenError, match="DISPLAY is not set"):
         open_desktop("")
     monkeypatch.setenv(name, value)
-    with pytest.raises(ScreenError, match=r"runs Wayland.*\n.*X11"):
+    with pytest.raises(ScreenError, match="No Wayland compositor"):
         open_desktop("")
 
 
-def test_xwayland_is_refused_but_a_virtual_desktop_under_wayland_is_not(monkeypatch, bare):
+def test_xwayland_leads_to_wayland_but_a_virtual_desktop_does_not(monkeypatch, bare):
     with monkeypatch.context() as patch:
         patch.setenv("WAYLAND_DISPLAY", "wayland-0")
         open_desktop("").close()
         add_monitor("XWAYLAND0", 0, 0, 800, 600)
-        with pytest.raises(ScreenError, match="runs Wayland"):
+        with pytest.raises(ScreenError, match="No Wayland compositor"):
             open_desktop("")
 
 

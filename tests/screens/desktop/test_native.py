@@ -131,11 +131,23 @@ def test_a_failure_releases_what_was_held(start):
         screen.perform(Click(Point(5, 5)))
 
 
-@pytest.mark.parametrize(("platform", "steps"), [("darwin", (-3, -6)), ("win32", (1, -2))])
-def test_the_wheel_turns_each_systems_way(start, platform, steps):
-    machine, screen = start(platform)
+def test_the_wheel_turns_each_systems_way(start):
+    machine, screen = start("win32")
     screen.perform(Scroll(dx=120, dy=240, point=Point(5, 6)))
-    machine.sim.scroll.assert_called_once_with((5, 6), *steps)
+    machine.sim.scroll.assert_called_once_with((5, 6), 1, -2)
+    machine, screen = start("darwin")
+    screen.perform(Scroll(dx=120, dy=240, point=Point(5, 6)))
+    machine.library.CGEventCreateScrollWheelEvent2.assert_called_once_with(None, 0, 2, -240, -120, 0)
+
+
+def test_a_retitled_sibling_stays_out_on_macos(start):
+    inbox = element("window", 600, 0, 400, 300, name="Inbox")
+    draft = element("window", 0, 0, 400, 300, name="Draft", active=True)
+    _, screen = start("darwin", "window=Draft", windows=[inbox, draft])
+    inbox.name, draft.name = "Inbox (1)", "Hello"
+    assert screen.capture().picture.size == (400, 300)
+    inbox.bounds.y = 100
+    assert [node.name for node in screen.tree().walk()] == ["Hello"]
 
 
 def test_a_drag_on_macos_is_pressed_dragged_and_dropped_where_it_should_be(start):
@@ -147,13 +159,15 @@ def test_a_drag_on_macos_is_pressed_dragged_and_dropped_where_it_should_be(start
     assert machine.library.CGEventSetFlags.call_args.args[1] == 1 << 19
 
 
-@pytest.mark.parametrize(
-    ("refusing", "named"),
-    [("CGPreflightScreenCaptureAccess", "Screen Recording"), ("AXIsProcessTrusted", "Accessibility")],
-)
-def test_a_missing_macos_permission_is_named(monkeypatch, refusing, named):
-    machine = Machine(monkeypatch, "darwin", [MAIN])
+def test_macos_is_asked_for_each_permission_when_it_is_needed(start):
+    machine, screen = start("darwin")
     assert check_desktop().startswith("macOS; monitor 1 (1024x768)")
-    getattr(machine.library, refusing).return_value = False
-    with pytest.raises(ScreenError, match=rf"not granted {named} to.*\n.*Privacy & Security"):
+    machine.library.AXIsProcessTrusted.return_value = False
+    assert screen.next_frame(1)
+    with pytest.raises(ScreenError, match=r"not granted Accessibility to.*\n.*Privacy & Security"):
+        screen.perform(Click(Point(5, 5)))
+    machine.library.CGRequestPostEventAccess.assert_called()
+    machine.library.CGPreflightScreenCaptureAccess.return_value = False
+    machine.library.CGRequestScreenCaptureAccess.return_value = False
+    with pytest.raises(ScreenError, match="not granted Screen Recording"):
         check_desktop()

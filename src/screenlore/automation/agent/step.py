@@ -46,7 +46,7 @@ def run_task_step(
         )
     began, agent = time.monotonic(), Agent(session, trace, task, task_options)
     if save:
-        recorder = FlowRecorder(context.secrets, context.screen.platform)
+        recorder = FlowRecorder(context.secrets, context.screen)
     if recorder:
         agent.on_action, agent.steps.on_step = recorder.note, recorder.note_step
     settings = flow_settings(context, trace) if save else {}

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from screenlore.automation.safety.sites import Sites, site_of
 from screenlore.core.errors import InputError
-from screenlore.models.addresses import is_this_machine
+from screenlore.core.hosts import is_this_machine
+from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.specs import driver_of
+from screenlore.screens.vnc import PASSWORD_VARIABLE, Address
+
+
+def check_vnc_password(screen: str, allowed: Collection[str]) -> None:
+    """A server that a flow chose could work the password out from our answer to its challenge."""
+    host, _, own_password, _ = Address.of(screen)
+    is_allowed = own_password or PASSWORD_VARIABLE in allowed or is_this_machine(host)
+    if os.environ.get(PASSWORD_VARIABLE) and not is_allowed:
+        raise InputError(
+            f"The flow would log in to {host} with {PASSWORD_VARIABLE} from your environment.\n"
+            f"If it may, pass --secret {PASSWORD_VARIABLE}, or name the server with --screen."
+        )
 
 
 class EnvironmentFence:
@@ -18,12 +32,14 @@ class EnvironmentFence:
     `variables` are those that the flow takes from the environment and the person did not name.
     """
 
-    def __init__(self, variables: Collection[str], screen: str, named: Iterable[str]) -> None:
+    def __init__(
+        self, variables: Collection[str], screen: str, browser: BrowserOptions, named: Iterable[str]
+    ) -> None:
         self._variables = sorted(variables)
         self._sites = Sites("", named)
         self._blocked: list[str] = []
         self._starts_on_a_site = screen.lower().startswith("http")
-        if driver_of(screen) != "browser":
+        if driver_of(screen) != "browser" or browser.browser != "chromium":
             raise self._refusal("this screen could pass it on to anyone")
         self.check(screen)
 

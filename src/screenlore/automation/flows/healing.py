@@ -61,7 +61,7 @@ class Healer:
             raise failure
         wording, secrets = self._for_model(step)
         task = _TASK.format(step=wording, failure=" ".join(str(failure).split()))
-        recorder = FlowRecorder(self._plan.secrets, session._context.screen.platform)
+        recorder = FlowRecorder(self._plan.secrets, session._context.screen)
         result = session._do(
             task, self._plan.task_options(steps.Do(task="heal", max_steps=8), secrets), recorder
         )

@@ -11,12 +11,12 @@ from typing import cast
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
 from screenlore.automation.flows.environment import EnvironmentFence
-from screenlore.automation.flows.launch import running
 from screenlore.automation.flows.permissions import refuse_commands
 from screenlore.automation.flows.plan import Plan
 from screenlore.automation.session import Session
 from screenlore.automation.trace.writer import Trace
 from screenlore.core.actions import Launch, Navigate
+from screenlore.core.processes import running
 from screenlore.screens.base import Fenced, NotListening, Screen
 from screenlore.screens.specs import driver_of, open_screen
 

@@ -14,8 +14,7 @@ from urllib.parse import urljoin
 from screenlore.automation.agent.options import DEFAULT_SECONDS, AgentModels, Budget, TaskOptions
 from screenlore.automation.deadline import Deadline
 from screenlore.automation.flows import steps
-from screenlore.automation.flows.environment import EnvironmentFence
-from screenlore.automation.flows.launch import command_words
+from screenlore.automation.flows.environment import EnvironmentFence, check_vnc_password
 from screenlore.automation.flows.loops import as_variables, csv_rounds
 from screenlore.automation.flows.permissions import Permissions
 from screenlore.automation.flows.syntax import Entry, Flow
@@ -26,19 +25,20 @@ from screenlore.automation.safety.sites import site_of
 from screenlore.automation.secrets import Secrets, sounds_secret
 from screenlore.core.errors import ExpectationUnmet, InputError, ScreenloreError, Unsupported, did_you_mean
 from screenlore.core.icons import Icons, load_icons
+from screenlore.core.processes import command_words
 from screenlore.core.tables import Table
 from screenlore.core.yaml_text import Document, Place
 from screenlore.models.base import Model
 from screenlore.models.loading import ConfigPath, ModelLike, load_model
 from screenlore.models.spec import built_in
-from screenlore.screens.browser.options import BrowserOptions, parse_viewport
+from screenlore.screens.browser.options import BrowserName, BrowserOptions, parse_viewport
 from screenlore.screens.browser.urls import file_of, is_url, page_url
 from screenlore.screens.specs import driver_of
 
 _DRIVERS_FOR: dict[type[steps.Step], tuple[str, ...]] = {
-    steps.GoTo: ("browser", "cdp", "android"),
-    steps.GoBack: ("browser", "cdp", "android"),
-    steps.Upload: ("browser", "cdp"),
+    steps.GoTo: ("browser", "cdp", "webdriver", "android"),
+    steps.GoBack: ("browser", "cdp", "webdriver", "android"),
+    steps.Upload: ("browser", "cdp", "webdriver"),
     steps.Rotate: ("android",),
 }
 _ROUNDS_CHECKED = 100  # of a loop, before the screen opens
@@ -52,6 +52,7 @@ class RunOptions:
     variables: Mapping[str, str] = field(default_factory=dict)
     secrets: Collection[str] = ()
     screen: str | None = None
+    browser: BrowserName | None = None
     viewport: str | None = None
     scale: float | None = None
     storage_state: Path | None = None
@@ -228,6 +229,8 @@ class Plan:
                 self.variables.from_environment -= {base[1]} - used_before
             if driver_of(screen) == "browser":
                 screen = page_url(screen, self.flow.folder)
+            elif driver_of(screen) == "vnc" and not _STARTS_WITH_VARIABLE.match(template):
+                check_vnc_password(screen, self.options.secrets)
             if self._permissions:
                 self._permissions.check_screen(screen)
             return screen
@@ -249,6 +252,7 @@ class Plan:
                 browser.saved_login()
         return replace(
             browser,
+            browser=options.browser or settings.browser,
             viewport=parse_viewport(options.viewport) if options.viewport else browser.viewport,
             scale=browser.scale if options.scale is None else options.scale,
             storage_state=options.storage_state or browser.storage_state,
@@ -310,7 +314,7 @@ class Plan:
         )
         with self.at(("screen",)):
             sites = [*options.policy.allow, *filter(None, map(site_of, given))]
-            self.fence = EnvironmentFence(unnamed, self.screen, sites)
+            self.fence = EnvironmentFence(unnamed, self.screen, self.browser, sites)
         self.browser = replace(self.browser, only_hosts=self.fence.only_hosts)
         self._check_steps()
 

@@ -12,11 +12,12 @@ from screenlore.automation.safety.views import View
 from screenlore.automation.secrets import Secrets, with_placeholders
 from screenlore.automation.steps.keyboard import editing_keys
 from screenlore.core import actions
-from screenlore.core.actions import Action, Platform
+from screenlore.core.actions import Action
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point
 from screenlore.query.elements import TOGGLES, Element, has_state
 from screenlore.query.text import find_text
+from screenlore.screens.base import Screen
 from screenlore.watching.caret import changed_regions
 
 _CLICKS = {("left", 1): "click", ("left", 2): "double_click", ("right", 1): "right_click"}
@@ -53,13 +54,13 @@ class _Field:
 class FlowRecorder:
     """A later action may rewrite the last step. `left_out` names the actions that a flow cannot express."""
 
-    def __init__(self, secrets: Secrets, platform: Platform, *, checks: bool = True) -> None:
+    def __init__(self, secrets: Secrets, screen: Screen, *, checks: bool = True) -> None:
         """Unless it `checks`, no screen is kept for `check`."""
         self._checks = checks
         self.steps: list[RecordedStep] = []
         self.left_out: list[str] = []
         self._secrets = secrets
-        self._select_all, self._go_to_end = editing_keys(platform)
+        self._select_all, self._go_to_end = editing_keys(screen)
         self._field: _Field | None = None
         self._clears = self._is_typing = False
         self._held: list[str] = []

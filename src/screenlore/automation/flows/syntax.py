@@ -15,7 +15,7 @@ from screenlore.core.errors import InputError, did_you_mean
 from screenlore.core.files import Format, read_text
 from screenlore.core.limits import MAX_YAML_NODES
 from screenlore.core.yaml_text import Document, Place, parse_yaml, read_yaml
-from screenlore.screens.browser.options import DialogPolicy
+from screenlore.screens.browser.options import BrowserName, DialogPolicy
 
 FLOW = Format("flow", version=1)
 
@@ -39,6 +39,7 @@ class Settings(BaseModel):
     name: str | None = None
     screen: Words | None = None
     launch: Words | list[str] | None = None
+    browser: BrowserName = "chromium"
     viewport: Annotated[
         str,
         BeforeValidator(

@@ -33,7 +33,7 @@ from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsuppor
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.tree import Node
-from screenlore.screens.base import Fenced, front_app, mouse_was_taken
+from screenlore.screens.base import Fenced, front_app, has_mac_keys, mouse_was_taken
 from screenlore.watching.readiness import Readiness
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
@@ -107,6 +107,7 @@ class Guard:
 
         Raises Refused if it may not or cannot be done, and NeedsUser if the person must decide.
         """
+        action = self._with_own_keys(action)
         before = view = seen or self.observe()
         strokes = strokes_of(
             actions.Type(with_secrets(action.text, self.secrets))
@@ -278,6 +279,14 @@ class Guard:
         )  # a busy screen is waited for during half of a deadline
         self._yield_to_person()
         return readiness
+
+    def _with_own_keys(self, action: Action) -> Action:
+        """Models give a browser's shortcuts with Ctrl, whatever it runs on."""
+        screen = self._context.screen
+        takes_cmd = screen.platform == "browser" and has_mac_keys(screen)
+        if takes_cmd and isinstance(action, actions.Press | actions.KeyDown | actions.KeyUp):
+            return replace(action, keys=tuple("Meta" if key == "Control" else key for key in action.keys))
+        return action
 
     def _refuse_outright(self, action: Action, view: View) -> None:
         is_native = self._context.screen.platform != "browser"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
@@ -12,7 +11,7 @@ from screenlore.automation.locator.target import Locator, Lookup
 from screenlore.automation.observer import read_spans
 from screenlore.automation.steps.fields import FieldState, text_in
 from screenlore.automation.steps.passwords import shows_as_dots
-from screenlore.core.actions import Action, Click, Platform, Press, Type
+from screenlore.core.actions import Action, Click, Press, Type
 from screenlore.core.errors import ExpectationUnmet, TargetNotActionable
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
@@ -20,6 +19,7 @@ from screenlore.core.layout import level
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.entries import holds_typed, shows_typed
 from screenlore.query.phrases import skeleton
+from screenlore.screens.base import Screen, has_mac_keys
 from screenlore.screens.text import runs_and_keys
 from screenlore.watching.caret import changed_regions
 
@@ -32,11 +32,11 @@ _QUOTED_CHARS = 60
 _LONGEST_UNIT = 3
 
 
-def editing_keys(platform: Platform) -> tuple[Press, Press]:
+def editing_keys(screen: Screen) -> tuple[Press, Press]:
     """The chords that select all, and that go to the end."""
-    if platform == "mobile":
+    if screen.platform == "mobile":
         return Press(("Control", "a")), Press(("End",))
-    if sys.platform == "darwin":
+    if has_mac_keys(screen):
         return Press(("Meta", "a")), Press(("Meta", "ArrowDown"))
     return Press(("Control", "a")), Press(("Control", "End"))
 
@@ -108,7 +108,7 @@ class Typing:
 
     def _fill(self, text: str, *, clear: bool) -> None:
         before = self._state(self._context.waiter.last_seen)
-        select_all, go_to_end = editing_keys(self._context.screen.platform)
+        select_all, go_to_end = editing_keys(self._context.screen)
         old = before.text
         if clear:
             self._send(select_all, Press(("Backspace",)))
@@ -245,7 +245,7 @@ class Typing:
             )
         self._field = None
         before = FieldState.read(self._context, self._context.waiter.last_seen, None)
-        select_all, _ = editing_keys(self._context.screen.platform)
+        select_all, _ = editing_keys(self._context.screen)
         for box, character in zip(boxes, code, strict=False):
             self._send(Click(box.center), *[select_all] * clear, Type(character))
 

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,6 +19,15 @@ def command(
             "--model", "-m", metavar="MODEL", help="Also test this model on a drawn calibration screen."
         ),
     ] = None,
+    screen: Annotated[
+        str | None,
+        typer.Option(
+            "--screen", metavar="SCREEN", help="Instead, show a test window on this screen and use it."
+        ),
+    ] = None,
+    browser: Annotated[
+        Literal["chromium", "firefox"], typer.Option(help="For the test window.")
+    ] = "chromium",
     config: options.ConfigOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -27,10 +36,10 @@ def command(
 
     Example: screenlore doctor --model inclusionAI/UI-Venus-1.5-2B@http://localhost:8000/v1
     """
-    from screenlore.doctor.checks import check_setup
+    from screenlore.doctor.checks import check_screen, check_setup
 
     findings = []
-    for finding in check_setup(model, config):
+    for finding in check_screen(screen, browser) if screen else check_setup(model, config):
         findings.append(finding)
         if not as_json:
             print_result(f"{finding.status:8}{finding.name}: {finding.detail}".replace("\n", "\n" + _INDENT))

@@ -27,6 +27,7 @@ def command(
         float | None, typer.Option(metavar="SECONDS", help="How long a step may wait.")
     ] = None,
     headed: options.HeadedOption = False,
+    browser: acting.FlowBrowserOption = None,
     viewport: acting.FlowViewportOption = None,
     scale: acting.FlowScaleOption = None,
     storage_state: options.StorageStateOption = None,
@@ -67,6 +68,7 @@ def command(
         variables=acting.variables_of(var),
         secrets=secret or (),
         screen=screen,
+        browser=browser,
         viewport=viewport,
         scale=scale,
         storage_state=storage_state,

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 import httpx2
 
 from screenlore.core.errors import InputError
-from screenlore.models.addresses import is_this_machine
+from screenlore.core.hosts import is_this_machine
 
 _CONNECT_SECONDS = 5.0
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=64)

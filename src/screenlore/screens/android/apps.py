@@ -12,6 +12,10 @@ _LAUNCHER = ("-a", "android.intent.action.MAIN", "-c", "android.intent.category.
 _COMPONENT = r"[\w.]+/[\w.$]+"
 
 
+class UnknownApp(InputError):
+    """No package, or more than one, has that name in it."""
+
+
 def launch(device: Device, app: str) -> None:
     """Start a package, an activity (PACKAGE/CLASS), or the one app whose package has `app` as a part."""
     # Not through `monkey`, which also unlocks the screen's rotation.
@@ -44,7 +48,7 @@ def _launcher_activity(device: Device, app: str) -> str:
     by_last_part = {package.rpartition(".")[2].lower(): package for package in by_package}
     close = difflib.get_close_matches(word.rpartition(".")[2], by_last_part)
     guesses = ", ".join(named or [by_last_part[part] for part in close])
-    raise InputError(
+    raise UnknownApp(
         f"{'Several apps' if named else 'No app'} on {device.serial} {'fit' if named else 'fits'} {app!r}. "
         + (f"Name a package, such as: {guesses}." if guesses else "Name one of `adb shell pm list packages`.")
     )

@@ -7,7 +7,6 @@ import re
 import struct
 import time
 from contextlib import suppress
-from functools import partial
 
 from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
@@ -18,10 +17,11 @@ from screenlore.core.images import Picture, load_image
 from screenlore.core.tree import Tree
 from screenlore.screens.android import apps, keyboard
 from screenlore.screens.android.device import Device
+from screenlore.screens.android.launcher import tap_icon
 from screenlore.screens.android.touch import Display, Touch
 from screenlore.screens.android.tree import read_tree
+from screenlore.screens.polling import Poller
 
-_POLL_SECONDS = 0.1
 # A screenshot can take a second. Android's shortest snackbar shows for this long, and a toast for longer.
 _GAP_SECONDS = 1.5
 _PNG_HEADER = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -39,41 +39,15 @@ class AndroidScreen:
         self._device = device
         self._touch = Touch(device)
         self._display = Display(Size(0, 0), 1)
-        self._streamed = b""
-        self._polled_at = 0.0
-        self._is_requested = False
+        poller = Poller(self._screenshot, self._decode, self._require_open, _GAP_SECONDS)
+        self.next_frame, self.request_frame = poller.next_frame, poller.request_frame
         self._rotation_before: dict[str, str] = {}
         self._closed = False
         self._screenshot()
         atexit.register(self.close)
 
-    def next_frame(self, timeout: float) -> Frame | None:
-        """A screenshot under way is waited for, even past `timeout`: None must mean that nothing changed."""
-        deadline = time.monotonic() + timeout
-        while True:
-            due = self._polled_at + _POLL_SECONDS
-            time.sleep(max(min(due, deadline) - time.monotonic(), 0))
-            if deadline < due:
-                self._require_open()
-                return None
-            if is_requested := self._is_requested:
-                self._is_requested = False
-            last_poll, self._polled_at = self._polled_at, time.monotonic()
-            png = self._screenshot()
-            is_late = bool(self._streamed) and self._polled_at - last_poll > _GAP_SECONDS
-            if png != self._streamed or is_late or is_requested:
-                self._streamed, frame = png, Frame(self._polled_at, partial(self._decode, png))
-                if is_late:
-                    frame.note_gap(last_poll)
-                return frame
-            if time.monotonic() >= deadline:
-                return None
-
     def capture(self) -> Frame:
         return Frame(time.monotonic(), self._decode(self._screenshot()))
-
-    def request_frame(self) -> None:
-        self._is_requested = True
 
     def tree(self) -> Tree:
         self._screenshot()  # the device may have rotated since the last screenshot
@@ -100,7 +74,7 @@ class AndroidScreen:
         elif isinstance(action, actions.KeyboardAction | actions.SystemButton):
             keyboard.perform(self._device, action)
         elif isinstance(action, actions.Launch):
-            apps.launch(self._device, action.app)
+            self._launch(action.app)
         elif isinstance(action, actions.Navigate):
             apps.open_link(self._device, action.url)
         elif isinstance(action, actions.Rotate):
@@ -108,6 +82,13 @@ class AndroidScreen:
         else:
             instead = _INSTEAD.get(action.name, "")
             raise Unsupported(f"An Android device has no means for {action.name!r}. {instead}".strip())
+
+    def _launch(self, app: str) -> None:
+        try:
+            apps.launch(self._device, app)
+        except apps.UnknownApp:
+            if not tap_icon(app, self._perform, self.tree, self._display.frame):
+                raise
 
     def _rotate(self, degrees: int) -> None:
         if degrees not in (0, 90, 180, 270):

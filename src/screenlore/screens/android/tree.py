@@ -49,8 +49,9 @@ def read_tree(device: Device, display: Display) -> Tree:
     path = f"/data/local/tmp/screenlore-{secrets.token_hex(4)}.xml"
     for _ in range(_ATTEMPTS):
         try:
-            error_text = device.run("uiautomator", "dump", path).error_text
-            if not error_text:
+            reply = device.run("uiautomator", "dump", path)
+            # MIUI prints an exception about its themes, and writes the dump all the same.
+            if not (error_text := reply.error_text) or f"dumped to: {path}" in reply.text:
                 return parse_dump(device.ask("cat", path), display)
         finally:
             device.run("rm", "-f", path)

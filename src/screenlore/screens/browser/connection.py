@@ -11,7 +11,6 @@ from playwright.async_api import Error as PlaywrightError
 
 from screenlore.core.errors import ScreenError
 from screenlore.screens.base import NotListening
-from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import check_files
 from screenlore.screens.browser.loop import cause_of
 from screenlore.screens.browser.options import BrowserOptions
@@ -20,6 +19,7 @@ from screenlore.screens.browser.selects import OPEN_IN_PAGE
 from screenlore.screens.browser.tabs import Tabs
 from screenlore.screens.browser.urls import debugging_url
 from screenlore.screens.chromium import QUIET_SWITCHES, find_chromium
+from screenlore.screens.feed import FrameFeed
 
 _CONNECT_MILLISECONDS = 20_000
 

@@ -10,8 +10,8 @@ from playwright.async_api import Browser, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
 from screenlore.core.errors import InputError
-from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.tabs import Tabs
+from screenlore.screens.feed import FrameFeed
 
 
 class Fence:

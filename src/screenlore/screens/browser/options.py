@@ -16,6 +16,7 @@ from screenlore.core.geometry import Size
 from screenlore.core.limits import MAX_IMAGE_PIXELS
 
 DialogPolicy: TypeAlias = Literal["show", "accept", "dismiss"]
+BrowserName: TypeAlias = Literal["chromium", "firefox"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class BrowserOptions:
     dialogs: DialogPolicy = "show"
     check_file: Callable[[str], None] | None = None
     only_hosts: Sequence[str] | None = None
+    browser: BrowserName = "chromium"
 
     def __post_init__(self) -> None:
         width, height = self.viewport
@@ -40,6 +42,10 @@ class BrowserOptions:
             raise InputError(f"The scale must be from 0.5 to 4, not {self.scale}.")
         if min(width, height) < 1 or width * height * self.scale**2 > MAX_IMAGE_PIXELS:
             raise InputError(f"A viewport of {width}x{height} cannot be drawn. Try 1280x800.")
+        if self.browser not in get_args(BrowserName):
+            raise InputError(
+                f"The browser is chromium or firefox, not {self.browser!r}. For others, use webdriver:."
+            )
         if self.dialogs not in get_args(DialogPolicy):
             remedy = did_you_mean(self.dialogs, get_args(DialogPolicy))
             raise InputError(f"Dialogs cannot be set to {self.dialogs!r}. {remedy}")
@@ -52,10 +58,13 @@ class BrowserOptions:
         scale: float,
         storage_state: str | os.PathLike[str] | None,
         dialogs: DialogPolicy = "show",
+        browser: BrowserName = "chromium",
     ) -> BrowserOptions:
         """Build the options from the keywords of a public function."""
         size = parse_viewport(viewport) if isinstance(viewport, str) else viewport
-        return cls(headed, size, scale, Path(storage_state) if storage_state else None, dialogs)
+        return cls(
+            headed, size, scale, Path(storage_state) if storage_state else None, dialogs, browser=browser
+        )
 
     def as_flow_settings(self) -> Record:
         """The options that are not at their default."""
@@ -64,6 +73,7 @@ class BrowserOptions:
             "scale": self.scale,
             "storage_state": str(self.storage_state),
             "dialogs": self.dialogs,
+            "browser": self.browser,
         }
         return {
             key: value

@@ -15,7 +15,7 @@ from typing import Any, Self
 
 from playwright._impl._driver import compute_driver_executable
 
-from screenlore.screens.browser.feed import FrameFeed
+from screenlore.screens.feed import FrameFeed
 
 _LONGEST_LINE = 2**28  # bytes: one frame as base64
 

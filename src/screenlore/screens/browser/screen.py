@@ -16,7 +16,6 @@ from screenlore.core.tree import Tree
 from screenlore.screens.base import Download, PageRequest, Pane
 from screenlore.screens.browser.connection import Connection
 from screenlore.screens.browser.controls import BrowserInput
-from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.fence import Fence
 from screenlore.screens.browser.loop import CALL_TIMEOUT_SECONDS, LoopThread
 from screenlore.screens.browser.options import BrowserOptions
@@ -24,6 +23,7 @@ from screenlore.screens.browser.panes import list_panes, scroll_pane
 from screenlore.screens.browser.tab import Tab
 from screenlore.screens.browser.tabs import Tabs
 from screenlore.screens.browser.tree import read_tree
+from screenlore.screens.feed import FrameFeed
 
 T = TypeVar("T")
 

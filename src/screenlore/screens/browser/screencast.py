@@ -16,7 +16,7 @@ import numpy as np
 from screenlore.core.errors import ScreenError
 from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.images import Picture
-from screenlore.screens.browser.feed import FrameFeed
+from screenlore.screens.feed import FrameFeed
 
 # A stream that has been silent for this long has no frame still in flight.
 _SILENCE_SECONDS = 1.5

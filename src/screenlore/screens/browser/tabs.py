@@ -15,7 +15,6 @@ from playwright.async_api import Error as PlaywrightError
 from screenlore.core.frames import Frame
 from screenlore.screens.base import Download, PageRequest
 from screenlore.screens.browser import dialogs
-from screenlore.screens.browser.feed import FrameFeed
 from screenlore.screens.browser.options import DialogPolicy
 from screenlore.screens.browser.relay import Relay
 from screenlore.screens.browser.requests import Requests
@@ -23,6 +22,7 @@ from screenlore.screens.browser.screencast import Screencast
 from screenlore.screens.browser.scripts import script
 from screenlore.screens.browser.selects import OPEN_IN_PAGE
 from screenlore.screens.browser.tab import Tab
+from screenlore.screens.feed import FrameFeed
 
 T = TypeVar("T")
 

@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from playwright.async_api import ElementHandle
 from playwright.async_api import Error as PlaywrightError
@@ -19,33 +17,15 @@ from playwright.async_api import Frame as PageFrame
 
 from screenlore.core.files import Record
 from screenlore.core.geometry import Box, Point
-from screenlore.core.limits import MAX_NESTING, MAX_TREE_NODES
 from screenlore.core.roles import CONTROL_ROLES
-from screenlore.core.tree import Covered, Line, Node, Tree
-from screenlore.screens.browser.scripts import script
+from screenlore.core.tree import Covered, Node, Tree
+from screenlore.screens.browser.records import READ_TREE, TREE_LIMITS, Projection
 from screenlore.screens.browser.tab import Tab
 
-_SCRIPT = script("dom", "aria", "covers", "text", "tree")
 _HITS_THE_FRAME = """(frame, points) =>
   points.map(([x, y]) => frame.getRootNode().elementFromPoint(x, y) === frame)"""
 # A frame that has not loaded never answers.
 FRAME_SECONDS = 2.0
-
-
-class Projection(NamedTuple):
-    """How a document maps to the frame: its corner, frame pixels per CSS pixel, and what shows of it."""
-
-    corner: Point
-    scale: float
-    clip: Box
-
-    def box(self, edges: Iterable[float]) -> Box | None:
-        return Box(*edges).scaled(self.scale, self.scale).shifted(*self.corner).intersection(self.clip)
-
-    def inside(self, frame: Record, box: Box) -> Projection:
-        """The projection of an iframe's document. `frame` has its content's `corner`, and its `scale`."""
-        corner = Point(*frame["corner"]).scaled(self.scale, self.scale).shifted(*self.corner)
-        return Projection(corner, self.scale * frame["scale"], box)
 
 
 async def top_projection(tab: Tab) -> Projection:
@@ -73,8 +53,9 @@ class _Document:
 
     async def read(self) -> Tree:
         self._frames = await child_frames(self._frame)
-        limits = {"maxNodes": MAX_TREE_NODES, "maxDepth": MAX_NESTING}
-        page = json.loads(await self._frame.evaluate(_SCRIPT, {"frames": [*self._frames.values()], **limits}))
+        page = json.loads(
+            await self._frame.evaluate(READ_TREE, {"frames": [*self._frames.values()], **TREE_LIMITS})
+        )
         roots = await self._nodes(page["roots"])
         for record in page["covered"]:
             self._covered += [Covered(node, record["by"]) for node in await self._nodes([record])]
@@ -87,38 +68,12 @@ class _Document:
             if not (box := self._projection.box(record["box"])):
                 nodes += children
             elif "frame" not in record:
-                nodes.append(self._node(record, box, children))
+                nodes.append(self._projection.node(record, box, children))
             elif (inner := await self._read_frame(record["frame"], box)) is None:
                 nodes.append(Node("img", box, record["name"], is_canvas=True))
             else:
                 nodes.append(Node("document", box, record["name"], children=inner))
         return tuple(nodes)
-
-    def _node(self, record: Record, box: Box, children: tuple[Node, ...]) -> Node:
-        placed = ((text, self._projection.box(edges)) for text, edges in record["lines"])
-        lines = tuple(Line(text, shown) for text, shown in placed if shown)
-        is_struck = record.get("isStruck", False)
-        if len(children) == 1 and children[0].role == "text" and children[0].name == record["name"]:
-            lines, is_struck, children = (
-                children[0].lines,
-                children[0].is_struck,
-                (),
-            )
-        return Node(
-            "img" if record["role"] == "canvas" else record["role"],
-            box,
-            record["name"],
-            record.get("value", ""),
-            frozenset(record["states"]),
-            children,
-            record.get("placeholder", ""),
-            record.get("description", ""),
-            lines,
-            record.get("passwordLength"),
-            is_canvas=record["role"] == "canvas",
-            is_struck=is_struck,
-            unknown=frozenset(record.get("unknown", ())),
-        )
 
     async def _read_frame(self, frame: Record, box: Box) -> tuple[Node, ...] | None:
         if frame["index"] < 0:

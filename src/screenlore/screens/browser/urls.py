@@ -34,7 +34,7 @@ def page_url(text: str, folder: Path = Path()) -> str:
             continue
     raise InputError(
         f"There is no page at {folder / name}.\n"
-        "A screen is an HTML file, a URL with its https://, cdp:ADDRESS, desktop or android."
+        "A screen is an HTML file, a URL with its https://, desktop, android, vnc://HOST, cdp: or webdriver:."
     )
 
 

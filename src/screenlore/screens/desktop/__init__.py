@@ -1,4 +1,4 @@
-"""The desktop screen: all of it, one monitor or one window, on X11, macOS and Windows."""
+"""The desktop screen: all of it, one monitor or one window, on X11, Wayland, macOS and Windows."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ from screenlore.screens.base import Screen
 if TYPE_CHECKING:
     from screenlore.screens.desktop.screen import DesktopScreen
     from screenlore.screens.desktop.system import System
-
-_VIRTUAL_DESKTOP = "start a virtual one with xvfb-run"
+    from screenlore.screens.streamed import StreamedScreen
 
 
 def open_desktop(selector: str, *, timeout: float = 15) -> Screen:
@@ -32,11 +31,20 @@ def check_desktop() -> str:
         return screen.describe()
 
 
-def _open(selector: str, timeout: float) -> DesktopScreen:
+class IsWayland(ScreenError):
+    """The X server is Xwayland, or there is none beside the compositor."""
+
+
+def _open(selector: str, timeout: float) -> DesktopScreen | StreamedScreen:
     with needs_extra("desktop", "A desktop screen"):
         from screenlore.screens.desktop.screen import DesktopScreen
 
-        system = _system(sys.platform)
+        try:
+            system = _system(sys.platform)
+        except IsWayland:
+            from screenlore.screens.desktop.wayland import open_wayland
+
+            return open_wayland(selector)
     try:
         return DesktopScreen(system, selector, timeout)
     except BaseException:
@@ -51,18 +59,12 @@ def _system(platform: str) -> System:
         return open_native(platform)
     if not os.environ.get("DISPLAY"):
         if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
-            raise wayland_error()
-        raise ScreenError(f"There is no desktop: DISPLAY is not set. Set it, or {_VIRTUAL_DESKTOP}.")
+            raise IsWayland
+        raise ScreenError(
+            "There is no desktop: DISPLAY is not set. Set it, or start a virtual one with xvfb-run."
+        )
     try:
         from screenlore.screens.desktop.x11 import X11
     except OSError as error:
         raise ScreenError(f"The X11 client library did not load ({error}). Install libxcb1.") from error
     return X11()
-
-
-def wayland_error() -> ScreenError:
-    return ScreenError(
-        "This desktop runs Wayland, where a program may not read or drive other programs' windows.\n"
-        f"Log in to an X11 (Xorg) desktop, or {_VIRTUAL_DESKTOP} and run the app there with "
-        "WAYLAND_DISPLAY unset."
-    )

@@ -9,7 +9,7 @@ from functools import partial
 
 from screenlore.core import actions
 from screenlore.core.actions import Button
-from screenlore.core.errors import InputError
+from screenlore.core.errors import InputError, Unsupported
 from screenlore.core.geometry import Point
 from screenlore.screens.desktop.layout import Layout, Placement
 from screenlore.screens.desktop.system import Input, Spot
@@ -21,6 +21,17 @@ _DRAG_STEPS = 12
 _DRAG_STEP_SECONDS = 0.02
 _DROP_SECONDS = 0.1
 _PICK_UP_SECONDS = 0.55  # some lists and boards lift an item only after a hold of up to half a second
+_INSTEAD = {
+    "launch": "Start the program with a flow's `launch:`, or yourself.",
+    "navigate": "Type the address into the browser's bar, or use a browser screen.",
+    "select_option": "Click the list, then the option.",
+    "system_button": "Press the app's own shortcut, such as Alt+Left.",
+    "upload": "Click the button, then type the path into the dialog that opens.",
+}
+
+
+def lacks(action: actions.Action) -> Unsupported:
+    return Unsupported(f"A desktop has no means for {action.name!r}. {_INSTEAD.get(action.name, '')}".strip())
 
 
 class DesktopInput:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import count
+from operator import attrgetter
 from typing import Protocol
 
 import xa11y
@@ -16,6 +18,7 @@ from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.screens.desktop.native_tree import NativeWalk, box_of, top_elements
 from screenlore.screens.desktop.system import POLL_SECONDS, Contents, Damage, Spot, Window, WindowKind
 from screenlore.screens.held import Held
+from screenlore.screens.keysyms import UNSHIFTED
 
 _LEVEL_OF_BARS, _LEVEL_OF_MENUS = 2, 3  # the front window is at 1, and all others are at 0
 _RELIST_SECONDS = 0.5  # listing asks every program, which costs far more than a frame
@@ -24,8 +27,7 @@ _NO_KEY = frozenset(
     {"AudioVolumeDown", "AudioVolumeMute", "AudioVolumeUp", "CapsLock", "ContextMenu", "PrintScreen"}
 )
 # xa11y knows keys by their unshifted legends on a US keyboard.
-_UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./", strict=True))
-_LEGENDS = frozenset("abcdefghijklmnopqrstuvwxyz") | frozenset(_UNSHIFTED.values())
+_LEGENDS = frozenset(UNSHIFTED.values())
 _KINDS: dict[str, WindowKind] = {"dialog": "dialog", "alert": "dialog", "menu": "popup", "tooltip": "tooltip"}
 _SHELL_BARS = frozenset({"dock", "flyout", "menu_bar", "status_items", "taskbar"})
 
@@ -35,10 +37,14 @@ class Quirks(Protocol):
 
     name: str
     wheel_step: float
-    wheel_signs: tuple[int, int]  # what xa11y must be given to scroll right, and down
     text_chunk: int
 
+    def require_access(self) -> None:
+        """Raise unless we may send input and read trees. Watching needs neither."""
+
     def position(self) -> Spot: ...
+
+    def scroll(self, sim: xa11y.InputSim, spot: Spot, right: int, down: int) -> None: ...
 
     def move(self, sim: xa11y.InputSim, spot: Spot) -> None: ...
 
@@ -48,8 +54,7 @@ class Quirks(Protocol):
 def open_native(platform: str) -> Native:
     from screenlore.screens.desktop.platforms import MacOS, Windows
 
-    with _translated():
-        return Native(MacOS() if platform == "darwin" else Windows(), xa11y.input_sim())
+    return Native(MacOS() if platform == "darwin" else Windows())
 
 
 @contextmanager
@@ -66,11 +71,15 @@ def _translated() -> Iterator[None]:
 
 
 class NativeInput:
-    def __init__(self, quirks: Quirks, sim: xa11y.InputSim) -> None:
+    def __init__(self, quirks: Quirks) -> None:
         self.wheel_step = quirks.wheel_step
         self.held = Held()
         self._quirks = quirks
-        self._sim = sim
+
+    @cached_property
+    def _sim(self) -> xa11y.InputSim:
+        self._quirks.require_access()
+        return xa11y.input_sim()
 
     def position(self) -> Spot:
         return self._quirks.position()
@@ -89,8 +98,7 @@ class NativeInput:
 
     @_translated()
     def scroll(self, spot: Spot, right: int, down: int) -> None:
-        x_sign, y_sign = self._quirks.wheel_signs
-        self._sim.scroll(spot, right * x_sign, down * y_sign)
+        self._quirks.scroll(self._sim, spot, right, down)
 
     @contextmanager
     def pressed(self, key: str) -> Iterator[None]:
@@ -115,7 +123,7 @@ class NativeInput:
             raise Unsupported(f"The {key} key cannot be pressed on {self._quirks.name}.")
         if len(key) > 1:
             return (_KEYS.get(key, key),)
-        legend = _UNSHIFTED.get(key, key.lower())
+        legend = UNSHIFTED.get(key, key)
         in_shortcut = any(name in self.held for name in ("Ctrl", "Alt", "Meta", "Shift"))
         if legend in _LEGENDS and (in_shortcut or key.isalnum()):
             return (legend,) if legend == key else ("Shift", legend)
@@ -130,9 +138,11 @@ class _NativeWindow(Window):
 
 
 class Native:
-    def __init__(self, quirks: Quirks, sim: xa11y.InputSim) -> None:
+    def __init__(self, quirks: Quirks) -> None:
         self.name = quirks.name
-        self.input = NativeInput(quirks, sim)
+        self.input = NativeInput(quirks)
+        self._quirks, self._numbers = quirks, count()
+        self._listed: Sequence[Window] = ()
         self._polled_at = self._listed_at = 0.0
 
     def wait_for_change(self, timeout: float) -> Damage | None:
@@ -148,11 +158,32 @@ class Native:
 
     @_translated()
     def windows(self) -> Sequence[Window]:
+        self._quirks.require_access()
         windows: list[Window] = []
         for app in xa11y.App.list():
             with suppress(xa11y.PlatformError, xa11y.TimeoutError, xa11y.ActionNotSupportedError):
                 windows += filter(None, (_describe(app, top) for top in top_elements(app)))
-        return sorted(windows, key=lambda window: window.level)
+        self._listed = sorted(self._identified(windows), key=lambda window: window.level)
+        return self._listed
+
+    def _identified(self, windows: Sequence[Window]) -> list[Window]:
+        """On macOS a window has no handle. It is the same one as long as its title or its place stays."""
+        known, ids = list(self._listed), [window.id for window in windows]
+        for keeps in (
+            attrgetter("owner", "title", "box"),
+            attrgetter("owner", "title"),
+            attrgetter("owner", "box"),
+        ):
+            for index, window in enumerate(windows):
+                if not ids[index] and (
+                    same := next((old for old in known if keeps(old) == keeps(window)), None)
+                ):
+                    ids[index] = same.id
+                    known.remove(same)
+        return [
+            replace(window, id=own or (window.owner, next(self._numbers)))
+            for window, own in zip(windows, ids, strict=True)
+        ]
 
     @_translated()
     def activate(self, window: Window) -> None:
@@ -184,8 +215,7 @@ def _describe(app: xa11y.App, top: xa11y.Element) -> Window | None:
     kind = _KINDS.get(top.role, "dialog" if top.modal else "normal")
     focused = app.is_foreground and top.active
     return _NativeWindow(
-        # Windows gives a handle. On macOS the id is shared by all of a program's documents.
-        id=(app.pid, top.stable_id if str(top.stable_id).startswith("hwnd:") else top.name),
+        id=top.stable_id if str(top.stable_id).startswith("hwnd:") else None,
         box=box,
         title=top.name or "",
         app=app.name,

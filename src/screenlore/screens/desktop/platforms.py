@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 from typing import TYPE_CHECKING, Any
 
+from mss import darwin
+
 from screenlore.core.actions import Button
 from screenlore.core.errors import ScreenError
 from screenlore.screens.desktop.system import Spot
@@ -17,7 +19,7 @@ _APPLICATION_SERVICES = "/System/Library/Frameworks/ApplicationServices.framewor
 # Quartz's number for each button, and its event types for down, up and dragged.
 _QUARTZ_BUTTONS = {"left": (0, 1, 2, 6), "right": (1, 3, 4, 7), "middle": (2, 25, 26, 27)}
 _QUARTZ_FLAGS = {"Shift": 1 << 17, "Ctrl": 1 << 18, "Alt": 1 << 19, "Meta": 1 << 20}
-_HID_EVENT_TAP = 0
+_HID_EVENT_TAP = _IN_PIXELS = 0
 
 
 class _CGPoint(ctypes.Structure):
@@ -34,10 +36,14 @@ _QUARTZ_SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "CFRelease": (None, [_POINTER]),
     "CGEventCreate": (_POINTER, [_POINTER]),
     "CGEventCreateMouseEvent": (_POINTER, [_POINTER, _WORD, _CGPoint, _WORD]),
+    "CGEventCreateScrollWheelEvent2": (_POINTER, [_POINTER, _WORD, _WORD, *[ctypes.c_int32] * 3]),
     "CGEventGetLocation": (_CGPoint, [_POINTER]),
     "CGEventPost": (None, [_WORD, _POINTER]),
     "CGEventSetFlags": (None, [_POINTER, ctypes.c_uint64]),
+    "CGEventSetLocation": (None, [_POINTER, _CGPoint]),
     "CGPreflightScreenCaptureAccess": (ctypes.c_bool, []),
+    "CGRequestPostEventAccess": (ctypes.c_bool, []),
+    "CGRequestScreenCaptureAccess": (ctypes.c_bool, []),
 }
 
 
@@ -46,11 +52,13 @@ def load_library(name: str) -> Any:
 
 
 class MacOS:
-    """xa11y 0.15 posts a lone button press at (0, 0), and a move with a button down as no drag."""
+    """xa11y 0.15 posts a lone button press at (0, 0), and a move with a button down as no drag.
+
+    It also declares the wheel's variadic function with fixed arguments, which Apple silicon passes otherwise.
+    """
 
     name = "macOS"
     wheel_step = 40.0
-    wheel_signs = (-1, -1)
     text_chunk = 10  # an event carries 20 UTF-16 units, and an emoji takes two
 
     def __init__(self) -> None:
@@ -61,7 +69,25 @@ class MacOS:
         self._spot: Spot | None = None
         self._down: list[Button] = []
         self._flags = 0
-        self._require_permissions()
+        # Without a permission macOS raises no error: it shows bare wallpaper, and drops the input.
+        if not (self._quartz.CGPreflightScreenCaptureAccess() or self._quartz.CGRequestScreenCaptureAccess()):
+            raise _not_granted("Screen Recording")
+        darwin.IMAGE_OPTIONS &= (
+            ~darwin.kCGWindowImageNominalResolution
+        )  # or a Retina screen comes at half size
+
+    def require_access(self) -> None:
+        if not self._quartz.AXIsProcessTrusted():
+            self._quartz.CGRequestPostEventAccess()  # which has macOS ask the person
+            raise _not_granted("Accessibility")
+
+    def scroll(self, sim: InputSim, spot: Spot, right: int, down: int) -> None:
+        self.move(sim, spot)
+        up, left = (-round(steps * self.wheel_step) for steps in (down, right))
+        event = self._quartz.CGEventCreateScrollWheelEvent2(None, _IN_PIXELS, 2, up, left, 0)
+        self._quartz.CGEventSetLocation(event, _CGPoint(*spot))
+        self._quartz.CGEventPost(_HID_EVENT_TAP, event)
+        self._quartz.CFRelease(event)
 
     def position(self) -> Spot:
         event = self._quartz.CGEventCreate(None)
@@ -92,27 +118,27 @@ class MacOS:
         self._quartz.CGEventPost(_HID_EVENT_TAP, event)
         self._quartz.CFRelease(event)
 
-    def _require_permissions(self) -> None:
-        """Without these permissions macOS raises no error: it shows bare wallpaper, and drops the input."""
-        granted = {
-            "Screen Recording": self._quartz.CGPreflightScreenCaptureAccess(),
-            "Accessibility": self._quartz.AXIsProcessTrusted(),
-        }
-        if lacking := [name for name, is_granted in granted.items() if not is_granted]:
-            raise ScreenError(
-                f"macOS has not granted {' or '.join(lacking)} to the program that runs screenlore.\n"
-                "Allow your terminal or editor in System Settings > Privacy & Security, then restart it."
-            )
+
+def _not_granted(permission: str) -> ScreenError:
+    return ScreenError(
+        f"macOS has not granted {permission} to the program that runs screenlore.\n"
+        "Allow your terminal or editor in System Settings > Privacy & Security, then restart it."
+    )
 
 
 class Windows:
     name = "Windows"
     wheel_step = 120.0
-    wheel_signs = (1, -1)
     text_chunk = 100
 
     def __init__(self) -> None:
         self._user32 = load_library("user32")
+
+    def require_access(self) -> None:
+        """Windows asks for none."""
+
+    def scroll(self, sim: InputSim, spot: Spot, right: int, down: int) -> None:
+        sim.scroll(spot, right, -down)
 
     def position(self) -> Spot:
         point = _WindowsPoint()

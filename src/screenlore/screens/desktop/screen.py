@@ -11,11 +11,11 @@ from dataclasses import replace
 
 from screenlore.core import actions
 from screenlore.core.actions import Action, Platform
-from screenlore.core.errors import ScreenError, Unsupported
+from screenlore.core.errors import ScreenError
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Point
 from screenlore.core.tree import Tree
-from screenlore.screens.desktop.controls import DesktopInput
+from screenlore.screens.desktop.controls import DesktopInput, lacks
 from screenlore.screens.desktop.displays import Displays
 from screenlore.screens.desktop.grabber import FrameGrabber
 from screenlore.screens.desktop.layout import Placement
@@ -27,13 +27,6 @@ from screenlore.screens.desktop.tree import DesktopTreeReader, blocking_dialog
 _READ_SECONDS = 0.2
 _TREE_ATTEMPTS = 2
 _NUDGE = 8  # a knock on the desk moves a mouse by less
-_INSTEAD = {
-    "launch": "Start the program with a flow's `launch:`, or yourself.",
-    "navigate": "Type the address into the browser's bar, or use a browser screen.",
-    "select_option": "Click the list, then the option.",
-    "system_button": "Press the app's own shortcut, such as Alt+Left.",
-    "upload": "Click the button, then type the path into the dialog that opens.",
-}
 
 
 class DesktopScreen:
@@ -158,8 +151,7 @@ class DesktopScreen:
                 aimed_at = map(placement.to_desktop, filter(placement.size.box.contains, points))
                 self._pointer_left_at = [self._system.input.position(), *aimed_at]
         else:
-            instead = _INSTEAD.get(action.name, "")
-            raise Unsupported(f"A desktop has no means for {action.name!r}. {instead}".strip())
+            raise lacks(action)
 
     def _require_open(self) -> None:
         if self._closed:

@@ -48,7 +48,7 @@ class Tools:
         self._secrets = self._context.secrets
         self._view: View | None = None  # the screen as the client last heard of it
         self._events = wording.EventLog(self._context)
-        self._recorder = FlowRecorder(self._secrets, self._context.screen.platform)
+        self._recorder = FlowRecorder(self._secrets, self._context.screen)
         self._settings = flow_settings(self._context, session._trace)
         self._saved: list[Path] = []
         self._steps = GuardedSteps(session, guard)

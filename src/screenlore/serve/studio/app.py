@@ -130,6 +130,7 @@ def open_studio(workbench: Workbench, port: int | None = None) -> Page:
 def _first_text(path: Path, options: RunOptions) -> str:
     given = {
         "screen": options.screen and re.sub(r"(?<=://)[^/]*@", "", options.screen),  # less any password
+        "browser": options.browser,
         "viewport": options.viewport,
         "scale": options.scale,
         "storage_state": options.storage_state and str(options.storage_state),

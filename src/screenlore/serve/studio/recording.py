@@ -57,7 +57,7 @@ class Recording:
     def start_at(self, cursor: int) -> None:
         """What has been written is final: no later input rewrites it."""
         self.cursor, self._version = cursor, self._file.version
-        self._recorder = FlowRecorder(self._context.secrets, self._context.screen.platform, checks=False)
+        self._recorder = FlowRecorder(self._context.secrets, self._context.screen, checks=False)
         self._written: list[str] = []
         self._last_action: Action | None = None
         self._typing_began: View | None = None
@@ -76,7 +76,7 @@ class Recording:
             if last:
                 last.after = before
             if isinstance(action, actions.Type) and self._is_in_old_text(before):
-                self._context.input.send(editing_keys(self._context.screen.platform)[1])
+                self._context.input.send(editing_keys(self._context.screen)[1])
             self._unwritten.append(_Input(action, before, tuple(self._hovers)))
             self._before_input, self.offers = before, []
             self._hovers.clear()

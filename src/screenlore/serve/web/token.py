@@ -7,16 +7,14 @@ from __future__ import annotations
 
 import contextlib
 import hmac
-import os
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 from fastapi import Request, Response
 
 from screenlore.core.errors import InputError
-from screenlore.core.files import write_atomic
+from screenlore.core.files import private_file, write_atomic
 from screenlore.serve.web.replies import HttpError
 
 _COOKIE_SECONDS = 7 * 86_400
@@ -67,9 +65,7 @@ def _users_secret() -> bytes:
     """A stored secret for signing cookies. If it cannot be stored, cookies end with this process."""
     secret = secrets.token_bytes(32)
     with contextlib.suppress(OSError, RuntimeError, InputError):
-        state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-        path = Path(state, "screenlore", "private", "cookie-secret")
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = private_file("cookie-secret")
         if path.exists() and len(stored := path.read_bytes()) == len(secret):
             return stored
         write_atomic(path, secret)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from xcffib import randr
 
 from screenlore.core.errors import ScreenError
-from screenlore.screens.desktop import wayland_error
+from screenlore.screens.desktop import IsWayland
 from screenlore.screens.desktop.system import Contents, Damage, Window
 from screenlore.screens.desktop.x11.atspi import Accessibility
 from screenlore.screens.desktop.x11.changes import Changes
@@ -25,7 +25,7 @@ class X11:
             opened.callback(x.close)
             self.name = f"X11 on {x.display}"
             if _is_xwayland(x):
-                raise wayland_error()
+                raise IsWayland
             for extension in ("XTEST", "XKEYBOARD"):
                 if not x.has(extension):
                     raise ScreenError(

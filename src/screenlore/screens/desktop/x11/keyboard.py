@@ -14,9 +14,10 @@ from itertools import takewhile
 from xcffib import xkb, xtest
 
 from screenlore.screens.desktop.x11.connection import XConnection
-from screenlore.screens.desktop.x11.keymap import CAPS_LOCK, CORE_KEYBOARD, Keymap, keysym
+from screenlore.screens.desktop.x11.keymap import CAPS_LOCK, CORE_KEYBOARD, Keymap
 from screenlore.screens.desktop.x11.spare_keys import SpareKeys
 from screenlore.screens.held import Held
+from screenlore.screens.keysyms import keysym
 
 _KEY_PRESS, _KEY_RELEASE = 2, 3
 

@@ -5,49 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from xcffib import keysymdef, xf86keysym, xkb, xproto
-
-from screenlore.core.errors import InputError
+from xcffib import keysymdef, xkb, xproto
 
 CORE_KEYBOARD = xkb.ID.UseCoreKbd
 CAPS_LOCK = xproto.ModMask.Lock
 
-_UNICODE_KEYSYMS = 0x1000000
 _SPACE_BAR = 65  # the last key of the main block; most keyboards lack the later ones that give characters
-_NAMED = {
-    "Alt": keysymdef.XK_Alt_L,
-    "ArrowDown": keysymdef.XK_Down,
-    "ArrowLeft": keysymdef.XK_Left,
-    "ArrowRight": keysymdef.XK_Right,
-    "ArrowUp": keysymdef.XK_Up,
-    "AudioVolumeDown": xf86keysym.XF86XK_AudioLowerVolume,
-    "AudioVolumeMute": xf86keysym.XF86XK_AudioMute,
-    "AudioVolumeUp": xf86keysym.XF86XK_AudioRaiseVolume,
-    "Backspace": keysymdef.XK_BackSpace,
-    "CapsLock": keysymdef.XK_Caps_Lock,
-    "ContextMenu": keysymdef.XK_Menu,
-    "Control": keysymdef.XK_Control_L,
-    "Enter": keysymdef.XK_Return,
-    "Meta": keysymdef.XK_Super_L,
-    "PageDown": keysymdef.XK_Next,
-    "PageUp": keysymdef.XK_Prior,
-    "PrintScreen": keysymdef.XK_Print,
-    "Shift": keysymdef.XK_Shift_L,
-    "Space": keysymdef.XK_space,
-}
-_NAMED |= {
-    name: getattr(keysymdef, f"XK_{name}")
-    for name in ("Delete", "End", "Escape", "Home", "Insert", "Tab", *(f"F{n}" for n in range(1, 13)))
-}
-
-
-def keysym(key: str) -> int:
-    """The symbol of a character, or of a key of `core.keys`."""
-    if len(key) == 1:
-        return ord(key) if ord(key) < 0x100 else _UNICODE_KEYSYMS + ord(key)
-    if key not in _NAMED:
-        raise InputError(f"There is no key called {key!r}.")
-    return _NAMED[key]
 
 
 class Keymap:

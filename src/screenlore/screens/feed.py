@@ -1,4 +1,4 @@
-"""Frames on their way from the browser's thread to the watcher's."""
+"""Frames on their way from a screen's own thread to the watcher's."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections import deque
 from screenlore.core.errors import ScreenError
 from screenlore.core.frames import GAP_SECONDS, Frame
 
-_MOST_BYTES = 64 * 2**20  # frames wait as PNG
+_MOST_BYTES = 64 * 2**20
 # A reader that is this far behind skips frames, as far as that leaves no gap.
 _BEHIND_SECONDS = 0.5
 

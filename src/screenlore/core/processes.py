@@ -1,4 +1,4 @@
-"""The program that a flow starts."""
+"""A program that we start, and that ends with us."""
 
 from __future__ import annotations
 
@@ -23,12 +23,21 @@ _WATCHDOG = f'read _; kill -s TERM -- "-$0" && sleep {_GRACE_SECONDS} && kill -s
 def command_words(launch: str | Sequence[str]) -> list[str]:
     """Split before variables are filled in, and never by a shell, so that a value stays one word."""
     try:
-        words = shlex.split(launch, posix=os.name == "posix") if isinstance(launch, str) else list(launch)
+        words = _split(launch) if isinstance(launch, str) else list(launch)
     except ValueError as error:
         raise InputError(f"Cannot split the command into words: {error}. Write it as a list.") from error
     if not words:
         raise InputError("The command to launch is empty. Name a program.")
     return words
+
+
+def _split(command: str) -> list[str]:
+    """On Windows a backslash is part of a path, and only double quotes group."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape, words.quotes = "", '"'
+    return list(words)
 
 
 @contextmanager
@@ -62,7 +71,7 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
                 stderr.seek(max(stderr.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
                 last_line = stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise ScreenError(
-                    f"{command[0]}, which the flow launched, exited with {code}. {last_line}".strip()
+                    f"{command[0]}, which was launched, exited with {code}. {last_line}".strip()
                     + "\nRun it by hand to see why."
                 ) from failure
             raise

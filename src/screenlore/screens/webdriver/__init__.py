@@ -1,0 +1,1 @@
+"""Firefox, and any browser or phone behind WebDriver: Selenium Grid, Safari and Appium."""
