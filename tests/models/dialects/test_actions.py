@@ -10,8 +10,8 @@ from screenlore.core import actions as act
 from screenlore.core.answers import ActionAnswer
 from screenlore.core.errors import UnreadableReply
 from screenlore.core.geometry import Point
-from screenlore.core.requests import NextAction, PastStep
-from screenlore.models.dialects.registry import DIALECTS
+from screenlore.core.requests import Locate, NextAction, PastStep
+from screenlore.models.dialects.registry import DIALECTS, dialect_of
 from tests.support.seeing_models import blank
 
 SCREEN = blank(1000, 600)
@@ -247,7 +247,7 @@ def test_padded_action_names():
         "<action>__import__('os').system('true')</action>",
         "Action: click(start_box='')",
         "Action: type(content='cut off",
-        '<tool_call>{"name": "computer_use", "arguments": {"action": "terminate", "status": "success"}}',
+        '<tool_call>{"name": "computer_use", "arguments": {"action": "terminate", "status": "success"',
         tool(action="left_click", coordinate=[]),
         tool(action="click"),
         tool(action="terminate"),
@@ -322,3 +322,32 @@ def test_a_long_history_keeps_every_step_and_few_screenshots(name, platform, max
     assert 1 <= len(chat.pictures) <= (max_images or 5)
     assert "Pay {all}" in text
     assert all(f"thought-{step}." in text and f"news-{step}." in text for step in range(30))
+
+
+@pytest.mark.parametrize(
+    ("dialect", "platform", "reply", "expected"),
+    [
+        ("ui-venus-2", "desktop", venus("Swipe(amount=-5, axis='vertical')"), act.Scroll(dy=600)),
+        ("ui-venus-2", "browser", venus("LongPress(point=(500,100))"), act.LongPress(P, 20)),
+        ("qwen3-vl", "desktop", tool(action="scroll", pixels=3), act.Scroll(0, -360)),
+        ("qwen3-vl", "desktop", tool(action="left_click"), act.Click()),
+        ("qwen3-vl", "mobile", tool(action="system_button", button="Menu"), act.SystemButton("recent")),
+        ("qwen3-vl", "desktop", tool(action="type", text="a").removesuffix("</tool_call>"), act.Type("a")),
+    ],
+)
+def test_a_reply_means_what_its_vendors_client_does(dialect, platform, reply, expected):
+    assert actions(dialect, reply, platform) == [expected]
+
+
+def test_qwen_may_answer_a_find_with_its_tool():
+    dialect, request = dialect_of("Qwen/Qwen3.5-9B")(), Locate(SCREEN, "Save")
+    assert dialect.parse(request, tool(action="left_click", coordinate=[500, 100])).point == P
+    assert not dialect.parse(request, tool(action="terminate", status="failure"))
+    with pytest.raises(UnreadableReply):
+        dialect.parse(request, tool(action="wait"))
+
+
+def test_ui_venus_is_asked_for_a_step_as_it_was_taught():
+    request = NextAction(SCREEN, "task", "browser")
+    assert isinstance(DIALECTS["ui-venus-1.5"]().render(request).messages[0].parts[0], str)
+    assert DIALECTS["ui-venus-2"]().render(request).thinking

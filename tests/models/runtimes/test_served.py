@@ -20,6 +20,7 @@ from screenlore.core.requests import Ask, Locate, NextAction, PastStep
 from screenlore.models.loading import load_model
 from screenlore.models.messages import ContextFull
 from screenlore.models.runtimes import served
+from screenlore.models.runtimes.servers import server_at
 from screenlore.testing import ServerReply
 from tests.support.browser import closed_port
 from tests.support.seeing_models import SPEAKERS, screen_with, seeing_server
@@ -115,6 +116,11 @@ def test_the_request_is_the_portable_one(serve):
     assert set(request.body) == PORTABLE
     assert image["image_url"]["url"].startswith("data:image/png;base64,")
     assert text == {"type": "text", "text": "What is it?"}
+
+
+def test_ollama_is_known_by_its_port():
+    assert server_at("http://box:11434/v1") == "ollama"
+    assert server_at("http://box:8000/v1:11434") == "auto"
 
 
 THINKING_OFF = {"chat_template_kwargs": {"enable_thinking": False}}

@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _PAGE = 2 / 3  # of the screen, for a scroll that states no distance
+_NOTCH, _MOST_NOTCHES = 120, 30
 _MAX_KEYS = 128
 
 
@@ -74,6 +75,11 @@ class Arguments:
             return chord([key for item in listed for key in _key_spellings(item)])
         except InputError:
             raise self._fault(names, "names a key that does not exist") from None
+
+    def distance(self, name: str, most: float) -> float:
+        """In pixels. Vendors' clients hand the number to the wheel, so a small one counts notches."""
+        amount = self.number(name, -most, most)
+        return amount * _NOTCH if abs(amount) <= _MOST_NOTCHES else amount
 
     def page_scroll(self, point: Point | None) -> Scroll:
         x, y = self.choice("direction", _DIRECTIONS)

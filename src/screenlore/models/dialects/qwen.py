@@ -38,24 +38,25 @@ _CLICK_NAMES = {click: name for name, click in _CLICKS.items()}
 _BUTTONS: dict[str, Action] = {
     "back": act.SystemButton("back"),
     "home": act.SystemButton("home"),
-    "menu": act.SystemButton("menu"),
+    "menu": act.SystemButton("recent"),
     "enter": act.Press(("Enter",)),
 }
 _ANDROID_KEYS = {"del": "Backspace", "forward_del": "Delete", "move_home": "Home", "move_end": "End"}
 
 
 def _click(button: act.Button, count: int, call: Arguments) -> Action:
-    return act.Click(call.point("coordinate"), button, count)
+    """With no arguments, it is at the cursor."""
+    return act.Click(call.point("coordinate") if call.values else None, button, count)
 
 
 def _pixels(call: Arguments) -> float:
-    return call.number("pixels", -_MAX_SCROLL, _MAX_SCROLL)
+    return call.distance("pixels", _MAX_SCROLL)
 
 
 def _android_key(call: Arguments) -> Action:
     code = call.text("text").strip().lower().removeprefix("keycode_")
     call.values["text"] = _ANDROID_KEYS.get(code, code.removeprefix("dpad_"))
-    return _BUTTONS.get(code) or act.Press(call.keys("text"))
+    return (_BUTTONS | {"menu": act.SystemButton("menu")}).get(code) or act.Press(call.keys("text"))
 
 
 _READERS: Readers = {
@@ -113,7 +114,7 @@ _MOBILE = tools_prompt(
         "click": "tap `coordinate`",
         "long_press": "hold `coordinate` for `time` seconds",
         "swipe": "swipe from `coordinate` to `coordinate2`",
-        "system_button": "press `button`: Back, Home, Menu or Enter",
+        "system_button": "press `button`: Back, Home, Menu (the recent apps) or Enter",
         "open": "open the app that `text` names",
         **_SHARED_ACTIONS,
     },
@@ -128,7 +129,7 @@ def _in_brief(call: Call) -> str:
 
 class Qwen3VL(ActingDialect):
     name = "qwen3-vl"
-    id_pattern = r"qwen-?3-?vl"
+    id_pattern = r"qwen-?3(?:-?vl|[.-]5(?![.\d]*b))"
     kinds = ("locate", "read", "count", "next_action", *ActingDialect.kinds)
     default_sizing = Sizing(32, 65_536, 16_777_216)
     # The Thinking checkpoints reason before every answer.
@@ -148,6 +149,13 @@ class Qwen3VL(ActingDialect):
 
     def matches(self, text: str, grid: Grid) -> list[Match]:
         if _NOTHING.fullmatch(text):
+            return []
+        if "<tool_call>" in text:  # as it was taught to answer about a screen
+            actions, _ = self.read_step(text, grid, "desktop")
+            if points := [point for each in actions if (point := getattr(each, "point", None))]:
+                return list(map(Match, points))
+            if actions != [act.Finish(success=False)]:
+                raise Malformed("its tool call points at nothing")
             return []
         if named := _NAMED_BOX.fullmatch(_MARKERS.sub("", text)):
             return [grid.match(numbers_of(named[2]), named[1].strip())]

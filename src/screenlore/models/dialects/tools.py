@@ -65,7 +65,8 @@ def read_wait(call: Arguments) -> Action:
 def _tool_calls(text: str) -> list[Call]:
     """Each <tool_call> as a call, named by its `action` argument where it has one."""
     calls = []
-    for block in tagged(text, "tool_call"):
+    is_open = text.rfind("<tool_call>") > text.rfind("</tool_call>")  # one that was cut off is no JSON
+    for block in tagged(text + "</tool_call>" * is_open, "tool_call"):
         call = parse_value(block)
         arguments = call.get("arguments") if isinstance(call, dict) else None
         if isinstance(arguments, str):

@@ -120,7 +120,7 @@ class UIVenus15(_UIVenus):
             lines.append(f"Step {number}: {reply} {self.feedback(step)}".rstrip())
         prompt = "mobile" if request.platform == "mobile" else "web"
         text = self.prompts.fill(prompt, history="\n".join(lines), **self.step_slots(request))
-        return self.chat(request, user(self.sizing.resized(request.image), self.with_tree(request, text)))
+        return self.chat(request, user(self.with_tree(request, text), self.sizing.resized(request.image)))
 
     def read_step(self, text: str, grid: Grid, platform: Platform) -> tuple[list[Action], str]:
         actions, thought = super().read_step(text, grid, platform)
@@ -152,7 +152,8 @@ class UIVenus2(_UIVenus):
 
     def chat(self, request: Request[Any], *messages: Message) -> Chat:
         chat = super().chat(request, *messages)
-        return replace(chat, thinking=False) if isinstance(request, Locate) else chat
+        is_step = isinstance(request, NextAction)  # some servers reason only if they are told to
+        return replace(chat, thinking=is_step) if is_step or isinstance(request, Locate) else chat
 
     def action_grid(self, size: Size, platform: Platform) -> Grid:
         return self.grid_of_999(size) if platform == "desktop" else self.grid(size)

@@ -119,7 +119,7 @@ def _scroll(call: Arguments) -> Action:
     if call.has("start"):
         return act.Swipe(call.point("start"), call.point("end"))
     if call.has("amount"):
-        amount = call.number("amount", -4096, 4096)
+        amount = call.distance("amount", 4096)
         sideways = call.choice("axis", {"vertical": False, "horizontal": True}, "vertical")
         return act.Scroll(dx=amount) if sideways else act.Scroll(dy=-amount)
     return call.page_scroll(call.point_if_given(*_AT))
@@ -134,7 +134,9 @@ _READERS: Readers = {
     "mousedown": lambda call: act.MouseDown(_point_or_cursor(call)),
     "mouseup": lambda call: act.MouseUp(_point_or_cursor(call)),
     "hover": lambda call: act.Hover(call.point(*_AT)),
-    "longpress": lambda call: act.LongPress(call.point(*_AT), call.number("duration", 0, 600, 1)),
+    "longpress": lambda call: act.LongPress(
+        call.point(*_AT), call.number("duration", 0, 600, 20 if call.platform == "browser" else 1)
+    ),
     "drag": lambda call: act.Drag(call.point_if_given("start"), call.point("end")),
     "scroll": _scroll,
     "swipe": _scroll,

@@ -19,7 +19,7 @@ from screenlore.core.files import Record
 from screenlore.models.base import Unavailable
 from screenlore.models.messages import Chat, ContextFull, Reply, TooManyImages
 from screenlore.models.runtimes.endpoint import Endpoint
-from screenlore.models.runtimes.servers import profile_named
+from screenlore.models.runtimes.servers import profile_named, server_at
 from screenlore.models.runtimes.wire import (
     BrokenReply,
     encode_body,
@@ -78,7 +78,7 @@ class ServedRuntime:
 
     def __init__(self, model_id: str, url: str, settings: ModelSettings) -> None:
         self.model_id = model_id
-        self.profile = profile_named(settings.server or "auto")
+        self.profile = profile_named(settings.server or server_at(url))
         self.endpoint = Endpoint(url, settings.api_key_env, self.profile.headers)
         self.max_images = settings.max_images or self.profile.max_images
         self.settings = settings

@@ -57,6 +57,11 @@ PROFILES = {
 _ALIASES = {"transformersserve": "transformers", "openai": "hosted", "openrouter": "hosted"}
 
 
+def server_at(url: str) -> str:
+    """Ollama ignores the keys that it does not know, so only its port gives it away."""
+    return "ollama" if re.match(r"[^/]*//[^/]*:11434(/|$)", url) else "auto"
+
+
 def profile_named(name: str) -> Profile:
     def squeezed(text: str) -> str:
         return re.sub(r"[\W_]", "", text).lower()

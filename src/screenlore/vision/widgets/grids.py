@@ -84,10 +84,10 @@ def _rows(lines: Sequence[_Line], gaps: Sequence[float], levels: Sequence[float]
     steps = list(pairwise(middles))
     has_rule = [any(upper < y < lower for y in levels) for upper, lower in steps]
     ruled = [index for index, rule in enumerate(has_rule) if rule]
-    starts = sum(
+    starts_row = [
         whole or (0 in each and len(each) > 2) for whole, each in zip(is_whole, filled, strict=True)
-    )  # lines that seem to start a row
-    is_ruled = len(ruled) >= max(2, 0.5 * (starts - 1))
+    ]
+    is_ruled = len(ruled) >= max(2, _FULL * (sum(starts_row) - 1))
     pitch = sorted(lower - upper for upper, lower in steps)[3 * (len(steps) - 1) // 4] if steps else 0
     over_rule = min((steps[index][1] - steps[index][0] for index in ruled), default=0)
     rows = [list(lines[0])]
@@ -97,7 +97,9 @@ def _rows(lines: Sequence[_Line], gaps: Sequence[float], levels: Sequence[float]
             usual > 2 and is_whole[index] and is_whole[index + 1]
         )
         if is_ruled and ruled[0] < index < ruled[-1]:
-            wraps = not has_rule[index] and lower - upper < 0.96 * over_rule
+            # A highlight may hide the rule between two rows.
+            are_two = starts_row[index] and starts_row[index + 1] and lower - upper >= 0.96 * over_rule
+            wraps = not (has_rule[index] or are_two)
         else:
             wraps = (
                 may_wrap
@@ -126,7 +128,7 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
         starts = [piece.box.x1 for other in rows[-4:-1] for piece in other]
         in_line = sum(any(abs(piece.box.x1 - x) <= 0.2 * unit for x in starts) for piece in row)
         are_buttons = all(any(button.contains(piece.box.center) for button in buttons) for piece in row)
-        return (are_buttons or has_field(row)) and 2 * in_line < len(row)
+        return (are_buttons or has_field(row)) and 2 * in_line <= len(row)
 
     def is_stray(row: _Line, *, is_first: bool) -> bool:
         box, count = _extent(row), len(_filled(row, gaps))
@@ -139,6 +141,9 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
         if ruled and len(rows) > 2:  # a header may have no rule, and a highlight may hide the next
             reach = 2 if count >= usual else 1
             pitch = median(b.center.y - a.center.y for a, b in pairwise(map(_extent, rows)))
+            step = abs(_extent(rows[1 if is_first else -2]).center.y - box.center.y)
+            if count >= max(usual, 3) and step <= 1.2 * pitch:
+                return False
             if max(ruled.y1 - box.center.y, box.center.y - ruled.y2) > max(pitch, box.height + unit) * reach:
                 return True
         return count < max(min(2, usual), _FULL * usual * is_first)
