@@ -263,9 +263,9 @@ def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) 
         x1, y1 = (left + x + dx) * CELL, (top + y + dy) * CELL
         box = Box(x1, y1, min(x1 + w * CELL, new.shape[1]), min(y1 + h * CELL, new.shape[0]))
         box = _trimmed(box, old, new, noise, strength)
-        if not noise.drift or box.area >= min(
-            4 if strength >= ARTIFACT else 16, new.size
-        ):  # else it is dither
+        is_dither = box.area < min(4 if strength >= ARTIFACT else 16, new.size)
+        is_ringing = strength < 2 * _CODED.floor and min(box.width, box.height) <= 2 < min(new.shape[:2])
+        if not (noise.drift and (is_dither or is_ringing)):
             changes.append(Change(time, box, strength))
     return changes
 

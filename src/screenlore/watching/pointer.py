@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import cv2
 import numpy as np
@@ -73,6 +74,19 @@ class _Blob:
             box.shifted(other.box.x1, other.box.y1), other.pixels[part], other.ground[part], self.mask
         )
 
+    def found_in(self, pixels: Pixels, region: Box) -> _Blob | None:
+        """This image on a plain ground."""
+        if region.width < self.box.width or region.height < self.box.height:
+            return None
+        ground = np.full_like(pixels, np.median(pixels))
+        ink = (cv2.absdiff(pixels, ground) >= _CONTRAST).view(np.uint8)
+        errors = cv2.matchTemplate(ink, self.mask.view(np.uint8), cv2.TM_SQDIFF)
+        error, _, (x, y), _ = cv2.minMaxLoc(errors)
+        if error > np.count_nonzero(self.mask) / 3:
+            return None
+        part = window(box := Box.from_xywh(x, y, self.box.width, self.box.height))
+        return _Blob(box.shifted(region.x1, region.y1), pixels[part].copy(), ground[part], ink[part] > 0)
+
     def _place_in(self, other: _Blob, margin: int) -> Box | None:
         padded = cv2.copyMakeBorder(other.pixels, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         errors = cv2.matchTemplate(padded, self.pixels, cv2.TM_SQDIFF, mask=self.mask.view(np.uint8))
@@ -123,6 +137,7 @@ class Pointer:
         own = self._advance(self._known, free, carets) if self._known else []
         if self._known and own:
             self._learn_shape(self._known)
+        own += self._find_again(self._known, free) if self._known and free else []
         for path in self._candidates:
             if self._advance(path, free, carets) and self._is_pointer(path):
                 own += self._adopt(path)
@@ -143,6 +158,21 @@ class Pointer:
         ended = [path for path in self._candidates if path.changes[-1].time <= since]
         self._candidates = [path for path in self._candidates if path not in ended]
         return [change for path in ended if self._was_nudged(path) for change in self._adopt(path)]
+
+    def _find_again(self, path: _Path, free: list[Change]) -> list[Change]:
+        """A pointer that creeps changes only at its ends, so once lost it is looked for by its image."""
+        time = free[0].time
+        is_whole = any(path.blob.unlikeness(shape) <= 2 for shape in self._shapes)
+        if is_whole and not path.is_lost and self._shows(path.blob, time):
+            return []
+        for change, shape in product([c for c in free if c.strength >= _CONTRAST], reversed(self._shapes)):
+            region = Box(*change.box.grown(shape.box.height).on_grid(self._history.latest.size))
+            blob = shape.found_in(self._history.gray(time, region), region)
+            if blob and blob.box.grown(2).overlaps(change.box) and not self._shows(blob, just_before(time)):
+                own = [each for each in free if blob.box.grown(2).overlaps(each.box)]
+                path.blob, path.is_lost, free[:] = blob, False, [each for each in free if each not in own]
+                return own
+        return []
 
     def _adopt(self, path: _Path) -> deque[Change]:
         self._known, self._candidates = path, [other for other in self._candidates if other is not path]

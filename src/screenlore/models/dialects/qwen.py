@@ -15,7 +15,7 @@ from screenlore.core.geometry import Size
 from screenlore.core.requests import NextAction
 from screenlore.models.dialects.acting import ActingDialect, Arguments, Readers, key_words
 from screenlore.models.dialects.grid import Grid
-from screenlore.models.dialects.literals import Call
+from screenlore.models.dialects.literals import Call, Malformed
 from screenlore.models.dialects.positions import listed_positions, numbers_of
 from screenlore.models.dialects.sizing import Sizing
 from screenlore.models.dialects.tools import as_tool_call, read_tool_calls, read_wait, tools_prompt
