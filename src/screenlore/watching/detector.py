@@ -150,7 +150,7 @@ class ScreenDetector:
             for overlay in track.overlays.observe(track.box):
                 events += self._outcomes.of_overlay(overlay)
         if not track.onset and is_indicator(track, under_pointer=self._pointer.is_at(track.box)):
-            events += self._turn_busy(track)
+            events += [] if self._pointer.made(track.steps) else self._turn_busy(track)
         return events
 
     def _turn_busy(self, track: Track) -> list[Event]:
@@ -186,6 +186,9 @@ class ScreenDetector:
         ]
 
     def _close(self, track: Track, time: float) -> list[Event]:
+        if not track.onset and self._pointer.made(track.steps):
+            self._open.remove(track)
+            return []
         events = []
         if not track.onset and is_indicator(
             track, has_ended=True, under_pointer=self._pointer.is_at(track.box)

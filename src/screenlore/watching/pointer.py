@@ -159,6 +159,12 @@ class Pointer:
         self._candidates = [path for path in self._candidates if path not in ended]
         return [change for path in ended if self._was_nudged(path) for change in self._adopt(path)]
 
+    def made(self, steps: Sequence[Change]) -> bool:
+        """Whether each step only moved an image like a pointer, as it does before one has been learnt."""
+        return self._history.latest.lossy and all(
+            self._moved(step.box, step.time, step.time) for step in steps
+        )
+
     def _find_again(self, path: _Path, free: list[Change]) -> list[Change]:
         """A pointer that creeps changes only at its ends, so once lost it is looked for by its image."""
         time = free[0].time
@@ -237,20 +243,23 @@ class Pointer:
                 yield blob
 
     def _was_nudged(self, path: _Path) -> bool:
-        """Whether one image moved a little. The ground under it was never seen, so plain is assumed."""
-        region = Box(*Box.around(c.box for c in path.changes).grown(CELL).on_grid(self._history.latest.size))
-        if max(region.width, region.height) > self._largest:
-            return False
-        times = just_before(path.changes[0].time), path.changes[-1].time
-        looks = [self._history.gray(time, region) for time in times]
-        ground = np.full_like(looks[0], np.median(looks[0]))
-        before, after = (list(_blobs_on(ground, look, region)) for look in looks)
-        moved = (new for new in after for old in before if new.box != old.box and new.is_copy_of(old))
-        blob = next(
-            (new for new in moved if new.is_upright and all(new.box != old.box for old in before)), None
+        blob = self._moved(
+            Box.around(c.box for c in path.changes), path.changes[0].time, path.changes[-1].time
         )
         path.blob = blob or path.blob
         return blob is not None
+
+    def _moved(self, box: Box, start: float, end: float) -> _Blob | None:
+        """The one image that moved a little. The ground under it was never seen, so plain is assumed."""
+        if max(box.width, box.height) > self._largest - 2 * CELL:
+            return None
+        region = Box(*box.grown(self._largest / 4).on_grid(self._history.latest.size))
+        looks = [self._history.gray(time, region) for time in (just_before(start), end)]
+        ground = np.full_like(looks[0], np.median(looks[0]))
+        before, after = (list(_blobs_on(ground, look, region)) for look in looks)
+        gone = [old for old in before if all(old.box != new.box for new in after)]
+        came = [new for new in after if new.is_upright and all(new.box != old.box for old in before)]
+        return next((new for new in came if new.box.overlaps(box) and any(map(new.is_copy_of, gone))), None)
 
     def _is_pointer(self, path: _Path) -> bool:
         self._learn_shape(path)
