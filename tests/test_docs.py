@@ -92,6 +92,7 @@ def test_a_yaml_example_is_read(block, tmp_path):
     if "steps" not in keys:
         text = f"{text}steps: [wait]\n" if keys else f"steps:\n{text}"
     file.write_text(text, encoding="utf-8")
+    (tmp_path / "login.yaml").write_text("steps: [wait]", encoding="utf-8")  # which one includes
     assert read_flow(file).entries
 
 

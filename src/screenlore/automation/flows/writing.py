@@ -74,6 +74,8 @@ class FlowWriter:
                 name = f"{self._path.stem}.crops/{value.digest[:8]}.png"
                 self._crops[name] = value
                 return _quoted(name)
+            case Path():
+                return self._yaml(self._relative(str(value)))
             case str():
                 return _quoted(self._templates.get(value) or _DOLLAR.sub(self._escaped, value))
         return json.dumps(value)

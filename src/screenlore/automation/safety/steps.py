@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from screenlore.automation.flows import steps
@@ -52,6 +53,7 @@ class GuardedSteps:
         if guard.policy.dry_run:
             return Report(str(effect), effect)
         bare = type(step).bare or ""
+        keys |= {"files": list(map(Path, step.files))} if isinstance(step, steps.Upload) else {}
         self.on_step(RecordedStep(name, keys[bare] if list(keys) == [bare] else keys or None), before, effect)
         sentences = [str(effect)]
         if name in _SELF_CHECKING:
