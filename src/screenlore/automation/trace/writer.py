@@ -104,7 +104,8 @@ class Trace:
         step |= self._entry(action, detail, began, evidence)
         if error:
             seen = self._text_of(frame.picture) if frame else ""
-            step |= {"status": "failed", "error": error, "seen": seen, "appeared": self._appeared(seen)}
+            appeared = self._appeared(frame.picture, seen) if frame else []
+            step |= {"status": "failed", "error": error, "seen": seen, "appeared": appeared}
         if self.next_file:
             step["file"] = self.next_file
         if frame and step["acted"] is not None and self.folder:
@@ -281,16 +282,22 @@ class Trace:
     def _text_of(self, picture: Picture) -> str:
         return self._secrets.scrub_seen(ReadAnswer(tuple(read_spans(picture))).text)
 
-    def _appeared(self, seen: str) -> list[str]:
-        """What has flashed since the last action, and the lines of `seen` that were not there before it."""
+    def _appeared(self, now: Picture, seen: str) -> list[str]:
+        """What has flashed or come since the last action. A text that is masked in `seen` is left out."""
         if not self._acted_on:
             return []
         picture, acted = self._acted_on
-        before = self._text_of(picture).splitlines()
+        before = read_spans(picture)
+        came = tuple(
+            span
+            for span in read_spans(now)
+            if span.text in seen
+            and not any(old.text == span.text and old.box.overlaps(span.box) for old in before)
+        )
         flashed = [
             event["text"] for event in self.record["events"] if event["start"] >= acted and event["text"]
         ]
-        return list(dict.fromkeys([*flashed, *(line for line in seen.splitlines() if line not in before)]))
+        return list(dict.fromkeys([*flashed, *ReadAnswer(came).text.splitlines()]))
 
     def _since_began(self, moment: float) -> float:
         return round(moment - self._began, 3)
