@@ -85,7 +85,7 @@ def _rows(lines: Sequence[_Line], gaps: Sequence[float], levels: Sequence[float]
     has_rule = [any(upper < y < lower for y in levels) for upper, lower in steps]
     ruled = [index for index, rule in enumerate(has_rule) if rule]
     starts_row = [
-        whole or (0 in each and len(each) > 2) for whole, each in zip(is_whole, filled, strict=True)
+        0 in each and (whole or len(each) > 2) for whole, each in zip(is_whole, filled, strict=True)
     ]
     is_ruled = len(ruled) >= max(2, _FULL * (sum(starts_row) - 1))
     pitch = sorted(lower - upper for upper, lower in steps)[3 * (len(steps) - 1) // 4] if steps else 0
@@ -142,7 +142,7 @@ def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float
             reach = 2 if count >= usual else 1
             pitch = median(b.center.y - a.center.y for a, b in pairwise(map(_extent, rows)))
             step = abs(_extent(rows[1 if is_first else -2]).center.y - box.center.y)
-            if count >= max(usual, 3) and step <= 1.2 * pitch:
+            if count >= max(_FULL * usual, 3) and step <= 1.2 * pitch:
                 return False
             if max(ruled.y1 - box.center.y, box.center.y - ruled.y2) > max(pitch, box.height + unit) * reach:
                 return True

@@ -163,7 +163,7 @@ class _Columns:
         """Add a line, if enough of its pieces are in line with a column for it to be part of the table.
 
         A cell that wraps about the middle of its row makes lines that are close, in a column not yet met.
-        Among a table's rules, a line need only keep within the columns.
+        Among a table's rules, a line need only keep to the columns as often as it spans two.
         """
         places = [self._places(piece.box) for piece in line]
         in_line = sum(
@@ -172,7 +172,7 @@ class _Columns:
         )
         spanning = sum(len(place) > 1 for place in places)
         fits = 2 * in_line >= min(len(line), len(self._columns)) and in_line >= 2 * spanning
-        if not (fits or (is_close and not any(places)) or (is_ruled_in and not spanning)):
+        if not (fits or (is_close and not any(places)) or (is_ruled_in and spanning <= in_line)):
             return False
         for piece, place in zip(line, places, strict=True):
             if not place:
