@@ -191,3 +191,23 @@ def test_done_is_not_believed_until_the_verifier_agrees(on_page):
     assert "it is a draft" in told(model)[0]
     result = session.do("Keep it", model=scripted(Finish(), Finish()), verifier=ScriptedModel(["Hm.", "No."]))
     assert result.status == "failed"
+
+
+def test_a_planner_takes_a_flows_steps_and_reads_a_table(on_page):
+    session = on_page(
+        """<p><label>Size <select id=kind><option>Small<option>Large</select></label>
+        <label><input type=checkbox id=rush> Rush</label>
+        <button onclick="done(kind.value + rush.checked)">Keep</button>
+        <table cellpadding=6><tr><th>Part<th>Price<tr><td>Washer<td>0.20<tr><td>Spring<td>1.10</table>"""
+    )
+    steps = [
+        {"action": "select", "option": "Large", "into": "Size"},
+        {"action": "set", "target": "Rush", "to": "checked"},
+        {"action": "table"},
+        {"action": "click", "target": "Keep"},
+        {"action": "done"},
+    ]
+    with ScriptedServer(list(map(json.dumps, steps))) as server:
+        assert session.do("Order it", planner=f"some-llm@{server.url}")
+    assert session.tree().title == "Largetrue"
+    assert "Spring,1.10" in server.requests[3].text
