@@ -74,7 +74,8 @@ def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[s
         desktop.start(*map(str, command), env={"HOME": str(folder), "PYTHONPATH": "", **env}, cwd=folder)
         search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title]
         fill = ["windowsize", "%1", "1280", "760", "windowmove", "%1", "0", "0", "windowactivate", "--sync"]
-        subprocess.run([*search, *fill], check=True, timeout=_START_SECONDS)
+        # The search dies if any window closes while it runs.
+        eventually(lambda: not subprocess.run([*search, *fill], timeout=_START_SECONDS).returncode)
         yield "desktop"
 
 
