@@ -71,7 +71,7 @@ class PortalLink:
             self._frames = process.stdout
             opened.enter_context(process)
             opened.callback(process.kill)
-            # GNOME makes each device at its first use, and an app misses what comes before it has heard of it.
+            # GNOME makes each device at its first use, and an app misses the first input from it.
             self._notify("PointerMotion", "dd", 0.0, 0.0)
             for down in (True, False):
                 self.key("Shift", down)
