@@ -9,9 +9,12 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from screenlore.core.files import unwritable
+
+if TYPE_CHECKING:
+    from screenlore.serve.web.page import Page
 
 # Screen text and model replies must not be able to drive the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -41,6 +44,17 @@ def print_traceback(error: BaseException) -> None:
 
 def print_json(value: Any) -> None:
     print_result(json.dumps(value, ensure_ascii=False))
+
+
+def announce_page(page: Page, headline: str, *, as_json: bool, opens: bool) -> None:
+    """Say where a page of ours is, and open it."""
+    if as_json:
+        print_json({"url": page.address})
+    else:
+        print_result(f"{headline} at {page.address}")
+        print_progress("Changes are saved as you make them. Ctrl-C stops it.")
+    if opens:
+        open_in_browser(page.launch_address)
 
 
 def open_in_browser(url: str) -> None:

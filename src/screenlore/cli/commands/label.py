@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from screenlore.cli import options
-from screenlore.cli.output import open_in_browser, print_json, print_progress, print_result
+from screenlore.cli.output import announce_page
 from screenlore.cli.scoring import AllowOutsideOption
 from screenlore.core.extras import needs_extra
 
@@ -27,11 +27,5 @@ def command(
         from screenlore.serve.label.app import open_labeller
 
     page = open_labeller(suite, port=port, allow_outside=allow_outside)
-    if as_json:
-        print_json({"url": page.address})
-    else:
-        print_result(f"Labelling {suite} at {page.address}")
-        print_progress("Changes are saved as you make them. Ctrl-C stops it.")
-    if not no_open:
-        open_in_browser(page.launch_address)
+    announce_page(page, f"Labelling {suite}", as_json=as_json, opens=not no_open)
     page.run()

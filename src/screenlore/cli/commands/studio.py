@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from screenlore.cli import acting, options
-from screenlore.cli.output import open_in_browser, print_json, print_progress, print_result
+from screenlore.cli.output import announce_page
 from screenlore.core.extras import needs_extra
 
 
@@ -59,11 +59,5 @@ def command(
     )
     with open_workbench(flow, settings, live_model(model, config=config)) as workbench:
         page = open_studio(workbench, port)
-        if as_json:
-            print_json({"url": page.address})
-        else:
-            print_result(f"The studio for {flow} is at {page.address}")
-            print_progress("Steps are saved as you make them. Ctrl-C stops it.")
-        if not no_open:
-            open_in_browser(page.launch_address)
+        announce_page(page, f"The studio for {flow} is", as_json=as_json, opens=not no_open)
         page.run()

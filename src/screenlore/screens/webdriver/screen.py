@@ -50,7 +50,7 @@ class WebDriverScreen:
         system = str(driver.capabilities.get("platformName")).lower()
         is_phone, self.is_mac = system in ("ios", "android"), system.startswith("mac")
         self.platform: Platform = "mobile" if is_phone else "browser"
-        self.url, self.is_loading, self._is_closed = "", False, False
+        self.is_loading = self._is_closed = False
         self._tabs: list[str] = []
         self._dialog: Dialog | None = None
         self._png, self._placement = b"", Placement(Box(0, 0, 1, 1), Size(1, 1))
@@ -167,10 +167,10 @@ class WebDriverScreen:
             rect = self._send(commands.WINDOW_RECT)
             width, height = rect["width"], rect["height"]
         else:
-            self.url, state, width, height = self._run(_STATE)
+            url, state, width, height = self._run(_STATE)
             self.is_loading = state == "loading"
             if self._options.check_file:
-                self._options.check_file(self.url)
+                self._options.check_file(url)
         self._png = base64.b64decode(self._send(commands.SCREENSHOT))
         self._placement = Placement(Box(0, 0, width, height), Size(*struct.unpack_from(">II", self._png, 16)))
         return self._png
