@@ -81,6 +81,21 @@ def test_what_is_recorded_replays_and_holds_no_password(studio, tab):
     assert not run_flow(person.flow, RunOptions({"PASSWORD": "plum-tree-42"}), out=Path("run")).error
 
 
+@pytest.mark.parametrize(("drawn", "step"), [("'•'", '"${PASSWORD}"'), ("event.key", "ok")])
+def test_a_short_text_on_a_canvas_is_written_only_if_it_shows(tab, stack, drawn, step):
+    canvas = f"""<canvas id=c width=400 height=100></canvas><script>pen = c.getContext('2d'), x = 20
+    pen.font = '28px monospace'
+    onkeydown = event => {{ if (event.key.length == 1) pen.fillText({drawn}, x += 17, 50) }}</script>"""
+    Path("app.html").write_text(document(canvas), encoding="utf-8")
+    person = stack.enter_context(Person(tab, screen="app.html"))
+    person.type("ok")
+    person.press("Enter")
+    assert person.steps in (
+        [f"- type: {step}", "- press: Enter"],
+        [f"- type: {{text: {step}}}", "- press: Enter"],
+    )
+
+
 def test_pointing_and_queries_say_what_is_there(studio, tab):
     person = studio()
     person.move(at(person, "#off"))

@@ -30,6 +30,12 @@ def shows_as_dots(text: str, before: Picture, after: Picture) -> bool:
     return any(_repeats_in(after, box) >= wanted for box in {*changes, *rows} if box.width > box.height)
 
 
+def shows_as_typed(text: str, before: Picture, after: Picture) -> bool:
+    """Whether `text` can be read where the screen has changed."""
+    changes = changed_regions(before, after)
+    return any(text in span.text for span in read_spans(after) if any(map(span.box.overlaps, changes)))
+
+
 def _repeats_in(picture: Picture, box: Box) -> int:
     """How many times one mark stands in a row, where the box holds nothing else but a caret."""
     grey, around = (

@@ -16,7 +16,7 @@ from screenlore.automation.safety.effects import Effect, EffectReader
 from screenlore.automation.safety.views import View
 from screenlore.automation.secrets import sounds_secret
 from screenlore.automation.steps.keyboard import editing_keys
-from screenlore.automation.steps.passwords import shows_as_dots
+from screenlore.automation.steps.passwords import shows_as_dots, shows_as_typed
 from screenlore.core import actions
 from screenlore.core.actions import Action
 from screenlore.core.geometry import Point
@@ -62,6 +62,7 @@ class Recording:
         self._last_action: Action | None = None
         self._typing_began: View | None = None
         self._passwords: dict[int, str] = {}  # by the place of their step in the recorder
+        self._unread: set[int] = set()  # the places of short texts that were not seen as they were typed
 
     def send(self, action: Action, *, is_recorded: bool) -> None:
         last = self._unwritten[-1] if self._unwritten else None
@@ -187,12 +188,24 @@ class Recording:
             or sounds_secret(keys.get("into", ""))
             or shows_as_dots(keys["text"], began.picture, after.picture)
         ):
+            self._make_password(index)
+        text = keys["text"].strip()
+        is_short = not began.focused and 0 < len(text) < _FEWEST_TO_TELL
+        self._unread.discard(index)
+        if is_short and not shows_as_typed(text, began.picture, after.picture):
+            self._unread.add(index)
+
+    def _make_password(self, index: int) -> None:
+        if index not in self._passwords:
             names = (f"PASSWORD_{number}" if number > 1 else "PASSWORD" for number in count(1))
             self._passwords[index] = next(name for name in names if name not in self._variables)
             self._variables[self._passwords[index]] = ""
 
     def _write(self, *, is_final: bool) -> None:
         steps, writer = list(self._recorder.steps), FlowWriter(self._file.path)
+        for index in self._unread:
+            if is_final or index < len(steps) - 1:  # no more of it will be typed
+                self._make_password(index)
         for index, variable in self._passwords.items():
             self._variables[variable] = steps[index].keys["text"]
             if is_final or index < len(steps) - 1:
