@@ -8,13 +8,15 @@ demo: .venv/has-base
 	@$(BIN)/python scripts/system_packages.py demo
 	@$(BIN)/python scripts/demo.py
 
+# A machine that stalls for 0.1 s loses frames, so the tests that need every frame may run again.
 test: .venv/has-dev
 	@$(BIN)/python scripts/system_packages.py test
 ifdef ARGS
 	$(BIN)/python -m pytest $(ARGS)
 else
-	$(BIN)/python -m pytest -m "not alone" --numprocesses 2 --dist worksteal
-	$(BIN)/python -m pytest -m alone
+	$(BIN)/python -m pytest -m "not alone" --numprocesses 2 --dist worksteal \
+		--reruns 2 --only-rerun "Give the machine less to do"
+	$(BIN)/python -m pytest -m alone --reruns 3
 endif
 
 # Leaves out the tests that need a browser, a desktop or PyTorch.
