@@ -38,9 +38,8 @@ def main() -> None:
     show("What is not there is absent, not a guess.", "find", screenshot, "INV-1015", exit_code=1)
     show("Read it.", "read", screenshot)
     show(
-        "Compare two models on captured screens. Most labels were drafted from the accessibility tree,\n"
-        "# so `tree` shares the labels' source. Both answer by simple rules: the floor that a VLM must beat.",
-        *("compare", "examples/suite", "builtin", "tree", "--out", OUT / "compare"),
+        "Compare models on captured screens: what does the accessibility tree add to pixels?",
+        *("compare", "examples/suite", "auto", "builtin", "--out", OUT / "compare"),
     )
     print(f"\nOpen the replay: {(OUT / 'page/report.html').resolve().as_uri()}")
     print(f'Now try a screenshot of your own:\n\n  {PROGRAM} find your-screenshot.png "Save"\n')

@@ -12,6 +12,8 @@ ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+# Prompts that a developer has fetched must not reach the tests.
+os.environ["SCREENLORE_CACHE"] = os.devnull
 
 
 @dataclass

@@ -43,7 +43,7 @@ def test_each_model_is_listed_and_probed_without_being_run(cli, server):
 def test_one_route_can_be_listed_with_nothing_probed(cli, server):
     lines = cli("models", "--model", "safe", "--no-probe").out.splitlines()
 
-    assert [line[2:].split()[:2] for line in lines] == [
+    assert [line[2:].split()[:2] for line in lines if "prompts:" not in line] == [
         [name, "unchecked"] for name in ("dead", "close", "venus", "safe")
     ]
     assert lines[-1].startswith("*")

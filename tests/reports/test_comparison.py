@@ -6,7 +6,7 @@ import pytest
 
 from screenlore.evals.evaluate import compare, evaluate
 from tests.support.browser import need_chromium
-from tests.support.scored import clicks, replaying, write_suite
+from tests.support.scored import HIT, clicks, replaying, reply_at, write_lines, write_suite
 
 HOSTILE = '</script><img src=x onerror="document.title=1">\x1b[2J [bold]'
 
@@ -49,14 +49,31 @@ def test_the_report_shows_the_verdict_each_point_and_the_disagreements(page, com
         "translate(150 80",
         "translate(20 20",
     ]
-    page.click("text=Disagreements")
+    page.click("nav >> text=Disagreements")
     assert page.locator("article small:first-child").all_inner_texts() == [f"click · c{n}" for n in (1, 2, 7)]
     page.fill("#search", "sum(")
     assert page.locator("article pre").last.text_content() == "@SUM(1)" + HOSTILE
     assert page.locator("img").count() == 0
     page.fill("#search", "")
-    page.click("text=Errors and unscored")
+    page.click("nav >> text=Errors and unscored")
     assert "no recorded reply" in page.inner_text("article")
+
+
+def test_misses_in_different_places_are_one_click_away_and_survive_back(page, tmp_path):
+    places = {"a": [(150, 80), (150, 80), HIT], "b": [(151, 80), (90, 20), HIT]}
+    for name, points in places.items():
+        write_lines(tmp_path / name, [{"id": f"c{n}", "raw": reply_at(at)} for n, at in enumerate(points)])
+    suite = write_suite(tmp_path / "suite", clicks(3))
+    result = compare(suite, *(f"replay:{tmp_path / name}" for name in places), out=tmp_path / "out")
+    page.goto(result.report.as_uri())
+    page.click(".jumps >> text=Disagreements")
+    assert 0 < page.locator("article").bounding_box()["y"] < page.viewport_size["height"] / 2
+    assert page.locator("article .name").all_inner_texts() == [each.model for each in result.models]
+    page.fill("#search", "target")
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    assert page.locator("article small:first-child").all_inner_texts() == ["click · c1"]
+    assert page.input_value("#search") == "target"
 
 
 def test_cases_past_the_first_block_are_all_there(page, tmp_path):

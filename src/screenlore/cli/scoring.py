@@ -21,7 +21,12 @@ JudgeOption = Annotated[
     str | None, typer.Option("--judge", metavar="MODEL", help="Marks activity answers. [default: key facts]")
 ]
 NoTreeOption = Annotated[bool, typer.Option("--no-tree", help="Give no model the accessibility tree.")]
-BothWaysOption = Annotated[bool, typer.Option("--both-ways", help="Score with the tree, and also without.")]
+BothWaysOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--both-ways/--with-tree", help="Score with the tree and without, or only with. [default: both]"
+    ),
+]
 TotalOption = Annotated[
     Literal["all", "present"] | None,
     typer.Option("--total", help="The total that decides: with absent cases, or without. [default: all]"),
@@ -41,10 +46,11 @@ AllowOutsideOption = Annotated[
 YesOption = Annotated[bool, typer.Option("--yes", help="In a task, let a model pay, delete and send.")]
 
 
-def tree_choice(no_tree: bool, both_ways: bool) -> bool | Literal["both"]:
-    if no_tree and both_ways:
-        raise InputError("--no-tree and --both-ways contradict each other. Drop one.")
-    return "both" if both_ways else not no_tree
+def tree_choice(no_tree: bool, both_ways: bool | None) -> bool | Literal["both"]:
+    if no_tree and both_ways is not None:
+        other = "--both-ways" if both_ways else "--with-tree"
+        raise InputError(f"--no-tree and {other} contradict each other. Drop one.")
+    return not no_tree and (both_ways is False or "both")
 
 
 def print_scores(result: Evaluation | Comparison, as_json: bool) -> None:

@@ -94,7 +94,7 @@ def _diagnose(dialect: Dialect, requests: list[Locate], replies: list[str]) -> s
     """Read the same replies in other ways, and name the way that hits the buttons."""
 
     def read_as(family: type[Dialect], scale: Scale | None, y_first: bool) -> list[Point | None]:
-        other = family(replace(dialect.options, prompts={}, scale=scale, y_first=y_first))
+        other = family(replace(dialect.options, prompts={}, vendor=None, scale=scale, y_first=y_first))
         return [_point(other, request, reply) for request, reply in zip(requests, replies, strict=True)]
 
     if (

@@ -16,11 +16,14 @@ from typing import Literal
 from screenlore.core.errors import InputError, MissingExtra, ScreenloreError
 from screenlore.core.extras import needs_extra
 from screenlore.doctor.calibration import calibrate
+from screenlore.models.chat import ChatModel
 from screenlore.models.detector import Detector
 from screenlore.models.loading import ConfigPath, load_catalog, load_model
 from screenlore.models.members import leaves
 from screenlore.models.recording import Replay
 from screenlore.models.spec import built_in
+from screenlore.models.vendors.reading import from_cache
+from screenlore.models.vendors.sources import SOURCES
 from screenlore.screens.browser.options import BrowserName
 
 # The purpose of each extra, and then its packages.
@@ -71,6 +74,14 @@ def check_setup(model: str | None = None, config: ConfigPath = None) -> Iterator
         # Neither a recording nor a detector of things in photographs knows the calibration screen.
         check = member.probe if isinstance(member, Replay | Detector) else partial(calibrate, member)
         yield examine(f"model {member.name}", check)
+        if isinstance(member, ChatModel):
+            yield Finding("prompts", "ok", _wording(member))
+
+
+def _wording(model: ChatModel) -> str:
+    could_fetch = model.dialect.name in SOURCES and not from_cache(model.dialect.name)
+    remedy = ". For the vendor's own, run: screenlore models --fetch-prompts"
+    return model.dialect.prompts.wording + remedy * (could_fetch and not model.dialect.options.vendor)
 
 
 def check_screen(spec: str, browser: BrowserName = "chromium") -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from typing import Literal
 from screenlore.core.errors import InputError, Unsupported
 from screenlore.core.files import RUNS_FOLDER, Record
 from screenlore.evals.case_samples import CaseSample
-from screenlore.evals.datasets import open_suite
+from screenlore.evals.datasets import Case, open_suite
 from screenlore.evals.report.files import DECISION_NAME, REPORT_NAME, SHEET_NAMES, write_outputs
 from screenlore.evals.results import Comparison, Evaluation, summarise
 from screenlore.evals.runner.candidates import Candidate, load_candidate
@@ -22,9 +22,10 @@ from screenlore.evals.runner.log import Concurrency, EvalLog, open_log
 from screenlore.evals.runner.run import ModelRun, OnProgress, Runner
 from screenlore.evals.samples import Dataset
 from screenlore.evals.scorers.metrics import Groups
-from screenlore.evals.stats.evidence import evidence, more_cases, notes_on
+from screenlore.evals.stats.evidence import cannot_serve, evidence, more_cases, notes_on
 from screenlore.evals.stats.lock import lock_default
 from screenlore.evals.stats.verdict import decide, standings_of
+from screenlore.evals.stats.wording import counted
 from screenlore.evals.tasks.specs import names_tasks
 from screenlore.models.config import checked_table
 from screenlore.models.loading import ConfigPath, ModelLike, load_catalog
@@ -39,7 +40,7 @@ def evaluate(
     *,
     judge: ModelLike = None,
     total: Literal["all", "present"] | None = None,
-    tree: bool | Literal["both"] = True,
+    tree: bool | Literal["both"] = "both",
     out: PathLike | None = None,
     limit: int | None = None,
     workers: int | None = None,
@@ -76,7 +77,7 @@ def compare(
     order: str | Sequence[str] | None = None,
     total: Literal["all", "present"] | None = None,
     lock: bool = False,
-    tree: bool | Literal["both"] = True,
+    tree: bool | Literal["both"] = "both",
     out: PathLike | None = None,
     limit: int | None = None,
     workers: int | None = None,
@@ -196,7 +197,11 @@ def _compared(run: _Run, rule: CompareSettings, lock: bool) -> Comparison:
     verdict, lead = decide(models, standings, rule), standings.lead
     names = [model.model for model in models]
     incomplete = any(model.errors or model.unscored for model in models)
-    reason = verdict.reason
+    treeless = _verdict_without_tree(run, rule)
+    reason = " ".join([verdict.reason, *cannot_serve(models)])
+    winner = None if verdict.winner is None else names[verdict.winner]
+    if treeless and treeless["winner"] != winner:
+        reason += f" Without the tree the verdict differs. {treeless['reason']}"
     if incomplete and lead:
         reason += " This is provisional, since errors or unscored cases remain."
     locked = None
@@ -204,9 +209,10 @@ def _compared(run: _Run, rule: CompareSettings, lock: bool) -> Comparison:
         locked = lock_default(run.model_runs[verdict.winner].candidate)
     leader = standings.order[0]
     return Comparison(
-        winner=None if verdict.winner is None else names[verdict.winner],
+        winner=winner,
         reason=reason,
         rule=verdict.rule,
+        without_tree=treeless,
         leader=names[leader] if lead else None,
         runner_up=names[standings.order[1]] if lead else None,
         difference=lead.difference if lead else None,
@@ -229,6 +235,24 @@ def _compared(run: _Run, rule: CompareSettings, lock: bool) -> Comparison:
     )
 
 
+def _verdict_without_tree(run: _Run, rule: CompareSettings) -> Record | None:
+    """Among the models that can do without. None unless some were scored both ways."""
+    again = iter(run.model_runs[len(run.models) :])
+    entries = [
+        (model.without_tree or model, next(again) if model.without_tree else run.model_runs[place])
+        for place, model in enumerate(run.models)
+        if model.without_tree or model.way == "without tree"
+    ]
+    if len(entries) < 2 or len(run.model_runs) == len(run.models):
+        return None
+    models, model_runs = zip(*entries, strict=True)
+    verdict = decide(models, standings_of(model_runs, run.groups, rule.total), rule)
+    return {
+        "winner": None if verdict.winner is None else models[verdict.winner].model,
+        "reason": verdict.reason,
+    }
+
+
 def open_dataset(path: Path, *, limit: int | None, allow_outside: bool, yes: bool = False) -> Dataset:
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be one case at least, not {limit}.")
@@ -240,9 +264,7 @@ def open_dataset(path: Path, *, limit: int | None, allow_outside: bool, yes: boo
     cases, notes = suite.cases[:limit], list(suite.notes)
     if len(cases) < len(suite.cases):
         notes.append(f"Only the first {len(cases):,} of the suite's {len(suite.cases):,} cases were run.")
-    for origin, words in (("draft", "drafts by rule, not yet reviewed"), ("model", "model-labelled")):
-        if count := sum(case.origin == origin for case in cases):
-            notes.append(f"{count:,} of the {len(cases):,} cases are {words}.")
+    notes += _notes_on_labels(cases)
     images = [case.shot.image for case in cases if getattr(case, "has_image", True)]
     return Dataset(
         suite.name,
@@ -256,3 +278,15 @@ def open_dataset(path: Path, *, limit: int | None, allow_outside: bool, yes: boo
         from_trees=sum(case.from_tree for case in cases),
         lacks_images=images[0] if images and not any(map(Path.exists, images)) else None,
     )
+
+
+def _notes_on_labels(cases: Sequence[Case]) -> list[str]:
+    counts = {
+        "drafts by rule, not yet reviewed": sum(case.origin == "draft" for case in cases),
+        "drafted from pixels, which favours builtin": sum(
+            "pixels" in case.tagged("source") for case in cases
+        ),
+        "model-labelled": sum(case.origin == "model" for case in cases),
+    }
+    parts = [f"{count:,} {'is' if count == 1 else 'are'} {words}" for words, count in counts.items() if count]
+    return [f"Of the {counted(len(cases), 'case')}, {'; '.join(parts)}."] if parts else []

@@ -13,12 +13,15 @@ from screenlore.evals.scorers.metrics import Groups, Tally, metrics_of
 from screenlore.evals.stats.intervals import Interval
 from screenlore.evals.stats.licences import restrictions_of
 from screenlore.models.chat import ChatModel
-from screenlore.models.members import unwrapped
+from screenlore.models.members import unwrapped, wording_of
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """One model's scores. `accuracy` is `correct / (cases - unscored - errors)`, or None."""
+    """One model's scores. `accuracy` is `correct / (cases - unscored - errors)`, or None.
+
+    `cannot_serve` are the categories of which every case was unsupported.
+    """
 
     model: str
     cases: int
@@ -29,6 +32,7 @@ class Evaluation:
     interval: Interval | None
     unreadable: int
     unsupported: int
+    cannot_serve: tuple[str, ...]
     way: str
     total: str = field(repr=False)
     by: dict[str, dict[str, Tally]] = field(repr=False)
@@ -53,6 +57,7 @@ class Comparison:
     winner: str | None
     reason: str
     rule: str | None
+    without_tree: Record | None = field(repr=False)
     leader: str | None
     runner_up: str | None
     difference: float | None
@@ -100,6 +105,7 @@ def summarise(model_run: ModelRun, groups: Groups, total: str) -> Evaluation:
     about = {
         "ids": list(candidate.ids),
         "dialect": model.dialect.name if isinstance(model, ChatModel) else None,
+        "wording": wording_of(model),
         "fingerprint": candidate.fingerprint,
         "settings": candidate.shareable_settings,
         "declared": candidate.declared.model_dump(exclude_none=True),
@@ -121,6 +127,11 @@ def summarise(model_run: ModelRun, groups: Groups, total: str) -> Evaluation:
         interval=totals["all"].interval,
         unreadable=statuses["unreadable"],
         unsupported=statuses["unsupported"],
+        cannot_serve=tuple(
+            category
+            for category, members in groups.tables["category"].items()
+            if all(model_run.statuses[index] == "unsupported" for index in members)
+        ),
         way=model_run.way,
         total=total,
         by=by,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from screenlore.models.dialects.mage import MageVL
 from screenlore.models.dialects.registry import dialect_named, dialect_of
 from screenlore.models.dialects.wevisone import WeVisOne
 from screenlore.models.messages import Runtime
+from screenlore.models.prompts import VendorPrompts
 from screenlore.models.recording import Recorder, Replay
 from screenlore.models.routes.by_task import ByTask
 from screenlore.models.routes.first import First
@@ -27,13 +29,23 @@ from screenlore.models.routes.zoom import Zoom
 from screenlore.models.runtimes.local import Checkpoint
 from screenlore.models.settings import ModelSettings, RouteSettings
 from screenlore.models.spec import BUILT_IN, ModelSpec, built_in, parse_spec, unknown_model
+from screenlore.models.vendors.reading import from_cache, from_checkouts
 
 
 class Catalog:
-    """Each model is built once, so that it keeps what it learns of its server. Building loads no weights."""
+    """Each model is built once, so that it keeps what it learns of its server. Building loads no weights.
 
-    def __init__(self, config: Config, device: str | None = None) -> None:
+    `vendors` are the vendors' prompts by the model's name, on a machine that does not have their files.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        device: str | None = None,
+        vendors: Mapping[str, VendorPrompts | None] | None = None,
+    ) -> None:
         self.config = config
+        self._vendors = vendors or {}
         self._device = device
         self._built: dict[str, Model] = {}
         self._lock = threading.RLock()
@@ -54,12 +66,13 @@ class Catalog:
             configured = spec_of(settings)
             self.config.check_server(configured, settings.api_key_env)
             dialect = spec.dialect or settings.dialect or configured.dialect
-            model = self._single(spec_text, replace(configured, dialect=dialect), settings)
+            ours = spec.our_wording or configured.our_wording
+            model = self._single(spec_text, replace(configured, dialect=dialect, our_wording=ours), settings)
         elif spec.target not in self.config.routes:
             raise InputError(unknown_model(spec.target, self.config.names))
-        elif spec.dialect:
+        elif spec.dialect or spec.our_wording:
             raise InputError(
-                f"{spec.target} is a route, and has no dialect of its own. Drop #{spec.dialect}."
+                f"{spec.target} is a route, and has no dialect of its own. Drop #{spec.dialect or 'ours'}."
             )
         else:
             settings = self.config.routes[spec.target]
@@ -68,9 +81,9 @@ class Catalog:
 
     def _single(self, name: str, spec: ModelSpec, settings: ModelSettings) -> Model:
         if spec.kind in BUILT_IN:
-            if spec.dialect:
+            if spec.dialect or spec.our_wording:
                 raise InputError(
-                    f"{spec.kind} is not a chat model, and has no dialect. Drop #{spec.dialect}."
+                    f"{spec.kind} is not a chat model, and has no dialect. Drop #{spec.dialect or 'ours'}."
                 )
             return built_in(spec.kind)
         if self._device:
@@ -85,7 +98,7 @@ class Catalog:
         """Build a model whose replies are text in some dialect."""
         family = dialect_named(spec.dialect) if spec.dialect else None
         options = Options(
-            prompts=self._prompt_files(settings.prompts),
+            prompts={} if spec.our_wording else self._prompt_files(settings.prompts),
             min_pixels=settings.min_pixels,
             max_pixels=settings.max_pixels,
             scale=settings.scale,
@@ -99,9 +112,7 @@ class Catalog:
             from screenlore.models.runtimes.served import ServedRuntime
 
             family = family or dialect_of(spec.target)
-            runtime = served = ServedRuntime(spec.target, spec.url, settings)
-            if (limit := served.profile.max_pixels) and limit < family.default_sizing.max_pixels:
-                options = replace(options, max_pixels=options.max_pixels or limit)
+            runtime = ServedRuntime(spec.target, spec.url, settings)
         else:
             checkpoint = self._checkpoint(spec.target, settings)
             family = family or dialect_of(spec.target, checkpoint.folder)
@@ -109,13 +120,23 @@ class Catalog:
         model_class = DecodingChatModel if spec.kind == "hf" and family is WeVisOne else ChatModel
         return model_class(
             name,
-            family(options),
+            family(replace(options, vendor=self._vendor_prompts(name, spec, settings, family.name))),
             runtime,
             uses_tree=bool(settings.tree),
             max_tokens=settings.max_tokens,
             temperature=settings.temperature,
             thinking=settings.thinking,
         )
+
+    def _vendor_prompts(
+        self, name: str, spec: ModelSpec, settings: ModelSettings, dialect: str
+    ) -> VendorPrompts | None:
+        if name in self._vendors or spec.our_wording or settings.vendor is False:
+            return self._vendors.get(name)
+        if not settings.vendor:
+            return from_cache(dialect)
+        folders = [settings.vendor] if isinstance(settings.vendor, str) else settings.vendor
+        return from_checkouts(dialect, folders, self.config.resolve_guarded)
 
     def _route(self, name: str, settings: RouteSettings) -> Model:
         for member in settings.members:

@@ -11,7 +11,7 @@ from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.requests import AnswerT, NextAction, Request
 from screenlore.models.dialects.base import Dialect
 from screenlore.models.dialects.fitting import ContextLimits
-from screenlore.models.messages import Chat, ContextFull, Reply, Runtime, TooManyImages
+from screenlore.models.messages import Chat, ContextFull, LimitsLearnt, Reply, Runtime
 
 _WHO_CAN = {
     "locate": "builtin, or a UI-Venus, WeVisOne-VL or Qwen3-VL model",
@@ -34,6 +34,9 @@ class ChatModel:
     thinking: bool | None = None
     _limits: ContextLimits = field(default=ContextLimits(), init=False, repr=False)  # the last that fitted
 
+    def __post_init__(self) -> None:
+        self._fit_to_server()
+
     @property
     def max_pixels(self) -> int:
         """Larger images are shrunk before the model sees them."""
@@ -48,11 +51,17 @@ class ChatModel:
             )
         try:
             reply = self._complete(request)
-        except TooManyImages:  # the runtime now knows how many it may send
+        except LimitsLearnt:
+            self._fit_to_server()
             reply = self._complete(request)
         answer = self._read(request, reply)
         seconds = time.perf_counter() - started
         return cast(AnswerT, replace(answer, model=self.name, seconds=seconds, usage=reply.usage))
+
+    def _fit_to_server(self) -> None:
+        limit, options = getattr(self.runtime, "max_pixels", None), self.dialect.options
+        if limit and limit < self.max_pixels and not options.max_pixels:
+            self.dialect = type(self.dialect)(replace(options, max_pixels=limit))
 
     def _complete(self, request: Request[Any]) -> Reply:
         if not isinstance(request, NextAction):

@@ -23,7 +23,16 @@ from screenlore.models.spec import parse_spec
 from screenlore.models.weights import checkpoint_of, weights_stamp
 
 # Settings that change how a reply is fetched or described, and not what it says.
-_NOT_IN_FINGERPRINT = {"declared", "record", "prompts", "timeout", "retries", "api_key_env", "cooldown"}
+_NOT_IN_FINGERPRINT = {
+    "declared",
+    "record",
+    "prompts",
+    "vendor",
+    "timeout",
+    "retries",
+    "api_key_env",
+    "cooldown",
+}
 
 
 def fingerprint(spec_text: str, catalog: Catalog) -> str:

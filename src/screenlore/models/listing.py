@@ -13,7 +13,7 @@ from screenlore.models.catalog import Catalog
 from screenlore.models.chat import ChatModel
 from screenlore.models.config import spec_of
 from screenlore.models.detector import Detector
-from screenlore.models.members import unwrapped
+from screenlore.models.members import unwrapped, wording_of
 from screenlore.models.recording import Replay
 from screenlore.models.spec import BUILT_IN, parse_spec
 
@@ -35,6 +35,7 @@ class ListedModel:
     members: tuple[str, ...] = ()
     status: Literal["ready", "degraded", "down", "unchecked"] = "unchecked"
     detail: str = ""
+    wording: str | None = None
 
 
 def list_models(catalog: Catalog, only: str | None = None, *, probe: bool = True) -> list[ListedModel]:
@@ -74,7 +75,9 @@ def _entry(catalog: Catalog, name: str, probe: bool) -> ListedModel:
         model = unwrapped(catalog.model(name))
         if isinstance(model, ChatModel):
             at = f" at {endpoint}" if (endpoint := getattr(model.runtime, "endpoint", None)) else ""
-            entry = replace(entry, dialect=model.dialect.name, source=entry.source + at)
+            entry = replace(
+                entry, dialect=model.dialect.name, source=entry.source + at, wording=wording_of(model)
+            )
         if not probe:
             return entry
         return replace(entry, status="ready", detail=_probe(model))

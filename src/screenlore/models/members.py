@@ -34,10 +34,18 @@ def reaches_internet(model: Model) -> bool:
     return any(outside_host(str(runtime.endpoint)) for runtime in runtimes if hasattr(runtime, "endpoint"))
 
 
-def prompts_of(model: Model) -> dict[str, str]:
+def wording_of(model: Model) -> str | None:
+    """Whose prompts the model is given, or each member of a route. None if it is given none."""
+    chats = [leaf for leaf in leaves(model) if isinstance(leaf, ChatModel)]
+    if chats == [unwrapped(model)]:
+        return chats[0].dialect.prompts.wording
+    return "; ".join(f"{chat.name}: {chat.dialect.prompts.wording}" for chat in chats) or None
+
+
+def prompts_of(model: Model, *, only_files: bool = False) -> dict[str, str]:
     """Each prompt as it stands, with its slots unfilled."""
     model = unwrapped(model)
     if not isinstance(model, ChatModel | Verify):
         raise InputError(f"{model.name} has no prompts of its own. Name a chat model, or a verify route.")
     prompts = model.prompts if isinstance(model, Verify) else model.dialect.prompts
-    return {name: prompts.template(name) for name in prompts.names}
+    return {name: prompts.template(name) for name in (prompts.files if only_files else prompts.names)}

@@ -61,10 +61,11 @@ class Reply:
     text: str
     ending: str = "stop"
     usage: Usage = field(default_factory=Usage)
+    system_fingerprint: str = ""
 
 
-class TooManyImages(ModelError):
-    """The server refused the call for its number of images, and `max_images` now says what it takes."""
+class LimitsLearnt(ModelError):
+    """The call did not fit the server. The runtime now knows the limits, so the call can be made again."""
 
 
 class ContextFull(ModelError):

@@ -63,6 +63,8 @@ class ModelSettings(_Table):
     url: str | None = None
 
     dialect: str | None = None
+    # Checkouts of the vendor's repositories, or false for our own wording. By default, what was fetched.
+    vendor: str | list[str] | Literal[False] | None = None
     min_pixels: Area | None = None
     max_pixels: Area | None = None
     scale: Annotated[float, Field(gt=0)] | Literal["pixels"] | None = None
@@ -127,6 +129,7 @@ ROUTE_KEYS = {
 _DIALECT_KEYS = {"dialect", "min_pixels", "max_pixels", "scale", "axes"}
 _CHAT_KEYS = _DIALECT_KEYS | {
     "prompts",
+    "vendor",
     "tree",
     "max_tokens",
     "temperature",

@@ -1,10 +1,13 @@
-"""The ways to write a model: auto, builtin, tree, ID@URL, hf:ID, mlx:ID or replay:FILE, and then #DIALECT."""
+"""The ways to write a model: auto, builtin, tree, ID@URL, hf:ID, mlx:ID or replay:FILE.
+
+#DIALECT may follow, and then #ours, which asks for our own wording of the prompts.
+"""
 
 from __future__ import annotations
 
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from screenlore.core.errors import InputError, did_you_mean
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 BUILT_IN = ("auto", "builtin", "tree")
 
+_OURS = "#ours"
 _DIALECT_SUFFIX = re.compile(r"#([\w.-]+)\Z")
 _SERVED = re.compile(r"(.+?)@(https?://.*)", re.IGNORECASE | re.DOTALL)
 _PREFIXED = re.compile(r"(hf|mlx|replay):(.*)", re.DOTALL)
@@ -27,10 +31,13 @@ class ModelSpec:
     target: str
     url: str | None = None
     dialect: str | None = None
+    our_wording: bool = False
 
 
 def parse_spec(text: str) -> ModelSpec:
     text, dialect = text.strip(), None
+    if text.endswith(_OURS):
+        return replace(parse_spec(text.partition(_OURS)[0]), our_wording=True)
     suffix = _DIALECT_SUFFIX.search(text)
     if suffix and not suffix[1].endswith((".jsonl", ".json")):
         text, dialect = text[: suffix.start()], suffix[1]

@@ -197,7 +197,7 @@ def test_the_tree_gives_no_identity_away_and_can_be_withheld(tmp_path):
     suite = write_suite(tmp_path / "suite", [identity, clicks(1)[0] | {"from_tree": True}])
     (suite / "s0.tree.json").write_text(json.dumps(TREE))
     with ScriptedServer(lambda request: reply_at(HIT if '"Save"' in request.text else MISS)) as server:
-        result = evaluate(suite, f"m@{server.url}", tree="both")
+        result = evaluate(suite, f"m@{server.url}")
     assert evaluate(suite, f"m@{server.url}", tree=False).way == "without tree"
     named, clicked, *treeless = (request.text.lower() for request in server.requests)
     assert '"save"' in named
@@ -207,6 +207,22 @@ def test_the_tree_gives_no_identity_away_and_can_be_withheld(tmp_path):
     assert (result.way, result.correct, result.without_tree.correct) == ("with tree", 1, 0)
     assert any("copying" in note for note in result.notes)
     assert evaluate(suite, "tree").by["category"]["identity"].correct == 1
+
+
+def test_the_verdict_says_when_it_differs_without_the_tree_and_what_a_model_cannot_serve(tmp_path):
+    rows = [*clicks(2, 2), {"kind": "count", "image": "s0.png", "question": "cats", "count": 1}]
+    suite = write_suite(tmp_path / "suite", rows)
+    (suite / "s0.tree.json").write_text(json.dumps(TREE))
+    with (
+        ScriptedServer(lambda request: "[100,200]" if '"Save"' in request.text else "[900,900]") as copier,
+        ScriptedServer(lambda request: "[100,200]" if "target 0" in request.text else "[900,900]") as seer,
+    ):
+        names = [f"UI-Venus-1.5@{server.url}" for server in (copier, seer)]
+        result = compare(suite, names)
+        assert compare(suite, names, tree=True).without_tree is None
+    assert [result.winner, result.without_tree["winner"]] == names
+    assert f"Without the tree the verdict differs. {names[1]} wins on accuracy" in result.reason
+    assert f"{names[0]} cannot serve any count case." in result.reason
 
 
 @pytest.mark.parametrize(("minimum", "code"), [("0.5", 0), ("0.51", 1), ("50", 2), ("nan", 2)])

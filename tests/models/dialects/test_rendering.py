@@ -154,7 +154,7 @@ def test_a_file_replaces_a_prompt_and_other_braces_are_left_alone(tmp_path):
 
 def test_a_prompt_file_must_have_a_known_name_and_its_slot(tmp_path):
     file = tmp_path / "prompt.txt"
-    file.write_text("Find {instruction}")
+    file.write_text("Find {thing}")
 
     with pytest.raises(InputError, match=r"has no \{query\}"):
         DIALECTS["qwen3-vl"](Options(prompts={"locate": file}))

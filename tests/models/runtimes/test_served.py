@@ -9,6 +9,7 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import pytest
 
@@ -21,9 +22,9 @@ from screenlore.models.loading import load_model
 from screenlore.models.messages import ContextFull
 from screenlore.models.runtimes import served
 from screenlore.models.runtimes.servers import server_at
-from screenlore.testing import ServerReply
+from screenlore.testing import ServerReply, _server
 from tests.support.browser import closed_port
-from tests.support.seeing_models import SPEAKERS, screen_with, seeing_server
+from tests.support.seeing_models import SPEAKERS, blank, screen_with, seeing_server
 
 IMAGE = screen_with((200, 100))
 QUESTION = Ask(IMAGE, "What is it?")
@@ -121,6 +122,18 @@ def test_the_request_is_the_portable_one(serve):
 def test_ollama_is_known_by_its_port():
     assert server_at("http://box:11434/v1") == "ollama"
     assert server_at("http://box:8000/v1:11434") == "auto"
+
+
+def test_ollama_on_another_port_is_known_by_its_reply_and_asked_again_within_its_limits(
+    serve, model_at, monkeypatch
+):
+    monkeypatch.setattr(_server, "_completion", partial(_server._completion, system_fingerprint="fp_ollama"))
+    server = serve(["[1,1]", "[500,500]", "[250,250]"])
+    model, screen = model_at(server.url, model_id="ui-venus-2:9b"), blank(3840, 2160)
+    assert [model.answer(Locate(screen, "Save")).point for _ in range(2)] == [(1920, 1080), (960, 540)]
+    sizes = [request.images[0].width * request.images[0].height for request in server.requests]
+    assert sizes[0] > 2_088_960 >= max(sizes[1:])
+    assert server.requests[1].body["reasoning_effort"] == "none"
 
 
 THINKING_OFF = {"chat_template_kwargs": {"enable_thinking": False}}

@@ -15,7 +15,7 @@ from screenlore.core.actions import Click
 from screenlore.core.errors import UnreadableReply, Unsupported
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import distance, in_reading_order, in_rows
-from screenlore.core.requests import Locate, Read
+from screenlore.core.requests import Count, Read
 from screenlore.core.roles import CONTROL_ROLES
 from screenlore.core.tree import Node
 from screenlore.models.base import Model
@@ -90,7 +90,7 @@ class Eyes:
         spans = self._meter.ask(self._model, Read(view.picture)).spans
         nodes = [Node("text", span.box, span.text) for span in spans]
         with suppress(Unsupported, UnreadableReply):  # the text alone is still worth having
-            for match in self._meter.ask(self._model, Locate(view.picture, _CONTROLS)).matches:
+            for match in self._meter.ask(self._model, Count(view.picture, _CONTROLS)).matches:
                 if box := match.box:
                     inside = [node for node in nodes if node.role == "text" and box.contains(node.box.center)]
                     control = Node("control", box, " ".join(node.name for node in inside))

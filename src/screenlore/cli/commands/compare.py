@@ -23,7 +23,7 @@ def command(
     total: scoring.TotalOption = None,
     lock: Annotated[bool, typer.Option("--lock", help="Make the winner the default model.")] = False,
     no_tree: scoring.NoTreeOption = False,
-    both_ways: scoring.BothWaysOption = False,
+    both_ways: scoring.BothWaysOption = None,
     out: scoring.OutOption = None,
     limit: scoring.LimitOption = None,
     workers: options.WorkersOption = None,

@@ -19,7 +19,7 @@ def command(
     ] = None,
     total: scoring.TotalOption = None,
     no_tree: scoring.NoTreeOption = False,
-    both_ways: scoring.BothWaysOption = False,
+    both_ways: scoring.BothWaysOption = None,
     out: scoring.OutOption = None,
     limit: scoring.LimitOption = None,
     workers: options.WorkersOption = None,

@@ -7,7 +7,7 @@ import typer
 
 from screenlore.cli import options
 from screenlore.cli.output import print_json, print_result
-from screenlore.core.errors import InputError
+from screenlore.core.errors import InputError, ModelError
 
 
 def command(
@@ -16,6 +16,10 @@ def command(
     ] = None,
     probe: Annotated[bool, typer.Option(help="Ask each server whether it is up.")] = True,
     prompts: Annotated[bool, typer.Option("--prompts", help="Print the prompts of --model instead.")] = False,
+    fetch_prompts: Annotated[
+        bool,
+        typer.Option("--fetch-prompts", help="Download the vendors' own prompts, and use them from now on."),
+    ] = False,
     config: options.ConfigOption = None,
     as_json: options.JsonOption = False,
     debug: options.DebugOption = False,
@@ -28,6 +32,8 @@ def command(
     from screenlore.models.loading import load_catalog
     from screenlore.models.members import prompts_of
 
+    if fetch_prompts:
+        return _fetch_prompts(as_json)
     catalog = load_catalog(config)
     if prompts:
         if model is None:
@@ -49,9 +55,25 @@ def command(
         print_result(
             f"{'*' if entry.name == default else ' '} {entry.name:{width}}  {entry.status:9}  {what}{speaks}"
         )
-        if entry.detail:
-            print_result(f"{'':{width + 15}}{entry.detail}")
+        for line in filter(None, (entry.wording and f"prompts: {entry.wording}", entry.detail)):
+            print_result(f"{'':{width + 15}}{line}")
     return None
+
+
+def _fetch_prompts(as_json: bool) -> None:
+    from screenlore.models.vendors.fetching import fetch_prompts
+
+    failures = fetch_prompts()
+    if as_json:
+        print_json({"files": [asdict(file) | {"error": failure} for file, failure in failures.items()]})
+    for file, failure in () if as_json else failures.items():
+        place = f"{file.repository} at {file.commit[:7]}: {file.path}"
+        print_result(f"FAILED  {place} ({failure})" if failure else f"ok      {place}")
+    if failed := sum(map(bool, failures.values())):
+        raise ModelError(
+            f"{failed} of {len(failures)} files could not be fetched, so their prompts stay screenlore's.\n"
+            'Run this again, or set vendor = "FOLDER" to a checkout of the repository.'
+        )
 
 
 def _print_prompts(prompts: dict[str, str], as_json: bool) -> None:

@@ -77,6 +77,7 @@ def _model(column: Column) -> Iterator[str]:
     facts = {
         "Made of": ", ".join(about["ids"]) if about["ids"] != [model.model] else "",
         "Dialect": about["dialect"],
+        "Prompts": about["wording"],
         "Settings": _pairs(about["settings"]) or "the defaults",
         "Declared": _pairs(about["declared"]),
         "Licence": licence_of(model),

@@ -49,6 +49,7 @@ def render_report(result: Evaluation | Comparison, cases: Iterable[ScoredCase]) 
         "costs": cost_table(models),
         "breakdowns": breakdown_tables(result),
         "categories": list(models[0].by["category"]),
+        "rules": list(models[0].by.get("rule", ())),
         "comparison": None,
     }
     if isinstance(result, Comparison):
@@ -88,6 +89,7 @@ def _case(case: ScoredCase, gallery: _Gallery) -> Record:
     return {
         "id": sample.id,
         "category": sample.category,
+        "rule": next(iter(sample.tagged("rule")), None),
         "question": shown.question,
         "expected": shown.expected[:_MAX_REPLY_CHARS],
         "picture": picture,

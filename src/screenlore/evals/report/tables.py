@@ -10,6 +10,7 @@ from typing import Any
 from screenlore.evals.results import Comparison, Evaluation
 from screenlore.evals.runner.costs import Figure
 from screenlore.evals.scorers.metrics import Tally
+from screenlore.evals.stats.wording import size_text
 
 _LONGEST_UNFOLDED = 16
 _FOUR_CATEGORIES = {"identity", "read", "click", "activity"}
@@ -56,10 +57,6 @@ def _milliseconds(value: float) -> str:
     return f"{value / 1000:,.1f} s" if value >= 1000 else f"{value:.{0 if value >= 10 else 1}f} ms"
 
 
-def _size(gib: float) -> str:
-    return f"{gib:,.2f} GiB" if gib >= 1 else f"{gib * 1024:.0f} MiB"
-
-
 _METRICS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "point_hits": ("Clicks: point hits", "{:,}".format),
     "label_hits": ("Clicks: label hits", "{:,}".format),
@@ -77,10 +74,10 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "latency_p95_ms": ("Latency, p95", _milliseconds),
     "first_token_ms": ("First token", _milliseconds),
     "tokens_per_second": ("Tokens a second", "{:,.1f}".format),
-    "disk_gib": ("Size on disk", _size),
+    "disk_gib": ("Size on disk", size_text),
     "bits": ("Bits a weight", "{:g}".format),
-    "gib_at_4_bits": ("Size at 4 bits", _size),
-    "memory_gib": ("Peak memory", _size),
+    "gib_at_4_bits": ("Size at 4 bits", size_text),
+    "memory_gib": ("Peak memory", size_text),
     "price_per_1000": ("Price of 1,000 cases", "{:,.4g}".format),
     "formula": ("Formula score", "{:.3g}".format),
     "device": ("Device", str),
@@ -124,7 +121,7 @@ def breakdown_tables(result: Evaluation | Comparison) -> list[Table]:
     for name, groups in models[0].by.items():
         if name != "category":
             rows = [_tally_row(group, [model.by[name][group] for model in models]) for group in groups]
-            official = name == "target" or result.suite["layout"] != "screenlore"
+            official = name in ("target", "rule") or result.suite["layout"] != "screenlore"
             tables.append(Table(f"By {name}", rows, folded=not official or len(rows) > _LONGEST_UNFOLDED))
     return sorted(tables, key=lambda table: table.folded)
 
@@ -138,7 +135,7 @@ def detail_table(models: Sequence[Evaluation]) -> Table:
             rows.append(Row(label, [Cell("–" if value is None else show(value)) for value in values]))
     for name, label in (
         ("unreadable", "Unreadable replies"),
-        ("unsupported", "Cannot serve"),
+        ("unsupported", "Cannot serve, so wrong"),
         ("unscored", "Unscored"),
         ("errors", "Errors"),
     ):

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from screenlore.evals.report.tables import (
     Cell,
+    Column,
     Table,
     accuracy_table,
     breakdown_tables,
@@ -22,21 +23,32 @@ from screenlore.evals.report.tables import (
 from screenlore.evals.results import Comparison, Evaluation
 from screenlore.evals.stats.wording import cases_on_screens
 
+_MOST_WEAKNESSES = 4
+_ONLY_IN_THE_REPORT = frozenset(
+    {"Clicks: point hits", "Clicks: label hits", "Absent targets rejected", "Latency, p95", "Bits a weight"}
+    | {"Size at 4 bits", "Formula score", "Device", "Runtime"}
+)
+
 
 def render_text(result: Evaluation | Comparison) -> str:
     columns, suite = columns_of(result), result.suite
     models = [column.result for column in columns]
     lines = [f"{suite['name']}: {cases_on_screens(suite['cases'], suite['screens'])}"]
-    lines += [f"  {column.letter:2} {column.result.model} ({column.result.way})" for column in columns]
+    for column in columns:
+        lines.append(f"  {column.letter:2} {column.result.model} ({column.result.way})")
+        if (wording := column.result.about["wording"]) and not column.second_way:
+            lines.append(_wrapped("     Prompts: ", wording))
     breakdowns = [table for table in breakdown_tables(result) if not table.folded]
     accuracy = Table("Accuracy (95% interval)", accuracy_table(result).rows)
-    costs = cost_table(models).rows
-    known = Table("Cost", [row for row in costs if any(cell.text for cell in row.cells)])
-    tables = [accuracy, *breakdowns, detail_table(models), known]
-    lines += ["", _laid_out(tables, [column.letter for column in columns])]
-    if unknown := [row.label.lower() for row in costs if row not in known.rows]:
-        lines.append(_wrapped("  Unknown: ", "; ".join(unknown)))
-    lines.append("")
+    # The report has the rest, so that the verdict is on the same screenful as the scores.
+    brief = [table for table in breakdowns if table.title != "By rule"]
+    rows = [*detail_table(models).rows, *cost_table(models).rows]
+    rows = [row for row in rows if row.label not in _ONLY_IN_THE_REPORT]
+    rest = Table("In detail", [row for row in rows if {cell.text for cell in row.cells} - {"", "0"}])
+    lines += ["", _laid_out([accuracy, *brief, rest], [column.letter for column in columns]), ""]
+    lines += [
+        _wrapped(f"{each.letter} fails most on: ", worst) for each in columns if (worst := _worst(each))
+    ]
     lines += [_wrapped("Note: ", note) for note in result.notes]
     if reused := sum(model.about["reused"] for model in models):
         lines.append(f"Note: {reused:,} of the replies came from the log of an earlier run.")
@@ -48,6 +60,17 @@ def render_text(result: Evaluation | Comparison) -> str:
             lines.append(f"Locked:   {result.winner} is now the default in {result.locked}")
         lines.append(f"Decision: {result.decision}")
     return "\n".join([*lines, f"Report:   {result.report}"])
+
+
+def _worst(column: Column) -> str:
+    """The kinds of drafted case on which the model lost most."""
+    losses = {
+        name: tally
+        for name, tally in column.result.by.get("rule", {}).items()
+        if tally.correct < tally.scored
+    }
+    worst = sorted(losses, key=lambda name: losses[name].correct - losses[name].scored)[:_MOST_WEAKNESSES]
+    return ", ".join(f"{name} ({losses[name].correct:g}/{losses[name].scored})" for name in worst)
 
 
 def _wrapped(label: str, text: str) -> str:

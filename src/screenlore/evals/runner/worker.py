@@ -15,8 +15,10 @@ from screenlore.evals.runner.host import MemoryMeter, describe_host, runs_here
 from screenlore.evals.samples import BrokenCase, Job
 from screenlore.models.base import Model, Unavailable
 from screenlore.models.catalog import Catalog
+from screenlore.models.chat import ChatModel
 from screenlore.models.config import Config
 from screenlore.models.members import leaves, prompts_of
+from screenlore.models.prompts import VendorPrompts
 from screenlore.models.recording import Replay
 from screenlore.models.settings import ModelSettings, RouteSettings
 from screenlore.models.spec import parse_spec
@@ -84,6 +86,7 @@ class WorkerSpec:
     spec: str
     config: Config
     prompts: dict[str, dict[str, str]]
+    vendors: dict[str, VendorPrompts | None]
 
     @classmethod
     def of(cls, spec: str, catalog: Catalog) -> WorkerSpec:
@@ -93,9 +96,10 @@ class WorkerSpec:
             name = parse_spec(waiting.pop()).target
             settings = config.models.get(name) or config.routes.get(name)
             if settings and settings.prompts:
-                prompts[name] = prompts_of(catalog.model(name))
+                prompts[name] = prompts_of(catalog.model(name), only_files=True)
             waiting += settings.members if isinstance(settings, RouteSettings) else ()
-        return cls(spec, config, prompts)
+        chats = (leaf for leaf in leaves(catalog.model(spec)) if isinstance(leaf, ChatModel))
+        return cls(spec, config, prompts, {leaf.name: leaf.dialect.options.vendor for leaf in chats})
 
     def __call__(self) -> Worker:
         folder = tempfile.TemporaryDirectory(prefix="screenlore-prompts-")
@@ -117,4 +121,4 @@ class WorkerSpec:
             name: portable(n, name, table) for n, (name, table) in enumerate(self.config.routes.items())
         }
         config = replace(self.config, chosen=True, models=models, routes=routes)
-        return Worker(Catalog(config).model(self.spec), prompts_folder=folder)
+        return Worker(Catalog(config, vendors=self.vendors).model(self.spec), prompts_folder=folder)

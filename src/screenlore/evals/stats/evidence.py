@@ -8,7 +8,7 @@ from screenlore.evals.results import Evaluation
 from screenlore.evals.samples import Dataset
 from screenlore.evals.stats.intervals import FEWEST_SCREENS, Paired
 from screenlore.evals.stats.verdict import Standings, Verdict, unequal_precision
-from screenlore.evals.stats.wording import cases_on_screens, counted, p_text, points
+from screenlore.evals.stats.wording import cases_on_screens, counted, listed, p_text, points
 from screenlore.models.settings import CompareSettings
 
 
@@ -59,6 +59,12 @@ def _caveats(
         yield f"About {counted(more, 'more case')}, on new screens, would {goal}."
 
 
+def cannot_serve(models: Sequence[Evaluation]) -> Iterator[str]:
+    for model in models:
+        if model.cannot_serve:
+            yield f"{model.model} cannot serve any {listed(model.cannot_serve, 'or')} case."
+
+
 def notes_on(dataset: Dataset, models: Sequence[Evaluation], judge: str | None) -> tuple[str, ...]:
     notes = [note for model in models for note in _of_model(model)]
     if unequal_precision(models):
@@ -67,10 +73,8 @@ def notes_on(dataset: Dataset, models: Sequence[Evaluation], judge: str | None) 
     if dataset.from_trees and (copiers := [model.model for model in models if model.way == "with tree"]):
         notes.append(
             f"{dataset.from_trees:,} of the {len(dataset.samples):,} cases were drafted from the tree, "
-            f"and can be passed by copying from it. Given the tree: {', '.join(copiers)}."
+            f"so {listed(copiers)} can pass them by copying from it."
         )
-    if dataset.from_trees and any({"auto", "tree"} & set(model.about["ids"]) for model in models):
-        notes.append("The tree model shares the labels' source, title and all, which flatters it.")
     if any(model.metrics.get("by_key_facts") for model in models):
         notes.append("There is no judge, so activity is scored by coverage of the listed key facts.")
     if judge in [model.model for model in models]:
@@ -87,7 +91,5 @@ def _of_model(model: Evaluation) -> Iterator[str]:
             f"{model.model} has {' and '.join(gaps)}, counted as neither right nor wrong. Each run retries "
             f"them. The commonest cause: {next(iter(model.problems)).removesuffix('.')}."
         )
-    if model.unsupported:
-        yield f"{model.model} cannot serve {counted(model.unsupported, 'case')}, counted as wrong."
     if model.about["concurrent"]:
         yield f"{model.model} was timed with several requests at once, which can lengthen each."

@@ -38,5 +38,7 @@ def _from_anywhere(spec_text: str, config: Config) -> str:
     spec = parse_spec(spec_text)
     here = Path(spec.target).resolve()
     if spec.kind in ("hf", "mlx", "replay") and here.exists() and here != config.resolve(spec.target):
-        return f"{spec.kind}:{here}" + (f"#{spec.dialect}" if spec.dialect else "")
+        return (
+            f"{spec.kind}:{here}" + (f"#{spec.dialect}" if spec.dialect else "") + "#ours" * spec.our_wording
+        )
     return spec_text

@@ -12,7 +12,7 @@ from screenlore.evals.results import Evaluation
 from screenlore.evals.runner.run import ModelRun
 from screenlore.evals.scorers.metrics import Groups
 from screenlore.evals.stats.intervals import Paired, paired
-from screenlore.evals.stats.wording import listed, points
+from screenlore.evals.stats.wording import listed, points, size_text
 from screenlore.models.settings import CompareSettings
 
 # Ratios within which sizes count as equal: a tokeniser's size, or the error of an estimate.
@@ -133,8 +133,8 @@ def _by_size(models: Sequence[Evaluation], rule: CompareSettings) -> tuple[list[
             kept = [size <= min(sizes) * tolerance for size in sizes]
             if all(kept):
                 return kept, "their bundles are the same size"
-            against = ", ".join(f"{size:.3g}" for size in sorted(sizes)[1:])
-            return kept, f"the smaller bundle size ({min(sizes):.3g} GiB against {against}, {words})"
+            against = ", ".join(size_text(size) for size in sorted(sizes)[1:])
+            return kept, f"the smaller bundle size ({size_text(min(sizes))} against {against}, {words})"
     return [True] * len(models), "a bundle's size is unknown"
 
 

@@ -28,5 +28,9 @@ def p_text(p_value: float) -> str:
     return f"p = {p_value:.{2 if p_value >= 0.06 else 3}f}"
 
 
-def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+def size_text(gib: float) -> str:
+    return f"{gib:,.2f} GiB" if gib >= 1 else f"{gib * 1024:.0f} MiB"
+
+
+def listed(names: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if names[1:] else names[0]

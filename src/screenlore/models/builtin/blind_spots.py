@@ -6,7 +6,7 @@ from screenlore.core.errors import Unsupported
 from screenlore.core.images import Picture
 from screenlore.models.detector import OPEN_VOCABULARY
 from screenlore.query.parse import readings
-from screenlore.vision.ocr.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
+from screenlore.vision.ocr.photos import SCREEN_SPANS, is_photograph, texture_of
 from screenlore.vision.ocr.reader import read_spans
 from screenlore.vision.ocr.tesseract import require_recogniser
 
@@ -34,8 +34,6 @@ def _is_about_a_photograph(query: str, picture: Picture) -> bool:
         return False
     words = query.split()
     is_description = words[0].islower() or words[0] in ("The", "A", "An")
-    if is_description and (
-        texture.cells.mean() > PHOTO_SHARE or ("of" in words and _PICTURE_WORDS & {*words})
-    ):
+    if is_description and (is_photograph(picture) or ("of" in words and _PICTURE_WORDS & {*words})):
         return True
     return sum(len(span.text) > 1 for span in read_spans(picture)) < SCREEN_SPANS

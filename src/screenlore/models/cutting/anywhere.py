@@ -12,7 +12,7 @@ from screenlore.models.detector import FIXED_VOCABULARY, OPEN_VOCABULARY, Detect
 from screenlore.models.routes.first import First
 from screenlore.models.runtimes.local import Checkpoint
 from screenlore.vision.matting.subject import standing_out
-from screenlore.vision.ocr.photos import PHOTO_SHARE, SCREEN_SPANS, texture_of
+from screenlore.vision.ocr.photos import SCREEN_SPANS, is_photograph, texture_of
 
 
 def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswer:
@@ -23,7 +23,7 @@ def locate_anywhere(request: Locate, builtin: Model, device: str) -> LocateAnswe
     ]
     detectors = First("the detectors", members, next_on=())
     texture = texture_of(request.image)
-    if texture.cells.mean() > PHOTO_SHARE:
+    if is_photograph(request.image):
         detected = detectors.answer(request)
         return detected or _answer_if_known(builtin, request) or detected
     if (found := _answer_if_known(builtin, request)) or standing_out(request.image) is None:

@@ -20,7 +20,7 @@ from screenlore.models.dialects.literals import Malformed
 from screenlore.models.dialects.markup import split_reasoning
 from screenlore.models.dialects.sizing import Sizing
 from screenlore.models.messages import Chat, Message, system, user
-from screenlore.models.prompts import Prompts
+from screenlore.models.prompts import Prompts, VendorPrompts
 
 Scale = float | Literal["pixels"]
 
@@ -34,6 +34,7 @@ class Options:
     """The user's changes to a dialect. None keeps what the family has."""
 
     prompts: Mapping[str, Path] = field(default_factory=dict)
+    vendor: VendorPrompts | None = None
     min_pixels: int | None = None
     max_pixels: int | None = None
     scale: Scale | None = None
@@ -64,7 +65,7 @@ class Dialect:
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options = options or Options()
-        self.prompts = Prompts(self.wording, options.prompts)
+        self.prompts = Prompts(self.wording, options.prompts, options.vendor)
         self.scale = options.scale or self.default_scale
         floor = options.min_pixels or self.default_sizing.min_pixels
         ceiling = options.max_pixels or max(self.default_sizing.max_pixels, floor)
@@ -73,7 +74,7 @@ class Dialect:
     def render(self, request: Request[Any], max_images: int | None = None) -> Chat:
         if isinstance(request, Describe):
             return self.render_changes(request, max_images)
-        text = self.with_tree(request, self._instruction(request))
+        text = self.with_tree(request, self.instruction(request, request.kind))
         if isinstance(request, Ask) and request.text_only:
             return self.chat(request, user(text))
         return self.chat(request, user(self.sizing.resized(request.image), text))
@@ -149,7 +150,7 @@ class Dialect:
             return self.prompts.fill("ask", question=request.question)
         return self.prompts.fill("describe")
 
-    def _instruction(self, request: Request[Any]) -> str:
+    def instruction(self, request: Request[Any], prompt: str) -> str:
         slots = self.grid_slots(self.grid(request.image.size))
         if isinstance(request, Ask):
             slots["question"] = request.question
@@ -158,7 +159,7 @@ class Dialect:
             slots["query"] = query = request.query.strip().removesuffix(".") or "."
             if isinstance(request, Locate) and request.wants_field and not _NAMES_A_FIELD.search(query):
                 slots["query"] = self.prompts.fill("field", query=query)
-        return self.prompts.fill(request.kind, **slots)
+        return self.prompts.fill(prompt, **slots)
 
 
 def evenly(items: Sequence[Any], most: int) -> list[Any]:

@@ -6,13 +6,13 @@ import json
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from screenlore.core import actions as act
 from screenlore.core.actions import Action, Platform
 from screenlore.core.answers import Match
 from screenlore.core.geometry import Size
-from screenlore.core.requests import NextAction
+from screenlore.core.requests import Locate, NextAction, Request
 from screenlore.models.dialects.acting import ActingDialect, Arguments, Readers, key_words
 from screenlore.models.dialects.grid import Grid
 from screenlore.models.dialects.literals import Call, Malformed
@@ -20,6 +20,7 @@ from screenlore.models.dialects.positions import listed_positions, numbers_of
 from screenlore.models.dialects.sizing import Sizing
 from screenlore.models.dialects.tools import as_tool_call, read_tool_calls, read_wait, tools_prompt
 from screenlore.models.messages import Chat, system, user
+from screenlore.vision.ocr.photos import is_photograph
 
 _MAX_SCROLL = 100_000
 _NOTHING = re.compile(r"(?:there (?:are|is) )?none\.?", re.IGNORECASE)
@@ -93,7 +94,7 @@ _SHARED_ACTIONS = {
     "answer": "give the user `text` as the answer",
     "terminate": "end the task with a `status` of success or failure",
 }
-_COMPUTER = tools_prompt(
+_COMPUTER_USE = (
     "computer_use",
     "Work a computer with its mouse and keyboard. The screen's resolution is {width}x{height}.",
     {
@@ -142,15 +143,29 @@ class Qwen3VL(ActingDialect):
         'format, as [{"point_2d": [x, y], "label": "..."}], or [] if there are none.',
         "read": "Read each line of text in the image. Give them in JSON format, as "
         '[{"bbox_2d": [x1, y1, x2, y2], "text_content": "..."}], or [] if there is no text.',
-        "computer": _COMPUTER,
+        "grounding": tools_prompt(*_COMPUTER_USE, for_steps=False),
+        "click": "Click this: {query}. If it is not on the screen, terminate with a status of failure.",
+        "computer": tools_prompt(*_COMPUTER_USE),
         "mobile": _MOBILE,
         "step": "The user query: {task}\nTask progress (the steps taken so far): {history}",
     }
 
+    def render(self, request: Request[Any], max_images: int | None = None) -> Chat:
+        """Qwen was taught to find a thing on a screen by clicking it, and in a photograph by its box."""
+        if (
+            not isinstance(request, Locate)
+            or "locate" in self.options.prompts
+            or is_photograph(request.image)
+        ):
+            return super().render(request, max_images)
+        tool = self.prompts.fill("grounding", **self.grid_slots(self.grid(request.image.size)))
+        text = self.with_tree(request, self.instruction(request, "click"))
+        return self.chat(request, system(tool), user(self.sizing.resized(request.image), text))
+
     def matches(self, text: str, grid: Grid) -> list[Match]:
         if _NOTHING.fullmatch(text):
             return []
-        if "<tool_call>" in text:  # as it was taught to answer about a screen
+        if "<tool_call>" in text:
             actions, _ = self.read_step(text, grid, "desktop")
             if points := [point for each in actions if (point := getattr(each, "point", None))]:
                 return list(map(Match, points))

@@ -14,18 +14,19 @@ from screenlore.models.dialects.markup import tagged
 
 _LINE_LABELS = re.compile(r"^(?:Thought|Action):[ \t]*+", re.MULTILINE)
 
-_TOOLS = """\
+TOOLS_FRAME = """\
 # Tools
 
 This function is yours to call. Its signature stands within <tools></tools>:
 <tools>
-{schema}
+{tool_descs}
 </tools>
 
 To call it, write a json object with its name and arguments within <tool_call></tool_call>:
 <tool_call>
 {"name": <function-name>, "arguments": <args-json-object>}
-</tool_call>
+</tool_call>"""
+_STEP_FORMAT = """
 
 # Response format
 
@@ -36,7 +37,12 @@ Then the <tool_call> block. When the task is over, call terminate."""
 
 
 def tools_prompt(
-    tool: str, description: str, actions: Mapping[str, str], argument_types: Mapping[str, str]
+    tool: str,
+    description: str,
+    actions: Mapping[str, str],
+    argument_types: Mapping[str, str],
+    *,
+    for_steps: bool = True,
 ) -> str:
     """A system prompt that offers one tool, whose `action` argument picks from `actions`.
 
@@ -49,7 +55,8 @@ def tools_prompt(
     }
     parameters = {"properties": properties, "required": ["action"], "type": "object"}
     function = {"name": tool, "description": description, "parameters": parameters}
-    return _TOOLS.replace("{schema}", json.dumps({"type": "function", "function": function}))
+    schema = json.dumps({"type": "function", "function": function})
+    return TOOLS_FRAME.replace("{tool_descs}", schema) + _STEP_FORMAT * for_steps
 
 
 def read_tool_calls(text: str, readers: Readers, grid: Grid, platform: Platform) -> tuple[list[Action], str]:

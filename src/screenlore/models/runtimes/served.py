@@ -17,9 +17,9 @@ from screenlore.core.answers import Usage
 from screenlore.core.errors import ModelError, did_you_mean
 from screenlore.core.files import Record
 from screenlore.models.base import Unavailable
-from screenlore.models.messages import Chat, ContextFull, Reply, TooManyImages
+from screenlore.models.messages import Chat, ContextFull, LimitsLearnt, Reply
 from screenlore.models.runtimes.endpoint import Endpoint
-from screenlore.models.runtimes.servers import profile_named, server_at
+from screenlore.models.runtimes.servers import Profile, profile_named, server_at
 from screenlore.models.runtimes.wire import (
     BrokenReply,
     encode_body,
@@ -85,13 +85,18 @@ class ServedRuntime:
         self.timeout = settings.timeout or _DEFAULT_TIMEOUT
         self._refused_keys: set[str] = set()
 
+    @property
+    def max_pixels(self) -> int | None:
+        return self.profile.max_pixels
+
     def complete(self, chat: Chat) -> Reply:
         deadline = time.monotonic() + self.timeout
         retries = 0
         while True:
-            body = self._body(chat)
+            profile, body = self.profile, self._body(chat)
             outcome = self._post(body, deadline)
             if isinstance(outcome, Reply):
+                self._recognise(outcome, profile)
                 return replace(outcome, usage=self.priced(outcome.usage))
             if self._learn(outcome, body, chat):
                 continue
@@ -184,6 +189,14 @@ class ServedRuntime:
         except BrokenReply as error:
             raise Unavailable(f"{self.endpoint} {self._quoted(str(error))}. See the server's log.") from None
 
+    def _recognise(self, reply: Reply, used: Profile) -> None:
+        """Discard a reply to a call that was made for another server, as the call may have been cut."""
+        server = server_at("", reply.system_fingerprint)
+        if server != "auto" and self.settings.server in (None, "auto") and profile_named(server) != used:
+            self.profile = profile_named(server)
+            self.max_images = self.settings.max_images or self.profile.max_images
+            raise LimitsLearnt(f'{self.endpoint} is {server}. Set server = "{server}".')
+
     def _learn(self, refusal: Refusal, body: Record, chat: Chat) -> bool:
         """Whether the refusal named an optional key of ours, which the next try then leaves out."""
         if refusal.status not in (400, 422, 500):
@@ -192,7 +205,7 @@ class ServedRuntime:
             most = int(limit[1]) if limit[1].isdecimal() else 1
             if most < len(chat.pictures):
                 self.max_images = most
-                raise TooManyImages(f"{self.endpoint} takes at most {most} images in a call. Set max_images.")
+                raise LimitsLearnt(f"{self.endpoint} takes at most {most} images in a call. Set max_images.")
         named = set(re.findall(r"\w+", refusal.text[:_MAX_QUOTE_CHARS]))
         ours = body.keys() - self.settings.extra_body.keys()
         refused = (ours - _ESSENTIAL_KEYS) & named

@@ -57,9 +57,10 @@ PROFILES = {
 _ALIASES = {"transformersserve": "transformers", "openai": "hosted", "openrouter": "hosted"}
 
 
-def server_at(url: str) -> str:
-    """Ollama ignores the keys that it does not know, so only its port gives it away."""
-    return "ollama" if re.match(r"[^/]*//[^/]*:11434(/|$)", url) else "auto"
+def server_at(url: str, system_fingerprint: str = "") -> str:
+    """Ollama refuses no key, so it is known by its usual port, or else by the mark on its replies."""
+    is_ollama = system_fingerprint == "fp_ollama" or re.match(r"[^/]*//[^/]*:11434(/|$)", url)
+    return "ollama" if is_ollama else "auto"
 
 
 def profile_named(name: str) -> Profile:

@@ -157,11 +157,13 @@ class _Pieces:
         self._max_chars = max_chars
         self._texts: defaultdict[str | tuple[int, str], list[str]] = defaultdict(list)
         self._usage: Record = {}
+        self._system_fingerprint = ""
 
     def add(self, data: str | bytes, holder: Literal["message", "delta"]) -> None:
         try:
             chunk = read_chunk(data)
             self._usage = dict(chunk.get("usage") or self._usage)
+            self._system_fingerprint = str(chunk.get("system_fingerprint") or self._system_fingerprint)
             if holder == "message" or chunk.get("choices"):
                 self._add_choice(chunk["choices"][0], holder)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
@@ -203,7 +205,7 @@ class _Pieces:
             name = json.dumps(texts.get((index, "name"), ""))
             arguments = texts.get((index, "arguments")) or "{}"
             text += f'\n<tool_call>\n{{"name": {name}, "arguments": {arguments}}}\n</tool_call>'
-        return Reply(text, ending, usage_of(self._usage, first_token))
+        return Reply(text, ending, usage_of(self._usage, first_token), self._system_fingerprint)
 
 
 def usage_of(stated: Record, first_token: float | None = None) -> Usage:

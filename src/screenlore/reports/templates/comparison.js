@@ -5,10 +5,20 @@ const pictures = document.querySelectorAll('script[type="text/uri-list"]');
 const badges = [...$("#badges").content.children];
 // Models disagree with each other; one alone, with its own answers without the tree.
 const rivals = badges.filter((badge) => !badge.classList.contains("hollow")).length;
-const scores = (item) => item.replies.slice(0, rivals > 1 ? rivals : undefined).map((reply) => reply.score);
+const scored = (item) => item.replies.slice(0, rivals > 1 ? rivals : undefined).filter((reply) => reply.score !== null);
+// Two misses are in different places if they are further apart than this share of the screen's diagonal.
+const APART = 0.02;
+const plain = (reply) => (reply.raw ?? "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+function differ(item, one, other) {
+  if (one.score !== other.score) return true;
+  if (one.score === 1) return false;
+  const [here, there] = [one.points?.[0], other.points?.[0]];
+  if (!here || !there) return ["click", "absent"].includes(item.category) ? !here !== !there : plain(one) !== plain(other);
+  return Math.hypot(here[0] - there[0], here[1] - there[1]) > APART * Math.hypot(...(item.size ?? [1000, 0]));
+}
 const FILTERS = {
   all: () => true,
-  disagreements: (item) => new Set(scores(item).filter((score) => score !== null)).size > 1,
+  disagreements: (item) => scored(item).some((reply, _, replies) => replies.some((other) => differ(item, reply, other))),
   wrong: (item) => item.replies.some((reply) => reply.score !== null && reply.score < 1),
   unscored: (item) => item.replies.some((reply) => reply.score === null),
 };
@@ -57,6 +67,7 @@ function replyRow(reply, place) {
   const [kind, word] = outcome(reply), time = reply.ms >= 1000 ? `${(reply.ms / 1000).toFixed(1)} s` : `${reply.ms} ms`;
   return html("div", { class: "reply" }, badges[place].cloneNode(true), html("div", {},
     html("b", { class: kind }, word),
+    html("span", { class: "name" }, badges[place].title),
     reply.how && html("small", {}, reply.how),
     reply.ms && html("small", {}, time),
     reply.link && html("a", { href: `./${reply.link}` }, "Replay"),
@@ -67,7 +78,7 @@ function card(item) {
   const drawn = item.size && (item.picture !== null || item.targets.length || item.replies.some((reply) => reply.points));
   const figure = drawn && html("figure", { title: "Click to zoom" }, drawing(item, false));
   const article = html("article", { class: drawn ? "" : "blind" }, figure, html("div", {},
-    html("small", {}, `${item.category} · ${item.id}`),
+    html("small", {}, [item.category, item.rule, item.id].filter(Boolean).join(" · ")),
     html("h3", {}, item.question),
     item.expected && html("p", { class: "muted" }, `Expected: ${item.expected}`),
     ...item.replies.map(replyRow)));
@@ -85,7 +96,7 @@ function showMore() {
 function refresh() {
   const category = $("#category").value, words = $("#search").value.trim().toLowerCase();
   const texts = (item) => [item.id, item.question, item.expected, ...item.replies.map((reply) => reply.raw ?? "")];
-  const chosen = cases.filter((item) => (!category || item.category === category)
+  const chosen = cases.filter((item) => (!category || [item.category, `rule:${item.rule}`].includes(category))
     && (!words || texts(item).some((text) => text.toLowerCase().includes(words))));
   for (const choice of document.getElementsByName("show")) {
     const fitting = chosen.filter(FILTERS[choice.value]);
@@ -107,11 +118,32 @@ async function unpack() {
   refresh();
 }
 
-$("nav").oninput = () => {
+const casesTop = () => $("#cases").offsetTop - $("nav").offsetHeight;
+
+// The filters live in the address, so that they survive Back and can be linked to.
+function restore() {
+  const stated = new URLSearchParams(location.hash.slice(1)), choices = [...document.getElementsByName("show")];
+  (choices.find((choice) => choice.value === stated.get("show")) ?? choices[0]).checked = true;
+  $("#category").value = stated.get("category") ?? "";
+  $("#search").value = stated.get("search") ?? "";
   refresh();
-  const top = $("#cases").offsetTop - $("nav").offsetHeight;
-  if (scrollY > top) scrollTo(0, top);
+}
+
+$("nav").oninput = () => {
+  const filters = { show: $("nav :checked").value, category: $("#category").value, search: $("#search").value };
+  history.replaceState(null, "", `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`);
+  refresh();
+  if (scrollY > casesTop()) scrollTo(0, casesTop());
 };
+for (const link of document.querySelectorAll(".jumps a")) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    history.pushState(null, "", link.hash);
+    restore();
+    scrollTo(0, casesTop());
+  };
+}
+onpopstate = restore;
 $("#more").onclick = showMore;
-refresh();
+restore();
 if ($('script[type="application/gzip"]')) unpack();

@@ -16,7 +16,7 @@ from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_det_small.onnx")
-PHOTO_SHARE = 0.5  # with more of a picture textured than this, it is a photograph
+_PHOTO_SHARE = 0.5  # with more of a picture textured than this, it is a photograph
 SCREEN_SPANS = 3  # with fewer runs of text than this, it is no screen
 _CELL = 8
 _MOST_PIXELS = 600_000  # a larger region is scaled down: about a second of one core
@@ -45,6 +45,10 @@ def texture_of(picture: Picture) -> Texture:
         return Texture(np.concatenate([[False], is_large])[labels].view(np.uint8), _joined(regions))
 
     return picture.derived("texture", compute)
+
+
+def is_photograph(picture: Picture) -> bool:
+    return bool(texture_of(picture).cells.mean() > _PHOTO_SHARE)
 
 
 def erase_photos(mask: Pixels, picture: Picture) -> None:
