@@ -1,5 +1,7 @@
 """Trees made by hand, which may lie, against pictures drawn by hand."""
 
+from contextlib import closing
+
 import pytest
 from PIL import Image, ImageDraw
 
@@ -8,6 +10,9 @@ from screenlore.core.images import load_image
 from screenlore.core.tree import Node, Tree
 from screenlore.evals.datasets.drafting import drafts_of
 from screenlore.evals.datasets.drafting.visible_tree import VisibleTree
+from screenlore.screens.browser.options import BrowserOptions
+from screenlore.screens.specs import open_screen
+from tests.support.browser import need_chromium
 from tests.support.scenes import write
 
 
@@ -49,6 +54,8 @@ def test_only_seen_free_and_unique_targets_are_drafted():
     assert [(row["question"], row["target"]) for row in rows] == [
         ('"Export report" button', "text"),
         ("Play icon", "icon"),
+        ("the button that is disabled", "text"),
+        ('the button directly below "Greyed"', "text"),
     ]
 
 
@@ -67,11 +74,12 @@ def test_a_dialog_hides_what_is_behind_it():
     assert [row["facts"] for row in drafts("activity", nodes, texts)] == [["Print"]]
 
 
-def test_a_tree_in_other_coordinates_drafts_nothing_from_its_boxes():
+def test_a_tree_in_other_coordinates_gives_way_to_the_pixels():
     texts = [("Inbox", slot(2)), ("Drafts", slot(4)), ("Archive", slot(6))]
     nodes = [Node("tab", box.scaled(0.5, 0.5), name) for name, box in texts]
     nodes.append(Node("button", Box(620, 20, 652, 52), "Delete"))
-    assert not [row for kind in ("click", "read", "absent") for row in drafts(kind, nodes, texts)]
+    rows = [row for kind in ("click", "read", "absent") for row in drafts(kind, nodes, texts)]
+    assert not [row for row in rows if row["tags"].get("source") != "pixels"]
 
 
 def test_a_field_is_named_by_a_label_and_not_by_any_text_beside_it():
@@ -114,3 +122,77 @@ def test_a_near_miss_is_nowhere_on_the_screen_even_as_a_synonym():
 def test_the_apps_name(title, app, names):
     rows = drafts("identity", [], [], title=title, app=app)
     assert [(row["answer"], row.get("aliases")) for row in rows] == names
+
+
+def test_a_banner_gives_the_app_its_other_names():
+    banner = Node("banner", slot(0), children=(Node("link", slot(0), "Django administration"),))
+    (row,) = drafts(
+        "identity", [banner], [("Django administration", slot(0))], title="Users | Django site admin"
+    )
+    assert (row["answer"], row["aliases"]) == ("Django site admin", ["Django administration", "Django"])
+
+
+ORDERS = """<title>Orders</title><body style="font: 16px sans-serif">
+<table cellpadding=12 style="border-collapse: collapse" border=1>
+<tr><th><th><a href=#>Customer</a><th>Status<th>Action
+<tr><td><input type=checkbox aria-label=Select id=first><th><a href=#>Marlow</a>
+  <td>Open<td><button>Refund</button>
+<tr><td><input type=checkbox aria-label=Select checked id=ticked><th><a href=#>Nakamura</a>
+  <td id=status>Packed<td><button id=refund>Refund</button>
+<tr><td><input type=checkbox aria-label=Select><th><a href=#>Okafor</a><td>Closed<td>
+</table>
+<p><button id=save>Save</button> <button id=longer>Save and close</button>
+<button id=print title="Print preview" style="width: 32px; height: 32px">
+<svg width=16 height=16><path d="M2 2h12v12z"/></svg></button>"""
+
+
+@pytest.fixture(scope="module")
+def orders(tmp_path_factory):
+    """The page's picture and tree, and the box of each element that has an id."""
+    from playwright.sync_api import sync_playwright
+
+    (file := tmp_path_factory.mktemp("orders") / "orders.html").write_text(ORDERS)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=need_chromium()).new_page(
+            viewport={"width": 700, "height": 420}
+        )
+        page.goto(file.as_uri())
+        boxes = {
+            each.get_attribute("id"): Box.from_xywh(*each.bounding_box().values())
+            for each in page.locator("[id]").all()
+        }
+    with closing(open_screen(str(file), BrowserOptions.of(False, "700x420", 1, None))) as screen:
+        return screen.capture().picture, screen.tree(), boxes
+
+
+@pytest.mark.parametrize(
+    ("question", "rule", "answer"),
+    [
+        ('What is the "Status" in the row of "Nakamura"?', "cell", "Packed"),
+        ('the cell under "Status" in the row of "Nakamura"', "cell", "status"),
+        ('"Refund" button in the row of "Nakamura"', "repeated label", "refund"),
+        ('"Refund" button in the row of "Okafor"', "repeated label", None),
+        ('the checkbox in the row of "Marlow"', "relation", "first"),
+        ('the button directly to the right of "Save"', "relation", "longer"),
+        ("the checkbox that is checked", "state", "ticked"),
+        ("Print preview icon", "icon", "print"),
+        ('"Save" button', "near miss", "save"),
+    ],
+)
+def test_drafts_that_a_label_alone_does_not_answer(orders, question, rule, answer):
+    picture, tree, boxes = orders
+    row = {row["question"]: row for row in drafts_of(VisibleTree(picture, tree), "a.png")}[question]
+    assert row["tags"]["rule"] == rule
+    if row["kind"] == "click":
+        assert Box(*row["box"]).iou(boxes[answer]) > 0.8
+        assert ("label" in row) == (rule in ("icon", "near miss")), "naming a twin must not pass"
+    else:
+        assert row.get("answer") == answer
+
+
+def test_a_screen_with_no_tree_is_drafted_from_pixels_and_says_so(orders):
+    picture, _, boxes = orders
+    rows = {row["question"]: row for row in drafts_of(VisibleTree(picture, Tree(())), "a.png")}
+    assert rows['What is the "Status" in the row of "Nakamura"?']["answer"] == "Packed"
+    assert boxes["refund"].contains(Box(*rows['"Refund" button in the row of "Nakamura"']["box"]).center)
+    assert {(row["tags"]["source"], row.get("from_tree")) for row in rows.values()} == {("pixels", None)}

@@ -14,7 +14,6 @@ from screenlore.core.files import Record, write_atomic
 from screenlore.core.geometry import Box
 from screenlore.core.icons import Icons
 from screenlore.core.locks import locked
-from screenlore.core.tree import Tree
 from screenlore.evals.capture.blanking import without_secrets
 from screenlore.evals.capture.duplicates import DuplicateFinder
 from screenlore.evals.capture.quota import Quota, within_quota
@@ -27,7 +26,7 @@ from screenlore.evals.datasets.editing import SCREENS
 from screenlore.evals.datasets.folder import TREE_SUFFIX, Folder
 
 _LOCK_SECONDS = 120
-_UNBLANKED = "so few cases could be drafted."
+_FROM_PIXELS = "so its cases were drafted from pixels, which favours builtin."
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Collector:
         stem, folder = f"{SCREENS}/{slug}-{visible.picture.digest[:8]}", Folder(self._editor.root)
         for leftover in folder.file(f"{stem}.png").parent.glob(".*.tmp"):
             leftover.unlink(missing_ok=True)
-        if _has_content(visible.tree):
+        if visible.has_content:
             text = json.dumps(visible.tree.to_json(), ensure_ascii=False, separators=(",", ":"))
             write_atomic(folder.file(stem + TREE_SUFFIX), text + "\n")
         png = io.BytesIO()
@@ -120,17 +119,11 @@ class Collector:
         return CapturedScreen(image, tree if tree.exists() else None, ids, gone, duplicate, warning)
 
 
-def _has_content(tree: Tree) -> bool:
-    """False for a canvas, a game or a remote desktop, whose tree has only a window and a title."""
-    frames = ("window", "dialog", "document", "img")
-    return any(node.role not in frames and (node.name or node.value or node.states) for node in tree.walk())
-
-
 def _warning(snapshot: Snapshot, visible: VisibleTree) -> str | None:
     if snapshot.no_tree_because:
-        return f"The tree could not be read, {_UNBLANKED}\n{snapshot.no_tree_because}"
-    if not _has_content(snapshot.tree):
-        return f"This screen has no usable tree, {_UNBLANKED}"
+        return f"The tree could not be read, {_FROM_PIXELS}\n{snapshot.no_tree_because}"
+    if not visible.has_content:
+        return f"This screen has no usable tree, {_FROM_PIXELS}"
     if not visible.agrees:
-        return "The tree does not match the pixels, so few cases were drafted. Check what was blanked."
+        return f"The tree does not match the screen, {_FROM_PIXELS} Check what was blanked."
     return None

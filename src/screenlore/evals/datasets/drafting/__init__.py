@@ -11,26 +11,29 @@ from pathlib import PurePosixPath
 from screenlore.core.files import Record
 from screenlore.core.icons import Icons
 from screenlore.evals.datasets.drafting.absent import absent_drafts
-from screenlore.evals.datasets.drafting.click import click_drafts, learnt_icon_drafts
+from screenlore.evals.datasets.drafting.click import click_drafts, controls_of, learnt_icon_drafts
 from screenlore.evals.datasets.drafting.identity import activity_drafts, app_names, identity_drafts
+from screenlore.evals.datasets.drafting.pixels import tree_from_pixels
 from screenlore.evals.datasets.drafting.read import read_drafts
 from screenlore.evals.datasets.drafting.visible_tree import VisibleTree
 
 PER_SCREEN = {"identity": 1, "read": 3, "click": 4, "activity": 1, "absent": 2}
 
-_LAST_RESORTS = ("next", "likely label")
+_LAST_RESORTS = ("label", "likely label")
 
 
 def drafts_of(visible: VisibleTree, image: str, app: str | None = None, icons: Icons = ()) -> list[Record]:
     """Every row that the rules find for the screenshot called `image`. `app` overrides the tree's name."""
     names = [app] if app else app_names(visible)
-    found = [
-        *identity_drafts(visible.tree, names),
-        *read_drafts(visible),
-        *click_drafts(visible),
-        *activity_drafts(visible, names),
-        *absent_drafts(visible),
-    ]
+    found = [*identity_drafts(visible.tree, names), *activity_drafts(visible, names)]
+    if visible.is_usable:
+        found += _of_content(visible)
+    else:
+        seen = VisibleTree(visible.picture, tree_from_pixels(visible.picture, visible.tree), visible.unsure)
+        found += [
+            draft | {"from_tree": False, "tags": draft["tags"] | {"source": "pixels"}}
+            for draft in _of_content(seen)
+        ]
     said = {draft["question"] for draft in found}
     found += [draft for draft in learnt_icon_drafts(visible, icons) if draft["question"] not in said]
     rows = {}
@@ -48,6 +51,11 @@ def drafts_of(visible: VisibleTree, image: str, app: str | None = None, icons: I
         rows[draft_id(row)] = {"id": draft_id(row), **row}
     asked = Counter(row["question"] for row in rows.values())
     return [row for row in rows.values() if asked[row["question"]] == 1]
+
+
+def _of_content(visible: VisibleTree) -> list[Record]:
+    controls = controls_of(visible)
+    return [*read_drafts(visible), *click_drafts(visible, controls), *absent_drafts(visible, controls)]
 
 
 def draft_id(row: Record) -> str:
@@ -76,7 +84,7 @@ def usual_share(drafts: list[Record], have: list[Record]) -> list[Record]:
 
 
 def _traits(row: Record) -> list[tuple[object, ...]]:
-    return [(row.get("question"),), (row["kind"], row.get("target"), _rule(row))]
+    return [(row.get("question"),), (row["kind"], _rule(row))]
 
 
 def _rule(row: Record) -> str:

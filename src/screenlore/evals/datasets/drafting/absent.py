@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from screenlore.core.files import Record
-from screenlore.evals.datasets.drafting.click import NOUNS, is_quotable
-from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleTree, key_of
+from screenlore.core.layout import level
+from screenlore.evals.datasets.drafting.click import NOUNS, Control
+from screenlore.evals.datasets.drafting.places import row_name, row_of
+from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleTree, is_quotable, key_of
 
 
 def _alternatives(*lines: str) -> list[list[list[str]]]:
@@ -40,12 +42,13 @@ _LIKELY = {
     "checkbox": ("Remember me", "Start minimised", "Send crash reports"),
     "button": ("Unsubscribe", "Join meeting", "Flight mode"),
 }
-_CODE = re.compile(r"([^\W\d]+(?:-| ?#)?)(\d{2,})")  # "INV-1014", and not a count as in "Open 12"
+_CODE = re.compile(r"([^\W\d]+(?:-| ?#)?)(\d+)")  # "INV-1014" or "temp1", and not a count as in "Open 12"
 _STEPS = (1, -1, 2, -2, 10)
 _STEM = 5  # letters, so that "Bookmark" on the screen rules out "Bookmarks"
 
 
-def absent_drafts(visible: VisibleTree) -> Iterator[Record]:
+def absent_drafts(visible: VisibleTree, controls: Sequence[Control]) -> Iterator[Record]:
+    yield from _from_other_rows(visible, controls)
     said = [text for item in visible.items for text in (item.node.name, item.node.value)]
     everything = key_of(" ".join([*said, visible.tree.title, *(span.text for span in visible.spans)]))
     roles = set()
@@ -62,10 +65,33 @@ def absent_drafts(visible: VisibleTree) -> Iterator[Record]:
                 yield _draft(label, role, "likely label")
 
 
+def _from_other_rows(visible: VisibleTree, controls: Sequence[Control]) -> Iterator[Record]:
+    """A button that several rows of a table have, asked for in a row that has none."""
+    buttons = [each for each in controls if each.item.node.role == "button" and each.target == "text"]
+    for control in {each.name: each for each in buttons if row_name(visible, each.item)}.values():
+        places = [span.box for span in visible.places(control.name)]
+        own = next((each for each in control.item.parents if each.node.role in ("table", "grid")), None)
+        cells = (
+            [each for each in visible.inside(own) if each.node.role in ("cell", "gridcell")]
+            if own and places[1:]
+            else []
+        )
+        for cell in cells:
+            names = (key_of(each.name) for each in row_of(visible, cell))
+            is_lacking = key_of(control.name) not in names and not any(
+                level(cell.node.box, at) for at in places
+            )
+            if is_lacking and visible.is_clear(cell) and (row := row_name(visible, cell)):
+                question = f'{control.words} in the row of "{row}"'
+                yield {"kind": "absent", "question": question, "tags": {"rule": "repeated label"}}
+
+
 def _renumbered(name: str, everything: str) -> Iterator[str]:
     if code := _CODE.fullmatch(name):
         for number in (str(int(code[2]) + step).zfill(len(code[2])) for step in _STEPS):
-            if number.isdigit() and number not in everything:
+            # A reader could take a lone digit for a letter, as in "templ", so those two are not asked for.
+            is_new = number not in everything if number[1:] else key_of(code[1] + number) not in everything
+            if number.isdigit() and is_new and number not in ("0", "1"):
                 yield code[1] + number
 
 

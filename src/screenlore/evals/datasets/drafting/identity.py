@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from screenlore.core.files import Record
 from screenlore.core.tree import Tree
-from screenlore.evals.datasets.drafting.click import is_quotable
-from screenlore.evals.datasets.drafting.visible_tree import VisibleNode, VisibleTree, key_of
+from screenlore.evals.datasets.drafting.visible_tree import VisibleNode, VisibleTree, is_quotable, key_of
 from screenlore.evals.datasets.records import USUAL_QUESTIONS
 from screenlore.query.titles import stated_titles, title_parts
 
@@ -27,10 +27,31 @@ def app_names(visible: VisibleTree) -> list[str]:
     titles = stated_titles(visible.tree)
     parts = title_parts(titles.window)
     names = _program_names(parts, titles.app) if titles.app else _site_names(parts, visible)
+    names = list(filter(_is_name, names))
+    names += _other_names(names[0], visible) if names else []
     distinct: dict[str, str] = {}
     for name in filter(_is_name, names):
         distinct.setdefault(key_of(name), name)
     return list(distinct.values())
+
+
+def _other_names(name: str, visible: VisibleTree) -> list[str]:
+    """A banner may call the app "Django administration" where the title has "Django site admin"."""
+    first = next(iter(banner := _in_banner(visible)), None)
+    if not (first and first.node.role in ("text", "link", "heading") and visible.shows_name(first)):
+        return []
+    pairs = zip(name.split(), first.name.split(), strict=False)
+    shared = " ".join(word for word, _ in takewhile(lambda pair: key_of(pair[0]) == key_of(pair[1]), pairs))
+    if len(shared) > 3:
+        return [first.name, shared]
+    is_page = key_of(first.name) in map(key_of, title_parts(stated_titles(visible.tree).window))
+    is_largest = all(other.node.box.height < first.node.box.height for other in banner[1:])
+    return [first.name] if is_largest and not is_page and first.node.role != "heading" else []
+
+
+def _in_banner(visible: VisibleTree) -> list[VisibleNode]:
+    named = (item for item in visible.front if item.name and not item.node.children)
+    return [item for item in named if any(parent.node.role == "banner" for parent in item.parents)]
 
 
 def _program_names(parts: list[str], program: str) -> list[str]:
@@ -42,12 +63,7 @@ def _program_names(parts: list[str], program: str) -> list[str]:
 
 def _site_names(parts: list[str], visible: VisibleTree) -> list[str]:
     """A site's name is at one end of the title, and first in the banner. A title may name only the page."""
-    in_banner = (
-        item
-        for item in visible.front
-        if item.name and not item.node.children and any(p.node.role == "banner" for p in item.parents)
-    )
-    first = next(in_banner, None)
+    first = next(iter(_in_banner(visible)), None)
     if first and len(parts) > 1 and key_of(first.name) == key_of(parts[0]) and first.node.role != "heading":
         return parts[:1]
     is_brand = first and first.node.role == "text" and visible.shows_name(first)

@@ -7,10 +7,18 @@ import re
 from collections.abc import Iterator
 
 from screenlore.core.files import Record
-from screenlore.core.layout import distance, holds, level, shared_width
+from screenlore.core.layout import distance, holds, level
 from screenlore.core.roles import FIELD_ROLES
-from screenlore.evals.datasets.drafting.click import NOUNS, is_quotable
-from screenlore.evals.datasets.drafting.visible_tree import TEXTS, VisibleNode, VisibleTree, key_of
+from screenlore.evals.datasets.drafting.click import NOUNS
+from screenlore.evals.datasets.drafting.places import anchor, named_cells, neighbours
+from screenlore.evals.datasets.drafting.states import singled_out
+from screenlore.evals.datasets.drafting.visible_tree import (
+    TEXTS,
+    VisibleNode,
+    VisibleTree,
+    is_quotable,
+    key_of,
+)
 
 _LABEL = re.compile(r"[^\W\da-z][^:.,\d]{1,30}")
 _STATEMENT = re.compile(rf"({_LABEL.pattern}): +((?:(?!: ).)+)")
@@ -23,21 +31,14 @@ _Found = Iterator[tuple[str, str]]
 
 
 def read_drafts(visible: VisibleTree) -> Iterator[Record]:
-    rules = {"field": _fields, "statement": _statements, "pair": _pairs, "cell": _cells, "next": _neighbours}
-    for rule, find in rules.items():
+    values = [("value", find) for find in (_fields, _statements, _pairs)]
+    for rule, find in (*values, ("cell", _cells), ("relation", _neighbours), ("state", _states)):
         for question, text in find(visible):
             answer = text.strip().rstrip(" .…:")
             # A reply need only contain the answer, so a very short answer could match by chance.
             is_telling = sum(map(str.isalnum, answer)) >= 2 and key_of(answer) not in key_of(question)
             if is_telling and is_quotable(answer):
                 yield {"kind": "read", "question": question, "answer": answer, "tags": {"rule": rule}}
-
-
-def _anchor(visible: VisibleTree, label: VisibleNode, *own: VisibleNode) -> str:
-    """The label's words, if they are seen and name nothing else."""
-    name = label.bare_name
-    is_usable = is_quotable(name) and visible.shows_name(label) and visible.is_unique(name, label, *own)
-    return name if is_usable else ""
 
 
 def _fields(visible: VisibleTree) -> _Found:
@@ -48,7 +49,7 @@ def _fields(visible: VisibleTree) -> _Found:
         is_choice = node.role == "combobox" and label and key_of(label.name) != key_of(item.name)
         value = node.value or (item.name if is_choice else "")
         if item in visible.front and node.role != "slider" and visible.shows(value, node.box):
-            if label and (name := _anchor(visible, label, item)):
+            if label and (name := anchor(visible, label, item)):
                 yield f'What is in the "{name}" field?', value
             elif len(fields) == 1 and node.role == "textbox":
                 yield "What is in the text field?", value
@@ -73,7 +74,7 @@ def _pairs(visible: VisibleTree) -> _Found:
             continue
         is_value = _has_digit(value.name) or label.name.endswith(":")
         if is_value and value.name.strip(":") == value.name and _stand_alone(label, value, visible):
-            name = _anchor(visible, label)
+            name = anchor(visible, label)
             if name and visible.shows_name(value):
                 yield f'What is given for "{name}"?', value.name
 
@@ -96,35 +97,18 @@ def _stand_alone(label: VisibleNode, value: VisibleNode, visible: VisibleTree) -
 
 
 def _cells(visible: VisibleTree) -> _Found:
-    headers = [item for item in visible.front if item.node.role == "columnheader"]
-    columns = [(header, name) for header in headers if (name := _anchor(visible, header))]
-    cells = [
-        item for item in visible.front if item.node.role in ("cell", "gridcell", "rowheader") and item.name
-    ]
-    for _, grouped in itertools.groupby(cells, lambda cell: (cell.parents[-1:], round(cell.node.box.y1))):
-        first, *others = grouped
-        row = _anchor(visible, first)
-        for cell in others if row else ():
-            box = cell.node.box
-            above = [
-                name
-                for header, name in columns
-                if shared_width(header.node.box, box) > 0.6 * box.width and header.node.box.y2 <= box.y1 + 1
-            ]
-            if len(above) == 1 and not cell.node.children and visible.shows_name(cell):
-                yield f'What is the "{above[0]}" in the row of "{row}"?', cell.name
+    return ((f"What is the {words}?", cell.name) for words, cell in named_cells(visible))
 
 
 def _neighbours(visible: VisibleTree) -> _Found:
-    entries = [item for item in visible.front if item.node.role in _ENTRIES]
-    for one, following in itertools.pairwise(entries):
-        a, b = one.node.box, following.node.box
-        is_right = level(a, b) and -1 <= b.x1 - a.x2 <= a.height
-        is_below = shared_width(a, b) > 0.8 * a.width and -1 <= b.y1 - a.y2 <= 0.5 * a.height
-        is_next = one.parents[-1:] == following.parents[-1:] and (is_right or is_below)
-        if is_next and visible.shows_name(following) and (name := _anchor(visible, one)):
-            side = "to the right of" if is_right else "below"
-            yield f'Which {_ENTRIES[following.node.role]} is directly {side} "{name}"?', following.name
+    for words, item in neighbours(visible, [item for item in visible.front if item.node.role in _ENTRIES]):
+        yield f"Which {_ENTRIES[item.node.role]} is {words}?", item.name
+
+
+def _states(visible: VisibleTree) -> _Found:
+    for word, item in singled_out(visible):
+        if visible.shows_name(label := visible.label_of(item) or item):
+            yield f"Which {NOUNS[item.node.role]} is {word}?", label.name
 
 
 def _has_digit(text: str) -> bool:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -30,10 +31,16 @@ _ALWAYS_WORDED = TEXTS | {"menuitem", "tab", "option"}
 _LIKENESS = 85  # OCR only has to confirm the tree's text, so it may be inexact
 _LEAST_AGREEMENT = 0.5
 _UNREAD_LETTER = re.compile(r"[\u0400-\u1dff\uac00-\ud7af]")  # from Cyrillic to the scripts of Asia; Hangul
+_LONGEST_NAME = 48
 _SLACK = 3  # pixels
 _OVERLAP = 0.2  # of an item's area; a smaller overlap is only a neighbour's edge
 _SMALLEST_ICON = 8  # pixels
 _FAINTEST_ICON = 48  # levels, from its darkest to its lightest
+
+
+def is_quotable(name: str) -> bool:
+    """Whether `name` can stand between quotes in a question."""
+    return 0 < len(name) <= _LONGEST_NAME and name.isprintable() and not re.search('["“”•]', name)
 
 
 @lru_cache(maxsize=2**14)
@@ -55,6 +62,11 @@ class VisibleNode:
     def bare_name(self) -> str:
         """Without the colon, star or dots that follow a label."""
         return self.name.rstrip(" :*.…")
+
+    @property
+    def is_container(self) -> bool:
+        """Whether its name is only that of its children, as a cell's is of the link in it."""
+        return any(child.name for child in self.node.children)
 
     def is_related(self, other: VisibleNode) -> bool:
         return self is other or self in other.parents or other in self.parents
@@ -82,11 +94,25 @@ class VisibleTree:
         return found >= _LEAST_AGREEMENT * len(worded)
 
     @cached_property
+    def has_content(self) -> bool:
+        """False for a canvas, a game or a remote desktop, whose tree has only a window and a title."""
+        frames = ("window", "dialog", "document", "img")
+        return any(n.role not in frames and (n.name or n.value or n.states) for n in self.tree.walk())
+
+    @property
+    def is_usable(self) -> bool:
+        return self.has_content and self.agrees
+
+    @cached_property
     def front(self) -> list[VisibleNode]:
         """The usable items: with a dialog open, only its own. Empty if the tree does not match the pixels."""
         dialogs = [item for item in self.items if item.node.role in DIALOGS]
         inside = [item for item in self.items if not dialogs or item.is_related(dialogs[-1])]
         return inside if self.agrees else []
+
+    def inside(self, holder: VisibleNode) -> list[VisibleNode]:
+        start = self.items.index(holder) + 1
+        return list(takewhile(lambda item: holder in item.parents, self.items[start:]))
 
     def text_in(self, box: Box) -> str:
         x1, y1, x2, y2 = box.grown(_SLACK)
