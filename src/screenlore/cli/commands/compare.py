@@ -36,7 +36,7 @@ def command(
 ) -> int:
     """Score models on one suite, name a winner, and say whether its lead is more than noise.
 
-    Example: screenlore compare examples/suite builtin tree
+    Example: screenlore compare examples/suite auto builtin
     """
     from screenlore.evals.evaluate import compare
 
