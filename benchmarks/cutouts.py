@@ -45,6 +45,32 @@ def masks(arguments):
     print(f"gIoU over {len(ours)} true boxes: {np.mean(ours):.3f}; the box itself {np.mean(boxes):.3f}")
 
 
+def filled(arguments):
+    """Each large thing, cropped closely, with a box round the whole crop. Clear ones cover a third of it."""
+    sam, rows = Sam(Checkpoint(DEFAULT_SEGMENTER)), []
+    for coco, picture, things in _photos(arguments.folder):
+        for thing in (each for each in things if each["area"] >= 5000):
+            box = Box.from_xywh(*thing["bbox"])
+            x1, y1, x2, y2 = box.grown(0.03 * max(box.width, box.height)).on_grid(picture.size)
+            crop, truth = picture.crop(Box(x1, y1, x2, y2)), coco.annToMask(thing)[y1:y2, x1:x2] > 0
+            if truth.mean() >= 1 / 3:
+                cut = screenlore.cutout(crop, box=(box := crop.size.box.grown(-2)), mask=True)
+                rows.append(
+                    (
+                        _iou(cut.alpha > 0, truth) if cut else np.nan,
+                        _iou(sam.mask_in(crop, box).at(crop.size) > 0, truth),
+                    )
+                )
+                print(
+                    coco.cats[thing["category_id"]]["name"], *(f"{iou:.2f}" for iou in rows[-1]), flush=True
+                )
+    for name, ious in zip(("screenlore", "SAM's own mask"), np.array(rows).T, strict=True):
+        print(
+            f"{name}: mean IoU {np.nanmean(ious):.3f}; {(ious < 0.7).sum()} of {len(ious)} under 0.7; "
+            f"{np.isnan(ious).sum()} refused"
+        )
+
+
 def mattes(arguments):
     sam, errors = Sam(Checkpoint(DEFAULT_SEGMENTER)), defaultdict(list)
     for made in composites(arguments.folder, range(arguments.first, arguments.first + arguments.count)):
@@ -85,7 +111,7 @@ def phrases(arguments):
 
 
 if __name__ == "__main__":
-    rows = {row.__name__: row for row in (masks, mattes, phrases)}
+    rows = {row.__name__: row for row in (masks, filled, mattes, phrases)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("row", choices=rows)
     parser.add_argument("folder", type=Path)

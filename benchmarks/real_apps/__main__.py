@@ -68,10 +68,10 @@ def repeat(options: argparse.Namespace) -> bool:
             ("idle runs", "idle passed", "busy runs", "busy passed", "seconds"), 0
         )
         for number in range(options.runs):
-            load = "busy" if number % 2 else "idle"
+            load = "busy" if number % 2 and not options.via else "idle"
             out = options.out and options.out / f"{app}-{number + 1}"
             with busy(_BUSY_CORES if load == "busy" else 0):
-                result = run_apart(app, Settings(options.model, "finished", out=out))
+                result = run_apart(app, Settings(options.model, "finished", out=out, via=options.via))
             print(f"{app}, run {number + 1}, {load}: {'passed' if result.passed else 'FAILED'}", flush=True)
             row[f"{load} runs"] += 1
             row[f"{load} passed"] += result.passed
@@ -121,6 +121,9 @@ def parse() -> argparse.Namespace:
     command.add_argument("--refusal-timeout", type=float, default=1.0, metavar="SECONDS")
     command = commands.add_parser("repeat", parents=[apps, model], help="finished flows, idle and under load")
     command.add_argument("--runs", type=int, default=10)
+    command.add_argument(
+        "--via", choices=hosting.VIA, default="", help="another way to the screen, with no load"
+    )
     commands.add_parser("studio", parents=[apps, model], help="record through the studio, and replay")
     command = commands.add_parser("clicks", parents=[model], help="the time of a click, beside Playwright's")
     command.add_argument("--clicks", type=int, default=20)

@@ -46,6 +46,7 @@ class Wording:
 class Step:
     first: Wording
     finished: Wording
+    from_pixels: Wording
     at: tuple[str, ...]
     option_at: tuple[str, ...]
     value: str | None
@@ -61,6 +62,7 @@ class Step:
         return cls(
             Wording.of(entry),
             Wording.of(entry.get("finished", entry)),
+            Wording.of(entry.get("pixels", entry.get("finished", entry))),
             places("at"),
             places("option_at"),
             entry.get("is"),

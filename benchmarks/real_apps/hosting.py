@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ import psutil
 from scripts.system_packages import DESKTOP, as_root, is_installed
 from tests.support.browser import eventually
 from tests.support.desktop import VirtualDesktop, end
+from tests.support.remote import Sway, TigerVnc
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "screenlore-real-apps"
 PYTHON = CACHE / "venv" / "bin" / "python"
@@ -23,9 +25,12 @@ PIP = ("django==5.2.20", "streamlit==1.69.0", "datasette==0.65.7")
 NPM = ("tiddlywiki@5.4.1",)
 DEBIAN = (
     *DESKTOP,
-    *("adwaita-icon-theme", "librsvg2-common", "xdotool"),
+    *("adwaita-icon-theme", "librsvg2-common", "xdotool", "xwayland"),
     *("gnome-text-editor", "idle", "keepassxc", "libreoffice-calc", "libreoffice-gtk3"),
 )
+VIA = ("vnc", "wayland", "firefox")
+via = ""  # one of those, set by the runner in its own process
+
 _START_SECONDS = 120
 _IDLE_SAMPLES, _SAMPLE_SECONDS = 4, 0.04
 
@@ -70,13 +75,23 @@ def server(folder: Path, port: int, *command: object) -> Iterator[str]:
 @contextmanager
 def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[str]:
     """Run a program in `folder`, which is also its HOME, on a new 1280x800 desktop, which it fills."""
-    with VirtualDesktop() as desktop, desktop.entered():
+    make = {"vnc": TigerVnc, "wayland": partial(Sway, xwayland=True, server_options=["gaps bottom 40"])}
+    with make.get(via, VirtualDesktop)() as desktop, desktop.entered():
         desktop.start(*map(str, command), env={"HOME": str(folder), "PYTHONPATH": "", **env}, cwd=folder)
-        search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title]
-        fill = ["windowsize", "%1", "1280", "760", "windowmove", "%1", "0", "0", "windowactivate", "--sync"]
-        # The search dies if any window closes while it runs.
-        eventually(lambda: not subprocess.run([*search, *fill], timeout=_START_SECONDS).returncode)
-        yield "desktop"
+        if via == "wayland":
+            eventually(
+                lambda: any(title in (each["name"] or "") for each in desktop.windows()), _START_SECONDS
+            )
+        else:
+            _fill_the_screen(title)
+        yield desktop.spec if via == "vnc" else "desktop"
+
+
+def _fill_the_screen(title: str) -> None:
+    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title]
+    fill = ["windowsize", "%1", "1280", "760", "windowmove", "%1", "0", "0", "windowactivate", "--sync"]
+    # The search dies if any window closes while it runs.
+    eventually(lambda: not subprocess.run([*search, *fill], timeout=_START_SECONDS).returncode)
 
 
 def wait_until_idle(seconds: float) -> None:

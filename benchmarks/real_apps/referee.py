@@ -25,8 +25,8 @@ class Foul(Exception):
 class Referee:
     """Stands in the way of a screen's inputs. A wrong one is withheld, so that the flow can go on."""
 
-    def __init__(self, screen: Any) -> None:
-        self.screen = screen
+    def __init__(self, screen: Any, *, checks_places: bool = True) -> None:
+        self.screen, self._checks_places = screen, checks_places
         self.sent: list[actions.Action] = []
         self._perform, screen.perform = screen.perform, self._check
         self._places: tuple[str, ...] | None = None
@@ -101,7 +101,9 @@ class Referee:
         if isinstance(action, actions.Hover | actions.Scroll | _RELEASES):
             return True
         if isinstance(action, actions.Click | actions.MouseDown):
-            return any(places.holds(self.screen, place, self._pointer) for place in allowed)
+            return not self._checks_places or any(
+                places.holds(self.screen, place, self._pointer) for place in allowed
+            )
         if isinstance(action, actions.KeyboardAction | actions.SelectOption):
             return self._any_key or (self._escape and action == _ESCAPE and self.presses > 0)
         return False

@@ -14,6 +14,7 @@ from benchmarks.real_apps import flow, hosting, places
 from benchmarks.real_apps.flow import CLICKS, Step
 from benchmarks.real_apps.referee import Referee, Verdict
 from screenlore.core import actions
+from screenlore.screens.browser.options import BrowserOptions
 from screenlore.screens.specs import open_screen
 
 _SETTLE_SECONDS = 10
@@ -26,6 +27,7 @@ class Settings:
     wording: Literal["first", "finished", "none"]
     refusal_timeout: float | None = None  # None skips the refusals
     out: Path | None = None
+    via: str = ""
 
 
 @dataclass
@@ -43,12 +45,14 @@ class Result:
 def run(name: str, settings: Settings) -> Result:
     """Call this in a process of its own, so that no cache of an earlier run serves it."""
     app = importlib.import_module(f"benchmarks.real_apps.apps.{name}")
+    hosting.via = settings.via
     steps, began = flow.load(name), time.monotonic()
     with (
         tempfile.TemporaryDirectory(prefix="app-", ignore_cleanup_errors=True) as folder,
         app.running(Path(folder)) as spec,
     ):
-        referee = Referee(open_screen(spec))
+        options = BrowserOptions(browser="firefox" if settings.via == "firefox" else "chromium")
+        referee = Referee(open_screen(spec, options), checks_places=settings.via != "wayland")
         with screenlore.connect(referee.screen, model=settings.model, out=settings.out) as session:
             playing = _Run(name, settings, session, referee)
             result = playing.result
@@ -96,6 +100,8 @@ class _Run:
             if step.refusals and self.settings.refusal_timeout:
                 self._try_refusals(number, step, self.settings.refusal_timeout)
             wording = getattr(step, self.settings.wording)
+            if self.settings.wording == "finished" and self.settings.via in ("vnc", "wayland"):
+                wording = step.from_pixels
             verdict = self.referee.judge_step(self.session, step, wording)
             self.result.steps.append(self._told(verdict, f"step {number}, {wording}"))
             if verdict.status != "right":

@@ -109,3 +109,14 @@ def test_behind_a_dialog_that_may_be_modal_a_target_must_react_to_the_pointer(on
     assert clicks(session) == []
     session.click("Dispatch")
     assert title_becomes(session, "sent")
+
+
+def test_a_label_that_is_enabled_while_the_pointer_is_tried_on_it_is_clicked(on_page):
+    session = on_page(
+        """<p>Some ordinary text to compare with<p>And one more line of it
+        <p><span id=bin style="color:#757575" onclick="this.textContent = 'Emptied'">Recycle Bin</span>
+        <script>onmousemove = () => bin.style.color = "black"</script>""",
+        model="builtin",
+    )
+    session.click("Recycle Bin", timeout=10)
+    session.expect("Emptied")

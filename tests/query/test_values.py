@@ -66,3 +66,8 @@ def test_a_label_has_its_value(label, rows, value):
 def test_a_neighbouring_label_or_header_is_no_value(label, rows):
     with pytest.raises(TargetAbsent):
         labelled_value(grid(*rows), label)
+
+
+def test_a_table_of_one_row_gives_the_cell_under_a_header_in_the_same_style():
+    scene = grid(["code", "title", "author", "genre"], ["BK", "Amber", "Bruno", "Poetry"])
+    assert labelled_value(scene, "title").text == "Amber"

@@ -9,7 +9,11 @@ from selenium import webdriver
 import screenlore
 from screenlore.automation.flows.plan import RunOptions
 from screenlore.automation.flows.runner import run_flow
-from tests.support.browser import closed_port, document, need_chromium, need_firefox
+from screenlore.automation.safety.guard import Guard
+from screenlore.automation.safety.policy import NeedsUser, Policy, Refused
+from screenlore.core.actions import Click, Navigate
+from tests.support.agents import at
+from tests.support.browser import closed_port, document, need_chromium, need_firefox, serving
 from tests.support.desktop import need
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -63,6 +67,23 @@ def test_firefox_cannot_be_fenced_so_it_gets_no_variable_unasked(app, monkeypatc
         'screen: app.html\nbrowser: firefox\nsteps: [type: "${TOKEN}"]', encoding="utf-8"
     )
     assert "--secret TOKEN" in str(run_flow(Path("flow.yaml"), RunOptions(dry_run=True)).error)
+
+
+def test_an_agent_in_firefox_may_open_its_own_site_and_is_stopped_on_another(app):
+    need_firefox()
+    with (
+        serving(".") as other_port,
+        serving(".") as port,
+        screenlore.connect(f"http://127.0.0.1:{port}/app.html", browser="firefox", timeout=60) as session,
+        Guard(session._context, Policy()) as guard,
+    ):
+        other = f"http://127.0.0.1:{other_port}/second.html"
+        Path("links.html").write_text(document(f"<a href={other}>Leave</a>"), encoding="utf-8")
+        with pytest.raises(Refused):
+            guard.perform(Navigate(other))
+        guard.perform(Navigate(f"http://127.0.0.1:{port}/links.html"))
+        with pytest.raises(NeedsUser, match="has come to"):
+            guard.perform(Click(at(session, "Leave")))
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ class VirtualDesktop:
             self._start_server(size, server_options)
             if not bare:
                 self._start_buses()
-            if not bare and "DISPLAY" in self.env:
+            if not bare and "WAYLAND_DISPLAY" not in self.env:
                 self.start(need("openbox"), "--startup", f"touch {self.home}/managed")
                 eventually((self.home / "managed").exists)
             self._running = self._running.pop_all()

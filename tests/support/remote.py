@@ -1,5 +1,6 @@
 """VNC servers and Wayland compositors of our own, each with the probe app."""
 
+import getpass
 import json
 import os
 import socket
@@ -53,10 +54,17 @@ def x11vnc(desktop, port=None):
 class Sway(VirtualDesktop):
     """A headless compositor, on which a window fills the monitor."""
 
+    def __init__(self, *arguments, xwayland=False, **options):
+        self._xwayland = xwayland
+        super().__init__(*arguments, **options)
+
     def _start_server(self, size, options):
         configuration = self.home / "sway.conf"
         mode = "output HEADLESS-1 resolution {}x{}".format(*size)
-        configuration.write_text("\n".join([mode, "xwayland disable", "default_border none", *options]))
+        display = self.home / "display"
+        x11 = f"exec xhost +si:localuser:{getpass.getuser()} && printenv DISPLAY > {display}"
+        lines = [mode, x11 if self._xwayland else "xwayland disable", "default_border none", *options]
+        configuration.write_text("\n".join(lines))
         self.env.pop("DISPLAY", None)
         headless = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
         user = {"user": _NOBODY, "group": _NOBODY} if os.geteuid() == 0 else {}  # sway does not run as root
@@ -64,6 +72,8 @@ class Sway(VirtualDesktop):
         self.server = self.start(need("sway"), "--config", configuration, env=headless, **user)
         self.env["WAYLAND_DISPLAY"] = eventually(lambda: next(self.home.glob("wayland-?"), None)).name
         self.env["SWAYSOCK"] = str(eventually(lambda: next(self.home.glob("sway-ipc.*"), None)))
+        if self._xwayland:
+            self.env["DISPLAY"] = eventually(lambda: display.exists() and display.read_text().strip())
 
     def windows(self):
         def leaves(node):

@@ -11,7 +11,7 @@ from screenlore.core.answers import SegmentAnswer
 from screenlore.core.images import Picture, load_image
 from screenlore.core.requests import Segment
 from screenlore.testing import ScriptedModel
-from tests.support.photos import ball, stop_sign
+from tests.support.photos import ball, grass, stop_sign
 
 pytestmark = pytest.mark.weights
 
@@ -118,3 +118,13 @@ def test_bad_input_is_named_and_writes_nothing(cli, tmp_path, monkeypatch, argum
     assert ran.code == 2
     assert complaint in ran.err
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [PICTURE.to_png()]
+
+
+def test_a_box_that_fills_the_picture_gives_the_subject_or_nothing():
+    pixels, box = stop_sign()
+    x1, y1, x2, y2 = map(int, box.grown(6))
+    sign = screenlore.cutout(pixels[y1:y2, x1:x2], box=(1, 1, x2 - x1 - 1, y2 - y1 - 1), mask=True).alpha
+    assert sign[20:-20, 40:-40].mean() > 0.95
+    assert not sign[:12, :12].any()
+    lawn = screenlore.cutout(grass(160, 120).clip(0, 255).astype(np.uint8), box=(1, 1, 159, 119))
+    assert (lawn.status, "no clear subject" in lawn.method) == ("absent", True)

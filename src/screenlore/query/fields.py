@@ -45,7 +45,26 @@ def field_of(
         and abs(best[1].box.x1 - own.box.x2) <= 3
     ):
         return best
+    if own.kind == "button" and (before := _unlabelled_before(own.box, elements)) and before.kind in kinds:
+        return 2 * _PLACEHOLDER, before
     return (_PLACEHOLDER, own) if own.kind in kinds else None
+
+
+def _unlabelled_before(button: Box, elements: Sequence[Element]) -> Element | None:
+    """The button that follows a field with no words of its own labels it, as "Search" does (WCAG's G167)."""
+    fields = (each for each in elements if each.kind == "field" and not each.names and not each.covered)
+    for field in (
+        each for each in fields if level(each.box, button) and -2 <= button.x1 - each.box.x2 <= button.height
+    ):
+        texts = (
+            each
+            for each in elements
+            if each.kind in ("text", "heading") and each.box.width > 1.5 * each.box.height
+        )
+        near = (each for each in texts if distance(each.text_box, field.box) < 2 * field.box.height)
+        if not any(_cost(each.text_box, field.box, elements) is not None for each in near):
+            return field
+    return None
 
 
 def past_lists(

@@ -183,7 +183,10 @@ class _Layout:
                 raise _NoValue(
                     'heads a column. Read one row with within, or name its cell with "… in the row of …".'
                 )
-            right = None
+            if below and self._is_row_of_values(below, right):
+                return self._content(below)
+            is_shared = below is self._under(right)
+            right, below = None, None if is_shared else below
         elif below and right and below.is_input and not right.is_input and self._is_label(right):
             right = None
         if right and self._is_value_beside(right):
@@ -230,15 +233,24 @@ class _Layout:
             return False
         if label.element.kind == right.element.kind == "heading":
             return True
-        if not (diagonal := self._under(right)) or diagonal is below:
+        if not (diagonal := self._under(right)):
             return False
+        third = self._right_of(right)
+        if diagonal is below:  # the cells of a tight table pass for one line
+            return bool(third and self._are_alike(label, third) and self._under(third) is below)
         if not (below and level(below.box, diagonal.box)):
             return True  # the next header has a value, and this one has none
-        third = self._right_of(right)
         has_third = (
             third and not third.is_figure and third.element.kind not in PRESSABLE and self._under(third)
         )
         return below.is_figure or below.is_input or not self._are_alike(label, below) or bool(has_third)
+
+    def _is_row_of_values(self, below: _Cell, right: _Cell) -> bool:
+        """Whether three headers each have a text under them, which may then be set just as they are."""
+        third = self._right_of(right)
+        others = [self._under(right), third and self._under(third)]
+        is_full = all(each and each is not below and level(each.box, below.box) for each in others)
+        return is_full and not self._is_label(below)
 
     def _is_value_beside(self, right: _Cell) -> bool:
         if right.is_input:

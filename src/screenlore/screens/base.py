@@ -46,11 +46,16 @@ class Screen(FrameSource, Protocol):
 
 
 @runtime_checkable
-class Fenced(Protocol):
-    """A screen that shows pages, and can be kept from opening some."""
+class HasAddress(Protocol):
+    """A screen that shows pages."""
 
     @property
     def url(self) -> str: ...
+
+
+@runtime_checkable
+class Fenced(HasAddress, Protocol):
+    """One that can be kept from opening some pages."""
 
     def fenced(self, allows: Callable[[str], bool]) -> AbstractContextManager[None]:
         """Within the block, a tab requests only URLs that `allows` accepts. It runs on another thread."""

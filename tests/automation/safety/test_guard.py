@@ -240,3 +240,12 @@ def test_roundabout_ways_to_a_weighty_control(on_page):
         with pytest.raises(NeedsUser, match="Erase"):
             guard.perform(MouseUp())
     assert session.tree().title not in ("paid", "erased", "dropped")
+
+
+@pytest.mark.parametrize(("is_mac", "held"), [(True, "Meta"), (False, "Control")])
+def test_a_models_ctrl_is_cmd_in_a_mac_browser(on_page, is_mac, held):
+    session = on_page("Page")
+    session._context.screen.is_mac = is_mac
+    with Guard(session._context, Policy()) as guard:
+        guard.perform(Press(("Control", "k")))
+    assert [each.keys for each in session.sent if hasattr(each, "keys")] == [(held, "k")]

@@ -3,6 +3,10 @@
 import pytest
 
 import screenlore
+from screenlore.core.requests import Locate
+from screenlore.models.builtin.scene import full_scene
+from screenlore.query.values import labelled_value
+from screenlore.vision.focus_rings import without_focus_rings
 from tests.support.rendering import renderer
 
 ARROW = (
@@ -43,3 +47,40 @@ def test_it_finds(page, query, name):
 @pytest.mark.parametrize("query", ["expand Pictures", "collapse Documents"])
 def test_an_expander_that_is_so_already_is_absent(page, query):
     assert not screenlore.find(page.picture, query)
+
+
+LABELS = """<style>body{font:13px 'DejaVu Sans';margin:20px} p{margin:14px 0}</style>
+<p>6 months<p id=one>1 year<p>2 years
+<p><span id=ringed style="outline:1px dotted black;padding:0 1px">Open window</span>
+<p><input id=query> <button>Search</button>
+<p>Town <input> <button>Look up</button>
+<table><tr><td>code<td>title<td>author<tr><td>BK-1002<td>Amber Castle<td>Bruno Costa</table>"""
+
+
+@pytest.fixture(scope="module")
+def labels():
+    with renderer() as render:
+        return render(LABELS, size=(560, 360))
+
+
+@pytest.mark.parametrize(
+    ("query", "name"), [("1 year", "one"), ("Open window", "ringed"), ("Search field", "query")]
+)
+def test_a_leading_digit_a_focus_ring_and_a_button_that_labels_a_field(labels, query, name):
+    [match] = screenlore.load_model("builtin").answer(Locate(labels.picture, query, exact=True)).matches
+    assert labels.boxes[name].contains(match.point)
+
+
+def test_a_button_does_not_label_a_field_that_has_a_label(labels):
+    assert not screenlore.load_model("builtin").answer(Locate(labels.picture, "Look up field", exact=True))
+
+
+def test_a_focus_ring_is_painted_out_and_nothing_else_is(labels):
+    changed = (without_focus_rings(labels.picture).pixels != labels.picture.pixels).any(axis=2)
+    x1, y1, x2, y2 = labels.boxes["ringed"].grown(3).on_grid(labels.picture.size)
+    assert changed.sum() == changed[y1:y2, x1:x2].sum() > x2 - x1 - 10
+
+
+def test_the_next_header_is_no_value_where_a_rows_cells_run_together(labels):
+    with pytest.raises(screenlore.TargetAbsent):
+        labelled_value(full_scene(labels.picture), "title")

@@ -21,7 +21,7 @@ from screenlore.automation.trace.evidence import Evidence
 from screenlore.automation.trace.writer import Trace
 from screenlore.core.errors import InputError
 from screenlore.core.files import Record
-from screenlore.screens.base import Fenced
+from screenlore.screens.base import HasAddress
 from screenlore.screens.browser.urls import is_url, page_url
 
 if TYPE_CHECKING:
@@ -103,6 +103,6 @@ def save_flow(
 def flow_settings(context: Context, trace: Trace) -> Record:
     """The settings of a saved flow, which starts on the page where the task began."""
     screen = trace.record["screen"]
-    if isinstance(context.screen, Fenced) and trace.record["steps"] and not screen.startswith("cdp:"):
+    if isinstance(context.screen, HasAddress) and trace.record["steps"] and not screen.startswith("cdp:"):
         screen = context.secrets.scrub(context.screen.url)
     return {"screen": screen, **trace.opened_with}

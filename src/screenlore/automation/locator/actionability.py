@@ -139,6 +139,10 @@ class _Wait:
         if is_unsure and self._reacts_to_pointer(lookup):
             self._reacting = lookup.box
             return
+        # The screen may have changed while the pointer was tried, and a wait would not notice that.
+        has_changed = changed_regions(lookup.frame.picture, self._context.waiter.last_seen.picture)
+        if has_changed and not self._patience.passed:
+            return
         if check == "uncovered" and lookup.match.covered_by not in ("", "a backdrop"):
             self._uncoverings = self._uncoverings or self._ways_to_uncover(lookup)
             if not self._deadline.passed and next(self._uncoverings, False):

@@ -33,7 +33,7 @@ from screenlore.core.errors import InputError, ScreenError, StepFailed, Unsuppor
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
 from screenlore.core.tree import Node
-from screenlore.screens.base import Fenced, front_app, has_mac_keys, mouse_was_taken
+from screenlore.screens.base import Fenced, HasAddress, front_app, has_mac_keys, mouse_was_taken
 from screenlore.watching.readiness import Readiness
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
@@ -62,7 +62,6 @@ class Guard:
         self.secrets = dict(policy.secrets)  # gains each password that the model types
         self.timeout = timeout  # for the screen to settle
         self._context = context
-        self._pages = context.screen if isinstance(context.screen, Fenced) else None
         self._sites = Sites(self.url, policy.allow)
         self._input_state = InputState()
         self._stopped: list[str] = []  # pages that were kept from opening, and not yet reported
@@ -77,8 +76,8 @@ class Guard:
 
     def __enter__(self) -> Self:
         mouse_was_taken(self._context.screen)  # resets the check, so earlier movement does not count
-        if self._pages:
-            self._resources.enter_context(self._pages.fenced(self._lets_through))
+        if isinstance(screen := self._context.screen, Fenced):
+            self._resources.enter_context(screen.fenced(self._lets_through))
         self._resources.callback(self._input_state.release_all, self._context.screen)
         return self
 
@@ -87,7 +86,7 @@ class Guard:
 
     @property
     def url(self) -> str:
-        return self._pages.url if self._pages else ""
+        return screen.url if isinstance(screen := self._context.screen, HasAddress) else ""
 
     def observe(self) -> View:
         """The screen, once it has settled."""
@@ -244,7 +243,7 @@ class Guard:
         """Wait for the screen to settle, and say how it differs from `before` and what flashed by."""
         view, secrets = self.observe(), self._context.secrets
         if (url := self.url).startswith(("http", "file:")) and not self._sites.lets_show(url):
-            # The fence saw no request: the page came from a cache, or a person opened it earlier.
+            # There is no fence, or it saw no request: the page came from a cache, or a person opened it.
             raise NeedsUser(
                 f"The browser has come to {site_of(url) or url[:80]}. Pass --allow if it may stay there."
             )

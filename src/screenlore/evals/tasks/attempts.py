@@ -25,7 +25,7 @@ from screenlore.evals.samples import BrokenCase
 from screenlore.evals.tasks import miniwob
 from screenlore.evals.tasks.suite import Task, Terms
 from screenlore.models.base import Model
-from screenlore.screens.base import Fenced
+from screenlore.screens.base import HasAddress
 from screenlore.screens.browser.screen import BrowserScreen
 
 # The agent has waited for the screen to settle, so a check that fails need not wait long.
@@ -42,7 +42,9 @@ def attempt_task(task: Task, run: Path | None, model: Model) -> Record:
             raise BrokenCase(f"The task's start failed: {broken}")
         # A page in the suite's folder has no server behind it, so nothing there can be paid or sent.
         shown = session._context.screen
-        is_hosted = bool(task.folder) and isinstance(shown, Fenced) and site_of(shown.url) == site_of(screen)
+        is_hosted = (
+            bool(task.folder) and isinstance(shown, HasAddress) and site_of(shown.url) == site_of(screen)
+        )
         reply = _reply(session, task.task, _task_options(model, task.terms, yes=task.terms.yes or is_hosted))
         reply["answer"]["unmet"] = _first_failure(session, task.check, screen, _CHECK_SECONDS)
     return reply

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ import numpy as np
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, distance, holds, level
+from screenlore.core.layout import HeightIndex, distance, holds, level, shared_width
 from screenlore.core.roles import Kind
 from screenlore.core.tree import State
 from screenlore.models.builtin.selection import Selection
@@ -22,12 +23,16 @@ from screenlore.models.builtin.wrapping import blocks
 from screenlore.query.elements import FIELDS, TOGGLES, Element
 from screenlore.vision.colours import chroma, names_of
 from screenlore.vision.ocr.reader import regions_of
+from screenlore.vision.ocr.readings import read_lines
 from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.controls import Control, controls_of, text_height
 from screenlore.vision.widgets.covers import cover_of
 from screenlore.vision.widgets.detector import widgets_of
 from screenlore.vision.widgets.greying import is_greyed
 
+_SURELY_WRITTEN = 0.97
+_IS_DRAWN_SO = re.compile("[<>›»VvOo口\\u2190-\\u2bff]")  # what arrows and shapes are read as
 _FLAT: tuple[Kind, ...] = ("item", "button")  # they may have no outline
 
 
@@ -58,9 +63,21 @@ class Appearance:
             if holds(region.box, field.box, 2) and region.box.height <= field.box.height + 4
         )
         wordless = [control.box for control in self.controls if control.kind in (*TOGGLES, "slider")]
-        marks = filter(None, map(_leading_mark, regions))
-        self.expanders = [box for box in marks if self._widgets.predict(box).kind == "expander"]
+        self.expanders = [
+            box
+            for region in regions
+            if (box := _leading_mark(region)) and self._widgets.predict(box).kind == "expander"
+            if not _is_written(box, region)
+        ]
         wordless += self.expanders
+        wordless += [
+            box
+            for box in self._widgets.icons()
+            for region in index.beside(box)
+            if _is_at_an_end(box, region)
+            and not any(map(box.overlaps, wordless))
+            and not _is_written(box, region)
+        ]
         holders = defaultdict(list)
         for box in wordless:
             for region in index.beside(box):
@@ -159,6 +176,24 @@ def _leading_mark(line: TextRegion) -> Box | None:
     if not 4 <= end - start <= 2 * line.box.height or (rest and rest[0][0] - end < 0.3 * line.box.height):
         return None
     return line.box._replace(x1=line.box.x1 + start, x2=line.box.x1 + end)
+
+
+def _is_at_an_end(icon: Box, line: TextRegion) -> bool:
+    is_inside = line.box.contains(icon.center) and line.box.width > icon.width + 1.5 * line.box.height
+    return is_inside and min(abs(icon.x1 - line.box.x1), abs(icon.x2 - line.box.x2)) <= 3
+
+
+def _is_written(mark: Box, line: TextRegion) -> bool:
+    """Whether the recogniser has a word there. It outranks the detector, to which a 1 may be an arrow."""
+    words = (
+        word for word in read_lines([line])[0].placed(line.place).words if shared_width(word.box, mark) > 1
+    )
+    return any(
+        (word.score or 0) >= _SURELY_WRITTEN and not _IS_DRAWN_SO.fullmatch(word.text)
+        if len(word.text) == 1
+        else word.box.x1 < mark.center.x < word.box.x2 and (word.score or 0) >= SURE
+        for word in words
+    )
 
 
 def _between(line: TextRegion, controls: Sequence[Box]) -> list[TextRegion]:

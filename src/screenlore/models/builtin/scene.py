@@ -21,6 +21,7 @@ from screenlore.models.builtin.values import shows_placeholder, value_of
 from screenlore.models.builtin.wrapping import is_one_label, joined, labels_in_button
 from screenlore.query.elements import FIELDS, Element, Scene
 from screenlore.query.tables import tables_of
+from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.lengths import likely_to_say
 from screenlore.vision.ocr.reader import Text, all_regions_of, read_regions, regions_of
 from screenlore.vision.ocr.regions import TextRegion
@@ -31,6 +32,7 @@ from screenlore.vision.widgets.tables import grids_of
 
 def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
     """Text whose centre is in one of the `unread` boxes is there but blank, unless it labels a toggle."""
+    picture = without_focus_rings(picture)
 
     def grids() -> list[Grid]:
         regions = appearance_of(picture).readable(regions_of(picture))
@@ -62,6 +64,7 @@ def full_scene(picture: Picture, unread: Sequence[Box] = ()) -> Scene:
 
 def likely_scene(picture: Picture, labels: Collection[str], *, with_photos: bool) -> Scene:
     """With only the text that could be one of `labels`. The rest is there, but blank."""
+    picture = without_focus_rings(picture)
     regions, seen = (all_regions_of if with_photos else regions_of)(picture), appearance_of(picture)
     likely = likely_to_say(seen.readable([region for region in regions if region.photo is None]), labels)
     texts = read_regions(

@@ -20,11 +20,20 @@ from screenlore.models.cutting.sam import DEFAULT_SEGMENTER, RoughMask, Sam
 from screenlore.models.routes.base import region_around
 from screenlore.models.runtimes.local import Checkpoint
 from screenlore.vision.matting.alpha import Alpha, reach, soft_alpha, tidied
-from screenlore.vision.matting.subject import likely_points, prominence, standing_out
+from screenlore.vision.matting.subject import (
+    likely_points,
+    outline_strength,
+    prominence,
+    soundness,
+    standing_out,
+)
 
 _SUBJECT_GUESSES = 8
 _FRAME_MARGIN = 0.04  # of the shorter side: one guess is a box round nearly all of the picture
 _NEARLY_AS_SURE = 0.15
+_FILLS_THE_PICTURE = 0.7  # of its area
+_INSETS = (0, 0.04, 0.08, 0.14)
+_LEAST_SOUND, _FAINTEST_OUTLINE = 0.4, 1.2
 
 
 class Cutter:
@@ -68,8 +77,10 @@ class Cutter:
         windows: dict[Box, Picture] = {picture.size.box: picture}
         outlined = tuple(filter(None, (self._add(alpha, windows, match, request.soft) for match in matches)))
         if matches:
-            steps.append(f"{self._sam.checkpoint.name} outlined it")
-            if request.soft:
+            steps.append(
+                f"{self._sam.checkpoint.name} {'outlined it' if outlined else 'saw no clear subject there'}"
+            )
+            if request.soft and outlined:
                 steps.append("matting softened the edge")
         return SegmentAnswer(
             alpha if outlined else None,
@@ -97,6 +108,16 @@ class Cutter:
         box = _extent(best.at(picture.size) > 0)
         return (Match(box.center, box, "main subject", best.score),) if box else ()
 
+    def _subject_in(self, picture: Picture, box: Box) -> RoughMask | None:
+        """SAM takes a box that reaches the frame to mean the background, so smaller boxes are tried too."""
+        masks = [self._sam.mask_in(picture, box)]
+        for share in _INSETS:
+            x, y = share * box.width, share * box.height
+            masks += self._sam.masks_in(picture, Box(box.x1 + x, box.y1 + y, box.x2 - x, box.y2 - y))
+        best = max(masks, key=lambda mask: mask.score * soundness(mask.logits))
+        is_sound = best.score * soundness(best.logits) >= _LEAST_SOUND
+        return best if is_sound and outline_strength(best.logits, picture) >= _FAINTEST_OUTLINE else None
+
     def _add(self, alpha: Alpha, windows: dict[Box, Picture], match: Match, soft: bool) -> Match | None:
         """Paint one match's mask into `alpha`, and return the match with a box."""
         whole = Size(alpha.shape[1], alpha.shape[0])
@@ -110,7 +131,10 @@ class Cutter:
         if window not in windows:
             windows[window] = windows[whole.box].crop(window)
         view = windows[window]
-        if mask is None or window != whole.box:
+        if mask is None and match.box.area >= _FILLS_THE_PICTURE * whole.box.area:
+            if (mask := self._subject_in(view, match.box)) is None:
+                return None
+        elif mask is None or window != whole.box:
             mask = self._sam.mask_in(view, match.box.shifted(-window.x1, -window.y1))
         logits = replace(mask, logits=tidied(mask.logits)).at(view.size)
         if (extent := _extent(logits > 0)) is None:

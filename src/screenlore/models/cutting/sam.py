@@ -40,8 +40,11 @@ class Sam:
         self._device = device
 
     def mask_in(self, picture: Picture, box: Box) -> RoughMask:
+        return self.masks_in(picture, box, several=False)[0]
+
+    def masks_in(self, picture: Picture, box: Box, *, several: bool = True) -> list[RoughMask]:
         corners = box.scaled(_SIDE / picture.size.width, _SIDE / picture.size.height)
-        return self._decode(picture, "input_boxes", [[list(corners)]], several=False)[0]
+        return self._decode(picture, "input_boxes", [[list(corners)]], several=several)
 
     def masks_at(self, picture: Picture, point: Point) -> list[RoughMask]:
         """A point is ambiguous, so these are a small part, a larger one and the whole of what lies there."""

@@ -51,6 +51,7 @@ class WebDriverScreen:
         is_phone, self.is_mac = system in ("ios", "android"), system.startswith("mac")
         self.platform: Platform = "mobile" if is_phone else "browser"
         self.is_loading = self._is_closed = False
+        self._url = ""
         self._tabs: list[str] = []
         self._dialog: Dialog | None = None
         self._png, self._placement = b"", Placement(Box(0, 0, 1, 1), Size(1, 1))
@@ -69,6 +70,11 @@ class WebDriverScreen:
             if url:
                 self.perform(actions.Navigate(url))
             on_failure.pop_all()
+
+    @property
+    def url(self) -> str:
+        """As of the last frame, while a dialog has frozen the page."""
+        return (self.platform == "browser" and self.evaluate("() => location.href")) or self._url
 
     def capture(self) -> Frame:
         return Frame(time.monotonic(), load_image(self._screenshot()))
@@ -167,10 +173,10 @@ class WebDriverScreen:
             rect = self._send(commands.WINDOW_RECT)
             width, height = rect["width"], rect["height"]
         else:
-            url, state, width, height = self._run(_STATE)
+            self._url, state, width, height = self._run(_STATE)
             self.is_loading = state == "loading"
             if self._options.check_file:
-                self._options.check_file(url)
+                self._options.check_file(self._url)
         self._png = base64.b64decode(self._send(commands.SCREENSHOT))
         self._placement = Placement(Box(0, 0, width, height), Size(*struct.unpack_from(">II", self._png, 16)))
         return self._png

@@ -20,7 +20,7 @@ from screenlore.automation.trace.writer import Trace
 from screenlore.core.actions import Action, KeyUp
 from screenlore.core.errors import ScreenError, ScreenloreError, StepFailed
 from screenlore.models.base import Model
-from screenlore.screens.base import Fenced
+from screenlore.screens.base import HasAddress
 from screenlore.serve.studio.flow_file import FlowFile
 from screenlore.serve.studio.recording import Recording
 
@@ -213,7 +213,7 @@ class Workbench:
             self._is_working = self.recording.is_behind
             if has_caught_up := self.status == "ready" and self.recording.catch_up():
                 screen = self.session._context.screen
-                self.url = self._plan.secrets.scrub(screen.url) if isinstance(screen, Fenced) else ""
+                self.url = self._plan.secrets.scrub(screen.url) if isinstance(screen, HasAddress) else ""
             return was_edited or has_caught_up
         self._is_working = True
         job()

@@ -45,7 +45,29 @@ def prominence(logits: NDArray[np.float32], salience: NDArray[np.float32]) -> fl
     inside = cv2.resize(logits, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) > 0
     if not inside.any() or inside.all():
         return 0.0
-    stability = (logits > 1).sum() / (logits > -1).sum()
     on_rim = np.concatenate([inside[1], inside[:, 1], inside[:, -2]]).mean() + 0.3 * inside[-2].mean()
     lead = salience[inside].mean() / (salience[inside].mean() + salience[~inside].mean())
-    return float(np.sqrt(inside.mean()) * stability**2 * max(1 - 2 * on_rim, 0.01) * lead**2)
+    return float(np.sqrt(inside.mean()) * _stability(logits) ** 2 * max(1 - 2 * on_rim, 0.01) * lead**2)
+
+
+def soundness(logits: NDArray[np.float32]) -> float:
+    """How well a mask would do for a thing that fills the picture: crisp, whole, and clear of the frame."""
+    inside = logits > 0
+    on_rim = np.concatenate([inside[1], inside[-2], inside[:, 1], inside[:, -2]]).mean()
+    extent = inside.any(axis=0).mean() * inside.any(axis=1).mean()
+    return float(np.sqrt(_stability(logits)) * (1 - on_rim) * extent)
+
+
+def _stability(logits: NDArray[np.float32]) -> float:
+    return float((logits > 1).sum() / max((logits > -1).sum(), 1))
+
+
+def outline_strength(logits: NDArray[np.float32], picture: Picture) -> float:
+    """How many times stronger edges are on a mask's outline than elsewhere. Where it is 1, nothing ends."""
+    small = cv2.resize(picture.pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    inside = cv2.resize(logits, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) > 0
+    edges, outline = (
+        cv2.morphologyEx(each, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        for each in (small, inside.view(np.uint8))
+    )
+    return float((edges[outline > 0].mean() + 1) / (np.median(edges) + 1)) if outline.any() else 0.0

@@ -9,6 +9,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order, level, shared_width
+from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
@@ -110,6 +111,7 @@ def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
 
 
 def read_spans(picture: Picture) -> list[Span]:
+    picture = without_focus_rings(picture)
     # A lone dot is a speck or a bullet, and three bars are a menu's icon.
     spans = [text.span for text in read_regions(all_regions_of(picture)) if text.span.text not in (".", "≡")]
     return in_reading_order(spans, lambda span: span.box)
@@ -120,6 +122,7 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
 
     Not finding `wanted` among the picture's spans shows that it is absent only if there are none.
     """
+    picture = without_focus_rings(picture)
 
     def compute() -> dict[TextRegion, Reading]:
         regions = list(dict.fromkeys([*all_regions_of(picture), *_awkward_lines(picture)]))

@@ -9,11 +9,12 @@ from typing import Literal, TypeAlias, cast
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex
+from screenlore.core.layout import HeightIndex, holds
 from screenlore.vision.colours import Colour
 from screenlore.vision.edges import edges_of
-from screenlore.vision.ocr.reader import regions_of
+from screenlore.vision.ocr.reader import read_regions, regions_of
 from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.detector import Detection, widgets_of
 from screenlore.vision.widgets.maps import Prediction
 from screenlore.vision.widgets.shapes import fill_of, shapes_of
@@ -43,38 +44,65 @@ def controls_of(picture: Picture) -> list[Control]:
 
     def compute() -> list[Control]:
         regions = HeightIndex(regions_of(picture), lambda region: region.box)
-        controls = []
+        controls: list[Control] = []
+        icons = widgets_of(picture).icons()
         for found, said in sorted(_detections(picture), key=lambda each: each.box.area):
+            if said.kind in ("field", "select"):
+                found = _up_to_button(found, [each.box for each in controls if each.kind == "button"])
             is_line = said.kind == "field" and not _has_top_edge(picture, found)
             if box := _over_line(found, regions) if is_line else found:
                 kind = cast(ControlKind, said.kind)
-                controls.append(Control(kind, box, fill_of(picture, box), _contents(box, regions), said))
+                contents = _contents(box, regions)
+                if kind == "field":
+                    contents = _less_trailing_icons(contents, box, icons)
+                controls.append(Control(kind, box, fill_of(picture, box), contents, said))
         return controls
 
     return picture.derived("controls", compute)
 
 
 def _detections(picture: Picture) -> Iterator[Detection]:
-    """A doubtful field or checkbox counts if a drawn outline bears it out, and then takes that outline."""
+    """A doubtful control counts if a drawn outline bears it out, or for a toggle if a label follows it."""
     widgets, shapes = widgets_of(picture), HeightIndex(shapes_of(picture), lambda shape: shape.box)
     scored = widgets.controls()
     taken = [box for box, score in scored if score >= _SURE]
     yield from (Detection(box, widgets.predict(box)) for box in taken)
-    for box, score in scored:
-        if _DOUBTFUL <= score < _SURE:
-            drawn = next(
-                (each.box for each in shapes.beside(box) if _shares_three_sides(each.box, box)), None
-            )
-            if drawn and not any(other.iou(drawn) > 0.3 for other in taken):
-                said = widgets.predict(drawn)
-                if said.kind in ("field", "select", "checkbox"):
-                    taken.append(drawn)
-                    yield Detection(drawn, said)
+    for box in (box for box, score in scored if _DOUBTFUL <= score < _SURE):
+        drawn = next((each.box for each in shapes.beside(box) if _starts(box, each.box)), None)
+        said = widgets.predict(drawn or box)
+        is_borne_out = (
+            said.kind in ("field", "select", "checkbox")
+            if drawn
+            else (said.is_surely("checkbox") or said.is_surely("radio")) and _leads_a_label(picture, box)
+        )
+        if is_borne_out and not any(other.iou(drawn or box) > 0.3 for other in taken):
+            taken.append(drawn or box)
+            yield Detection(drawn or box, said)
 
 
-def _shares_three_sides(first: Box, second: Box) -> bool:
-    left, top, right, bottom = (abs(a - b) <= 4 for a, b in zip(first, second, strict=True))
-    return top and bottom and (left or right)
+def _starts(part: Box, whole: Box) -> bool:
+    """The detector may see only one end of a long field, or one corner of a large one."""
+    left, top, right, bottom = (abs(a - b) <= 4 for a, b in zip(part, whole, strict=True))
+    return top and ((bottom and (left or right)) or (left and whole.height > 2 * part.height))
+
+
+def _leads_a_label(picture: Picture, box: Box) -> bool:
+    """Whether text follows `box` closely, and no word is surely read in it."""
+    near = box._replace(x2=box.x2 + box.height)
+    lines = [region for region in regions_of(picture) if region.is_line and region.box.overlaps(near)]
+    words = [word for text in read_regions(lines) for word in text.span.words]
+    is_written = any(word.box.contains(box.center) and (word.score or 0) >= SURE for word in words)
+    return not is_written and any(word.box.overlaps(near) and word.box.x2 > near.x2 for word in words)
+
+
+def _up_to_button(field: Box, buttons: Sequence[Box]) -> Box:
+    """A frame round a field and its button passes for a field, whose middle may then lie beyond both."""
+    inside = (
+        each.x1
+        for each in buttons
+        if holds(field, each) and field.x1 + 3 * each.height < each.x1 < field.center.x
+    )
+    return field._replace(x2=min(inside, default=field.x2))
 
 
 def _has_top_edge(picture: Picture, box: Box) -> bool:
@@ -110,4 +138,16 @@ def _contents(box: Box, regions: HeightIndex[TextRegion]) -> tuple[TextRegion, .
         if box.contains(region.box.center)
         and region.box.y1 >= box.y1 - 2
         and region.box.width < box.width + box.height
+    )
+
+
+def _less_trailing_icons(
+    contents: Sequence[TextRegion], field: Box, icons: Sequence[Box]
+) -> tuple[TextRegion, ...]:
+    """Buttons at the far end of a field, such as an eye or a cross, are no part of what it holds."""
+    ends = [icon for icon in icons if field.contains(icon.center) and icon.x1 > field.center.x]
+    return tuple(
+        region
+        for region in contents
+        if sum(part.area for part in map(region.box.intersection, ends) if part) < 0.5 * region.box.area
     )
