@@ -183,10 +183,11 @@ class _Layout:
                 raise _NoValue(
                     'heads a column. Read one row with within, or name its cell with "… in the row of …".'
                 )
-            if below and self._is_row_of_values(below, right):
+            if below and below is self._under(right):
+                raise _NoValue("heads a column whose cell cannot be told from the next.")
+            if below and self._is_row_of_values(below):
                 return self._content(below)
-            is_shared = below is self._under(right)
-            right, below = None, None if is_shared else below
+            right = None
         elif below and right and below.is_input and not right.is_input and self._is_label(right):
             right = None
         if right and self._is_value_beside(right):
@@ -235,22 +236,24 @@ class _Layout:
             return True
         if not (diagonal := self._under(right)):
             return False
-        third = self._right_of(right)
         if diagonal is below:  # the cells of a tight table pass for one line
-            return bool(third and self._are_alike(label, third) and self._under(third) is below)
+            row = (
+                each for each in self._cells if level(each.box, label.box) and self._are_alike(label, each)
+            )
+            return sum(self._under(each) is below for each in row) >= 2
         if not (below and level(below.box, diagonal.box)):
             return True  # the next header has a value, and this one has none
+        third = self._right_of(right)
         has_third = (
             third and not third.is_figure and third.element.kind not in PRESSABLE and self._under(third)
         )
         return below.is_figure or below.is_input or not self._are_alike(label, below) or bool(has_third)
 
-    def _is_row_of_values(self, below: _Cell, right: _Cell) -> bool:
-        """Whether three headers each have a text under them, which may then be set just as they are."""
-        third = self._right_of(right)
-        others = [self._under(right), third and self._under(third)]
-        is_full = all(each and each is not below and level(each.box, below.box) for each in others)
-        return is_full and not self._is_label(below)
+    def _is_row_of_values(self, below: _Cell) -> bool:
+        """Whether two more headers each have a text under them, which may then be set just as they are."""
+        others = (self._under(each) for each in self._cells if level(each.box, self._label.box))
+        values = [each for each in others if each and each is not below and level(each.box, below.box)]
+        return len(values) >= 2 and not self._is_label(below)
 
     def _is_value_beside(self, right: _Cell) -> bool:
         if right.is_input:

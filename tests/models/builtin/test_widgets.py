@@ -50,9 +50,9 @@ def test_an_expander_that_is_so_already_is_absent(page, query):
 
 
 LABELS = """<style>body{font:13px 'DejaVu Sans';margin:20px} p{margin:14px 0}</style>
+<p><input id=query> <button>Search</button>
 <p>6 months<p id=one>1 year<p>2 years
 <p><span id=ringed style="outline:1px dotted black;padding:0 1px">Open window</span>
-<p><input id=query> <button>Search</button>
 <p>Town <input> <button>Look up</button>
 <table><tr><td>code<td>title<td>author<tr><td>BK-1002<td>Amber Castle<td>Bruno Costa</table>"""
 
