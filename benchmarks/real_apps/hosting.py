@@ -1,21 +1,22 @@
 """Installing the apps, and starting one on loopback or on a virtual desktop."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
 import psutil
 
 from scripts.system_packages import DESKTOP, as_root, is_installed
-from tests.support.browser import eventually
+from tests.support.browser import closed_port, eventually
 from tests.support.desktop import VirtualDesktop, end
-from tests.support.remote import Sway, TigerVnc
+from tests.support.remote import PASSWORD, Sway, TigerVnc
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "screenlore-real-apps"
 PYTHON = CACHE / "venv" / "bin" / "python"
@@ -25,10 +26,18 @@ PIP = ("django==5.2.20", "streamlit==1.69.0", "datasette==0.65.7")
 NPM = ("tiddlywiki@5.4.1",)
 DEBIAN = (
     *DESKTOP,
-    *("adwaita-icon-theme", "librsvg2-common", "xdotool", "xwayland"),
+    *(
+        "adwaita-icon-theme",
+        "librsvg2-common",
+        "xdotool",
+        "xwayland",
+        "x11-xserver-utils",
+        "xrdp",
+        "freerdp2-x11",
+    ),
     *("gnome-text-editor", "idle", "keepassxc", "libreoffice-calc", "libreoffice-gtk3"),
 )
-VIA = ("vnc", "wayland", "firefox")
+VIA = ("vnc", "rdp", "wayland", "firefox")
 via = ""  # one of those, set by the runner in its own process
 
 _START_SECONDS = 120
@@ -52,8 +61,7 @@ def server(folder: Path, port: int, *command: object) -> Iterator[str]:
     def listens() -> bool:
         if process.poll() is not None:
             raise RuntimeError(f"The server has ended:\n{log.read_text()}")
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+        return _listens(port)
 
     with log.open("w") as output:
         process = subprocess.Popen(
@@ -75,16 +83,57 @@ def server(folder: Path, port: int, *command: object) -> Iterator[str]:
 @contextmanager
 def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[str]:
     """Run a program in `folder`, which is also its HOME, on a new 1280x800 desktop, which it fills."""
-    make = {"vnc": TigerVnc, "wayland": partial(Sway, xwayland=True, server_options=["gaps bottom 40"])}
+    make = {
+        "vnc": TigerVnc,
+        "rdp": TigerVnc,
+        "wayland": partial(Sway, xwayland=True, server_options=["gaps bottom 40"]),
+    }
     with make.get(via, VirtualDesktop)() as desktop, desktop.entered():
         desktop.start(*map(str, command), env={"HOME": str(folder), "PYTHONPATH": "", **env}, cwd=folder)
         if via == "wayland":
             eventually(
-                lambda: any(title in (each["name"] or "") for each in desktop.windows()), _START_SECONDS
+                lambda: any(re.search(title, each["name"] or "") for each in desktop.windows()),
+                _START_SECONDS,
             )
         else:
             _fill_the_screen(title)
-        yield desktop.spec if via == "vnc" else "desktop"
+        with _rdp_client(desktop) if via == "rdp" else nullcontext():
+            yield desktop.spec if via == "vnc" else "desktop"
+
+
+@contextmanager
+def _rdp_client(remote: TigerVnc) -> Iterator[None]:
+    """The recipe of docs/screens.md, against an xrdp that shares the app's desktop."""
+    port, settings = closed_port(), remote.home / "xrdp.ini"
+    settings.write_text(
+        f"[Globals]\nport=tcp://127.0.0.1:{port}\nsecurity_layer=rdp\ncrypt_level=high\nautorun=app\n"
+        f"[Logging]\nLogFile={remote.home}/xrdp.log\nEnableSyslog=false\n"
+        f"[app]\nname=app\nlib=libvnc.so\nip=127.0.0.1\nport={remote.port}\npassword={PASSWORD}\n"
+    )
+    remote.start("xrdp", "--nodaemon", "--config", settings)
+    eventually(lambda: _listens(port))
+    with VirtualDesktop() as local, local.entered():
+        local.start(
+            "xfreerdp",
+            f"/v:127.0.0.1:{port}",
+            "/u:user",
+            "/p:none",
+            "/f",
+            "/bpp:32",
+            "/cert:tofu",
+            "-clipboard",
+        )
+        subprocess.run(
+            ["xdotool", "search", "--sync", "--onlyvisible", "--name", "FreeRDP"],
+            timeout=_START_SECONDS,
+            capture_output=True,
+        )
+        yield
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _fill_the_screen(title: str) -> None:

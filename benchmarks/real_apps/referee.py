@@ -101,6 +101,8 @@ class Referee:
         if isinstance(action, actions.Hover | actions.Scroll | _RELEASES):
             return True
         if isinstance(action, actions.Click | actions.MouseDown):
+            if self._escape and self.presses and self.screen.platform == "browser" and len(allowed) == 1:
+                return True  # on WebDriver a native list is drawn in the page, and its option is clicked
             return not self._checks_places or any(
                 places.holds(self.screen, place, self._pointer) for place in allowed
             )

@@ -100,7 +100,7 @@ class _Run:
             if step.refusals and self.settings.refusal_timeout:
                 self._try_refusals(number, step, self.settings.refusal_timeout)
             wording = getattr(step, self.settings.wording)
-            if self.settings.wording == "finished" and self.settings.via in ("vnc", "wayland"):
+            if self.settings.wording == "finished" and self.settings.via:
                 wording = step.from_pixels
             verdict = self.referee.judge_step(self.session, step, wording)
             self.result.steps.append(self._told(verdict, f"step {number}, {wording}"))

@@ -10,7 +10,7 @@ import cv2
 
 from training.widgets.kits import TRAINING, VALIDATION
 
-STEPS = 44_000
+STEPS = 84_000
 
 
 def main():

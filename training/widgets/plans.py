@@ -44,7 +44,7 @@ class Planner:
             self.form: 20, self.inline_form: 16, self.toggles: 22, self.buttons: 13,
             self.tabs: 8, self.items: 7, self.prose: 4,
             self.table: 3, self.toolbar: 8, self.gauge: 3, self.keypad: 1.5, self.search_bar: 3, self.card: 5,
-            self.code_boxes: 0.8, self.page_numbers: 1.2, self.heading: 3,
+            self.code_boxes: 8, self.page_numbers: 3, self.heading: 3,
         }  # fmt: skip
         if self.is_web:
             blocks |= {self.clutter: 22, self.menu: 7}
@@ -150,7 +150,10 @@ class Planner:
             ]
             return self.node("group", children=rows)
         toggles = [self.toggle(kind, name, style=style) for kind, name in zip(kinds, names, strict=True)]
-        return self.row(*toggles[: width // 130]) if layout > 0.6 else self.node("group", children=toggles)
+        if layout <= 0.6:
+            return self.node("group", children=toggles)
+        # Older toolkits set the next box a space after the last label, where it looks like a letter.
+        return self.row(*toggles[: width // 130], **({"gap": rng.randint(0, 5)} if self.chance(0.4) else {}))
 
     def buttons(self, width):
         count = self.rng.randint(1, max(min(width // 110, 5), 1))
@@ -185,9 +188,11 @@ class Planner:
 
     def page_numbers(self, width):
         """Buttons that look much like the boxes of a code."""
-        first, size = self.rng.choice([1, 1, 1, 7]), self.rng.randint(28, 44)
-        facts = {"width": size, "height": size, "icon": None, "disabled": False, "style": first * size}
-        return self.row(*(self.button(str(first + step), **facts) for step in range(self.rng.randint(3, 6))))
+        rng = self.rng
+        first, size, style = rng.choice([1, 1, 1, 7]), rng.randint(28, 44), rng.randrange(10**6)
+        facts = {"width": size, "height": size, "icon": None, "disabled": False, "style": style}
+        buttons = [self.button(str(first + step), **facts) for step in range(rng.randint(3, 6))]
+        return self.row(*buttons, joined=self.chance(0.2))
 
     def search_bar(self, width):
         field = self.field(max(width - 130, 60) * self.rng.uniform(0.6, 1), form="line")

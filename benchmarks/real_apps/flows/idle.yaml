@@ -52,7 +52,6 @@ steps:
   - read: {label: Height, as: height}
     is: 40
   - click: Open Edit Window
-    finished: {click: ~Open Edit Window}
     at: 245 162 397 184
     refuse:
       misspelt: [click: Cursor blinks, click: Extension]

@@ -52,6 +52,7 @@ steps:
     refuse:
       disabled: [click: Replace All]
   - click: View
+    pixels: {click: icon left of menu icon}
     at: 1080 11 1115 45
   - click: Line Numbers
     at: 1003 88 1194 120

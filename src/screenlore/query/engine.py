@@ -188,6 +188,10 @@ class Search:
                 return []
             if target.kind == "link":
                 elements = [*elements, *(link for element in elements for link in element.links)]
+            elif target.kind == "icon" and self._scene.icons:  # some were read as a letter
+                listed = [each.box for each in elements if each.kind == "icon" or each.is_icon]
+                drawn = (icon for icon in self._scene.icons() if not any(map(icon.box.overlaps, listed)))
+                elements = [*elements, *drawn]
             return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind != "group"]
         if target.label not in self._labelled:
             self._labelled[target.label] = find_label(target.label, elements)

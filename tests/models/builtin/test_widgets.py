@@ -84,3 +84,14 @@ def test_a_focus_ring_is_painted_out_and_nothing_else_is(labels):
 def test_the_next_header_is_no_value_where_a_rows_cells_run_together(labels):
     with pytest.raises(screenlore.TargetAbsent):
         labelled_value(full_scene(labels.picture), "title")
+
+
+def test_the_nearest_icon_is_not_passed_over_for_looking_like_a_letter():
+    svg = "<svg id={} width=18 height=18 fill=none stroke=black stroke-width=2 style='margin:8px'>{}</svg>"
+    drawings = {"far": "<path d='M2 3h14v12H2zM2 7h14'/>", "near": "<path d='M3 3l12 12M15 3L3 15'/>"}
+    with renderer() as render:
+        icons = "".join(svg.format(*each) for each in drawings.items())
+        page = render(
+            f"<p style='display:flex;align-items:center;gap:20px'>{icons}Report.pdf", size=(400, 120)
+        )
+    assert page.boxes["near"].contains(screenlore.find(page.picture, "icon left of Report.pdf").point)

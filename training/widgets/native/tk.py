@@ -48,7 +48,7 @@ class Page:
         return self.box(parent, node, 3)
 
     def row(self, parent, node):
-        return self.box(parent, node, self.gap + 3, "left")
+        return self.box(parent, node, node.get("gap", self.gap + 3), "left")
 
     def card(self, parent, node):
         return self.box(parent, node, self.gap, holder=ttk.LabelFrame(parent, text=node["text"], padding=8))

@@ -177,7 +177,7 @@ class Typing:
             self.is_password = bool(self.is_password)
             return True
         is_masked = not now.node and box and inside and _shows_dots(now.frame, box)
-        if is_masked or shows_as_dots(text, before.frame.picture, picture):
+        if is_masked or shows_as_dots(text, before.frame.picture, picture, box):
             self.is_password = True
             self.passwords.append(text)
             return True

@@ -18,7 +18,7 @@ _STRETCH = 4  # the marks need not stand a whole number of pixels apart
 _SAME_MARK = 0.8  # least correlation of a row of marks with itself, shifted by one mark
 
 
-def shows_as_dots(text: str, before: Picture, after: Picture) -> bool:
+def shows_as_dots(text: str, before: Picture, after: Picture, field: Box | None = None) -> bool:
     """Whether typing `text` turned `before` into `after` by adding a row of one mark, as a dot or a star."""
     # A phone leaves the last character in view for a moment.
     wanted = max(min(len(text) - 1, _ENOUGH_DOTS), _FEWEST_DOTS)
@@ -27,7 +27,11 @@ def shows_as_dots(text: str, before: Picture, after: Picture) -> bool:
     changes = changed_regions(before, after)
     # Dots that stand far apart are each a change of their own.
     rows = {Box.around(each for each in changes if each.y1 < box.y2 and box.y1 < each.y2) for box in changes}
-    return any(_repeats_in(after, box) >= wanted for box in {*changes, *rows} if box.width > box.height)
+    # A bar that rates the password may change with the dots, just under the field.
+    inside = filter(None, (box.intersection(field.grown(-4)) for box in rows)) if field else ()
+    return any(
+        _repeats_in(after, box) >= wanted for box in {*changes, *rows, *inside} if box.width > box.height
+    )
 
 
 def shows_as_typed(text: str, before: Picture, after: Picture) -> bool:

@@ -26,7 +26,7 @@ from screenlore.vision.ocr.reader import regions_of
 from screenlore.vision.ocr.readings import read_lines
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.words import SURE
-from screenlore.vision.widgets.controls import Control, controls_of, text_height
+from screenlore.vision.widgets.controls import Control, controls_of, is_outline_of, text_height
 from screenlore.vision.widgets.covers import cover_of
 from screenlore.vision.widgets.detector import widgets_of
 from screenlore.vision.widgets.greying import is_greyed
@@ -55,13 +55,9 @@ class Appearance:
             for region in index.beside(toggle.box, 3)
             if holds(toggle.box, region.box, 3)
         }
-        self._outlines.update(
-            region
-            for field in self.controls
-            if field.kind == "field" and field.box.width < 2 * field.box.height
-            for region in index.beside(field.box)
-            if holds(region.box, field.box, 2) and region.box.height <= field.box.height + 4
-        )
+        small = [
+            each for each in self.controls if each.kind == "field" and each.box.width < 2 * each.box.height
+        ]
         wordless = [control.box for control in self.controls if control.kind in (*TOGGLES, "slider")]
         self.expanders = [
             box
@@ -83,7 +79,16 @@ class Appearance:
             for region in index.beside(box):
                 if region.box.contains(box.center) and not holds(box, region.box, 3):
                     holders[region].append(box)
-        self._pieces = {region: _between(region, held) for region, held in holders.items()}
+        # A small field's outline passes for a letter, and may join its label and its value in one line.
+        values, known = defaultdict[TextRegion, list[TextRegion]](list), set(regions)
+        for field in small:
+            for region in index.beside(field.box):
+                if is_outline_of(region, field.box):
+                    holders[region].append(field.box)
+                    values[region] += [each for each in field.contents if each not in known]
+        self._pieces = {
+            region: [*_between(region, held), *values[region]] for region, held in holders.items()
+        }
         self.labelled = dict(_labels_of(toggles, self.readable(regions)))
         free = [region for region in self.readable(regions) if region.is_line and not self.button_of(region)]
         self._selection = Selection(picture, free, self.owners)

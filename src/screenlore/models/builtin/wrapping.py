@@ -82,7 +82,9 @@ def _paragraphs(lines: Sequence[TextRegion]) -> list[list[TextRegion]]:
 def _stands_under(lower: TextRegion, upper: TextRegion, margin: float | None) -> bool:
     size = max(upper.capital_height, lower.capital_height)
     a, b = upper.box, lower.box
-    offsets = (a.x1 - b.x1, a.center.x - b.center.x, (a.x1 if margin is None else margin) - b.x1)
+    # A toggle stands a little way in from the margin.
+    start = a.x1 if margin is None else margin - 0.2 * size
+    offsets = (a.x1 - b.x1, a.center.x - b.center.x, start - b.x1)
     return (
         size < lower.baseline - upper.baseline <= _WIDEST_LEADING * size
         and min(map(abs, offsets)) <= 0.3 * size

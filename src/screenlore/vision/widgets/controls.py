@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median_low
+from statistics import fmean, median_low
 from typing import Literal, TypeAlias, cast
 
 from screenlore.core.geometry import Box
@@ -13,7 +13,7 @@ from screenlore.core.layout import HeightIndex, holds
 from screenlore.vision.colours import Colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ocr.reader import read_regions, regions_of
-from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.ocr.regions import TextRegion, lift
 from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.detector import Detection, widgets_of
 from screenlore.vision.widgets.maps import Prediction
@@ -46,7 +46,8 @@ def controls_of(picture: Picture) -> list[Control]:
         regions = HeightIndex(regions_of(picture), lambda region: region.box)
         controls: list[Control] = []
         icons = widgets_of(picture).icons()
-        for found, said in sorted(_detections(picture), key=lambda each: each.box.area):
+        detections = sorted(_detections(picture), key=lambda each: each.box.area)
+        for found, said in (_like_its_row(picture, each, detections) for each in detections):
             if said.kind in ("field", "select"):
                 found = _up_to_button(found, [each.box for each in controls if each.kind == "button"])
             is_line = said.kind == "field" and not _has_top_edge(picture, found)
@@ -55,10 +56,16 @@ def controls_of(picture: Picture) -> list[Control]:
                 contents = _contents(box, regions)
                 if kind == "field":
                     contents = _less_trailing_icons(contents, box, icons)
+                    if not contents and any(is_outline_of(region, box) for region in regions.beside(box)):
+                        contents = tuple(lift(picture, [box.grown(-4).on_grid(picture.size)]))
                 controls.append(Control(kind, box, fill_of(picture, box), contents, said))
         return controls
 
     return picture.derived("controls", compute)
+
+
+def is_outline_of(region: TextRegion, field: Box) -> bool:
+    return holds(region.box, field, 2) and region.box.height <= field.height + 4
 
 
 def _detections(picture: Picture) -> Iterator[Detection]:
@@ -78,6 +85,21 @@ def _detections(picture: Picture) -> Iterator[Detection]:
         if is_borne_out and not any(other.iou(drawn or box) > 0.3 for other in taken):
             taken.append(drawn or box)
             yield Detection(drawn or box, said)
+
+
+def _like_its_row(picture: Picture, one: Detection, detections: Sequence[Detection]) -> Detection:
+    """A box with a digit in it may be a pager's button or part of a code. Its twins in the row settle it."""
+    box, said = one
+    if min(said.kinds["button"], said.kinds["field"]) < _DOUBTFUL:
+        return one
+    twins = [
+        other.prediction.kinds
+        for other in detections
+        if max(abs(other.box.y1 - box.y1), abs(other.box.y2 - box.y2), abs(other.box.width - box.width)) <= 2
+        and fill_of(picture, other.box) == fill_of(picture, box)
+    ]
+    kinds = {kind: fmean(twin[kind] for twin in twins) for kind in said.kinds}
+    return Detection(box, Prediction(kinds, said.states))
 
 
 def _starts(part: Box, whole: Box) -> bool:
