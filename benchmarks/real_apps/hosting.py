@@ -40,6 +40,7 @@ DEBIAN = (
 VIA = ("vnc", "rdp", "wayland", "firefox")
 via = ""  # one of those, set by the runner in its own process
 
+_HIDE_POINTER = "seat * hide_cursor when-typing enable"  # as docs/screens.md advises
 _START_SECONDS = 120
 _IDLE_SAMPLES, _SAMPLE_SECONDS = 4, 0.04
 
@@ -86,7 +87,7 @@ def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[s
     make = {
         "vnc": TigerVnc,
         "rdp": TigerVnc,
-        "wayland": partial(Sway, xwayland=True, server_options=["gaps bottom 40"]),
+        "wayland": partial(Sway, xwayland=True, server_options=["gaps bottom 40", _HIDE_POINTER]),
     }
     with make.get(via, VirtualDesktop)() as desktop, desktop.entered():
         desktop.start(*map(str, command), env={"HOME": str(folder), "PYTHONPATH": "", **env}, cwd=folder)

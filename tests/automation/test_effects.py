@@ -68,6 +68,16 @@ def test_a_code_goes_into_boxes_that_do_not_pass_the_focus_on(on_page, model):
     assert title_becomes(session, "7391")
 
 
+def test_a_field_is_followed_when_the_focus_moves_it(on_page):
+    session = on_page(
+        """<p id=hint hidden style="height:90px">Use the name on your passport</p>
+        <p><label>Surname <input onfocus="hint.hidden = false" oninput="done(value)"></label>""",
+        model="builtin",
+    )
+    session.type("Okafor", into="Surname", timeout=2)
+    assert title_becomes(session, "Okafor")
+
+
 def test_a_default_that_comes_back_is_typed_over(on_page):
     session = on_page("<label>Copies <input value=12 oninput='value ||= 1; done(value)'></label>")
     session.type("5", into="Copies", clear=True)

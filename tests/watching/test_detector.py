@@ -125,6 +125,16 @@ def test_a_caret_is_nothing():
     assert detect(film(caret, 5)) == []
 
 
+def test_a_caret_in_the_corner_of_a_tight_field_is_nothing():
+    def draw(image, time):
+        pen = ImageDraw.Draw(image)
+        pen.rectangle((412, 201, 600, 221), fill="white", outline="gray")
+        if time % 0.9 < 0.6:
+            pen.line((414, 203, 414, 219), fill="black")
+
+    assert detect(film(draw, 5)) == []
+
+
 def test_a_clock_is_nothing_after_three_ticks():
     events = detect(
         film(

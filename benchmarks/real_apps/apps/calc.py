@@ -21,7 +21,8 @@ WANTED = {
 }
 _SPACES = ("office", "table", "text", "style")
 _SETTINGS = {
-    "Office.Common/Misc": {"ShowTipOfTheDay": "false", "FirstRun": "false"},
+    # Left to choose its icons on sway, it draws white ones on white.
+    "Office.Common/Misc": {"ShowTipOfTheDay": "false", "FirstRun": "false", "SymbolStyle": "colibre"},
     "Setup/Product": {"ooSetupLastVersion": "99.9"},
     "Office.Jobs/Jobs/org.openoffice.Office.Jobs:Job['UpdateCheck']/Arguments": {"AutoCheckEnabled": "false"},
 }

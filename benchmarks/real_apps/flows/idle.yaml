@@ -23,14 +23,12 @@ steps:
   - type: {into: Replace with, text: cost}
     at: 397 356 865 377
   - click: Whole word
-    finished: {click: ~Whole word}
     at: 650 391 751 413
     refuse:
       misspelt: [click: Whole words, click: Match cases]
       part: [click: Regular, click: Wrap]
       longer: [click: Find Next]
   - expect_state: {target: Whole word, state: checked}
-    finished: {expect: Replace with}   # the state cannot be told from pixels
   - click: Replace All
     at: 867 444 978 472
   - expect: print(cost * count)
@@ -65,7 +63,6 @@ steps:
     at: 394 360 435 381
     rescue: [click: 394 360 435 381, press: End, press: Shift+Home, type: "88"]
   - select: {option: parens, into: Paren Match Style}
-    finished: {select: {option: parens, into: button right of Paren Match Style}}
     at: 311 287 438 314
     option_at: 312 336 427 358
     refuse:
@@ -73,7 +70,6 @@ steps:
   - click: Bell on Mismatch
     at: 413 325 555 347
   - expect_state: {target: Bell on Mismatch, state: unchecked}
-    finished: {expect: Bell on Mismatch}   # the state cannot be told from pixels
   - click: Ok
     # The dialog may have either of two heights.
     at: [94 586 192 614, 94 633 192 661]

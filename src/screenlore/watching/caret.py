@@ -49,7 +49,9 @@ def is_caret(box: Box, looks: Callable[[Box], tuple[Pixels, Pixels]], *, lossy: 
     rows = after[difference.max(axis=1) * 2 >= difference.max()]
     stands_alone = np.sort(np.abs(rows[:, 0] - rows[:, -1]))[len(rows) // 7] <= difference.max() / 2
     # A 6 becomes an 8 by one upright stroke, but that stroke is joined to the rest at both ends.
+    # The sides are taken apart, since a field's border may run close along one of them.
+    halves = [half for look in wider for half in (look[:, 3:], look[:, :-3]) if half.size]
     has_a_free_end = any(
-        np.ptp(look[rows], axis=1).min() < 2 * INK for look in wider for rows in (np.s_[:2], np.s_[-2:])
+        np.ptp(half[rows], axis=1).min() < 2 * INK for half in halves for rows in (np.s_[:2], np.s_[-2:])
     )
     return bool((is_bar or is_solid) and stands_alone and has_a_free_end)

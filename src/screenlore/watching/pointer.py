@@ -20,7 +20,6 @@ from screenlore.watching.strokes import Mask, extent, scale_of
 _LARGEST = 80  # points: a pointer, and the same again beside it
 _SHORTEST, _NARROWEST = 10, 4  # pixels; a caret is narrower
 _CONTRAST = 64  # levels; a hover tint and a codec's ringing are weaker
-_SPECK = 4  # pixels
 _REPAIR = 0.5  # seconds in which a codec repairs its artifacts
 _MOST_STEPS, _MOST_SHAPES, _MOST_CANDIDATES = 45, 6, 6
 _JOIN = np.ones((5, 5), np.uint8)
@@ -29,13 +28,11 @@ _JOIN = np.ones((5, 5), np.uint8)
 def is_codec_artifact(history: History, change: Change) -> bool:
     """Whether `change` is a smear that a codec briefly leaves beside a pointer or a caret."""
     largest = _LARGEST * scale_of(history.latest.size)
-    is_slight = change.strength < ARTIFACT or max(change.box.width, change.box.height) <= _SPECK
-    if not (history.latest.lossy and is_slight) or change.box.width > largest / 2:
+    if not history.latest.lossy or change.strength >= ARTIFACT or change.box.width > largest / 2:
         return False
     near = history.changes(change.time - _REPAIR, change.time + _REPAIR, change.box.grown(CELL))
     return any(
-        other.strength >= ARTIFACT and _SPECK < max(other.box.width, other.box.height) <= largest
-        for other in near
+        other.strength >= ARTIFACT and max(other.box.width, other.box.height) <= largest for other in near
     )
 
 

@@ -6,9 +6,10 @@ from typing import Literal, TypeAlias, get_args
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
-from screenlore.automation.locator.actionability import TO_POINT, wait_for
+from screenlore.automation.locator.actionability import TO_POINT, resting_place, wait_for
 from screenlore.automation.locator.regions import Region
 from screenlore.automation.locator.target import Locator
+from screenlore.core.actions import Hover
 from screenlore.core.answers import Match
 from screenlore.core.errors import ExpectationUnmet, InputError, UnreadableReply, did_you_mean
 from screenlore.core.requests import Ask
@@ -42,6 +43,7 @@ def expect_state(context: Context, control: Locator, state: ControlState, deadli
     if state not in get_args(ControlState):
         raise InputError(f"{state!r} is not a state. {did_you_mean(str(state), get_args(ControlState))}")
     fact, wanted = STATES[state]
+    may_hover = context.screen.platform != "mobile"
     while True:
         lookup = wait_for(context, control, deadline, TO_POINT)
         match = lookup.match
@@ -54,6 +56,10 @@ def expect_state(context: Context, control: Locator, state: ControlState, deadli
             told = next((has_state(each, fact) for each in same), None)
         if told == wanted:
             return match
+        if told is None and may_hover:  # the look of a control under the pointer can hide its state
+            may_hover = False
+            context.input.send(Hover(resting_place(lookup)))
+            continue
         if not context.waiter.await_update(deadline):
             if told is None and "mixed" not in match.states:
                 raise ExpectationUnmet(

@@ -162,7 +162,7 @@ class _Wait:
         if self._context.screen.platform == "mobile" or self._has_hovered:
             return False
         self._has_hovered, crops = True, []
-        for point in (_resting_place(lookup), lookup.match.point):
+        for point in (resting_place(lookup), lookup.match.point):
             self._context.input.send(Hover(point))
             crops.append(
                 self._context.waiter.ready(self._deadline).frame.picture.crop(lookup.box.grown(3)).pixels
@@ -172,7 +172,7 @@ class _Wait:
     def _ways_to_uncover(self, lookup: Lookup) -> Iterator[bool]:
         """Try to uncover the target: move the pointer to close a tooltip, then scroll it clear of a bar."""
         if self._context.screen.platform != "mobile" and not self._locator.region.floats:
-            self._context.input.send(Hover(_resting_place(lookup)))
+            self._context.input.send(Hover(resting_place(lookup)))
             yield True
         if self._may_scroll and not self._has_ordinal and self._scroller.to_middle(lookup.box):
             yield True
@@ -284,7 +284,8 @@ class _Wait:
         return lookup.agrees_with(again) and not self._failed_check(again)
 
 
-def _resting_place(lookup: Lookup) -> Point:
+def resting_place(lookup: Lookup) -> Point:
+    """Where the pointer is out of the way."""
     return Point(lookup.frame.picture.size.width / 2, 1)
 
 

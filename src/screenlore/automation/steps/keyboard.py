@@ -48,6 +48,7 @@ class Typing:
         self._context, self._field, self._deadline, self._force = context, field, deadline, force
         self._subject = f"T{str(field)[1:]}" if field else "The field that has the focus"
         self._box: Box | None = None
+        self._found_on: Frame | None = None
         self._has_acted = self._is_on_text = False
         self.is_password: bool | None = None
         self.passwords: list[str] = []
@@ -85,7 +86,7 @@ class Typing:
 
     def _focus(self, lookup: Lookup) -> None:
         """Click the field and wait for the focus, since stray keys would run the page's shortcuts."""
-        self._box = lookup.box
+        self._box, self._found_on = lookup.box, lookup.frame
         before = FieldState.read(self._context, lookup.frame, lookup.box)
         others = {node.box for node in before.fields if not node.box.overlaps(lookup.box)}
         point = _place_to_click(lookup, is_hit_tested=before.knows_focus)
@@ -146,7 +147,9 @@ class Typing:
         def has_taken(frame: Frame) -> bool:
             nonlocal now
             now = self._state(frame)
-            return self._has_taken(text, before, now, replaces=replaces) or self._force
+            if self._has_taken(text, before, now, replaces=replaces) or self._force:
+                return True
+            return not now.node and self._has_moved_with(text, "" if replaces else before.text, frame)
 
         if self._context.waiter.until(has_taken, self._deadline):
             return
@@ -205,10 +208,26 @@ class Typing:
 
     def _has_gone(self, frame: Frame, changes: list[Box]) -> bool:
         """Whether the page has moved on, and taken the field with it."""
-        if not (self._field and self._box and Box.around(changes).height > 3 * self._box.height):
+        lookup = self._look_again(frame, changes)
+        return lookup is not None and not lookup.answer
+
+    def _has_moved_with(self, text: str, old: str, frame: Frame) -> bool:
+        """Whether the field shows the text in a new place, as when a dialog grows or a page scrolls."""
+        changes = changed_regions(self._found_on.picture, frame.picture) if self._found_on else []
+        lookup = self._look_again(frame, changes)
+        if lookup is None or not lookup.answer or lookup.box.iou(self._box or lookup.box) > 0.7:
             return False
+        if not shows_typed(text, old, text_in(frame.picture, lookup.box), is_full=_fills(frame, lookup.box)):
+            return False
+        self._box, self.is_password = lookup.box, bool(self.is_password)
+        return True
+
+    def _look_again(self, frame: Frame, changes: list[Box]) -> Lookup | None:
+        """None while the field is where it was."""
+        if not (self._field and self._box and changes and Box.around(changes).height > 3 * self._box.height):
+            return None
         is_still_drawn = any(each.box.iou(self._box) > 0.7 for each in full_scene(frame.picture).elements)
-        return not is_still_drawn and not self._field.resolve(self._context, frame).answer
+        return None if is_still_drawn else self._field.resolve(self._context, frame)
 
     def _check_cleared(self, old: str, text: str) -> None:
         def is_cleared(frame: Frame) -> bool:

@@ -16,6 +16,7 @@ from screenlore.vision.ocr.reader import read_regions, regions_of
 from screenlore.vision.ocr.regions import TextRegion, lift
 from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.detector import Detection, widgets_of
+from screenlore.vision.widgets.encoding import CONTROLS
 from screenlore.vision.widgets.maps import Prediction
 from screenlore.vision.widgets.shapes import fill_of, shapes_of
 
@@ -75,8 +76,12 @@ def _detections(picture: Picture) -> Iterator[Detection]:
     taken = [box for box, score in scored if score >= _SURE]
     yield from (Detection(box, widgets.predict(box)) for box in taken)
     for box in (box for box, score in scored if _DOUBTFUL <= score < _SURE):
-        drawn = next((each.box for each in shapes.beside(box) if _starts(box, each.box)), None)
+        drawn = max(
+            (each.box for each in shapes.beside(box) if _starts(box, each.box)), key=box.iou, default=None
+        )
         said = widgets.predict(drawn or box)
+        if said.kind not in CONTROLS:  # the middle of a long, empty field is out of sight of its ends
+            said = widgets.predict(box)
         is_borne_out = (
             said.kind in ("field", "select", "checkbox")
             if drawn

@@ -40,6 +40,7 @@ _TO_RGB = dict.fromkeys((0, 1), cv2.COLOR_BGRA2RGB) | dict.fromkeys(
 _MASKS = {"Shift": 1, "Control": 4, "Alt": 8, "Meta": 64}
 _NOTCH_DISTANCE = 15 * 256  # as libinput gives it, in fixed point
 _ARRIVAL_SECONDS = 0.1  # for apps to learn of new input devices, on a seat that had none
+_ENTRY_SECONDS = 0.015  # for a window to take the focus, where that follows the pointer
 # A character that is on no US key is put on the one key that a US keyboard lacks.
 _SPARE_KEY = 86
 _LAYOUT = """xkb_keymap {{
@@ -83,7 +84,10 @@ class WlrootsLink:
         self._fresh.ask()
 
     def move(self, spot: Spot, size: Size) -> None:
-        self._point(_MOVE, 2 * spot[0] + 1, 2 * spot[1] + 1, 2 * size.width, 2 * size.height)
+        # The first event in a window only enters it, and a menu picks its item on a motion.
+        for x in (abs(spot[0] - 1), spot[0]):
+            self._point(_MOVE, 2 * x + 1, 2 * spot[1] + 1, 2 * size.width, 2 * size.height)
+            time.sleep(_ENTRY_SECONDS)
 
     def button(self, button: Button, down: bool) -> None:
         self._point(_BUTTON, evdev.BUTTONS[button], down)
