@@ -106,29 +106,22 @@ def window(folder: Path, title: str, *command: object, **env: str) -> Iterator[s
 def _rdp_client(remote: TigerVnc) -> Iterator[None]:
     """The recipe of docs/screens.md, against an xrdp that shares the app's desktop."""
     port, settings = closed_port(), remote.home / "xrdp.ini"
+    key, certificate = remote.home / "key.pem", remote.home / "certificate.pem"
+    own = ("-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1")
+    remote.run("openssl", "req", *own, "-keyout", key, "-out", certificate)
     settings.write_text(
-        f"[Globals]\nport=tcp://127.0.0.1:{port}\nsecurity_layer=rdp\ncrypt_level=high\nautorun=app\n"
+        f"[Globals]\nport=tcp://127.0.0.1:{port}\nallow_channels=true\nautorun=app\n"
+        f"security_layer=tls\ncertificate={certificate}\nkey_file={key}\n"
         f"[Logging]\nLogFile={remote.home}/xrdp.log\nEnableSyslog=false\n"
         f"[app]\nname=app\nlib=libvnc.so\nip=127.0.0.1\nport={remote.port}\npassword={PASSWORD}\n"
     )
     remote.start("xrdp", "--nodaemon", "--config", settings)
     eventually(lambda: _listens(port))
     with VirtualDesktop() as local, local.entered():
-        local.start(
-            "xfreerdp",
-            f"/v:127.0.0.1:{port}",
-            "/u:user",
-            "/p:none",
-            "/f",
-            "/bpp:32",
-            "/cert:tofu",
-            "-clipboard",
-        )
-        subprocess.run(
-            ["xdotool", "search", "--sync", "--onlyvisible", "--name", "FreeRDP"],
-            timeout=_START_SECONDS,
-            capture_output=True,
-        )
+        options = ("/u:user", "/p:none", "/f", "/bpp:32", "/cert:tofu", "-clipboard")
+        local.start("xfreerdp", f"/v:127.0.0.1:{port}", *options)
+        search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "FreeRDP"]
+        subprocess.run(search, timeout=20, capture_output=True)
         yield
 
 
