@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from benchmarks.real_apps import places
+from benchmarks.real_apps import hosting, places
 from benchmarks.real_apps.flow import CLICKS, Step, Wording
 from screenlore import Point, ScreenloreError, Session, StepFailed
 from screenlore.core import actions
@@ -101,7 +101,7 @@ class Referee:
         if isinstance(action, actions.Hover | actions.Scroll | _RELEASES):
             return True
         if isinstance(action, actions.Click | actions.MouseDown):
-            if self._escape and self.presses and self.screen.platform == "browser" and len(allowed) == 1:
+            if self._escape and self.presses and hosting.via == "firefox":
                 return True  # on WebDriver a native list is drawn in the page, and its option is clicked
             return not self._checks_places or any(
                 places.holds(self.screen, place, self._pointer) for place in allowed

@@ -20,7 +20,7 @@ steps:
   - click: add right of Travel
     at: //div[contains(@class, "tc-edit-tags")]//button[normalize-space()="add"]
   - type: {into: Type the text for this tiddler, text: Fly on Monday.}
-    pixels: {type: {into: ~Type the text, text: Fly on Monday.}}   # a list of tags covers the rest
+    pixels: {type: {into: ~Type the, text: Fly on Monday.}}   # a list of tags covers the rest
     at: iframe
   - click: Confirm changes to this tiddler
     at: "[aria-label^=Confirm]"

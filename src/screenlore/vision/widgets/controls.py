@@ -75,10 +75,13 @@ def _detections(picture: Picture) -> Iterator[Detection]:
     scored = widgets.controls()
     taken = [box for box, score in scored if score >= _SURE]
     yield from (Detection(box, widgets.predict(box)) for box in taken)
+    toggles = [box for box in taken if widgets.predict(box).kind in ("checkbox", "radio")]
     for box in (box for box, score in scored if _DOUBTFUL <= score < _SURE):
         drawn = max(
             (each.box for each in shapes.beside(box) if _starts(box, each.box)), key=box.iou, default=None
         )
+        if drawn and any(holds(drawn, toggle) for toggle in toggles):
+            continue  # a focus ring
         said = widgets.predict(drawn or box)
         if said.kind not in CONTROLS:  # the middle of a long, empty field is out of sight of its ends
             said = widgets.predict(box)
