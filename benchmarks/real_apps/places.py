@@ -82,5 +82,9 @@ def _ask(screen: Any, script: str, place: str = "") -> Any:
         return screen.evaluate(script, place)
 
 
+def is_box(place: str) -> bool:
+    return place[0].isdigit()
+
+
 def _box(place: str) -> Box | None:
-    return Box(*map(float, place.split())) if place[0].isdigit() else None
+    return Box(*map(float, place.split())) if is_box(place) else None

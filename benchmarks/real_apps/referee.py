@@ -25,8 +25,8 @@ class Foul(Exception):
 class Referee:
     """Stands in the way of a screen's inputs. A wrong one is withheld, so that the flow can go on."""
 
-    def __init__(self, screen: Any, *, checks_places: bool = True) -> None:
-        self.screen, self._checks_places = screen, checks_places
+    def __init__(self, screen: Any) -> None:
+        self.screen = screen
         self.sent: list[actions.Action] = []
         self._perform, screen.perform = screen.perform, self._check
         self._places: tuple[str, ...] | None = None
@@ -103,9 +103,9 @@ class Referee:
         if isinstance(action, actions.Click | actions.MouseDown):
             if self._escape and self.presses and hosting.via == "firefox":
                 return True  # on WebDriver a native list is drawn in the page, and its option is clicked
-            return not self._checks_places or any(
-                places.holds(self.screen, place, self._pointer) for place in allowed
-            )
+            if hosting.via and any(map(places.is_box, allowed)):
+                return True  # fonts and dialogs differ from those that the boxes were measured on
+            return any(places.holds(self.screen, place, self._pointer) for place in allowed)
         if isinstance(action, actions.KeyboardAction | actions.SelectOption):
             return self._any_key or (self._escape and action == _ESCAPE and self.presses > 0)
         return False

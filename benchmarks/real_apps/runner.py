@@ -52,7 +52,7 @@ def run(name: str, settings: Settings) -> Result:
         app.running(Path(folder)) as spec,
     ):
         options = BrowserOptions(browser="firefox" if settings.via == "firefox" else "chromium")
-        referee = Referee(open_screen(spec, options), checks_places=settings.via != "wayland")
+        referee = Referee(open_screen(spec, options))
         with screenlore.connect(referee.screen, model=settings.model, out=settings.out) as session:
             playing = _Run(name, settings, session, referee)
             result = playing.result

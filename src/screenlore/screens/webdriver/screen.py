@@ -173,7 +173,9 @@ class WebDriverScreen:
             rect = self._send(commands.WINDOW_RECT)
             width, height = rect["width"], rect["height"]
         else:
-            self._url, state, width, height = self._run(_STATE)
+            if (page := self._run(_STATE)) is None:  # Firefox's answer when the page is left meanwhile
+                raise Declined("javascript error", "The page was unloaded.")
+            self._url, state, width, height = page
             self.is_loading = state == "loading"
             if self._options.check_file:
                 self._options.check_file(self._url)

@@ -9,6 +9,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import in_reading_order, level, shared_width
+from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines
 from screenlore.vision.ocr.lines import propose_lines
@@ -34,10 +35,19 @@ class Text:
 
 def regions_of(picture: Picture) -> list[TextRegion]:
     """Every line, lone character and icon that stands on plain paper, unread."""
+    return _marks_and_regions(picture)[1]
 
-    def compute() -> list[TextRegion]:
-        lifted = lift(picture, propose_lines(find_marks(picture)))
-        return [region for region in lifted if region.is_line or region.contrast >= _FAINTEST_LONE_MARK]
+
+def marks_of(picture: Picture) -> Rects:
+    """The boxes of the connected pieces of ink from which the regions were put together."""
+    return _marks_and_regions(picture)[0]
+
+
+def _marks_and_regions(picture: Picture) -> tuple[Rects, list[TextRegion]]:
+    def compute() -> tuple[Rects, list[TextRegion]]:
+        marks = find_marks(picture)
+        lifted = lift(picture, propose_lines(marks))
+        return marks.rects, [each for each in lifted if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
 
     return picture.derived("text regions", compute)
 
