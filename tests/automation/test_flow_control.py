@@ -10,6 +10,7 @@ import yaml
 from PIL import Image
 
 import screenlore
+from screenlore.automation.flows.loops import csv_rounds
 from screenlore.automation.flows.plan import RunOptions
 from screenlore.automation.flows.runner import run_flow
 from screenlore.automation.flows.schema import flow_schema
@@ -27,6 +28,7 @@ SHOP = """
   item.value = price.value = ''">Add</button>
 <table cellpadding=6><thead><tr><th>Product<th>Price<tbody id=rows><tr><td>Bolt<td>$1,240.50</table>
 <p><a href="data:text/csv,a,b" download="../parts.csv">Export</a>"""
+EACH = "- for_each: {in: a.csv, steps: [type: '${item}']}"
 ADD = """vars: {unit_price: "1"}
 steps:
   - type: {into: Item, text: "${item}"}
@@ -97,6 +99,17 @@ steps:
         ),
         ("- for_each: {in: a.csv, steps: [type: '${iten}']}", {"a.csv": "item\nx"}, "No column of a.csv"),
         ("- for_each: {in: a.csv, steps: [type: '${item}']}", {"a.csv": "item\n"}, "has no rows"),
+        (
+            EACH,
+            {"a.csv": "item;cost\nNut;1,50\nBolt;2,25\nTotal;3,75"},
+            "line 4: this row seems to hold totals",
+        ),
+        (
+            EACH,
+            {"a.csv": "item,cost\nNut,$1.50\nBolt,$2.25\n,$3.75"},
+            "line 4: this row seems to hold totals",
+        ),
+        (EACH, {"a.csv": "item,mass\n,kg\nNut,1\nBolt,2"}, "line 2: this row seems to hold units"),
         ("- for_each: {in: [a], steps: [wait]}\n- type: ${item}", {}, "line 4: ${item} has no value"),
         ("- click: {target: Go, modifiers: A}", {}, "is not a modifier"),
         ("- click: {target: Go, offset: far}", {}, "[dx, dy]"),
@@ -246,3 +259,8 @@ def test_a_download_is_awaited_in_a_folder_until_it_is_whole(on_page, tmp_path):
         session.wait_for_download("*.csv", folder=tmp_path, timeout=0.7)
     (tmp_path / "new.csv.part").rename(tmp_path / "new.csv")
     assert session.wait_for_download("*.csv", folder=tmp_path) == tmp_path / "new.csv"
+
+
+def test_a_last_row_that_is_a_sum_by_chance_is_data():
+    write({"a.csv": "item,count\nNut,1\nBolt,2\nWasher,3"})
+    assert [each["item"] for each in csv_rounds(Path("a.csv"), ["item"])] == ["Nut", "Bolt", "Washer"]

@@ -7,6 +7,7 @@ from screenlore.core.requests import Locate
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.values import labelled_value
 from screenlore.vision.focus_rings import without_focus_rings
+from screenlore.vision.widgets.detector import Widgets
 from tests.support.rendering import renderer
 
 ARROW = (
@@ -95,3 +96,15 @@ def test_the_nearest_icon_is_not_passed_over_for_looking_like_a_letter():
             f"<p style='display:flex;align-items:center;gap:20px'>{icons}Report.pdf", size=(400, 120)
         )
     assert page.boxes["near"].contains(screenlore.find(page.picture, "icon left of Report.pdf").point)
+
+
+def test_a_toggle_that_the_detector_misses_is_found_by_its_twin_in_the_row(monkeypatch):
+    with renderer() as render:
+        page = render("<p><input type=checkbox id=a>Match case<input type=checkbox id=b>Whole word")
+    seen = Widgets.controls
+    monkeypatch.setattr(
+        Widgets, "controls", lambda self: [one for one in seen(self) if not one[0].overlaps(page.boxes["b"])]
+    )
+    [match] = screenlore.find(page.picture, "Whole word checkbox").matches
+    assert match.kind == "checkbox"
+    assert match.box.overlaps(page.boxes["b"])

@@ -31,7 +31,7 @@ from screenlore.vision.widgets.covers import cover_of
 from screenlore.vision.widgets.detector import widgets_of
 from screenlore.vision.widgets.greying import is_greyed
 
-_SURELY_WRITTEN = 0.97
+_SURELY_WRITTEN, _SURELY_GREYED = 0.97, 0.9
 _IS_DRAWN_SO = re.compile("[<>›»VvOo口\\u2190-\\u2bff]")  # what arrows and shapes are read as
 _FLAT: tuple[Kind, ...] = ("item", "button")  # they may have no outline
 
@@ -147,9 +147,12 @@ class Appearance:
         )
 
     def _is_greyed(self, region: TextRegion | None, control: Control | None) -> bool | None:
-        if control and control.kind in TOGGLES and region and control.prediction.states["disabled"] < 0.5:
+        if control and control.kind in TOGGLES and region:
             # Many kits draw an empty toggle pale, and then its label tells.
-            return control.prediction.has("disabled") is None and is_greyed(self._picture, region)
+            said, chance = control.prediction.has("disabled"), control.prediction.states["disabled"]
+            if chance < 0.5:
+                return said is None and is_greyed(self._picture, region)
+            return None if chance < _SURELY_GREYED and is_greyed(self._picture, region) is False else said
         # A menu or a list box may pass for a field of many lines.
         if control and not (control.kind in FIELDS and region and self._is_one_of_many(region, control)):
             return control.prediction.has("disabled")
