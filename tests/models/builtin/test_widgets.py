@@ -105,6 +105,10 @@ def test_a_toggle_that_the_detector_misses_is_found_by_its_twin_in_the_row(monke
     monkeypatch.setattr(
         Widgets, "controls", lambda self: [one for one in seen(self) if not one[0].overlaps(page.boxes["b"])]
     )
-    [match] = screenlore.find(page.picture, "Whole word checkbox").matches
+    [match] = (
+        screenlore.load_model("builtin")
+        .answer(Locate(page.picture, "Whole word checkbox", exact=True))
+        .matches
+    )
     assert match.kind == "checkbox"
     assert match.box.overlaps(page.boxes["b"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -25,11 +26,11 @@ def detections_of(picture: Picture) -> list[Detection]:
     widgets = widgets_of(picture)
     scored = widgets.controls()
     found = [Detection(box, widgets.predict(box)) for box, score in scored if score >= _SURE]
-    toggles = [each for each in found if each.prediction.kind in _SMALL_TOGGLES]
     doubtful = [box for box, score in scored if _DOUBTFUL <= score < _SURE]
-    for candidate in (*_borne_out(picture, doubtful, toggles), *_twins(picture, toggles)):
-        if not any(other.box.iou(candidate.box) > 0.3 for other in found):
-            found.append(candidate)
+    for propose in (partial(_borne_out, picture, doubtful), partial(_twins, picture)):
+        for candidate in propose([each for each in found if each.prediction.kind in _SMALL_TOGGLES]):
+            if not any(other.box.iou(candidate.box) > 0.3 for other in found):
+                found.append(candidate)
     return [_like_its_row(picture, each, found) for each in found]
 
 
