@@ -59,6 +59,21 @@ def test_tight_columns_between_a_toolbar_and_buttons(on_page):
     assert session.table() == Table(COLUMNS, rows)
 
 
+def test_cells_that_wrap_about_the_middle_of_their_row(on_page):
+    note = "Zinc plated steel with a rolled thread, sold in bags of fifty or by weight"
+    rows = [[part, note, "Back in June", "12.40"] for part in ("Washer", "Spring", "Gasket", "Rivet")]
+    narrow = "td { line-height: 1.6 } td:nth-child(3) { min-width: 0; width: 60px }"
+    session = on_page(html(COLUMNS, rows, STYLES["lined"] + narrow), model="builtin")
+    assert session.table() == Table(COLUMNS, rows)
+
+
+def test_a_frame_round_all_the_rows_does_not_make_them_one(on_page):
+    rows = [[f"Bin {n}", "Steel", "" if n % 3 == 2 else f"{n}.25"] for n in range(1, 7)]
+    framed = "thead, table { border: 1px solid #999 } td, th { padding: 2px 14px }"
+    body = html(COLUMNS[:3], rows, framed) + "<button style='margin: 4px 14px'>Add</button>"
+    assert on_page(body, model="builtin").table() == Table(COLUMNS[:3], rows)
+
+
 def test_rows_are_counted_in_the_table_that_holds_the_target(on_page, model):
     actions = [
         [part, f"<button onclick='done(`{part}`)'>Order</button>"] for part in ("Washer", "Nut", "Pin")

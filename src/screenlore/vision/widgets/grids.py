@@ -34,7 +34,7 @@ def grid_of(
     """None if the lines make no table. `ruled` is the area that a series of `rules` spans."""
     extent = _extent([piece for line in lines for piece in line])
     levels = [rule.center.y for rule in rules if shared_width(rule, extent) >= 0.8 * extent.width]
-    rows = _trimmed(picture, _rows(lines, lanes(lines, _NARROWEST * unit), levels), ruled, unit)
+    rows = _trimmed(picture, _rows(lines, lanes(lines, _NARROWEST * unit), levels), levels, ruled, unit)
     if len(rows) < 2:
         return None
     extent = _extent([piece for row in rows for piece in row])
@@ -87,7 +87,8 @@ def _rows(lines: Sequence[_Line], gaps: Sequence[float], levels: Sequence[float]
     starts_row = [
         0 in each and (whole or len(each) > 2) for whole, each in zip(is_whole, filled, strict=True)
     ]
-    is_ruled = len(ruled) >= max(2, _FULL * (sum(starts_row) - 1))
+    is_frame = len(ruled) == 2 and sum(starts_row[ruled[0] + 1 : ruled[1] + 1]) >= 3  # round all the rows
+    is_ruled = len(ruled) >= max(2, _FULL * (sum(starts_row) - 1)) and not is_frame
     pitch = sorted(lower - upper for upper, lower in steps)[3 * (len(steps) - 1) // 4] if steps else 0
     over_rule = min((steps[index][1] - steps[index][0] for index in ruled), default=0)
     rows = [list(lines[0])]
@@ -112,11 +113,19 @@ def _rows(lines: Sequence[_Line], gaps: Sequence[float], levels: Sequence[float]
     return rows
 
 
-def _trimmed(picture: Picture, rows: list[_Line], ruled: Box | None, unit: float) -> list[_Line]:
+def _trimmed(
+    picture: Picture, rows: list[_Line], levels: Sequence[float], ruled: Box | None, unit: float
+) -> list[_Line]:
     """Less the title, toolbar and footnote that happen to be in line with the columns."""
     gaps = lanes(rows, _NARROWEST * unit)
     usual = median(len(_filled(row, gaps)) for row in rows)
-    fields = [control.box for control in controls_of(picture) if control.kind in ("field", "select")]
+    fields = [
+        control.box
+        for control in controls_of(picture)
+        if control.kind in ("field", "select")
+        # A sorted title has an arrow as a list has, but reaches from rule to rule.
+        if not all(any(abs(edge - y) <= 3 for y in levels) for edge in (control.box.y1, control.box.y2))
+    ]
     buttons = [control.box for control in controls_of(picture) if control.kind == "button"]
 
     def has_field(row: _Line) -> bool:

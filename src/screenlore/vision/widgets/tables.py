@@ -117,8 +117,10 @@ def _runs(
 ) -> Iterator[list[_Line]]:
     """Each run grows both ways from the line that agrees with its neighbours in the most columns."""
 
+    reach = 6 if ruled else 2  # cells that wrap about their middle make several lines of one row
+
     def agreement(index: int) -> int:
-        near = [piece.box for line in lines[max(index - 2, 0) : index] for piece in line]
+        near = [piece.box for line in lines[max(index - reach, 0) : index] for piece in line]
         return sum(any(_are_in_line(piece.box, box, unit) for box in near) for piece in lines[index])
 
     seeds = [i for i, line in enumerate(lines) if ruled is None or ruled.contains(line[0].box.center)]
