@@ -82,6 +82,11 @@ def _ask(screen: Any, script: str, place: str = "") -> Any:
         return screen.evaluate(script, place)
 
 
+def has_ink(screen: Any, place: str) -> bool:
+    pixels = screen.capture().picture.crop(Box(*map(float, place.split()))).pixels
+    return bool((pixels != pixels[0, 0]).any())
+
+
 def is_box(place: str) -> bool:
     return place[0].isdigit()
 

@@ -85,7 +85,9 @@ def _do(person: Person, step: Step) -> None:
     """The person knows where things are, and nothing of the words that the benchmark's flow has for them."""
     wording = step.first
     moves = [next(iter(move.items())) for move in step.rescue]
-    if moves:
+    if wording.action in CLICKS and len(step.at) > 1 and places.is_box(step.at[0]):
+        moves = [(wording.action, next(place for place in step.at if places.has_ink(person.screen, place)))]
+    elif moves:
         pass
     elif wording.action in CLICKS:
         moves = [(wording.action, step.at[0])]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -82,6 +82,7 @@ class Listing:
         texts = [e for e in shown if not is_control[e] and e.names and not _is_part_of_any(e, controls)]
         texts = [each for each in texts if not (each.text and each.text in "-–—_")]  # most are bits of a rule
         listed = [*by_box.values(), *texts, *(link for each in texts for link in each.links)]
+        listed += _lines_in_fields(shown)
         for icon in self._scene.icons() if self._scene.icons else ():
             holders = (each for each in controls.beside(icon.box) if holds(each.box, icon.box, 3))
             holder = min(holders, key=lambda each: each.box.area, default=None)
@@ -209,7 +210,8 @@ class Listing:
             before = [e for e in texts if e.text_box.x1 < box.x2 and e.text_box.y1 < box.y2]
             before.sort(key=lambda each: distance(each.text_box, box))
             # A sentence above a field is seldom its label, and may not be there the next time.
-            near = [_label(e) for e in before[:3] if level(e.text_box, box) or not _is_sentence(e.text)]
+            nearest = sorted(before[:3], key=lambda each: not each.text.endswith(":"))
+            near = [_label(e) for e in nearest if level(e.text_box, box) or not _is_sentence(e.text)]
             near += [element.value] if element.kind == "select" and element.value else []
             # From pixels, the text in a field may be its value, which will change.
             is_hint = element.source == "tree" or (element.label and element.label.void)
@@ -225,6 +227,16 @@ class Listing:
 def area_of(element: Element) -> Box:
     """A toggle's label takes a click too."""
     return Box.around([element.box, element.text_box])
+
+
+def _lines_in_fields(elements: Sequence[Element]) -> list[Element]:
+    """From pixels, a menu or a list box may pass for a field of several lines. Each is listed by its text."""
+    lines = [each for each in elements if each.kind in FIELDS and each.source == "pixels" and each.text]
+    return [
+        replace(line, kind="text", box=line.text_box, value=None)
+        for line in lines
+        if any(other.box == line.box and not level(other.text_box, line.text_box) for other in lines)
+    ]
 
 
 def _quoted(text: str) -> str:
