@@ -1,5 +1,6 @@
 """LibreOffice Calc: add a total, format cells, rename the sheet and save."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,8 +22,7 @@ WANTED = {
 }
 _SPACES = ("office", "table", "text", "style")
 _SETTINGS = {
-    # Left to choose its icons on sway, it draws white ones on white.
-    "Office.Common/Misc": {"ShowTipOfTheDay": "false", "FirstRun": "false", "SymbolStyle": "colibre"},
+    "Office.Common/Misc": {"ShowTipOfTheDay": "false", "FirstRun": "false"},
     "Setup/Product": {"ooSetupLastVersion": "99.9"},
     "Office.Jobs/Jobs/org.openoffice.Office.Jobs:Job['UpdateCheck']/Arguments": {"AutoCheckEnabled": "false"},
 }
@@ -73,10 +73,12 @@ def _write_sheet(path: Path) -> None:
 
 
 def _write_settings(path: Path) -> None:
+    # Left to choose its icons, it draws white ones on white on sway, and black ones on a dark theme.
+    icons = "colibre_dark" if "dark" in os.environ.get("GTK_THEME", "") else "colibre"
     items = "".join(
         f'<item oor:path="/org.openoffice.{group}">'
         f'<prop oor:name="{name}"><value>{value}</value></prop></item>'
-        for group, settings in _SETTINGS.items()
+        for group, settings in (*_SETTINGS.items(), ("Office.Common/Misc", {"SymbolStyle": icons}))
         for name, value in settings.items()
     )
     path.parent.mkdir(parents=True)
