@@ -38,6 +38,11 @@ def test_the_frames_are_the_desktops_own_pixels():
         eventually(lambda: remote.capture().picture.digest == local.capture().picture.digest)
 
 
+def test_desktop_works_inside_a_tigervnc_session(tiger):
+    with tiger.entered(), screenlore.connect("desktop") as session:
+        assert session.find("Go")
+
+
 def test_the_frames_follow_the_desktops_size(tiger):
     with closing(open_screen(tiger.spec)) as screen:
         tiger.run("xrandr", "--size", "1024x768")

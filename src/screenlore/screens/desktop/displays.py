@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 import cv2
@@ -33,6 +33,7 @@ class Displays:
         self._grabber: mss.MSS | None = None
         self._listed: list[Monitor] = []
         self._listed_at = -_RELIST_SECONDS
+        self._needs_xlib = False
 
     @property
     def extent(self) -> Box:
@@ -45,8 +46,10 @@ class Displays:
 
     def grab(self, area: Box) -> Pixels | None:
         """The pixels of `area` at whatever scale they come, or None if the monitors have just changed."""
-        with self._lock, _translated():
-            self._grabber = self._grabber or mss.MSS()
+        with self._lock, _translated(), ExitStack() as afterwards:
+            self._grabber = self._grabber or self._open()
+            if self._needs_xlib:  # whose connection serves only the thread that made it
+                afterwards.callback(self.close)
             x1, y1, x2, y2 = map(round, area)
             try:
                 shot = self._grabber.grab((x1, y1, x2, y2))
@@ -66,6 +69,17 @@ class Displays:
                 except mss.ScreenShotError:
                     return  # mss reports a connection that was already lost
 
+    def _open(self) -> mss.MSS:
+        """Inside a TigerVNC session, mss's default backend does not find the screen's visual."""
+        if not self._needs_xlib:
+            try:
+                return mss.MSS()
+            except mss.ScreenShotError as error:
+                if "visual not found" not in str(error):
+                    raise
+                self._needs_xlib = True
+        return mss.MSS(backend="xlib")
+
     def _list(self) -> list[Monitor]:
         with self._lock, _translated():
             if time.monotonic() - self._listed_at >= _RELIST_SECONDS:
@@ -74,7 +88,7 @@ class Displays:
 
     def _relist(self) -> bool:
         """Whether the monitors changed. An mss object lists them, and sizes its buffer, only once."""
-        with mss.MSS() as fresh:
+        with self._open() as fresh:
             listed = [
                 Monitor(
                     Box.from_xywh(each["left"], each["top"], each["width"], each["height"]),
