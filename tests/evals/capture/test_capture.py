@@ -56,9 +56,11 @@ def test_the_command_saves_a_screen_in_one_coordinate_space_and_drafts_every_kin
         "Seedshop",
         "$41.20",
         "Tromsø",
+        "Archive",
     }
     clicks = {case.label: case.box for case in cases if case.kind == "click"}
-    assert (set(clicks), clicks["Export orders"]) == ({"Export orders", "Town"}, Box(800, 400, 1120, 480))
+    assert clicks["Export orders"] == Box(800, 400, 1120, 480)
+    assert not {"Ghost", "Beneath"} & set(clicks)
     assert [case.facts for case in cases if case.kind == "activity"] == [("Open orders",)]
     assert '"Print orders" button' in [case.question for case in cases if case.kind == "absent"]
     assert Box(800, 400, 1120, 480) in [node.box for node in cases[0].shot.load_tree().walk()]

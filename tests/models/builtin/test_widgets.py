@@ -3,8 +3,13 @@
 import pytest
 
 import screenlore
+from screenlore.core.answers import Span
+from screenlore.core.geometry import Box, Size
 from screenlore.core.requests import Locate
+from screenlore.core.tree import Node, Tree
+from screenlore.models.builtin.merge import merged
 from screenlore.models.builtin.scene import full_scene
+from screenlore.query.elements import Element, Scene
 from screenlore.query.values import labelled_value
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.widgets.detector import Widgets
@@ -112,3 +117,22 @@ def test_a_toggle_that_the_detector_misses_is_found_by_its_twin_in_the_row(monke
     )
     assert match.kind == "checkbox"
     assert match.box.overlaps(page.boxes["b"])
+
+
+@pytest.mark.parametrize("margin", [24, 25, 27])
+def test_secondary_text_is_not_called_disabled(margin):
+    with renderer() as render:
+        page = render(
+            f"<body style='font:16px sans-serif;margin:{margin}px'><p>Some ordinary text to compare with"
+            "<p>And one more line of it<p style='color:#6c757d'>Recycle Bin"
+        )
+    assert "disabled" not in screenlore.find(page.picture, "Recycle Bin").matches[0].states
+
+
+def test_the_text_in_a_frame_that_passes_for_a_field_is_kept_beside_the_trees_field():
+    size, title = Size(600, 400), Span("Untitled 1", Box(250, 5, 320, 16))
+    editor = Node("textbox", Box(2, 70, 598, 398))
+    listed = Scene(size, [Element("field", editor.box, source="tree")], lambda _: None)
+    drawn = Scene(size, [Element("field", size.box, title)], lambda _: None)
+    scene = merged(Tree((editor,)), listed, drawn)
+    assert [(each.kind, each.text) for each in scene.elements] == [("field", ""), ("text", "Untitled 1")]

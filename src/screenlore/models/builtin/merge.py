@@ -86,14 +86,9 @@ class _Merge:
                 )
             self._lend(control, drawn)
             return replace(drawn, kind="text", box=drawn.text_box) if len(drawn.text) > 2 else None
-        if drawn.kind in FIELDS and any(each.kind in FIELDS for each in self._overlapping(drawn.box)):
-            return None
-        if (
-            drawn.kind == "field"
-            and self._is_hit_tested
-            and not any(e.kind == "icon" for e in self._at(drawn.box))
-        ):
-            # A page lists all its fields but those on a canvas, so this is only a frame.
+        if self._is_only_a_frame(drawn):
+            if not drawn.label:
+                return None
             drawn = replace(drawn, kind="text", box=drawn.text_box, value=None)
         said = skeleton(drawn.text)  # it may be one line, or one piece, of a text that is covered
         covers = (
@@ -104,6 +99,13 @@ class _Merge:
         return replace(
             drawn, covered_by=next(covers, "") or self._cover_at(drawn.text_box) or drawn.covered_by
         )
+
+    def _is_only_a_frame(self, drawn: Element) -> bool:
+        """Fields do not overlap, and a page lists all of them but those on a canvas."""
+        if drawn.kind in FIELDS and any(each.kind in FIELDS for each in self._overlapping(drawn.box)):
+            return True
+        is_on_canvas = any(each.kind == "icon" for each in self._at(drawn.box))
+        return drawn.kind == "field" and self._is_hit_tested and not is_on_canvas
 
     def named(self, icon: Element) -> Element:
         """An icon, with the name and the state of the control that it is drawn on."""

@@ -39,7 +39,7 @@ def _borne_out(picture: Picture, boxes: Sequence[Box], toggles: Sequence[Detecti
     widgets, shapes = widgets_of(picture), HeightIndex(shapes_of(picture), lambda shape: shape.box)
     for box in boxes:
         said = widgets.predict(box)
-        outlines = (each.box for each in shapes.beside(box) if _starts(box, each.box))
+        outlines = (each.box for each in shapes.beside(box) if _starts(Detection(box, said), each.box))
         if (drawn := max(outlines, key=box.iou, default=None)) is None:
             if any(map(said.is_surely, _SMALL_TOGGLES)) and _leads_a_label(picture, box):
                 yield Detection(box, said)
@@ -83,10 +83,11 @@ def _like_its_row(picture: Picture, one: Detection, detections: Sequence[Detecti
     return Detection(box, Prediction(kinds, said.states))
 
 
-def _starts(part: Box, whole: Box) -> bool:
+def _starts(part: Detection, whole: Box) -> bool:
     """The detector may see only one end of a long field, or one corner of a large one."""
-    left, top, right, bottom = (abs(a - b) <= 4 for a, b in zip(part, whole, strict=True))
-    return top and ((bottom and (left or right)) or (left and whole.height > 2 * part.height))
+    left, top, right, bottom = (abs(a - b) <= 4 for a, b in zip(part.box, whole, strict=True))
+    is_corner = left and part.prediction.kind not in _SMALL_TOGGLES and whole.height > 2 * part.box.height
+    return top and ((bottom and (left or right)) or is_corner)
 
 
 def _leads_a_label(picture: Picture, box: Box) -> bool:

@@ -12,17 +12,19 @@ from screenlore.vision.widgets.detector import widgets_of
 
 # As a share of the strength of ordinary text. Themes grey to between a quarter and a half, and set
 # secondary text from 0.45 up.
-_GREYED, _IN_USE = 0.38, 0.55
+_GREYED, _SECONDARY, _IN_USE = 0.38, 0.45, 0.55
 _VIVID = 60  # chroma
 
 
 def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
     """The detector sees only what is near, so grey text is also held against the whole screen's text."""
     said = widgets_of(picture).predict(region.box).has("disabled")
-    if said or region.photo is not None or max(chroma(region.colour), chroma(region.paper)) > _VIVID:
+    if region.photo is not None or max(chroma(region.colour), chroma(region.paper)) > _VIVID:
         return said
     strength = _strength(region) / _ordinary_strength(picture)
-    return True if strength < _GREYED else None if strength < _IN_USE else said
+    if strength < (_SECONDARY if said else _GREYED):
+        return True
+    return None if said or strength < _IN_USE else said
 
 
 def _ordinary_strength(picture: Picture) -> float:
