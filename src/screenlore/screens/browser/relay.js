@@ -4,8 +4,9 @@ const { createWriteStream } = require("node:fs");
 const { createInterface } = require("node:readline");
 const { chromium } = require(process.argv[2]);
 
-// Chromium sends this many frames ahead of our acknowledgements, which rides out a slow moment.
-const WINDOW = 16;
+// Chromium sends this many frames ahead of our acknowledgements, which rides out a slow moment. An
+// animation fills the window at once, so a larger one only makes every frame later.
+const WINDOW = 8;
 // It also holds this many for its main thread, and loses the rest while that is stalled. Pings find stalls.
 const POOL = 9;
 const PING_SECONDS = 0.1;
@@ -14,7 +15,7 @@ const OLD_WINDOW = 3;
 // Acknowledging at this pace samples an animation evenly, and keeps the encoder from taking every core.
 const PACE_SECONDS = 0.04;
 // A slower one lets an encoder that has fallen behind catch up.
-const SLOW_PACE_SECONDS = 0.06;
+const SLOW_PACE_SECONDS = 0.065;
 const BEHIND_SECONDS = 0.15;
 // Past this, the clock of a remote browser is set differently from ours.
 const MAX_LAG_SECONDS = 5;
@@ -66,6 +67,8 @@ class Room {
   #slots;
   #painted = Array(POOL).fill(0);
   #pings = [];
+  #owed = [];
+  #pace = 0;
   #due = 0;
 
   constructor(cdp, isPaced) {
@@ -78,16 +81,24 @@ class Room {
   }
 
   take(painted, sessionId) {
-    const pace = now() - painted > BEHIND_SECONDS ? SLOW_PACE_SECONDS : PACE_SECONDS;
-    this.#due = Math.max(this.#due + (this.isPaced ? pace : 0), now());
     const slot = {};
-    const acknowledge = () => this.#send(slot, "Page.screencastFrameAck", { sessionId });
-    setTimeout(acknowledge, 1000 * Math.max(this.#due - now(), 0));
+    this.#pace = !this.isPaced ? 0 : now() - painted > BEHIND_SECONDS ? SLOW_PACE_SECONDS : PACE_SECONDS;
+    if (this.#owed.push([slot, sessionId]) === 1) this.#acknowledge();
     this.#slots.push(slot);
     this.#painted.push(painted);
     const pooled = this.#painted.shift();
     const ping = this.#pings.findLast(({ sent }) => sent <= pooled + PING_SECONDS) ?? { answered: 0 };
     return Math.max(...[this.#slots.shift(), ping].map(({ answered = now() }) => answered));
+  }
+
+  // The pace is the newest frame's, so it picks up as soon as the encoder has caught up.
+  #acknowledge() {
+    this.#due = Math.max(this.#due + this.#pace, now());
+    setTimeout(() => {
+      const [slot, sessionId] = this.#owed.shift();
+      this.#send(slot, "Page.screencastFrameAck", { sessionId });
+      if (this.#owed.length) this.#acknowledge();
+    }, 1000 * Math.max(this.#due - now(), 0));
   }
 
   #send(note, method, parameters) {
@@ -97,23 +108,27 @@ class Room {
 }
 
 // Chromium encodes frames side by side, so on a busy machine they arrive out of order. A frame that comes
-// after a pause therefore waits, for as long as an earlier one has lately taken to arrive. The reader is told
+// after a pause therefore waits, for as long as an earlier one has lately taken to encode. The reader is told
 // of the wait, or it would take the silence for a still page.
 class Sorter {
   #waiting = [];
   #timer;
   #last = 0;
   #lag = 0;
-  #lagAt = 0;
+  #arrived = 0;
 
   constructor(pass) {
     this.pass = pass;
   }
 
   add(frame) {
-    const faded = this.#lag * 0.5 ** ((now() - this.#lagAt) / LAG_HALF_LIFE_SECONDS);
-    [this.#lag, this.#lagAt] = [Math.max(faded, now() - frame.painted), now()];
-    frame.due = Math.min(frame.painted - GAP_SECONDS + 1.5 * this.#lag, now() + MAX_SORTING_SECONDS);
+    const faded = this.#lag * 0.5 ** ((now() - this.#arrived) / LAG_HALF_LIFE_SECONDS);
+    // Time spent in the queue does not count, since the queue keeps the order.
+    const begun = Math.max(frame.painted, this.#arrived);
+    const overtakers = this.#waiting.filter(each => each.painted > frame.painted);
+    this.#lag = Math.max(faded, now() - Math.min(begun, ...overtakers.map(each => each.arrived)));
+    frame.arrived = this.#arrived = now();
+    frame.due = Math.min(begun - GAP_SECONDS + 1.5 * this.#lag, now() + MAX_SORTING_SECONDS);
     this.#waiting = [...this.#waiting, frame].sort((one, other) => one.painted - other.painted);
     this.release();
   }
