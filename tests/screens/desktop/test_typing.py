@@ -147,13 +147,9 @@ def test_ctrl_c_in_the_middle_of_a_press_releases_it(screen):
 
     point = node(screen, "Waiting").box.center
     screen.perform(KeyDown(("Shift",)))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            screen.perform(LongPress(point, 60))
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        screen.perform(LongPress(point, 60))
     eventually(lambda: not held_down())
 
 
