@@ -12,6 +12,7 @@ from screenlore.query.engine import Search, SearchResult
 from screenlore.query.guessing import guesses, is_qualified, learnt_guesses, sure_icon
 from screenlore.query.icons import drawing_of
 from screenlore.query.labels import Fit, Hit
+from screenlore.query.neighbours import neighbours, placement_in
 from screenlore.query.parse import labels_in, readings
 from screenlore.query.text import lines_of, nearest_text
 
@@ -34,12 +35,15 @@ def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, SearchResult]:
     # A label that shows, but in the wrong state or place, explains a miss better than any guess.
     is_explained = any(hit.fit > Fit.PART for hit in search.passed_over) and is_qualified(request.query)
     # A step acts on no guess, and looks many times, so it is spared the time that guessing takes.
-    ranked = [] if request.exact or request.wants_field or is_explained else guesses(request.query, scene)
+    may_guess = not (request.exact or request.wants_field or is_explained)
+    placement = placement_in(request.query) if may_guess else None
+    ranked = guesses(request.query, scene) if may_guess and not placement else []
     if ranked and scene.meanings and (icon := sure_icon(request.query, ranked, scene.meanings)):
         result = SearchResult([_as_hit(icon)], Fit.ICON)
         return LocateAnswer(_matches(result)), result
     learnt = learnt_guesses(request.query, scene.icons()) if scene.icons and request.icons else []
     meant = [*learnt, *(guess.element for guess in ranked[:_MOST_NEAREST] if guess.odds > _LEAST_ODDS)]
+    meant += neighbours(placement, scene) if placement else []
     nearest = [
         *(match_of(_as_hit(each)) for each in meant),
         *_spelt_alike(request.query, scene, search.passed_over),

@@ -59,7 +59,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _KIND = _any_of(words.KINDS)
-_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)')(?!\w)""")
+QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)')(?!\w)""")
 _LEAD_IN = _pattern(
     r"(?:please )?(?:(?:double[- ]|right[- ])?click|tap|hover over|where is|where's|how many|number of)"
     r"(?: on)? (.+)"
@@ -134,7 +134,7 @@ def rarest_labels(query: str) -> set[str]:
 
 def _wording(target: Target) -> Iterator[Target]:
     text = target.label
-    if quoted := _QUOTED.fullmatch(text):
+    if quoted := QUOTED.fullmatch(text):
         yield replace(
             target, label=(quoted[1] or quoted[2]).strip() or text, is_quoted=True, is_doubtful=False
         )
@@ -220,7 +220,7 @@ def _region(target: Target) -> Iterator[Target]:
 def _relation(target: Target) -> Iterator[Target]:
     if len(target.relations) >= 2 or target.kind:
         return
-    quotes = [found.span() for found in _QUOTED.finditer(target.label)]
+    quotes = [found.span() for found in QUOTED.finditer(target.label)]
     for found in _RELATION.finditer(target.label):
         word, anchor, head = found[1], found[2], target.label[: found.start()].removesuffix(" and")
         if not word.islower() or any(start < found.end() < end for start, end in quotes):

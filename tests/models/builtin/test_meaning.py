@@ -61,6 +61,21 @@ def test_what_is_only_near_in_meaning_is_absent_and_leads_the_nearest(page, quer
     assert page.boxes[name].contains(answer.nearest[0].point), answer.nearest
 
 
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("the icon right of print directly", "indent"),
+        ('Which control comes just to the left of "Undo the last action"?', "trash"),
+        ('the element left of "switch to French"', "money"),
+        ('the first thing that you see below "Quit"', "printer"),
+    ],
+)
+def test_the_neighbour_of_what_is_only_guessed_is_absent_and_leads_the_nearest(page, query, name):
+    answer = screenlore.find(page.picture, query)
+    assert not answer
+    assert page.boxes[name].contains(answer.nearest[0].point)
+
+
 def test_a_label_that_shows_is_found_without_the_encoder(page, tmp_path):
     page.picture.to_pil().save(tmp_path / "page.png")
     program = """if True:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from screenlore.core.errors import Unsupported
 from screenlore.core.images import Picture
 from screenlore.models.detector import OPEN_VOCABULARY
+from screenlore.query.neighbours import placement_in
 from screenlore.query.parse import readings
 from screenlore.vision.ocr.photos import SCREEN_SPANS, is_photograph, texture_of
 from screenlore.vision.ocr.reader import read_spans
@@ -30,7 +31,8 @@ def refuse_if_unknowable(query: str, picture: Picture, *, is_label: bool) -> Non
 def _is_about_a_photograph(query: str, picture: Picture) -> bool:
     """A label is quoted or has a capital, and a control has a kind. Anything else may name a thing."""
     texture = texture_of(picture)
-    if not texture.regions or any(each.is_quoted or each.kind for each in readings(query)):
+    is_control = placement_in(query) or any(each.is_quoted or each.kind for each in readings(query))
+    if is_control or not texture.regions:
         return False
     words = query.split()
     is_description = words[0].islower() or words[0] in ("The", "A", "An")
