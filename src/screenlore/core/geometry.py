@@ -55,7 +55,8 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(self.width, 0) * max(self.height, 0)
+        x1, y1, x2, y2 = self
+        return (x2 - x1) * (y2 - y1) if x1 < x2 and y1 < y2 else 0
 
     @property
     def center(self) -> Point:
@@ -75,7 +76,7 @@ class Box(NamedTuple):
     def overlaps(self, other: Box) -> bool:
         (x1, y1, x2, y2), (left, top, right, bottom) = self, other
         is_across = x1 < right and left < x2 and y1 < bottom and top < y2
-        return is_across and self.area > 0 and other.area > 0
+        return is_across and x1 < x2 and y1 < y2 and left < right and top < bottom
 
     def iou(self, other: Box) -> float:
         shared = self.intersection(other)

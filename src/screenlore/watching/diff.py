@@ -24,7 +24,7 @@ _MOST_PIXELS_TO_TRIM = 40_000
 _NEAR_MISSES = 24  # cells
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and repairs it in the next frames
 _COLOUR_INTERVAL = 0.08  # seconds
-_NEIGHBOURS, _ROW = np.ones((3, 3), np.uint8), np.ones((1, 4 * CELL), np.uint8)
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Change(NamedTuple):
@@ -163,10 +163,13 @@ def cell_maxima(values: Pixels, side: int = CELL, row_step: int = 1) -> Pixels:
     """The largest value in each cell, of all channels. `values` holds one row in each `row_step`."""
     rows, columns = side // row_step, side * (values.shape[2] if values.ndim == 3 else 1)
     values = values.reshape(len(values), -1)
-    if spare := -len(values) % rows:
-        values = cast(Pixels, cv2.copyMakeBorder(values, 0, spare, 0, 0, cv2.BORDER_CONSTANT))
+    below, beside = -len(values) % rows, -values.shape[1] % columns
+    if below or beside:
+        values = cast(Pixels, cv2.copyMakeBorder(values, 0, below, 0, beside, cv2.BORDER_CONSTANT))
+    # NumPy is quick only along long rows, so the second reduction is transposed.
     folded = np.maximum.reduce(values.reshape(-1, rows, values.shape[1]), axis=1)
-    return cast(Pixels, cv2.dilate(folded, _ROW[:, :columns], anchor=(0, 0))[:, ::columns])
+    maxima = np.maximum.reduce(cv2.transpose(folded.reshape(-1, columns)))
+    return cast(Pixels, maxima.reshape(len(folded), -1))
 
 
 def cell_peaks(old: Pixels, new: Pixels, side: int, row_step: int = 1) -> Pixels:
@@ -213,10 +216,7 @@ def _above_noise(
     tops = np.minimum(np.maximum(rows * CELL - CELL // 4, 0), height - span)
     lefts = np.minimum(np.maximum(columns * CELL - CELL // 4, 0), width - span)
     # With a column for each cell, every step below runs along whole rows.
-    before, after = (
-        cv2.transpose(gray(_squares(plane, span)[tops, lefts].reshape(rows.size, span * span, -1)))
-        for plane in (old, new)
-    )
+    before, after = (cv2.transpose(gray(_squares(plane, span, tops, lefts))) for plane in (old, new))
     lighter, darker = np.maximum(before, after), np.minimum(before, after)
     contrast = lighter.max(axis=0) - darker.min(axis=0)
     sums = [cv2.reduce(pixels, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for pixels in (before, after)]
@@ -231,13 +231,15 @@ def gray(pixels: Pixels) -> Pixels:
     return cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
 
 
-def _squares(plane: Pixels, span: int) -> Pixels:
-    """A view in which [y, x] is the square whose corner is there."""
-    height, width, *channels = plane.shape
-    shape = (height - span + 1, width - span + 1, span, span, *channels)
-    return np.lib.stride_tricks.as_strided(
-        plane, shape, (*plane.strides[:2], *plane.strides), writeable=False
-    )
+def _squares(plane: Pixels, span: int, tops: NDArray[np.intp], lefts: NDArray[np.intp]) -> Pixels:
+    """The squares with these corners, as one row of pixels each."""
+    rows = plane.reshape(len(plane), -1)
+    channels = rows.shape[1] // plane.shape[1]
+    shape = (len(rows) - span + 1, rows.shape[1] - span * channels + 1, span, span * channels)
+    squares = np.lib.stride_tricks.as_strided(rows, shape, rows.strides * 2, writeable=False)
+    # A square's row is copied much faster as one item than as bytes.
+    chosen = squares.view(f"V{span * channels}")[tops, lefts * channels]
+    return cast(Pixels, chosen.view(np.uint8).reshape(tops.size, span * span, channels))
 
 
 def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) -> list[Change]:

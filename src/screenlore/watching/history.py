@@ -19,7 +19,7 @@ from screenlore.core.frames import Frame, Planes
 from screenlore.core.geometry import Box, Size
 from screenlore.core.images import DeferredPicture, Picture, Pixels
 from screenlore.core.layout import holds
-from screenlore.watching.diff import RIM, Change, Differ, gray
+from screenlore.watching.diff import RIM, Change, Differ, gray, window
 
 _TILE = 32  # pixels
 _FRAMES_KEPT, _LEAST_BYTES, _MOST_BYTES = 40, 64 * 2**20, 512 * 2**20
@@ -104,8 +104,8 @@ class History:
         )
 
     def gray(self, time: float, box: Box) -> Pixels:
-        planes, (x1, y1, x2, y2) = self._compose(time, box, luma_only=True)
-        return gray(planes[0])[int(y1) : int(y2), int(x1) : int(x2)]
+        planes, part = self._compose(time, box, luma_only=True)
+        return gray(planes[0][window(part)])
 
     def _compose(self, time: float, box: Box | None, *, luma_only: bool) -> tuple[Planes, Box]:
         """Planes that hold `box`, and where it lies in them. They start on an even pixel, as chroma does."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -66,7 +67,7 @@ def _along_columns(before: Pixels, after: Pixels, agreement: float) -> tuple[int
     has_come = is_stroke & (
         cv2.max(cv2.absdiff(here, before[:, columns]), cv2.absdiff(beside, before[:, columns + 1])) >= INK
     )
-    ys, which = np.nonzero(has_come)
+    ys, which = np.divmod(np.flatnonzero(has_come), columns.size)
     if ys.size < _LEAST_SAMPLES:
         return None
     chosen = np.linspace(0, ys.size - 1, min(ys.size, _SAMPLES)).astype(int)
@@ -77,7 +78,7 @@ def _along_columns(before: Pixels, after: Pixels, agreement: float) -> tuple[int
         cv2.absdiff(before.T[xs + offset], np.repeat(after[ys, xs + offset], height).reshape(-1, height))
         for offset in _ACROSS
     )
-    voter, source = np.nonzero(np.maximum.reduce(list(errors)) <= tolerance)
+    voter, source = np.divmod(np.flatnonzero(reduce(cv2.max, errors) <= tolerance), height)
     shifts = np.arange(-height, height)
     votes = np.bincount(ys[voter] - source + height, minlength=2 * height)
     # A stroke can vote only for the shifts that would have brought it from inside the box.
