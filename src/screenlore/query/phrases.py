@@ -45,13 +45,16 @@ class Phrase:
     def __init__(self, text: str) -> None:
         self.text = tidy(text)
         self._characters = self.text.replace(" ", "")
-        self._pattern = re.compile(_opening(self.text) + _body(self.text) + _closing(self.text))
+        self._pattern = re.compile(_body(self.text))
+        # The guards are slow to compile, and few, so they stand apart, where `re` remembers them.
+        self._opening, self._closing = re.compile(_opening(self.text)), re.compile(_closing(self.text))
 
     def places(self, seen: str, look_alikes: LookAlikes = NONE_ALIKE) -> Iterator[tuple[int, int]]:
         """Where the phrase stands, as whole words, in `seen`, which must be tidy."""
         position = 0
         while self.text and (found := self._pattern.search(seen, position)):
-            if self._is_drawn_so(found, look_alikes):
+            is_whole = self._opening.match(seen, found.start()) and self._closing.match(seen, found.end())
+            if is_whole and self._is_drawn_so(found, look_alikes):
                 yield found.span()
                 position = found.end()
             else:

@@ -59,21 +59,22 @@ class Appearance:
             each for each in self.controls if each.kind == "field" and each.box.width < 2 * each.box.height
         ]
         wordless = [control.box for control in self.controls if control.kind in (*TOGGLES, "slider")]
-        self.expanders = [
-            box
-            for region in regions
-            if (box := _leading_mark(region)) and self._widgets.predict(box).kind == "expander"
-            if not _is_written(box, region)
-        ]
+        self.expanders = _unwritten(
+            [
+                (box, region)
+                for region in regions
+                if (box := _leading_mark(region)) and self._widgets.predict(box).kind == "expander"
+            ]
+        )
         wordless += self.expanders
-        wordless += [
-            box
-            for box in self._widgets.icons()
-            for region in index.beside(box)
-            if _is_at_an_end(box, region)
-            and not any(map(box.overlaps, wordless))
-            and not _is_written(box, region)
-        ]
+        wordless += _unwritten(
+            [
+                (box, region)
+                for box in self._widgets.icons()
+                for region in index.beside(box)
+                if _is_at_an_end(box, region) and not any(map(box.overlaps, wordless))
+            ]
+        )
         holders = defaultdict(list)
         for box in wordless:
             for region in index.beside(box):
@@ -191,16 +192,23 @@ def _is_at_an_end(icon: Box, line: TextRegion) -> bool:
     return is_inside and min(abs(icon.x1 - line.box.x1), abs(icon.x2 - line.box.x2)) <= 3
 
 
-def _is_written(mark: Box, line: TextRegion) -> bool:
-    """Whether the recogniser has a word there. It outranks the detector, to which a 1 may be an arrow."""
-    words = (
-        word for word in read_lines([line])[0].placed(line.place).words if shared_width(word.box, mark) > 1
-    )
+def _unwritten(marks: Sequence[tuple[Box, TextRegion]]) -> list[Box]:
+    """The marks where the recogniser has no word. It outranks the detector, to which a 1 may be an arrow."""
+    readings = read_lines([line for _, line in marks])
+    return [
+        mark
+        for (mark, line), reading in zip(marks, readings, strict=True)
+        if not _is_written(mark, reading.placed(line.place).words)
+    ]
+
+
+def _is_written(mark: Box, words: Sequence[Span]) -> bool:
     return any(
         (word.score or 0) >= _SURELY_WRITTEN and not _IS_DRAWN_SO.fullmatch(word.text)
         if len(word.text) == 1
         else word.box.x1 < mark.center.x < word.box.x2 and (word.score or 0) >= SURE
         for word in words
+        if shared_width(word.box, mark) > 1
     )
 
 

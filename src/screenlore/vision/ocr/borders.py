@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -18,6 +18,7 @@ from screenlore.vision.memo import PixelMemo, each
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import erase_photos
+from screenlore.vision.ocr.readings import read_lines
 from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
 from screenlore.vision.ocr.script_id import like_text
 
@@ -27,12 +28,10 @@ _LOWEST, _TALLEST = 7, 48  # of a line of text, in pixels
 _FAINTEST_RULE, _FAINTEST_LETTER = 8, 45
 
 
-def freed_lines(
-    picture: Picture, regions: Sequence[TextRegion], is_read: Callable[[TextRegion], bool]
-) -> list[TextRegion]:
+def freed_lines(picture: Picture, regions: Sequence[TextRegion]) -> list[TextRegion]:
     """The lines that show once the borders are painted out, wherever unread letters touch one."""
     lines = []
-    for x1, y1, x2, y2 in _rows_at_borders(picture, regions, is_read):
+    for x1, y1, x2, y2 in _rows_at_borders(picture, regions):
         # The margin is as tall as the text, so that a border is longer than any letter's stroke.
         left, top, right, bottom = Box(x1, y1, x2, y2).grown(y2 - y1).on_grid(picture.size)
         for line in _LINES.map([picture.pixels[top:bottom, left:right]])[0]:
@@ -41,9 +40,7 @@ def freed_lines(
     return lines
 
 
-def _rows_at_borders(
-    picture: Picture, regions: Sequence[TextRegion], is_read: Callable[[TextRegion], bool]
-) -> Iterator[Rect]:
+def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterator[Rect]:
     across, down = edges_of(picture)
     flat, upright = (
         runs(above(down, _FAINTEST_RULE), _SHORTEST_RULE, 1),
@@ -63,6 +60,7 @@ def _rows_at_borders(
         [region for region in regions if region.box.height <= 1.5 * region.box.width + 12],
         lambda region: region.box,
     )
+    touching = {}
     for x1, y1, x2, y2 in rows[
         (heights >= _LOWEST) & (heights <= _TALLEST) & (widths >= 1.5 * heights)
     ].tolist():
@@ -70,13 +68,17 @@ def _rows_at_borders(
         if not cv2.countNonZero(rules[around]) or cv2.countNonZero(stems[around]) < 0.11 * row.area:
             continue
         if cv2.countNonZero(grown(rules[around], 7, 3) & stems[around]):
-            loose = stems[y1:y2, x1:x2].copy()
-            for line in lines.beside(row):
-                if (shared := line.box.grown(1).intersection(row)) and level(line.box, row) and is_read(line):
-                    left, top, right, bottom = map(int, shared.shifted(-x1, -y1))
-                    loose[top:bottom, left:right] = 0
-            if cv2.countNonZero(loose) >= 1.5 * row.height:  # a letter's worth
-                yield x1, y1, x2, y2
+            near = (line for line in lines.beside(row) if level(line.box, row))
+            touching[x1, y1, x2, y2] = [line for line in near if line.box.grown(1).overlaps(row)]
+    asked = [line for near in touching.values() for line in near]
+    is_read = {line: reading.is_sure for line, reading in zip(asked, read_lines(asked), strict=True)}
+    for (x1, y1, x2, y2), near in touching.items():
+        loose = stems[y1:y2, x1:x2].copy()
+        for line in filter(is_read.get, near):
+            left, top, right, bottom = (max(int(side), 0) for side in line.box.grown(1).shifted(-x1, -y1))
+            loose[top:bottom, left:right] = 0
+        if cv2.countNonZero(loose) >= 1.5 * (y2 - y1):  # a letter's worth
+            yield x1, y1, x2, y2
 
 
 def _lines_in(pixels: Pixels) -> list[TextRegion]:

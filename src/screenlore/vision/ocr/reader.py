@@ -76,10 +76,7 @@ def _awkward_lines(picture: Picture) -> list[TextRegion]:
 
     def compute() -> list[TextRegion]:
         regions = regions_of(picture)
-        return [
-            *rotated_lines(picture, regions),
-            *freed_lines(picture, regions, lambda region: read_lines([region])[0].is_sure),
-        ]
+        return [*rotated_lines(picture, regions), *freed_lines(picture, regions)]
 
     return picture.derived("awkward lines", compute)
 
