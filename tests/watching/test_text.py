@@ -5,7 +5,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.watching.event import Event
 from screenlore.watching.text import with_text
-from tests.support.scenes import detect, page, write
+from tests.support.scenes import detect, film, page, toast, write
 
 
 def text_of(before, shown, box):
@@ -29,6 +29,26 @@ def test_a_letter_whose_tail_reaches_the_edge_of_a_mottled_panel():
     shown.paste(Image.fromarray(mottle), (20, 10))
     write(shown, (32, 16), "Hamburg payment", size=20)
     assert text_of(before, shown, Box(20, 10, 240, 40)) == "Hamburg payment"
+
+
+def test_a_panel_is_not_cut_where_what_lay_under_it_had_its_colour():
+    before = Image.new("RGB", (260, 60), "white")
+    before.paste("#323232", (20, 10, 58, 50))
+    toast(shown := before.copy(), "8485 items were sent", box=(20, 10, 240, 50))
+    assert text_of(before, shown, Box(58, 10, 240, 50)) == "8485 items were sent"
+
+
+def test_a_toast_that_slides_and_fades_over_a_scroll_tells_its_text():
+    def draw(_, time):
+        image = page(rows=60, offset=round(time * 200))
+        if (shown := min((time - 0.5) / 0.3, 1, (1.6 - time) / 0.3)) > 0:
+            toast(image, "Payment failed", shown, Box(60, 320, 300, 360).shifted(0, round(20 * (1 - shown))))
+        return image
+
+    events = filter(None, map(with_text, detect(film(draw, 2.5))))
+    assert [(each.kind, each.text) for each in events if each.kind != "scroll"] == [
+        ("transient", "Payment failed")
+    ]
 
 
 def test_a_scroll_tells_the_lines_that_it_brought():

@@ -198,8 +198,9 @@ class ScreenDetector:
         self._open = [other for other in self._open if other not in parts]
         self._closed += parts
         for part in parts:
-            overlays, part.overlays = part.overlays.showing if part.overlays else [], None
-            for overlay in (overlay for overlay in overlays if overlay.start < part.last - _TOGETHER):
+            overlays = [*part.overlays.leaving, *part.overlays.showing] if part.overlays else []
+            part.overlays = None
+            for overlay in (each for each in overlays if each.end or each.start < part.last - _TOGETHER):
                 events += self._outcomes.of_overlay(overlay)
         if track.onset:
             is_cut_off = math.isinf(time) and self.history.latest.time - track.last <= 1.5 * track.pause

@@ -16,7 +16,7 @@ from screenlore.watching.diff import ARTIFACT, Change, differences
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
-from screenlore.watching.overlays import Overlay
+from screenlore.watching.overlays import LEAVING, Overlay
 from screenlore.watching.pointer import is_codec_artifact
 from screenlore.watching.strokes import INK, is_lettering, new_strokes, steps
 from screenlore.watching.tracks import QUIET, Track
@@ -61,14 +61,14 @@ class Outcomes:
         ]
 
     def of_overlay(self, overlay: Overlay) -> list[Event]:
-        start, end, history = overlay.start, overlay.end, self._history
+        began, start, end, history = overlay.began, overlay.start, overlay.end, self._history
         if end is None:
-            change = pictured(history, "change", start, start, overlay.box, seen=overlay.seen)
-            return [self._recent_changes.add(change, began=start)]
+            change = pictured(history, "change", began, start, overlay.box, seen=overlay.seen)
+            return [self._recent_changes.add(replace(change, start=start), began=began)]
         if end - start < transients.SHORTEST_LOOK:
             return []
-        event = pictured(history, "transient", start, end, overlay.box, seen=overlay.seen)
-        return [transients.with_after(history, event, end, end)]
+        event = pictured(history, "transient", began, end, overlay.box, seen=overlay.seen)
+        return [transients.with_after(history, replace(event, start=start), end, end + LEAVING)]
 
     def _of_run(self, run: Sequence[Change], *, is_typing: bool) -> list[Event]:
         start, (end, box, strength) = run[0].time, merged(run)

@@ -15,6 +15,7 @@ from screenlore.watching.history import History, just_before
 from screenlore.watching.strokes import INK, Mask, is_lettering, new_strokes, steps
 
 _INTERVAL = 0.03  # seconds between checks
+LEAVING = 0.5  # seconds that a toast may take to fade or slide away
 _MOVED = 20  # levels
 _LEAST_MOTION = 40  # cells
 _ROW_STEP = 2
@@ -22,11 +23,15 @@ _WORD = np.ones((1, 3), np.uint8)  # cells
 _WORD_GAP = np.ones((3, 5), np.uint8)
 
 
-@dataclass
+@dataclass(eq=False)
 class Overlay:
-    """Text that showed from `start`, and was last seen at `seen`. It has an `end` once it has gone."""
+    """Text that came after `began`, held still from `start`, and was last seen at `seen`.
+
+    It has an `end` once it has gone.
+    """
 
     box: Box
+    began: float
     start: float
     seen: float
     look: Pixels
@@ -38,6 +43,7 @@ class Overlays:
 
     def __init__(self, history: History, start: float, previous: Frame) -> None:
         self.showing: list[Overlay] = []
+        self.leaving: list[Overlay] = []
         self._history, self._start, self._frame = history, start, previous
         self._moved = np.zeros([-(-side // CELL) for side in previous.size[::-1]], np.bool_)
 
@@ -61,7 +67,8 @@ class Overlays:
                 overlay.end = frame.time
             elif now[drawn].sum() >= 0.95 * strokes[drawn].sum():  # it has not begun to fade
                 overlay.seen = frame.time
-        gone = [overlay for overlay in self.showing if overlay.end]
+        gone = [each for each in self.leaving if each.end and frame.time - each.end >= LEAVING]
+        self.leaving = [each for each in (*self.leaving, *self.showing) if each.end and each not in gone]
         self.showing = [overlay for overlay in self.showing if not overlay.end]
         if np.count_nonzero(moved) >= _LEAST_MOTION:
             for found in _words(stopped, new):
@@ -76,7 +83,7 @@ class Overlays:
                 return
         look, was = (self._history.gray(each, box) for each in (time, just_before(self._start)))
         if is_lettering(new_strokes(look, was)):
-            self.showing.append(Overlay(box, start, time, look))
+            self.showing.append(Overlay(box, self._start, start, time, look))
 
 
 def _some_rows(frame: Frame, area: Box) -> Pixels:

@@ -137,10 +137,10 @@ def _panel_alone(picture: Picture, before: Picture, box: Box) -> Picture:
     changed = difference >= max(np.median(difference[y1:y2, x1:x2]) / 2, 6)
     rows = _extent(changed[:, x1:x2].mean(axis=1) >= 0.6, y1, y2, share=0.6)
     columns = _extent(changed[rows].mean(axis=0) >= 0.6, x1, x2, share=0.8) if len(changed[rows]) else rows
-    panel = rows, columns
-    height, width = changed[panel].shape
+    height, width = changed[rows, columns].shape
     if height < 18 or width < 58:
         return picture
+    panel = rows, _to_its_sides(picture.pixels[rows], columns, np.median(before.pixels, axis=(0, 1)))
     alone = _lettering(picture.pixels[panel]) if height <= _TALLEST_TOAST else picture.pixels[panel]
     pixels = np.empty_like(picture.pixels)
     pixels[:] = np.median(alone[::3, ::3].reshape(-1, 3), axis=0)
@@ -157,6 +157,17 @@ def _extent(changed: NDArray[np.bool_], start: int, stop: int, share: float) -> 
     return slice(
         gaps[gaps < inside[0]].max(initial=-1) + 2, gaps[gaps > inside[-1]].min(initial=len(changed)) - 1
     )
+
+
+def _to_its_sides(strip: Pixels, columns: slice, page: NDArray[np.float64]) -> slice:
+    """Widen `columns` as far as the panel's colour goes on. What lay under it may have hidden the change."""
+    colours = np.median(strip, axis=0)
+    ground = np.median(colours[columns], axis=0)
+    is_alike = np.abs(colours - ground).max(axis=1) <= max(np.abs(page - ground).max() / 2, 3)
+    is_alike = cv2.medianBlur(is_alike.view(np.uint8)[None], 9)[0] > 0  # a letter's stem is no side
+    is_alike[columns] = True
+    wider = _extent(is_alike, columns.start, columns.stop, share=1)
+    return slice(min(wider.start, columns.start), max(wider.stop, columns.stop))
 
 
 def _lettering(panel: Pixels) -> Pixels:
