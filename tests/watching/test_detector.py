@@ -54,6 +54,20 @@ def test_a_fading_toast_is_pictured_at_its_clearest(rate, hold):
     assert shows(events[0], with_toast("Payment failed"))
 
 
+@pytest.mark.parametrize("lossy", [False, True])
+@pytest.mark.parametrize(("ramp", "hold"), [(0.4, 0.5), (0.8, 0.3), (0.8, 1.5)])
+@pytest.mark.parametrize("has_panel", [False, True])
+def test_a_message_that_fades_by_faint_steps_is_one_transient(ramp, hold, lossy, has_panel):
+    def draw(image, time):
+        opacity = max(min((time - 1) / ramp, 1, (1 + 2 * ramp + hold - time) / ramp), 0)
+        if has_panel:
+            toast(image, "Payment failed", opacity)
+        else:
+            write(image, (214, 330), "Payment 4417 failed", fill=(round(255 - 150 * opacity),) * 3)
+
+    assert kinds(detect(film(draw, 5), lossy=lossy)) == ["transient"]
+
+
 def test_a_toast_that_a_starved_machine_fades_in_slow_steps_is_one_transient():
     def shot(opacity):
         toast(image := page(), "Payment failed", opacity)
@@ -163,6 +177,27 @@ def test_a_change_of_colour_alone_is_a_change():
 @pytest.mark.parametrize("rate", [10, 60])
 def test_the_pointer_is_nothing(rate):
     assert detect(film(lambda image, time: pointer(image, wander(time)), 7, rate), lossy=True) == []
+
+
+def test_a_pointer_that_creeps_over_text_before_it_is_known_is_nothing():
+    def draw(image, time):
+        pointer(image, (40 + 9 * min(time, 1), 45 + 6 * min(time, 1)))
+
+    assert detect(film(draw, 2), lossy=True) == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("100", "110"), ("211", "221"), ("787", "878")])
+def test_a_digit_that_turns_into_its_neighbour_is_no_pointer(old, new):
+    shots = film(lambda image, time: write(image, (500, 40), old if time < 1 else new), 2)
+    assert kinds(detect(shots, lossy=True)) == ["change"]
+
+
+def test_a_dot_that_circles_is_no_pointer():
+    def draw(image, time):
+        centre = 500 + 30 * np.cos(4 * time), 120 + 30 * np.sin(4 * time)
+        ImageDraw.Draw(image).circle(centre, 5, "black")
+
+    assert kinds(detect(film(draw, 3, rate=12), lossy=True))[:2] == ["busy", "busy"]
 
 
 def test_a_pointer_that_runs_along_the_edge_is_nothing():

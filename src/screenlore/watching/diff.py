@@ -23,6 +23,7 @@ _MOST_PIECES = 24
 _MOST_PIXELS_TO_TRIM = 40_000
 _NEAR_MISSES = 24  # cells
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and repairs it in the next frames
+_SETTLING = 0.3  # seconds
 _COLOUR_INTERVAL = 0.08  # seconds
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -85,6 +86,8 @@ class Differ:
         self._band_sums = dict.fromkeys(range(0, height, _BAND), 0.0)
         self._peaks = np.zeros((-(-height // CELL), -(-width // CELL)), np.uint8)
         self._quiet_replays: dict[int, Planes] = {}
+        self._changed: list[Box] = []  # where the reference has yet to follow the latest frame
+        self._unsettled: dict[Box, float] = {}  # the places that have changed lately, and when
 
     def advance(self, frame: Frame) -> list[Change]:
         previous, self._previous = self._previous, frame
@@ -92,6 +95,7 @@ class Differ:
         if planes[0].shape != previous.planes[0].shape:
             self._start_from(planes)
             return [Change(frame.time, frame.size.box, 255)]
+        self._catch_up(previous, frame.time)
         if frame.time > self._recovers_at:  # the new noise has settled
             self._recovers_at = math.inf
             self._start_from(previous.planes)
@@ -102,14 +106,31 @@ class Differ:
         self._update_reference(planes, self._ignore)
         noise = _EXACT if not frame.lossy else _CODED if math.isinf(self._recovers_at) else _RECODED
         changes = self._changes(frame, noise)
-        if changed := [change.box.grown(RIM * frame.lossy) for change in changes]:
-            self._update_reference(planes, changed)
-            self._take_sums(planes[0], changed)
+        self._changed = [change.box.grown(RIM * frame.lossy) for change in changes]
         if changes or not frame.replayed:
             self._quiet_replays.clear()
         else:
             self._quiet_replays[id(planes)] = planes
         return changes
+
+    def before(self, change: Change, previous: Frame) -> Planes:
+        """What the latest `change` replaced. The previous frame may hold the unnoticed start of a fade."""
+        is_at_rest = previous.lossy and not any(map(change.box.overlaps, self._unsettled))
+        return self._reference if is_at_rest else previous.planes
+
+    def _catch_up(self, previous: Frame, time: float) -> None:
+        """Copy what changed into the reference, and again once it rests, as a codec sharpens it meanwhile."""
+        boxes, self._changed = self._changed, []
+        if previous.lossy:
+            self._unsettled |= dict.fromkeys(boxes, previous.time)
+            due = [box for box, changed_at in self._unsettled.items() if time - changed_at > _SETTLING]
+            for box in due:
+                del self._unsettled[box]
+            boxes += [box for box in due if not any(map(box.overlaps, self._unsettled))]
+        if boxes:
+            self._update_reference(previous.planes, boxes)
+            self._take_sums(previous.planes[0], boxes)
+            self._quiet_replays.clear()
 
     def _changes(self, frame: Frame, noise: Noise) -> list[Change]:
         (old, *_), (new, *_) = self._reference, frame.planes
@@ -265,7 +286,7 @@ def _pieces(cells: Pixels, old: Pixels, new: Pixels, noise: Noise, time: float) 
         x1, y1 = (left + x + dx) * CELL, (top + y + dy) * CELL
         box = Box(x1, y1, min(x1 + w * CELL, new.shape[1]), min(y1 + h * CELL, new.shape[0]))
         box = _trimmed(box, old, new, noise, strength)
-        is_dither = box.area < min(4 if strength >= ARTIFACT else 16, new.size)
+        is_dither = box.area < min(4 if strength >= max(ARTIFACT, noise.ceiling) else 16, new.size)
         is_ringing = strength < 2 * _CODED.floor and min(box.width, box.height) <= 2 < min(new.shape[:2])
         if not (noise.drift and (is_dither or is_ringing)):
             changes.append(Change(time, box, strength))

@@ -145,7 +145,7 @@ class History:
         size = previous.size
         x1, y1, x2, y2 = (size.box if is_resize else change.box.grown(RIM * previous.lossy)).on_grid(size)
         x1, y1, x2, y2 = x1 - x1 % _TILE, y1 - y1 % _TILE, x2 + -x2 % _TILE, y2 + -y2 % _TILE
-        luma, *chroma = previous.planes
+        luma, *chroma = previous.planes if is_resize else self._differ.before(change, previous)
         halves = (plane[y1 // 2 : y2 // 2, x1 // 2 : x2 // 2].copy() for plane in chroma)
         planes, box = [luma[y1:y2, x1:x2].copy(), *halves], Box(x1, y1, x2, y2)
         logs = [self._by_tile[tile] for tile in _tiles(box)]

@@ -20,11 +20,12 @@ def is_indicator(track: Track, *, has_ended: bool = False, under_pointer: bool =
     if under_pointer or not track.is_slight:
         # A highlight that follows a recorded pointer lights only a little of its range at a time.
         is_hover = track.history.latest.lossy and not under_pointer and 3 * track.lead.box.area < box.area
-        return not is_hover and age >= _ANIMATION_AFTER and in_place_for >= _ANIMATION_AFTER / 2
+        is_lasting = age >= _ANIMATION_AFTER and in_place_for >= _ANIMATION_AFTER / 2
+        return is_lasting and not (is_hover or track.fades_in_text)
     if track.pause >= QUIET and len(steps) < _MANY_STEPS and not _is_periodic(track):
         return False
     if track.is_faint:  # a tall one is a scroll bar that fades
-        return age >= _SHIMMER_AFTER and 2 * box.width >= box.height
+        return age >= _SHIMMER_AFTER and 2 * box.width >= box.height and not track.fades_in_text
     if track.is_thin and track.advances:
         return not track.is_typing and all(is_level(step.box, box) for step in steps[-3:])
     if not (has_ended or in_place_for > max(track.last - steps[-3].time, age / 3)):

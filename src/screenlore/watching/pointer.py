@@ -9,6 +9,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
@@ -22,6 +23,7 @@ _SHORTEST, _NARROWEST = 10, 4  # pixels; a caret is narrower
 _CONTRAST = 64  # levels; a hover tint and a codec's ringing are weaker
 _REPAIR = 0.5  # seconds in which a codec repairs its artifacts
 _MOST_STEPS, _MOST_SHAPES, _MOST_CANDIDATES = 45, 6, 6
+_EXPLAINED = 0.7
 _JOIN = np.ones((5, 5), np.uint8)
 
 
@@ -53,9 +55,7 @@ class _Blob:
 
     @property
     def is_upright(self) -> bool:
-        """Pointers are taller than wide. Dots, thumbs and the segments of bars travel too, but are not."""
-        width, height = self.box.width, self.box.height
-        return height >= _SHORTEST and _NARROWEST <= width <= 0.9 * height
+        return _is_upright(self.box.width, self.box.height)
 
     def unlikeness(self, other: _Blob) -> float:
         return abs(self.box.width - other.box.width) + abs(self.box.height - other.box.height)
@@ -102,6 +102,40 @@ def _blobs_on(ground: Pixels, pixels: Pixels, region: Box) -> Iterator[_Blob]:
         mask = differs & (labels == label)
         part = window(box := extent(mask))
         yield _Blob(box.shifted(region.x1, region.y1), pixels[part].copy(), ground[part], mask[part])
+
+
+def _has_slid(before: Pixels, after: Pixels) -> bool:
+    """Whether one shift of an upright image explains both the ink that came and the ink that went."""
+    ground = np.full_like(before, np.median(before))
+    was, now = cv2.absdiff(before, ground), cv2.absdiff(after, ground)
+    changed = cv2.absdiff(before, after) >= _CONTRAST
+    came, gone = changed & (now > was), changed & (now <= was)
+    if not (came.any() and gone.any()):
+        return False
+    height, width = changed.shape
+
+    def shares(part: Mask, ink: Mask) -> NDArray[np.float32]:
+        """For each shift, the share of `part` that it lays on `ink`."""
+        padded = np.pad(ink, ((height, height), (width, width)))
+        counts = cv2.matchTemplate(padded.view(np.uint8), part.view(np.uint8), cv2.TM_CCORR)
+        return np.asarray(counts / np.count_nonzero(part), np.float32)
+
+    fit = np.minimum(shares(came, was >= _CONTRAST / 2)[::-1, ::-1], shares(gone, now >= _CONTRAST / 2))
+    shifts = np.argwhere(fit >= max(fit.max() - 0.01, _EXPLAINED)) - (height, width)
+    if not len(shifts):
+        return False
+    shift = min(shifts, key=lambda each: each @ each)
+    # Ink that slides takes its centre along, which a letter that turns into its neighbour does not.
+    travel = np.argwhere(came).mean(axis=0) - np.argwhere(gone).mean(axis=0)
+    swept, (down, across) = extent(changed), np.abs(shift)
+    return bool(shift @ travel > 0.8 * shift @ shift) and _is_upright(
+        swept.width - across, swept.height - down
+    )
+
+
+def _is_upright(width: float, height: float) -> bool:
+    """Pointers are taller than wide. Dots, thumbs and the segments of bars travel too, but are not."""
+    return bool(height >= _SHORTEST and _NARROWEST <= width <= 0.9 * height)
 
 
 @dataclass(eq=False)
@@ -160,10 +194,17 @@ class Pointer:
         return [change for path in ended if self._was_nudged(path) for change in self._adopt(path)]
 
     def made(self, steps: Sequence[Change]) -> bool:
-        """Whether each step only moved an image like a pointer, as it does before one has been learnt."""
-        return self._history.latest.lossy and all(
-            self._moved(step.box, step.time, step.time) for step in steps
-        )
+        """Whether the steps only moved an image like a pointer, as they do before one has been learnt."""
+        if not self._history.latest.lossy or any(
+            max(step.box.width, step.box.height) > self._largest - 2 * CELL for step in steps
+        ):
+            return False
+        # A codec smears some of the steps past recognition.
+        return 3 * sum(map(self._has_slid, steps)) >= 2 * len(steps)
+
+    def _has_slid(self, step: Change) -> bool:
+        region = Box(*step.box.grown(2).on_grid(self._history.latest.size))
+        return _has_slid(*(self._history.gray(time, region) for time in (just_before(step.time), step.time)))
 
     def _find_again(self, path: _Path, free: list[Change]) -> list[Change]:
         """A pointer that creeps changes only at its ends, so once lost it is looked for by its image."""

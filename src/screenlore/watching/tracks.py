@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -169,6 +170,13 @@ class Track:
     def advances(self) -> bool:
         moves = [b.box.x2 - a.box.x2 for a, b in pairwise(self.steps[-_STEPS_KEPT:])]
         return bool(moves) and 2 * sum(0 < move <= 96 * self.scale for move in moves) > len(moves)
+
+    @property
+    def fades_in_text(self) -> bool:
+        """A message fades all at once. A shimmer lights a part at a time, and may only lie under one."""
+        is_gradual = statistics.median(step.strength for step in self.steps) < _FAINT
+        is_whole = 2 * self.steps[0].box.area >= self.box.area
+        return is_gradual and is_whole and self.brings_lettering(self.steps)
 
     def brings_lettering(self, steps: Sequence[Change]) -> bool:
         """Whether there is a word after the middle or the last of `steps` that was not there before them."""

@@ -68,8 +68,8 @@ def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterato
         if not cv2.countNonZero(rules[around]) or cv2.countNonZero(stems[around]) < 0.11 * row.area:
             continue
         if cv2.countNonZero(grown(rules[around], 7, 3) & stems[around]):
-            near = (line for line in lines.beside(row) if level(line.box, row))
-            touching[x1, y1, x2, y2] = [line for line in near if line.box.grown(1).overlaps(row)]
+            beside = (line for line in lines.beside(row) if level(line.box, row))
+            touching[x1, y1, x2, y2] = [line for line in beside if line.box.grown(1).overlaps(row)]
     asked = [line for near in touching.values() for line in near]
     is_read = {line: reading.is_sure for line, reading in zip(asked, read_lines(asked), strict=True)}
     for (x1, y1, x2, y2), near in touching.items():
