@@ -158,6 +158,27 @@ def test_a_clock_is_nothing_after_three_ticks():
     assert [event.start for event in events] == [1, 2, 3]
 
 
+def test_toasts_that_come_on_the_beat_of_a_second_are_no_clock():
+    def draw(image, time):
+        if time >= 1 and time % 1 < 0.25:
+            toast(image, f"Saved {int(time) * 1237}", box=(200, 320, 340, 360))
+
+    assert [(event.kind, event.start) for event in detect(film(draw, 7, rate=4))] == [
+        ("transient", second) for second in range(1, 7)
+    ]
+
+
+def test_a_toast_that_covers_a_young_spinner_is_the_transient_and_the_spinner_is_not():
+    def draw(image, time):
+        if time >= 0.4:
+            ImageDraw.Draw(image).arc((286, 326, 314, 354), time * 360, time * 360 + 120, "blue", 4)
+        if 0.75 <= time < 2.2:
+            toast(image, "Payment failed")
+
+    (event,) = of_kind(detect(film(draw, 3)), "transient")
+    assert shows(event, with_toast("Payment failed"))
+
+
 def test_one_changed_digit_is_a_change_pictured_with_its_whole_line():
     events = detect(
         film(lambda im, t: write(im, (300, 250), f"Total due {4413 if t < 1 else 4418} euros"), 2)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+import cv2
+import numpy as np
+
 from screenlore.core.geometry import Box
 from screenlore.watching.diff import Change
 from screenlore.watching.grouping import clustered, merged
@@ -26,7 +29,11 @@ def is_clock_tick(history: History, change: Change) -> bool:
         earlier = history.changes(then - _JITTER, then + _JITTER, change.box)
         return bool(earlier) and all(each.box.height <= 3 * change.box.height for each in earlier)
 
-    return any(all(ticked(beats * beat) for beats in range(1, _TICKS + 1)) for beat in _BEATS)
+    if not any(all(ticked(beats * beat) for beats in range(1, _TICKS + 1)) for beat in _BEATS):
+        return False
+    # Digits leave some of their ground as it was, which a toast that happens to keep the beat does not.
+    was, now = (history.gray(time, change.box) for time in (just_before(change.time), change.time))
+    return change.box.width < 2 * change.box.height or bool(np.mean(cv2.absdiff(was, now) >= 8) < 0.85)
 
 
 def is_blink(history: History, change: Change) -> bool:

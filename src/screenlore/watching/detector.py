@@ -125,7 +125,8 @@ class ScreenDetector:
             moved[-1].shifts[step.time] = scroll.shift
         for step in steps:
             candidates = sorted(
-                (t for t in self._open if t.takes(step)), key=lambda t: (not t.onset, t.box.area)
+                (t for t in self._open if t.takes(step)),
+                key=lambda t: (t.lead.box.iou(step.box) < 0.5, not t.onset, t.box.area),
             )
             is_under_way = bool(candidates) and len(candidates[0].steps) > 1
             if is_blink(self.history, step) or (not is_under_way and is_clock_tick(self.history, step)):

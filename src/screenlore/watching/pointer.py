@@ -135,7 +135,7 @@ def _has_slid(before: Pixels, after: Pixels) -> bool:
 
 def _is_upright(width: float, height: float) -> bool:
     """Pointers are taller than wide. Dots, thumbs and the segments of bars travel too, but are not."""
-    return bool(height >= _SHORTEST and _NARROWEST <= width <= 0.9 * height)
+    return bool(height >= _SHORTEST and _NARROWEST <= width <= min(0.9 * height, height - 2))
 
 
 @dataclass(eq=False)

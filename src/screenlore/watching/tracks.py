@@ -96,10 +96,10 @@ class Track:
             return True
         if self.shifts:  # a scroll too fast to be matched
             return self.box.overlaps(box) and 4 * box.area >= previous.area
+        if box.width > 1.5 * previous.width and self._is_covered_by(step):
+            return False
         if self.is_faint and step.strength < _FAINT * (2 if len(self.steps) > 2 else 1):
             return self.box.grown(100 * scale).overlaps(box)  # a shimmer lights one bar after another
-        if self.onset and box.width > 1.5 * previous.width and self.brings_lettering([step]):
-            return False
         together, side = Box.around([self.box, box]), max(self.box.width, self.box.height)
         is_near = self.box.grown(max(12 * scale, min(side, 24 * scale))).overlaps(box)
         if is_near and self._fits_spinner(together) and box.area <= 4 * side * side + 200 * scale**2:
@@ -115,6 +115,13 @@ class Track:
         if self.onset:
             return is_similar and holds(self.box, box, (4 if self.is_thin else 32) * scale)
         return is_similar and step.time - self.last < QUIET and previous.grown(20 * scale).overlaps(box)
+
+    def _is_covered_by(self, step: Change) -> bool:
+        """Whether `step` is a message over an indicator, which may be too young to be known as one."""
+        is_running = self.is_slight and len(self.steps) > 1 and step.time - self.start > QUIET
+        if not (self.onset or is_running) or not self.brings_lettering([step]):
+            return False
+        return bool(self.onset) or not self.brings_lettering(self.steps)
 
     def _is_fragment(self, step: Change) -> bool:
         """Whether `step` is a small change inside a zoom, a pan or a transition that is under way."""
@@ -174,7 +181,7 @@ class Track:
     @property
     def fades_in_text(self) -> bool:
         """A message fades all at once. A shimmer lights a part at a time, and may only lie under one."""
-        is_gradual = statistics.median(step.strength for step in self.steps) < _FAINT
+        is_gradual = statistics.median(step.strength for step in self.steps) < 2 * _FAINT
         is_whole = 2 * self.steps[0].box.area >= self.box.area
         return is_gradual and is_whole and self.brings_lettering(self.steps)
 

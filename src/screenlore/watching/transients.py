@@ -89,7 +89,8 @@ class RecentChanges:
             for earlier in self._changes
             if end - LONGEST_TRANSIENT <= earlier.start < start and _is_mostly_shared(earlier.box, box)
         ]
-        for earlier in here[::-1][:_MOST_IN_SERIES]:
+        # What has the shape of this change goes first, and not the spinner that it had covered.
+        for earlier in sorted(here, key=lambda each: each.box.iou(box) >= 0.5)[::-1][:_MOST_IN_SERIES]:
             times = self._changes[earlier], just_before(start), end
             shared = earlier.box.intersection(box.grown(2)) or box
             is_part = shared.area < 0.7 * earlier.box.area
