@@ -31,9 +31,11 @@ def is_clock_tick(history: History, change: Change) -> bool:
 
     if not any(all(ticked(beats * beat) for beats in range(1, _TICKS + 1)) for beat in _BEATS):
         return False
+    if change.box.width < 2 * change.box.height:
+        return True
     # Digits leave some of their ground as it was, which a toast that happens to keep the beat does not.
     was, now = (history.gray(time, change.box) for time in (just_before(change.time), change.time))
-    return change.box.width < 2 * change.box.height or bool(np.mean(cv2.absdiff(was, now) >= 8) < 0.85)
+    return bool(np.mean(cv2.absdiff(was, now) >= 8) < 0.85)
 
 
 def is_blink(history: History, change: Change) -> bool:

@@ -14,14 +14,16 @@ from screenlore.core.images import Pixels
 from screenlore.core.layout import holds
 from screenlore.watching.caret import is_caret
 from screenlore.watching.clock import is_blink, is_clock_tick
-from screenlore.watching.diff import Change
+from screenlore.watching.covers import Cover, cover_begun
+from screenlore.watching.diff import CELL, Change
 from screenlore.watching.event import LONGEST_TRANSIENT, Event, pictured
 from screenlore.watching.grouping import joined, merged
 from screenlore.watching.history import History, just_before
-from screenlore.watching.indicators import is_indicator, is_part_of
+from screenlore.watching.indicators import is_indicator, is_opening_of, is_part_of
 from screenlore.watching.outcomes import Outcomes
 from screenlore.watching.overlays import Overlays
-from screenlore.watching.pointer import Pointer, is_codec_artifact
+from screenlore.watching.pointer import Pointer
+from screenlore.watching.pointer_marks import is_codec_artifact, is_pointer_move
 from screenlore.watching.readiness import is_covered
 from screenlore.watching.scroll import find_scroll
 from screenlore.watching.strokes import scale_of
@@ -49,6 +51,7 @@ class ScreenDetector:
         self._scale = scale_of(self.history.latest.size)
         self._pointer = Pointer(self.history, self._scale)
         self._outcomes = Outcomes(self.history)
+        self._covers: list[Cover] = []
 
     @property
     def tracks(self) -> list[Track]:
@@ -81,7 +84,9 @@ class ScreenDetector:
         # A live screen's frames have no pointer in them, and an indicator there must not be taken for one.
         pointing = self._pointer.follow(steps, carets) if frame.lossy else []
         self._drop(pointing)
-        moved = self._place([step for step in steps if step not in pointing])
+        steps = [step for step in steps if step not in pointing]
+        events += self._uncover(steps, time)
+        moved = self._place(steps)
         for track in moved:
             if track in self._open:
                 events += self._review(track, previous)
@@ -91,7 +96,6 @@ class ScreenDetector:
         """The screen has not changed since the last frame, up to `time`."""
         if math.isfinite(time):
             self.history.seen_until = max(self.history.seen_until, time)
-        self._drop(self._pointer.rest(time - QUIET))
         events: list[Event] = []
         for track in sorted(self._open, key=lambda track: track.last):
             if track in self._open and self._has_ended(track, time):
@@ -111,6 +115,22 @@ class ScreenDetector:
     def _drop(self, pointing: Sequence[Change]) -> None:
         if pointing:
             self._open = [track for track in self._open if track.onset or track.drop(pointing)]
+
+    def _uncover(self, steps: list[Change], time: float) -> list[Event]:
+        """The messages that have just gone from over an indicator. Their steps are taken out of `steps`."""
+        events = []
+        self._covers = [cover for cover in self._covers if not cover.has_expired(time)]
+        for cover in self._covers:
+            leaving = cover.follow(steps)
+            steps[:] = [step for step in steps if step not in leaving]
+            if leaving and cover.run[-1].time == time:
+                events += self._outcomes.of_cover(cover.run)
+                during = (s for track in self._open for s in track.steps if s.time >= cover.run[0].time)
+                self._drop([step for step in during if holds(cover.box, step.box, CELL)])
+        for step in steps:
+            if not any(cover.box.overlaps(step.box) and not cover.has_gone for cover in self._covers):
+                self._covers += filter(None, [cover_begun(step, self._open)])
+        return events
 
     def _place(self, steps: Sequence[Change]) -> list[Track]:
         """Assign each step, except a clock's, to an old or new track. Returns the tracks that moved."""
@@ -150,8 +170,10 @@ class ScreenDetector:
             track.overlays = track.overlays or Overlays(self.history, track.start, previous)
             for overlay in track.overlays.observe(track.box):
                 events += self._outcomes.of_overlay(overlay)
+        if not track.onset and any(cover.uncovered(track) for cover in self._covers):
+            events += self._turn_busy(track)
         if not track.onset and is_indicator(track, under_pointer=self._pointer.is_at(track.box)):
-            events += [] if self._pointer.made(track.steps) else self._turn_busy(track)
+            events += [] if is_pointer_move(self.history, track.steps) else self._turn_busy(track)
         return events
 
     def _turn_busy(self, track: Track) -> list[Event]:
@@ -160,6 +182,8 @@ class ScreenDetector:
         for part in parts:
             track.absorb(part)
             self._open.remove(part)
+        for part in [] if known else [each for each in self._closed if is_opening_of(each, track)]:
+            track.absorb(part)
         track.onset = known or pictured(self.history, "busy", track.start, None, track.box, seen=track.last)
         return [] if known else [track.onset]
 
@@ -187,7 +211,8 @@ class ScreenDetector:
         ]
 
     def _close(self, track: Track, time: float) -> list[Event]:
-        if not track.onset and self._pointer.made(track.steps):
+        moves = [] if track.onset else [run for run in track.runs() if is_pointer_move(self.history, run)]
+        if moves and not track.drop([step for run in moves for step in run]):
             self._open.remove(track)
             return []
         events = []

@@ -23,7 +23,7 @@ _MOST_PIECES = 24
 _MOST_PIXELS_TO_TRIM = 40_000
 _NEAR_MISSES = 24  # cells
 _RECOVERY = 0.35  # seconds; a starved encoder codes a keyframe badly, and repairs it in the next frames
-_SETTLING = 0.3  # seconds
+_SHARPENING = 0.3  # seconds for which a codec goes on sharpening what has changed
 _COLOUR_INTERVAL = 0.08  # seconds
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -123,7 +123,7 @@ class Differ:
         boxes, self._changed = self._changed, []
         if previous.lossy:
             self._unsettled |= dict.fromkeys(boxes, previous.time)
-            due = [box for box, changed_at in self._unsettled.items() if time - changed_at > _SETTLING]
+            due = [box for box, changed_at in self._unsettled.items() if time - changed_at > _SHARPENING]
             for box in due:
                 del self._unsettled[box]
             boxes += [box for box in due if not any(map(box.overlaps, self._unsettled))]

@@ -34,6 +34,7 @@ class Event:
     text: str | None = None
     shift: Point | None = field(default=None, kw_only=True)
     description: str | None = field(default=None, kw_only=True)
+    seen: float | None = field(default=None, kw_only=True, repr=False, compare=False)
     crop: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
     crop_box: Box | None = field(default=None, kw_only=True, repr=False, compare=False)
     before: Picture | None = field(default=None, kw_only=True, repr=False, compare=False)
@@ -46,15 +47,21 @@ class Event:
 
     def supersedes(self, other: Event) -> bool:
         """Whether `other` is a change that has turned out to be this transient, or a stage of it."""
-        if (self.kind, other.kind) != ("transient", "change"):
+        if other.kind != "change" or self.kind not in ("transient", "busy"):
             return False
+        if self.kind == "busy":
+            return self.start == other.start and self.box.iou(other.box) > 0.5
         is_during = self.start <= other.start and (other.end or 0) < (self.end or 0)
-        return is_during and self.box.iou(other.box) > 0.5
+        shared = self.box.intersection(other.box)
+        is_in_crop = (other.end or 0) <= (self.seen or 0) and bool(
+            shared and 2 * shared.area > other.box.area
+        )
+        return is_during and (is_in_crop or self.box.iou(other.box) > 0.5)
 
     def counted_from(self, origin: float) -> Event:
         """The same event, with times in seconds from `origin`."""
-        end = None if self.end is None else max(self.end - origin, 0.0)
-        return replace(self, start=max(self.start - origin, 0.0), end=end)
+        end, seen = (None if time is None else max(time - origin, 0.0) for time in (self.end, self.seen))
+        return replace(self, start=max(self.start - origin, 0.0), end=end, seen=seen)
 
     def to_json(self) -> Record:
         record: Record = {
@@ -78,4 +85,4 @@ def pictured(
     seen = next(time for time in (seen, end, history.latest.time) if time is not None)
     crop_box = with_whole_lines(history, seen, box)
     crop, before = (history.picture(time, crop_box) for time in (seen, just_before(start)))
-    return Event(kind, start, end, box, crop=crop, crop_box=crop_box, before=before)
+    return Event(kind, start, end, box, seen=seen, crop=crop, crop_box=crop_box, before=before)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import pairwise
 
 from screenlore.core.layout import holds
-from screenlore.watching.tracks import QUIET, Track, is_level
+from screenlore.watching.diff import CELL
+from screenlore.watching.tracks import FAINT, QUIET, Track, is_level
 
 _BUSY_AFTER, _SHIMMER_AFTER, _ANIMATION_AFTER = 0.45, 0.9, 1.5  # seconds
 _MANY_STEPS = 16
@@ -44,6 +45,14 @@ def is_part_of(track: Track, indicator: Track) -> bool:
         track.is_faint if indicator.is_faint else is_inside or is_in_line
     )
     return is_alike and (track.onset is not None or not track.brings_lettering(track.steps))
+
+
+def is_opening_of(track: Track, indicator: Track) -> bool:
+    """Whether `track` drew the empty bar or the skeleton in which `indicator` then began to move."""
+    is_just_before = 0 < indicator.start - track.last < _BUSY_AFTER and not track.onset
+    is_bare = (track.is_thin or track.steps[0].strength < 2 * FAINT) and not track.shifts
+    is_ground = is_just_before and is_bare and holds(track.box, indicator.steps[0].box, CELL)
+    return is_ground and not track.brings_lettering(track.steps)
 
 
 def _is_periodic(track: Track) -> bool:

@@ -21,7 +21,7 @@ from screenlore.core.layout import holds
 from screenlore.watching.diff import window
 from screenlore.watching.grouping import clustered
 from screenlore.watching.history import History, just_before
-from screenlore.watching.strokes import INK, scale_of, steps
+from screenlore.watching.strokes import INK, LONGEST_FADE, scale_of, steps
 from screenlore.watching.text import cleaned
 
 Reader: TypeAlias = Callable[[Picture], Sequence[Span]]
@@ -29,7 +29,6 @@ Reader: TypeAlias = Callable[[Picture], Sequence[Span]]
 STROKES_IN_A_WORD = 5  # a pixel row through a word crosses this many strokes, and one through a ring fewer
 # Text that keeps still for GAP_SECONDS is seen for at least this long, even if a frame comes late.
 _HELD = 0.7 * GAP_SECONDS
-_LONGEST_FADE = 0.6  # seconds
 _NEAR = 8  # pixels
 _LINE = 32  # points; room for the rest of a changed letter, and for the line that a phrase wraps on to
 _ROWS_REMEMBERED = 16
@@ -123,7 +122,7 @@ class Looks:
 
     def cleaned_rows(self, look: Look, rows: Rows) -> Rows | None:
         """`rows` without the text that shows through a panel or sticks out from under it, if any does."""
-        earlier = self._history.changes(max(look.time - _LONGEST_FADE, self._since), look.time, look.box)
+        earlier = self._history.changes(max(look.time - LONGEST_FADE, self._since), look.time, look.box)
         began = min((change.time for change in earlier if change.box.iou(look.box) > 0.3), default=look.time)
         under = self._history.picture(just_before(began), self._band(look.box))
         if under.size != rows.picture.size or not self._is_lettering(
@@ -160,15 +159,15 @@ class Looks:
                     held = max(self._held(time, piece.box) for piece in pieces)
                     self._unread.append(Look(time, box, held, int(cv2.sumElems(strokes)[0])))
         oldest = min((look.time for look in self._unread), default=self._listed_until)
-        self._taken = [look for look in self._taken if look.time >= oldest - 10 * _LONGEST_FADE]
+        self._taken = [look for look in self._taken if look.time >= oldest - 10 * LONGEST_FADE]
 
     def _held(self, time: float, box: Box) -> float:
-        later = self._history.changes(math.nextafter(time, math.inf), time + _LONGEST_FADE, box.grown(_NEAR))
-        return later[0].time - time if later else _LONGEST_FADE
+        later = self._history.changes(math.nextafter(time, math.inf), time + LONGEST_FADE, box.grown(_NEAR))
+        return later[0].time - time if later else LONGEST_FADE
 
     def _last_rest(self, time: float, box: Box) -> float | None:
         """When `box` last kept still before `time`, if that was recent. It counts as still at the start."""
-        start = max(time - 2 * _LONGEST_FADE, self._since)
+        start = max(time - 2 * LONGEST_FADE, self._since)
         times = [start, *(change.time for change in self._history.changes(start, time, box))]
         rests = (earlier for earlier, later in pairwise(times) if later - earlier >= _HELD)
         return max(rests, default=start if start == self._since else None)

@@ -12,12 +12,12 @@ import numpy as np
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import holds
 from screenlore.watching import transients
-from screenlore.watching.diff import ARTIFACT, Change, differences
+from screenlore.watching.diff import ARTIFACT, RIM, Change, differences
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
 from screenlore.watching.overlays import LEAVING, Overlay
-from screenlore.watching.pointer import is_codec_artifact
+from screenlore.watching.pointer_marks import is_codec_artifact
 from screenlore.watching.strokes import INK, is_lettering, new_strokes, steps
 from screenlore.watching.tracks import QUIET, Track
 
@@ -52,7 +52,7 @@ class Outcomes:
 
     def of_indicator(self, track: Track) -> list[Event]:
         """A change for whatever the indicator left in its place, such as a full bar or a final number."""
-        if np.ptp(self._history.gray(track.last, track.box)) < INK:
+        if any(np.ptp(self._history.gray(track.last + later, track.box)) < INK for later in (0, QUIET)):
             return []
         if not self._differences(track.box, track.start, track.last):
             return []
@@ -69,6 +69,9 @@ class Outcomes:
             return []
         event = pictured(history, "transient", began, end, overlay.box, seen=overlay.seen)
         return [transients.with_after(history, replace(event, start=start), end, end + LEAVING)]
+
+    def of_cover(self, run: Sequence[Change]) -> list[Event]:
+        return list(transients.within(self._history, run, came_back=True))
 
     def _of_run(self, run: Sequence[Change], *, is_typing: bool) -> list[Event]:
         start, (end, box, strength) = run[0].time, merged(run)
@@ -119,6 +122,7 @@ class Outcomes:
         ]
 
         def is_theirs(piece: Box) -> bool:
-            return any(piece.overlaps(other) and piece.area <= 16 * other.area for other in others)
+            near = [other for other in others if piece.overlaps(other)]
+            return bool(near) and holds(Box.around(near), piece, RIM)
 
         return [piece for piece in pieces if 4 * piece.box.area > box.area or not is_theirs(piece.box)]

@@ -9,39 +9,18 @@ from itertools import product
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
 from screenlore.core.layout import holds
-from screenlore.watching.diff import ARTIFACT, CELL, Change, window
+from screenlore.watching.diff import CELL, Change, window
 from screenlore.watching.history import History, just_before
-from screenlore.watching.strokes import Mask, extent, scale_of
+from screenlore.watching.pointer_marks import CONTRAST, LARGEST, NARROWEST, SHORTEST, is_upright
+from screenlore.watching.strokes import Mask, extent
+from screenlore.watching.tracks import QUIET
 
-_LARGEST = 80  # points: a pointer, and the same again beside it
-_SHORTEST, _NARROWEST = 10, 4  # pixels; a caret is narrower
-_CONTRAST = 64  # levels; a hover tint and a codec's ringing are weaker
-_REPAIR = 0.5  # seconds in which a codec repairs its artifacts
 _MOST_STEPS, _MOST_SHAPES, _MOST_CANDIDATES = 45, 6, 6
-_EXPLAINED = 0.7
 _JOIN = np.ones((5, 5), np.uint8)
-
-
-def is_codec_artifact(history: History, change: Change) -> bool:
-    """Whether `change` is a smear that a codec briefly leaves beside a pointer or a caret."""
-    largest = _LARGEST * scale_of(history.latest.size)
-    if not history.latest.lossy or change.strength >= ARTIFACT or change.box.width > largest / 2:
-        return False
-    near = history.changes(change.time - _REPAIR, change.time + _REPAIR, change.box.grown(CELL))
-    return any(
-        other.strength >= ARTIFACT and max(other.box.width, other.box.height) <= largest for other in near
-    )
-
-
-def may_be_pointer(history: History, box: Box, seconds: float) -> bool:
-    """Whether what showed in `box` was small and brief enough to be a pointer that was not tracked."""
-    is_small = max(box.width, box.height) <= _LARGEST / 2 * scale_of(history.latest.size)
-    return history.latest.lossy and is_small and seconds <= _REPAIR
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +34,7 @@ class _Blob:
 
     @property
     def is_upright(self) -> bool:
-        return _is_upright(self.box.width, self.box.height)
+        return is_upright(self.box.width, self.box.height)
 
     def unlikeness(self, other: _Blob) -> float:
         return abs(self.box.width - other.box.width) + abs(self.box.height - other.box.height)
@@ -79,7 +58,7 @@ class _Blob:
         if region.width < self.box.width or region.height < self.box.height:
             return None
         ground = np.full_like(pixels, np.median(pixels))
-        ink = (cv2.absdiff(pixels, ground) >= _CONTRAST).view(np.uint8)
+        ink = (cv2.absdiff(pixels, ground) >= CONTRAST).view(np.uint8)
         errors = cv2.matchTemplate(ink, self.mask.view(np.uint8), cv2.TM_SQDIFF)
         error, _, (x, y), _ = cv2.minMaxLoc(errors)
         if error > np.count_nonzero(self.mask) / 3:
@@ -91,51 +70,17 @@ class _Blob:
         padded = cv2.copyMakeBorder(other.pixels, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         errors = cv2.matchTemplate(padded, self.pixels, cv2.TM_SQDIFF, mask=self.mask.view(np.uint8))
         error, _, corner, _ = cv2.minMaxLoc(errors)
-        is_there = error < np.count_nonzero(self.mask) * (_CONTRAST / 2) ** 2
+        is_there = error < np.count_nonzero(self.mask) * (CONTRAST / 2) ** 2
         return Box.from_xywh(corner[0], corner[1], self.box.width, self.box.height) if is_there else None
 
 
 def _blobs_on(ground: Pixels, pixels: Pixels, region: Box) -> Iterator[_Blob]:
-    differs = cv2.absdiff(pixels, ground) >= _CONTRAST
+    differs = cv2.absdiff(pixels, ground) >= CONTRAST
     count, labels = cv2.connectedComponents(cv2.dilate(differs.view(np.uint8), _JOIN))
     for label in range(1, count):
         mask = differs & (labels == label)
         part = window(box := extent(mask))
         yield _Blob(box.shifted(region.x1, region.y1), pixels[part].copy(), ground[part], mask[part])
-
-
-def _has_slid(before: Pixels, after: Pixels) -> bool:
-    """Whether one shift of an upright image explains both the ink that came and the ink that went."""
-    ground = np.full_like(before, np.median(before))
-    was, now = cv2.absdiff(before, ground), cv2.absdiff(after, ground)
-    changed = cv2.absdiff(before, after) >= _CONTRAST
-    came, gone = changed & (now > was), changed & (now <= was)
-    if not (came.any() and gone.any()):
-        return False
-    height, width = changed.shape
-
-    def shares(part: Mask, ink: Mask) -> NDArray[np.float32]:
-        """For each shift, the share of `part` that it lays on `ink`."""
-        padded = np.pad(ink, ((height, height), (width, width)))
-        counts = cv2.matchTemplate(padded.view(np.uint8), part.view(np.uint8), cv2.TM_CCORR)
-        return np.asarray(counts / np.count_nonzero(part), np.float32)
-
-    fit = np.minimum(shares(came, was >= _CONTRAST / 2)[::-1, ::-1], shares(gone, now >= _CONTRAST / 2))
-    shifts = np.argwhere(fit >= max(fit.max() - 0.01, _EXPLAINED)) - (height, width)
-    if not len(shifts):
-        return False
-    shift = min(shifts, key=lambda each: each @ each)
-    # Ink that slides takes its centre along, which a letter that turns into its neighbour does not.
-    travel = np.argwhere(came).mean(axis=0) - np.argwhere(gone).mean(axis=0)
-    swept, (down, across) = extent(changed), np.abs(shift)
-    return bool(shift @ travel > 0.8 * shift @ shift) and _is_upright(
-        swept.width - across, swept.height - down
-    )
-
-
-def _is_upright(width: float, height: float) -> bool:
-    """Pointers are taller than wide. Dots, thumbs and the segments of bars travel too, but are not."""
-    return bool(height >= _SHORTEST and _NARROWEST <= width <= min(0.9 * height, height - 2))
 
 
 @dataclass(eq=False)
@@ -156,7 +101,7 @@ class Pointer:
     """
 
     def __init__(self, history: History, scale: float) -> None:
-        self._history, self._largest = history, _LARGEST * scale
+        self._history, self._largest = history, LARGEST * scale
         self._known: _Path | None = None
         self._candidates: list[_Path] = []
         self._shapes: deque[_Blob] = deque(maxlen=_MOST_SHAPES)
@@ -166,18 +111,22 @@ class Pointer:
 
     def follow(self, changes: Sequence[Change], carets: Sequence[Change]) -> list[Change]:
         """The pointer's changes. A text pointer, or a sliver of one at an edge, may be among `carets`."""
+        if changes or carets:
+            since = [*changes, *carets][0].time - QUIET
+            self._candidates = [path for path in self._candidates if path.changes[-1].time > since]
         small = [change for change in changes if max(change.box.width, change.box.height) <= self._largest]
         free = [*small, *carets]
-        own = self._advance(self._known, free, carets) if self._known else []
-        if self._known and own:
-            self._learn_shape(self._known)
+        own = []
+        if known := self._known:
+            old, own = known.blob, self._advance(known, free, carets)
+            if own:
+                self._learn_shape(known)
+            own = [change for change in own if not self._does_more(change, [old.box, known.blob.box])]
         own += self._find_again(self._known, free) if self._known and free else []
         for path in self._candidates:
             if self._advance(path, free, carets) and self._is_pointer(path):
                 own += self._adopt(path)
-        for change in (
-            c for c in small if c in free and c.box.height >= _SHORTEST and c.strength >= _CONTRAST
-        ):
+        for change in (c for c in small if c in free and c.box.height >= SHORTEST and c.strength >= CONTRAST):
             if blob := max(self._blobs(change.box, change.time), key=lambda b: b.box.area, default=None):
                 # If this is where it landed, another change of its size is where it left.
                 origins = (c for c in small if abs(c.box.height - change.box.height) <= change.box.height / 3)
@@ -187,24 +136,15 @@ class Pointer:
         del self._candidates[:-_MOST_CANDIDATES]
         return own
 
-    def rest(self, since: float) -> list[Change]:
-        """End the candidates that have not moved after `since`. One may have been the pointer, nudged."""
-        ended = [path for path in self._candidates if path.changes[-1].time <= since]
-        self._candidates = [path for path in self._candidates if path not in ended]
-        return [change for path in ended if self._was_nudged(path) for change in self._adopt(path)]
-
-    def made(self, steps: Sequence[Change]) -> bool:
-        """Whether the steps only moved an image like a pointer, as they do before one has been learnt."""
-        if not self._history.latest.lossy or any(
-            max(step.box.width, step.box.height) > self._largest - 2 * CELL for step in steps
-        ):
+    def _does_more(self, change: Change, places: Sequence[Box]) -> bool:
+        """Whether much changed beside the pointer's `places`, as when it drags something."""
+        if holds(Box.around(places), change.box, CELL) or any(map(self._is_cut_off, places)):
             return False
-        # A codec smears some of the steps past recognition.
-        return 3 * sum(map(self._has_slid, steps)) >= 2 * len(steps)
-
-    def _has_slid(self, step: Change) -> bool:
-        region = Box(*step.box.grown(2).on_grid(self._history.latest.size))
-        return _has_slid(*(self._history.gray(time, region) for time in (just_before(step.time), step.time)))
+        was, now = (self._history.gray(time, change.box) for time in (just_before(change.time), change.time))
+        beside = cv2.absdiff(was, now) >= CONTRAST
+        for place in places:
+            beside[window(place.grown(CELL).shifted(-change.box.x1, -change.box.y1))] = False
+        return bool(np.count_nonzero(beside) >= SHORTEST * NARROWEST)
 
     def _find_again(self, path: _Path, free: list[Change]) -> list[Change]:
         """A pointer that creeps changes only at its ends, so once lost it is looked for by its image."""
@@ -212,7 +152,7 @@ class Pointer:
         is_whole = any(path.blob.unlikeness(shape) <= 2 for shape in self._shapes)
         if is_whole and not path.is_lost and self._shows(path.blob, time):
             return []
-        for change, shape in product([c for c in free if c.strength >= _CONTRAST], reversed(self._shapes)):
+        for change, shape in product([c for c in free if c.strength >= CONTRAST], reversed(self._shapes)):
             region = Box(*change.box.grown(shape.box.height).on_grid(self._history.latest.size))
             blob = shape.found_in(self._history.gray(time, region), region)
             if blob and blob.box.grown(2).overlaps(change.box) and not self._shows(blob, just_before(time)):
@@ -240,7 +180,7 @@ class Pointer:
         else:
             blobs = [*self._blobs(Box.around([old.box, *(change.box for change in near)]), time, old)]
             blobs += (blob for change in own[len(near) :] for blob in self._blobs(change.box, time))
-            landings = {b: own for b in blobs if b.box.width >= _NARROWEST or self._is_cut_off(b.box)} or {
+            landings = {b: own for b in blobs if b.box.width >= NARROWEST or self._is_cut_off(b.box)} or {
                 blob: [*own, change]
                 for change in free
                 if change not in own
@@ -262,7 +202,7 @@ class Pointer:
 
     def _shows(self, blob: _Blob, time: float) -> bool:
         """A pointer is drawn on top, so what changes under it or beside it leaves its pixels as they are."""
-        moved = cv2.absdiff(self._history.gray(time, blob.box), blob.pixels)[blob.mask] >= _CONTRAST
+        moved = cv2.absdiff(self._history.gray(time, blob.box), blob.pixels)[blob.mask] >= CONTRAST
         return bool(np.count_nonzero(moved) <= 1)
 
     def _is_cut_off(self, box: Box) -> bool:
@@ -279,28 +219,9 @@ class Pointer:
             ground[window(old.box.shifted(-region.x1, -region.y1))] = old.ground
         for blob in _blobs_on(ground, now, region):
             part = window(blob.box.shifted(-region.x1, -region.y1))
-            is_fresh = cv2.norm(now[part], previous[part], cv2.NORM_INF) >= _CONTRAST / 2
+            is_fresh = cv2.norm(now[part], previous[part], cv2.NORM_INF) >= CONTRAST / 2
             if is_fresh and max(blob.box.width, blob.box.height) <= self._largest:
                 yield blob
-
-    def _was_nudged(self, path: _Path) -> bool:
-        blob = self._moved(
-            Box.around(c.box for c in path.changes), path.changes[0].time, path.changes[-1].time
-        )
-        path.blob = blob or path.blob
-        return blob is not None
-
-    def _moved(self, box: Box, start: float, end: float) -> _Blob | None:
-        """The one image that moved a little. The ground under it was never seen, so plain is assumed."""
-        if max(box.width, box.height) > self._largest - 2 * CELL:
-            return None
-        region = Box(*box.grown(self._largest / 4).on_grid(self._history.latest.size))
-        looks = [self._history.gray(time, region) for time in (just_before(start), end)]
-        ground = np.full_like(looks[0], np.median(looks[0]))
-        before, after = (list(_blobs_on(ground, look, region)) for look in looks)
-        gone = [old for old in before if all(old.box != new.box for new in after)]
-        came = [new for new in after if new.is_upright and all(new.box != old.box for old in before)]
-        return next((new for new in came if new.box.overlaps(box) and any(map(new.is_copy_of, gone))), None)
 
     def _is_pointer(self, path: _Path) -> bool:
         self._learn_shape(path)
@@ -312,5 +233,7 @@ class Pointer:
         if blob.is_upright and not any(blob.unlikeness(shape) == 0 for shape in self._shapes):
             room = blob.box.grown(blob.box.height / 2)
             far = next((old for old in reversed(path.earlier) if not room.overlaps(old.box)), None)
-            if far and blob.is_copy_of(far):
+            # A codec stretches a spinner's dot now and then, but not most of the time.
+            was_upright = 2 * sum(old.is_upright for old in path.earlier) >= len(path.earlier)
+            if far and was_upright and blob.is_copy_of(far):
                 self._shapes.append(blob)

@@ -16,9 +16,11 @@ from screenlore.watching.history import History
 Mask: TypeAlias = NDArray[np.bool_]
 
 INK = 24  # the least step between neighbouring pixels that is a drawn edge
+SHORTEST_WORD = 24  # pixels
+LONGEST_FADE = 0.6  # seconds
 _STROKES_IN_A_WORD = 6  # edges met on one row through two or three letters
 _LONGEST_STROKE = 13
-_FLIGHT = 100  # pixels that a thing may move between two frames
+FLIGHT = 100  # pixels that a thing may move between two frames
 
 
 def scale_of(size: Size) -> float:
@@ -55,12 +57,12 @@ def has_moved_from(look: Pixels, strokes: Mask, other: Pixels) -> bool:
     ys, xs = np.nonzero(strokes)
     x, y = int(xs[xs.size // 2]), int(ys[ys.size // 2])
     sample = Box(x - 80, y - 16, x + 80, y + 16).intersection(extent(strokes)) or extent(strokes)
-    searched = sample.grown(_FLIGHT)
+    searched = sample.grown(FLIGHT)
     own, scene = (
         cv2.Sobel(one[window(box)], cv2.CV_32F, 1, 0) for one, box in ((look, sample), (other, searched))
     )
     _, similarity, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(scene, own, cv2.TM_CCORR_NORMED))
-    return similarity >= 0.6 and (x, y) != (min(sample.x1, _FLIGHT), min(sample.y1, _FLIGHT))
+    return similarity >= 0.6 and (x, y) != (min(sample.x1, FLIGHT), min(sample.y1, FLIGHT))
 
 
 def extent(mask: Mask) -> Box:

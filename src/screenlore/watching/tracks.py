@@ -18,7 +18,7 @@ from screenlore.watching.strokes import is_lettering, new_strokes
 QUIET = 0.16  # seconds without change after which ordinary motion has stopped
 _LINGER = 0.8  # the longest pause between keys, or between the steps of a slow indicator
 _SPINNER_SIDE, _LINE_HEIGHT = 120, 36  # points
-_FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
+FAINT = 24  # levels: a shimmer or a hover tint changes by less, and legible text by more
 _SIMILAR_AREA = 5
 _STEPS_KEPT = 120  # for an indicator, which may never end
 
@@ -58,7 +58,7 @@ class Track:
 
     @property
     def is_faint(self) -> bool:
-        return self.steps[-1].strength < 2 * _FAINT and self.steps[len(self.steps) // 2].strength < _FAINT
+        return self.steps[-1].strength < 2 * FAINT and self.steps[len(self.steps) // 2].strength < FAINT
 
     @property
     def is_slight(self) -> bool:
@@ -98,7 +98,9 @@ class Track:
             return self.box.overlaps(box) and 4 * box.area >= previous.area
         if box.width > 1.5 * previous.width and self._is_covered_by(step):
             return False
-        if self.is_faint and step.strength < _FAINT * (2 if len(self.steps) > 2 else 1):
+        if self.onset and box.iou(self.box) > 0.8:  # it goes
+            return True
+        if self.is_faint and step.strength < FAINT * (2 if len(self.steps) > 2 else 1):
             return self.box.grown(100 * scale).overlaps(box)  # a shimmer lights one bar after another
         together, side = Box.around([self.box, box]), max(self.box.width, self.box.height)
         is_near = self.box.grown(max(12 * scale, min(side, 24 * scale))).overlaps(box)
@@ -181,7 +183,7 @@ class Track:
     @property
     def fades_in_text(self) -> bool:
         """A message fades all at once. A shimmer lights a part at a time, and may only lie under one."""
-        is_gradual = statistics.median(step.strength for step in self.steps) < 2 * _FAINT
+        is_gradual = statistics.median(step.strength for step in self.steps) < 2 * FAINT
         is_whole = 2 * self.steps[0].box.area >= self.box.area
         return is_gradual and is_whole and self.brings_lettering(self.steps)
 

@@ -13,16 +13,15 @@ import numpy as np
 from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
 from screenlore.core.layout import holds
-from screenlore.watching.diff import Change, differences
+from screenlore.watching.diff import Change, differences, window
 from screenlore.watching.event import LARGEST_TOAST, LONGEST_TRANSIENT, Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
-from screenlore.watching.pointer import may_be_pointer
-from screenlore.watching.strokes import Mask, extent, has_moved_from, is_lettering, new_strokes
+from screenlore.watching.pointer_marks import may_be_pointer
+from screenlore.watching.strokes import SHORTEST_WORD, Mask, extent, has_moved_from, is_lettering, new_strokes
 
 SHORTEST_LOOK = 0.07  # seconds; anything briefer is a frame of a transition
 _MOST_LOOKS, _MOST_IN_SERIES, _MOST_RECENT = 48, 4, 32
-_SHORTEST_WORD = 24  # pixels
 
 
 def within(history: History, run: Sequence[Change], *, came_back: bool) -> Iterator[Event]:
@@ -51,8 +50,7 @@ def within(history: History, run: Sequence[Change], *, came_back: bool) -> Itera
             is_new = is_new and not any(has_moved_from(look, strokes, other) for other in known)
         if is_new:
             known.append(look)
-            came, went = (extent(cv2.absdiff(look, other) >= 8) for other in (was, now))
-            found[since, until] = (came.intersection(went) or came).shifted(box.x1, box.y1)
+            found[since, until] = _panel(look, strokes, was, now).shifted(box.x1, box.y1)
     for (since, until), own in sorted(found.items()):
         event = pictured(history, "transient", start, until, own, seen=since)
         if came_back and len(found) == 1:
@@ -61,12 +59,20 @@ def within(history: History, run: Sequence[Change], *, came_back: bool) -> Itera
             yield with_after(history, replace(event, start=since), until, end)
 
 
+def _panel(look: Pixels, strokes: Mask, was: Pixels, now: Pixels) -> Box:
+    """What `look` alone shows. A shimmer beside it differs too, but by less than the ground of `strokes`."""
+    came, went = (cv2.absdiff(look, other) for other in (was, now))
+    ground = np.median(came[window(extent(strokes))]) if is_lettering(strokes) else 0
+    first, last = (extent(each >= max(8, ground / 2)) for each in (came, went))
+    return first.intersection(last) or first
+
+
 def with_after(history: History, event: Event, since: float, until: float | None = None) -> Event:
     """Add a picture of all that changed as `event` ended, unless that only uncovered what lay under it."""
-    changes = [each for each in history.changes(since, until or since) if each.box.width >= _SHORTEST_WORD]
+    changes = [each for each in history.changes(since, until or since) if each.box.width >= SHORTEST_WORD]
     if not changes or (until is None and event.crop_box and holds(event.crop_box, merged(changes).box)):
         return event
-    return replace(event, after=history.picture(until or since, merged(changes).box.grown(_SHORTEST_WORD)))
+    return replace(event, after=history.picture(until or since, merged(changes).box.grown(SHORTEST_WORD)))
 
 
 class RecentChanges:
@@ -107,7 +113,7 @@ class RecentChanges:
     def _has_gone(self, shared: Box, box: Box, times: Sequence[float], *, is_part: bool) -> bool:
         history = self._history
         is_toast = shared.area <= LARGEST_TOAST * history.latest.size.box.area
-        if is_part and not (is_toast and shared.width >= _SHORTEST_WORD):
+        if is_part and not (is_toast and shared.width >= SHORTEST_WORD):
             return False
         was, shown, now = (history.gray(time, shared) for time in times)
         came = cv2.absdiff(shown, was)
