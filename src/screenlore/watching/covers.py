@@ -68,7 +68,11 @@ class Cover:
         none, full = (words.contrast(history, time) for time in (since, words.time))
         least = none + _TRACE * (full - none)
         drawn = {change.time: change for change in history.changes(since, words.time, words.area)}
-        self.run = [step for time, step in drawn.items() if words.contrast(history, time) >= least]
+        self.run = [
+            step
+            for time, step in drawn.items()
+            if words.contrast(history, time) >= least or _lettering(history, words.area, since, time)
+        ]
 
     def follow(self, changes: Sequence[Change]) -> list[Change]:
         """Those of one frame's changes that take the message away, or its last trace."""

@@ -15,6 +15,7 @@ EventKind: TypeAlias = Literal["change", "transient", "busy", "scroll", "motion"
 
 LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
 LARGEST_TOAST = 0.2  # of the screen
+_STAGE = 0.1  # seconds for which a toast may slide before its text shows
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,12 @@ class Event:
             return False
         if self.kind == "busy":
             return self.start == other.start and self.box.iou(other.box) > 0.5
-        is_during = self.start <= other.start and (other.end or 0) < (self.end or 0)
-        shared = self.box.intersection(other.box)
-        is_in_crop = (other.end or 0) <= (self.seen or 0) and bool(
-            shared and 2 * shared.area > other.box.area
-        )
-        return is_during and (is_in_crop or self.box.iou(other.box) > 0.5)
+        shared, end = self.box.intersection(other.box), other.end or 0
+        if not shared or end >= (self.end or 0):
+            return False
+        if self.start - _STAGE <= other.start and end <= (self.seen or 0):  # its crop shows all that came
+            return 2 * shared.area > other.box.area
+        return self.start <= other.start and self.box.iou(other.box) > 0.5
 
     def counted_from(self, origin: float) -> Event:
         """The same event, with times in seconds from `origin`."""

@@ -52,7 +52,7 @@ def within(history: History, run: Sequence[Change], *, came_back: bool) -> Itera
             known.append(look)
             found[since, until] = _panel(look, strokes, was, now).shifted(box.x1, box.y1)
     for (since, until), own in sorted(found.items()):
-        event = pictured(history, "transient", start, until, own, seen=since)
+        event = replace(pictured(history, "transient", start, until, own, seen=since), seen=just_before(until))
         if came_back and len(found) == 1:
             yield with_after(history, replace(event, end=end), end)
         else:
