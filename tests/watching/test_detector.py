@@ -245,6 +245,29 @@ def test_a_digit_changes_while_the_pointer_moves():
     assert [(event.kind, event.start) for event in detect(film(draw, 3), lossy=True)] == [("change", 1.5)]
 
 
+@pytest.mark.parametrize("width", [30, 140])
+def test_what_the_pointer_drags_is_a_change(width):
+    def place(time):
+        return 300 + 100 * min(time, 2), 220 + 40 * min(time, 2)
+
+    def draw(image, time):
+        x, y = map(round, place(max(time, 1)))
+        image.paste("#2563eb", (x - 12, y - 12, x - 12 + width, y + 18))
+        pointer(image, place(time))
+
+    [event] = detect(film(draw, 3), lossy=True)
+    assert event.kind == "change"
+    assert event.box.contains(Point(*place(1))) and event.box.contains(Point(*place(2)))
+
+
+def test_a_digit_that_changes_just_after_a_pointer_was_nudged_beside_it_is_a_change():
+    def draw(image, time):
+        write(image, (520, 44), "3" if time < 1 else "8")
+        pointer(image, (495 + 10 * min(time, 0.5), 40))
+
+    assert [(event.kind, event.start) for event in detect(film(draw, 2.5), lossy=True)] == [("change", 1)]
+
+
 def test_a_spinner_under_the_resting_pointer_is_busy():
     def draw(image, time):
         if time >= 1:

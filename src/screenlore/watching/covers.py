@@ -114,7 +114,8 @@ class Cover:
         """Whether `track` is the indicator again, which goes on as the message has gone."""
         room = Box.around([self._under, self.box]).grown(4 * CELL)
         is_there = holds(room, track.box) and self._under.grown(4 * CELL).overlaps(track.box)
-        return self.has_gone and len(track.steps) > 2 and is_there and not track.brings_lettering(track.steps)
+        goes_on = self.has_gone and len(track.steps) > 2 and track.start - self.run[-1].time <= 2 * QUIET
+        return goes_on and is_there and not track.brings_lettering(track.steps)
 
 
 def cover_begun(step: Change, tracks: Sequence[Track]) -> Cover | None:

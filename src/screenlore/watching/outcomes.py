@@ -12,7 +12,7 @@ import numpy as np
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import holds
 from screenlore.watching import transients
-from screenlore.watching.diff import ARTIFACT, RIM, Change, differences
+from screenlore.watching.diff import ARTIFACT, CELL, Change, differences
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
@@ -123,6 +123,6 @@ class Outcomes:
 
         def is_theirs(piece: Box) -> bool:
             near = [other for other in others if piece.overlaps(other)]
-            return bool(near) and holds(Box.around(near), piece, RIM)
+            return bool(near) and holds(Box.around(near), piece, CELL / 2)
 
         return [piece for piece in pieces if 4 * piece.box.area > box.area or not is_theirs(piece.box)]

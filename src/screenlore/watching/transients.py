@@ -52,7 +52,9 @@ def within(history: History, run: Sequence[Change], *, came_back: bool) -> Itera
             known.append(look)
             found[since, until] = _panel(look, strokes, was, now).shifted(box.x1, box.y1)
     for (since, until), own in sorted(found.items()):
-        event = replace(pictured(history, "transient", start, until, own, seen=since), seen=just_before(until))
+        event = replace(
+            pictured(history, "transient", start, until, own, seen=since), seen=just_before(until)
+        )
         if came_back and len(found) == 1:
             yield with_after(history, replace(event, end=end), end)
         else:
@@ -100,7 +102,9 @@ class RecentChanges:
             times = self._changes[earlier], just_before(start), end
             shared = earlier.box.intersection(box.grown(2)) or box
             is_part = shared.area < 0.7 * earlier.box.area
-            if self._has_gone(shared, box, times, is_part=is_part):
+            if self._has_gone(shared, box, times, is_part=is_part) and not self._has_moved(
+                shared, box, times
+            ):
                 if is_part:
                     events = [pictured(self._history, "transient", earlier.start, end, shared, seen=times[1])]
                 else:
@@ -132,6 +136,17 @@ class RecentChanges:
         return (is_plain or _has_strokes(history, new_strokes(shown, was, now))) and not _is_restyled(
             was, shown
         )
+
+    def _has_moved(self, shared: Box, box: Box, times: Sequence[float]) -> bool:
+        """Whether what showed in `shared` has come to another place in `box`, as a dragged thing does."""
+        if box.area < 1.5 * shared.area:
+            return False
+        was, thing = (self._history.gray(time, shared) for time in times[:2])
+        before, now = (self._history.gray(time, box.grown(4)) for time in times[1:])
+        errors = cv2.matchTemplate(now, thing, cv2.TM_SQDIFF)
+        error, _, (x, y), _ = cv2.minMaxLoc(errors)
+        there = before[y : y + thing.shape[0], x : x + thing.shape[1]]
+        return error < min(cv2.norm(thing, other, cv2.NORM_L2SQR) for other in (was, there)) / 4
 
     def _series_from(self, first: Event, end: float) -> list[Event]:
         """End `first`, and each message that replaced it meanwhile, as "Saved" replaces "Saving"."""
