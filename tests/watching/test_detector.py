@@ -257,7 +257,7 @@ def test_what_the_pointer_drags_is_a_change(width):
 
     [event] = detect(film(draw, 3), lossy=True)
     assert event.kind == "change"
-    assert event.box.contains(Point(*place(1))) and event.box.contains(Point(*place(2)))
+    assert all(event.box.contains(Point(*place(time))) for time in (1, 2))
 
 
 def test_a_digit_that_changes_just_after_a_pointer_was_nudged_beside_it_is_a_change():

@@ -14,7 +14,6 @@ from screenlore.core.images import Pixels
 from screenlore.core.layout import holds
 from screenlore.watching.caret import is_caret
 from screenlore.watching.clock import is_blink, is_clock_tick
-from screenlore.watching.covers import Cover, cover_begun
 from screenlore.watching.diff import CELL, Change
 from screenlore.watching.event import LONGEST_TRANSIENT, Event, pictured
 from screenlore.watching.grouping import joined, merged
@@ -27,6 +26,7 @@ from screenlore.watching.pointer_marks import is_codec_artifact, is_pointer_move
 from screenlore.watching.readiness import is_covered
 from screenlore.watching.scroll import find_scroll
 from screenlore.watching.strokes import scale_of
+from screenlore.watching.toasts import Toast, toast_in
 from screenlore.watching.tracks import QUIET, Track
 
 _NEAR = 24  # points; things this close that begin together are one event
@@ -51,7 +51,7 @@ class ScreenDetector:
         self._scale = scale_of(self.history.latest.size)
         self._pointer = Pointer(self.history, self._scale)
         self._outcomes = Outcomes(self.history)
-        self._covers: list[Cover] = []
+        self._toasts: list[Toast] = []
 
     @property
     def tracks(self) -> list[Track]:
@@ -85,7 +85,7 @@ class ScreenDetector:
         pointing = self._pointer.follow(steps, carets) if frame.lossy else []
         self._drop(pointing)
         steps = [step for step in steps if step not in pointing]
-        events += self._uncover(steps, time)
+        events += self._follow_toasts(steps, time)
         moved = self._place(steps)
         for track in moved:
             if track in self._open:
@@ -116,20 +116,22 @@ class ScreenDetector:
         if pointing:
             self._open = [track for track in self._open if track.onset or track.drop(pointing)]
 
-    def _uncover(self, steps: list[Change], time: float) -> list[Event]:
-        """The messages that have just gone from over an indicator. Their steps are taken out of `steps`."""
+    def _follow_toasts(self, steps: list[Change], time: float) -> list[Event]:
+        """The toasts that have just gone from over an indicator. Their steps are taken out of `steps`."""
         events = []
-        self._covers = [cover for cover in self._covers if not cover.has_expired(time)]
-        for cover in self._covers:
-            leaving = cover.follow(steps)
+        self._toasts = [toast for toast in self._toasts if not toast.has_expired(time)]
+        for toast in self._toasts:
+            leaving = toast.follow(steps)
             steps[:] = [step for step in steps if step not in leaving]
-            if leaving and cover.run[-1].time == time:
-                events += self._outcomes.of_cover(cover.run)
-                during = (s for track in self._open for s in track.steps if s.time >= cover.run[0].time)
-                self._drop([step for step in during if holds(cover.box, step.box, CELL)])
+            if leaving:  # the screen is not at rest yet
+                self._closed.append(Track(merged([*toast.run, *leaving]), self.history, self._scale))
+            if leaving and toast.run[-1].time == time:
+                events += self._outcomes.of_toast(toast.run)
+                during = (s for track in self._open for s in track.steps if s.time >= toast.run[0].time)
+                self._drop([step for step in during if holds(toast.box, step.box, CELL)])
         for step in steps:
-            if not any(cover.box.overlaps(step.box) and not cover.has_gone for cover in self._covers):
-                self._covers += filter(None, [cover_begun(step, self._open)])
+            if not any(toast.box.overlaps(step.box) and not toast.has_gone for toast in self._toasts):
+                self._toasts += filter(None, [toast_in(step, self._open)])
         return events
 
     def _place(self, steps: Sequence[Change]) -> list[Track]:
@@ -170,7 +172,7 @@ class ScreenDetector:
             track.overlays = track.overlays or Overlays(self.history, track.start, previous)
             for overlay in track.overlays.observe(track.box):
                 events += self._outcomes.of_overlay(overlay)
-        if not track.onset and any(cover.uncovered(track) for cover in self._covers):
+        if not track.onset and any(toast.has_uncovered(track) for toast in self._toasts):
             events += self._turn_busy(track)
         if not track.onset and is_indicator(track, under_pointer=self._pointer.is_at(track.box)):
             events += [] if is_pointer_move(self.history, track.steps) else self._turn_busy(track)

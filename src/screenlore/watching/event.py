@@ -25,6 +25,7 @@ class Event:
     `crop` is the screen at `crop_box`, which is `box` with room for whole lines of text, at its clearest:
     while a transient showed, or once a change had stopped. `before` is the same part before it began,
     and `after` is what changed as a transient went, in case its text has only moved there.
+    `seen` is the last time at which the screen was as in `crop`.
     `shift` is how far a scroll moved the content. `description` is a model's, where one was asked for.
     """
 
@@ -47,7 +48,7 @@ class Event:
         return self.end if self.kind == "busy" and self.end is not None else self.start
 
     def supersedes(self, other: Event) -> bool:
-        """Whether `other` is a change that has turned out to be this transient, or a stage of it."""
+        """Whether `other` is a change that has turned out to be a stage of this transient or indicator."""
         if other.kind != "change" or self.kind not in ("transient", "busy"):
             return False
         if self.kind == "busy":

@@ -70,7 +70,7 @@ class Outcomes:
         event = pictured(history, "transient", began, end, overlay.box, seen=overlay.seen)
         return [transients.with_after(history, replace(event, start=start), end, end + LEAVING)]
 
-    def of_cover(self, run: Sequence[Change]) -> list[Event]:
+    def of_toast(self, run: Sequence[Change]) -> list[Event]:
         return list(transients.within(self._history, run, came_back=True))
 
     def _of_run(self, run: Sequence[Change], *, is_typing: bool) -> list[Event]:
@@ -112,12 +112,12 @@ class Outcomes:
 
     def _own(self, pieces: Sequence[Change], run: Sequence[Change]) -> list[Change]:
         """Drop the pieces that belong to something smaller that moved at about the same time."""
-        box, own = merged(run).box, {step.time: step.box for step in run}
+        largest, own = max(step.box.area for step in run), {step.time: step.box for step in run}
         since, until = run[0].time - QUIET, run[-1].time + QUIET
         others = [
             change.box
             for change in self.recent
-            if since <= change.time <= until and 4 * change.box.area <= box.area
+            if since <= change.time <= until and 4 * change.box.area <= largest
             if not (change.time in own and holds(own[change.time], change.box))
         ]
 
@@ -125,4 +125,4 @@ class Outcomes:
             near = [other for other in others if piece.overlaps(other)]
             return bool(near) and holds(Box.around(near), piece, CELL / 2)
 
-        return [piece for piece in pieces if 4 * piece.box.area > box.area or not is_theirs(piece.box)]
+        return [piece for piece in pieces if 4 * piece.box.area > largest or not is_theirs(piece.box)]

@@ -1,8 +1,9 @@
 import pytest
 from PIL import Image, ImageDraw
 
+from screenlore.watching.detector import ScreenDetector
 from screenlore.watching.text import with_text
-from tests.support.scenes import detect, film, kinds, spinner, toast, write
+from tests.support.scenes import detect, film, frame_of, kinds, moving, spinner, toast, write
 
 
 def ring(image, time):
@@ -45,6 +46,20 @@ def test_a_toast_that_comes_gradually_over_an_indicator_is_one_transient(indicat
     assert (told.kind, told.text) == ("transient", "Payment 4417 failed")
     assert (told.start, told.end) == pytest.approx((at + 0.15, at + 1), abs=0.2)
     assert (events[-1].kind, events[-1].end) == ("busy", pytest.approx(4.5, abs=0.3))
+
+
+def test_the_screen_is_never_at_rest_while_a_toast_fades_in_and_out_over_a_young_spinner():
+    def draw(image, time):
+        if time > 0:
+            ring(image, time)
+        if (shown := min(time - 0.3, 0.9 - time) / 0.3) > 0:
+            fades(image, shown)
+
+    first, *rest = (frame_of(image, time) for time, image in film(draw, 2))
+    detector = ScreenDetector(first)
+    for frame in rest:
+        detector.feed(frame)
+        assert moving(detector), frame.time
 
 
 def test_what_takes_a_spinners_place_and_stays_is_a_change_and_so_is_an_edit_of_it():
