@@ -6,9 +6,10 @@ from pathlib import Path
 OTHER, TEXT = "(other)", "(text)"
 _STYLE = (
     "outline outlined filled fill solid line regular rounded sharp twotone duotone light thin alt simple ios "
-    "md bxs sm variant format editor stroke mini micro"
+    "md bxs sm variant format editor stroke mini micro flat"
 )
 _ENCLOSURES = {"circle", "square", "box", "round", "circled"}
+_NAMED_AS = {"oxygen": "tango"}
 _STRUCK = {"off", "slash", "disabled", "mute"}
 
 
@@ -44,7 +45,7 @@ def read_drawings():
 
 
 def drawing_of(name, family, named):
-    words = words_of(name, family)
+    words, family = words_of(name, family), _NAMED_AS.get(family, family)
     general = () if family == "colibre" else (("", words), ("", words - _ENCLOSURES))
     for key in ((family, words), *general):
         if key in named:
