@@ -76,6 +76,14 @@ def test_what_takes_a_spinners_place_and_stays_is_a_change_and_so_is_an_edit_of_
     ]
 
 
+def test_a_line_that_fades_in_briskly_and_out_again_is_no_indicator():
+    def draw(image, time):
+        shown = max(min((time - 0.9) / 0.4, 1, (1.85 - time) / 0.4), 0) * (time >= 1)
+        write(image, (214, 330), "Saved draft 6035", fill=(round(255 - 220 * shown),) * 3)
+
+    assert kinds(detect(film(draw, 3))) == ["transient"]
+
+
 def test_a_skeleton_is_busy_from_when_it_is_drawn_until_it_goes():
     def draw(image, time):
         if 1 <= time < 3.5:

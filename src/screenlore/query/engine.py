@@ -257,10 +257,20 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
         ]
     if target.needs_kind:
         return [hit for hit in hits if hit.element.kind == kind and hit.fit > Fit.PART]
+    if kind == "icon" and scene.icons:
+        hits = [hit for hit in hits if _may_be_icon(hit.element, scene.icons)]
     if kind in PRESSABLE and kind != "link":
         # A word in a sentence is no button, though a flat button does look like plain text.
         return [hit for hit in hits if hit.fit != Fit.PART or hit.element.kind in PRESSABLE]
     return hits
+
+
+def _may_be_icon(element: Element, icons: Callable[[], Sequence[Element]]) -> bool:
+    """The Build of a menu bar is no "Build icon". A caption stands for its icon, and a letter may be one."""
+    if element.kind in ("icon", "button") or element.is_icon or len(element.text) <= 3:
+        return True
+    near = element.box.grown(2 * element.text_box.height)
+    return any((near if icon.has_caption else element.box).overlaps(icon.box) for icon in icons())
 
 
 def _whole(hit: Hit) -> Hit:

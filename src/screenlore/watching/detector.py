@@ -15,7 +15,7 @@ from screenlore.core.layout import holds
 from screenlore.watching.caret import is_caret
 from screenlore.watching.clock import is_blink, is_clock_tick
 from screenlore.watching.diff import CELL, Change
-from screenlore.watching.event import LONGEST_TRANSIENT, Event, pictured
+from screenlore.watching.event import LONGEST_TRANSIENT, Event
 from screenlore.watching.grouping import joined, merged
 from screenlore.watching.history import History, just_before
 from screenlore.watching.indicators import is_indicator, is_opening_of, is_part_of
@@ -186,7 +186,7 @@ class ScreenDetector:
             self._open.remove(part)
         for part in [] if known else [each for each in self._closed if is_opening_of(each, track)]:
             track.absorb(part)
-        track.onset = known or pictured(self.history, "busy", track.start, None, track.box, seen=track.last)
+        track.onset = known or self._outcomes.onset_of(track)
         return [] if known else [track.onset]
 
     def _has_ended(self, track: Track, time: float) -> bool:

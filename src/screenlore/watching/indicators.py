@@ -32,7 +32,10 @@ def is_indicator(track: Track, *, has_ended: bool = False, under_pointer: bool =
     if not (has_ended or in_place_for > max(track.last - steps[-3].time, age / 3)):
         return False
     # Text that fades or is replaced is no indicator, but a number that keeps changing is.
-    return (age >= _ANIMATION_AFTER and track.pause < QUIET) or not track.brings_lettering(steps[1:])
+    if age >= _ANIMATION_AFTER and track.pause < QUIET:
+        return True
+    # The first step may draw a spinner's label as well, and then the second is smaller.
+    return not track.brings_lettering(steps if steps[0].box.iou(steps[1].box) > 0.8 else steps[1:])
 
 
 def is_part_of(track: Track, indicator: Track) -> bool:

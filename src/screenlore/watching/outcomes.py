@@ -50,6 +50,11 @@ class Outcomes:
         runs = [track.steps] if is_typing else track.runs()
         return [event for run in runs for event in self._of_run(run, is_typing=is_typing)]
 
+    def onset_of(self, track: Track) -> Event:
+        onset = pictured(self._history, "busy", track.start, None, track.box, seen=track.last)
+        self._recent_changes.discard_superseded(onset)
+        return onset
+
     def of_indicator(self, track: Track) -> list[Event]:
         """A change for whatever the indicator left in its place, such as a full bar or a final number."""
         if any(np.ptp(self._history.gray(track.last + later, track.box)) < INK for later in (0, QUIET)):

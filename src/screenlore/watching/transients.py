@@ -90,6 +90,9 @@ class RecentChanges:
             del self._changes[next(iter(self._changes))]
         return change
 
+    def discard_superseded(self, by: Event) -> None:
+        self._changes = {change: time for change, time in self._changes.items() if not by.supersedes(change)}
+
     def undone_by(self, start: float, end: float, box: Box) -> tuple[list[Event], bool]:
         """The transients that a change to `box` ends, and whether it does more than end them."""
         here = [

@@ -90,6 +90,15 @@ def test_a_label_comes_before_an_icon_but_a_word_in_a_sentence_does_not(page):
     assert [match.kind for match in screenlore.find(page.picture, "close").matches] == ["icon", "icon"]
 
 
+def test_a_word_is_no_icon_unless_it_is_the_caption_of_one():
+    style, menus = PAGE.partition("</style>")[0], "Project &emsp;&emsp; Deploy &emsp;&emsp; Window"
+    with renderer() as render:
+        page = render(f"{style}</style>{menus}<br><br><br>{icon('home')}Dashboard", size=(400, 160))
+    assert screenlore.find(page.picture, "Deploy")
+    assert not screenlore.find(page.picture, "Deploy icon")
+    assert screenlore.find(page.picture, "Dashboard icon")
+
+
 def test_icons_are_counted_and_are_anchors(page):
     assert [screenlore.count(page.picture, f"{name} icons").count for name in ("trash", "bell")] == [3, 0]
     assert screenlore.find(page.picture, "text left of the last pencil icon").matches[0].label == "INV-1015"

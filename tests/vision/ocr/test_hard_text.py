@@ -10,6 +10,7 @@ from screenlore.core.images import Picture, load_image
 from screenlore.query.text import find_text
 from screenlore.vision.memo import forget_all
 from screenlore.vision.ocr import tesseract
+from screenlore.vision.ocr.numbers import is_garbled_price
 from screenlore.vision.ocr.reader import read_spans, unread_text
 from screenlore.vision.ocr.tesseract import require_recogniser
 from screenlore.vision.ocr.words import SURE
@@ -106,6 +107,33 @@ def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):
     assert not find_text(read_spans(picture), "Payment declined")
     assert len(unread_text(picture, "Payment declined")) == 1
     assert unread_text(picture, "Payment receipt") == unread_text(picture, "Access denied") == []
+
+
+@pytest.mark.parametrize("text", ["Invalid password", "Try again later", "Rejected", "Units sold"])
+def test_text_that_a_border_or_a_turn_spoils_is_read_or_told_as_unread(draw, text):
+    frame = "border:1px solid;"
+    styles = [
+        f"{frame}padding:5px 8px;rotate:15deg",
+        f"{frame}padding:5px 8px;rotate:-90deg",
+        f"{frame}width:170px;height:60px;display:flex;align-items:end;line-height:.65",
+        "border:2px solid;width:170px;height:40px;text-align:right;line-height:.7",
+    ]
+    for style in styles:
+        picture = draw(f"<div style='font-size:14px;{style}'>{text}</div>").picture
+        assert find_text(read_spans(picture), text) or unread_text(picture, text), style
+        assert unread_text(picture, "Payment failed") == [], style
+
+
+@pytest.mark.parametrize(
+    "price", ["$1,234.50", "€1.234,50", "$12,34,567.00", "-£.5", "$1,234,567", "$5", "$5M"]
+)
+def test_a_price_in_any_notation_is_not_garbled(price):
+    assert not is_garbled_price(price)
+
+
+@pytest.mark.parametrize("price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50"])
+def test_a_price_in_no_notation_is_garbled(price):
+    assert is_garbled_price(price)
 
 
 def test_a_query_in_a_script_that_cannot_be_read_is_never_absent(written, no_tesseract):

@@ -33,6 +33,10 @@ _CURRENCIES = "$€£¥"
 _SQUEEZE = 0.85
 _CENTS = re.compile(rf"[0-9](?P<point>[.,])?(?P<digits>[{RAISED}]{{2}})(?![{RAISED}])")
 _WHOLE_PRICE = re.compile(rf"-?[{_CURRENCIES}](?:[0-9]{{1,3}}(?:,[0-9]{{3}})*|[0-9]+)[0-9]{{2}}")
+_NEARLY_A_PRICE = re.compile(rf"-?[{_CURRENCIES}][0-9O.,]*[0-9O]")
+_PRICE = re.compile(
+    rf"-?[{_CURRENCIES}](?:[0-9]*[.,]?|[0-9]{{1,3}}([.,])(?:[0-9]{{2,3}}\1)*(?:[0-9]{{3}}(?!\1)[.,]|(?=[0-9]{{3}}$)))[0-9]+"
+)
 _NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+")
 _MINUS = str.maketrans("−–—", "---")
 _SPACE = ALPHABET.index(" ")
@@ -118,6 +122,11 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
     low = np.flatnonzero(solid[len(solid) * 7 // 10 :].any(axis=0))
     is_raised = len(low) and x2 - x1 - low[-1] > 0.5 * len(solid)
     return Span(f"{word.text[:-2]}.{word.text[-2:]}", word.box, word.score) if is_raised else word
+
+
+def is_garbled_price(text: str) -> bool:
+    """Whether it is a price in no notation, as when a comma is read as a point, or a 0 as an O."""
+    return bool(_NEARLY_A_PRICE.fullmatch(text)) and not _PRICE.fullmatch(text)
 
 
 def _digits(text: str) -> str:

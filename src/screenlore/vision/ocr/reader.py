@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import in_reading_order, level, shared_width
+from screenlore.core.layout import HeightIndex, holds, in_reading_order, level, shared_width
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines
@@ -20,10 +20,11 @@ from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
 from screenlore.vision.ocr.script_id import OTHER, SCRIPTS
 from screenlore.vision.ocr.tesseract import can_read, scripts_in
-from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike
+from screenlore.vision.ocr.unread import doubtful_places, is_cut_from, is_drawn_alike, is_part_of
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
+_GAP = 6  # pixels; a space
 _POSSIBLE, _CERTAIN = 0.1, 0.9
 
 
@@ -47,9 +48,25 @@ def _marks_and_regions(picture: Picture) -> tuple[Rects, list[TextRegion]]:
     def compute() -> tuple[Rects, list[TextRegion]]:
         marks = find_marks(picture)
         lifted = lift(picture, propose_lines(marks))
-        return marks.rects, [each for each in lifted if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
+        clear = [each for each in lifted if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
+        lines = HeightIndex([each for each in clear if each.is_line], lambda each: each.box)
+        return marks.rects, [each for each in clear if not _is_echo(each, lines.beside(each.box))]
 
     return picture.derived("text regions", compute)
+
+
+def _is_echo(region: TextRegion, lines: Sequence[TextRegion]) -> bool:
+    """Compression rings round a line. That can pass for a dash in it, or join it to a line that holds it."""
+    return any(
+        line is not region
+        and holds(line.box, region.box, 0)
+        and line.box.area > region.box.area
+        and (
+            3 * region.contrast < line.contrast
+            or (region.is_line and line.box.height < 1.5 * region.box.height)
+        )
+        for line in lines
+    )
 
 
 def all_regions_of(picture: Picture) -> list[TextRegion]:
@@ -137,11 +154,28 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
 
     read = picture.derived("readings", compute)
     places = list(doubtful_places([reading.words for reading in read.values()], wanted))
-    for region in set(_awkward_lines(picture)).difference(all_regions_of(picture)):
-        places += [span.box for span in read[region].spans if is_drawn_alike(span, wanted)]
+    places += _spoilt(read, _awkward_lines(picture), wanted)
     for script in scripts_in(wanted):
         places += _in_script(script, read, wanted)
     return in_reading_order(dict.fromkeys(places), lambda box: box)
+
+
+def _spoilt(read: dict[TextRegion, Reading], awkward: Sequence[TextRegion], wanted: str) -> Iterator[Box]:
+    """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
+    for line in awkward:
+        yield from doubtful_places([[replace(word, score=0.0) for word in read[line].words]], wanted)
+    blanks = [region.box for region, reading in read.items() if not reading.spans and _has_room(region)]
+    for region, reading in read.items():
+        yield from (span.box for span in reading.spans if is_cut_from(span, wanted))
+        if is_part_of(reading.words, wanted) and (
+            region.rotation or any(map(region.box.grown(_GAP).overlaps, blanks))
+        ):
+            yield region.box
+
+
+def _has_room(region: TextRegion) -> bool:
+    """For a word, which an icon or a lone letter has not."""
+    return max(region.box.width, region.box.height) >= 1.8 * min(region.box.width, region.box.height) >= 12
 
 
 def _in_script(script: str, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:

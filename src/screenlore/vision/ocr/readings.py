@@ -16,7 +16,7 @@ from screenlore.core.images import Pixels
 from screenlore.core.layout import shared_width
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.ocr import tesseract
-from screenlore.vision.ocr.numbers import numbers_in, with_raised_cents, with_second_opinion
+from screenlore.vision.ocr.numbers import is_garbled_price, numbers_in, with_raised_cents, with_second_opinion
 from screenlore.vision.ocr.recogniser import Character, recognise
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.script_id import SCRIPTS, UPSIDE_DOWN, script_chances
@@ -167,6 +167,7 @@ def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
         return Reading()
     # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
     words = [_doubted(word) if tesseract.scripts_in(word.text) else word for word in words]
+    words = [_doubted(word) if is_garbled_price(word.text) else word for word in words]
     places = np.array([one.x for one in characters if not one.text.isspace()])
     passed = _passed_over(places, region)
     # What is passed over at either end is most often an icon, which is no fault of the word beside it.

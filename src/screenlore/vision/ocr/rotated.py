@@ -22,6 +22,7 @@ _REACHES = (9, 5, 3)  # half the gaps that are bridged: a space in large type, a
 # In degrees. The recogniser reads a smaller slope as it is.
 _LEAST_ANGLE = 4
 _THINNEST, _THICKEST = 6, 140
+_LOWEST_FRAME = 28
 _MARGIN = 6
 
 
@@ -43,7 +44,9 @@ def _is_level_line(region: TextRegion) -> bool:
         return False
     # The ink of a level line reaches its middle row at both ends.
     third = region.coverage[len(region.coverage) * 2 // 5 : len(region.coverage) * 3 // 5 + 1]
-    if cv2.countNonZero(above(third.max(axis=0), 60)) >= 0.62 * region.box.width:
+    # So does that of a sloping line in a frame, which is taller than most text.
+    may_be_framed = region.box.height >= _LOWEST_FRAME and region.box.width < 6 * region.box.height
+    if not may_be_framed and cv2.countNonZero(above(third.max(axis=0), 60)) >= 0.62 * region.box.width:
         return True
     _, (width, height), _ = cv2.minAreaRect(cv2.findNonZero(above(region.coverage, 40)))
     return bool((width + 1) * (height + 1) >= 0.8 * region.box.area)
