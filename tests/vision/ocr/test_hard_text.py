@@ -124,6 +124,11 @@ def test_text_that_a_border_or_a_turn_spoils_is_read_or_told_as_unread(draw, tex
         assert unread_text(picture, "Payment failed") == [], style
 
 
+def test_an_underlined_link_is_no_doubtful_twin_of_the_next_one(draw):
+    picture = draw("<u>Paying invoice 1043</u>", "<button>Paying invoice 1044</button>").picture
+    assert unread_text(picture, "Paying invoice 1042") == []
+
+
 @pytest.mark.parametrize(
     "price", ["$1,234.50", "€1.234,50", "$12,34,567.00", "-£.5", "$1,234,567", "$5", "$5M"]
 )

@@ -10,8 +10,18 @@ import numpy as np
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
-from screenlore.core.layout import HeightIndex, level
-from screenlore.vision.arrays import Rect, above, as_pixels, closed, grown, outlines, runs, stretches
+from screenlore.core.layout import HeightIndex, holds, level
+from screenlore.vision.arrays import (
+    Rect,
+    above,
+    as_pixels,
+    closed,
+    components,
+    grown,
+    outlines,
+    runs,
+    stretches,
+)
 from screenlore.vision.colours import middle_colour
 from screenlore.vision.edges import edges_of
 from screenlore.vision.memo import PixelMemo, each
@@ -38,6 +48,20 @@ def freed_lines(picture: Picture, regions: Sequence[TextRegion]) -> list[TextReg
             if level(box := line.box.shifted(left, top), Box(x1, y1, x2, y2)):
                 lines.append(replace(line, box=box))
     return lines
+
+
+def touches_border(picture: Picture, line: TextRegion) -> bool:
+    """Whether its letters are joined to ink that frames it or runs on well beyond it, as no underline does."""
+    x1, y1, x2, y2 = line.box.grown(line.box.height).on_grid(picture.size)
+    ink = above(distance_from(line.paper, picture.pixels[y1:y2, x1:x2]), line.contrast // 3)
+    labels, rects, _ = components(ink)
+    own = line.box.shifted(-x1, -y1)
+    left, top, right, bottom = map(int, own)
+    joined = np.unique(labels[top:bottom, left:right][line.coverage > 128])
+    marks = (Box(*rects[label - 1]) for label in joined if label)
+    return any(
+        not holds(own, mark, 0.8 * own.height) or (line.is_line and holds(mark, own)) for mark in marks
+    )
 
 
 def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterator[Rect]:

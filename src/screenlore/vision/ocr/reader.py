@@ -11,7 +11,7 @@ from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex, holds, in_reading_order, level, shared_width
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
-from screenlore.vision.ocr.borders import freed_lines
+from screenlore.vision.ocr.borders import freed_lines, touches_border
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import detect_lines
@@ -20,11 +20,10 @@ from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
 from screenlore.vision.ocr.script_id import OTHER, SCRIPTS
 from screenlore.vision.ocr.tesseract import can_read, scripts_in
-from screenlore.vision.ocr.unread import doubtful_places, is_cut_from, is_drawn_alike, is_part_of
+from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike, is_part_of
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
-_GAP = 6  # pixels; a space
 _POSSIBLE, _CERTAIN = 0.1, 0.9
 
 
@@ -47,26 +46,10 @@ def marks_of(picture: Picture) -> Rects:
 def _marks_and_regions(picture: Picture) -> tuple[Rects, list[TextRegion]]:
     def compute() -> tuple[Rects, list[TextRegion]]:
         marks = find_marks(picture)
-        lifted = lift(picture, propose_lines(marks))
-        clear = [each for each in lifted if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
-        lines = HeightIndex([each for each in clear if each.is_line], lambda each: each.box)
-        return marks.rects, [each for each in clear if not _is_echo(each, lines.beside(each.box))]
+        lifted = {each.box: each for each in lift(picture, propose_lines(marks))}.values()
+        return marks.rects, [each for each in lifted if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
 
     return picture.derived("text regions", compute)
-
-
-def _is_echo(region: TextRegion, lines: Sequence[TextRegion]) -> bool:
-    """Compression rings round a line. That can pass for a dash in it, or join it to a line that holds it."""
-    return any(
-        line is not region
-        and holds(line.box, region.box, 0)
-        and line.box.area > region.box.area
-        and (
-            3 * region.contrast < line.contrast
-            or (region.is_line and line.box.height < 1.5 * region.box.height)
-        )
-        for line in lines
-    )
 
 
 def all_regions_of(picture: Picture) -> list[TextRegion]:
@@ -126,12 +109,24 @@ def _with_better_lines(regions: list[TextRegion], lines: Sequence[TextRegion]) -
 
 
 def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
-    return [
+    texts = [
         Text(placed(span, region.place), region)
         for region, reading in zip(regions, read_lines([region.level for region in regions]), strict=True)
         for span in reading.spans
         if region.contrast >= _FAINTEST_LONE_MARK or span.words
     ]
+    index = HeightIndex(texts, lambda text: text.span.box)
+    return [
+        text
+        for text in texts
+        if text.span.text != "-" or not any(_is_echo(text, other) for other in index.beside(text.span.box, 4))
+    ]
+
+
+def _is_echo(sign: Text, other: Text) -> bool:
+    """Compression rings round a line, which can pass for a dash, or part its minus from it a second time."""
+    is_faint = 3 * sign.region.contrast < other.region.contrast
+    return len(other.span.text) > 1 and holds(other.span.box, sign.span.box, 4 if is_faint else 0)
 
 
 def read_spans(picture: Picture) -> list[Span]:
@@ -154,28 +149,27 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
 
     read = picture.derived("readings", compute)
     places = list(doubtful_places([reading.words for reading in read.values()], wanted))
-    places += _spoilt(read, _awkward_lines(picture), wanted)
+    places += _spoilt(picture, read, wanted)
     for script in scripts_in(wanted):
         places += _in_script(script, read, wanted)
     return in_reading_order(dict.fromkeys(places), lambda box: box)
 
 
-def _spoilt(read: dict[TextRegion, Reading], awkward: Sequence[TextRegion], wanted: str) -> Iterator[Box]:
+def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
     """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
-    for line in awkward:
-        yield from doubtful_places([[replace(word, score=0.0) for word in read[line].words]], wanted)
-    blanks = [region.box for region, reading in read.items() if not reading.spans and _has_room(region)]
+    awkward = set(_awkward_lines(picture))
+    blanks = [region.box for region, reading in read.items() if not reading.spans]
     for region, reading in read.items():
-        yield from (span.box for span in reading.spans if is_cut_from(span, wanted))
+        box, doubted = region.box, [replace(word, score=0.0) for word in reading.words]
+        near = list(doubtful_places([doubted], wanted))
+        if near and (region in awkward or touches_border(picture, region)):
+            yield from near
+        # The rest of it may be in a blank that is larger than an icon.
+        large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
         if is_part_of(reading.words, wanted) and (
-            region.rotation or any(map(region.box.grown(_GAP).overlaps, blanks))
+            region.rotation or any(map(box.grown(box.height).overlaps, large))
         ):
-            yield region.box
-
-
-def _has_room(region: TextRegion) -> bool:
-    """For a word, which an icon or a lone letter has not."""
-    return max(region.box.width, region.box.height) >= 1.8 * min(region.box.width, region.box.height) >= 12
+            yield box
 
 
 def _in_script(script: str, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -168,11 +169,18 @@ def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
     # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
     words = [_doubted(word) if tesseract.scripts_in(word.text) else word for word in words]
     words = [_doubted(word) if is_garbled_price(word.text) else word for word in words]
+    words[1:] = [_doubted(word) if _may_lose_its_sign(mark, word) else word for mark, word in pairwise(words)]
     places = np.array([one.x for one in characters if not one.text.isspace()])
     passed = _passed_over(places, region)
     # What is passed over at either end is most often an icon, which is no fault of the word beside it.
     words = _doubted_at(passed[(places[0] < passed) & (passed < places[-1])], words)
     return Reading(spans_of(words, characters, region), _doubted_at(passed, words))
+
+
+def _may_lose_its_sign(before: Span, word: Span) -> bool:
+    """A doubtful minus or point is dropped as a speck, and then the figure after it is not what is drawn."""
+    is_mark = not before.text.strip("-–—−.,") and (before.score or 0) < SURE
+    return is_mark and word.text[0].isdecimal() and word.box.x1 - before.box.x2 < word.box.height
 
 
 def _passed_over(places: NDArray[np.float64], region: TextRegion) -> NDArray[np.intp]:

@@ -14,7 +14,6 @@ from screenlore.vision.ocr.words import SURE
 
 # What the recogniser makes of a Cyrillic or Greek letter that is drawn as a Latin one, and what it confuses.
 _TWINS = str.maketrans("авеіјкмнорсѕтухαβεζηικμνορτυχil|o", "abe1jkmh0pcstyxabezh1kmn0ptyx1110")
-_CUT = str.maketrans("jyT", "ivI")
 _LEAST_LIKENESS = 75
 
 
@@ -41,13 +40,6 @@ def doubtful_places(
 def is_drawn_alike(span: Span, wanted: str) -> bool:
     """Whether it has the shapes of `wanted`, though it may have been read in another script."""
     return _skeleton(span.text) == _skeleton(wanted) != ""
-
-
-def is_cut_from(span: Span, wanted: str) -> bool:
-    """Whether it is `wanted` but for what a border does: it takes a tail or a bar, or passes for a letter."""
-    sought = _skeleton(wanted.translate(_CUT))
-    texts = span.text, span.text.removeprefix("l"), span.text.removesuffix("l")
-    return len(sought) > 3 and any(_skeleton(text.translate(_CUT)) == sought for text in texts)
 
 
 def is_part_of(words: Sequence[Span], wanted: str) -> bool:
