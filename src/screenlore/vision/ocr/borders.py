@@ -51,7 +51,7 @@ def freed_lines(picture: Picture, regions: Sequence[TextRegion]) -> list[TextReg
 
 
 def touches_border(picture: Picture, line: TextRegion) -> bool:
-    """Whether its letters are joined to ink that frames it or runs on well beyond it, as no underline does."""
+    """Whether its letters are joined to ink that frames it or runs far beyond it, unlike an underline."""
     x1, y1, x2, y2 = line.box.grown(line.box.height).on_grid(picture.size)
     ink = above(distance_from(line.paper, picture.pixels[y1:y2, x1:x2]), line.contrast // 3)
     labels, rects, _ = components(ink)

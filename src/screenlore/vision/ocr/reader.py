@@ -157,12 +157,13 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
 
 def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
     """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
-    awkward = set(_awkward_lines(picture))
+    for line in _awkward_lines(picture):
+        yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
     blanks = [region.box for region, reading in read.items() if not reading.spans]
     for region, reading in read.items():
         box, doubted = region.box, [replace(word, score=0.0) for word in reading.words]
         near = list(doubtful_places([doubted], wanted))
-        if near and (region in awkward or touches_border(picture, region)):
+        if near and (region.rotation or touches_border(picture, region)):
             yield from near
         # The rest of it may be in a blank that is larger than an icon.
         large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
