@@ -159,7 +159,10 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
     """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
     for line in _awkward_lines(picture):
         yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
-    blanks = [region.box for region, reading in read.items() if not reading.spans]
+    regions = regions_of(picture)
+    blanks = [
+        each.box for each, reading in zip(regions, _readings(regions), strict=True) if not reading.spans
+    ]
     for region, reading in read.items():
         box, doubted = region.box, [replace(word, score=0.0) for word in reading.words]
         near = list(doubtful_places([doubted], wanted))
