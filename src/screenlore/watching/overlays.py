@@ -16,6 +16,7 @@ from screenlore.watching.strokes import INK, Mask, is_lettering, new_strokes, st
 
 _INTERVAL = 0.03  # seconds between checks
 LEAVING = 0.5  # seconds that a toast may take to fade or slide away
+_SPREAD = 0.15  # seconds between the first and the last letters of a line that fades in
 _MOVED = 20  # levels
 _LEAST_MOTION = 40  # cells
 _ROW_STEP = 2
@@ -45,20 +46,22 @@ class Overlays:
         self.showing: list[Overlay] = []
         self.leaving: list[Overlay] = []
         self._history, self._start, self._frame = history, start, previous
-        self._moved = np.zeros([-(-side // CELL) for side in previous.size[::-1]], np.bool_)
+        self._is_moving = False
+        # When each cell last moved or was blank. Text that fades in slowly never moves by much.
+        self._unheld_at = np.full([-(-side // CELL) for side in previous.size[::-1]], -np.inf)
 
     def observe(self, box: Box) -> list[Overlay]:
         """Check the latest frame. Returns the overlays that have just gone."""
         previous, frame = self._frame, self._history.latest
-        if frame.time - previous.time < _INTERVAL and self._moved.any():
+        if frame.time - previous.time < _INTERVAL and self._is_moving:
             return []
         rows, columns = cells = window(box, CELL)
         area = Box(columns.start, rows.start, columns.stop, rows.stop).scaled(CELL, CELL)
         old, new = (_some_rows(each, area) for each in (previous, frame))
-        moved = np.zeros_like(self._moved)
-        moved[cells] = cell_peaks(old, new, CELL, _ROW_STEP) >= _MOVED
-        stopped = (self._moved & ~moved)[cells]
-        self._frame, self._moved = frame, moved
+        moved = cell_peaks(old, new, CELL, _ROW_STEP) >= _MOVED
+        unheld_at = self._unheld_at[cells]
+        unheld_at[moved | ~_inked(new, moved.shape)] = frame.time
+        self._frame, self._is_moving = frame, bool(moved.any())
         for overlay in self.showing:
             strokes = steps(overlay.look)
             now = steps(self._history.gray(frame.time, overlay.box))
@@ -71,8 +74,9 @@ class Overlays:
         self.leaving = [each for each in (*self.leaving, *self.showing) if each.end and each not in gone]
         self.showing = [overlay for overlay in self.showing if not overlay.end]
         if np.count_nonzero(moved) >= _LEAST_MOTION:
-            for found in _words(stopped, new):
-                self._add(found.shifted(area.x1, area.y1), previous.time, frame.time)
+            for found in _words((unheld_at < frame.time) & (unheld_at >= previous.time - _SPREAD)):
+                if previous.time in unheld_at[window(found, CELL)]:
+                    self._add(found.shifted(area.x1, area.y1), previous.time, frame.time)
         return gone
 
     def _add(self, box: Box, start: float, time: float) -> None:
@@ -90,11 +94,15 @@ def _some_rows(frame: Frame, area: Box) -> Pixels:
     return gray(frame.planes[0][window(area)][::_ROW_STEP])
 
 
-def _words(stopped: Mask, pixels: Pixels) -> list[Box]:
-    inked = np.zeros_like(stopped)
+def _inked(pixels: Pixels, cells: tuple[int, ...]) -> Mask:
+    inked = np.zeros(cells, np.bool_)
     strokes = cell_maxima(steps(pixels), CELL, _ROW_STEP) >= 2 * INK
     inked[:, : strokes.shape[1]] = strokes
-    words = cv2.morphologyEx((stopped & inked).view(np.uint8), cv2.MORPH_OPEN, _WORD, borderValue=0)
+    return inked
+
+
+def _words(cells: Mask) -> list[Box]:
+    words = cv2.morphologyEx(cells.view(np.uint8), cv2.MORPH_OPEN, _WORD, borderValue=0)
     if not words.any():
         return []
     stats = cv2.connectedComponentsWithStats(cv2.morphologyEx(words, cv2.MORPH_CLOSE, _WORD_GAP))[2]
