@@ -300,6 +300,18 @@ def test_a_toast_over_a_scroll():
     assert sorted(kinds(detect(film(draw, 1.5)))) == ["scroll", "transient"]
 
 
+def test_a_toast_that_fades_in_slowly_beside_a_scroll():
+    def draw(_, time):
+        image = page(rows=60, offset=round(200 * min(max(time - 0.2, 0), 3)))
+        if (shown := min((time - 1) / 0.5, 1, (2.5 - time) / 0.5)) > 0:
+            toast(image, "Payment failed", shown, box=(225, 60, 440, 100))
+        return image
+
+    [flash] = of_kind(detect(film(draw, 4, rate=60)), "transient")
+    assert flash.box.overlaps(Box(225, 60, 440, 100))
+    assert 1 < flash.start < 1.5 < 2 < flash.end <= 2.5
+
+
 def test_a_banner_that_pushes_the_page_down_is_a_transient():
     pushed = page(rows=14, offset=-50)
     write(pushed, (20, 20), "Payment failed", fill="red")
