@@ -13,7 +13,7 @@ import numpy as np
 
 from training.icons.names import OTHER, TEXT, drawing_of, might_be, read_drawings, words_of
 from training.icons.phrases import Phrasebook
-from training.icons.sets import DESKTOP, PICTORIAL, every_set
+from training.icons.sets import COLOURED, every_set
 
 _MOST_OF_A_DRAWING, _MOST_OF_A_NAME, _MOST_OTHERS = 10, 2, 1500  # from one set
 
@@ -26,11 +26,11 @@ def chosen(family, icons, named, sets_with):
     others = []
     for key, names in groups.items():
         random.Random(0).shuffle(names)
-        if family in DESKTOP:
+        if family in COLOURED:
             yield from names
         elif isinstance(key, str):
             yield from names[:_MOST_OF_A_DRAWING]
-        elif family not in PICTORIAL or sets_with[key] > len(PICTORIAL) + 2:
+        else:
             commonness = sets_with[key] + 0.1 * min(sets_with[frozenset([word])] for word in key)
             others += [(-commonness, name) for name in names[:_MOST_OF_A_NAME]]
     yield from (name for _, name in sorted(others)[:_MOST_OTHERS])

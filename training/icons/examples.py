@@ -8,7 +8,7 @@ import torch
 from screenlore.vision.sentences import embed
 from training.icons.names import OTHER, TEXT
 from training.icons.samples import clutter, ink_of, lettering, on_screen, with_badge
-from training.icons.sets import COLOURED, HELD_OUT, PICTORIAL, command_labels
+from training.icons.sets import COLOURED, HELD_OUT, command_labels
 
 SEED, BATCH, PHRASES_EACH = 0, 128, 4
 _NO_PHRASE = ""  # what fits text and clutter
@@ -88,7 +88,6 @@ class Examples:
         is_listed, is_drawn = self.labels < other, self.families == "drawn"
         chances = np.where(is_listed, sizes[groups] ** -0.7, np.maximum(likeness, 0.3) ** 3)
         chances *= np.where(np.isin(self.families, COLOURED), np.where(is_listed, 3, 1.3), 1)
-        chances[np.isin(self.families, PICTORIAL)] *= 1.5
         chances[np.isin(self.families, HELD_OUT)] = 0
         chances[is_listed] /= np.sqrt(np.bincount(self.labels, chances)[self.labels[is_listed]])
         chances[np.isin(self.labels, [self.classes.index(name) for name in _COMMON.split()])] *= 2
@@ -127,9 +126,9 @@ class Examples:
         members = self._members[label]
         return members[_draw(self.chances[members].cumsum(), rng.random())]
 
-    def held_out(self, family):
+    def held_out(self):
         rng = np.random.default_rng(SEED)
-        chosen = np.flatnonzero(self.families == family).repeat(2)
+        chosen = np.flatnonzero(np.isin(self.families, HELD_OUT)).repeat(2)
         tiles = [on_screen(ink_of(self.images[index], rng, may_restyle=False), rng) for index in chosen]
         return as_tensor(tiles), chosen
 

@@ -6,10 +6,9 @@ from pathlib import Path
 OTHER, TEXT = "(other)", "(text)"
 _STYLE = (
     "outline outlined filled fill solid line regular rounded sharp twotone duotone light thin alt simple ios "
-    "md bxs sm variant format editor stroke mini micro flat"
+    "md bxs sm variant format editor stroke mini micro"
 )
 _ENCLOSURES = {"circle", "square", "box", "round", "circled"}
-_NAMED_AS = {"oxygen": "tango"}
 _STRUCK = {"off", "slash", "disabled", "mute"}
 
 
@@ -45,7 +44,7 @@ def read_drawings():
 
 
 def drawing_of(name, family, named):
-    words, family = words_of(name, family), _NAMED_AS.get(family, family)
+    words = words_of(name, family)
     general = () if family == "colibre" else (("", words), ("", words - _ENCLOSURES))
     for key in ((family, words), *general):
         if key in named:

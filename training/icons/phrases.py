@@ -35,7 +35,7 @@ class Phrasebook:
     def phrases_for(self, name, family, drawing):
         """Each phrase with its weight."""
         own = {" ".join(telling_words(name, family))}
-        if family in ("tango", "oxygen"):
+        if family == "tango":
             own = {re.sub(_PREFIX, "", name.partition("@")[0].replace("-", " "))}
         if family == "colibre":
             own = self._commands.get(name.partition("@")[0], own)

@@ -90,32 +90,7 @@ def ink_of(image, rng, *, may_restyle=True):
     if rng.random() < 0.4:  # another palette
         levels = np.linspace(0, 1, 6)
         ink = np.interp(ink, levels, np.clip(levels + rng.uniform(-0.25, 0.25, 6), 0, 1)).astype(np.float32)
-    return _repainted(ink * alpha, alpha, rng) if may_restyle else ink * alpha
-
-
-def _repainted(ink, alpha, rng):
-    """A flat coloured icon, given the outline, lighting and perspective of a shaded one."""
-    ink = ink / max(ink.max(), 0.01)
-    if rng.random() < 0.3:
-        edges = cv2.morphologyEx(
-            ink + alpha, cv2.MORPH_GRADIENT, np.ones((rng.integers(2, 4),) * 2, np.uint8)
-        )
-        ink = np.maximum(ink * rng.uniform(0.4, 1), np.minimum(edges, 1) * rng.uniform(0.5, 1))
-    if rng.random() < 0.4:
-        light = cv2.resize(rng.uniform(-0.3, 0.3, rng.integers(2, 5, 2)), (SIDE, SIDE))
-        ink = np.abs(ink + light * alpha)
-    ink = ink.astype(np.float32)
-    if rng.random() < 0.25:
-        corners = np.float32([[0, 0], [SIDE, 0], [0, SIDE], [SIDE, SIDE]])
-        pinched = corners + np.sign(SIDE / 2 - corners) * rng.uniform(0, 6, (4, 2)).astype(np.float32)
-        ink = cv2.warpPerspective(ink, cv2.getPerspectiveTransform(corners, pinched), (SIDE, SIDE))
-    return _shadowed(ink, rng)
-
-
-def _shadowed(ink, rng):
-    if rng.random() < 0.8:
-        return ink
-    return np.maximum(ink, 0.3 * cv2.blur(np.roll(ink, (3, rng.integers(3)), (0, 1)), (4, 4)))
+    return ink * alpha
 
 
 def with_badge(ink, badge, rng):
@@ -179,4 +154,6 @@ def _restyled(alpha, rng):
         ink *= 1 - np.float32(rng.uniform(0.3, 0.8)) * (inside - cv2.erode(inside, np.ones((5, 5), np.uint8)))
     if rng.random() < 0.6:  # shading
         ink *= cv2.resize(rng.uniform(0.45, 1, rng.integers(2, 6, 2)).astype(np.float32), (SIDE, SIDE))
-    return _shadowed(ink, rng)
+    if rng.random() < 0.2:  # a shadow
+        ink = np.maximum(ink, 0.3 * cv2.blur(np.roll(ink, (3, rng.integers(3)), (0, 1)), (4, 4)))
+    return ink

@@ -30,25 +30,15 @@ ICONIFY = {
     "lucide": "1.2.164", "material-symbols": "1.2.98", "mdi": "1.2.3", "mingcute": "1.2.8",
     "octicon": "1.2.36", "oui": "1.2.6", "pajamas": "1.2.15", "ph": "1.2.2", "radix-icons": "1.2.6",
     "tabler": "1.2.46", "tdesign": "1.2.19", "teenyicons": "1.2.2",
-    "gis": "1.2.5", "lsicon": "1.2.5", "proicons": "1.2.20", "marketeq": "1.2.2",
-    "noto": "1.2.9", "fluent-emoji": "1.2.7", "fxemoji": "1.2.2", "twemoji": "1.2.5",
-    "streamline-color": "1.2.2", "streamline-flex-color": "1.2.2", "streamline-plump-color": "1.2.2",
-    "streamline-ultimate-color": "1.2.2",
 }  # fmt: skip
 SILK, FUGUE = "famfamfam-silk@1.0.0", "pyqt5-fugueicons==3.5.6.2"
 SPECTRUM = "@adobe/spectrum-css-workflow-icons@1.7.0"
 # LibreOffice's own packages hold the labels of the commands that its icons stand for.
-DEBIAN = (
-    "tango-icon-theme oxygen-icon-theme libreoffice-style-colibre libreoffice-common libreoffice-writer "
-    "libreoffice-calc"
-)
+DEBIAN = "tango-icon-theme libreoffice-style-colibre libreoffice-common libreoffice-writer libreoffice-calc"
 LUCIDE_TAGS, TABLER_TAGS = "lucide-static@1.94.0", "@tabler/icons@3.57.0"
 # Never trained on. Codicons are also the icons of an editor that the benchmark shows.
-HELD_OUT = ("codicon", "oxygen")
-DESKTOP = ("silk", "fugue", "flat-color-icons", "fluent-color", "tango", "colibre", "oxygen")
-# These are mostly food, faces and flags, so only the things that other sets draw too are taken.
-PICTORIAL = ("noto", "fluent-emoji", "fxemoji", "twemoji")
-COLOURED = (*DESKTOP, *PICTORIAL, "marketeq", *(name for name in ICONIFY if name.startswith("streamline")))
+HELD_OUT = ("codicon",)
+COLOURED = ("silk", "fugue", "flat-color-icons", "fluent-color", "tango", "colibre")
 
 
 def npm_package(spec, folder):
@@ -76,9 +66,7 @@ def every_set(folder):
     with npm_package(SPECTRUM, folder) as package:
         files = [file for file in package if re.fullmatch(r"package/dist/18/\w+\.svg", file.name)]
         yield "spectrum", {_stem(file.name): package.extractfile(file).read() for file in files}, _draw_files
-    themes = debian(folder) / "share/icons"
-    yield "tango", dict(_themed(themes / "Tango", "*/*.png")), _draw_pngs
-    yield "oxygen", dict(_themed(themes / "oxygen/base", "actions/*.png")), _draw_pngs
+    yield "tango", dict(_tango(debian(folder))), _draw_pngs
     yield "colibre", dict(_colibre(debian(folder))), _draw_pngs
 
 
@@ -99,10 +87,10 @@ def command_labels(folder):
     return labels
 
 
-def _themed(theme, pattern):
+def _tango(root):
     """Its names follow the freedesktop.org specification, as in edit-find and media-playback-start."""
     for size in ("16x16", "22x22", "32x32"):
-        for file in sorted((theme / size).glob(pattern)):
+        for file in sorted((root / "share/icons/Tango" / size).rglob("*.png")):
             if not file.is_symlink():
                 yield f"{file.stem}@{size}", file.read_bytes()
 

@@ -21,8 +21,6 @@ from training.icons.examples import BATCH, PHRASES_EACH, SEED, Examples
 from training.icons.names import OTHER
 from training.icons.networks import IconEncoder, PhraseProjection
 from training.icons.onnx_files import write
-from training.icons.sets import HELD_OUT
-from training.muon import Muon
 from training.precision import low_precision
 
 _NOISE = 0.015  # on each number of an embedding, so that a phrase that is worded otherwise lands nearby
@@ -45,8 +43,8 @@ def phrase_loss(scores):
 
 
 @torch.no_grad()
-def validate(model, examples, family):
-    tiles, chosen = examples.held_out(family)
+def validate(model, examples):
+    tiles, chosen = examples.held_out()
     logits, vectors = model.eval()["icons"](tiles)
     sureness, said = (part.numpy() for part in logits.softmax(1).max(1))
     other = examples.classes.index(OTHER)
@@ -57,7 +55,7 @@ def validate(model, examples, family):
     scores = model["phrases"](names) @ vectors.T
     first_of_50 = (1 - (scores > scores.diag()[:, None]).float().mean(1)) ** 49
     return (
-        f"{family}: of listed drawings {rightly[is_listed].mean():.1%} named rightly and "
+        f"held out: of listed drawings {rightly[is_listed].mean():.1%} named rightly and "
         f"{wrongly[is_listed].mean():.1%} wrongly; {wrongly[~is_listed].mean():.1%} of others misnamed; "
         f"first of 50 by its name: {first_of_50[is_listed].mean():.1%} listed, "
         f"{first_of_50[~is_listed].mean():.1%} others"
@@ -72,36 +70,33 @@ def train(folder, steps):
     examples = Examples(folder)
     model = nn.ModuleDict({"icons": IconEncoder(len(examples.classes)), "phrases": PhraseProjection()})
     model.to(memory_format=torch.channels_last)
-    encoder = model["icons"]
-    filters = [each for each in encoder.trunk.parameters() if each.ndim == 4]
-    others = [each for each in model.parameters() if not any(each is one for one in filters)]
-    optimisers = {
-        Muon(filters, 0, 0.03): 0.012,
-        torch.optim.AdamW(others, weight_decay=0.06, fused=True): 2.5e-3,
-    }
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.06, fused=True)
     checkpoint, start = folder / "checkpoint.pt", 0
     if checkpoint.exists():
-        start, *states = torch.load(checkpoint)
-        for part, state in zip([model, *optimisers], states, strict=True):
-            part.load_state_dict(state)
+        saved = torch.load(checkpoint)
+        model.load_state_dict(saved["model"])
+        optimiser.load_state_dict(saved["optimiser"])
+        start = saved["step"]
     for step in range(start, steps):
         torch.manual_seed(SEED + step)
+        optimiser.param_groups[0]["lr"] = 2.5e-3 * min((step + 1) / 150, 1, (1 - step / steps) / 0.7)
         tiles, allowed, embeddings = examples.batch(np.random.default_rng([SEED, step]))
         with low_precision():
             logits, vectors = (part.float() for part in model.train()["icons"](tiles))
         phrases = model["phrases"](embeddings + _NOISE * torch.randn(BATCH * PHRASES_EACH, sentences.WIDTH))
         loss = drawing_loss(logits, allowed) + phrase_loss(vectors @ phrases.T)
-        model.zero_grad()
+        optimiser.zero_grad()
         loss.backward()
-        for optimiser, rate in optimisers.items():
-            optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 150, 1, (1 - step / steps) / 0.7)
-            optimiser.step()
-        if (step + 1) % 1000 == 0 or step + 1 == steps:
-            state = [step + 1, *(part.state_dict() for part in [model, *optimisers])]
+        optimiser.step()
+        if (step + 1) % 250 == 0 or step + 1 == steps:
+            state = {"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step + 1}
             torch.save(state, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
-            scores = (validate(model, examples, family) for family in HELD_OUT)
-            print(f"{step + 1} {time.process_time():.0f} s, loss {loss:.2f}", *scores, sep="\n  ", flush=True)
+            print(
+                f"{step + 1} {time.process_time():.0f} s, loss {loss:.2f};",
+                validate(model, examples),
+                flush=True,
+            )
     export(model, examples.classes)
 
 

@@ -9,12 +9,37 @@ import torch
 from torch.nn import functional
 
 from screenlore.vision.widgets.encoding import KINDS
-from training.muon import Muon
 from training.precision import low_precision
 from training.widgets.network import Detector
 from training.widgets.samples import Batch, load
 
 SEED, WARM_UP, CHECKPOINT_EVERY = 0, 100, 250
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum, made orthogonal. PyTorch's own takes no convolutions."""
+
+    def __init__(self, parameters, lr, weight_decay):
+        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    @low_precision()
+    def step(self):
+        [group] = self.param_groups
+        for weight in group["params"]:
+            momentum = (
+                self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.08)
+            )
+            rows = weight.grad.lerp(momentum, 0.92).permute(0, 2, 3, 1)
+            update = rows.reshape(len(weight), -1)
+            update = update / (update.norm() + 1e-7)
+            for _ in range(4):
+                gram = update @ update.T
+                update = torch.addmm(
+                    update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445
+                )
+            weight.mul_(1 - group["lr"] * group["weight_decay"])
+            weight.sub_(update.view(rows.shape).permute(0, 3, 1, 2), alpha=group["lr"])
 
 
 def pooled(coarse, voters):
