@@ -15,7 +15,7 @@ EventKind: TypeAlias = Literal["change", "transient", "busy", "scroll", "motion"
 
 LONGEST_TRANSIENT = 8.0  # seconds; toasts and snackbars are commonly set to between 2 and 7
 LARGEST_TOAST = 0.2  # of the screen
-_STAGE = 0.1  # seconds for which a toast may slide before its text shows
+_SLIDE_IN = 0.1  # seconds for which a toast may slide before its text shows
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Event:
         shared, end = self.box.intersection(other.box), other.end or 0
         if not shared or end >= (self.end or 0):
             return False
-        if self.start - _STAGE <= other.start and end <= (self.seen or 0):  # its crop shows all that came
+        if self.start - _SLIDE_IN <= other.start and end <= (self.seen or 0):  # its crop shows all that came
             return 2 * shared.area > other.box.area
         return self.start <= other.start and self.box.iou(other.box) > 0.5
 

@@ -121,7 +121,7 @@ class Pointer:
             old, own = known.blob, self._advance(known, free, carets)
             if own:
                 self._learn_shape(known)
-            own = [change for change in own if not self._does_more(change, [old.box, known.blob.box])]
+            own = [change for change in own if not self._changes_beside(change, [old.box, known.blob.box])]
         own += self._find_again(self._known, free) if self._known and free else []
         for path in self._candidates:
             if self._advance(path, free, carets) and self._is_pointer(path):
@@ -136,7 +136,7 @@ class Pointer:
         del self._candidates[:-_MOST_CANDIDATES]
         return own
 
-    def _does_more(self, change: Change, places: Sequence[Box]) -> bool:
+    def _changes_beside(self, change: Change, places: Sequence[Box]) -> bool:
         """Whether much changed beside the pointer's `places`, as when it drags something."""
         if holds(Box.around(places), change.box, CELL) or any(map(self._is_cut_off, places)):
             return False

@@ -63,12 +63,9 @@ def shows(picture: Picture, wanted: str) -> bool:
 def repeats(event: Event, earlier: Event) -> bool:
     """Whether it only says again what the transient `earlier` said, in the same place and with no break."""
     is_stage = event.kind == "change" and (event.end or 0) < (earlier.end or 0)
-    if (
-        not (is_stage or event.kind == "transient")
-        or not event.text
-        or not earlier.text
-        or not event.box.overlaps(earlier.box)
-    ):
+    if not (is_stage or event.kind == "transient"):
+        return False
+    if not (event.text and earlier.text and event.box.overlaps(earlier.box)):
         return False
     touches = event.start <= (earlier.end or 0) and earlier.start <= (event.end or 0)
     return touches and set(event.text.splitlines()) <= set(earlier.text.splitlines())

@@ -20,7 +20,7 @@ from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
 from screenlore.vision.ocr.script_id import OTHER, SCRIPTS
 from screenlore.vision.ocr.tesseract import can_read, scripts_in
-from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike, is_part_of
+from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike, says_part_of
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
@@ -170,7 +170,7 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
             yield from near
         # The rest of it may be in a blank that is larger than an icon.
         large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
-        if is_part_of(reading.words, wanted) and (
+        if says_part_of(reading.words, wanted) and (
             region.rotation or any(map(box.grown(box.height).overlaps, large))
         ):
             yield box

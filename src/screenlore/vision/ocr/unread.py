@@ -42,7 +42,7 @@ def is_drawn_alike(span: Span, wanted: str) -> bool:
     return _skeleton(span.text) == _skeleton(wanted) != ""
 
 
-def is_part_of(words: Sequence[Span], wanted: str) -> bool:
+def says_part_of(words: Sequence[Span], wanted: str) -> bool:
     """Whether a whole line says a good part of `wanted`, and nothing else."""
     seen, sought = "".join(_skeleton(word.text) for word in words), _skeleton(wanted)
     return max(4, len(sought) / 3) <= len(seen) < len(sought) and seen in sought
