@@ -48,6 +48,23 @@ def test_there_is_no_rest_until_the_content_has_come(indicator):
     assert 2 < rests[0] < (3.1 if indicator is thin_bar else 2.3)
 
 
+@pytest.mark.parametrize(("is_loading", "latest"), [(True, 2.3), (False, 0.3)])
+def test_a_skeleton_is_waited_for_among_finished_content_and_empty_fields_are_not(is_loading, latest):
+    def draw(image, time):
+        pen = ImageDraw.Draw(image)
+        pen.rectangle((0, 0, 200, image.height), fill="#1e293b")
+        pen.rectangle((201, 0, image.width, image.height), fill="#f1f5f9")
+        pen.rectangle((230, 90, 600, 330), fill="white", outline="#ccc")
+        write(image, (250, 110), "Invoices for March")
+        if is_loading:
+            return skeleton(image, time) if time < 2 else write(image, (250, 230), "Three are overdue")
+        for top in (170, 250):
+            pen.rectangle((250, top, 560, top + 36), fill="#eee")
+        return None
+
+    assert latest - 0.3 < moments_at_rest(draw, 3)[0] < latest
+
+
 def test_a_page_in_two_stages_with_a_spinner_between():
     def draw(image, time):
         write(image, (300, 200), "Invoices for March")

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.ocr.reader import read_regions, regions_of
+from screenlore.watching.diff import window
 from screenlore.watching.history import History, just_before
-from screenlore.watching.strokes import INK, scale_of
+from screenlore.watching.strokes import INK, Mask, extent, scale_of
 
 _PALEST, _PALE = 5, 2.5 * INK
 _LARGEST = 500_000  # square points
 _MOST_ROWS = 12
+_TALLEST = 28  # points, for a line of text
 _NEAR = np.ones((3, 3), np.uint8)
 _AT_WORK = re.compile(
     r"\W*(?:(?:re|up|down)?loading|saving|searching|processing|sending|submitting|fetching|refreshing|updating"
@@ -42,43 +44,55 @@ def loading_texts(picture: Picture, region: Box | None = None) -> set[str]:
 
 
 def looks_unfinished(history: History, start: float, end: float, box: Box) -> bool:
-    """Whether what appeared in `box` is pale bars, a row of dots, or a few words that end in a dot."""
+    """Whether what appeared in `box` holds pale bars, a row of dots, or a few words that end in a dot."""
     scale = scale_of(history.latest.size)
-    if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
+    if box.width < 20 or box.height < 4:
         return False
     # A large box may have a border, or what came may start at its very edge.
-    margins = (-8, 3) if min(box.width, box.height) > 100 else (3,)
-    return any(
-        _is_placeholder(history.gray(end, area), history.gray(just_before(start), area), scale)
-        for area in map(box.grown, margins)
-    )
+    for margin in (3, -8) if min(box.width, box.height) > 100 else (3,):
+        pixels, before = (history.gray(time, box.grown(margin)) for time in (end, just_before(start)))
+        if pixels.shape != before.shape:
+            return False
+        # Ignore what was there before. Closing keeps a new stroke that happens to fall on an old one.
+        is_new = cv2.morphologyEx(cv2.absdiff(pixels, before), cv2.MORPH_CLOSE, _NEAR) >= _PALEST
+        rows = _rows(pixels, is_new) if box.area <= _LARGEST * scale**2 else []
+        marks = (row for row in rows if 4 <= len(row) <= _TALLEST * scale and len(rows) <= _MOST_ROWS)
+        if any(_is_dots(row) or _trails_off(row, alone=len(rows) == 1) for row in marks):
+            return True
+        heights = [bar.height / scale for bar in _pale_bars(pixels, is_new, scale)] if margin > 0 else []
+        is_skeleton = len(heights) >= 2 and min(heights) <= _TALLEST
+        is_progress_bar = len(heights) == 1 and heights[0] <= 12 and 0 < len(rows) <= 3
+        if is_skeleton or is_progress_bar:
+            return True
+    return False
 
 
-def _is_placeholder(pixels: Pixels, before: Pixels, scale: float) -> bool:
-    if pixels.shape != before.shape:
-        return False
+def _pale_bars(pixels: Pixels, is_new: Mask, scale: float) -> Iterator[Box]:
+    """The new, blank strips that are a little lighter or darker than what is just above and below them."""
+    edges = (cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _NEAR) >= _PALEST).view(np.uint8)
+    # A shimmer's highlight may match the ground, and leave a gap in the bar's outline.
+    edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, round(48 * scale))))
+    stats = cv2.connectedComponentsWithStats(1 - edges, connectivity=4)[2][1:]
+    for x, y, width, height, area in stats[stats[:, 2] >= 58 * scale].tolist():
+        if area < 0.9 * width * height or y < 3 or y + height + 3 > len(pixels):
+            continue
+        rows, columns = [y - 3, y + height // 2, y + height + 2], np.s_[x : x + width]
+        above, inside, below = np.median(pixels[rows, columns], axis=1)
+        is_pale = _PALEST <= abs(inside - above) < _PALE and abs(above - below) < _PALEST
+        if is_pale and height >= 2 and is_new[rows, columns].any(axis=0).mean() >= 0.5:
+            yield Box.from_xywh(x, y, width, height).grown(1)
+
+
+def _rows(pixels: Pixels, is_new: Mask) -> list[Mask]:
+    """The new ink, cut into rows."""
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     contrast = cv2.absdiff(pixels, np.full_like(pixels, np.median(rim)))
-    # Ignore what was there before. Closing keeps a new stroke that happens to fall on an old one.
-    is_new = cv2.morphologyEx(cv2.absdiff(pixels, before), cv2.MORPH_CLOSE, _NEAR) >= _PALEST
     contrast[~is_new] = 0
-    rows = _runs(contrast.max(axis=1) >= _PALEST)
-    if len(rows) > _MOST_ROWS:
-        return False
-    bars = 0
-    for top, bottom in rows:
-        strongest = int(contrast[top:bottom].max())
-        drawn = contrast[top:bottom] >= strongest / 3
-        x, y, width, height = cv2.boundingRect(drawn.view(np.uint8))
-        drawn = drawn[y : y + height, x : x + width]
-        if 4 <= height <= 28 * scale and (_is_dots(drawn) or _trails_off(drawn, alone=len(rows) == 1)):
-            return True
-        if strongest < _PALE and height >= 4 and width >= 60 * scale and drawn.mean() >= 0.6:
-            bars += 2 if height <= 12 * scale and len(rows) <= 3 else 1  # a thin one is an empty progress bar
-    return bars >= 2
+    rows = (contrast[top:bottom] for top, bottom in _runs(contrast.max(axis=1) >= _PALEST))
+    return [drawn[window(extent(drawn))] for row in rows for drawn in [row >= row.max() / 3]]
 
 
-def _runs(flags: NDArray[np.bool_]) -> list[list[int]]:
+def _runs(flags: Mask) -> list[list[int]]:
     """The start and end of each stretch that is true."""
     runs: list[list[int]] = (
         np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -86,7 +100,7 @@ def _runs(flags: NDArray[np.bool_]) -> list[list[int]]:
     return runs
 
 
-def _is_dots(drawn: NDArray[np.bool_]) -> bool:
+def _is_dots(drawn: Mask) -> bool:
     height, width = drawn.shape
     dots = [drawn[:, left:right] for left, right in _runs(np.any(drawn, axis=0))]
     are_round = all(
@@ -97,13 +111,13 @@ def _is_dots(drawn: NDArray[np.bool_]) -> bool:
     return 3 <= len(dots) <= 5 and width <= 9 * height and are_round
 
 
-def _trails_off(drawn: NDArray[np.bool_], *, alone: bool) -> bool:
+def _trails_off(drawn: Mask, *, alone: bool) -> bool:
     height, width = drawn.shape
     is_short = height >= 8 and 2 * height <= width <= (16 if alone else 9) * height
     is_dot = np.count_nonzero(drawn[:, -2:].any(axis=1)) <= height / 4 + 0.5
     return is_short and bool(is_dot) and _ends_in_dots(drawn, 0.8 * height, 2)
 
 
-def _ends_in_dots(drawn: NDArray[np.bool_], capital_height: float, width: float) -> bool:
+def _ends_in_dots(drawn: Mask, capital_height: float, width: float) -> bool:
     """Whether nothing in the last `width` pixels of a line rises as high as a letter does."""
     return not drawn[: max(round(0.6 * capital_height), 1), -max(round(width), 1) :].any()
