@@ -68,6 +68,19 @@ def test_a_message_that_fades_by_faint_steps_is_one_transient(ramp, hold, lossy,
     assert kinds(detect(film(draw, 5), lossy=lossy)) == ["transient"]
 
 
+@pytest.mark.parametrize(("later", "expected"), [("Total 2067", []), ("Total 2097", ["change"])])
+def test_text_that_is_only_sharpened_after_a_keyframe_has_not_changed(later, expected):
+    smeared, sharp = page(), page()
+    write(smeared, (400, 300), "Total 2067")
+    write(sharp, (400, 300), later)
+    pixels = np.array(smeared).astype(np.int16)
+    pixels[300:320, 400:480] += np.random.default_rng(0).choice([-70, 0, 0, 70], (20, 80, 1))
+    first = frame_of(Image.fromarray(pixels.clip(0, 255).astype(np.uint8)), 0, lossy=True)
+    first.keyframe = True
+    detector = ScreenDetector(first)
+    assert kinds([*detector.feed(frame_of(sharp, 0.4, lossy=True)), *detector.flush()]) == expected
+
+
 def test_a_toast_that_a_starved_machine_fades_in_slow_steps_is_one_transient():
     def shot(opacity):
         toast(image := page(), "Payment failed", opacity)

@@ -12,6 +12,7 @@ from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
 from screenlore.core.layout import holds
+from screenlore.watching.artifacts import is_codec_artifact
 from screenlore.watching.caret import is_caret
 from screenlore.watching.clock import is_blink, is_clock_tick
 from screenlore.watching.diff import CELL, Change
@@ -22,7 +23,7 @@ from screenlore.watching.indicators import is_indicator, is_opening_of, is_part_
 from screenlore.watching.outcomes import Outcomes
 from screenlore.watching.overlays import Overlays
 from screenlore.watching.pointer import Pointer
-from screenlore.watching.pointer_marks import is_codec_artifact, is_pointer_move
+from screenlore.watching.pointer_marks import is_pointer_move
 from screenlore.watching.readiness import is_covered
 from screenlore.watching.scroll import find_scroll
 from screenlore.watching.strokes import scale_of
@@ -85,9 +86,15 @@ class ScreenDetector:
         pointing = self._pointer.follow(steps, carets) if frame.lossy else []
         self._drop(pointing)
         steps = [step for step in steps if step not in pointing]
-        events += self._follow_toasts(steps, time)
-        moved = self._place(steps)
-        for track in moved:
+        self._toasts = [toast for toast in self._toasts if not toast.has_expired(time)]
+        for toast in self._toasts:
+            if leaving := toast.follow(steps):
+                steps = [step for step in steps if step not in leaving]
+                events += self._see_off(toast, leaving)
+        for step in steps:
+            if not any(toast.box.overlaps(step.box) and not toast.has_gone for toast in self._toasts):
+                self._toasts += filter(None, [toast_in(step, self._open)])
+        for track in self._place(steps):
             if track in self._open:
                 events += self._review(track, previous)
         return events
@@ -116,22 +123,16 @@ class ScreenDetector:
         if pointing:
             self._open = [track for track in self._open if track.onset or track.drop(pointing)]
 
-    def _follow_toasts(self, steps: list[Change], time: float) -> list[Event]:
-        """The toasts that have just gone from over an indicator. Their steps are taken out of `steps`."""
-        events = []
-        self._toasts = [toast for toast in self._toasts if not toast.has_expired(time)]
-        for toast in self._toasts:
-            leaving = toast.follow(steps)
-            steps[:] = [step for step in steps if step not in leaving]
-            if leaving:  # the screen is not at rest yet
-                self._closed.append(Track(merged([*toast.run, *leaving]), self.history, self._scale))
-            if leaving and toast.run[-1].time == time:
-                events += self._outcomes.of_toast(toast.run)
-                during = (s for track in self._open for s in track.steps if s.time >= toast.run[0].time)
-                self._drop([step for step in during if holds(toast.box, step.box, CELL)])
-        for step in steps:
-            if not any(toast.box.overlaps(step.box) and not toast.has_gone for toast in self._toasts):
-                self._toasts += filter(None, [toast_in(step, self._open)])
+    def _see_off(self, toast: Toast, leaving: Sequence[Change]) -> list[Event]:
+        """The transient of a toast over an indicator, if these are the first steps that take it away."""
+        self._closed.append(
+            Track(merged([*toast.run, *leaving]), self.history, self._scale)
+        )  # not at rest yet
+        if toast.run[-1].time != leaving[0].time:
+            return []
+        events = self._outcomes.of_toast(toast.run)
+        during = (step for track in self._open for step in track.steps if step.time >= toast.run[0].time)
+        self._drop([step for step in during if holds(toast.box, step.box, CELL)])
         return events
 
     def _place(self, steps: Sequence[Change]) -> list[Track]:
@@ -228,8 +229,11 @@ class ScreenDetector:
         for part in parts:
             overlays = [*part.overlays.leaving, *part.overlays.showing] if part.overlays else []
             part.overlays = None
-            for overlay in (each for each in overlays if each.end or each.start < part.last - _TOGETHER):
-                events += self._outcomes.of_overlay(overlay)
+            # Whatever comes to rest with the track is its own content. A codec may go on repairing a scroll.
+            rests = (part.last, max(part.shifts, default=part.last))
+            for overlay in overlays:
+                if overlay.end or all(abs(overlay.start - rest) > _TOGETHER for rest in rests):
+                    events += self._outcomes.of_overlay(overlay)
         if track.onset:
             is_cut_off = math.isinf(time) and self.history.latest.time - track.last <= 1.5 * track.pause
             has_remains = not (is_cut_off or is_covered(track, self.tracks))

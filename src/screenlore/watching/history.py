@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -61,6 +61,7 @@ class History:
     def __init__(self, first: Frame, ignore: Sequence[Box] = ()) -> None:
         self.latest = first
         self.seen_until, self.keep_since = first.time, math.inf
+        self.keyframe_times = deque([first.time] if first.keyframe else [], maxlen=16)
         self._differ = Differ(first, ignore)
         self._patches: list[_Patch] = []
         self._by_tile: defaultdict[tuple[int, int], list[_Patch]] = defaultdict(list)
@@ -71,6 +72,8 @@ class History:
 
     def record(self, frame: Frame) -> list[Change]:
         changes, previous = self._differ.advance(frame), self.latest
+        if frame.keyframe:
+            self.keyframe_times.append(frame.time)
         with self._lock:
             if frame.after_gap:
                 since = previous.time if frame.gap_since is None else frame.gap_since

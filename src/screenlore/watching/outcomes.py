@@ -12,12 +12,12 @@ import numpy as np
 from screenlore.core.geometry import Box, Point
 from screenlore.core.layout import holds
 from screenlore.watching import transients
+from screenlore.watching.artifacts import is_codec_artifact, is_keyframe_repair
 from screenlore.watching.diff import ARTIFACT, CELL, Change, differences
 from screenlore.watching.event import Event, pictured
 from screenlore.watching.grouping import merged
 from screenlore.watching.history import History, just_before
 from screenlore.watching.overlays import LEAVING, Overlay
-from screenlore.watching.pointer_marks import is_codec_artifact
 from screenlore.watching.strokes import INK, is_lettering, new_strokes, steps
 from screenlore.watching.tracks import QUIET, Track
 
@@ -86,7 +86,7 @@ class Outcomes:
         if len(run) > 1 or (self._history.latest.lossy and strength < ARTIFACT):
             changed = self._own(self._differences(box, start, end), run)
         events = [] if is_typing else list(transients.within(self._history, run, came_back=not changed))
-        if not changed:
+        if not changed or is_keyframe_repair(self._history, merged(changed).box, start, end):
             return events
         box = merged(changed).box
         ended, does_more = self._recent_changes.undone_by(start, end, box)

@@ -18,7 +18,7 @@ from screenlore.watching.strokes import Mask, extent, scale_of
 LARGEST = 80  # points: a pointer, and the same again beside it
 SHORTEST, NARROWEST = 10, 4  # pixels; a caret is narrower
 CONTRAST = 64  # levels; a hover tint and a codec's ringing are weaker
-_REPAIR = 0.5  # seconds in which a codec repairs its artifacts
+_GLIMPSE = 0.5  # seconds
 _LEAST_OVERLAP = 0.7  # of the ink that changed, which the shift must lay on ink
 
 
@@ -27,21 +27,10 @@ def is_upright(width: float, height: float) -> bool:
     return bool(height >= SHORTEST and NARROWEST <= width <= min(0.9 * height, height - 2))
 
 
-def is_codec_artifact(history: History, change: Change) -> bool:
-    """Whether `change` is a smear that a codec briefly leaves beside a pointer or a caret."""
-    largest = LARGEST * scale_of(history.latest.size)
-    if not history.latest.lossy or change.strength >= ARTIFACT or change.box.width > largest / 2:
-        return False
-    near = history.changes(change.time - _REPAIR, change.time + _REPAIR, change.box.grown(CELL))
-    return any(
-        other.strength >= ARTIFACT and max(other.box.width, other.box.height) <= largest for other in near
-    )
-
-
 def may_be_pointer(history: History, box: Box, seconds: float) -> bool:
     """Whether what showed in `box` was small and brief enough to be a pointer that was not tracked."""
     is_small = max(box.width, box.height) <= LARGEST / 2 * scale_of(history.latest.size)
-    return history.latest.lossy and is_small and seconds <= _REPAIR
+    return history.latest.lossy and is_small and seconds <= _GLIMPSE
 
 
 def is_pointer_move(history: History, run: Sequence[Change]) -> bool:
