@@ -267,7 +267,7 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
 
 def _may_be_icon(element: Element, icons: Callable[[], Sequence[Element]]) -> bool:
     """The Build of a menu bar is no "Build icon". A caption stands for its icon, and a letter may be one."""
-    if element.kind in ("icon", "button") or element.is_icon or len(element.text) <= 3:
+    if element.kind in ("icon", "button") or element.is_icon or len(element.text) == 1:
         return True
     near = element.box.grown(2 * element.text_box.height)
     return any((near if icon.has_caption else element.box).overlaps(icon.box) for icon in icons())

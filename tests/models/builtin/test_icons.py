@@ -91,11 +91,12 @@ def test_a_label_comes_before_an_icon_but_a_word_in_a_sentence_does_not(page):
 
 
 def test_a_word_is_no_icon_unless_it_is_the_caption_of_one():
-    style, menus = PAGE.partition("</style>")[0], "Project &emsp;&emsp; Deploy &emsp;&emsp; Window"
+    style, menus = PAGE.partition("</style>")[0], "Project &emsp;&emsp; Deploy &emsp;&emsp; Run"
     with renderer() as render:
         page = render(f"{style}</style>{menus}<br><br><br>{icon('home')}Dashboard", size=(400, 160))
     assert screenlore.find(page.picture, "Deploy")
     assert not screenlore.find(page.picture, "Deploy icon")
+    assert not screenlore.find(page.picture, "Run icon")
     assert screenlore.find(page.picture, "Dashboard icon")
 
 
