@@ -117,6 +117,8 @@ def test_text_that_a_border_or_a_turn_spoils_is_read_or_told_as_unread(draw, tex
         f"{frame}padding:5px 8px;rotate:-90deg",
         f"{frame}width:170px;height:60px;display:flex;align-items:end;line-height:.65",
         "border:2px solid;width:170px;height:40px;text-align:right;line-height:.7",
+        f"{frame}width:40px;padding:18px 4px",
+        "rotate:-12deg;font-size:12px",
     ]
     for style in styles:
         picture = draw(f"<div style='font-size:14px;{style}'>{text}</div>").picture

@@ -51,13 +51,19 @@ def freed_lines(picture: Picture, regions: Sequence[TextRegion]) -> list[TextReg
 
 
 def touches_border(picture: Picture, line: TextRegion) -> bool:
-    """Whether its letters are joined to ink that frames it or runs far beyond it, unlike an underline."""
+    """Whether its box holds ink that frames it or runs far beyond it, unlike an underline.
+
+    A stem that stands right against a border is lost with it, so ink at either end of the line counts too.
+    """
     x1, y1, x2, y2 = line.box.grown(line.box.height).on_grid(picture.size)
     ink = above(distance_from(line.paper, picture.pixels[y1:y2, x1:x2]), line.contrast // 3)
     labels, rects, _ = components(ink)
     own = line.box.shifted(-x1, -y1)
     left, top, right, bottom = map(int, own)
-    joined = np.unique(labels[top:bottom, left:right][line.coverage > 128])
+    ends = ink[top:bottom, max(left - 2, 0) : left], ink[top:bottom, right : right + 2]
+    if any(end.any(axis=1).mean() >= 0.5 for end in ends):
+        return True
+    joined = np.unique(labels[top:bottom, left:right])
     marks = (Box(*rects[label - 1]) for label in joined if label)
     return any(
         not holds(own, mark, 0.8 * own.height) or (line.is_line and holds(mark, own)) for mark in marks
@@ -78,20 +84,16 @@ def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterato
     narrowed = grown(stems, 5, 1)[:, 2::4].copy()  # a quarter of the work
     if not (narrowed.size and cv2.countNonZero(rules)):
         return
-    rows = outlines(closed(narrowed, 5, 1))[0] * np.array([4, 1, 4, 1], np.int32)
-    widths, heights = (rows[:, 2:] - rows[:, :2]).T
     lines = HeightIndex(
         [region for region in regions if region.box.height <= 1.5 * region.box.width + 12],
         lambda region: region.box,
     )
     touching = {}
-    for x1, y1, x2, y2 in rows[
-        (heights >= _LOWEST) & (heights <= _TALLEST) & (widths >= 1.5 * heights)
-    ].tolist():
+    for (x1, y1, x2, y2), is_crossed in _rows(closed(narrowed, 5, 1)):
         row, around = Box(x1, y1, x2, y2), np.s_[max(y1 - 2, 0) : y2 + 2, max(x1 - 4, 0) : x2 + 4]
-        if not cv2.countNonZero(rules[around]) or cv2.countNonZero(stems[around]) < 0.11 * row.area:
+        if cv2.countNonZero(stems[around]) < 0.11 * row.area:
             continue
-        if cv2.countNonZero(grown(rules[around], 7, 3) & stems[around]):
+        if is_crossed or cv2.countNonZero(grown(rules[around], 7, 3) & stems[around]):
             beside = (line for line in lines.beside(row) if level(line.box, row))
             touching[x1, y1, x2, y2] = [line for line in beside if line.box.grown(1).overlaps(row)]
     asked = [line for near in touching.values() for line in near]
@@ -103,6 +105,23 @@ def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterato
             loose[top:bottom, left:right] = 0
         if cv2.countNonZero(loose) >= 1.5 * (y2 - y1):  # a letter's worth
             yield x1, y1, x2, y2
+
+
+def _rows(narrowed: Pixels) -> Iterator[tuple[Rect, bool]]:
+    """The blobs that have the shape of a line of text, each with whether an upright border crosses it.
+
+    The mask is a quarter as wide as the picture.
+    """
+    for left, top, right, bottom in outlines(narrowed)[0].tolist():
+        if bottom - top < _LOWEST or right - left < 3:
+            continue
+        # Letters break an upright border into short pieces, which stand out far above and below their row.
+        body = stretches(np.count_nonzero(narrowed[top:bottom, left:right], axis=1) > 4)
+        start, end = max(body, key=lambda rows: rows[1] - rows[0], default=(0, 0))
+        if is_crossed := end - start >= _LOWEST and bottom - top > 2 * (end - start):
+            top, bottom = max(top + start - 2, top), min(top + end + 2, bottom)
+        if bottom - top <= min(_TALLEST, 4 * (right - left) / 1.5):
+            yield (4 * left, top, 4 * right, bottom), is_crossed
 
 
 def _lines_in(pixels: Pixels) -> list[TextRegion]:

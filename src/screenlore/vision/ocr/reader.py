@@ -20,7 +20,13 @@ from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
 from screenlore.vision.ocr.script_id import OTHER, SCRIPTS
 from screenlore.vision.ocr.tesseract import can_read, scripts_in
-from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike, says_part_of
+from screenlore.vision.ocr.unread import (
+    doubtful_places,
+    is_drawn_alike,
+    near_misses,
+    says_part_of,
+    shares_letters,
+)
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
@@ -164,10 +170,11 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
         each.box for each, reading in zip(regions, _readings(regions), strict=True) if not reading.spans
     ]
     for region, reading in read.items():
-        box, doubted = region.box, [replace(word, score=0.0) for word in reading.words]
-        near = list(doubtful_places([doubted], wanted))
+        box, near = region.box, near_misses(reading.words, wanted)
         if near and (region.rotation or touches_border(picture, region)):
             yield from near
+        if reading.score < 0.5 and shares_letters(reading.words, wanted):
+            yield box
         # The rest of it may be in a blank that is larger than an icon.
         large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
         if says_part_of(reading.words, wanted) and (

@@ -21,6 +21,7 @@ _Corners = NDArray[np.float32]
 _REACHES = (9, 5, 3)  # half the gaps that are bridged: a space in large type, and in small
 # In degrees. The recogniser reads a smaller slope as it is.
 _LEAST_ANGLE = 4
+_LEAST_LEAN = 0.12  # rise over run; the ascenders at one end of a level word give it less
 _THINNEST, _THICKEST = 6, 140
 _LOWEST_FRAME = 28
 _MARGIN = 6
@@ -39,14 +40,22 @@ def rotated_lines(picture: Picture, regions: Sequence[TextRegion]) -> list[TextR
     ]
 
 
+def _leans(region: TextRegion) -> bool:
+    """Whether the long axis of its ink slopes."""
+    moments = cv2.moments(region.coverage)
+    return abs(moments["mu11"]) > _LEAST_LEAN * moments["mu20"]
+
+
 def _is_level_line(region: TextRegion) -> bool:
-    if not region.is_line:
+    # A short word on a slope, or a tall letter on its side, is nearly twice as wide as it is tall.
+    if not region.is_line or region.box.width < 2 * region.box.height:
         return False
     # The ink of a level line reaches its middle row at both ends.
     third = region.coverage[len(region.coverage) * 2 // 5 : len(region.coverage) * 3 // 5 + 1]
     # So does that of a sloping line in a frame, which is taller than most text.
     may_be_framed = region.box.height >= _LOWEST_FRAME and region.box.width < 6 * region.box.height
-    if not may_be_framed and cv2.countNonZero(above(third.max(axis=0), 60)) >= 0.62 * region.box.width:
+    reached = cv2.countNonZero(above(third.max(axis=0), 60))
+    if not may_be_framed and reached >= 0.62 * region.box.width and not _leans(region):
         return True
     _, (width, height), _ = cv2.minAreaRect(cv2.findNonZero(above(region.coverage, 40)))
     return bool((width + 1) * (height + 1) >= 0.8 * region.box.area)

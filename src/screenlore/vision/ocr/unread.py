@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -37,6 +39,16 @@ def doubtful_places(
                         break
 
 
+def near_misses(words: Sequence[Span], wanted: str) -> list[Box]:
+    """Where the words of one line come close to `wanted`, however surely they were read."""
+    seen = "".join(_skeleton(word.text) for word in words)
+    if (
+        fuzz.partial_ratio(_skeleton(wanted), seen) < _LEAST_LIKENESS - 15
+    ):  # this spares most lines the search
+        return []
+    return list(doubtful_places([[replace(word, score=0.0) for word in words]], wanted))
+
+
 def is_drawn_alike(span: Span, wanted: str) -> bool:
     """Whether it has the shapes of `wanted`, though it may have been read in another script."""
     return _skeleton(span.text) == _skeleton(wanted) != ""
@@ -46,6 +58,12 @@ def says_part_of(words: Sequence[Span], wanted: str) -> bool:
     """Whether a whole line says a good part of `wanted`, and nothing else."""
     seen, sought = "".join(_skeleton(word.text) for word in words), _skeleton(wanted)
     return max(4, len(sought) / 3) <= len(seen) < len(sought) and seen in sought
+
+
+def shares_letters(words: Sequence[Span], wanted: str) -> bool:
+    """Whether a line could be `wanted` with up to half of its letters lost."""
+    seen = "".join(_skeleton(word.text) for word in words)
+    return len(seen) >= 4 and fuzz.ratio(_skeleton(wanted), seen) >= 65
 
 
 def _runs_around(index: int, skeletons: Sequence[str], length: int) -> Iterator[tuple[int, int]]:
@@ -70,5 +88,6 @@ def _could_be(words: Sequence[Span], skeletons: Sequence[str], sought: str) -> b
     return (fuzz.partial_ratio if is_run_on else fuzz.ratio)(sought, seen) >= _LEAST_LIKENESS
 
 
+@lru_cache(maxsize=4096)
 def _skeleton(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold().translate(_TWINS)))
