@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.answers import Span
+from screenlore.core.figures import values_of
 from screenlore.core.images import Pixels
 from screenlore.vision.arrays import as_pixels
 from screenlore.vision.memo import PixelMemo, each
@@ -33,10 +34,7 @@ _CURRENCIES = "$€£¥"
 _SQUEEZE = 0.85
 _CENTS = re.compile(rf"[0-9](?P<point>[.,])?(?P<digits>[{RAISED}]{{2}})(?![{RAISED}])")
 _WHOLE_PRICE = re.compile(rf"-?[{_CURRENCIES}](?:[0-9]{{1,3}}(?:,[0-9]{{3}})*|[0-9]+)[0-9]{{2}}")
-_NEARLY_A_PRICE = re.compile(rf"-?[{_CURRENCIES}][0-9O.,]*[0-9O]")
-_PRICE = re.compile(
-    rf"-?[{_CURRENCIES}](?:[0-9]*[.,]?|[0-9]{{1,3}}([.,])(?:[0-9]{{2,3}}\1)*(?:[0-9]{{3}}(?!\1)[.,]|(?=[0-9]{{3}}$)))[0-9]+"
-)
+_NEARLY_A_PRICE = re.compile(rf"-?[{_CURRENCIES}]([0-9O.,]*[0-9O])")
 _NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+")
 _MINUS = str.maketrans("−–—", "---")
 _SPACE = ALPHABET.index(" ")
@@ -126,7 +124,8 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
 
 def is_garbled_price(text: str) -> bool:
     """Whether it is a price in no notation, as when a comma is read as a point, or a 0 as an O."""
-    return bool(_NEARLY_A_PRICE.fullmatch(text)) and not _PRICE.fullmatch(text)
+    price = _NEARLY_A_PRICE.fullmatch(text)
+    return price is not None and not values_of(price[1])
 
 
 def _digits(text: str) -> str:
