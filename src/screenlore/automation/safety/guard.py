@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -20,12 +19,12 @@ from screenlore.automation.locator.target import Locator
 from screenlore.automation.safety import risks
 from screenlore.automation.safety.effects import Effect, EffectReader
 from screenlore.automation.safety.input_state import InputState, strokes_of, with_secrets
+from screenlore.automation.safety.passwords import Passwords, has_password_focus
 from screenlore.automation.safety.policy import NeedsUser, Policy, Refused
 from screenlore.automation.safety.sites import Sites, site_of
 from screenlore.automation.safety.views import View
 from screenlore.automation.safety.wording import declines
-from screenlore.automation.secrets import MASK, sounds_secret
-from screenlore.automation.steps.passwords import shows_as_dots
+from screenlore.automation.secrets import MASK
 from screenlore.automation.waiting import is_stale
 from screenlore.core import actions
 from screenlore.core.actions import Action
@@ -37,7 +36,6 @@ from screenlore.screens.base import Fenced, HasAddress, front_app, has_mac_keys,
 from screenlore.watching.readiness import Readiness
 
 _LOCAL_ADDRESS = re.compile(r"\s*(file|javascript|view-source):", re.IGNORECASE)
-_PASSWORD = re.compile(r"passw|pwd|passphrase", re.IGNORECASE)
 _SCROLLING_KEYS = {"ArrowDown", "End", "PageDown", "Space", "Tab"}
 _POINT_REACH = 12
 _LARGE = 0.12  # of the screen's height; more than a toast: a dialog, or a new page
@@ -59,7 +57,8 @@ class Guard:
 
     def __init__(self, context: Context, policy: Policy, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.policy = policy
-        self.secrets = dict(policy.secrets)  # gains each password that the model types
+        self._passwords = Passwords(policy.secrets, context.secrets)
+        self.secrets = self._passwords.by_name
         self.timeout = timeout  # for the screen to settle
         self._context = context
         self._sites = Sites(self.url, policy.allow)
@@ -71,8 +70,6 @@ class Guard:
         self.on_input: Callable[[], None] = lambda: None  # may raise, to call an action off
         self.sent: list[Action] = []  # by the last step that was run
         self._resources = ExitStack()
-        for secret in policy.secrets.values():
-            context.secrets.add(secret)
 
     def __enter__(self) -> Self:
         mouse_was_taken(self._context.screen)  # resets the check, so earlier movement does not count
@@ -156,7 +153,7 @@ class Guard:
             self._effects.note_inputs(context.evidence.inputs)
             for typed in (each.text for each in self.sent if isinstance(each, actions.Type)):
                 if typed.strip() and context.secrets.scrub(typed) == MASK:
-                    self._name_password(typed)
+                    self._passwords.add(typed)
         pressed = (point for each in self.sent for point in self._input_state.presses(each))
         effect = self.effect_since(before, [point for point in (pointer, *pressed) if point])
         for action in self.sent:
@@ -260,17 +257,8 @@ class Guard:
             self._question_above = risks.risky_question_on(before) or self._question_above
 
     def _note_password(self, stroke: Action, view: View, typed: Picture | None = None) -> None:
-        """Make text a secret if it goes into a password field, by the tree or by the `typed` picture."""
-        if not (isinstance(stroke, actions.Type) and _is_text(stroke)):
-            return
-        if _has_password_focus(view) or (typed and shows_as_dots(stroke.text, view.picture, typed)):
-            self._name_password(stroke.text)
-
-    def _name_password(self, text: str) -> None:
-        if text not in self.secrets.values():
-            names = (f"PASSWORD_{number}" if number > 1 else "PASSWORD" for number in count(1))
-            self.secrets[next(name for name in names if name not in self.secrets)] = text
-            self._context.secrets.add(text)
+        if isinstance(stroke, actions.Type) and _is_text(stroke):
+            self._passwords.note_typing(stroke.text, view, typed)
 
     def _settled(self) -> Readiness:
         readiness = self._context.waiter.ready_to_read(
@@ -301,7 +289,7 @@ class Guard:
         if isinstance(action, actions.Upload) or (is_native and types_address):
             raise Refused("This machine's files and scripts are off limits.")
         keys = self._input_state.keys(action) if isinstance(action, actions.Press | actions.KeyDown) else []
-        if [len(key) for key in keys if key != "Shift"] == [1] and _has_password_focus(view):
+        if [len(key) for key in keys if key != "Shift"] == [1] and has_password_focus(view):
             raise Refused("This is a password field. Type the whole text at once.")
         if isinstance(action, actions.Navigate):
             self.refuse_address(action.url)
@@ -325,7 +313,8 @@ class Guard:
             if isinstance(stroke, actions.Type):  # its letters may be those of a secret
                 keys = list(dict.fromkeys(key if len(key) > 1 else "a key" for key in keys))
             question = risk and f"Press {'+'.join(keys)}{times}, {risk}?"
-        if not question and isinstance(stroke, actions.Type) and (name := self._stray_password(stroke, view)):
+        typed = stroke.text if isinstance(stroke, actions.Type) else ""
+        if not question and (name := self._passwords.exposed_by(typed, view)):
             question = f"Type ${{{name}}} where it will show, outside a password field?"
         if isinstance(stroke, actions.SelectOption):
             risk = risks.risk_of_option(view, stroke.index)
@@ -335,15 +324,6 @@ class Guard:
             if risk := risk or risks.risk_of_answering(view, _node_at(view, point), self._question_above):
                 question = f"{'Click' if isinstance(stroke, actions.Click) else 'Use the pointer on'} {risk}?"
         return question and self._context.secrets.scrub_message(question)
-
-    def _stray_password(self, stroke: actions.Type, view: View) -> str | None:
-        """The name of a password that `stroke` would type in plain view, as in a search box."""
-        if not (field := view.focused) or _has_password_focus(view) or sounds_secret(field.name):
-            return None
-        given = self.policy.secrets.items()
-        return next(
-            (name for name, value in given if _PASSWORD.search(name) and value and value in stroke.text), None
-        )
 
     def _get_consent(self, question: str, *, is_partway: bool) -> None:
         if self.policy.yes or self._ask(question):
@@ -394,10 +374,6 @@ class Guard:
 
 def _is_text(stroke: Action) -> bool:
     return isinstance(stroke, actions.Type) and bool(stroke.text.strip())
-
-
-def _has_password_focus(view: View) -> bool:
-    return bool(view.focused and "password" in view.focused.states)
 
 
 def _node_at(view: View, point: Point) -> Node | None:
