@@ -92,6 +92,15 @@ def test_the_next_header_is_no_value_where_a_rows_cells_run_together(labels):
         labelled_value(full_scene(labels.picture), "title")
 
 
+def test_a_toggle_in_a_paler_shade_than_its_fellows_is_disabled():
+    box = "<p><input type=checkbox checked style='zoom:1.4;accent-color:#07a;opacity:{}'> {}"
+    with renderer() as render:
+        rows = "".join(box.format(*row) for row in ((1, "Email"), (0.55, "Letters"), (1, "Phone")))
+        picture = render(f"<body style='font:15px sans-serif'>{rows}", size=(300, 200)).picture
+    states = [screenlore.find(picture, f"{name} checkbox").matches[0].states for name in ("Email", "Letters")]
+    assert ["disabled" in each for each in states] == [False, True]
+
+
 def test_the_nearest_icon_is_not_passed_over_for_looking_like_a_letter():
     svg = "<svg id={} width=18 height=18 fill=none stroke=black stroke-width=2 style='margin:8px'>{}</svg>"
     drawings = {"far": "<path d='M2 3h14v12H2zM2 7h14'/>", "near": "<path d='M3 3l12 12M15 3L3 15'/>"}

@@ -1,9 +1,13 @@
-"""Whether text or an icon that has no frame is greyed."""
+"""Whether something is greyed, by comparison with the rest of the screen."""
 
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.colours import chroma
 from screenlore.vision.ocr.reader import regions_of
@@ -14,6 +18,7 @@ from screenlore.vision.widgets.detector import widgets_of
 # secondary text from 0.45 up.
 _GREYED, _SECONDARY, _IN_USE = 0.38, 0.45, 0.55
 _VIVID = 60  # chroma
+_FADED = 0.72  # of its full colour; kits fade a disabled control to between 0.3 and 0.65
 
 
 def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
@@ -25,6 +30,30 @@ def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
     if strength < (_SECONDARY if said else _GREYED):
         return True
     return None if said or strength < _IN_USE else said
+
+
+def is_faded(picture: Picture, box: Box, others: Iterable[Box]) -> bool:
+    """Whether a control is filled with a paler shade of the colour that fills one of the `others`."""
+    if (own := _tint(picture, box)) is None:
+        return False
+    strength = np.linalg.norm(own)
+    tints = (tint for other in others if (tint := _tint(picture, other)) is not None)
+    return any(
+        strength <= _FADED * (full := np.linalg.norm(tint)) and own @ tint >= 0.97 * strength * full
+        for tint in tints
+    )
+
+
+def _tint(picture: Picture, box: Box) -> NDArray[np.float64] | None:
+    """How its colour departs from grey. None where little of it is coloured, since a codec pales thin lines."""
+    pixels = picture.crop(box).pixels.reshape(-1, 3)
+    chromas = np.ptp(pixels, axis=1)
+    most = np.percentile(chromas, 90)
+    coloured = pixels[chromas >= 0.8 * most]
+    if most < _VIVID / 1.5 or len(coloured) < len(pixels) / 4:
+        return None
+    colour: NDArray[np.float64] = coloured.mean(axis=0)
+    return colour - float(colour.mean())
 
 
 def _ordinary_strength(picture: Picture) -> float:
