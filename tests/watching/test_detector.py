@@ -81,6 +81,21 @@ def test_text_that_is_only_sharpened_after_a_keyframe_has_not_changed(later, exp
     assert kinds([*detector.feed(frame_of(sharp, 0.4, lossy=True)), *detector.flush()]) == expected
 
 
+def test_a_shimmer_that_a_recording_shows_in_few_steps_is_busy_from_its_skeleton_on():
+    def draw(image, time):
+        if time >= 3:
+            return write(image, (300, 230), "Three are overdue")
+        lit = 300 + 80 * sum(time >= moment for moment in (1.8, 2.1))
+        for top in (230, 260, 290) if time >= 1 else ():
+            ImageDraw.Draw(image).rectangle((300, top, 600, top + 15), fill="#ddd")
+            if time >= 1.3:
+                ImageDraw.Draw(image).rectangle((lit, top, lit + 60, top + 15), fill="#eee")
+        return None
+
+    events = detect(film(draw, 5), lossy=True)
+    assert sorted((event.kind, event.start) for event in events) == [("busy", 1), ("busy", 1), ("change", 3)]
+
+
 def test_a_toast_that_a_starved_machine_fades_in_slow_steps_is_one_transient():
     def shot(opacity):
         toast(image := page(), "Payment failed", opacity)

@@ -19,7 +19,7 @@ from screenlore.watching.diff import CELL, Change
 from screenlore.watching.event import LONGEST_TRANSIENT, Event
 from screenlore.watching.grouping import joined, merged
 from screenlore.watching.history import History, just_before
-from screenlore.watching.indicators import is_indicator, is_opening_of, is_part_of
+from screenlore.watching.indicators import is_indicator, is_opening_of, is_part_of, is_shimmer_on
 from screenlore.watching.outcomes import Outcomes
 from screenlore.watching.overlays import Overlays
 from screenlore.watching.pointer import Pointer
@@ -173,7 +173,10 @@ class ScreenDetector:
             track.overlays = track.overlays or Overlays(self.history, track.start, previous)
             for overlay in track.overlays.observe(track.box):
                 events += self._outcomes.of_overlay(overlay)
-        if not track.onset and any(toast.has_uncovered(track) for toast in self._toasts):
+        if not track.onset and (
+            any(toast.has_uncovered(track) for toast in self._toasts)
+            or (len(track.steps) == 2 and any(is_shimmer_on(track, each) for each in self._closed))
+        ):
             events += self._turn_busy(track)
         if not track.onset and is_indicator(track, under_pointer=self._pointer.is_at(track.box)):
             events += [] if is_pointer_move(self.history, track.steps) else self._turn_busy(track)
@@ -236,7 +239,8 @@ class ScreenDetector:
                     events += self._outcomes.of_overlay(overlay)
         if track.onset:
             is_cut_off = math.isinf(time) and self.history.latest.time - track.last <= 1.5 * track.pause
-            has_remains = not (is_cut_off or is_covered(track, self.tracks))
+            is_replaced = any(t.start == track.last and t.box.overlaps(track.box) for t in self.tracks)
+            has_remains = not (is_cut_off or is_replaced or is_covered(track, self.tracks))
             events.append(replace(track.onset, end=track.last))
             return events + (self._outcomes.of_indicator(track) if has_remains else [])
         whole = copy.copy(track)  # readiness still judges the parts separately

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from screenlore.core.layout import holds
 from screenlore.watching.diff import CELL
+from screenlore.watching.placeholders import looks_unfinished
 from screenlore.watching.tracks import FAINT, QUIET, Track, is_level
 
 _BUSY_AFTER, _SHIMMER_AFTER, _ANIMATION_AFTER = 0.45, 0.9, 1.5  # seconds
@@ -56,6 +57,13 @@ def is_opening_of(track: Track, indicator: Track) -> bool:
     is_bare = (track.is_thin or track.steps[0].strength < 2 * FAINT) and not track.shifts
     is_ground = is_just_before and is_bare and holds(track.box, indicator.steps[0].box, CELL)
     return is_ground and not track.brings_lettering(track.steps)
+
+
+def is_shimmer_on(track: Track, opening: Track) -> bool:
+    """Whether `track` lights a skeleton that `opening` has just drawn. A codec hides most of such steps."""
+    if not (track.is_faint and is_opening_of(opening, track)):
+        return False
+    return looks_unfinished(track.history, opening.start, opening.last, opening.box)
 
 
 def _is_periodic(track: Track) -> bool:

@@ -45,7 +45,7 @@ def is_faded(picture: Picture, box: Box, others: Iterable[Box]) -> bool:
 
 
 def _tint(picture: Picture, box: Box) -> NDArray[np.float64] | None:
-    """How its colour departs from grey. None where little of it is coloured, since a codec pales thin lines."""
+    """How its colour departs from grey. None unless it is a fill, since a codec pales thin lines."""
     pixels = picture.crop(box).pixels.reshape(-1, 3)
     chromas = np.ptp(pixels, axis=1)
     most = np.percentile(chromas, 90)
