@@ -28,6 +28,15 @@ def skeleton(image, time):
         ImageDraw.Draw(image).rectangle((250, top, 560, top + 15), fill=(shade,) * 3)
 
 
+def late_wave(image, time):
+    """It starts after 0.8 s, and passes in a third of a second."""
+    for top in (230, 260, 290):
+        ImageDraw.Draw(image).rectangle((250, top, 560, top + 15), fill="#e5e5e5")
+        if 0.8 <= time < 1.1:
+            left = 250 + 830 * (time - 0.8)
+            ImageDraw.Draw(image).rectangle((left, top, left + 60, top + 15), fill="#eee")
+
+
 def moments_at_rest(draw, seconds, **options):
     detector, rests = ScreenDetector(frame_of(page(), -1)), []
     for time, image in film(draw, seconds):
@@ -36,7 +45,7 @@ def moments_at_rest(draw, seconds, **options):
     return rests
 
 
-@pytest.mark.parametrize("indicator", [spinner, thin_bar, ellipsis, stepped_dots, skeleton])
+@pytest.mark.parametrize("indicator", [spinner, thin_bar, ellipsis, stepped_dots, skeleton, late_wave])
 def test_there_is_no_rest_until_the_content_has_come(indicator):
     def draw(image, time):
         if time < 2:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from screenlore.core.layout import holds
 from screenlore.watching.diff import CELL
-from screenlore.watching.placeholders import looks_unfinished
+from screenlore.watching.placeholders import is_skeleton
 from screenlore.watching.tracks import FAINT, QUIET, Track, is_level
 
 _BUSY_AFTER, _SHIMMER_AFTER, _ANIMATION_AFTER = 0.45, 0.9, 1.5  # seconds
@@ -63,7 +63,7 @@ def is_shimmer_on(track: Track, opening: Track) -> bool:
     """Whether `track` lights a skeleton that `opening` has just drawn. A codec hides most of such steps."""
     if not (track.is_faint and is_opening_of(opening, track)):
         return False
-    return looks_unfinished(track.history, opening.start, opening.last, opening.box)
+    return is_skeleton(track.history, opening.last, opening.box, drawn_at=opening.start)
 
 
 def _is_periodic(track: Track) -> bool:

@@ -43,28 +43,40 @@ def loading_texts(picture: Picture, region: Box | None = None) -> set[str]:
     return {text for text in texts if _AT_WORK.match(text) and len(text.split()) <= _MOST_WORDS}
 
 
+def is_skeleton(history: History, time: float, box: Box, *, drawn_at: float | None = None) -> bool:
+    """Whether `box` holds pale, blank bars at `time`. With `drawn_at`, they must have come since then."""
+    scale, area = scale_of(history.latest.size), box.grown(4)
+    if box.width < 60 * scale or box.height < 8:
+        return False
+    pixels = history.gray(time, area)
+    is_new = np.ones_like(pixels, np.bool_) if drawn_at is None else _newness(history, drawn_at, pixels, area)
+    heights = [bar.height for bar in _pale_bars(pixels, is_new, scale)]
+    return len(heights) >= 2 and min(heights) <= _TALLEST * scale
+
+
 def looks_unfinished(history: History, start: float, end: float, box: Box) -> bool:
-    """Whether what appeared in `box` holds pale bars, a row of dots, or a few words that end in a dot."""
+    """Whether what appeared in `box` is an empty progress bar, a row of dots, or words that end in a dot."""
     scale = scale_of(history.latest.size)
-    if box.width < 20 or box.height < 4:
+    if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
         return False
     # A large box may have a border, or what came may start at its very edge.
-    for margin in (3, -8) if min(box.width, box.height) > 100 else (3,):
-        pixels, before = (history.gray(time, box.grown(margin)) for time in (end, just_before(start)))
-        if pixels.shape != before.shape:
-            return False
-        # Ignore what was there before. Closing keeps a new stroke that happens to fall on an old one.
-        is_new = cv2.morphologyEx(cv2.absdiff(pixels, before), cv2.MORPH_CLOSE, _NEAR) >= _PALEST
-        rows = _rows(pixels, is_new) if box.area <= _LARGEST * scale**2 else []
+    for area in map(box.grown, (-8, 3) if min(box.width, box.height) > 100 else (3,)):
+        pixels = history.gray(end, area)
+        rows = _rows(pixels, is_new := _newness(history, start, pixels, area))
         marks = (row for row in rows if 4 <= len(row) <= _TALLEST * scale and len(rows) <= _MOST_ROWS)
         if any(_is_dots(row) or _trails_off(row, alone=len(rows) == 1) for row in marks):
             return True
-        heights = [bar.height / scale for bar in _pale_bars(pixels, is_new, scale)] if margin > 0 else []
-        is_skeleton = len(heights) >= 2 and min(heights) <= _TALLEST
-        is_progress_bar = len(heights) == 1 and heights[0] <= 12 and 0 < len(rows) <= 3
-        if is_skeleton or is_progress_bar:
+        if len(rows) <= 3 and any(bar.height <= 12 * scale for bar in _pale_bars(pixels, is_new, scale)):
             return True
     return False
+
+
+def _newness(history: History, start: float, pixels: Pixels, area: Box) -> Mask:
+    """Which `pixels` came at `start` or later. Closing keeps a new stroke that falls on an old one."""
+    before = history.gray(just_before(start), area)
+    if before.shape != pixels.shape:
+        return np.zeros_like(pixels, np.bool_)
+    return cv2.morphologyEx(cv2.absdiff(pixels, before), cv2.MORPH_CLOSE, _NEAR) >= _PALEST
 
 
 def _pale_bars(pixels: Pixels, is_new: Mask, scale: float) -> Iterator[Box]:
@@ -79,7 +91,8 @@ def _pale_bars(pixels: Pixels, is_new: Mask, scale: float) -> Iterator[Box]:
         rows, columns = [y - 3, y + height // 2, y + height + 2], np.s_[x : x + width]
         above, inside, below = np.median(pixels[rows, columns], axis=1)
         is_pale = _PALEST <= abs(inside - above) < _PALE and abs(above - below) < _PALEST
-        if is_pale and height >= 2 and is_new[rows, columns].any(axis=0).mean() >= 0.5:
+        is_part_filled = abs(pixels[rows[1], max(x - 3, 0)] - above) >= _PALE  # a meter or a slider
+        if is_pale and not is_part_filled and height >= 2 and is_new[rows, columns].any(axis=0).mean() >= 0.5:
             yield Box.from_xywh(x, y, width, height).grown(1)
 
 

@@ -12,11 +12,12 @@ import numpy as np
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
 from screenlore.watching.history import History
-from screenlore.watching.placeholders import looks_unfinished
+from screenlore.watching.placeholders import is_skeleton, looks_unfinished
 from screenlore.watching.strokes import scale_of
 from screenlore.watching.tracks import QUIET, Track
 
 _STALL = 0.7  # seconds for which a likely indicator may pause and still be running
+_SKELETON_DELAY, _SHIMMER_PAUSE = 1.0, 1.5  # kits wait before the first wave, and between waves
 _LONGEST_REST = 2.0
 _LONGEST_TRANSITION = 0.25  # seconds, for a hover or a focus ring
 
@@ -70,6 +71,10 @@ def _settle_seconds(track: Track, tracks: Sequence[Track], history: History) -> 
     """How long `track` must rest to count as stopped. An indicator that shows may only have stalled."""
     box, steps, scale = track.box, track.steps, scale_of(history.latest.size)
     has_gone = np.ptp(history.gray(track.last, box.grown(2))) < 4
+    if track.is_faint and is_skeleton(history, track.last, box):
+        return _SHIMMER_PAUSE
+    if len(steps) <= 2 and is_skeleton(history, track.last, box, drawn_at=track.start):
+        return _SKELETON_DELAY
     if track.onset and track.is_slight and not has_gone:
         return track.may_rest
     if _is_placeholder(track, history) or (box.height <= 5 * scale and box.width <= 24 * scale):
