@@ -28,6 +28,15 @@ def skeleton(image, time):
         ImageDraw.Draw(image).rectangle((250, top, 560, top + 15), fill=(shade,) * 3)
 
 
+def sweeping_bar(image, time):
+    """A segment crosses a bar in a pale panel, and comes again after a pause."""
+    pen, left = ImageDraw.Draw(image), 250 + 450 * (time % 1.4) - 100
+    pen.rectangle((240, 250, 570, 290), fill="#f6f6f6")
+    pen.rectangle((250, 260, 560, 270), fill="#e5e5e5")
+    if time and left < 560:
+        pen.rectangle((max(left, 250), 260, min(left + 100, 560), 270), fill="#0a8")
+
+
 def late_wave(image, time):
     """It starts after 0.8 s, and passes in a third of a second."""
     for top in (230, 260, 290):
@@ -45,7 +54,9 @@ def moments_at_rest(draw, seconds, **options):
     return rests
 
 
-@pytest.mark.parametrize("indicator", [spinner, thin_bar, ellipsis, stepped_dots, skeleton, late_wave])
+@pytest.mark.parametrize(
+    "indicator", [spinner, thin_bar, ellipsis, stepped_dots, skeleton, late_wave, sweeping_bar]
+)
 def test_there_is_no_rest_until_the_content_has_come(indicator):
     def draw(image, time):
         if time < 2:

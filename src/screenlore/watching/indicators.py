@@ -44,7 +44,7 @@ def is_part_of(track: Track, indicator: Track) -> bool:
     box = indicator.box
     room = box.grown(min(max(box.width, box.height) / 2, 24 * track.scale))
     is_inside = holds(room, track.box) and track.is_slight
-    is_in_line = indicator.is_thin and is_level(track.box, box)
+    is_in_line = indicator.is_in_row_of(track.box)
     is_alike = room.overlaps(track.box) and (
         track.is_faint if indicator.is_faint else is_inside or is_in_line
     )
@@ -54,7 +54,9 @@ def is_part_of(track: Track, indicator: Track) -> bool:
 def is_opening_of(track: Track, indicator: Track) -> bool:
     """Whether `track` drew the empty bar or the skeleton in which `indicator` then began to move."""
     is_just_before = 0 < indicator.start - track.last < _BUSY_AFTER and not track.onset
-    is_bare = (track.is_thin or track.steps[0].strength < 2 * FAINT) and not track.shifts
+    is_bare = (
+        track.is_thin or (indicator.is_faint and track.steps[0].strength < 2 * FAINT)
+    ) and not track.shifts
     is_ground = is_just_before and is_bare and holds(track.box, indicator.steps[0].box, CELL)
     return is_ground and not track.brings_lettering(track.steps)
 

@@ -108,7 +108,7 @@ class Track:
             return True
         smaller, larger = sorted(each.grown(4 * scale).area for each in (box, previous))
         is_similar = larger <= _SIMILAR_AREA * smaller
-        if self.is_thin and is_level(box, self.box) and (is_similar or len(self.steps) > 1):
+        if self.is_in_row_of(box) and (is_similar or len(self.steps) > 1):
             return True  # the ends of a progress bar's segment may be far apart
         is_in_line = self.is_thin and together.height <= max(self.box.height + 6 * scale, 26 * scale)
         if is_in_line and not self.onset:
@@ -117,6 +117,11 @@ class Track:
         if self.onset:
             return is_similar and holds(self.box, box, (4 if self.is_thin else 32) * scale)
         return is_similar and step.time - self.last < QUIET and previous.grown(20 * scale).overlaps(box)
+
+    def is_in_row_of(self, box: Box) -> bool:
+        """Whether it is a bar as high as `box`. Its own box may also hold a panel that was drawn with it."""
+        rows = (self.box, self.lead.box) if len(self.steps) > 2 else (self.box,)
+        return any(is_level(box, row) and row.height <= _LINE_HEIGHT * self.scale for row in rows)
 
     def _is_covered_by(self, step: Change) -> bool:
         """Whether `step` is a message over an indicator, which may be too young to be known as one."""
