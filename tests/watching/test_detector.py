@@ -96,6 +96,17 @@ def test_a_shimmer_that_a_recording_shows_in_few_steps_is_busy_from_its_skeleton
     assert sorted((event.kind, event.start) for event in events) == [("busy", 1), ("busy", 1), ("change", 3)]
 
 
+def test_a_text_pointer_with_faint_serifs_that_creeps_is_no_event():
+    def draw(image, time):
+        x, pen = 450 + round(20 * min(max(time - 1, 0), 1)), ImageDraw.Draw(image)
+        pen.rectangle((x, 300, x + 2, 316), fill="#333")
+        for y in (300, 316):
+            pen.line([(x - 2, y), (x - 1, y)], fill="#c4c4c4")
+            pen.line([(x + 3, y), (x + 4, y)], fill="#c4c4c4")
+
+    assert detect(film(draw, 3, rate=10), lossy=True) == []
+
+
 def test_a_toast_that_a_starved_machine_fades_in_slow_steps_is_one_transient():
     def shot(opacity):
         toast(image := page(), "Payment failed", opacity)

@@ -78,6 +78,6 @@ def _is_one_shift(before: Pixels, after: Pixels) -> bool:
     # Ink that slides takes its centre along, which a letter that turns into its neighbour does not.
     travel = np.argwhere(came).mean(axis=0) - np.argwhere(gone).mean(axis=0)
     swept, (down, across) = extent(changed), np.abs(shift)
-    return bool(shift @ travel > 0.8 * shift @ shift) and is_upright(
-        swept.width - across, swept.height - down
-    )
+    # Of a text pointer, only the stem may have this much contrast.
+    width = max(swept.width - across, NARROWEST)
+    return bool(shift @ travel > 0.8 * shift @ shift) and is_upright(width, swept.height - down)
