@@ -1,6 +1,6 @@
 """Train one of the two small networks of the OCR, and write it into the package.
 
-python -m training.ocr script_id|numbers FOLDER
+python -m training.ocr script_id|latin FOLDER
 """
 
 import sys
@@ -10,27 +10,36 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import nn
+from torch.optim.lr_scheduler import OneCycleLR
 
 from screenlore import vision
-from screenlore.vision.ocr.numbers import STRIDE
+from screenlore.vision.ocr.latin import STRIDE
 from screenlore.vision.ocr.script_id import HEIGHT, WIDTH
-from training.ocr import number_samples, script_samples
-from training.ocr.networks import NumberReader, ScriptIdentifier
+from training.ocr import line_samples, script_samples
+from training.ocr.muon import Muon
+from training.ocr.networks import LineReader, ScriptIdentifier
 from training.precision import low_precision
 
-SEED, KEPT_BACK, BATCH = 0, 5_000, 64
+SEED, KEPT_BACK, BATCH, DECAY = 0, 5_000, 64, 0.05
 
 
 def as_input(lines):
     return (lines[:, None] / 255).contiguous(memory_format=torch.channels_last)
 
 
+def adamw(weights):
+    return torch.optim.AdamW(weights, weight_decay=DECAY, fused=True)
+
+
 class ScriptTask:
-    samples, epochs = 160_000, 3
+    samples, epochs, rate, warm_up = 160_000, 3, 5e-3, 0.15
     draw, network = staticmethod(script_samples.draw), ScriptIdentifier
 
     def __init__(self, windows, labels):
         self.windows, self.labels = windows, labels
+
+    def optimisers(self, network):
+        return [adamw(network.parameters())]
 
     def batches(self):
         return torch.randperm(self.samples).view(-1, BATCH)
@@ -43,12 +52,17 @@ class ScriptTask:
         return (answers == self.labels[self.samples :]).float().mean()
 
 
-class NumberTask:
-    samples, epochs = 240_000, 2
-    draw, network = staticmethod(number_samples.draw), NumberReader
+class LineTask:
+    samples, epochs, rate, warm_up = 448_000, 2, 3e-3, 0.02
+    draw, network = staticmethod(line_samples.draw), LineReader
 
     def __init__(self, lines, widths, labels, lengths):
         self.lines, self.widths, self.labels, self.lengths = lines, widths, labels, lengths
+
+    def optimisers(self, network):
+        hidden = [weight for weight in network.parameters() if weight.ndim == 4][1:]
+        rest = [weight for weight in network.parameters() if not any(weight is each for each in hidden)]
+        return [Muon(hidden, DECAY), adamw(rest)]
 
     def batches(self):
         """Of lines that are about as wide, so that little of the work goes on padding."""
@@ -58,9 +72,9 @@ class NumberTask:
     def loss(self, network, batch):
         widths = self.widths[batch]
         steps = network(as_input(self.lines[batch, :, : widths.max()])).float().log_softmax(2).transpose(0, 1)
-        return nn.functional.ctc_loss(
-            steps, self.labels[batch], widths // STRIDE, self.lengths[batch], zero_infinity=True
-        )
+        targets = self.labels[batch], widths // STRIDE, self.lengths[batch]
+        # By width and not by length, since a whole word of another script is one character.
+        return nn.functional.ctc_loss(steps, *targets, reduction="sum", zero_infinity=True) / targets[1].sum()
 
     def accuracy(self, network):
         right = 0
@@ -74,24 +88,25 @@ class NumberTask:
 def main(name, folder):
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
-    kind = {"script_id": ScriptTask, "numbers": NumberTask}[name]
+    torch.set_flush_denormal(True)
+    kind = {"script_id": ScriptTask, "latin": LineTask}[name]
     if not (stored := folder / f"{name}.npz").exists():
         np.savez(stored, *kind.draw(folder, kind.samples + KEPT_BACK, SEED))
     task = kind(*map(torch.from_numpy, np.load(stored).values()))
     network = task.network().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 5e-3, total_steps=task.epochs * task.samples // BATCH, pct_start=0.15
-    )
+    optimisers, steps = task.optimisers(network), task.epochs * task.samples // BATCH
+    schedules = [
+        OneCycleLR(each, task.rate, total_steps=steps, pct_start=task.warm_up) for each in optimisers
+    ]
     for epoch in range(task.epochs):
         network.train()
         for batch in task.batches():
             with low_precision():
                 loss = task.loss(network, batch)
-            optimiser.zero_grad()
+            network.zero_grad()
             loss.backward()
-            optimiser.step()
-            schedule.step()
+            for each in (*optimisers, *schedules):
+                each.step()
         network.eval()
         with torch.no_grad():
             print(f"Epoch {epoch + 1}: {task.accuracy(network):.1%} of the samples kept back", flush=True)

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from screenlore.vision.ocr.numbers import ALPHABET
+from screenlore.vision.ocr.latin import ALPHABET
 from screenlore.vision.ocr.script_id import CLASSES
 
 
@@ -13,9 +13,11 @@ def layer(inputs, outputs, kernel=3, stride=1, padding=1):
 
 
 class Columns(nn.Module):
-    def __init__(self, features, reaches):
+    def __init__(self, features, reaches, strokes=16):
         super().__init__()
-        self.shapes = nn.Sequential(layer(1, 16, 5, 2, 2), layer(16, 32, stride=2), layer(32, 64))
+        self.shapes = nn.Sequential(
+            layer(1, strokes, 5, 2, 2), layer(strokes, 2 * strokes, stride=2), layer(2 * strokes, 64)
+        )
         self.columns = layer(6 * 64, features, 1, padding=0)
         # Whether a mark is raised, or is a point or a speck, shows only beside its neighbours.
         self.context = nn.ModuleList(layer(features, features, (1, n), padding=(0, n // 2)) for n in reaches)
@@ -37,10 +39,10 @@ class ScriptIdentifier(nn.Module):
         return self.head(torch.cat([columns.mean(2), columns.amax(2)], 1))
 
 
-class NumberReader(nn.Module):
+class LineReader(nn.Module):
     def __init__(self):
         super().__init__()
-        self.columns, self.head = Columns(128, [3, 5]), nn.Linear(128, len(ALPHABET))
+        self.columns, self.head = Columns(176, [3, 3, 3, 3], strokes=24), nn.Linear(176, len(ALPHABET))
 
     def forward(self, lines):
         return self.head(self.columns(lines).transpose(1, 2))

@@ -83,8 +83,8 @@ def _pale_bars(pixels: Pixels, is_new: Mask, scale: float) -> Iterator[Box]:
     """The new, blank strips that are a little lighter or darker than what is just above and below them."""
     edges = (cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _NEAR) >= _PALEST).view(np.uint8)
     # A shimmer's highlight may match the ground, and leave a gap in the bar's outline.
-    edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, round(48 * scale))))
-    stats = cv2.connectedComponentsWithStats(1 - edges, connectivity=4)[2][1:]
+    outlines = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, round(48 * scale))))
+    stats = cv2.connectedComponentsWithStats(1 - outlines, connectivity=4)[2][1:]
     for x, y, width, height, area in stats[stats[:, 2] >= 58 * scale].tolist():
         if area < 0.9 * width * height or y < 3 or y + height + 3 > len(pixels):
             continue

@@ -9,7 +9,7 @@ from screenlore.core.errors import MissingExtra, Unsupported
 from screenlore.core.images import Picture, load_image
 from screenlore.query.text import find_text
 from screenlore.vision.memo import forget_all
-from screenlore.vision.ocr import tesseract
+from screenlore.vision.ocr import recogniser, tesseract
 from screenlore.vision.ocr.numbers import is_garbled_price
 from screenlore.vision.ocr.reader import read_spans, unread_text
 from screenlore.vision.ocr.tesseract import require_recogniser
@@ -98,6 +98,15 @@ def test_text_that_touches_a_border_is_read_whole(draw):
     )
     page = draw(*(f"<div style='{style}'>Payment failed</div>" for style in styles))
     assert [" ".join(texts) for texts in texts_by_cell(page)] == ["Payment failed"] * len(styles)
+
+
+def test_plain_latin_needs_no_general_recogniser_and_an_accent_does(draw, monkeypatch):
+    plain, accented = draw("Payment", "-264.27").picture, draw("Paiement reçu").picture
+    look, asked = recogniser._look, []
+    monkeypatch.setattr(recogniser, "_look", lambda *given: asked.append(given) or look(*given))
+    forget_all()
+    assert ([span.text for span in read_spans(plain)], asked) == (["Payment", "-264.27"], [])
+    assert [span.text for span in read_spans(accented)] == ["Paiement reçu"]
 
 
 def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from screenlore.core.images import Pixels
 from screenlore.vision.arrays import above, outlines
-from screenlore.vision.ocr.recogniser import Character, glances
+from screenlore.vision.ocr.latin import Character
+from screenlore.vision.ocr.recogniser import glances
 from screenlore.vision.ocr.regions import TextRegion
 
 # Widths of letters in a typical sans-serif font, in heights of its capitals.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -52,8 +53,11 @@ def marks_of(picture: Picture) -> Rects:
 def _marks_and_regions(picture: Picture) -> tuple[Rects, list[TextRegion]]:
     def compute() -> tuple[Rects, list[TextRegion]]:
         marks = find_marks(picture)
-        lifted = {each.box: each for each in lift(picture, propose_lines(marks))}.values()
-        return marks.rects, [each for each in lifted if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
+        # A codec's ringing can propose one line twice, with edges that are a pixel apart.
+        lifted = {each.box: each for each in lift(picture, propose_lines(marks))}
+        twins = {box for box, other in pairwise(sorted(lifted)) if box.iou(other) > 0.85}
+        kept = [each for box, each in lifted.items() if box not in twins]
+        return marks.rects, [each for each in kept if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
 
     return picture.derived("text regions", compute)
 

@@ -17,8 +17,14 @@ from screenlore.core.images import Pixels
 from screenlore.core.layout import shared_width
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.ocr import tesseract
-from screenlore.vision.ocr.numbers import is_garbled_price, numbers_in, with_raised_cents, with_second_opinion
-from screenlore.vision.ocr.recogniser import Character, recognise
+from screenlore.vision.ocr.latin import Character
+from screenlore.vision.ocr.numbers import (
+    is_garbled_price,
+    with_cents_lowered,
+    with_raised_cents,
+    with_second_opinion,
+)
+from screenlore.vision.ocr.recogniser import recognise
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.script_id import SCRIPTS, UPSIDE_DOWN, script_chances
 from screenlore.vision.ocr.signs import as_sign
@@ -26,8 +32,6 @@ from screenlore.vision.ocr.words import SURE, spans_of, spans_of_other_script, w
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _LIKELY = 0.5
-_LONGEST_NUMBER = 10  # in heights
-_SURE_OF_NUMBER = 0.98  # and then the general recogniser is not asked
 _ONLY_LATIN = re.compile(r"[DFGLQSVZdfqsz]|^\W*\d[\d\W]+$")  # no letter of another script passes for these
 
 
@@ -93,7 +97,7 @@ def read_as(script: str, regions: Sequence[TextRegion]) -> list[Reading]:
 
 
 def _read(coverages: list[Pixels]) -> list[Reading]:
-    """Signs go by their shape, numbers to their own network, and the rest to the general recogniser."""
+    """Signs go by their shape. What is read with doubt may be upside down, or in another script."""
     regions = [_at_origin(coverage) for coverage in coverages]
     read = {
         region: Reading([Span(sign, region.box, 0.9)])
@@ -101,13 +105,6 @@ def _read(coverages: list[Pixels]) -> list[Reading]:
         if (sign := as_sign(region.coverage))
     }
     lines = [region for region in regions if region not in read and _is_legible(region.coverage)]
-    short = [region for region in lines if 0.8 <= region.box.width / region.box.height <= _LONGEST_NUMBER]
-    for region, number in zip(short, numbers_in.map([region.coverage for region in short]), strict=True):
-        # One digit is too little to tell from a letter or an icon.
-        if number.score >= _SURE_OF_NUMBER and sum(map(str.isdigit, number.text)) > 1:
-            words = [with_raised_cents(word, region) for word in words_of(region, number.characters)]
-            read[region] = Reading(spans_of(words, number.characters, region), words)
-    lines = [region for region in lines if region not in read]
     read |= zip(lines, _recognised(lines), strict=True)
     unsure = {region: chances_of(region) for region in lines if not read[region].is_sure}
     inverted = [region for region, chances in unsure.items() if chances.get(UPSIDE_DOWN, 0) >= _LIKELY]
@@ -161,6 +158,7 @@ def _upside_down(lines: Sequence[TextRegion]) -> list[Reading]:
 
 
 def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
+    characters = with_cents_lowered(characters)
     words = [
         with_raised_cents(with_second_opinion(word, region), region) for word in words_of(region, characters)
     ]

@@ -1,4 +1,4 @@
-"""From a line of text to its characters, with PP-OCR's recogniser."""
+"""From a line of text to its characters, with PP-OCR's recogniser wherever our quicker one is unsure."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +14,7 @@ from screenlore.core.images import Pixels
 from screenlore.vision.arrays import above, as_pixels, components, stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
+from screenlore.vision.ocr.latin import Character, latin_words
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
@@ -24,14 +24,9 @@ _MARGIN = 5
 # Time goes with width, so a line is first drawn narrow, and again in full only if that leaves a doubt.
 _SQUEEZE = 0.72
 _SURE = 0.8
+_SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
-
-
-class Character(NamedTuple):
-    text: str
-    x: float
-    score: float
 
 
 def recognise(lines: Sequence[Pixels]) -> list[list[Character]]:
@@ -77,10 +72,23 @@ def _families() -> dict[int, list[int]]:
 
 
 def _recognise(crop: Pixels) -> tuple[Character, ...]:
-    height, width = crop.shape[:2]
-    if crop.ndim == 3:
-        return _look(crop, 1)[1]
-    crop = without_underlines(crop)
+    return _look(crop, 1)[1] if crop.ndim == 3 else _as_latin(crop) or _by_general_recogniser(crop)
+
+
+def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
+    """Nothing unless every word is sure. One character is too little to tell from an icon."""
+    words = latin_words.map([coverage])[0] if coverage.shape[1] >= 0.8 * len(coverage) else []
+    marks = [one.text for word in words for one in word.characters]
+    is_enough = sum(map(str.isalnum, marks)) >= (2 if len(marks) < 3 else 1)
+    if not is_enough or any(word.score < _SURE_OF_LATIN for word in words):
+        return ()
+    spaced = ((word.characters[0]._replace(text=" "), *word.characters) for word in words)
+    return tuple(one for characters in spaced for one in characters)[1:]
+
+
+def _by_general_recogniser(coverage: Pixels) -> tuple[Character, ...]:
+    height, width = coverage.shape
+    crop = without_underlines(coverage)
     if width <= 2 * height:
         return _look(crop, 1)[1]
     sureness, characters = _look(crop, _SQUEEZE)
@@ -145,7 +153,7 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
 
 def _glance(crop: Pixels) -> tuple[Character, ...]:
     """One narrow look, however doubtful."""
-    return _look(without_underlines(crop), _SQUEEZE)[1]
+    return _as_latin(crop) or _look(without_underlines(crop), _SQUEEZE)[1]
 
 
 glances = PixelMemo(partial(on_all_cores, _glance), capacity=2048)

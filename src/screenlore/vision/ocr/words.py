@@ -16,9 +16,10 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import shared_width
 from screenlore.vision.arrays import above
+from screenlore.vision.ocr.latin import Character
 from screenlore.vision.ocr.lines import baseline_of
 from screenlore.vision.ocr.look_alikes import with_look_alikes
-from screenlore.vision.ocr.recogniser import Character, without_underlines
+from screenlore.vision.ocr.recogniser import without_underlines
 from screenlore.vision.ocr.regions import TextRegion
 
 SURE = 0.85

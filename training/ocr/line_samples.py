@@ -1,4 +1,4 @@
-"""Numbers as screens write them, and the words and icons that must not pass for numbers."""
+"""Lines as screens write them, and the other scripts, signs and icons that must not pass for plain Latin."""
 
 import re
 import string
@@ -9,58 +9,100 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from screenlore.vision.ocr.numbers import ALPHABET, HEIGHT, OTHER, RAISED, scaled
+from screenlore.vision.ocr.latin import ALPHABET, HEIGHT, OTHER, RAISED, scaled
 from training.debian import unpack
 from training.ocr import sources
 from training.ocr.script_samples import Sampler
 
-WIDEST, LONGEST = 160, 16
+WIDEST, LONGEST = 176, 24
 _USUAL = r"(DejaVu|Liberation|Roboto|Noto|Open)(Sans|Serif|Mono|SansMono)?(-Regular|-Bold)?\.ttf"
+_SLANTED = re.compile(r"Ital|Obli|_R?B?I|Z003|Pilgi", re.IGNORECASE)
 _LOWERED = str.maketrans(RAISED, string.digits)
+_PLAIN = str.maketrans({"−": "-", "–": "-", "‐": "-", "‘": "'", "’": "'", "“": '"', "”": '"', "…": "..."})
+_SIGNS = "±°×÷·•₹₽₩¢₺₴§½¼©®™«»‹›→←↑↓✓✕★☆▲▼►●○■□—µΩπ≤≥≠√∞¶†¿¡ºª"
+_SCRIPTS = ["Cyrillic"] * 5 + ["Greek"] * 2 + ["Han"] * 3 + ["Hebrew", "Arabic", "Hangul", "Thai", "Armenian"]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _font(path, size):
     return ImageFont.truetype(path, size)
 
 
-class NumberSampler(Sampler):
+class LineSampler(Sampler):
     def __init__(self, folder: Path, seed: int):
         super().__init__(folder, seed)
         more = sources.fonts_in(unpack(sources.LATIN_FONTS, folder / "latin fonts"))
         self.has |= {
-            path: has for path, has in more.items() if not re.search("Initial|Keyb|_[IK]|SC", path.name)
+            path: has for path, has in more.items() if not re.search(sources.NO_TEXT_FONTS, path.name)
         }
         usual = [path for path in self.has if re.match(_USUAL, path.name)]
-        self.families["Latin"] += [[path for path in self.has if path in more]] * 20 + [usual] * 20
+        families = self._families(list(string.ascii_letters))
+        upright = [[path for path in family if not _SLANTED.search(path.name)] for family in families]
+        self.families["Latin"] = families + 2 * [family for family in upright if family] + 80 * [usual]
+        self.english, self.translated = sources.phrases_in(folder / "words")
 
     def sample(self):
         while True:
-            kind = self.random.random()
-            if kind < 0.07:
-                ink, label = self._not_text()[0], OTHER
-            elif kind < 0.12:
-                ink, label = (
-                    self._text(self.random.choice(["Cyrillic", "Hebrew", "Arabic", "Hangul"]))[0],
-                    OTHER,
-                )
-                ink = None if ink is None else ink[:, : 2 * len(ink)]
-            else:
-                text = self._near_miss() if kind < 0.32 else self._number()
-                ink, label = self._set(text), self._label(text)
+            ink, label = self._ink()
             worn = None if ink is None else self._on_screen(ink)
             line = None if worn is None else scaled(worn)
-            if (
-                line is not None
-                and line.shape[1] <= WIDEST
-                and len(label) <= min(LONGEST, line.shape[1] // 6)
-            ):
+            fits = line is not None and line.shape[1] <= WIDEST
+            if fits and 0 < len(label) <= min(LONGEST, line.shape[1] // 5):
                 return line, [ALPHABET.index(character) for character in label]
+
+    def _ink(self):
+        kind, choose = self.random.random(), self.random.choice
+        if kind < 0.04:
+            return self._not_text()[0], OTHER
+        if kind < 0.09:
+            script = choose(_SCRIPTS)
+            word = choose([str, str.capitalize, str.upper])(choose(self.words[script])[:7])
+            path = choose(choose(self.families[script]))
+            return self._drawn(word, path) if self.has[path].issuperset(word) else None, OTHER
+        makers = [self._phrase, self._number, self._near_miss, self._identifier, self._code, self._jumble]
+        text = " ".join(self.random.choices(makers, [46, 24, 6, 10, 7, 7])[0]().split())
+        ink, label = self._set(text), self._label(text)
+        if ink is not None and kind < 0.11:
+            return ink[::-1, ::-1], OTHER if sum(map(str.islower, text)) > 3 else ""
+        if ink is not None and kind < 0.14:
+            icon = self._icons(1, len(ink) * 2 // 3)
+            icon = np.pad(icon, (((len(ink) - len(icon) + 1) // 2, (len(ink) - len(icon)) // 2), (0, 0)))
+            if self.random.random() < 0.6:
+                return np.hstack([icon, ink]), self._label(f"{OTHER} {text}")
+            return np.hstack([ink, icon]), self._label(f"{text} {OTHER}")
+        return ink, label
 
     @staticmethod
     def _label(text):
-        plain = " ".join(text.replace("−", "-").replace("–", "-").split())
-        return re.sub(r"\?+", OTHER, "".join(c if c in ALPHABET else OTHER for c in plain))
+        return re.sub(
+            f"{OTHER}+", OTHER, "".join(c if c in ALPHABET else OTHER for c in text.translate(_PLAIN))
+        )
+
+    def _phrase(self):
+        """A few words of a real interface, which may start or end inside a word."""
+        choose, chance = self.random.choice, self.random.random
+        words = choose(self.english if chance() < 0.75 else self.translated).split()
+        text = " ".join(words[self.random.randrange(len(words)) :][: choose([1, 1, 2, 2, 3, 4])])
+        text = choose([str, str, str, str, str.capitalize, str.capitalize, str.title, str.upper])(text)
+        return choose([*["{}"] * 16, "{}:", "{}…", "{}...", "({})", "{} *", "{}?", "{}!"]).format(text[:18])
+
+    def _identifier(self):
+        """Addresses, paths, shortcuts and codes."""
+        choose = self.random.choice
+
+        def part():
+            word = choose(re.findall("[A-Za-z]+", choose(self.english)) or ["x"])[: choose([2, 3, 5, 8])]
+            return choose([word, word.lower(), word.upper(), word.capitalize(), self._digits(1, 4)])
+
+        joints = [*"..--__//+@:=,#&|\\", "", "", " ", ", ", ": ", " - ", " | ", " > ", " / ", " = ", "://"]
+        return part() + "".join(choose(joints) + part() for _ in range(choose([1, 1, 2])))
+
+    def _jumble(self):
+        """Rare letters, and letters that pass for each other, as often as the common ones."""
+        letters = self.random.choice(
+            [string.ascii_letters, string.ascii_lowercase, "rnmcldvwyijtfhkbgq", _SIGNS]
+        )
+        return "".join(self.random.choices(letters + string.ascii_letters, k=self.random.randint(1, 9)))
 
     def _digits(self, least, most):
         return "".join(self.random.choices("01234567891", k=self.random.randint(least, most)))
@@ -96,13 +138,7 @@ class NumberSampler(Sampler):
         return choose([*[text] * 10, *signed, text.replace(money, money + minus, 1)])
 
     def _near_miss(self):
-        choose, kind = self.random.choice, self.random.random()
-        if kind < 0.25:
-            return choose([str, str.upper, str.capitalize])(
-                choose(self.words["Latin"])[: choose([1, 2, 3, 6])]
-            )
-        if kind < 0.4:
-            return self._code()
+        choose = self.random.choice
         text = self._number().translate(_LOWERED)[:7]
         other = choose(
             choose(["OOoolIISBZGgqbDQsiJ", string.ascii_letters, "#*=<>~±°'\"×·•_|[]₹₽₩¢₺₴§&@!;^½"])
@@ -114,7 +150,7 @@ class NumberSampler(Sampler):
         """Raised digits are smaller ones set higher, as a page's style sheet makes them."""
         choose, between = self.random.choice, self.random.uniform
         path = choose(choose(self.families["Latin"]))
-        if not self.has[path].issuperset(text.translate(_LOWERED)):
+        if not text or not self.has[path].issuperset(text.translate(_LOWERED)):
             return None
         over = choose([1, 1, 3])
         parts = re.findall(f"[{RAISED}]+|[$€£¥]|[^{RAISED}$€£¥]+", text)
@@ -122,8 +158,10 @@ class NumberSampler(Sampler):
         size = over * choose([14, 16, 20, 28] if has_raised else [10, 11, 12, 12, 13, 13, 14, 15, 16, 20, 28])
         shrink = between(0.45, 0.85)
         lift = max(0.72 * (1 - shrink), between(0.2, 0.42)) * size
-        features = choose([None, None, None, ["tnum"], ["pnum"], ["onum"], ["zero"]])
+        features = choose([*[None] * 6, ["tnum"], ["pnum"], ["onum"], ["zero"], ["-liga", "-kern"]])
         image = Image.new("L", (size * (len(text) + 2), 2 * size + 8 * over))
+        pen = ImageDraw.Draw(image)
+        pen.fontmode = "1" if over == 1 and size >= 11 and self.random.random() < 0.04 else "L"
         x, y = (
             6 * over + self.random.randrange(over),
             round(1.3 * size) + 4 * over + self.random.randrange(over),
@@ -132,8 +170,16 @@ class NumberSampler(Sampler):
             is_raised = part[0] in RAISED or (has_raised and part in "$€£¥" and self.random.random() < 0.3)
             font = _font(path, round(size * shrink) if is_raised else size)
             place, shown = (x, y - round(lift) * is_raised), part.translate(_LOWERED)
-            ImageDraw.Draw(image).text(place, shown, 255, font, "ls", features=features)
+            pen.text(place, shown, 255, font, "ls", features=features)
             x += round(font.getlength(shown, features=features))
+        if not has_raised and "_" not in text and self.random.random() < 0.1:
+            # A link is underlined whole, and a menu's access key alone.
+            start = self.random.choice([0, 0, self.random.randrange(len(text))])
+            end = self.random.choice([start + 1, start + 1, len(text) if not start else start + 1])
+            left, right = (6 * over + font.getlength(text[:stop], features=features) for stop in (start, end))
+            top = y + self.random.choice([1, 1, 2]) * over
+            if text[start].isalnum():
+                pen.rectangle((left, top, max(right - 1, left), top + over - 1), 255)
         ink = np.array(image)[:, : x + 6 * over]
         stretch = between(0.88, 1.12) if over > 1 else 1
         return cv2.resize(ink, None, fx=stretch / over, fy=1 / over, interpolation=cv2.INTER_AREA)
@@ -148,7 +194,7 @@ class NumberSampler(Sampler):
             ink = cv2.GaussianBlur(ink, (3, choose([1, 3])), between(0.4, 0.8))
         paper, strength = self.random.randint(0, 50), between(110, 205)
         screen, slack = (paper + strength * ink).astype(np.uint8), [1]
-        if chance() < 0.5:
+        if chance() < 0.35:
             quality = [cv2.IMWRITE_JPEG_QUALITY, choose([20, 25, 30, 40, 60, 80])]
             screen, slack = cv2.imdecode(cv2.imencode(".jpg", screen, quality)[1], 0), [1, 1, 2, 3, 5]
         rows = np.s_[max(top - choose(slack), 0) : top + height + choose(slack)]
@@ -157,13 +203,16 @@ class NumberSampler(Sampler):
         ]
         coverage = cv2.convertScaleAbs(coverage, alpha=255 / max(int(coverage.max()), 1))
         left, top, width, height = cv2.boundingRect((coverage > 40).view(np.uint8))
-        return coverage[top : top + height, left : left + width] if height >= 5 else None
+        line = coverage[top : top + height, left : left + width]
+        if chance() < 0.12:  # a piece of a longer line, whose other letters rise higher or hang lower
+            line = np.pad(line, ((choose([0, 1, height // 4]), choose([0, 1, height // 4])), (0, 0)))
+        return line if height >= 5 else None
 
 
 def draw(folder: Path, count: int, seed: int):
     """The lines and their labels, each padded, and the true length of each."""
-    sampler = NumberSampler(folder, seed)
-    lines, labels = np.zeros((count, HEIGHT, WIDEST), np.uint8), np.zeros((count, LONGEST), np.int64)
+    sampler = LineSampler(folder, seed)
+    lines, labels = np.zeros((count, HEIGHT, WIDEST), np.uint8), np.zeros((count, LONGEST), np.int32)
     widths, lengths = np.zeros((2, count), np.int64)
     for index in range(count):
         line, label = sampler.sample()

@@ -1,0 +1,95 @@
+"""Lines of plain Latin letters and numbers, by a small network that training/ocr/ trains.
+
+It takes a twentieth of the general recogniser's time, and says when a line holds anything else. It also keeps a
+leading point, a blurred $ and raised cents, which the general recogniser loses by leaning on what is usual.
+"""
+
+from __future__ import annotations
+
+import string
+from itertools import groupby, pairwise, starmap
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screenlore.core.images import Pixels
+from screenlore.vision.arrays import as_pixels
+from screenlore.vision.memo import PixelMemo, each
+from screenlore.vision.networks import Network
+
+HEIGHT, STRIDE, MARGIN = 24, 4, 4
+OTHER = "\ufffd"  # any run of characters or icons that the alphabet lacks
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+ALPHABET = ["", OTHER, " ", *string.digits, *string.ascii_letters, *string.punctuation, *"€£¥", *RAISED]
+_SQUEEZE = 0.85
+_OTHER, _SPACE = ALPHABET.index(OTHER), ALPHABET.index(" ")
+_NETWORK = Network("screenlore", "vision/weights/latin.onnx")
+
+
+class Character(NamedTuple):
+    text: str
+    x: float
+    score: float
+
+
+class Word(NamedTuple):
+    """`score` is the chance that the ink says just this, and 0 if it holds any OTHER."""
+
+    characters: tuple[Character, ...]
+    score: float
+
+
+def scaled(coverage: Pixels) -> Pixels:
+    """The line as the network sees it."""
+    height, width = coverage.shape
+    columns = max(round(width * (HEIGHT - 2) / height * _SQUEEZE), 1)
+    method = cv2.INTER_AREA if height > HEIGHT else cv2.INTER_LINEAR
+    line = cv2.resize(coverage, (columns, HEIGHT - 2), interpolation=method)
+    right = MARGIN + -columns % STRIDE
+    return as_pixels(cv2.copyMakeBorder(line, 1, 1, MARGIN, right, cv2.BORDER_CONSTANT, value=0))
+
+
+def _read(coverage: Pixels) -> list[Word]:
+    steps = _NETWORK.run(scaled(coverage)[None, None].astype(np.float32) / np.float32(255))[0]
+    best, scale = steps.argmax(axis=1), len(coverage) / (HEIGHT - 2) / _SQUEEZE
+    starts = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()
+    found = [(int(best[start]), (start + end) / 2) for start, end in pairwise(starts) if best[start]]
+    groups = [list(group) for is_space, group in groupby(found, lambda one: one[0] == _SPACE) if not is_space]
+
+    def character(code: int, step: float) -> Character:
+        rivals = steps[int(step), 1:].sum()
+        return Character(
+            ALPHABET[code], (step * STRIDE - MARGIN) * scale, float(steps[int(step), code] / rivals)
+        )
+
+    # Every step counts for some word, so that a mark that was nearly read between two casts doubt.
+    cuts = [0, *(round((one[-1][1] + other[0][1]) / 2) for one, other in pairwise(groups)), len(steps)]
+    words = []
+    for group, start, end in zip(groups, cuts, cuts[1:], strict=False):
+        codes = [code for code, _ in group]
+        score = 0.0 if _OTHER in codes else _chance_of(codes, steps[start:end])
+        spaced = steps[max(start - 2, 0) : start + 2, _SPACE].sum() if start else 1
+        words.append(Word(tuple(starmap(character, group)), score * min(float(spaced), 1)))
+    return words
+
+
+def _chance_of(codes: list[int], steps: NDArray[np.float32]) -> float:
+    """CTC's forward algorithm. Unlike the characters' own scores, it counts a point that was missed."""
+    states = np.zeros(2 * len(codes) + 1, int)
+    states[1::2] = codes
+    emitted = steps[:, states]
+    emitted[:, [0, -1]] += steps[:, [_SPACE]]  # before the word, and after it
+    may_skip = states[2:] != states[:-2]
+    chances = np.zeros(len(states))
+    chances[0] = 1
+    for step in emitted:
+        before = chances.copy()
+        chances[1:] += before[:-1]
+        chances[2:] += before[:-2] * may_skip
+        chances *= step
+    return min(float(chances[-2:].sum()), 1.0)
+
+
+latin_words = PixelMemo(each(_read), capacity=8192)
