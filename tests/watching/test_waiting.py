@@ -37,6 +37,14 @@ def sweeping_bar(image, time):
         pen.rectangle((max(left, 250), 260, min(left + 100, 560), 270), fill="#0a8")
 
 
+def bar_under_a_form(image, time):
+    for top in range(130, 250, 25):
+        write(image, (300, top), "Invoices for March")
+    ImageDraw.Draw(image).rectangle((300, 260, 560, 267), fill="#e5e5e5")
+    if time >= 0.5:
+        ImageDraw.Draw(image).rectangle((300, 260, 300 + 100 * time, 267), fill="#0a8")
+
+
 def late_wave(image, time):
     """It starts after 0.8 s, and passes in a third of a second."""
     for top in (230, 260, 290):
@@ -55,7 +63,8 @@ def moments_at_rest(draw, seconds, **options):
 
 
 @pytest.mark.parametrize(
-    "indicator", [spinner, thin_bar, ellipsis, stepped_dots, skeleton, late_wave, sweeping_bar]
+    "indicator",
+    [spinner, thin_bar, ellipsis, stepped_dots, skeleton, late_wave, sweeping_bar, bar_under_a_form],
 )
 def test_there_is_no_rest_until_the_content_has_come(indicator):
     def draw(image, time):

@@ -50,12 +50,17 @@ def is_skeleton(history: History, time: float, box: Box, *, drawn_at: float | No
         return False
     pixels = history.gray(time, area)
     is_new = np.ones_like(pixels, np.bool_) if drawn_at is None else _newness(history, drawn_at, pixels, area)
-    heights = [bar.height for bar in _pale_bars(pixels, is_new, scale)]
+
+    def is_part_filled(bar: Box) -> bool:
+        """A meter or a slider has a strong colour where its pale part begins."""
+        return bool(np.ptp(pixels[int(bar.center.y), max(int(bar.x1) - 2, 0) : int(bar.x1) + 3]) >= _PALE)
+
+    heights = [bar.height for bar in _pale_bars(pixels, is_new, scale) if not is_part_filled(bar)]
     return len(heights) >= 2 and min(heights) <= _TALLEST * scale
 
 
 def looks_unfinished(history: History, start: float, end: float, box: Box) -> bool:
-    """Whether what appeared in `box` is an empty progress bar, a row of dots, or words that end in a dot."""
+    """Whether what appeared in `box` holds a progress bar, a row of dots, or words that end in a dot."""
     scale = scale_of(history.latest.size)
     if box.width < 20 or box.height < 4 or box.area > _LARGEST * scale**2:
         return False
@@ -66,7 +71,7 @@ def looks_unfinished(history: History, start: float, end: float, box: Box) -> bo
         marks = (row for row in rows if 4 <= len(row) <= _TALLEST * scale and len(rows) <= _MOST_ROWS)
         if any(_is_dots(row) or _trails_off(row, alone=len(rows) == 1) for row in marks):
             return True
-        if len(rows) <= 3 and any(bar.height <= 12 * scale for bar in _pale_bars(pixels, is_new, scale)):
+        if any(bar.height <= 12 * scale for bar in _pale_bars(pixels, is_new, scale)):
             return True
     return False
 
@@ -91,8 +96,7 @@ def _pale_bars(pixels: Pixels, is_new: Mask, scale: float) -> Iterator[Box]:
         rows, columns = [y - 3, y + height // 2, y + height + 2], np.s_[x : x + width]
         above, inside, below = np.median(pixels[rows, columns], axis=1)
         is_pale = _PALEST <= abs(inside - above) < _PALE and abs(above - below) < _PALEST
-        is_part_filled = abs(pixels[rows[1], max(x - 3, 0)] - above) >= _PALE  # a meter or a slider
-        if is_pale and not is_part_filled and height >= 2 and is_new[rows, columns].any(axis=0).mean() >= 0.5:
+        if is_pale and height >= 2 and is_new[rows, columns].any(axis=0).mean() >= 0.5:
             yield Box.from_xywh(x, y, width, height).grown(1)
 
 

@@ -109,6 +109,12 @@ def test_plain_latin_needs_no_general_recogniser_and_an_accent_does(draw, monkey
     assert [span.text for span in read_spans(accented)] == ["Paiement reçu"]
 
 
+def test_raised_cents_that_stand_apart_belong_to_their_price(draw):
+    cents = "<sup style='font-size:.5em;vertical-align:.7em;margin-left:3px'>17</sup>"
+    page = draw(f"<div style=\"font:44px 'DejaVu Sans Mono'\">$353{cents}</div>")
+    assert texts_by_cell(page) == [["$353.17"]]
+
+
 def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):
     blot = "<span style='position:relative'>cl<b style='position:absolute;inset:3px 0;"
     blot += "background:#000'></b></span>"

@@ -1,7 +1,7 @@
 """Lines of plain Latin letters and numbers, by a small network that training/ocr/ trains.
 
-It takes a twentieth of the general recogniser's time, and says when a line holds anything else. It also keeps a
-leading point, a blurred $ and raised cents, which the general recogniser loses by leaning on what is usual.
+It takes a twentieth of the general recogniser's time, and says when a line holds anything else. It also keeps
+a leading point, a blurred $ and raised cents, which the general recogniser loses by leaning on what is usual.
 """
 
 from __future__ import annotations
@@ -35,7 +35,10 @@ class Character(NamedTuple):
 
 
 class Word(NamedTuple):
-    """`score` is the chance that the ink says just this, and 0 if it holds any OTHER."""
+    """`score` is the chance that the ink says just this, and 0 if it holds any OTHER.
+
+    A character's own score weighs it only against the other characters that it could be.
+    """
 
     characters: tuple[Character, ...]
     score: float
@@ -59,9 +62,9 @@ def _read(coverage: Pixels) -> list[Word]:
     groups = [list(group) for is_space, group in groupby(found, lambda one: one[0] == _SPACE) if not is_space]
 
     def character(code: int, step: float) -> Character:
-        rivals = steps[int(step), 1:].sum()
+        chances = steps[int(step)]
         return Character(
-            ALPHABET[code], (step * STRIDE - MARGIN) * scale, float(steps[int(step), code] / rivals)
+            ALPHABET[code], (step * STRIDE - MARGIN) * scale, float(chances[code] / chances[1:].sum())
         )
 
     # Every step counts for some word, so that a mark that was nearly read between two casts doubt.

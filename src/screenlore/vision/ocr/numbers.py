@@ -12,6 +12,7 @@ import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.figures import values_of
+from screenlore.core.geometry import Box
 from screenlore.vision.ocr.latin import RAISED, Character, latin_words
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.words import SURE
@@ -74,6 +75,20 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
     low = np.flatnonzero(solid[len(solid) * 7 // 10 :].any(axis=0))
     is_raised = len(low) and np.flatnonzero(solid.any(axis=0))[-1] + 1 - low[-1] > 0.5 * len(solid)
     return Span(f"{word.text[:-2]}.{word.text[-2:]}", word.box, word.score) if is_raised else word
+
+
+def joined_with_cents(price: Span, cents: Span) -> Span | None:
+    """The whole price, if `cents` are two raised digits that large type sets apart from it."""
+    box, small = price.box, cents.box
+    is_raised = abs(small.y1 - box.y1) <= 0.3 * box.height and small.y2 <= box.y2 - 0.25 * box.height
+    if not (is_raised and 0 <= small.x1 - box.x2 <= 0.4 * box.height):
+        return None
+    if not _WHOLE_PRICE.fullmatch(price.text + cents.text) or len(cents.text) != 2:
+        return None
+    word = Span(
+        f"{price.text}.{cents.text}", Box.around([box, small]), min(price.score or 0, cents.score or 0)
+    )
+    return replace(word, words=(word,))
 
 
 def is_garbled_price(text: str) -> bool:

@@ -15,6 +15,7 @@ from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines, touches_border
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
+from screenlore.vision.ocr.numbers import joined_with_cents
 from screenlore.vision.ocr.photos import detect_lines
 from screenlore.vision.ocr.readings import Reading, chances_of, placed, read_as, read_lines
 from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
@@ -126,11 +127,17 @@ def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
         if region.contrast >= _FAINTEST_LONE_MARK or span.words
     ]
     index = HeightIndex(texts, lambda text: text.span.box)
-    return [
-        text
+    kept = {
+        id(text): text
         for text in texts
         if text.span.text != "-" or not any(_is_echo(text, other) for other in index.beside(text.span.box, 4))
-    ]
+    }
+    for cents in (text for text in texts if len(text.span.text) == 2 and text.span.text.isdecimal()):
+        for price in index.beside(cents.span.box):
+            if whole := joined_with_cents(price.span, cents.span):
+                kept[id(price)] = replace(price, span=whole)
+                kept.pop(id(cents), None)
+    return list(kept.values())
 
 
 def _is_echo(sign: Text, other: Text) -> bool:

@@ -82,8 +82,11 @@ def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
     is_enough = sum(map(str.isalnum, marks)) >= (2 if len(marks) < 3 else 1)
     if not is_enough or any(word.score < _SURE_OF_LATIN for word in words):
         return ()
-    spaced = ((word.characters[0]._replace(text=" "), *word.characters) for word in words)
-    return tuple(one for characters in spaced for one in characters)[1:]
+    characters = []
+    for word in words:
+        characters += [one._replace(score=word.score) for one in word.characters]
+        characters.append(characters[-1]._replace(text=" "))
+    return tuple(characters[:-1])
 
 
 def _by_general_recogniser(coverage: Pixels) -> tuple[Character, ...]:
