@@ -115,6 +115,12 @@ def test_raised_cents_that_stand_apart_belong_to_their_price(draw):
     assert texts_by_cell(page) == [["$353.17"]]
 
 
+def test_an_upside_down_line_that_reads_nearly_alike_is_told_as_unread(draw):
+    picture = draw("<div style='rotate:180deg'>Quarterly revenue</div>").picture
+    assert len(unread_text(picture, "Quarterly revenues")) >= 1
+    assert unread_text(picture, "Payment failed") == []
+
+
 def test_a_blotted_word_could_be_what_it_resembles_and_nothing_else(draw):
     blot = "<span style='position:relative'>cl<b style='position:absolute;inset:3px 0;"
     blot += "background:#000'></b></span>"

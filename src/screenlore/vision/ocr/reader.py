@@ -20,7 +20,7 @@ from screenlore.vision.ocr.photos import detect_lines
 from screenlore.vision.ocr.readings import Reading, chances_of, placed, read_as, read_lines
 from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
-from screenlore.vision.ocr.script_id import OTHER, SCRIPTS
+from screenlore.vision.ocr.script_id import OTHER, SCRIPTS, UPSIDE_DOWN
 from screenlore.vision.ocr.tesseract import can_read, scripts_in
 from screenlore.vision.ocr.unread import (
     doubtful_places,
@@ -182,7 +182,7 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
     ]
     for region, reading in read.items():
         box, near = region.box, near_misses(reading.words, wanted)
-        if near and (region.rotation or touches_border(picture, region)):
+        if near and (_is_turned(region) or touches_border(picture, region)):
             yield from near
         if reading.score < 0.5 and shares_letters(reading.words, wanted):
             yield box
@@ -192,6 +192,10 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
             region.rotation or any(map(box.grown(box.height).overlaps, large))
         ):
             yield box
+
+
+def _is_turned(region: TextRegion) -> bool:
+    return bool(region.rotation) or chances_of(region).get(UPSIDE_DOWN, 0) >= 0.5
 
 
 def _in_script(script: str, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import LCSseq
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
@@ -61,9 +62,9 @@ def says_part_of(words: Sequence[Span], wanted: str) -> bool:
 
 
 def shares_letters(words: Sequence[Span], wanted: str) -> bool:
-    """Whether a line could be `wanted` with up to half of its letters lost."""
-    seen = "".join(_skeleton(word.text) for word in words)
-    return len(seen) >= 4 and fuzz.ratio(_skeleton(wanted), seen) >= 65
+    """Whether a line could be `wanted` with up to two thirds of its letters lost."""
+    seen, sought = "".join(_skeleton(word.text) for word in words), _skeleton(wanted)
+    return LCSseq.similarity(seen, sought) >= max(4, 0.8 * len(seen), len(sought) / 3)
 
 
 def _runs_around(index: int, skeletons: Sequence[str], length: int) -> Iterator[tuple[int, int]]:
