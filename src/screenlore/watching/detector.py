@@ -90,7 +90,7 @@ class ScreenDetector:
         for toast in self._toasts:
             if leaving := toast.follow(steps):
                 steps = [step for step in steps if step not in leaving]
-                events += self._see_off(toast, leaving)
+                events += self._end_toast(toast, leaving)
         for step in steps:
             if not any(toast.box.overlaps(step.box) and not toast.has_gone for toast in self._toasts):
                 self._toasts += filter(None, [toast_in(step, self._open)])
@@ -123,11 +123,10 @@ class ScreenDetector:
         if pointing:
             self._open = [track for track in self._open if track.onset or track.drop(pointing)]
 
-    def _see_off(self, toast: Toast, leaving: Sequence[Change]) -> list[Event]:
+    def _end_toast(self, toast: Toast, leaving: Sequence[Change]) -> list[Event]:
         """The transient of a toast over an indicator, if these are the first steps that take it away."""
-        self._closed.append(
-            Track(merged([*toast.run, *leaving]), self.history, self._scale)
-        )  # not at rest yet
+        # Readiness must see that the screen is not at rest yet.
+        self._closed.append(Track(merged([*toast.run, *leaving]), self.history, self._scale))
         if toast.run[-1].time != leaving[0].time:
             return []
         events = self._outcomes.of_toast(toast.run)

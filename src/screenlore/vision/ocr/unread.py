@@ -42,10 +42,8 @@ def doubtful_places(
 
 def near_misses(words: Sequence[Span], wanted: str) -> list[Box]:
     """Where the words of one line come close to `wanted`, however surely they were read."""
-    seen = "".join(_skeleton(word.text) for word in words)
-    if (
-        fuzz.partial_ratio(_skeleton(wanted), seen) < _LEAST_LIKENESS - 15
-    ):  # this spares most lines the search
+    # This quick test spares most lines the search.
+    if fuzz.partial_ratio(_skeleton(wanted), _skeleton_of(words)) < _LEAST_LIKENESS - 15:
         return []
     return list(doubtful_places([[replace(word, score=0.0) for word in words]], wanted))
 
@@ -57,13 +55,13 @@ def is_drawn_alike(span: Span, wanted: str) -> bool:
 
 def says_part_of(words: Sequence[Span], wanted: str) -> bool:
     """Whether a whole line says a good part of `wanted`, and nothing else."""
-    seen, sought = "".join(_skeleton(word.text) for word in words), _skeleton(wanted)
+    seen, sought = _skeleton_of(words), _skeleton(wanted)
     return max(4, len(sought) / 3) <= len(seen) < len(sought) and seen in sought
 
 
 def shares_letters(words: Sequence[Span], wanted: str) -> bool:
     """Whether a line could be `wanted` with up to two thirds of its letters lost."""
-    seen, sought = "".join(_skeleton(word.text) for word in words), _skeleton(wanted)
+    seen, sought = _skeleton_of(words), _skeleton(wanted)
     return LCSseq.similarity(seen, sought) >= max(4, 0.8 * len(seen), len(sought) / 3)
 
 
@@ -87,6 +85,10 @@ def _could_be(words: Sequence[Span], skeletons: Sequence[str], sought: str) -> b
     # Where a script has no spaces, or they were lost, the phrase may be any part of a word.
     is_run_on = len(words) == 1 and len(seen) > len(sought) and (not sought.isascii() or len(sought) >= 10)
     return (fuzz.partial_ratio if is_run_on else fuzz.ratio)(sought, seen) >= _LEAST_LIKENESS
+
+
+def _skeleton_of(words: Sequence[Span]) -> str:
+    return "".join(_skeleton(word.text) for word in words)
 
 
 @lru_cache(maxsize=4096)
