@@ -147,6 +147,12 @@ def test_text_that_a_border_or_a_turn_spoils_is_read_or_told_as_unread(draw, tex
         assert unread_text(picture, "Payment failed") == [], style
 
 
+def test_part_of_a_phrase_is_in_doubt_only_at_a_border(draw):
+    cut = draw("<div style='border-left:3px solid;height:70px'>y revenue</div>").picture
+    assert unread_text(cut, "Quarterly revenue")
+    assert not unread_text(draw("y revenue").picture, "Quarterly revenue")
+
+
 def test_an_underlined_link_is_no_doubtful_twin_of_the_next_one(draw):
     picture = draw("<u>Paying invoice 1043</u>", "<button>Paying invoice 1044</button>").picture
     assert unread_text(picture, "Paying invoice 1042") == []
@@ -188,6 +194,16 @@ def test_points_signs_and_raised_cents_survive(draw):
 
 
 @pytest.mark.parametrize(
+    "font", ["32px 'DejaVu Sans Mono'", "bold 44px 'Liberation Mono'", "bold 64px 'DejaVu Sans'"]
+)
+def test_points_commas_and_signs_survive_in_large_type(draw, font):
+    values = [".5", "-.1", "-7", "1.1", "1,23", "-$1"]
+    page = draw(*(f'<div style="font:{font}">{value}</div>' for value in values))
+    read = [[text.replace(" ", "") for text in texts] for texts in texts_by_cell(page)]
+    assert read == [[value] for value in values]
+
+
+@pytest.mark.parametrize(
     "raised", ["", "font-size:.5em;vertical-align:.7em", "font-size:.6em;vertical-align:.45em"]
 )
 def test_raised_cents_are_never_run_into_the_price(draw, raised):
@@ -206,4 +222,16 @@ def test_numbers_on_a_dark_jpeg_are_right_or_in_doubt(draw):
     page.picture.to_pil().save(saved := io.BytesIO(), "JPEG", quality=25)
     spans = read_spans(load_image(saved.getvalue()))
     assert sum(span.text in values and span.score >= SURE for span in spans) > len(values) / 2
-    assert all(span.text in values or span.score < SURE for span in spans)
+    assert [span.text for span in spans if span.text not in values and span.score >= SURE] == []
+
+
+def test_the_stripes_that_jpeg_leaves_round_a_rule_join_no_cells(draw):
+    values = ["8.5", "-$855.70", "77.75", "-$41", ".7"] * 5
+    cell = "width:130px;height:27px;display:grid;place-items:center;border-bottom:1px solid #8886"
+    cells = "".join(f"<div style='{cell}'>{value}</div>" for value in values)
+    table = "position:fixed;inset:0 auto auto 0;width:650px;display:flex;flex-wrap:wrap;font-size:14px"
+    page = draw(f"<style>body{{background:#202124;color:#ddd}}</style><div style='{table}'>{cells}</div>")
+    page.picture.to_pil().save(saved := io.BytesIO(), "JPEG", quality=25)
+    spans = read_spans(load_image(saved.getvalue()))
+    assert len(spans) >= len(values)
+    assert [span.text for span in spans if span.text not in values and span.score >= SURE] == []

@@ -25,6 +25,7 @@ RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 ALPHABET = ["", OTHER, " ", *string.digits, *string.ascii_letters, *string.punctuation, *"€£¥", *RAISED]
 _SQUEEZE = 0.85
 _OTHER, _SPACE = ALPHABET.index(OTHER), ALPHABET.index(" ")
+_POINTS = [ALPHABET.index("."), ALPHABET.index(",")]
 _NETWORK = Network("screenlore", "vision/weights/latin.onnx")
 
 
@@ -37,11 +38,13 @@ class Character(NamedTuple):
 class Word(NamedTuple):
     """`score` is the chance that the ink says just this, and 0 if it holds any OTHER.
 
-    A character's own score weighs it only against the other characters that it could be.
+    A character's own score weighs it only against the other characters that it could be. `missed_point`
+    is the chance of a point or comma where none was read.
     """
 
     characters: tuple[Character, ...]
     score: float
+    missed_point: float
 
 
 def scaled(coverage: Pixels) -> Pixels:
@@ -69,12 +72,15 @@ def _read(coverage: Pixels) -> list[Word]:
 
     # Every step counts for some word, so that a mark that was nearly read between two casts doubt.
     cuts = [0, *(round((one[-1][1] + other[0][1]) / 2) for one, other in pairwise(groups)), len(steps)]
+    is_near_point = np.convolve(np.isin(best, _POINTS), np.ones(3), "same") > 0
+    missed = np.where(is_near_point, 0, steps[:, _POINTS].sum(axis=1))
     words = []
     for group, start, end in zip(groups, cuts, cuts[1:], strict=False):
         codes = [code for code, _ in group]
         score = 0.0 if _OTHER in codes else _chance_of(codes, steps[start:end])
         spaced = steps[max(start - 2, 0) : start + 2, _SPACE].sum() if start else 1
-        words.append(Word(tuple(starmap(character, group)), score * min(float(spaced), 1)))
+        characters = tuple(starmap(character, group))
+        words.append(Word(characters, score * min(float(spaced), 1), float(missed[start:end].max(initial=0))))
     return words
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from screenlore.core.images import Pixels
 from screenlore.vision.arrays import Rect, Rects, components, spread, stretches
 from screenlore.vision.memo import PixelMemo, each
-from screenlore.vision.ocr.marks import Marks
+from screenlore.vision.ocr.marks import Marks, stands_as_sign
 
 _Linker: TypeAlias = Callable[[Rects, Rects], NDArray[np.bool_]]
 _MOST_SPECKS = 150
@@ -22,7 +22,7 @@ _MOST_SPECKS = 150
 
 def propose_lines(marks: Marks) -> list[Rect]:
     """Rectangles of edges, each a line of text, a lone character or an icon."""
-    grouped = _without_patterns(_group(marks.rects, marks.walls))
+    grouped = _without_patterns(_group(marks.rects, marks))
     singles = [single for line in grouped for single in _unstack(line, marks)]
     parted = _PARTS.map([marks.mask[y1:y2, x1:x2] for x1, y1, x2, y2 in singles])
     lines = [
@@ -52,9 +52,12 @@ def _without_patterns(rects: list[Rect]) -> list[Rect]:
     return [rect for rect, kind in zip(rects, kinds, strict=True) if kind not in patterns]
 
 
-def _group(rects: Rects, walls: Pixels) -> list[Rect]:
-    for linker in (_same_word, _same_line, _same_glyph, _same_line, _same_glyph):
-        rects = _merge(rects, linker, walls)
+def _group(rects: Rects, marks: Marks) -> list[Rect]:
+    def same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
+        return _same_glyph(a, b) | _same_number(a, b, marks.mask) | _raised_after(a, b)
+
+    for linker in (_same_word, _same_line, same_glyph, _same_line, same_glyph):
+        rects = _merge(rects, linker, marks.walls)
     return [(x1, y1, x2, y2) for x1, y1, x2, y2 in rects.tolist()]
 
 
@@ -102,6 +105,30 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
     is_enclosed = (gap <= -small_width) & (shared >= short)
     beside, stacked = beside & ~is_enclosed, stacked & ~is_enclosed
     return np.asarray(beside | inside | stacked | bars)
+
+
+def _same_number(a: Rects, b: Rects, mask: Pixels) -> NDArray[np.bool_]:
+    """Points and signs. A large minus has the shape of a small word, but no edges inside."""
+    a_is_short = (a[:, 3] - a[:, 1] < b[:, 3] - b[:, 1])[:, None]
+    small = np.where(a_is_short, a, b)
+    linked = stands_as_sign(small, np.where(a_is_short, b, a))
+    is_wide = small[:, 2] - small[:, 0] > 1.4 * (small[:, 3] - small[:, 1])
+    for index in np.flatnonzero(linked & is_wide).tolist():
+        x1, y1, x2, y2 = small[index].tolist()
+        rim = max(3, (y2 - y1) // 3)
+        linked[index] = not mask[y1 + rim : y2 - rim, x1 + rim : x2 - rim].any()
+    return linked
+
+
+def _raised_after(a: Rects, b: Rects) -> NDArray[np.bool_]:
+    """Raised cents or a power, which start level with the top of their figure."""
+    gap, _, short, tall = _measure(a, b)
+    is_after = (a[:, 0] > b[:, 0]) == (a[:, 3] - a[:, 1] == short)
+    small_width = np.where(a[:, 3] - a[:, 1] == short, a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
+    large_width = (a[:, 2] - a[:, 0]) + (b[:, 2] - b[:, 0]) - small_width
+    is_raised = (np.abs(a[:, 1] - b[:, 1]) <= 0.2 * tall) & (0.35 * tall <= short) & (short <= 0.7 * tall)
+    is_figure = (small_width <= 2 * short) & (large_width >= 1.2 * tall)
+    return np.asarray(is_after & is_raised & is_figure & (gap >= 0) & (gap <= 0.4 * tall))
 
 
 def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:
@@ -181,12 +208,13 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
         profile = marks.mask[y1:y2, x1:x2].sum(axis=1)
         cut = 7 + int(profile[7:-7].argmin())
         is_valley = profile[cut] <= 0.35 * min(np.median(profile[:cut]), np.median(profile[cut:]))
-        # Descenders and accents make a valley too, with little beyond it.
+        # Descenders, accents and commas make a valley too, with little beyond it.
         lesser = marks.mask[y1 : y1 + cut, x1:x2] if 2 * cut < height else marks.mask[y1 + cut : y2, x1:x2]
-        if is_valley and (len(lesser) > 0.3 * height or lesser.any(axis=0).mean() > 0.45):
+        inked = np.count_nonzero(lesser.any(axis=0))
+        if is_valley and (0.3 * height < len(lesser) <= 1.3 * inked or inked > 0.45 * (x2 - x1)):
             for top, bottom in ((y1, y1 + cut), (y1 + cut + 1, y2)):
                 rects = components(marks.mask[top:bottom, x1:x2])[1] + np.array([x1, top, x1, top], np.int32)
-                for part in _group(rects, marks.walls):
+                for part in _group(rects, marks):
                     yield from _unstack(part, marks)
             return
     yield line

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screenlore.core.images import Picture, Pixels
 from screenlore.vision.arrays import Rects, above, as_pixels, outlines, runs
@@ -57,27 +58,52 @@ def find_marks(picture: Picture) -> Marks:
     for index in np.flatnonzero(is_rule | (np.maximum(widths, heights) >= _SHORTEST_RULE)).tolist():
         x1, y1, x2, y2 = rects[index].tolist()
         window = np.s_[y1:y2, x1:x2]
-        if 5 < y2 - y1 < 18 and cv2.countNonZero(everything[window]) >= 0.45 * (x2 - x1) * (y2 - y1):
+        # A codec repeats a rule in faint stripes, which are as dense as a word but have no stems.
+        is_striped = x2 - x1 > 8 * (y2 - y1) and upright[window].any(axis=0).mean() < 0.6
+        is_dense = cv2.countNonZero(everything[window]) >= 0.45 * (x2 - x1) * (y2 - y1)
+        if 5 < y2 - y1 < 18 and is_dense and not is_striped:
             continue  # a word, as most are
         # Other components reach into its rectangle, so its own pixels are filled with 2 and taken out.
         cv2.floodFill(unclaimed[window], None, (seeds[index][0] - x1, seeds[index][1] - y1), 2, flags=8)
         own = as_pixels(unclaimed[window] >> 1)
         unclaimed[window] &= 1
+        is_line = is_rule[index] or is_striped
+        if is_line or (_is_structure(own, everything[window]) and not _is_in_word(rects[index], rects)):
+            is_mark[index] = _is_minus(rects[index], rects)
+        if is_mark[index]:
+            continue
+        mask[window] -= own
         if is_rule[index]:
-            mask[window] -= own
-            if heights[index] > 4:
-                walls[window] |= own
-        elif _is_structure(own, everything[window]) and not _is_in_word(rects[index], rects):
-            is_mark[index] = False
-            rest, upright, is_underlined = _without_rules(own, across[window], down[window])
-            walls[window] |= upright
-            mask[window] -= own
-            if cv2.countNonZero(rest):
-                glyphs = _glyphs_among(rest, has_corners=not is_underlined)
-                for left, top, right, bottom in glyphs.tolist():
-                    mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
-                freed.append(glyphs + np.array([x1, y1, x1, y1], np.int32))
+            walls[window] |= own * (heights[index] > 4)
+            continue
+        rest, sides, is_underlined = _without_rules(own, across[window], down[window])
+        walls[window] |= sides
+        if cv2.countNonZero(rest):
+            glyphs = _glyphs_among(rest, has_corners=not is_underlined)
+            for left, top, right, bottom in glyphs.tolist():
+                mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
+            freed.append(glyphs + np.array([x1, y1, x1, y1], np.int32))
     return Marks(np.concatenate([rects[is_mark], *freed]), mask, walls)
+
+
+def stands_as_sign(small: Rects, large: Rects, reach: float = 0.65) -> NDArray[np.bool_]:
+    """Whether each `small` is shaped and placed as a point or comma by `large`, or a minus before it."""
+    (x1, y1, x2, y2), (left, top, right, bottom) = np.moveaxis(small, -1, 0), np.moveaxis(large, -1, 0)
+    width, height, tall = x2 - x1, y2 - y1, bottom - top
+    gap = np.maximum(left - x2, x1 - right)
+    is_low = (y1 >= bottom - 0.4 * tall) & (y1 < bottom - 1) & (y2 >= bottom - 1 - 0.05 * tall)
+    is_point = is_low & (width <= 1 + 1.3 * height) & (height <= 0.6 * tall)
+    is_level = np.abs((y1 + y2) / 2 - top - 0.55 * tall) <= 0.2 * tall
+    is_minus = is_level & (x1 < left) & (1.5 * height <= width) & (width <= tall) & (height <= 0.4 * tall)
+    return np.asarray((is_point | (is_minus & (gap >= -2))) & (gap <= reach * tall))
+
+
+def _is_minus(rect: Rects, rects: Rects) -> bool:
+    """In large type one is as long as a rule or an empty frame. A point may stand before its digit."""
+    width, height = rect[2:] - rect[:2]
+    if not 1.5 * height <= width <= _TALLEST_GLYPH:
+        return False
+    return bool(stands_as_sign(rect, rects[rects[:, 3] - rects[:, 1] <= _TALLEST_GLYPH], 1.5).any())
 
 
 def _is_structure(own: Pixels, everything: Pixels) -> bool:

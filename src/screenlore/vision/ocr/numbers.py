@@ -12,7 +12,6 @@ import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.figures import values_of
-from screenlore.core.geometry import Box
 from screenlore.vision.ocr.latin import RAISED, Character, latin_words
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.words import SURE
@@ -48,10 +47,12 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
     text = "".join(one.text for one in characters)
     first, second = word.score or 0, math.prod(part.score for part in parts)
     if not _NUMBER.fullmatch(text):
-        return word
+        has_lost_point = word.text.isdecimal() and re.search(r"[.,]\d", text)
+        return replace(word, score=min(first, 0.5)) if has_lost_point else word
     if text == word.text.translate(_MINUS):
-        # The two err alike between a blurred point and a comma, so agreeing on one proves nothing.
-        points = (one.score for one in characters if one.text in ".,")
+        # The two err alike over a blurred point, so agreeing on one, or on none, proves nothing.
+        points = [one.score for one in characters if one.text in ".,"]
+        points += [1 - part.missed_point for part in parts]
         return replace(word, score=min([1 - (1 - first) * (1 - second), *points]))
     # The general recogniser has one confidence for a digit and for the letter that looks like it.
     has_letter, is_price = any(map(str.isalpha, word.text)), bool(set(text) & set(_CURRENCIES))
@@ -70,25 +71,13 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
     if region.photo is not None or not _WHOLE_PRICE.fullmatch(word.text):
         return word
     x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
-    solid = region.coverage[y1:y2, x1:x2] > 90
+    ink = region.coverage[y1:y2, x1:x2]
+    # Only strong ink sets the foot, since a codec rings below it.
+    solid = ink[: np.flatnonzero(ink.max(axis=1) >= 0.6 * ink.max())[-1] + 1] > 90
     # Every digit reaches down to the baseline, so the lowest part is blank only under raised ones.
     low = np.flatnonzero(solid[len(solid) * 7 // 10 :].any(axis=0))
     is_raised = len(low) and np.flatnonzero(solid.any(axis=0))[-1] + 1 - low[-1] > 0.5 * len(solid)
     return Span(f"{word.text[:-2]}.{word.text[-2:]}", word.box, word.score) if is_raised else word
-
-
-def joined_with_cents(price: Span, cents: Span) -> Span | None:
-    """The whole price, if `cents` are two raised digits that large type sets apart from it."""
-    box, small = price.box, cents.box
-    is_raised = abs(small.y1 - box.y1) <= 0.3 * box.height and small.y2 <= box.y2 - 0.25 * box.height
-    if not (is_raised and 0 <= small.x1 - box.x2 <= 0.4 * box.height):
-        return None
-    if not _WHOLE_PRICE.fullmatch(price.text + cents.text) or len(cents.text) != 2:
-        return None
-    word = Span(
-        f"{price.text}.{cents.text}", Box.around([box, small]), min(price.score or 0, cents.score or 0)
-    )
-    return replace(word, words=(word,))
 
 
 def is_garbled_price(text: str) -> bool:

@@ -9,29 +9,23 @@ from itertools import pairwise
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.layout import HeightIndex, holds, in_reading_order, level, shared_width
+from screenlore.core.layout import HeightIndex, in_reading_order, level, shared_width
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines, touches_border
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
-from screenlore.vision.ocr.numbers import joined_with_cents
 from screenlore.vision.ocr.photos import detect_lines
 from screenlore.vision.ocr.readings import Reading, chances_of, placed, read_as, read_lines
 from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
 from screenlore.vision.ocr.script_id import OTHER, SCRIPTS, UPSIDE_DOWN
 from screenlore.vision.ocr.tesseract import can_read, scripts_in
-from screenlore.vision.ocr.unread import (
-    doubtful_places,
-    is_drawn_alike,
-    near_misses,
-    says_part_of,
-    shares_letters,
-)
+from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike, is_part_of, near_misses
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
+_BLOCK = 8  # of a JPEG, which is as far as it rings
 _POSSIBLE, _CERTAIN = 0.1, 0.9
 
 
@@ -127,23 +121,19 @@ def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
         if region.contrast >= _FAINTEST_LONE_MARK or span.words
     ]
     index = HeightIndex(texts, lambda text: text.span.box)
-    kept = {
-        id(text): text
+    return [
+        text
         for text in texts
-        if text.span.text != "-" or not any(_is_echo(text, other) for other in index.beside(text.span.box, 4))
-    }
-    for cents in (text for text in texts if len(text.span.text) == 2 and text.span.text.isdecimal()):
-        for price in index.beside(cents.span.box):
-            if whole := joined_with_cents(price.span, cents.span):
-                kept[id(price)] = replace(price, span=whole)
-                kept.pop(id(cents), None)
-    return list(kept.values())
+        if len(text.span.text) > 1
+        or not any(_is_echo(text, other) for other in index.beside(text.span.box, _BLOCK))
+    ]
 
 
-def _is_echo(sign: Text, other: Text) -> bool:
-    """Compression rings round a line, which can pass for a dash, or part its minus from it a second time."""
-    is_faint = 3 * sign.region.contrast < other.region.contrast
-    return len(other.span.text) > 1 and holds(other.span.box, sign.span.box, 4 if is_faint else 0)
+def _is_echo(mark: Text, line: Text) -> bool:
+    """A piece of a line may be proposed a second time, and the ringing round it can pass for a dash."""
+    is_ringing = mark.span.text == "-" and 3 * mark.region.contrast < line.region.contrast
+    is_level_line = len(line.span.text) > 1 and not line.region.rotation
+    return is_level_line and line.span.box.grown(_BLOCK * is_ringing).contains(mark.span.box.center)
 
 
 def read_spans(picture: Picture) -> list[Span]:
@@ -161,7 +151,10 @@ def unread_text(picture: Picture, wanted: str) -> list[Box]:
     picture = without_focus_rings(picture)
 
     def compute() -> dict[TextRegion, Reading]:
-        regions = list(dict.fromkeys([*all_regions_of(picture), *_awkward_lines(picture)]))
+        # A line that a better one replaced may still hold the truer reading.
+        regions = list(
+            dict.fromkeys([*all_regions_of(picture), *regions_of(picture), *_awkward_lines(picture)])
+        )
         return dict(zip(regions, _readings(regions), strict=True))
 
     read = picture.derived("readings", compute)
@@ -181,17 +174,15 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
         each.box for each, reading in zip(regions, _readings(regions), strict=True) if not reading.spans
     ]
     for region, reading in read.items():
-        box, near = region.box, near_misses(reading.words, wanted)
-        if near and (_is_turned(region) or touches_border(picture, region)):
-            yield from near
-        if reading.score < 0.5 and shares_letters(reading.words, wanted):
-            yield box
-        # The rest of it may be in a blank that is larger than an icon.
-        large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
-        if says_part_of(reading.words, wanted) and (
-            region.rotation or any(map(box.grown(box.height).overlaps, large))
-        ):
-            yield box
+        box, places = region.box, near_misses(reading.words, wanted)
+        if is_part_of(reading.words, wanted):
+            places.append(box)
+            # The rest of it may be in a blank that is larger than an icon.
+            large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
+            if reading.score < 0.5 or any(map(box.grown(box.height).overlaps, large)):
+                yield box
+        if places and (_is_turned(region) or touches_border(picture, region)):
+            yield from places
 
 
 def _is_turned(region: TextRegion) -> bool:

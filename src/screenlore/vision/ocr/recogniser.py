@@ -79,7 +79,7 @@ def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
     """Nothing unless every word is sure. One character is too little to tell from an icon."""
     words = latin_words.map([coverage])[0] if coverage.shape[1] >= 0.8 * len(coverage) else []
     marks = [one.text for word in words for one in word.characters]
-    is_enough = sum(map(str.isalnum, marks)) >= (2 if len(marks) < 3 else 1)
+    is_enough = len(marks) > 1 and (marks[-1].isdecimal() or sum(map(str.isalnum, marks)) + len(marks) > 3)
     if not is_enough or any(word.score < _SURE_OF_LATIN for word in words):
         return ()
     characters = []

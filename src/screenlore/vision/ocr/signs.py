@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screenlore.core.images import Pixels
-from screenlore.vision.arrays import stretches
+from screenlore.vision.arrays import components, stretches
 
 _LARGEST = 48
 
@@ -60,7 +60,7 @@ def _as_stroke(solid: NDArray[np.bool_]) -> str | None:
 def _is_star(solid: NDArray[np.bool_]) -> bool:
     """Five or six arms, one of them upright, that meet in the middle."""
     height, width = solid.shape
-    if not 5 <= height <= 24 or solid.mean() > 0.65:
+    if not 5 <= height <= 24 or solid.mean() > 0.65 or len(components(solid.view(np.uint8))[1]) > 1:
         return False
     stem = solid[: height // 2 + 1, (width - 1) // 2 : width // 2 + 1]
     if not stem.any(axis=1).all() or solid[0].mean() > 0.45 or solid[-1].mean() > 0.5:

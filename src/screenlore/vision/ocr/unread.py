@@ -53,13 +53,7 @@ def is_drawn_alike(span: Span, wanted: str) -> bool:
     return _skeleton(span.text) == _skeleton(wanted) != ""
 
 
-def says_part_of(words: Sequence[Span], wanted: str) -> bool:
-    """Whether a whole line says a good part of `wanted`, and nothing else."""
-    seen, sought = _skeleton_of(words), _skeleton(wanted)
-    return max(4, len(sought) / 3) <= len(seen) < len(sought) and seen in sought
-
-
-def shares_letters(words: Sequence[Span], wanted: str) -> bool:
+def is_part_of(words: Sequence[Span], wanted: str) -> bool:
     """Whether a line could be `wanted` with up to two thirds of its letters lost."""
     seen, sought = _skeleton_of(words), _skeleton(wanted)
     return LCSseq.similarity(seen, sought) >= max(4, 0.8 * len(seen), len(sought) / 3)
