@@ -109,6 +109,11 @@ def test_plain_latin_needs_no_general_recogniser_and_an_accent_does(draw, monkey
     assert [span.text for span in read_spans(accented)] == ["Paiement reçu"]
 
 
+def test_a_wide_first_letter_casts_no_doubt(draw):
+    picture = draw("Window", "<b>Warn</b>", "Work").picture
+    assert [unread_text(picture, near) for near in ("Widow", "Warm", "Word")] == [[]] * 3
+
+
 def test_raised_cents_that_stand_apart_belong_to_their_price(draw):
     cents = "<sup style='font-size:.5em;vertical-align:.7em;margin-left:3px'>17</sup>"
     page = draw(f"<div style=\"font:44px 'DejaVu Sans Mono'\">$353{cents}</div>")

@@ -24,6 +24,7 @@ OTHER = "\ufffd"  # any run of characters or icons that the alphabet lacks
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 ALPHABET = ["", OTHER, " ", *string.digits, *string.ascii_letters, *string.punctuation, *"€£¥", *RAISED]
 _SQUEEZE = 0.85
+_LAG = 1  # the steps by which, on average, a character is told after its middle
 _OTHER, _SPACE = ALPHABET.index(OTHER), ALPHABET.index(" ")
 _POINTS = [ALPHABET.index("."), ALPHABET.index(",")]
 _NETWORK = Network("screenlore", "vision/weights/latin.onnx")
@@ -66,9 +67,8 @@ def _read(coverage: Pixels) -> list[Word]:
 
     def character(code: int, step: float) -> Character:
         chances = steps[int(step)]
-        return Character(
-            ALPHABET[code], (step * STRIDE - MARGIN) * scale, float(chances[code] / chances[1:].sum())
-        )
+        x = ((step - _LAG) * STRIDE - MARGIN) * scale
+        return Character(ALPHABET[code], x, float(chances[code] / chances[1:].sum()))
 
     # Every step counts for some word, so that a mark that was nearly read between two casts doubt.
     cuts = [0, *(round((one[-1][1] + other[0][1]) / 2) for one, other in pairwise(groups)), len(steps)]

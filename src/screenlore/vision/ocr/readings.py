@@ -187,7 +187,7 @@ def _passed_over(places: NDArray[np.float64], region: TextRegion) -> NDArray[np.
         return np.zeros(0, np.intp)
     height = region.capital_height
     columns = np.flatnonzero(region.coverage[height // 4 : height * 3 // 4 + 1].max(axis=0) > 120)
-    # A wide first letter may be placed at its right edge.
+    # A first W or m is told only near its right edge.
     reach = np.where(columns < places[0], 1.1, 0.8) * region.box.height
     return columns.compress(np.abs(columns[:, None] - places).min(axis=1) > reach)
 

@@ -34,10 +34,14 @@ def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
 
 def is_faded(picture: Picture, box: Box, others: Iterable[Box]) -> bool:
     """Whether a control is filled with a paler shade of the colour that fills one of the `others`."""
-    if (own := _tint(picture, box)) is None:
+
+    def tint_of(one: Box) -> NDArray[np.float64] | None:
+        return picture.derived(("tint", one), lambda: _tint(picture, one))
+
+    if (own := tint_of(box)) is None:
         return False
     strength = np.linalg.norm(own)
-    tints = (tint for other in others if (tint := _tint(picture, other)) is not None)
+    tints = (tint for tint in map(tint_of, others) if tint is not None)
     return any(
         strength <= _FADED * (full := np.linalg.norm(tint)) and own @ tint >= 0.97 * strength * full
         for tint in tints

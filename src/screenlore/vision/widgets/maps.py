@@ -86,7 +86,7 @@ class Maps:
             before = next((each for each in reversed(unended) if _are_level(each.box, outline.box)), None)
             if before and not outline.has_start:
                 unended.remove(before)
-                box, score = Box.around([before.box, outline.box]), max(before.score, outline.score)
+                box, score = before.box._replace(x2=outline.box.x2), max(before.score, outline.score)
                 outline = Outline(box, score, before.has_start, outline.has_end)
             (whole if outline.has_end else unended).append(outline)
         return [
@@ -118,7 +118,9 @@ def _outlines(fine: NDArray[np.float32]) -> Iterator[Outline]:
 
 
 def _are_level(first: Box, second: Box) -> bool:
-    return max(abs(first.y1 - second.y1), abs(first.y2 - second.y2)) <= FINE
+    """Where a field is only a line, its top is a guess, and the start's is the better one."""
+    tops_agree = abs(first.y1 - second.y1) <= FINE
+    return abs(first.y2 - second.y2) <= FINE and (tops_agree or second.x1 - first.x2 < 4 * REACH)
 
 
 def _sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
