@@ -28,7 +28,8 @@ from screenlore.core.requests import Count, Read
 from screenlore.models.builtin import BuiltinModel
 from screenlore.query.phrases import tidy
 from screenlore.vision.memo import forget_all
-from screenlore.vision.ocr.reader import read_spans, unread_text
+from screenlore.vision.ocr.reader import read_spans
+from screenlore.vision.ocr.unread import unread_text
 from tests.support.rendering import renderer
 
 SURE = 0.85

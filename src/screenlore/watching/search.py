@@ -14,8 +14,9 @@ from screenlore.core.errors import ScreenloreError
 from screenlore.core.geometry import Box
 from screenlore.core.layout import level
 from screenlore.query.text import find_text, nearest_text, similarity
-from screenlore.vision.ocr.reader import read_spans, unread_text
+from screenlore.vision.ocr.reader import read_spans
 from screenlore.vision.ocr.tesseract import require_recogniser
+from screenlore.vision.ocr.unread import unread_text
 from screenlore.watching.history import History
 from screenlore.watching.looks import STROKES_IN_A_WORD, Look, Looks, Reader, Rows
 

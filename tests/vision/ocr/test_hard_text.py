@@ -11,8 +11,9 @@ from screenlore.query.text import find_text
 from screenlore.vision.memo import forget_all
 from screenlore.vision.ocr import recogniser, tesseract
 from screenlore.vision.ocr.numbers import is_garbled_price
-from screenlore.vision.ocr.reader import read_spans, unread_text
+from screenlore.vision.ocr.reader import read_spans
 from screenlore.vision.ocr.tesseract import require_recogniser
+from screenlore.vision.ocr.unread import unread_text
 from screenlore.vision.ocr.words import SURE
 from tests.support.photos import stop_sign
 from tests.support.rendering import renderer
@@ -152,10 +153,22 @@ def test_text_that_a_border_or_a_turn_spoils_is_read_or_told_as_unread(draw, tex
         assert unread_text(picture, "Payment failed") == [], style
 
 
-def test_part_of_a_phrase_is_in_doubt_only_at_a_border(draw):
-    cut = draw("<div style='border-left:3px solid;height:70px'>y revenue</div>").picture
-    assert unread_text(cut, "Quarterly revenue")
-    assert not unread_text(draw("y revenue").picture, "Quarterly revenue")
+@pytest.mark.parametrize("width", range(34, 58, 3))
+def test_a_line_that_a_border_crosses_is_read_or_told_as_unread(draw, width):
+    style = f"font-size:14px;border:1px solid;width:{width}px;padding:18px 0"
+    picture = draw(f"<div style='{style}'>Try again later</div>").picture
+    assert find_text(read_spans(picture), "Try again later") or unread_text(picture, "Try again later")
+
+
+def test_part_of_a_phrase_is_in_doubt_only_where_strokes_go_on(draw):
+    joined = "<b style='position:absolute;inset:-30px auto -30px -2px;border-left:4px solid'></b>"
+    joined += "<b style='position:absolute;inset:8px auto auto 0;width:22px;border-top:2px solid'></b>"
+    cut = draw(f"<div style='position:relative'>{joined}No results</div>").picture
+    assert unread_text(cut, "No results")
+    boxed = "<div style='border:1px solid;border-radius:{}px;padding:3px {}px'>Upload</div>"
+    beside = "<div><svg width=50 height=50><circle cx=25 cy=25 r=24 /></svg><br>Upload</div>"
+    whole = draw(boxed.format(0, 1), boxed.format(20, 14), beside, "★ Upload").picture
+    assert unread_text(whole, "Upload failed") == []
 
 
 def test_an_underlined_link_is_no_doubtful_twin_of_the_next_one(draw):

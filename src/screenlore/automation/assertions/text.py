@@ -21,7 +21,7 @@ from screenlore.core.requests import Locate
 from screenlore.query.parse import PART, readings
 from screenlore.query.text import find_text, nearest_text, objection_to, similarity
 from screenlore.screens.base import HasPage
-from screenlore.vision.ocr.reader import unread_text
+from screenlore.vision.ocr.unread import unread_text
 from screenlore.watching.caret import changed_regions
 from screenlore.watching.flashes import gone_at
 from screenlore.watching.search import Occurrence, SearchResult, TextSearch, unread_reason

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -68,6 +68,21 @@ def touches_border(picture: Picture, line: TextRegion) -> bool:
     return any(
         not holds(own, mark, 0.8 * own.height) or (line.is_line and holds(mark, own)) for mark in marks
     )
+
+
+def is_cut_off(picture: Picture, line: TextRegion, regions: Iterable[TextRegion]) -> bool:
+    """Whether strokes go on past an end of the line that are neither a border nor in a region of its size."""
+    height = line.box.height
+    x1, y1, x2, y2 = line.box.grown(2 * height).on_grid(picture.size)
+    stems = above(edges_of(picture).across[y1:y2, x1:x2], line.contrast // 3)
+    stems -= runs(stems, 1, round(1.6 * height) | 1)
+    for box in (one.box for one in regions if one is not line and one.box.height <= 2.5 * height):
+        left, top, right, bottom = (max(int(side), 0) for side in box.grown(1).shifted(-x1, -y1))
+        stems[top:bottom, left:right] *= box.overlaps(line.box.grown(-2))
+    left, top, right, bottom = map(int, line.box.shifted(-x1, -y1))
+    columns = stems[top:bottom].sum(axis=0) >= 2
+    beyond = columns[: max(left - 1, 0)][::-1], columns[right + 2 :]
+    return any(end[: round(0.8 * height)].any() and end.sum() >= 3 for end in beyond)
 
 
 def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterator[Rect]:

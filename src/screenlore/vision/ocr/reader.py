@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from screenlore.core.answers import Span
-from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex, in_reading_order, level, shared_width
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
-from screenlore.vision.ocr.borders import freed_lines, touches_border
+from screenlore.vision.ocr.borders import freed_lines
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import detect_lines
-from screenlore.vision.ocr.readings import Reading, chances_of, placed, read_as, read_lines
+from screenlore.vision.ocr.readings import Reading, placed, read_lines
 from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
-from screenlore.vision.ocr.script_id import OTHER, SCRIPTS, UPSIDE_DOWN
-from screenlore.vision.ocr.tesseract import can_read, scripts_in
-from screenlore.vision.ocr.unread import doubtful_places, is_drawn_alike, is_part_of, near_misses
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
 _BLOCK = 8  # of a JPEG, which is as far as it rings
-_POSSIBLE, _CERTAIN = 0.1, 0.9
 
 
 @dataclass(frozen=True)
@@ -61,7 +56,7 @@ def all_regions_of(picture: Picture) -> list[TextRegion]:
     """With the lines that are turned, touch a border or lie on a photograph, which take longer to find."""
 
     def compute() -> list[TextRegion]:
-        regions = _with_better_lines(regions_of(picture), _awkward_lines(picture))
+        regions = _with_better_lines(regions_of(picture), awkward_lines(picture))
         for box in detect_lines(picture):
             met = [
                 region for region in regions if level(region.box, box) and shared_width(region.box, box) > 0
@@ -76,7 +71,7 @@ def all_regions_of(picture: Picture) -> list[TextRegion]:
     return picture.derived("all text regions", compute)
 
 
-def _awkward_lines(picture: Picture) -> list[TextRegion]:
+def awkward_lines(picture: Picture) -> list[TextRegion]:
     """Candidates for lines that are rotated or touch a border. They may overlap any other region."""
 
     def compute() -> list[TextRegion]:
@@ -90,7 +85,7 @@ def _with_better_lines(regions: list[TextRegion], lines: Sequence[TextRegion]) -
     """Each line replaces the regions that it overlaps, if more characters are read from it."""
     taken: list[TextRegion] = []
     for line, reading in sorted(
-        zip(lines, _readings(lines), strict=True), key=lambda pair: -pair[1].sure_characters
+        zip(lines, readings_of(lines), strict=True), key=lambda pair: -pair[1].sure_characters
     ):
         letters = sum(one.isalnum() for span in reading.spans for one in span.text)
         if (
@@ -107,7 +102,7 @@ def _with_better_lines(regions: list[TextRegion], lines: Sequence[TextRegion]) -
         ]
         # Words on a slope may each be read as they lie, but then not in their order.
         margin = -0.5 if line.rotation and len(parts) > 1 else 0.5
-        if reading.sure_characters > sum(part.sure_characters for part in _readings(parts)) + margin:
+        if reading.sure_characters > sum(part.sure_characters for part in readings_of(parts)) + margin:
             taken.append(line)
             regions = [region for region in regions if region not in parts]
     return [*regions, *taken]
@@ -143,73 +138,7 @@ def read_spans(picture: Picture) -> list[Span]:
     return in_reading_order(spans, lambda span: span.box)
 
 
-def unread_text(picture: Picture, wanted: str) -> list[Box]:
-    """The places that look like text, were not read with confidence, and could say `wanted`.
-
-    Not finding `wanted` among the picture's spans shows that it is absent only if there are none.
-    """
-    picture = without_focus_rings(picture)
-
-    def compute() -> dict[TextRegion, Reading]:
-        # A line that a better one replaced may still hold the truer reading.
-        regions = list(
-            dict.fromkeys([*all_regions_of(picture), *regions_of(picture), *_awkward_lines(picture)])
-        )
-        return dict(zip(regions, _readings(regions), strict=True))
-
-    read = picture.derived("readings", compute)
-    places = list(doubtful_places([reading.words for reading in read.values()], wanted))
-    places += _spoilt(picture, read, wanted)
-    for script in scripts_in(wanted):
-        places += _in_script(script, read, wanted)
-    return in_reading_order(dict.fromkeys(places), lambda box: box)
-
-
-def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
-    """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
-    for line in _awkward_lines(picture):
-        yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
-    regions = regions_of(picture)
-    blanks = [
-        each.box for each, reading in zip(regions, _readings(regions), strict=True) if not reading.spans
-    ]
-    for region, reading in read.items():
-        box, places = region.box, near_misses(reading.words, wanted)
-        if is_part_of(reading.words, wanted):
-            places.append(box)
-            # The rest of it may be in a blank that is larger than an icon.
-            large = (each for each in blanks if min(each.width, each.height) > 2.5 * box.height)
-            if reading.score < 0.5 or any(map(box.grown(box.height).overlaps, large)):
-                yield box
-        if places and (_is_turned(region) or touches_border(picture, region)):
-            yield from places
-
-
-def _is_turned(region: TextRegion) -> bool:
-    return bool(region.rotation) or chances_of(region).get(UPSIDE_DOWN, 0) >= 0.5
-
-
-def _in_script(script: str, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
-    """An installed recogniser errs more often than its scores say, so whatever comes close is in doubt."""
-    name, doubted, guesses = script if script in SCRIPTS else OTHER, [], []
-    for region, reading in read.items():
-        if script in scripts_in(" ".join(span.text for span in reading.spans)):
-            guesses.append([replace(word, score=0.0) for word in reading.words])
-            continue
-        yield from (one.box for one in (*reading.spans, *reading.words) if is_drawn_alike(one, wanted))
-        if not reading.is_sure and chances_of(region.level).get(name, 0) >= _POSSIBLE:
-            doubted.append(region)
-    if not can_read(script):
-        yield from (region.box for region in doubted)
-        return
-    for region, reading in zip(doubted, read_as(script, [region.level for region in doubted]), strict=True):
-        guesses.append([Span(word.text, region.box, 0.0) for word in reading.words])
-        length = region.level.box.width / region.level.box.height
-        if chances_of(region.level)[name] >= _CERTAIN and not reading.is_sure and length >= 0.2 * len(wanted):
-            yield region.box
-    yield from doubtful_places(guesses, wanted, is_leftward=script in ("Arabic", "Hebrew"))
-
-
-def _readings(regions: Sequence[TextRegion]) -> list[Reading]:
+def readings_of(regions: Sequence[TextRegion]) -> list[Reading]:
+    """With their boxes placed in the picture."""
     read = read_lines([region.level for region in regions])
     return [reading.placed(region.place) for region, reading in zip(regions, read, strict=True)]

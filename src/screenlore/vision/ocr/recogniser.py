@@ -112,10 +112,11 @@ def without_underlines(coverage: Pixels) -> Pixels:
     cleaned = coverage.copy()
     _, rects, areas = components(above(coverage[baseline:], 40))
     for (x1, y1, x2, y2), area in zip(rects.tolist(), areas.tolist(), strict=True):
-        is_flat = x2 - x1 >= max(4, 2.2 * (y2 - y1)) and area >= 0.85 * (x2 - x1) * (y2 - y1)
-        is_under_letter = (coverage[: baseline - 2, x1:x2] > 120).any(
-            axis=0
-        ).mean() > 0.4  # unlike an underscore
+        mark, over = coverage[baseline + y1 : baseline + y2, x1:x2], coverage[: baseline - 2, x1:x2] > 120
+        # The loose tail of a Q is as thin, but slopes.
+        is_level = (mark > 0.6 * mark.max()).mean(axis=1).max() >= 0.75
+        is_flat = is_level and x2 - x1 >= max(4, 2.2 * (y2 - y1)) and area >= 0.85 * mark.size
+        is_under_letter = over.any(axis=0).mean() > 0.4  # unlike an underscore
         if is_flat and is_under_letter and (y1 > 0 or y2 > 1 or x2 - x1 > 0.65 * baseline):
             cleaned[baseline + y1 : baseline + y2, x1:x2] = 0
     return cleaned[: np.flatnonzero(cleaned.max(axis=1) > 40)[-1] + 1]

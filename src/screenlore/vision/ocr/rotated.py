@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture, Pixels
-from screenlore.vision.arrays import above, as_pixels, grown
+from screenlore.vision.arrays import above, as_pixels, components, grown
 from screenlore.vision.memo import PixelMemo, each
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
-from screenlore.vision.ocr.regions import Rotation, TextRegion, lift
+from screenlore.vision.ocr.regions import Rotation, TextRegion, distance_from, lift
 from screenlore.vision.ocr.script_id import NOT_TEXT, like_text, script_chances
 
 _Corners = NDArray[np.float32]
@@ -46,6 +47,21 @@ def _leans(region: TextRegion) -> bool:
     return abs(moments["mu11"]) > _LEAST_LEAN * moments["mu20"]
 
 
+def _without_frame(picture: Picture, region: TextRegion) -> TextRegion:
+    """The frame of a sloping line cuts across the corners of its box, and would make it seem level."""
+    if not region.is_line or region.box.height < _LOWEST_FRAME:
+        return region
+    x1, y1, x2, y2 = region.box.grown(3).on_grid(picture.size)
+    labels = components(
+        above(distance_from(region.paper, picture.pixels[y1:y2, x1:x2]), region.contrast // 7)
+    )[0]
+    passing = np.setdiff1d(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]), [0])
+    left, top, right, bottom = map(int, region.box.shifted(-x1, -y1))
+    own = as_pixels(region.coverage * ~np.isin(labels[top:bottom, left:right], passing))
+    # Letters that touch the frame go with it, and then nothing is gained.
+    return replace(region, coverage=own) if own.sum() > region.coverage.sum() / 2 else region
+
+
 def _is_level_line(region: TextRegion) -> bool:
     # A short word on a slope, or a tall letter on its side, is nearly twice as wide as it is tall.
     if not region.is_line or region.box.width < 2 * region.box.height:
@@ -64,7 +80,7 @@ def _is_level_line(region: TextRegion) -> bool:
 def _strips(picture: Picture, regions: Sequence[TextRegion]) -> Iterator[_Corners]:
     """Long, well filled rectangles of loose ink that do not lie level."""
     loose = np.zeros(picture.pixels.shape[:2], np.uint8)
-    for region in regions:
+    for region in (_without_frame(picture, one) for one in regions):
         if not _is_level_line(region):
             x1, y1, x2, y2 = map(int, region.box)
             loose[y1:y2, x1:x2] |= above(region.coverage, 70)

@@ -1,90 +1,104 @@
-"""Whether text that was read with doubt, or not at all, could be a given phrase."""
+"""The places where a phrase may show though it was not read. Absence needs there to be none."""
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
-
-from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.core.layout import in_rows, paragraphs
-from screenlore.vision.ocr.words import SURE
+from screenlore.core.images import Picture
+from screenlore.core.layout import HeightIndex, in_reading_order
+from screenlore.vision.focus_rings import without_focus_rings
+from screenlore.vision.ocr.borders import is_cut_off, touches_border
+from screenlore.vision.ocr.likeness import doubtful_places, is_drawn_alike, is_part_of, near_misses
+from screenlore.vision.ocr.reader import all_regions_of, awkward_lines, readings_of, regions_of
+from screenlore.vision.ocr.readings import Reading, chances_of, read_as
+from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.ocr.script_id import OTHER, SCRIPTS, UPSIDE_DOWN
+from screenlore.vision.ocr.tesseract import can_read, scripts_in
 
-# What the recogniser makes of a Cyrillic or Greek letter that is drawn as a Latin one, and what it confuses.
-_TWINS = str.maketrans("авеіјкмнорсѕтухαβεζηικμνορτυχil|o", "abe1jkmh0pcstyxabezh1kmn0ptyx1110")
-_LEAST_LIKENESS = 75
+_POSSIBLE, _CERTAIN = 0.1, 0.9
 
 
-def doubtful_places(
-    lines: Sequence[Sequence[Span]], wanted: str, *, is_leftward: bool = False
-) -> Iterator[Box]:
-    """Where the words of `lines` come close to `wanted`, and the recogniser was unsure of one of them."""
-    sought = _skeleton(wanted)
-    boxed = [(Box.around(word.box for word in words), words) for words in lines if words]
-    if not sought or all((word.score or 0) >= SURE for _, words in boxed for word in words):
+def unread_text(picture: Picture, wanted: str) -> list[Box]:
+    """The places that look like text, were not read with confidence, and could say `wanted`.
+
+    Not finding `wanted` among the picture's spans shows that it is absent only if there are none.
+    """
+    picture = without_focus_rings(picture)
+
+    def compute() -> dict[TextRegion, Reading]:
+        # A line that a better one replaced may still hold the truer reading.
+        regions = list(
+            dict.fromkeys([*all_regions_of(picture), *regions_of(picture), *awkward_lines(picture)])
+        )
+        return dict(zip(regions, readings_of(regions), strict=True))
+
+    read = picture.derived("readings", compute)
+    places = list(doubtful_places([reading.words for reading in read.values()], wanted))
+    places += [*_spoilt(picture, read, wanted), *_in_pieces(picture, read, wanted)]
+    for script in scripts_in(wanted):
+        places += _in_script(script, read, wanted)
+    return in_reading_order(dict.fromkeys(places), lambda box: box)
+
+
+def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
+    """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
+    for line in awkward_lines(picture):
+        yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
+    for region, reading in read.items():
+        near, is_part = near_misses(reading.words, wanted), is_part_of(reading.words, wanted)
+        if near and (_is_turned(region) or touches_border(picture, region)):
+            yield from near
+        elif is_part and (reading.score < 0.5 or _is_turned(region) or is_cut_off(picture, region, read)):
+            yield region.box
+
+
+def _in_pieces(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
+    """A line that a border crosses, or that slopes, may be read as several, none of which is enough."""
+    for chain in picture.derived("chains", lambda: _chains([one for one in read if read[one].words])):
+        pieces = [read[region].words for region in chain]
+        if not any(near_misses(words, wanted) for words in pieces):
+            yield from near_misses([word for words in pieces for word in words], wanted)
+
+
+def _chains(regions: list[TextRegion]) -> list[list[TextRegion]]:
+    """Each region with the two that may follow it, each no more than a space from the one before."""
+    index = HeightIndex(regions, lambda region: region.box)
+
+    def after(region: TextRegion) -> list[TextRegion]:
+        box = region.box
+        return [
+            other
+            for other in index.beside(box)
+            if other.box.x1 > box.x1 and abs(other.box.x1 - box.x2) <= 0.8 * min(box.height, other.box.height)
+        ]
+
+    following = {region: after(region) for region in regions}
+    return [[first, second, *following[second][:1]] for first in regions for second in following[first]]
+
+
+def _is_turned(region: TextRegion) -> bool:
+    return bool(region.rotation) or chances_of(region).get(UPSIDE_DOWN, 0) >= 0.5
+
+
+def _in_script(script: str, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
+    """An installed recogniser errs more often than its scores say, so whatever comes close is in doubt."""
+    name, doubted, guesses = script if script in SCRIPTS else OTHER, [], []
+    for region, reading in read.items():
+        if script in scripts_in(" ".join(span.text for span in reading.spans)):
+            guesses.append([replace(word, score=0.0) for word in reading.words])
+            continue
+        yield from (one.box for one in (*reading.spans, *reading.words) if is_drawn_alike(one, wanted))
+        if not reading.is_sure and chances_of(region.level).get(name, 0) >= _POSSIBLE:
+            doubted.append(region)
+    if not can_read(script):
+        yield from (region.box for region in doubted)
         return
-    rows = [row[::-1] if is_leftward else row for row in in_rows(boxed, lambda line: line[0])]
-    for passage in (*rows, *paragraphs(boxed, lambda line: line[0])):
-        words = [word for _, its in passage for word in its]
-        skeletons = [_skeleton(word.text) for word in words]
-        for index, word in enumerate(words):
-            if (word.score or 0) < SURE and skeletons[index]:
-                for first, last in _runs_around(index, skeletons, len(sought)):
-                    if _could_be(words[first:last], skeletons[first:last], sought):
-                        yield Box.around(one.box for one in words[first:last])
-                        break
-
-
-def near_misses(words: Sequence[Span], wanted: str) -> list[Box]:
-    """Where the words of one line come close to `wanted`, however surely they were read."""
-    # This quick test spares most lines the search.
-    if fuzz.partial_ratio(_skeleton(wanted), _skeleton_of(words)) < _LEAST_LIKENESS - 15:
-        return []
-    return list(doubtful_places([[replace(word, score=0.0) for word in words]], wanted))
-
-
-def is_drawn_alike(span: Span, wanted: str) -> bool:
-    """Whether it has the shapes of `wanted`, though it may have been read in another script."""
-    return _skeleton(span.text) == _skeleton(wanted) != ""
-
-
-def is_part_of(words: Sequence[Span], wanted: str) -> bool:
-    """Whether a line could be `wanted` with up to two thirds of its letters lost."""
-    seen, sought = _skeleton_of(words), _skeleton(wanted)
-    return LCSseq.similarity(seen, sought) >= max(4, 0.8 * len(seen), len(sought) / 3)
-
-
-def _runs_around(index: int, skeletons: Sequence[str], length: int) -> Iterator[tuple[int, int]]:
-    """The runs of whole words that hold word `index`, and are not much longer than `length` without it."""
-    for first in range(index, -1, -1):
-        for last in range(index + 1, len(skeletons) + 1):
-            if sum(map(len, skeletons[first:last])) - len(skeletons[index]) > length:
-                if last == index + 1:
-                    return
-                break
-            yield first, last
-
-
-def _could_be(words: Sequence[Span], skeletons: Sequence[str], sought: str) -> bool:
-    """A word that was read surely must be in the phrase as it stands."""
-    sure = [text for word, text in zip(words, skeletons, strict=True) if (word.score or 0) >= SURE]
-    if not all(text in sought for text in sure):
-        return False
-    seen = "".join(skeletons)
-    # Where a script has no spaces, or they were lost, the phrase may be any part of a word.
-    is_run_on = len(words) == 1 and len(seen) > len(sought) and (not sought.isascii() or len(sought) >= 10)
-    return (fuzz.partial_ratio if is_run_on else fuzz.ratio)(sought, seen) >= _LEAST_LIKENESS
-
-
-def _skeleton_of(words: Sequence[Span]) -> str:
-    return "".join(_skeleton(word.text) for word in words)
-
-
-@lru_cache(maxsize=4096)
-def _skeleton(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold().translate(_TWINS)))
+    for region, reading in zip(doubted, read_as(script, [region.level for region in doubted]), strict=True):
+        guesses.append([Span(word.text, region.box, 0.0) for word in reading.words])
+        length = region.level.box.width / region.level.box.height
+        if chances_of(region.level)[name] >= _CERTAIN and not reading.is_sure and length >= 0.2 * len(wanted):
+            yield region.box
+    yield from doubtful_places(guesses, wanted, is_leftward=script in ("Arabic", "Hebrew"))
