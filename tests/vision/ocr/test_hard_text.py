@@ -110,6 +110,12 @@ def test_plain_latin_needs_no_general_recogniser_and_an_accent_does(draw, monkey
     assert [span.text for span in read_spans(accented)] == ["Paiement reçu"]
 
 
+def test_a_sloping_line_is_read_though_its_frame_crosses_its_box(draw):
+    style = "font-size:24px;border:1px solid;padding:5px 8px;rotate:{}deg"
+    page = draw(*(f"<div style='{style.format(angle)}'>Project files</div>" for angle in (12, 15, -15)))
+    assert texts_by_cell(page) == [["Project files"]] * 3
+
+
 def test_a_wide_first_letter_casts_no_doubt(draw):
     picture = draw("Window", "<b>Warn</b>", "Work").picture
     assert [unread_text(picture, near) for near in ("Widow", "Warm", "Word")] == [[]] * 3

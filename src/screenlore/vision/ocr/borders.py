@@ -60,7 +60,8 @@ def touches_border(picture: Picture, line: TextRegion) -> bool:
     labels, rects, _ = components(ink)
     own = line.box.shifted(-x1, -y1)
     left, top, right, bottom = map(int, own)
-    ends = ink[top:bottom, max(left - 2, 0) : left], ink[top:bottom, right : right + 2]
+    spacing = max(2, round(0.22 * own.height))
+    ends = ink[top:bottom, max(left - spacing, 0) : left], ink[top:bottom, right : right + spacing]
     if any(end.any(axis=1).mean() >= 0.5 for end in ends):
         return True
     joined = np.unique(labels[top:bottom, left:right])
@@ -70,8 +71,8 @@ def touches_border(picture: Picture, line: TextRegion) -> bool:
     )
 
 
-def is_cut_off(picture: Picture, line: TextRegion, regions: Iterable[TextRegion]) -> bool:
-    """Whether strokes go on past an end of the line that are neither a border nor in a region of its size."""
+def is_cut_off(picture: Picture, line: TextRegion, letters: int, regions: Iterable[TextRegion]) -> bool:
+    """Whether that many letters may lie past an end of the line, in no region of its size."""
     height = line.box.height
     x1, y1, x2, y2 = line.box.grown(2 * height).on_grid(picture.size)
     stems = above(edges_of(picture).across[y1:y2, x1:x2], line.contrast // 3)
@@ -80,9 +81,11 @@ def is_cut_off(picture: Picture, line: TextRegion, regions: Iterable[TextRegion]
         left, top, right, bottom = (max(int(side), 0) for side in box.grown(1).shifted(-x1, -y1))
         stems[top:bottom, left:right] *= box.overlaps(line.box.grown(-2))
     left, top, right, bottom = map(int, line.box.shifted(-x1, -y1))
-    columns = stems[top:bottom].sum(axis=0) >= 2
+    # Above and below the middle, a round frame curves in.
+    columns = stems[top + (bottom - top) // 4 : bottom - (bottom - top) // 4].sum(axis=0) >= 2
     beyond = columns[: max(left - 1, 0)][::-1], columns[right + 2 :]
-    return any(end[: round(0.8 * height)].any() and end.sum() >= 3 for end in beyond)
+    # A stroke has two edges, and only the first few letters are in sight.
+    return any(end[: round(0.8 * height)].any() and end.sum() >= 2 * min(letters, 3) for end in beyond)
 
 
 def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterator[Rect]:
@@ -95,6 +98,7 @@ def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterato
     # Only upright edges are joined into rows. The remains of a level border would join everything that they
     # touch.
     stems = as_pixels(cv2.subtract(above(across, _FAINTEST_LETTER), upright))
+    stems |= closed(stems, 1, _THICKEST_RULE + 1) & flat  # where one runs through the letters
     erase_photos(stems, picture)
     narrowed = grown(stems, 5, 1)[:, 2::4].copy()  # a quarter of the work
     if not (narrowed.size and cv2.countNonZero(rules)):
@@ -145,7 +149,7 @@ def _lines_in(pixels: Pixels) -> list[TextRegion]:
     inked = above(distance, 20)
     text_height = len(pixels) // 3
     flat = runs(inked, max(_SHORTEST_RULE, 3 * text_height), 1)
-    upright = runs(inked, 1, max(_SHORTEST_RULE - 10, round(1.6 * text_height)))
+    upright = runs(inked, 1, round(1.6 * text_height) + 2)
     letters = inked & (1 - (flat | upright))
     cleaned = pixels.copy()
     cleaned[(flat | upright) > _crossed(flat, letters) | _crossed(upright.T, letters.T).T] = paper

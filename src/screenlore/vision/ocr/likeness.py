@@ -16,7 +16,7 @@ from screenlore.core.layout import in_rows, paragraphs
 from screenlore.vision.ocr.words import SURE
 
 # What the recogniser makes of a Cyrillic or Greek letter that is drawn as a Latin one, and what it confuses.
-_TWINS = str.maketrans("авеіјкмнорсѕтухαβεζηικμνορτυχil|o", "abe1jkmh0pcstyxabezh1kmn0ptyx1110")
+_TWINS = str.maketrans("авеіјкмнорсѕтухαβεζηικμνορτυχil|oc", "abe1jkmh0pestyxabezh1kmn0ptyx1110e")
 _LEAST_LIKENESS = 75
 _MOST_LOST = 3
 _NARROWEST_LETTER = 0.3  # in heights, on average over a word
@@ -60,6 +60,11 @@ def is_part_of(words: Sequence[Span], wanted: str) -> bool:
     """Whether a line could be `wanted` with up to two thirds of its letters lost."""
     seen, sought = _skeleton_of(words), _skeleton(wanted)
     return LCSseq.similarity(seen, sought) >= max(4, 0.8 * len(seen), len(sought) / 3)
+
+
+def lacking(words: Sequence[Span], wanted: str) -> int:
+    """How many of the letters of `wanted` a line does not have."""
+    return len(_skeleton(wanted)) - LCSseq.similarity(_skeleton_of(words), _skeleton(wanted))
 
 
 def _runs_around(index: int, skeletons: Sequence[str], length: int) -> Iterator[tuple[int, int]]:

@@ -11,7 +11,7 @@ from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex, in_reading_order
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import is_cut_off, touches_border
-from screenlore.vision.ocr.likeness import doubtful_places, is_drawn_alike, is_part_of, near_misses
+from screenlore.vision.ocr.likeness import doubtful_places, is_drawn_alike, is_part_of, lacking, near_misses
 from screenlore.vision.ocr.reader import all_regions_of, awkward_lines, readings_of, regions_of
 from screenlore.vision.ocr.readings import Reading, chances_of, read_as
 from screenlore.vision.ocr.regions import TextRegion
@@ -48,19 +48,24 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
     for line in awkward_lines(picture):
         yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
     for region, reading in read.items():
-        near, is_part = near_misses(reading.words, wanted), is_part_of(reading.words, wanted)
+        near = near_misses(reading.words, wanted)
         if near and (_is_turned(region) or touches_border(picture, region)):
             yield from near
-        elif is_part and (reading.score < 0.5 or _is_turned(region) or is_cut_off(picture, region, read)):
+        elif is_part_of(reading.words, wanted) and (
+            reading.score < 0.5
+            or _is_turned(region)
+            or is_cut_off(picture, region, max(lacking(reading.words, wanted), 1), read)
+        ):
             yield region.box
 
 
 def _in_pieces(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> Iterator[Box]:
     """A line that a border crosses, or that slopes, may be read as several, none of which is enough."""
     for chain in picture.derived("chains", lambda: _chains([one for one in read if read[one].words])):
-        pieces = [read[region].words for region in chain]
-        if not any(near_misses(words, wanted) for words in pieces):
-            yield from near_misses([word for words in pieces for word in words], wanted)
+        whole = [word for region in chain for word in read[region].words]
+        near = near_misses(whole, wanted)
+        if near and all(lacking(read[region].words, wanted) > lacking(whole, wanted) for region in chain):
+            yield from near
 
 
 def _chains(regions: list[TextRegion]) -> list[list[TextRegion]]:
