@@ -37,10 +37,14 @@ _ONLY_LATIN = re.compile(r"[DFGLQSVZdfqsz]|^\W*\d[\d\W]+$")  # no letter of anot
 
 @dataclass(frozen=True)
 class Reading:
-    """`spans` are what passes for text. `words` are the best guess at everything, however doubtful."""
+    """`spans` are what passes for text. `words` are the best guess at everything, however doubtful.
+
+    Where the line was taken for another script, `as_latin` is the guess that gave way.
+    """
 
     spans: Sequence[Span] = ()
     words: Sequence[Span] = ()
+    as_latin: Sequence[Span] = ()
 
     @property
     def score(self) -> float:
@@ -56,9 +60,8 @@ class Reading:
         return sum(sum(map(str.isalnum, word.text)) * (word.score or 0) for word in self.words)
 
     def placed(self, place: Callable[[Box], Box]) -> Reading:
-        return Reading(
-            [placed(span, place) for span in self.spans], [placed(word, place) for word in self.words]
-        )
+        parts = self.spans, self.words, self.as_latin
+        return Reading(*([placed(span, place) for span in spans] for spans in parts))
 
 
 def placed(span: Span, place: Callable[[Box], Box]) -> Span:
@@ -120,7 +123,7 @@ def _read(coverages: list[Pixels]) -> list[Reading]:
                 # The less the line looks like that script, the surer its recogniser must be.
                 least = max(_mean_score(read[region].words), 1.3 - unsure[region][script], _LIKELY)
                 if is_in_script and _mean_score(words) > least:
-                    read[region] = Reading(spans_of_other_script(words, region), words)
+                    read[region] = Reading(spans_of_other_script(words, region), words, read[region].words)
     return [read.get(region, Reading()) for region in regions]
 
 

@@ -48,6 +48,7 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
     for line in awkward_lines(picture):
         yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
     for region, reading in read.items():
+        yield from near_misses(reading.as_latin, wanted)
         near = near_misses(reading.words, wanted)
         if near and (_is_turned(region) or touches_border(picture, region)):
             yield from near
@@ -69,7 +70,7 @@ def _in_pieces(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -
 
 
 def _chains(regions: list[TextRegion]) -> list[list[TextRegion]]:
-    """Each region with the two that may follow it, each no more than a space from the one before."""
+    """Each region with the two that may follow it, each no more than a letter from the one before."""
     index = HeightIndex(regions, lambda region: region.box)
 
     def after(region: TextRegion) -> list[TextRegion]:
@@ -77,7 +78,7 @@ def _chains(regions: list[TextRegion]) -> list[list[TextRegion]]:
         return [
             other
             for other in index.beside(box)
-            if other.box.x1 > box.x1 and abs(other.box.x1 - box.x2) <= 0.8 * min(box.height, other.box.height)
+            if other.box.x1 > box.x1 and abs(other.box.x1 - box.x2) <= 1.3 * min(box.height, other.box.height)
         ]
 
     following = {region: after(region) for region in regions}
