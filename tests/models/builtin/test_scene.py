@@ -147,6 +147,18 @@ def test_a_field_says_what_it_holds(themed):
     assert fields["phone"].text == "Mobile number"
 
 
+def test_long_underlined_fields_with_labels_above_are_fields(render):
+    names = {"City": "12 Long Lane", "Street": "", "Note": "Ring twice", "Postcode": ""}
+    style = "font:inherit;color:inherit;background:none;border:0;border-bottom:1px solid #666;padding:6px 0"
+    lines = "".join(
+        f"<p style='margin:10px 0'>{name}<br><input id={name} style='{style};width:410px' value='{value}'>"
+        for name, value in names.items()
+    )
+    page = render(f"<body style=\"font:16px/1.4 'Liberation Sans';background:#303134;color:#ccc\">{lines}")
+    fields = [element.box for element in full_scene(page.picture).elements if element.kind == "field"]
+    assert [sum(box.contains(each.center) for each in fields) for box in page.boxes.values()] == [1] * 4
+
+
 def test_each_box_of_a_code_is_a_field(themed):
     style = "width:34px;height:38px;padding:0;margin-right:8px;text-align:center"
     codes = [["", "", "", ""], ["7", "3", "", "", ""], ["9", "2", "5", "8"]]

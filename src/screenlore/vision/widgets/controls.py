@@ -81,23 +81,30 @@ def _has_top_edge(picture: Picture, box: Box) -> bool:
 
 
 def _over_line(box: Box, regions: HeightIndex[TextRegion]) -> Box | None:
-    """A field that is only a line has no top to see, so its box may take in its label.
-
-    It is no field if it is a menu's separator, which is as near to the next item as to its own.
-    """
+    """A field that is only a line has no top to see, so its box may take in its label."""
     texts = [region for region in _contents(box, regions) if region.is_line]
     if len(texts) != 1:
         return box
     [text], room = texts, box.y2 - texts[0].baseline
     if room > 2.2 * text.capital_height:
         return box._replace(y1=text.box.y2 + 2)
-    is_separator = any(
-        abs(other.box.x1 - text.box.x1) <= 2
-        and abs(other.capital_height - text.capital_height) <= 1
-        and box.y2 < other.box.y1 <= box.y2 + room + 2
-        for other in regions.beside(text.box, 2 * room + 2)
-    )
-    return None if is_separator else box
+    return None if _is_separator(box, text, regions) else box
+
+
+def _is_separator(line: Box, text: TextRegion, regions: HeightIndex[TextRegion]) -> bool:
+    """A menu's is as near to the next item as to its own. So may a field's be to the next label.
+
+    But a separator juts out before the text, or ends a run of evenly spaced items.
+    """
+    column = [
+        other
+        for other in regions.beside(text.box, 8 * text.capital_height)
+        if abs(other.box.x1 - text.box.x1) <= 2 and abs(other.capital_height - text.capital_height) <= 1
+    ]
+    if not any(0 < other.box.y1 - line.y2 <= line.y2 - text.baseline + 2 for other in column):
+        return False
+    rises = sorted(text.baseline - other.baseline for other in column if other.box.y2 <= text.box.y1)
+    return text.box.x1 - line.x1 > 4 or (len(rises) > 1 and abs(rises[1] - 2 * rises[0]) <= 2)
 
 
 def _contents(box: Box, regions: HeightIndex[TextRegion]) -> tuple[TextRegion, ...]:
