@@ -183,13 +183,13 @@ def test_an_underlined_link_is_no_doubtful_twin_of_the_next_one(draw):
 
 
 @pytest.mark.parametrize(
-    "price", ["$1,234.50", "€1.234,50", "$12,34,567.00", "-£.5", "$1,234,567", "$5", "$5M"]
+    "price", ["$1,234.50", "€1.234,50", "$12,34,567.00", "-£.5", "$1,234,567", "$5", "$5M", "-.5", "-O"]
 )
 def test_a_price_in_any_notation_is_not_garbled(price):
     assert not is_garbled_price(price)
 
 
-@pytest.mark.parametrize("price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50"])
+@pytest.mark.parametrize("price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50", "-8.582.13"])
 def test_a_price_in_no_notation_is_garbled(price):
     assert is_garbled_price(price)
 

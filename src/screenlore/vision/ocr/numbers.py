@@ -19,7 +19,7 @@ from screenlore.vision.ocr.words import SURE
 _CURRENCIES = "$€£¥"
 _CENTS = re.compile(rf"[0-9](?P<point>[.,])?(?P<digits>[{RAISED}]{{2}})(?![{RAISED}])")
 _WHOLE_PRICE = re.compile(rf"-?[{_CURRENCIES}](?:[0-9]{{1,3}}(?:,[0-9]{{3}})*|[0-9]+)[0-9]{{2}}")
-_NEARLY_A_PRICE = re.compile(rf"-?[{_CURRENCIES}]([0-9O.,]*[0-9O])")
+_NEARLY_A_PRICE = re.compile(rf"(?:-?[{_CURRENCIES}]|-(?=.*[0-9]))([0-9O.,]*[0-9O])")
 _NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+")
 _MINUS = str.maketrans("−–—", "---")
 _NUMBER = re.compile(rf"(?=.*[0-9])[-+0-9.,%()/:{_CURRENCIES}{RAISED}]+")
@@ -81,7 +81,7 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
 
 
 def is_garbled_price(text: str) -> bool:
-    """Whether it is a price in no notation, as when a comma is read as a point, or a 0 as an O."""
+    """Whether it is a price or a debit in no notation, as when a comma is read as a point, or a 0 as an O."""
     price = _NEARLY_A_PRICE.fullmatch(text)
     return price is not None and not values_of(price[1])
 
