@@ -11,7 +11,7 @@ from screenlore.query.text import find_text
 from screenlore.vision.memo import forget_all
 from screenlore.vision.ocr import recogniser, tesseract
 from screenlore.vision.ocr.numbers import is_garbled_price
-from screenlore.vision.ocr.reader import read_spans
+from screenlore.vision.ocr.reader import read_spans, regions_of
 from screenlore.vision.ocr.tesseract import require_recogniser
 from screenlore.vision.ocr.unread import unread_text
 from screenlore.vision.ocr.words import SURE
@@ -27,16 +27,20 @@ WRITTEN = {
 
 
 @pytest.fixture(scope="module")
-def draw():
+def render():
     with renderer() as render:
+        yield render
 
-        def cells(*contents):
-            style = "margin:0;font:16px 'Liberation Sans';display:grid;grid:auto-flow 150px/repeat(4,220px)"
-            cell = "display:grid;place-items:center;white-space:nowrap"
-            html = "".join(f"<div id=c{i} style='{cell}'>{each}</div>" for i, each in enumerate(contents))
-            return render(f'<body style="{style}">{html}', size=(880, 150))
 
-        yield cells
+@pytest.fixture(scope="module")
+def draw(render):
+    def cells(*contents):
+        style = "margin:0;font:16px 'Liberation Sans';display:grid;grid:auto-flow 150px/repeat(4,220px)"
+        cell = "display:grid;place-items:center;white-space:nowrap"
+        html = "".join(f"<div id=c{i} style='{cell}'>{each}</div>" for i, each in enumerate(contents))
+        return render(f'<body style="{style}">{html}', size=(880, 150))
+
+    return cells
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +112,24 @@ def test_plain_latin_needs_no_general_recogniser_and_an_accent_does(draw, monkey
     forget_all()
     assert ([span.text for span in read_spans(plain)], asked) == (["Payment", "-264.27"], [])
     assert [span.text for span in read_spans(accented)] == ["Paiement reçu"]
+
+
+def test_an_access_keys_line_is_erased_and_the_tail_of_a_q_is_not(draw):
+    page = draw("<span><u>S</u>ave as</span>", "<span style=\"font:13px 'DejaVu Sans'\">Quit</span>")
+    underlined, tailed = (
+        region.coverage for region in sorted(regions_of(page.picture), key=lambda one: one.box)
+    )
+    assert recogniser.without_underlines(underlined).sum() < underlined.sum()
+    assert recogniser.without_underlines(tailed).sum() == tailed.sum()
+
+
+def test_a_phrase_that_is_read_in_pieces_is_told_as_unread(draw):
+    page = draw(
+        "<span>Payment<span style='border-left:1px solid;padding:40px 0;margin:0 4px'></span>failed</span>"
+    )
+    assert texts_by_cell(page) == [["Payment", "failed"]]
+    assert unread_text(page.picture, "Payment failed") != []
+    assert unread_text(page.picture, "Payment received") == []
 
 
 def test_a_sloping_line_is_read_though_its_frame_crosses_its_box(draw):
@@ -225,6 +247,25 @@ def test_points_commas_and_signs_survive_in_large_type(draw, font):
     page = draw(*(f'<div style="font:{font}">{value}</div>' for value in values))
     read = [[text.replace(" ", "") for text in texts] for texts in texts_by_cell(page)]
     assert read == [[value] for value in values]
+
+
+@pytest.mark.parametrize(
+    "font", ["64px 'DejaVu Sans Mono'", "bold 90px 'DejaVu Sans'", "bold 32px 'DejaVu Sans'"]
+)
+def test_a_sign_that_falls_apart_in_large_type_stays_with_its_number(render, font):
+    values = ["5%", "-5%", "12:30", "3-4"]
+    page = render("".join(f"""<p style="font:{font};margin:40px">{value}""" for value in values))
+    assert [span.text for span in read_spans(page.picture)] == values
+
+
+def test_a_large_number_does_not_take_in_the_icon_or_the_number_beside_it(render):
+    ring = (
+        "<span style='display:inline-block;width:22px;height:22px;border:4px solid;border-radius:50%'></span>"
+    )
+    page = render(
+        f"""<p style="font:64px 'DejaVu Sans';margin:40px">{ring} 75<span style="margin:0 .9em">20%</span>"""
+    )
+    assert [span.text for span in read_spans(page.picture)] == ["75", "20%"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -71,13 +71,15 @@ def touches_border(picture: Picture, line: TextRegion) -> bool:
     )
 
 
-def is_cut_off(picture: Picture, line: TextRegion, letters: int, regions: Iterable[TextRegion]) -> bool:
+def is_cut_off(picture: Picture, line: TextRegion, letters: int, regions: HeightIndex[TextRegion]) -> bool:
     """Whether that many letters may lie past an end of the line, in no region of its size."""
     height = line.box.height
     x1, y1, x2, y2 = line.box.grown(2 * height).on_grid(picture.size)
     stems = above(edges_of(picture).across[y1:y2, x1:x2], line.contrast // 3)
     stems -= runs(stems, 1, round(1.6 * height) | 1)
-    for box in (one.box for one in regions if one is not line and one.box.height <= 2.5 * height):
+    for box in (
+        one.box for one in regions.beside(line.box, 1) if one is not line and one.box.height <= 2.5 * height
+    ):
         left, top, right, bottom = (max(int(side), 0) for side in box.grown(1).shifted(-x1, -y1))
         stems[top:bottom, left:right] *= box.overlaps(line.box.grown(-2))
     left, top, right, bottom = map(int, line.box.shifted(-x1, -y1))

@@ -47,6 +47,10 @@ class Word(NamedTuple):
     score: float
     missed_point: float
 
+    @property
+    def text(self) -> str:
+        return "".join(one.text for one in self.characters)
+
 
 def scaled(coverage: Pixels) -> Pixels:
     """The line as the network sees it."""

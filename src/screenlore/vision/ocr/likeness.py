@@ -58,8 +58,8 @@ def is_drawn_alike(span: Span, wanted: str) -> bool:
 
 def is_part_of(words: Sequence[Span], wanted: str) -> bool:
     """Whether a line could be `wanted` with up to two thirds of its letters lost."""
-    seen, sought = _skeleton_of(words), _skeleton(wanted)
-    return LCSseq.similarity(seen, sought) >= max(4, 0.8 * len(seen), len(sought) / 3)
+    sought = len(_skeleton(wanted))
+    return sought - lacking(words, wanted) >= max(4, 0.8 * len(_skeleton_of(words)), sought / 3)
 
 
 def lacking(words: Sequence[Span], wanted: str) -> int:

@@ -69,6 +69,12 @@ def _measure(a: Rects, b: Rects) -> tuple[Rects, Rects, Rects, Rects]:
     return gap, shared, np.minimum(*heights), np.maximum(*heights)
 
 
+def _by_height(a: Rects, b: Rects) -> tuple[Rects, Rects]:
+    """The shorter of each pair, and the taller."""
+    a_is_short = (a[:, 3] - a[:, 1] < b[:, 3] - b[:, 1])[:, None]
+    return np.where(a_is_short, a, b), np.where(a_is_short, b, a)
+
+
 def _same_place(a: Rects, b: Rects) -> NDArray[np.bool_]:
     gap, shared, short, tall = _measure(a, b)
     return (gap < -0.5 * short) & (shared >= 0.8 * short) & (tall <= 1.4 * short)
@@ -109,9 +115,8 @@ def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:
 
 def _same_number(a: Rects, b: Rects, mask: Pixels) -> NDArray[np.bool_]:
     """Points and signs. A large minus has the shape of a small word, but no edges inside."""
-    a_is_short = (a[:, 3] - a[:, 1] < b[:, 3] - b[:, 1])[:, None]
-    small = np.where(a_is_short, a, b)
-    linked = stands_as_sign(small, np.where(a_is_short, b, a))
+    small, large = _by_height(a, b)
+    linked = stands_as_sign(small, large)
     is_wide = small[:, 2] - small[:, 0] > 1.4 * (small[:, 3] - small[:, 1])
     for index in np.flatnonzero(linked & is_wide).tolist():
         x1, y1, x2, y2 = small[index].tolist()
@@ -123,12 +128,10 @@ def _same_number(a: Rects, b: Rects, mask: Pixels) -> NDArray[np.bool_]:
 def _raised_after(a: Rects, b: Rects) -> NDArray[np.bool_]:
     """Raised cents or a power, which start level with the top of their figure."""
     gap, _, short, tall = _measure(a, b)
-    is_after = (a[:, 0] > b[:, 0]) == (a[:, 3] - a[:, 1] == short)
-    small_width = np.where(a[:, 3] - a[:, 1] == short, a[:, 2] - a[:, 0], b[:, 2] - b[:, 0])
-    large_width = (a[:, 2] - a[:, 0]) + (b[:, 2] - b[:, 0]) - small_width
+    small, large = _by_height(a, b)
     is_raised = (np.abs(a[:, 1] - b[:, 1]) <= 0.2 * tall) & (0.35 * tall <= short) & (short <= 0.7 * tall)
-    is_figure = (small_width <= 2 * short) & (large_width >= 1.2 * tall)
-    return np.asarray(is_after & is_raised & is_figure & (gap >= 0) & (gap <= 0.4 * tall))
+    is_figure = (small[:, 2] - small[:, 0] <= 2 * short) & (large[:, 2] - large[:, 0] >= 1.2 * tall)
+    return np.asarray((small[:, 0] > large[:, 0]) & is_raised & is_figure & (gap >= 0) & (gap <= 0.4 * tall))
 
 
 def _same_line(a: Rects, b: Rects) -> NDArray[np.bool_]:

@@ -35,17 +35,8 @@ def find_marks(picture: Picture) -> Marks:
     Text that touches one of those is cut free of it.
     """
     across, down = edges_of(picture)
-    strength = edges_of(picture).strength()
-    # Compression rings around strong edges, so an edge must stand out among its neighbours too.
-    near = cv2.dilate(strength, np.ones((7, 7), np.uint8))
-    far = cv2.dilate(near, np.ones((9, 9), np.uint8))
-    floor = cv2.max(cv2.addWeighted(near, 0.07, far, 0.13, 0), _FAINTEST_INK)
-    mask = as_pixels(np.greater(strength, floor).view(np.uint8))
-    # A pale border that faded out here and there would leave pieces that pass for letters.
     upright, level = above(across, _FAINTEST_BORDER), above(down, _FAINTEST_BORDER)
-    pale = runs(level, 41, 1) | runs(upright, 1, 25)
-    # That does not hold where it runs into text, which shows through a translucent toast.
-    mask |= pale & (1 - as_pixels(cv2.dilate(above(strength, 70) & (1 - pale), np.ones((3, 3), np.uint8))))
+    mask = _clear_edges(edges_of(picture).strength(), runs(level, 41, 1) | runs(upright, 1, 25))
     for edges in (mask, upright, level):
         erase_photos(edges, picture)
     walls = erase_grids(mask, upright, level)
@@ -67,8 +58,8 @@ def find_marks(picture: Picture) -> Marks:
         cv2.floodFill(unclaimed[window], None, (seeds[index][0] - x1, seeds[index][1] - y1), 2, flags=8)
         own = as_pixels(unclaimed[window] >> 1)
         unclaimed[window] &= 1
-        is_line = is_rule[index] or is_striped
-        if is_line or (_is_structure(own, everything[window]) and not _is_in_word(rects[index], rects)):
+        is_straight = is_rule[index] or is_striped
+        if is_straight or (_is_structure(own, everything[window]) and not _is_in_word(rects[index], rects)):
             is_mark[index] = _is_minus(rects[index], rects)
         if is_mark[index]:
             continue
@@ -84,6 +75,17 @@ def find_marks(picture: Picture) -> Marks:
                 mask[window][top:bottom, left:right] |= rest[top:bottom, left:right]
             freed.append(glyphs + np.array([x1, y1, x1, y1], np.int32))
     return Marks(np.concatenate([rects[is_mark], *freed]), mask, walls)
+
+
+def _clear_edges(strength: Pixels, borders: Pixels) -> Pixels:
+    # Compression rings around strong edges, so an edge must stand out among its neighbours too.
+    near = cv2.dilate(strength, np.ones((7, 7), np.uint8))
+    far = cv2.dilate(near, np.ones((9, 9), np.uint8))
+    floor = cv2.max(cv2.addWeighted(near, 0.07, far, 0.13, 0), _FAINTEST_INK)
+    # A pale border that faded out here and there would leave pieces that pass for letters, so all of it
+    # counts. That does not hold where it runs into text, which shows through a translucent toast.
+    near_text = as_pixels(cv2.dilate(above(strength, 70) & (1 - borders), np.ones((3, 3), np.uint8)))
+    return as_pixels(np.greater(strength, floor).view(np.uint8) | (borders & (1 - near_text)))
 
 
 def stands_as_sign(small: Rects, large: Rects, reach: float = 0.65) -> NDArray[np.bool_]:

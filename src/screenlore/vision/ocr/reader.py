@@ -12,12 +12,14 @@ from screenlore.core.layout import HeightIndex, in_reading_order, level, shared_
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines
+from screenlore.vision.ocr.large_figures import with_figures_whole
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import detect_lines
 from screenlore.vision.ocr.readings import Reading, placed, read_lines
 from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
 from screenlore.vision.ocr.rotated import rotated_lines
+from screenlore.vision.ocr.words import SURE
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
 _FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
@@ -47,7 +49,8 @@ def _marks_and_regions(picture: Picture) -> tuple[Rects, list[TextRegion]]:
         lifted = {each.box: each for each in lift(picture, propose_lines(marks))}
         twins = {box for box, other in pairwise(sorted(lifted)) if box.iou(other) > 0.85}
         kept = [each for box, each in lifted.items() if box not in twins]
-        return marks.rects, [each for each in kept if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
+        clear = [each for each in kept if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
+        return marks.rects, with_figures_whole(picture, clear)
 
     return picture.derived("text regions", compute)
 
@@ -119,7 +122,7 @@ def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
     return [
         text
         for text in texts
-        if len(text.span.text) > 1
+        if (len(text.span.text) > 1 and (text.span.score or 0) >= SURE)
         or not any(_is_echo(text, other) for other in index.beside(text.span.box, _BLOCK))
     ]
 
@@ -127,7 +130,7 @@ def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
 def _is_echo(mark: Text, line: Text) -> bool:
     """A piece of a line may be proposed a second time, and the ringing round it can pass for a dash."""
     is_ringing = mark.span.text == "-" and 3 * mark.region.contrast < line.region.contrast
-    is_level_line = len(line.span.text) > 1 and not line.region.rotation
+    is_level_line = len(line.span.text) > len(mark.span.text) and not line.region.rotation
     return is_level_line and line.span.box.grown(_BLOCK * is_ringing).contains(mark.span.box.center)
 
 

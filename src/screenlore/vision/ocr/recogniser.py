@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import pairwise
@@ -25,6 +26,7 @@ _MARGIN = 5
 _SQUEEZE = 0.72
 _SURE = 0.8
 _SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
+_ENOUGH = re.compile(r"[A-Za-z].*[A-Za-z]|\d.|.\d")  # two letters, or a digit and anything
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
 
@@ -76,11 +78,10 @@ def _recognise(crop: Pixels) -> tuple[Character, ...]:
 
 
 def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
-    """Nothing unless every word is sure. One character is too little to tell from an icon."""
+    """Nothing unless every word is sure, and there is enough of it to tell from icons."""
     words = latin_words.map([coverage])[0] if coverage.shape[1] >= 0.8 * len(coverage) else []
-    marks = [one.text for word in words for one in word.characters]
-    is_enough = len(marks) > 1 and (marks[-1].isdecimal() or sum(map(str.isalnum, marks)) + len(marks) > 3)
-    if not is_enough or any(word.score < _SURE_OF_LATIN for word in words):
+    text = "".join(word.text for word in words)
+    if not _ENOUGH.search(text) or any(word.score < _SURE_OF_LATIN for word in words):
         return ()
     characters = []
     for word in words:

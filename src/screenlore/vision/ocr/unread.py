@@ -47,6 +47,7 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
     """A border or a turn takes strokes and words from a line, and the recogniser is sure of what is left."""
     for line in awkward_lines(picture):
         yield from (span.box for span in read[line].spans if is_drawn_alike(span, wanted))
+    index = picture.derived("regions by height", lambda: HeightIndex(list(read), lambda one: one.box))
     for region, reading in read.items():
         yield from near_misses(reading.as_latin, wanted)
         near = near_misses(reading.words, wanted)
@@ -55,7 +56,7 @@ def _spoilt(picture: Picture, read: dict[TextRegion, Reading], wanted: str) -> I
         elif is_part_of(reading.words, wanted) and (
             reading.score < 0.5
             or _is_turned(region)
-            or is_cut_off(picture, region, max(lacking(reading.words, wanted), 1), read)
+            or is_cut_off(picture, region, max(lacking(reading.words, wanted), 1), index)
         ):
             yield region.box
 

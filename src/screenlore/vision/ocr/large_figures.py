@@ -1,0 +1,91 @@
+"""Numbers in large type, whose signs fall apart or are taken for frames.
+
+By its shape, a ring of a % could as well be a button beside a label. So the recogniser decides.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
+from screenlore.vision.arrays import above, components
+from screenlore.vision.ocr.latin import Word, latin_words
+from screenlore.vision.ocr.readings import Reading, read_lines
+from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
+
+_LARGE = 18  # below this height, the edges of a sign run together
+_WIDEST_GAP, _FURTHEST = 0.65, 6  # in heights
+_FIGURE = re.compile(r"(?=.*\d)(?=.*\W)[\d\W]+")
+
+
+def with_figures_whole(picture: Picture, regions: list[TextRegion]) -> list[TextRegion]:
+    """One region takes the place of those in ink that is surely read as one number."""
+    for large in [region for region in regions if region.box.height >= _LARGE]:
+        for figure in _figures_by(picture, large) if large in regions else ():
+            parts = [region for region in regions if figure.contains(region.box.center)]
+            whole = _lifted(picture, [figure, *(part.box for part in parts)])
+            if any(map(_has_sure_figure, read_lines(whole))):
+                regions = [*(region for region in regions if region not in parts), *whole]
+    return regions
+
+
+def _has_sure_figure(reading: Reading) -> bool:
+    return reading.is_sure and any(_FIGURE.fullmatch(word.text) for word in reading.words)
+
+
+def _figures_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
+    """What may be numbers that start or end in the region, and go on outside it."""
+    strays = _ink_beside(picture, region)
+    if not strays or not any(map(str.isdecimal, "".join(word.text for word in _words(region)))):
+        return
+    for line in _lifted(picture, [region.box, *strays]):
+        words = _words(line)
+        for word in words:
+            own = [box for box in strays if _is_in(box.shifted(-line.box.x1, 0), word, words)]
+            goes_on = own and _is_in(region.box.shifted(-line.box.x1, 0), word, words)
+            if goes_on and _FIGURE.fullmatch(word.text):
+                yield Box.around([region.box, *own])
+
+
+def _ink_beside(picture: Picture, region: TextRegion) -> list[Box]:
+    """The marks that lead up to either end of it. One that is much taller is a border, and ends them."""
+    box, height = region.box, region.box.height
+    around = Box(
+        box.x1 - _FURTHEST * height, box.y1 - height / 3, box.x2 + _FURTHEST * height, box.y2 + height / 3
+    )
+    x1, y1, x2, y2 = around.on_grid(picture.size)
+    ink = above(distance_from(region.paper, picture.pixels[y1:y2, x1:x2]), region.contrast // 2)
+    marks = [Box(*rect).shifted(x1, y1) for rect in components(ink)[1].tolist()]
+    level = [mark for mark in marks if mark.y1 < box.y2 and box.y1 < mark.y2]
+    strays = []
+    for side in (
+        sorted((mark for mark in level if mark.x2 > box.x2 + 1), key=lambda mark: mark.x1),
+        sorted((mark for mark in level if mark.x1 < box.x1 - 1), key=lambda mark: -mark.x2),
+    ):
+        reached = box
+        for mark in side:
+            is_near = max(mark.x1 - reached.x2, reached.x1 - mark.x2) <= _WIDEST_GAP * height
+            if not is_near or mark.y1 == y1 or mark.y2 == y2:
+                break
+            strays.append(mark)
+            reached = Box.around([reached, mark])
+    return strays
+
+
+def _words(region: TextRegion) -> list[Word]:
+    return latin_words.map([region.coverage])[0]
+
+
+def _lifted(picture: Picture, boxes: Sequence[Box]) -> list[TextRegion]:
+    return lift(picture, [Box.around(boxes).grown(1).on_grid(picture.size)])
+
+
+def _is_in(box: Box, word: Word, words: Sequence[Word]) -> bool:
+    """Whether it holds a character of `word`, or no other word has one that is nearer."""
+
+    def distance(word: Word) -> float:
+        return min(max(box.x1 - one.x, one.x - box.x2, 0) for one in word.characters)
+
+    return distance(word) == min(map(distance, words))
