@@ -40,7 +40,8 @@ class Word(NamedTuple):
     """`score` is the chance that the ink says just this, and 0 if it holds any OTHER.
 
     A character's own score weighs it only against the other characters that it could be. `missed_point`
-    is the chance of a point or comma where none was read.
+    is the chance of a point or comma where none was read, or of the gap that one leaves when a codec
+    wipes it out.
     """
 
     characters: tuple[Character, ...]
@@ -78,13 +79,17 @@ def _read(coverage: Pixels) -> list[Word]:
     cuts = [0, *(round((one[-1][1] + other[0][1]) / 2) for one, other in pairwise(groups)), len(steps)]
     is_near_point = np.convolve(np.isin(best, _POINTS), np.ones(3), "same") > 0
     missed = np.where(is_near_point, 0, steps[:, _POINTS].sum(axis=1))
+    for group in groups:
+        inside = np.s_[int(group[0][1]) : int(group[-1][1])]
+        missed[inside] += steps[inside, _SPACE] * ~is_near_point[inside]
     words = []
     for group, start, end in zip(groups, cuts, cuts[1:], strict=False):
         codes = [code for code, _ in group]
         score = 0.0 if _OTHER in codes else _chance_of(codes, steps[start:end])
         spaced = steps[max(start - 2, 0) : start + 2, _SPACE].sum() if start else 1
         characters = tuple(starmap(character, group))
-        words.append(Word(characters, score * min(float(spaced), 1), float(missed[start:end].max(initial=0))))
+        missed_point = 1 - float(np.prod(1 - missed[start:end]))
+        words.append(Word(characters, score * min(float(spaced), 1), missed_point))
     return words
 
 
