@@ -12,7 +12,7 @@ from screenlore.core.layout import HeightIndex, in_reading_order, level, shared_
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines
-from screenlore.vision.ocr.large_figures import with_figures_whole
+from screenlore.vision.ocr.split_numbers import with_numbers_whole
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import detect_lines
@@ -50,7 +50,7 @@ def _marks_and_regions(picture: Picture) -> tuple[Rects, list[TextRegion]]:
         twins = {box for box, other in pairwise(sorted(lifted)) if box.iou(other) > 0.85}
         kept = [each for box, each in lifted.items() if box not in twins]
         clear = [each for each in kept if each.is_line or each.contrast >= _FAINTEST_LONE_MARK]
-        return marks.rects, with_figures_whole(picture, clear)
+        return marks.rects, with_numbers_whole(picture, clear)
 
     return picture.derived("text regions", compute)
 

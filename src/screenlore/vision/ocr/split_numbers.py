@@ -1,4 +1,4 @@
-"""Numbers in large type, whose signs fall apart or are taken for frames.
+"""Numbers that were parted from their signs. In large type, a sign falls apart or is taken for a frame.
 
 By its shape, a ring of a % could as well be a button beside a label. So the recogniser decides.
 """
@@ -11,31 +11,32 @@ from collections.abc import Iterator, Sequence
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.arrays import above, components
+from screenlore.vision.edges import edges_of
 from screenlore.vision.ocr.latin import Word, latin_words
 from screenlore.vision.ocr.readings import Reading, read_lines
 from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
 
-_LARGE = 18  # below this height, the edges of a sign run together
 _WIDEST_GAP, _FURTHEST = 0.65, 6  # in heights
-_FIGURE = re.compile(r"(?=.*\d)(?=.*\W)[\d\W]+")
+_LOWEST = 7  # pixels, of a digit
+_NUMBER = re.compile(r"(?=.*\d)(?=.*\W)[\d\W]+")
 
 
-def with_figures_whole(picture: Picture, regions: list[TextRegion]) -> list[TextRegion]:
+def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[TextRegion]:
     """One region takes the place of those in ink that is surely read as one number."""
-    for large in [region for region in regions if region.box.height >= _LARGE]:
-        for figure in _figures_by(picture, large) if large in regions else ():
-            parts = [region for region in regions if figure.contains(region.box.center)]
-            whole = _lifted(picture, [figure, *(part.box for part in parts)])
-            if any(map(_has_sure_figure, read_lines(whole))):
+    for piece in [region for region in regions if _has_ink_beside(picture, region)]:
+        for number in _numbers_by(picture, piece) if piece in regions else ():
+            parts = [region for region in regions if number.contains(region.box.center)]
+            whole = _lifted(picture, [number, *(part.box for part in parts)])
+            if any(map(_has_sure_number, read_lines(whole))):
                 regions = [*(region for region in regions if region not in parts), *whole]
     return regions
 
 
-def _has_sure_figure(reading: Reading) -> bool:
-    return reading.is_sure and any(_FIGURE.fullmatch(word.text) for word in reading.words)
+def _has_sure_number(reading: Reading) -> bool:
+    return reading.is_sure and any(_NUMBER.fullmatch(word.text) for word in reading.words)
 
 
-def _figures_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
+def _numbers_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
     """What may be numbers that start or end in the region, and go on outside it."""
     strays = _ink_beside(picture, region)
     if not strays or not any(map(str.isdecimal, "".join(word.text for word in _words(region)))):
@@ -45,8 +46,16 @@ def _figures_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
         for word in words:
             own = [box for box in strays if _is_in(box.shifted(-line.box.x1, 0), word, words)]
             goes_on = own and _is_in(region.box.shifted(-line.box.x1, 0), word, words)
-            if goes_on and _FIGURE.fullmatch(word.text):
+            if goes_on and _NUMBER.fullmatch(word.text):
                 yield Box.around([region.box, *own])
+
+
+def _has_ink_beside(picture: Picture, region: TextRegion) -> bool:
+    """A quick look, which spares most regions the rest."""
+    x1, y1, x2, y2 = map(int, region.box)
+    rows, gap = edges_of(picture).across[y1:y2], round(_WIDEST_GAP * (y2 - y1))
+    sides = rows[:, max(x1 - gap, 0) : max(x1 - 1, 0)], rows[:, x2 + 2 : x2 + gap + 1]
+    return y2 - y1 >= _LOWEST and any(side.max(initial=0) > region.contrast // 3 for side in sides)
 
 
 def _ink_beside(picture: Picture, region: TextRegion) -> list[Box]:
