@@ -132,6 +132,12 @@ def test_a_phrase_that_is_read_in_pieces_is_told_as_unread(draw):
     assert unread_text(page.picture, "Payment received") == []
 
 
+def test_what_has_a_line_through_it_is_read_with_doubt(draw):
+    page = draw("<s>-12.5%</s>", "-12.5%")
+    struck, plain = screenlore.read(page.picture, model="builtin").spans
+    assert struck.score < SURE <= plain.score
+
+
 def test_a_sloping_line_is_read_though_its_frame_crosses_its_box(draw):
     style = "font-size:24px;border:1px solid;padding:5px 8px;rotate:{}deg"
     page = draw(*(f"<div style='{style.format(angle)}'>Project files</div>" for angle in (12, 15, -15)))

@@ -10,10 +10,17 @@ from screenlore.core.images import Picture
 from screenlore.vision.ocr.strikes import is_struck
 
 _SEPARATE_LETTERS = re.compile(r"[0-9A-Za-z].*[0-9A-Za-z]")  # other scripts join theirs, as dashes do
+_DOUBTFUL = 0.7
 
 
 def with_strikes(picture: Picture, span: Span) -> Span:
+    """The line hides a minus and makes a 5 of a $, so it casts doubt on what the recogniser read."""
     if span.words:
-        return replace(span, words=tuple(with_strikes(picture, word) for word in span.words))
+        words = tuple(with_strikes(picture, word) for word in span.words)
+        return replace(_doubted(span) if any(word.void for word in words) else span, words=words)
     is_void = _SEPARATE_LETTERS.search(span.text) and is_struck(picture, span.box)
-    return replace(span, void="struck out") if is_void else span
+    return replace(_doubted(span), void="struck out") if is_void else span
+
+
+def _doubted(span: Span) -> Span:
+    return replace(span, score=span.score and min(span.score, _DOUBTFUL))
