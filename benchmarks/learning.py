@@ -19,6 +19,7 @@ from pathlib import Path
 import screenlore
 from benchmarks.real_apps.apps import calc, keepassxc
 from benchmarks.real_apps.hosting import wait_until_idle, window
+from screenlore.core.geometry import Point
 from screenlore.core.images import load_image
 from screenlore.core.tree import Tree
 from tests.support.browser import eventually
@@ -37,18 +38,22 @@ _DESCRIPTIONS = """
 import json, gi
 gi.require_version("Atspi", "2.0")
 from gi.repository import Atspi
-def walk(node):
-    if node.get_description() and node.get_role_name() in ("push button", "toggle button", "radio button"):
-        yield node.get_name(), node.get_description()
+def walk(node, inherited=""):
+    tooltip = node.get_description() or inherited
+    if tooltip and node.get_role_name() in ("push button", "toggle button", "radio button"):
+        box = node.get_extents(Atspi.CoordType.SCREEN)
+        yield box.x + box.width / 2, box.y + box.height / 2, tooltip
     if node.get_role_name() not in ("menu bar", "menu", "table"):
         for index in range(min(node.get_child_count(), 200)):
-            yield from walk(node.get_child_at_index(index))
-print(json.dumps(dict(walk(Atspi.get_desktop(0)))))
+            yield from walk(node.get_child_at_index(index), tooltip)
+print(json.dumps(list(walk(Atspi.get_desktop(0)))))
 """
 
 
-def tooltips_by_name():
-    return json.loads(subprocess.check_output(["/usr/bin/python3", "-I", "-c", _DESCRIPTIONS]))
+def tooltips_by_place():
+    """A button with a menu beside it has its parent's tooltip, and all such menus have one name."""
+    listed = json.loads(subprocess.check_output(["/usr/bin/python3", "-I", "-c", _DESCRIPTIONS]))
+    return {Point(x, y): tooltip for x, y, tooltip in listed}
 
 
 def toolbar_buttons(tree, tooltips):
@@ -56,7 +61,8 @@ def toolbar_buttons(tree, tooltips):
     bars = (node for node in tree.walk() if node.role == "toolbar")
     buttons = {}
     for node in (node for bar in bars for node in Tree(bar.children).walk() if node.role in _BUTTONS):
-        tooltip = re.sub(r" \([^()]*\)$", "", tooltips.get(node.name, node.name).partition("\n")[0]).strip()
+        whole = next((text for place, text in tooltips.items() if node.box.contains(place)), node.name)
+        tooltip = re.sub(r" \([^()]*\)$", "", whole.partition("\n")[0]).strip()
         if tooltip and 12 <= node.box.width <= 2 * node.box.height:
             buttons.setdefault(tooltip, []).append(node.box)
     return buttons
@@ -87,7 +93,7 @@ def run(app, folder, show_misses):
             session.wait()
             eventually(lambda: toolbar_buttons(session.tree(), {}))
             # LibreOffice names a button by its tooltip, and describes it by a longer help text.
-            buttons = toolbar_buttons(session.tree(), {} if app == "calc" else tooltips_by_name())
+            buttons = toolbar_buttons(session.tree(), {} if app == "calc" else tooltips_by_place())
             image, counts = folder / "screen.png", Counter()
             session.screenshot().save(image)
             picture = load_image(image)
