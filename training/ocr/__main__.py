@@ -53,7 +53,7 @@ class ScriptTask:
 
 
 class LineTask:
-    samples, epochs, rate, warm_up = 448_000, 2, 3e-3, 0.02
+    samples, epochs, rate, warm_up = 768_000, 2, 3e-3, 0.02
     draw, network = staticmethod(line_samples.draw), LineReader
 
     def __init__(self, lines, widths, labels, lengths):

@@ -14,7 +14,7 @@ from training.debian import unpack
 from training.ocr import sources
 from training.ocr.script_samples import Sampler
 
-WIDEST, LONGEST = 176, 24
+WIDEST, LONGEST = 224, 30
 _USUAL = r"(DejaVu|Liberation|Roboto|Noto|Open)(Sans|Serif|Mono|SansMono)?(-Regular|-Bold)?\.ttf"
 _SLANTED = re.compile(r"Ital|Obli|_R?B?I|Z003|Pilgi", re.IGNORECASE)
 _LOWERED = str.maketrans(RAISED, string.digits)
@@ -40,6 +40,11 @@ class LineSampler(Sampler):
         upright = [[path for path in family if not _SLANTED.search(path.name)] for family in families]
         self.families["Latin"] = families + 2 * [family for family in upright if family] + 80 * [usual]
         self.english, self.translated = sources.phrases_in(folder / "words")
+        self.dictionary = (
+            (unpack(sources.DICTIONARY, folder / "dictionary") / "usr/share/dict/american-english")
+            .read_text()
+            .split()
+        )
 
     def sample(self):
         while True:
@@ -59,18 +64,38 @@ class LineSampler(Sampler):
             word = choose([str, str.capitalize, str.upper])(choose(self.words[script])[:7])
             path = choose(choose(self.families[script]))
             return self._drawn(word, path) if self.has[path].issuperset(word) else None, OTHER
-        makers = [self._phrase, self._number, self._near_miss, self._identifier, self._code, self._jumble]
-        text = " ".join(self.random.choices(makers, [46, 24, 6, 10, 7, 7])[0]().split())
+        makers = {
+            self._phrase: 46, self._number: 26, self._near_miss: 6, self._identifier: 9,
+            self._shortcut: 2, self._code: 6, self._jumble: 5,
+        }  # fmt: skip
+        text = " ".join(self.random.choices(list(makers), list(makers.values()))[0]().split())
         ink, label = self._set(text), self._label(text)
         if ink is not None and kind < 0.11:
             return ink[::-1, ::-1], OTHER if sum(map(str.islower, text)) > 3 else ""
-        if ink is not None and kind < 0.14:
+        if ink is not None and kind < 0.15:
+            return self._spoiled(ink), OTHER if sum(map(str.isalnum, text)) > 1 else ""
+        if ink is not None and kind < 0.18:
             icon = self._icons(1, len(ink) * 2 // 3)
             icon = np.pad(icon, (((len(ink) - len(icon) + 1) // 2, (len(ink) - len(icon)) // 2), (0, 0)))
             if self.random.random() < 0.6:
                 return np.hstack([icon, ink]), self._label(f"{OTHER} {text}")
             return np.hstack([ink, icon]), self._label(f"{text} {OTHER}")
         return ink, label
+
+    def _spoiled(self, ink):
+        """Cut by the edge of a pane, or with a rule through it. What is left passes for other letters."""
+        rows = np.flatnonzero((ink > 90).sum(axis=1) > 0.3 * (ink > 90).sum(axis=1).max())
+        if len(rows) < 5:
+            return None
+        spoiled, kind = ink.copy(), self.random.random()
+        depth = round(self.random.uniform(0.2, 0.65) * (rows[-1] + 1 - rows[0]))
+        if kind < 0.35:
+            spoiled[: rows[0] + depth] = 0
+        elif kind < 0.85:
+            spoiled[rows[-1] + 1 - depth :] = 0
+        else:
+            spoiled[(rows[0] + rows[-1]) // 2 + self.random.randint(-1, 1), 4:-4] = 255
+        return spoiled
 
     @staticmethod
     def _label(text):
@@ -82,12 +107,35 @@ class LineSampler(Sampler):
         """A few words of a real interface, which may start or end inside a word."""
         choose, chance = self.random.choice, self.random.random
         words = choose(self.english if chance() < 0.75 else self.translated).split()
-        text = " ".join(words[self.random.randrange(len(words)) :][: choose([1, 1, 2, 2, 3, 4])])
+        words = words[self.random.randrange(len(words)) :][: choose([1, 1, 2, 2, 3, 4, 5])]
+        text = " ".join(
+            choose(self.dictionary).removesuffix("'s") if chance() < 0.3 else word for word in words
+        )
         text = choose([str, str, str, str, str.capitalize, str.capitalize, str.title, str.upper])(text)
-        return choose([*["{}"] * 16, "{}:", "{}…", "{}...", "({})", "{} *", "{}?", "{}!"]).format(text[:18])
+        ended = [
+            "{}:",
+            "{}…",
+            "{}...",
+            "({})",
+            "{} *",
+            "{}?",
+            "{}!",
+            "{}.",
+            '"{}"',
+            "{} " + self._digits(1, 2),
+        ]
+        return choose([*["{}"] * 20, *ended]).format(text[: choose([14, 18, 24])])
+
+    def _shortcut(self):
+        choose = self.random.choice
+        held = self.random.sample(["Ctrl", "Shift", "Alt", "Meta", "Cmd"], choose([1, 1, 2]))
+        key = choose(
+            [*string.ascii_uppercase, *string.digits, *"+-,./[]", "Del", "Tab", f"F{self._digits(1, 1)}"]
+        )
+        return choose("+++-").join([*held, key])
 
     def _identifier(self):
-        """Addresses, paths, shortcuts and codes."""
+        """Addresses, paths and codes."""
         choose = self.random.choice
 
         def part():
@@ -155,6 +203,9 @@ class LineSampler(Sampler):
         over = choose([1, 1, 3])
         parts = re.findall(f"[{RAISED}]+|[$€£¥]|[^{RAISED}$€£¥]+", text)
         has_raised = any(part[0] in RAISED for part in parts)
+        tracking = between(-0.07, 0.1) if self.random.random() < 0.1 else 0
+        if tracking:
+            parts, over = list(text), 3
         size = over * choose([14, 16, 20, 28] if has_raised else [10, 11, 12, 12, 13, 13, 14, 15, 16, 20, 28])
         shrink = between(0.45, 0.85)
         lift = max(0.72 * (1 - shrink), between(0.2, 0.42)) * size
@@ -171,13 +222,13 @@ class LineSampler(Sampler):
             font = _font(path, round(size * shrink) if is_raised else size)
             place, shown = (x, y - round(lift) * is_raised), part.translate(_LOWERED)
             pen.text(place, shown, 255, font, "ls", features=features)
-            x += round(font.getlength(shown, features=features))
-        if not has_raised and "_" not in text and self.random.random() < 0.1:
+            x += round(font.getlength(shown, features=features) + tracking * size)
+        if not has_raised and not tracking and "_" not in text and self.random.random() < 0.18:
             # A link is underlined whole, and a menu's access key alone.
             start = self.random.choice([0, 0, self.random.randrange(len(text))])
             end = self.random.choice([start + 1, start + 1, len(text) if not start else start + 1])
             left, right = (6 * over + font.getlength(text[:stop], features=features) for stop in (start, end))
-            top = y + self.random.choice([1, 1, 2]) * over
+            top = y + self.random.choice([0, 1, 1, 1, 2]) * over
             if text[start].isalnum():
                 pen.rectangle((left, top, max(right - 1, left), top + over - 1), 255)
         ink = np.array(image)[:, : x + 6 * over]

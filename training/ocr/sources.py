@@ -24,6 +24,7 @@ LATIN_FONTS = """
 """
 NO_TEXT_FONTS = r"Initial|Keyb|_[IK]|SC|caps|Thin|marlett|symbol|ding|^courier|fixedsys|ms_sans|small_|system"
 ICON_FONTS = "fonts-font-awesome fonts-material-design-icons-iconfont"
+DICTIONARY = "wamerican"
 TRANSLATIONS = "libgtk-3-common libglib2.0-data iso-codes"
 LANGUAGES = {
     "Latin": "en_GB de fr es pl cs tr vi fi",

@@ -106,11 +106,11 @@ def test_text_that_touches_a_border_is_read_whole(draw):
 
 
 def test_plain_latin_needs_no_general_recogniser_and_an_accent_does(draw, monkeypatch):
-    plain, accented = draw("Payment", "-264.27").picture, draw("Paiement reçu").picture
+    plain, accented = draw("Checkout", "-264.27").picture, draw("Paiement reçu").picture
     look, asked = recogniser._look, []
     monkeypatch.setattr(recogniser, "_look", lambda *given: asked.append(given) or look(*given))
     forget_all()
-    assert ([span.text for span in read_spans(plain)], asked) == (["Payment", "-264.27"], [])
+    assert ([span.text for span in read_spans(plain)], asked) == (["Checkout", "-264.27"], [])
     assert [span.text for span in read_spans(accented)] == ["Paiement reçu"]
 
 
@@ -136,6 +136,15 @@ def test_what_has_a_line_through_it_is_read_with_doubt(draw):
     page = draw("<s>-12.5%</s>", "-12.5%")
     struck, plain = screenlore.read(page.picture, model="builtin").spans
     assert struck.score < SURE <= plain.score
+
+
+@pytest.mark.parametrize("hidden", ["margin-top:-6px", "margin-bottom:-7px"])
+def test_a_number_that_the_edge_of_a_pane_cuts_is_right_or_in_doubt(draw, hidden):
+    values = ["$332.20", "9.4%", "63345", "-77.4%", "$961.60", "8.8%", "21369", "$414.75"]
+    pane = f"<div style='overflow:hidden;line-height:16px'><div style='{hidden}'>{{}}</div></div>"
+    spans = read_spans(draw(*map(pane.format, values)).picture)
+    assert spans
+    assert {span.text for span in spans if span.score >= SURE} <= set(values)
 
 
 def test_a_sloping_line_is_read_though_its_frame_crosses_its_box(draw):
@@ -217,7 +226,7 @@ def test_a_price_in_any_notation_is_not_garbled(price):
     assert not is_garbled_price(price)
 
 
-@pytest.mark.parametrize("price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50", "-8.582.13"])
+@pytest.mark.parametrize("price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50", "-8.582.13", "£o", "$437⁷"])
 def test_a_price_in_no_notation_is_garbled(price):
     assert is_garbled_price(price)
 

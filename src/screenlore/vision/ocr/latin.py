@@ -26,7 +26,6 @@ ALPHABET = ["", OTHER, " ", *string.digits, *string.ascii_letters, *string.punct
 _SQUEEZE = 0.85
 _LAG = 1  # the steps by which, on average, a character is told after its middle
 _OTHER, _SPACE = ALPHABET.index(OTHER), ALPHABET.index(" ")
-_POINTS = [ALPHABET.index("."), ALPHABET.index(",")]
 _NETWORK = Network("screenlore", "vision/weights/latin.onnx")
 
 
@@ -39,14 +38,11 @@ class Character(NamedTuple):
 class Word(NamedTuple):
     """`score` is the chance that the ink says just this, and 0 if it holds any OTHER.
 
-    A character's own score weighs it only against the other characters that it could be. `missed_point`
-    is the chance of a point or comma where none was read, or of the gap that one leaves when a codec
-    wipes it out.
+    A character's own score weighs it only against the other characters that it could be.
     """
 
     characters: tuple[Character, ...]
     score: float
-    missed_point: float
 
     @property
     def text(self) -> str:
@@ -77,19 +73,12 @@ def _read(coverage: Pixels) -> list[Word]:
 
     # Every step counts for some word, so that a mark that was nearly read between two casts doubt.
     cuts = [0, *(round((one[-1][1] + other[0][1]) / 2) for one, other in pairwise(groups)), len(steps)]
-    is_near_point = np.convolve(np.isin(best, _POINTS), np.ones(3), "same") > 0
-    missed = np.where(is_near_point, 0, steps[:, _POINTS].sum(axis=1))
-    for group in groups:
-        inside = np.s_[int(group[0][1]) : int(group[-1][1])]
-        missed[inside] += steps[inside, _SPACE] * ~is_near_point[inside]
     words = []
     for group, start, end in zip(groups, cuts, cuts[1:], strict=False):
         codes = [code for code, _ in group]
         score = 0.0 if _OTHER in codes else _chance_of(codes, steps[start:end])
         spaced = steps[max(start - 2, 0) : start + 2, _SPACE].sum() if start else 1
-        characters = tuple(starmap(character, group))
-        missed_point = 1 - float(np.prod(1 - missed[start:end]))
-        words.append(Word(characters, score * min(float(spaced), 1), missed_point))
+        words.append(Word(tuple(starmap(character, group)), score * min(float(spaced), 1)))
     return words
 
 

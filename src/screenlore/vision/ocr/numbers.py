@@ -19,9 +19,10 @@ from screenlore.vision.ocr.words import SURE
 _CURRENCIES = "$€£¥"
 _CENTS = re.compile(rf"[0-9](?P<point>[.,])?(?P<digits>[{RAISED}]{{2}})(?![{RAISED}])")
 _WHOLE_PRICE = re.compile(rf"-?[{_CURRENCIES}](?:[0-9]{{1,3}}(?:,[0-9]{{3}})*|[0-9]+)[0-9]{{2}}")
-_NEARLY_A_PRICE = re.compile(rf"(?:-?[{_CURRENCIES}]|-(?=.*[0-9]))([0-9O.,]*[0-9O])")
+_NEARLY_A_PRICE = re.compile(rf"(?:-?[{_CURRENCIES}]|-(?=.*[0-9]))([0-9Oo.,]*[0-9Oo{RAISED}])")
 _NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+")
 _MINUS = str.maketrans("−–—", "---")
+_AS_DIGITS = str.maketrans("OolI|", "00111")
 _NUMBER = re.compile(rf"(?=.*[0-9])[-+0-9.,%()/:{_CURRENCIES}{RAISED}]+")
 
 
@@ -47,13 +48,12 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
     text = "".join(one.text for one in characters)
     first, second = word.score or 0, math.prod(part.score for part in parts)
     if not _NUMBER.fullmatch(text):
-        has_lost_point = word.text.isdecimal() and re.search(r"[.,]\d", text)
-        return replace(word, score=min(first, 0.5)) if has_lost_point else word
+        is_disputed = len(word.text) > 2 and text.translate(_AS_DIGITS) != word.text
+        return replace(word, score=min(first, 0.5)) if is_disputed and _NUMBER.fullmatch(word.text) else word
     if text == word.text.translate(_MINUS):
-        # The two err alike over a blurred point, so agreeing on one, or on none, proves nothing.
-        points = [one.score for one in characters if one.text in ".,"]
-        points += [1 - part.missed_point for part in parts]
-        return replace(word, score=min([1 - (1 - first) * (1 - second), *points]))
+        # The two err alike over a blurred digit or point, so agreeing proves little. It settles only that a
+        # lone digit is no letter or icon.
+        return replace(word, score=max(first, second) if len(text) == 1 else second)
     # The general recogniser has one confidence for a digit and for the letter that looks like it.
     has_letter, is_price = any(map(str.isalpha, word.text)), bool(set(text) & set(_CURRENCIES))
     if has_letter and not is_price and (first >= SURE or second < 0.9):

@@ -111,9 +111,10 @@ def _read(coverages: list[Pixels]) -> list[Reading]:
     read |= zip(lines, _recognised(lines), strict=True)
     unsure = {region: chances_of(region) for region in lines if not read[region].is_sure}
     inverted = [region for region, chances in unsure.items() if chances.get(UPSIDE_DOWN, 0) >= _LIKELY]
-    read |= {
-        region: other for region, other in zip(inverted, _upside_down(inverted), strict=True) if other.is_sure
-    }
+    for region, other in zip(inverted, _upside_down(inverted), strict=True):
+        # Many a number can be read either way up.
+        if other.is_sure and any(letter.isalpha() for word in other.words for letter in word.text):
+            read[region] = other
     for script in SCRIPTS:
         written = [region for region, chances in unsure.items() if _likeliest_script(chances) == script]
         if written and tesseract.can_read(script):

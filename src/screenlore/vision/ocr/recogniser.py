@@ -15,7 +15,7 @@ from screenlore.core.images import Pixels
 from screenlore.vision.arrays import above, as_pixels, components, stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
-from screenlore.vision.ocr.latin import Character, latin_words
+from screenlore.vision.ocr.latin import OTHER, Character, Word, latin_words
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
@@ -26,6 +26,7 @@ _MARGIN = 5
 _SQUEEZE = 0.72
 _SURE = 0.8
 _SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
+_SPOILT = 0.8  # in doubt, and still taken for text
 _ENOUGH = re.compile(r"[A-Za-z].*[A-Za-z]|\d.|.\d")  # two letters, or a digit and anything
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
@@ -74,12 +75,27 @@ def _families() -> dict[int, list[int]]:
 
 
 def _recognise(crop: Pixels) -> tuple[Character, ...]:
-    return _look(crop, 1)[1] if crop.ndim == 3 else _as_latin(crop) or _by_general_recogniser(crop)
+    if crop.ndim == 3:
+        return _look(crop, 1)[1]
+    return _as_latin(crop) or _doubted_if_spoilt(_by_general_recogniser(crop), crop)
+
+
+def _doubted_if_spoilt(characters: tuple[Character, ...], coverage: Pixels) -> tuple[Character, ...]:
+    """The general recogniser is sure even of half a line, which the small one knows to be no plain text."""
+    text = "".join(one.text for one in characters)
+    words = _latin_words(coverage) if text.isascii() and _ENOUGH.search(text) else []
+    if not words or not all(OTHER in word.text for word in words):
+        return characters
+    return tuple(one._replace(score=min(one.score, _SPOILT)) for one in characters)
+
+
+def _latin_words(coverage: Pixels) -> list[Word]:
+    return latin_words.map([coverage])[0] if coverage.shape[1] >= 0.8 * len(coverage) else []
 
 
 def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
     """Nothing unless every word is sure, and there is enough of it to tell from icons."""
-    words = latin_words.map([coverage])[0] if coverage.shape[1] >= 0.8 * len(coverage) else []
+    words = _latin_words(coverage)
     text = "".join(word.text for word in words)
     if not _ENOUGH.search(text) or any(word.score < _SURE_OF_LATIN for word in words):
         return ()

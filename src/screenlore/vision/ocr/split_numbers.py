@@ -1,4 +1,4 @@
-"""Numbers that were parted from their signs. In large type, a sign falls apart or is taken for a frame.
+"""Numbers that were parted from a sign or from raised cents. A large sign falls apart, or passes for a frame.
 
 By its shape, a ring of a % could as well be a button beside a label. So the recogniser decides.
 """
@@ -12,13 +12,13 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.arrays import above, components
 from screenlore.vision.edges import edges_of
-from screenlore.vision.ocr.latin import Word, latin_words
+from screenlore.vision.ocr.latin import RAISED, Word, latin_words
 from screenlore.vision.ocr.readings import Reading, read_lines
 from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
 
 _WIDEST_GAP, _FURTHEST = 0.65, 6  # in heights
 _LOWEST = 7  # pixels, of a digit
-_NUMBER = re.compile(r"(?=.*\d)(?=.*\W)[\d\W]+")
+_NUMBER = re.compile(rf"(?=.*\d)(?=.*\D)[\d\W{RAISED}]+")
 
 
 def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[TextRegion]:
@@ -62,7 +62,7 @@ def _ink_beside(picture: Picture, region: TextRegion) -> list[Box]:
     """The marks that lead up to either end of it. One that is much taller is a border, and ends them."""
     box, height = region.box, region.box.height
     around = Box(
-        box.x1 - _FURTHEST * height, box.y1 - height / 3, box.x2 + _FURTHEST * height, box.y2 + height / 3
+        box.x1 - _FURTHEST * height, box.y1 - height, box.x2 + _FURTHEST * height, box.y2 + height / 3
     )
     x1, y1, x2, y2 = around.on_grid(picture.size)
     ink = above(distance_from(region.paper, picture.pixels[y1:y2, x1:x2]), region.contrast // 2)
