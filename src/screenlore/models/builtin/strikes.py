@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from screenlore.core.answers import Span
 from screenlore.core.images import Picture
+from screenlore.vision.ocr.recogniser import DOUBTFUL
 from screenlore.vision.ocr.strikes import is_struck
 
 _SEPARATE_LETTERS = re.compile(r"[0-9A-Za-z].*[0-9A-Za-z]")  # other scripts join theirs, as dashes do
-_DOUBTFUL = 0.7
 
 
 def with_strikes(picture: Picture, span: Span) -> Span:
@@ -23,4 +23,4 @@ def with_strikes(picture: Picture, span: Span) -> Span:
 
 
 def _doubted(span: Span) -> Span:
-    return replace(span, score=span.score and min(span.score, _DOUBTFUL))
+    return replace(span, score=span.score and min(span.score, DOUBTFUL))

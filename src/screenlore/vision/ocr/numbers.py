@@ -13,6 +13,7 @@ import numpy as np
 from screenlore.core.answers import Span
 from screenlore.core.figures import values_of
 from screenlore.vision.ocr.latin import RAISED, Character, latin_words
+from screenlore.vision.ocr.recogniser import DOUBTFUL
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.words import SURE
 
@@ -53,7 +54,7 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
     if text == word.text.translate(_MINUS):
         # The two err alike over a blurred digit or point, so agreeing proves little. It settles only that a
         # lone digit is no letter or icon.
-        return replace(word, score=max(first, second) if len(text) == 1 else second)
+        return replace(word, score=max(first if len(text) == 1 else min(first, DOUBTFUL), second))
     # The general recogniser has one confidence for a digit and for the letter that looks like it.
     has_letter, is_price = any(map(str.isalpha, word.text)), bool(set(text) & set(_CURRENCIES))
     if has_letter and not is_price and (first >= SURE or second < 0.9):

@@ -26,7 +26,7 @@ _MARGIN = 5
 _SQUEEZE = 0.72
 _SURE = 0.8
 _SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
-_SPOILT = 0.8  # in doubt, and still taken for text
+DOUBTFUL = 0.8  # a score that is not sure, and still passes for text
 _ENOUGH = re.compile(r"[A-Za-z].*[A-Za-z]|\d.|.\d")  # two letters, or a digit and anything
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
@@ -86,7 +86,7 @@ def _doubted_if_spoilt(characters: tuple[Character, ...], coverage: Pixels) -> t
     words = _latin_words(coverage) if text.isascii() and _ENOUGH.search(text) else []
     if not words or not all(OTHER in word.text for word in words):
         return characters
-    return tuple(one._replace(score=min(one.score, _SPOILT)) for one in characters)
+    return tuple(one._replace(score=min(one.score, DOUBTFUL)) for one in characters)
 
 
 def _latin_words(coverage: Pixels) -> list[Word]:

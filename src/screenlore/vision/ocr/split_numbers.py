@@ -22,18 +22,19 @@ _NUMBER = re.compile(rf"(?=.*\d)(?=.*\D)[\d\W{RAISED}]+")
 
 
 def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[TextRegion]:
-    """One region takes the place of those in ink that is surely read as one number."""
+    """One region takes the place of those in ink that is read as one number."""
     for piece in [region for region in regions if _has_ink_beside(picture, region)]:
         for number in _numbers_by(picture, piece) if piece in regions else ():
             parts = [region for region in regions if number.contains(region.box.center)]
             whole = _lifted(picture, [number, *(part.box for part in parts)])
-            if any(map(_has_sure_number, read_lines(whole))):
+            if any(map(_has_number, read_lines(whole))):
                 regions = [*(region for region in regions if region not in parts), *whole]
     return regions
 
 
-def _has_sure_number(reading: Reading) -> bool:
-    return reading.is_sure and any(_NUMBER.fullmatch(word.text) for word in reading.words)
+def _has_number(reading: Reading) -> bool:
+    """A whole that is in doubt is better than parts that are sure."""
+    return reading.score > 0.5 and any(_NUMBER.fullmatch(word.text) for word in reading.words)
 
 
 def _numbers_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
