@@ -74,7 +74,7 @@ BORDERS = [
     "border:1px solid;width:170px;height:60px;line-height:0;padding-left:12px",
 ]
 THEMES = ["color:#222;background:#fff", "color:#ddd;background:#202124", "color:#345;background:#eef1f5"]
-KINDS = [*UNSEEN, "turned", "border", "numbers", "dark-jpeg", "cents"]
+KINDS = [*UNSEEN, "turned", "border", "numbers", "dark-jpeg", "cents", "large", "cut"]
 ABSENT = "error|failed|denied|Payment failed|Saved|Invalid|Not found|Retry|404|Ошибка|결제 실패"
 
 
@@ -99,6 +99,15 @@ def case(kind, fonts, rng):
         raised = rng.choice(["", "font-size:.5em;vertical-align:.7em", "font-size:.6em;vertical-align:.45em"])
         html, text = f"{sign}{whole}<sup style='{raised}'>{cents}</sup>", f"{sign}{whole}.{cents}"
         style += f"font-size:{rng.randint(16, 32)}px"
+    elif kind == "large":
+        html = text = rng.choice(["{}%", "-{}%", "{}:{:02}", "{}-{}", "+{}", "-.{}"]).format(
+            *rng.sample(range(60), 2)
+        )
+        style += f"font-size:{rng.randint(24, 56)}px"
+    elif kind == "cut":
+        text, side = number(rng), rng.choice(["top", "bottom"])
+        html = f"<div style='margin-{side}:-{rng.uniform(0.3, 0.6):.2f}em'>{text}</div>"
+        style += "overflow:hidden;line-height:1"
     elif kind in ("numbers", "dark-jpeg"):
         html = text = number(rng)
     elif rng.random() < 0.3:
@@ -109,7 +118,7 @@ def case(kind, fonts, rng):
 def pages(render, kind, fonts, seed):
     """Each picture, with the box and the text of each of its cases."""
     rng = random.Random(f"{kind} {seed}")
-    is_number = kind in ("numbers", "dark-jpeg")
+    is_number = kind in ("numbers", "dark-jpeg", "cut")
     count, columns, width, height = (
         (80, 5, 130, 29) if is_number else (20, 5, 230, 190 if kind == "turned" else 90)
     )
@@ -160,7 +169,7 @@ def accuracy(render, options):
                 seen, score = said_in(box, ours)
                 if is_same(seen, text):
                     outcome = "right" if score >= SURE else "right but unsure"
-                elif kind in ("numbers", "dark-jpeg", "cents"):
+                elif kind not in (*UNSEEN, "turned", "border"):
                     outcome = "wrong but unsure" if score < SURE else "wrong"
                 else:
                     is_told = any(box.contains(place.center) for place in unread_text(picture, text))

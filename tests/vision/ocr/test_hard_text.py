@@ -147,6 +147,13 @@ def test_a_number_that_the_edge_of_a_pane_cuts_is_right_or_in_doubt(draw, hidden
     assert {span.text for span in spans if span.score >= SURE} <= set(values)
 
 
+@pytest.mark.parametrize("size", [16, 32])
+def test_a_point_that_is_tucked_under_the_minus_survives(draw, size):
+    tucked = f"<div style='font-size:{size}px'>-<span style='margin-left:-.22em'>.</span>{{}}</div>"
+    page = draw(tucked.format(1), tucked.format(50), f"<div style='font-size:{size}px'>-14</div>")
+    assert texts_by_cell(page) == [["-.1"], ["-.50"], ["-14"]]
+
+
 def test_a_sloping_line_is_read_though_its_frame_crosses_its_box(draw):
     style = "font-size:24px;border:1px solid;padding:5px 8px;rotate:{}deg"
     page = draw(*(f"<div style='{style.format(angle)}'>Project files</div>" for angle in (12, 15, -15)))

@@ -214,13 +214,22 @@ def _unstack(line: Rect, marks: Marks) -> Iterator[Rect]:
         # Descenders, accents and commas make a valley too, with little beyond it.
         lesser = marks.mask[y1 : y1 + cut, x1:x2] if 2 * cut < height else marks.mask[y1 + cut : y2, x1:x2]
         inked = np.count_nonzero(lesser.any(axis=0))
-        if is_valley and (0.3 * height < len(lesser) <= 1.3 * inked or inked > 0.45 * (x2 - x1)):
+        is_line_beyond = 0.3 * height < len(lesser) <= 1.3 * inked or inked > 0.45 * (x2 - x1)
+        if is_valley and is_line_beyond and not _has_full_glyphs(line, marks.rects):
             for top, bottom in ((y1, y1 + cut), (y1 + cut + 1, y2)):
                 rects = components(marks.mask[top:bottom, x1:x2])[1] + np.array([x1, top, x1, top], np.int32)
                 for part in _group(rects, marks):
                     yield from _unstack(part, marks)
             return
     yield line
+
+
+def _has_full_glyphs(line: Rect, rects: Rects) -> bool:
+    """Whether most of it is glyphs that are as tall as itself. Those of large type have a valley too."""
+    x1, y1, x2, y2 = line
+    inside = rects[(rects[:, :2] >= (x1, y1)).all(axis=1) & (rects[:, 2:] <= (x2, y2)).all(axis=1)]
+    widths, heights = (inside[:, 2:] - inside[:, :2]).T
+    return bool(widths[(heights >= 0.9 * (y2 - y1)) & (widths <= 1.6 * heights)].sum() > (x2 - x1) / 2)
 
 
 def _part_from_icons(line: Rect, mask: Pixels) -> list[Rect]:

@@ -12,6 +12,8 @@ import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.figures import values_of
+from screenlore.core.images import Pixels
+from screenlore.vision.arrays import above, components, grown
 from screenlore.vision.ocr.latin import RAISED, Character, latin_words
 from screenlore.vision.ocr.recogniser import DOUBTFUL
 from screenlore.vision.ocr.regions import TextRegion
@@ -52,9 +54,9 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
         is_disputed = len(word.text) > 2 and text.translate(_AS_DIGITS) != word.text
         return replace(word, score=min(first, 0.5)) if is_disputed and _NUMBER.fullmatch(word.text) else word
     if text == word.text.translate(_MINUS):
-        # The two err alike over a blurred digit or point, so agreeing proves little. It settles only that a
-        # lone digit is no letter or icon.
-        return replace(word, score=max(first if len(text) == 1 else min(first, DOUBTFUL), second))
+        # The two err alike over a digit or a point that a codec has blurred, so there agreeing proves little.
+        is_trusted = len(text) == 1 or not _rings(region.coverage)
+        return replace(word, score=max(first if is_trusted else min(first, DOUBTFUL), second))
     # The general recogniser has one confidence for a digit and for the letter that looks like it.
     has_letter, is_price = any(map(str.isalpha, word.text)), bool(set(text) & set(_CURRENCIES))
     if has_letter and not is_price and (first >= SURE or second < 0.9):
@@ -81,10 +83,34 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
     return Span(f"{word.text[:-2]}.{word.text[-2:]}", word.box, word.score) if is_raised else word
 
 
+def with_kerned_point(word: Span, region: TextRegion) -> Span:
+    """Some fonts tuck a leading point under the minus, where neither recogniser sees it."""
+    if region.photo is not None or not re.fullmatch(r"-[0-9]+%?", word.text.translate(_MINUS)):
+        return word
+    x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
+    marks = components(above(region.coverage[y1:y2, x1:x2], 90))[1]
+    digits = marks[marks[:, 3] - marks[:, 1] > 0.6 * (marks[:, 3] - marks[:, 1]).max(initial=0)]
+    if not len(digits):
+        return word
+    left, top, _, foot = digits[digits[:, 0].argmin()]
+    if not (
+        (marks[:, 2] <= left + 1) & (marks[:, 1] >= foot - 0.25 * (foot - top)) & (marks[:, 1] < foot)
+    ).any():
+        return word
+    score = min(word.score or 0, DOUBTFUL) if _rings(region.coverage) else word.score
+    return Span(f"{word.text[0]}.{word.text[1:]}", word.box, score)
+
+
 def is_garbled_price(text: str) -> bool:
     """Whether it is a price or a debit in no notation, as when a comma is read as a point, or a 0 as an O."""
     price = _NEARLY_A_PRICE.fullmatch(text)
     return price is not None and not values_of(price[1])
+
+
+def _rings(coverage: Pixels) -> bool:
+    """Whether there are specks away from the strokes, as lossy compression leaves."""
+    specks = above(coverage, 12) > grown(above(coverage, 60), 3, 3)
+    return bool(specks.mean() > 0.02)
 
 
 def _digits(text: str) -> str:

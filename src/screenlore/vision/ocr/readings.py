@@ -21,6 +21,7 @@ from screenlore.vision.ocr.latin import Character
 from screenlore.vision.ocr.numbers import (
     is_garbled_price,
     with_cents_lowered,
+    with_kerned_point,
     with_raised_cents,
     with_second_opinion,
 )
@@ -163,9 +164,9 @@ def _upside_down(lines: Sequence[TextRegion]) -> list[Reading]:
 
 def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
     characters = with_cents_lowered(characters)
-    words = [
-        with_raised_cents(with_second_opinion(word, region), region) for word in words_of(region, characters)
-    ]
+    words = words_of(region, characters)
+    for mend in (with_second_opinion, with_raised_cents, with_kerned_point):
+        words = [mend(word, region) for word in words]
     if not words:
         return Reading()
     # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
