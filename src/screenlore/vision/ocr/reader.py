@@ -103,19 +103,12 @@ def _with_better_lines(regions: list[TextRegion], lines: Sequence[TextRegion]) -
             if region.box.overlaps(line.box)
             and (line.holds(region.box.center) or (region.is_line and region.holds(line.box.center)))
         ]
-        if not line.rotation and any(_holds_more(part, line) for part in parts):
-            continue
         # Words on a slope may each be read as they lie, but then not in their order.
         margin = -0.5 if line.rotation and len(parts) > 1 else 0.5
         if reading.sure_characters > sum(part.sure_characters for part in readings_of(parts)) + margin:
             taken.append(line)
             regions = [region for region in regions if region not in parts]
     return [*regions, *taken]
-
-
-def _holds_more(region: TextRegion, line: TextRegion) -> bool:
-    """Whether its text goes on past the line, by more than a border is wide."""
-    return region.box.width > line.box.width + line.box.height and readings_of([region])[0].score >= 0.5
 
 
 def read_regions(regions: Sequence[TextRegion]) -> list[Text]:

@@ -84,7 +84,8 @@ def _doubted_if_spoilt(characters: tuple[Character, ...], coverage: Pixels) -> t
     """The general recogniser is sure even of half a line, which the small one knows to be no plain text."""
     text = "".join(one.text for one in characters)
     words = _latin_words(coverage) if text.isascii() and _ENOUGH.search(text) else []
-    if not words or not all(OTHER in word.text for word in words):
+    has_rule = (coverage > 40).mean(axis=1).max() > 0.95  # which leaves the letters whole
+    if not words or has_rule or not all(OTHER in word.text for word in words):
         return characters
     return tuple(one._replace(score=min(one.score, DOUBTFUL)) for one in characters)
 
