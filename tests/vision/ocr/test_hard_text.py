@@ -154,6 +154,11 @@ def test_a_point_that_is_tucked_under_the_minus_survives(draw, size):
     assert texts_by_cell(page) == [["-.1"], ["-.50"], ["-14"]]
 
 
+def test_the_pieces_of_a_thin_digit_make_no_point(draw):
+    page = draw(*(f"""<div style="font:italic 10px 'Liberation Serif'">-{n}</div>""" for n in (2, 21, 47)))
+    assert [text.count(".") for [text] in texts_by_cell(page)] == [0, 0, 0]
+
+
 def test_a_sloping_line_is_read_though_its_frame_crosses_its_box(draw):
     style = "font-size:24px;border:1px solid;padding:5px 8px;rotate:{}deg"
     page = draw(*(f"<div style='{style.format(angle)}'>Project files</div>" for angle in (12, 15, -15)))

@@ -89,13 +89,13 @@ def with_kerned_point(word: Span, region: TextRegion) -> Span:
         return word
     x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
     marks = components(above(region.coverage[y1:y2, x1:x2], 90))[1]
-    digits = marks[marks[:, 3] - marks[:, 1] > 0.6 * (marks[:, 3] - marks[:, 1]).max(initial=0)]
-    if not len(digits):
+    (lefts, tops, rights, feet), height = marks.T, y2 - y1
+    is_digit = feet - tops >= 0.7 * height
+    if not is_digit.any():  # thin strokes have come apart
         return word
-    left, top, _, foot = digits[digits[:, 0].argmin()]
-    if not (
-        (marks[:, 2] <= left + 1) & (marks[:, 1] >= foot - 0.25 * (foot - top)) & (marks[:, 1] < foot)
-    ).any():
+    foot = feet[is_digit].max()
+    is_low = (foot - 0.25 * height <= tops) & (tops < foot)
+    if not (is_low & (rights <= lefts[is_digit].min() + 1) & (rights - lefts <= 0.3 * height + 1)).any():
         return word
     score = min(word.score or 0, DOUBTFUL) if _rings(region.coverage) else word.score
     return Span(f"{word.text[0]}.{word.text[1:]}", word.box, score)

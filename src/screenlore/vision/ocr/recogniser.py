@@ -28,6 +28,8 @@ _SURE = 0.8
 _SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
 DOUBTFUL = 0.8  # a score that is not sure, and still passes for text
 _ENOUGH = re.compile(r"[A-Za-z].*[A-Za-z]|\d.|.\d")  # two letters, or a digit and anything
+# It learnt from so many identifiers that it may pass over a narrow space between a number and a word.
+_RUN_ON = re.compile(r"\d[A-Za-z]{3}|[A-Za-z]{3}\d")
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
 
@@ -98,7 +100,9 @@ def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
     """Nothing unless every word is sure, and there is enough of it to tell from icons."""
     words = _latin_words(coverage)
     text = "".join(word.text for word in words)
-    if not _ENOUGH.search(text) or any(word.score < _SURE_OF_LATIN for word in words):
+    if not _ENOUGH.search(text) or any(
+        word.score < _SURE_OF_LATIN or _RUN_ON.search(word.text) for word in words
+    ):
         return ()
     characters = []
     for word in words:
