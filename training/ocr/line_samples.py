@@ -73,7 +73,7 @@ class LineSampler(Sampler):
         if ink is not None and kind < 0.11:
             return ink[::-1, ::-1], OTHER if sum(map(str.islower, text)) > 3 else ""
         if ink is not None and kind < 0.15:
-            return self._spoiled(ink), OTHER if sum(map(str.isalnum, text)) > 1 else ""
+            return self._spoilt(ink), OTHER if sum(map(str.isalnum, text)) > 1 else ""
         if ink is not None and kind < 0.18:
             icon = self._icons(1, len(ink) * 2 // 3)
             icon = np.pad(icon, (((len(ink) - len(icon) + 1) // 2, (len(ink) - len(icon)) // 2), (0, 0)))
@@ -82,20 +82,20 @@ class LineSampler(Sampler):
             return np.hstack([ink, icon]), self._label(f"{text} {OTHER}")
         return ink, label
 
-    def _spoiled(self, ink):
+    def _spoilt(self, ink):
         """Cut by the edge of a pane, or with a rule through it. What is left passes for other letters."""
         rows = np.flatnonzero((ink > 90).sum(axis=1) > 0.3 * (ink > 90).sum(axis=1).max())
         if len(rows) < 5:
             return None
-        spoiled, kind = ink.copy(), self.random.random()
+        spoilt, kind = ink.copy(), self.random.random()
         depth = round(self.random.uniform(0.2, 0.65) * (rows[-1] + 1 - rows[0]))
         if kind < 0.35:
-            spoiled[: rows[0] + depth] = 0
+            spoilt[: rows[0] + depth] = 0
         elif kind < 0.85:
-            spoiled[rows[-1] + 1 - depth :] = 0
+            spoilt[rows[-1] + 1 - depth :] = 0
         else:
-            spoiled[(rows[0] + rows[-1]) // 2 + self.random.randint(-1, 1), 4:-4] = 255
-        return spoiled
+            spoilt[(rows[0] + rows[-1]) // 2 + self.random.randint(-1, 1), 4:-4] = 255
+        return spoilt
 
     @staticmethod
     def _label(text):

@@ -45,8 +45,7 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
     """Reads a word again if it may be a number, and keeps the likelier reading."""
     if region.photo is not None or not _NEARLY_A_NUMBER.fullmatch(word.text):
         return word
-    x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
-    parts = latin_words.map([region.coverage[y1:y2, x1:x2]])[0] if y2 - y1 >= 5 else []
+    parts = latin_words.map([_ink_of(word, region)])[0] if word.box.height >= 5 else []
     characters = with_cents_lowered([one for part in parts for one in part.characters])
     text = "".join(one.text for one in characters)
     first, second = word.score or 0, math.prod(part.score for part in parts)
@@ -55,7 +54,7 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
         return replace(word, score=min(first, 0.5)) if is_disputed and _NUMBER.fullmatch(word.text) else word
     if text == word.text.translate(_MINUS):
         # The two err alike over a digit or a point that a codec has blurred, so there agreeing proves little.
-        is_trusted = len(text) == 1 or not _rings(region.coverage)
+        is_trusted = len(text) == 1 or not _has_ringing(region.coverage)
         return replace(word, score=max(first if is_trusted else min(first, DOUBTFUL), second))
     # The general recogniser has one confidence for a digit and for the letter that looks like it.
     has_letter, is_price = any(map(str.isalpha, word.text)), bool(set(text) & set(_CURRENCIES))
@@ -73,8 +72,7 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
     """Either recogniser may run raised cents into the price, which makes it a hundred times too large."""
     if region.photo is not None or not _WHOLE_PRICE.fullmatch(word.text):
         return word
-    x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
-    ink = region.coverage[y1:y2, x1:x2]
+    ink = _ink_of(word, region)
     # Only strong ink sets the foot, since a codec rings below it.
     solid = ink[: np.flatnonzero(ink.max(axis=1) >= 0.6 * ink.max())[-1] + 1] > 90
     # Every digit reaches down to the baseline, so the lowest part is blank only under raised ones.
@@ -87,9 +85,8 @@ def with_kerned_point(word: Span, region: TextRegion) -> Span:
     """Some fonts tuck a leading point under the minus, where neither recogniser sees it."""
     if region.photo is not None or not re.fullmatch(r"-[0-9]+%?", word.text.translate(_MINUS)):
         return word
-    x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
-    marks = components(above(region.coverage[y1:y2, x1:x2], 90))[1]
-    (lefts, tops, rights, feet), height = marks.T, y2 - y1
+    marks = components(above(_ink_of(word, region), 90))[1]
+    (lefts, tops, rights, feet), height = marks.T, word.box.height
     is_digit = feet - tops >= 0.7 * height
     if not is_digit.any():  # thin strokes have come apart
         return word
@@ -97,7 +94,7 @@ def with_kerned_point(word: Span, region: TextRegion) -> Span:
     is_low = (foot - 0.25 * height <= tops) & (tops < foot)
     if not (is_low & (rights <= lefts[is_digit].min() + 1) & (rights - lefts <= 0.3 * height + 1)).any():
         return word
-    score = min(word.score or 0, DOUBTFUL) if _rings(region.coverage) else word.score
+    score = min(word.score or 0, DOUBTFUL) if _has_ringing(region.coverage) else word.score
     return Span(f"{word.text[0]}.{word.text[1:]}", word.box, score)
 
 
@@ -107,7 +104,12 @@ def is_garbled_price(text: str) -> bool:
     return price is not None and not values_of(price[1])
 
 
-def _rings(coverage: Pixels) -> bool:
+def _ink_of(word: Span, region: TextRegion) -> Pixels:
+    x1, y1, x2, y2 = map(int, word.box.shifted(-region.box.x1, -region.box.y1))
+    return region.coverage[y1:y2, x1:x2]
+
+
+def _has_ringing(coverage: Pixels) -> bool:
     """Whether there are specks away from the strokes, as lossy compression leaves."""
     specks = above(coverage, 12) > grown(above(coverage, 60), 3, 3)
     return bool(specks.mean() > 0.02)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
+from screenlore.core.layout import shared_height, shared_width
 from screenlore.vision.arrays import above, components
 from screenlore.vision.edges import edges_of
 from screenlore.vision.ocr.latin import RAISED, Word, latin_words
@@ -18,7 +19,7 @@ from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
 
 _WIDEST_GAP, _FURTHEST = 0.65, 6  # in heights
 _LOWEST = 7  # pixels, of a digit
-_NUMBER = re.compile(rf"(?=.*\d)(?=.*\D)[\d\W{RAISED}]+")
+_NUMBER_WITH_SIGN = re.compile(rf"(?=.*\d)(?=.*\D)[\d\W{RAISED}]+")
 
 
 def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[TextRegion]:
@@ -34,7 +35,7 @@ def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[Text
 
 def _has_number(reading: Reading) -> bool:
     """A whole that is in doubt is better than parts that are sure."""
-    return reading.score > 0.5 and any(_NUMBER.fullmatch(word.text) for word in reading.words)
+    return reading.score > 0.5 and any(_NUMBER_WITH_SIGN.fullmatch(word.text) for word in reading.words)
 
 
 def _numbers_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
@@ -47,7 +48,7 @@ def _numbers_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
         for word in words:
             own = [box for box in strays if _is_in(box.shifted(-line.box.x1, 0), word, words)]
             goes_on = own and _is_in(region.box.shifted(-line.box.x1, 0), word, words)
-            if goes_on and _NUMBER.fullmatch(word.text):
+            if goes_on and _NUMBER_WITH_SIGN.fullmatch(word.text):
                 yield Box.around([region.box, *own])
 
 
@@ -68,7 +69,7 @@ def _ink_beside(picture: Picture, region: TextRegion) -> list[Box]:
     x1, y1, x2, y2 = around.on_grid(picture.size)
     ink = above(distance_from(region.paper, picture.pixels[y1:y2, x1:x2]), region.contrast // 2)
     marks = [Box(*rect).shifted(x1, y1) for rect in components(ink)[1].tolist()]
-    level = [mark for mark in marks if mark.y1 < box.y2 and box.y1 < mark.y2]
+    level = [mark for mark in marks if shared_height(mark, box) > 0]
     strays = []
     for side in (
         sorted((mark for mark in level if mark.x2 > box.x2 + 1), key=lambda mark: mark.x1),
@@ -76,7 +77,7 @@ def _ink_beside(picture: Picture, region: TextRegion) -> list[Box]:
     ):
         reached = box
         for mark in side:
-            is_near = max(mark.x1 - reached.x2, reached.x1 - mark.x2) <= _WIDEST_GAP * height
+            is_near = -shared_width(mark, reached) <= _WIDEST_GAP * height
             if not is_near or mark.y1 == y1 or mark.y2 == y2:
                 break
             strays.append(mark)
