@@ -12,8 +12,8 @@ import torch
 from torch import nn
 from transformers import AutoModel, AutoTokenizer
 
-from training.icons.onnx_files import write
 from training.icons.sets import debian
+from training.onnx_files import write
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _COMMONEST = 11_000  # BERT's vocabulary is in the order of how often its words are used
@@ -67,7 +67,7 @@ def main(folder):
     kept = kept_tokens(AutoTokenizer.from_pretrained(MODEL), folder)
     encoder = Encoder(AutoModel.from_pretrained(MODEL), list(kept.values()))
     example = torch.zeros(2, 5, dtype=torch.int64)
-    write("sentences.onnx", encoder, example, {"vocabulary": " ".join(kept)}, free_axes=2)
+    write("sentences.onnx", encoder, example, {0: "batch", 1: "length"}, vocabulary=" ".join(kept))
     print(len(kept), "tokens")
 
 

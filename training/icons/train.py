@@ -20,7 +20,7 @@ from screenlore.vision.icons.recogniser import SIDE
 from training.icons.examples import BATCH, PHRASES_EACH, SEED, Examples
 from training.icons.names import OTHER
 from training.icons.networks import IconEncoder, PhraseProjection
-from training.icons.onnx_files import write
+from training.onnx_files import write
 from training.precision import low_precision
 
 _NOISE = 0.015  # on each number of an embedding, so that a phrase that is worded otherwise lands nearby
@@ -113,10 +113,9 @@ class _Joined(nn.Module):
 
 
 def export(model, classes):
-    write(
-        "icons.onnx", _Joined(model["icons"]), torch.zeros(1, 1, SIDE, SIDE), {"drawings": " ".join(classes)}
-    )
-    write("icon_phrases.onnx", model["phrases"], torch.zeros(1, sentences.WIDTH), {})
+    free, drawings = {0: "batch"}, " ".join(classes)
+    write("icons.onnx", _Joined(model["icons"]), torch.zeros(1, 1, SIDE, SIDE), free, drawings=drawings)
+    write("icon_phrases.onnx", model["phrases"], torch.zeros(1, sentences.WIDTH), free)
 
 
 if __name__ == "__main__":

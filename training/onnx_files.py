@@ -13,15 +13,14 @@ from screenlore import vision
 WEIGHTS = Path(vision.__file__).with_name("weights")
 
 
-def write(name, module, example, metadata, free_axes=1):
+def write(name, module, example, free_axes, **metadata):
     buffer = io.BytesIO()
-    axes = {"input": dict(enumerate(("batch", "length")[:free_axes]))}
     torch.onnx.export(
         module.eval(),
         (example,),
         buffer,
         input_names=["input"],
-        dynamic_axes=axes,
+        dynamic_axes={"input": free_axes},
         opset_version=17,
         dynamo=False,
     )
