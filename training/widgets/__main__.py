@@ -1,6 +1,6 @@
 """Build the widget detector, a stage at a time.
 
-python -m training.widgets generate|fit|export FOLDER [--steps N]
+python -m training.widgets generate|fit|export|greying FOLDER [--steps N]
 """
 
 import argparse
@@ -15,7 +15,7 @@ STEPS = 84_000
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stage", choices=["generate", "fit", "export"])
+    parser.add_argument("stage", choices=["generate", "fit", "export", "greying"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--steps", type=int, default=STEPS)
     options = parser.parse_args()
@@ -31,6 +31,10 @@ def main():
         from training.widgets.fitting import fit
 
         fit(options.folder, options.steps)
+    elif options.stage == "greying":
+        from training.widgets import greying
+
+        greying.fit(options.folder)
     else:
         from training.widgets.exporting import export
 

@@ -21,6 +21,10 @@ _BOOTSWATCH = """brite cerulean cosmo cyborg darkly flatly journal litera lumen 
     sandstone simplex sketchy slate solar spacelab superhero united vapor yeti zephyr"""
 _DAISY = """light dark cupcake emerald corporate synthwave retro garden forest lofi pastel wireframe black
     dracula business night winter dim nord"""
+_CLASSLESS = """water.css/out/light water.css/out/dark simpledotcss/simple mvp.css/mvp sakura.css/css/sakura
+    sakura.css/css/sakura-dark milligram/dist/milligram @exampledev/new.css/new holiday.css/dist/holiday
+    bamboo.css/dist/light.min bamboo.css/dist/dark.min marx-css/css/marx tacit-css/dist/tacit-css
+    awsm.css/dist/awsm_theme_white awsm.css/dist/awsm_theme_gondola chota/dist/chota"""
 _KVANTUM = """KvAdapta KvAdaptaDark KvAmbiance KvArc KvArcDark KvBeige KvBlender KvCurves KvCurvesLight KvCyan
     KvDark KvFlat KvFlatLight KvGnome KvGnomeDark KvGray KvMojave KvMojaveLight KvOxygen KvSimplicity
     KvSimplicityDark KvantumAlt"""
@@ -28,36 +32,36 @@ _GTK = """Arc Arc-Dark BlackMATE Blackbird Blue-Submarine Bluebird DarkMint Gree
     Materia-dark-compact Materia-light-compact Menta Numix Orchis Orchis-Dark-Compact TraditionalOk"""
 
 TRAINING = [
-    Kit("random", "web", 600),
-    Kit("desktop", "web", 220),
-    Kit("desktop-chromium", "web", 21, _BOTH),
-    Kit("chromium", "web", 290, _BOTH),
-    Kit("bootstrap", "web", 24, _BOTH, "bootstrap/dist/css/bootstrap.min.css"),
-    Kit("bootswatch", "web", 50, _BOOTSWATCH, "bootswatch/dist/{}/bootstrap.min.css"),
-    Kit("bootstrap4", "web", 6, "light", "bootstrap4/dist/css/bootstrap.min.css"),
-    Kit("bootstrap3", "web", 8, _BOOTSWATCH_3, "bootswatch3/{}/bootstrap.min.css"),
-    Kit("tabler", "web", 12, _BOTH, "@tabler/core/dist/css/tabler.min.css"),
-    Kit("bulma", "web", 18, _BOTH, "bulma/css/bulma.min.css"),
-    Kit("spectre", "web", 12, "light", "spectre.css/dist/spectre.min.css"),
-    Kit("materialize", "web", 18, "light", "@materializecss/materialize/dist/css/materialize.min.css"),
-    Kit("foundation", "web", 10, "light", "foundation-sites/dist/css/foundation.min.css"),
-    Kit("windows", "web", 12, "7.css/dist/7 xp.css/dist/XP 98.css/dist/98", "{}.css"),
-    Kit("blueprint", "web", 18, _BOTH, "@blueprintjs/core/lib/css/blueprint.css"),
-    Kit("daisyui", "web", 38, _DAISY, "daisyui/dist/styled.css daisyui/dist/themes.css"),
-    Kit("patternfly", "web", 12, _BOTH, "@patternfly/patternfly/patternfly.min.css"),
-    Kit("govuk", "web", 4, "light", "govuk-frontend/dist/govuk/govuk-frontend.min.css"),
+    Kit("random", "web", 1200),
+    Kit("desktop", "web", 440),
+    Kit("desktop-chromium", "web", 42, _BOTH),
+    Kit("chromium", "web", 400, _BOTH),
+    Kit("bootstrap", "web", 48, _BOTH, "bootstrap/dist/css/bootstrap.min.css"),
+    Kit("bootswatch", "web", 100, _BOOTSWATCH, "bootswatch/dist/{}/bootstrap.min.css"),
+    Kit("bootstrap4", "web", 12, "light", "bootstrap4/dist/css/bootstrap.min.css"),
+    Kit("bootstrap3", "web", 16, _BOOTSWATCH_3, "bootswatch3/{}/bootstrap.min.css"),
+    Kit("tabler", "web", 24, _BOTH, "@tabler/core/dist/css/tabler.min.css"),
+    Kit("bulma", "web", 36, _BOTH, "bulma/css/bulma.min.css"),
+    Kit("spectre", "web", 24, "light", "spectre.css/dist/spectre.min.css"),
+    Kit("materialize", "web", 36, "light", "@materializecss/materialize/dist/css/materialize.min.css"),
+    Kit("foundation", "web", 20, "light", "foundation-sites/dist/css/foundation.min.css"),
+    Kit("windows", "web", 24, "7.css/dist/7 xp.css/dist/XP 98.css/dist/98", "{}.css"),
+    Kit("blueprint", "web", 36, _BOTH, "@blueprintjs/core/lib/css/blueprint.css"),
+    Kit("daisyui", "web", 76, _DAISY, "daisyui/dist/styled.css daisyui/dist/themes.css"),
+    Kit("patternfly", "web", 24, _BOTH, "@patternfly/patternfly/patternfly.min.css"),
+    Kit("govuk", "web", 8, "light", "govuk-frontend/dist/govuk/govuk-frontend.min.css"),
     Kit(
         "lightning",
         "web",
-        12,
+        24,
         "light",
         "@salesforce-ux/design-system/assets/styles/salesforce-lightning-design-system.min.css",
     ),
-    Kit("water", "web", 8, "light dark", "water.css/out/{}.css"),
+    Kit("classless", "web", 128, _CLASSLESS, "{}.css"),
     Kit(
         "element",
         "web",
-        30,
+        60,
         _BOTH,
         f"{_VUE} element-plus/dist/index.css element-plus/theme-chalk/dark/css-vars.css "
         "element-plus/dist/index.full.min.js",
@@ -65,7 +69,7 @@ TRAINING = [
     Kit(
         "quasar",
         "web",
-        24,
+        48,
         _BOTH,
         f"{_VUE} material-icons/iconfont/filled.css quasar/dist/quasar.prod.css "
         "quasar/dist/quasar.umd.prod.js",
@@ -73,27 +77,27 @@ TRAINING = [
     Kit(
         "arco",
         "web",
-        18,
+        36,
         _BOTH,
         f"{_VUE} @arco-design/web-vue/dist/arco.min.css @arco-design/web-vue/dist/arco-vue.min.js",
     ),
     Kit(
         "tdesign",
         "web",
-        18,
+        36,
         _BOTH,
         f"{_VUE} tdesign-vue-next/dist/tdesign.min.css tdesign-vue-next/dist/tdesign.min.js",
     ),
-    Kit("mui", "web", 48, _BOTH, f"{_REACT} @mui/material/umd/material-ui.production.min.js"),
-    Kit("gtk-adwaita", "gtk", 45, "Adwaita Adwaita Adwaita:dark"),
-    Kit("gtk-themes", "gtk", 85, _GTK),
-    Kit("qt-fusion", "qt", 45, "Fusion Fusion Fusion:dark"),
-    Kit("qt-styles", "qt", 36, "Windows Windows:dark cleanlooks motif Adwaita Adwaita-Dark"),
-    Kit("qt-kvantum", "qt", 66, _KVANTUM),
+    Kit("mui", "web", 96, _BOTH, f"{_REACT} @mui/material/umd/material-ui.production.min.js"),
+    Kit("gtk-adwaita", "gtk", 90, "Adwaita Adwaita Adwaita:dark"),
+    Kit("gtk-themes", "gtk", 170, _GTK),
+    Kit("qt-fusion", "qt", 90, "Fusion Fusion Fusion:dark"),
+    Kit("qt-styles", "qt", 72, "Windows Windows:dark cleanlooks motif Adwaita Adwaita-Dark"),
+    Kit("qt-kvantum", "qt", 132, _KVANTUM),
     Kit(
         "tk",
         "tk",
-        120,
+        240,
         "classic-widgets default default default clam alt arc "
         "equilux adapta radiance winxpblue keramik black aquativo",
     ),

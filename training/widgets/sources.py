@@ -10,13 +10,14 @@ from pathlib import Path
 from training.debian import unpack
 
 NPM = """
-    7.css@0 98.css@0 @arco-design/web-vue@2 @blueprintjs/core@5 @materializecss/materialize@1 @mdi/font@7
-    @mui/material@5 @patternfly/patternfly@5 @picocss/pico@2 @salesforce-ux/design-system@2 @tabler/core@1
-    antd@5 beercss@3 bootstrap-icons@1 bootstrap4@npm:bootstrap@4 bootstrap@5 bootswatch3@npm:bootswatch@3
-    bootswatch@5 bulma@1 carbon-components@10 daisyui@4 dayjs@1 element-plus@2 famfamfam-silk@1
-    fomantic-ui-css@2 foundation-sites@6 govuk-frontend@5 lucide-static@0.460 material-icons@1 naive-ui@2
-    quasar@2 react-dom@18 react@18 spectre.css@0.5 tdesign-vue-next@1 uikit@3 vue@3 vuetify@3 water.css@2
-    xp.css@0
+    7.css@0 98.css@0 @arco-design/web-vue@2 @blueprintjs/core@5 @exampledev/new.css@1
+    @materializecss/materialize@1 @mdi/font@7 @mui/material@5 @patternfly/patternfly@5 @picocss/pico@2
+    @salesforce-ux/design-system@2 @tabler/core@1 antd@5 awsm.css@3 bamboo.css@1 beercss@3 bootstrap-icons@1
+    bootstrap4@npm:bootstrap@4 bootstrap@5 bootswatch3@npm:bootswatch@3 bootswatch@5 bulma@1
+    carbon-components@10 chota@0 daisyui@4 dayjs@1 element-plus@2 famfamfam-silk@1 fomantic-ui-css@2
+    foundation-sites@6 govuk-frontend@5 holiday.css@0 lucide-static@0.460 marx-css@4 material-icons@1
+    milligram@1 mvp.css@1 naive-ui@2 quasar@2 react-dom@18 react@18 sakura.css@1 simpledotcss@2
+    spectre.css@0.5 tacit-css@1 tdesign-vue-next@1 uikit@3 vue@3 vuetify@3 water.css@2 xp.css@0
 """
 DEBIAN = """
     arc-theme blackbird-gtk-theme bluebird-gtk-theme darkmint-gtk-theme greybird-gtk-theme mate-backgrounds

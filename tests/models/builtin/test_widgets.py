@@ -9,7 +9,7 @@ from screenlore.core.requests import Locate
 from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin.merge import merged
 from screenlore.models.builtin.scene import full_scene
-from screenlore.query.elements import Element, Scene
+from screenlore.query.elements import Element, Scene, has_state
 from screenlore.query.values import labelled_value
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.widgets.detector import Widgets
@@ -145,3 +145,21 @@ def test_the_text_in_a_frame_that_passes_for_a_field_is_kept_beside_the_trees_fi
     drawn = Scene(size, [Element("field", size.box, title)], lambda _: None)
     scene = merged(Tree((editor,)), listed, drawn)
     assert [(each.kind, each.text) for each in scene.elements] == [("field", ""), ("text", "Untitled 1")]
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_greyed_field_is_not_called_enabled_nor_one_with_a_placeholder_disabled(theme):
+    rows = {
+        "Street": "value=Elm",
+        "Town": "value=Leeds disabled",
+        "County": "placeholder=Optional",
+        "Flat": "",
+    }
+    html = "".join(f"<p><label>{name}<br><input {given}></label>" for name, given in rows.items())
+    with renderer() as render:
+        page = render(f"<html style='color-scheme:{theme};font:15px sans-serif'>{html}", size=(320, 300))
+    filled, greyed, hinted, empty = (
+        has_state(screenlore.find(page.picture, f"{name} field").matches[0], "disabled") for name in rows
+    )
+    assert (filled, hinted, empty) == (False, False, False)
+    assert greyed is not False

@@ -31,7 +31,7 @@ function input(n, classes = "", areaClasses = classes) {
 
 const toggles = draw => ({checkbox: draw, radio: draw});
 
-KITS.water = {
+KITS.classless = {
   setUp: isDark => (document.documentElement.style.colorScheme = isDark ? "dark" : ""),
   button: n => padded(n, button(n)),
   field: n => padded(n, input(n)),
@@ -42,7 +42,7 @@ KITS.water = {
 
 // What HTML has no element for is borrowed from the random kit.
 KITS.chromium = {
-  ...KITS.water,
+  ...KITS.classless,
   borrows: true,
   list: n =>
     `<select size=${n.children.length} ${sized(n)}>${choices(n, item => `<option ${state(item, "selected")}>${item.text}`)}</select>`,

@@ -23,7 +23,7 @@ function randomTheme(d, isDark = d.chance(0.36), paper = null) {
     : d.pick("#fff", "#fff", "#fff", t.paper, t.tone(d.between(0.03, 0.08)));
   t.radius = d.pick(0, 0, 2, 3, 4, 4, 6, 6, 8, 12, 30);
   t.height = d.pick(d.between(1.4, 1.8), d.between(1.7, 2.3), d.between(2.1, 3));
-  t.fade = d.between(0.3, 0.55);
+  t.fade = d.between(0.3, 0.66);
   t.muted = t.tone(d.between(0.55, 0.78));
   t.greyed = t.tone(d.between(0.28, 0.5));
   t.seed = d.whole(0, 1e6);
@@ -103,8 +103,10 @@ function randomKit(t) {
     const own = dice(n.style + 1),
       wraps = !n.width && !n.icon && n.text.includes(" ") && own.chance(0.12);
     const size = `min-height:${n.height ? n.height + "px" : t.height + "em"};${n.width ? `width:${n.width}px;` : `padding:${wraps ? 0.3 : 0}em ${n.text ? d.between(0.45, 1.6) : t.height / 2 - 0.55}em;min-width:${n.text ? d.pick(0, 0, 5.5) : 0}em;`}`;
+    // With a plain outline, one whose label is at the left could not be told from a field.
+    const isLeft = n.width > 120 && !look.includes(`solid ${t.line}`) && own.chance(0.35);
     return box(
-      `${flex}justify-content:center;text-align:center;line-height:1.2;border-radius:${t.radius}px;${size}${type}${look}`,
+      `${flex}${isLeft ? "padding-left:.9em" : "justify-content:center"};text-align:center;line-height:1.2;border-radius:${t.radius}px;${size}${type}${look}`,
       wraps ? n.text.replace(" ", "<br>") : caption(n),
     );
   }
@@ -142,12 +144,12 @@ function randomKit(t) {
         faded,
         `color:${t.greyed};border-color:${t.tone(0.17)};` +
           when(!isLine, `background:${t.tone(d.between(0, 0.09))};`),
-        `color:${t.tone(0.55)};` + (isLine ? "border-bottom-style:dotted;" : `background:${t.tone(0.09)};`),
+        `color:${t.tone(d.between(0.5, 0.8))};` + (isLine ? "border-bottom-style:dotted;" : `background:${t.tone(0.09)};`),
       );
     else if (hasFocus) look += `border-color:${t.accent};` + when(!isLine && d.chance(0.6), ring(d));
     else if (own.chance(0.05)) look += "border-color:#d33;";
     let text = n.form == "password" && !n.placeholder ? d.pick("•", "●", "*").repeat(n.text.length) : n.text;
-    if (n.placeholder) text = `<span style="color:${t.tone(d.between(0.36, 0.6))}">${text}</span>`;
+    if (n.placeholder) text = `<span style="color:${t.tone(d.between(0.24, 0.62))}">${text}</span>`;
     else if (hasFocus)
       text = own.chance(0.5)
         ? `<span style="${d.pick(`background:${t.accent};color:${t.onAccent}`, `background:${mix(0.3, t.accent, t.paper)}`)}">${text}</span>`
@@ -442,8 +444,8 @@ function randomKit(t) {
     const chosen = d.pick(
       `background:${t.accent};color:${t.onAccent};`,
       `background:${t.accent};color:${t.onAccent};`,
-      `background:${mix(d.between(0.15, 0.35), t.accent, t.paper)};`,
-      `background:${t.tone(d.between(0.12, 0.22))};`,
+      `background:${mix(d.between(0.08, 0.35), t.accent, t.paper)};`,
+      `background:${t.tone(d.between(0.05, 0.22))};`,
       `background:${mix(0.14, t.accent, t.paper)};color:${t.accent};box-shadow:inset 3px 0 ${t.accent};`,
       `background:${mix(0.2, t.accent, t.paper)};outline:1px solid ${t.accent};outline-offset:-1px;`,
     );

@@ -29,9 +29,9 @@ from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.controls import Control, controls_of, is_outline_of, text_height
 from screenlore.vision.widgets.covers import cover_of
 from screenlore.vision.widgets.detector import widgets_of
-from screenlore.vision.widgets.greying import is_faded, is_greyed
+from screenlore.vision.widgets.greying import is_disabled, is_greyed
 
-_SURELY_WRITTEN, _SURELY_GREYED = 0.97, 0.9
+_SURELY_WRITTEN = 0.97
 _IS_DRAWN_SO = re.compile("[<>›»VvOo口\\u2190-\\u2bff]")  # what arrows and shapes are read as
 _FLAT: tuple[Kind, ...] = ("item", "button")  # they may have no outline
 
@@ -148,23 +148,10 @@ class Appearance:
         )
 
     def _is_greyed(self, region: TextRegion | None, control: Control | None) -> bool | None:
-        if control and control.kind in TOGGLES and region:
-            return self._is_toggle_greyed(control, region)
         # A menu or a list box may pass for a field of many lines.
         if control and not (control.kind in FIELDS and region and self._is_one_of_many(region, control)):
-            return control.prediction.has("disabled")
+            return is_disabled(self._picture, control)
         return is_greyed(self._picture, region) if region else None
-
-    def _is_toggle_greyed(self, toggle: Control, label: TextRegion) -> bool | None:
-        """Many kits draw an empty toggle pale, so its label and the other toggles are asked too."""
-        said, chance = toggle.prediction.has("disabled"), toggle.prediction.states["disabled"]
-        if is_faded(
-            self._picture, toggle.box, (each.box for each in self.controls if each.kind == toggle.kind)
-        ):
-            return True
-        if chance < 0.5:
-            return said is None and is_greyed(self._picture, label)
-        return None if chance < _SURELY_GREYED and is_greyed(self._picture, label) is False else said
 
     def _is_one_of_many(self, region: TextRegion, field: Control) -> bool:
         return sum(other.is_line and not level(other.box, region.box) for other in field.contents) >= 2

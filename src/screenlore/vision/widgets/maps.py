@@ -34,16 +34,14 @@ class Prediction:
     def has(self, state: str) -> bool | None:
         """None where it cannot be told."""
         chance = self.states[state]
-        if state == "disabled" and self._may_only_look_pale():
+        if state == "disabled" and self.may_be_veiled:
             return None
         return True if chance >= _YES else False if chance <= _NO else None
 
-    def _may_only_look_pale(self) -> bool:
-        """A veil makes everything pale, and a placeholder makes a field so."""
-        chance = self.states["disabled"]
-        if self.kind == "field" and chance > _NO:
-            return chance < _SURE or self.states["placeholder"] >= _YES
-        return chance < _SURE <= self.states["covered"]
+    @property
+    def may_be_veiled(self) -> bool:
+        """A veil makes everything pale."""
+        return self.states["disabled"] < _SURE <= self.states["covered"]
 
 
 class Outline(NamedTuple):
