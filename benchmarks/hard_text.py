@@ -74,7 +74,7 @@ BORDERS = [
     "border:1px solid;width:170px;height:60px;line-height:0;padding-left:12px",
 ]
 THEMES = ["color:#222;background:#fff", "color:#ddd;background:#202124", "color:#345;background:#eef1f5"]
-KINDS = [*UNSEEN, "turned", "border", "numbers", "dark-jpeg", "cents", "large", "cut"]
+KINDS = [*UNSEEN, "turned", "border", "numbers", "dark-jpeg", "cents", "large", "boxed", "cut"]
 ABSENT = "error|failed|denied|Payment failed|Saved|Invalid|Not found|Retry|404|Ошибка|결제 실패"
 
 
@@ -94,6 +94,9 @@ def case(kind, fonts, rng):
         style += f"rotate:{angle}deg;" + rng.choice(["", "", "", "border:1px solid;padding:5px 8px"])
     elif kind == "border":
         style += rng.choice(BORDERS)
+    elif kind == "boxed":
+        html = text = number(rng)
+        style += rng.choice(BORDERS)
     elif kind == "cents":
         sign, whole, cents = rng.choice("$€£"), rng.randint(1, 499), f"{rng.randrange(100):02}"
         raised = rng.choice(["", "font-size:.5em;vertical-align:.7em", "font-size:.6em;vertical-align:.45em"])
@@ -107,7 +110,8 @@ def case(kind, fonts, rng):
     elif kind == "cut":
         text, side = number(rng), rng.choice(["top", "bottom"])
         html = f"<div style='margin-{side}:-{rng.uniform(0.3, 0.6):.2f}em'>{text}</div>"
-        style += "overflow:hidden;line-height:1"
+        edge = rng.choice(["", f"border-{side}:1px solid #888;width:110px;text-align:center"])
+        style += f"overflow:hidden;line-height:1;{edge}"
     elif kind in ("numbers", "dark-jpeg"):
         html = text = number(rng)
     elif rng.random() < 0.3:
@@ -162,7 +166,7 @@ def accuracy(render, options):
     for kind in options.only:
         tally = Counter()
         for picture, cases in pages(render, kind, options.fonts, options.seed):
-            ours, theirs = read_spans(picture), []
+            ours, theirs = BuiltinModel().answer(Read(picture)).spans, []
             if peer:
                 theirs = by_tesseract(picture, kind) if kind in UNSEEN else peer.answer(Read(picture)).spans
             for box, text in cases:

@@ -169,6 +169,12 @@ def test_a_value_that_is_read_with_doubt_is_refused(on_page):
         session.read("Name", timeout=0.2)
 
 
+def test_a_number_whose_remains_read_as_letters_is_refused(on_page):
+    cut = "<div style='overflow:hidden;font:20px/1 sans-serif'><div style='margin-top:-8px'>-0</div></div>"
+    with pytest.raises(ExpectationUnmet, match="is in doubt"):
+        on_page(cut, model="builtin").read(timeout=0.2)
+
+
 def test_a_check_passes_only_on_yes(on_page):
     replies = ["Yes, it is.", "**No.** It is plain.", "Nobody can tell."]
     session = on_page("<p>Row", model=ScriptedModel([TextAnswer(reply) for reply in replies]))

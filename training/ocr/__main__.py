@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, ctc_loss
 from torch.optim.lr_scheduler import OneCycleLR
 
-from screenlore import vision
 from screenlore.vision.ocr.latin import STRIDE
 from screenlore.vision.ocr.script_id import HEIGHT, WIDTH
 from training.ocr import line_samples, script_samples
 from training.ocr.muon import Muon
-from training.ocr.networks import LineReader, ScriptIdentifier
+from training.ocr.networks import LineChances, LineReader, ScriptIdentifier
+from training.onnx_files import write
 from training.precision import low_precision
 
 SEED, KEPT_BACK, BATCH, DECAY = 0, 5_000, 64, 0.05
@@ -33,7 +34,7 @@ def adamw(weights):
 
 class ScriptTask:
     samples, epochs, rate, warm_up = 160_000, 3, 5e-3, 0.15
-    draw, network = staticmethod(script_samples.draw), ScriptIdentifier
+    draw, network, chances = staticmethod(script_samples.draw), ScriptIdentifier, nn.Softmax(-1)
 
     def __init__(self, windows, labels):
         self.windows, self.labels = windows, labels
@@ -45,7 +46,7 @@ class ScriptTask:
         return torch.randperm(self.samples).view(-1, BATCH)
 
     def loss(self, network, batch):
-        return nn.functional.cross_entropy(network(as_input(self.windows[batch])), self.labels[batch])
+        return cross_entropy(network(as_input(self.windows[batch])), self.labels[batch])
 
     def accuracy(self, network):
         answers = network(as_input(self.windows[self.samples :])).argmax(1)
@@ -54,7 +55,7 @@ class ScriptTask:
 
 class LineTask:
     samples, epochs, rate, warm_up = 768_000, 2, 3e-3, 0.02
-    draw, network = staticmethod(line_samples.draw), LineReader
+    draw, network, chances = staticmethod(line_samples.draw), LineReader, LineChances()
 
     def __init__(self, lines, widths, labels, lengths):
         self.lines, self.widths, self.labels, self.lengths = lines, widths, labels, lengths
@@ -70,18 +71,23 @@ class LineTask:
         return by_width[torch.randperm(len(by_width))]
 
     def loss(self, network, batch):
-        widths = self.widths[batch]
-        steps = network(as_input(self.lines[batch, :, : widths.max()])).float().log_softmax(2).transpose(0, 1)
-        targets = self.labels[batch], widths // STRIDE, self.lengths[batch]
+        counts, lengths = self.widths[batch] // STRIDE, self.lengths[batch]
+        logits = network(as_input(self.lines[batch, :, : STRIDE * counts.max()])).float()
+        steps = logits[..., :-1].log_softmax(2).transpose(0, 1)
+        reading = ctc_loss(steps, self.labels[batch], counts, lengths, reduction="none", zero_infinity=True)
+        is_cut, is_inside = lengths == 0, torch.arange(len(steps)) < counts[:, None]
+        pooled = (logits[..., -1] * is_inside).sum(1) / counts
+        cutting = binary_cross_entropy_with_logits(pooled, is_cut.float(), reduction="sum")
         # By width and not by length, since a whole word of another script is one character.
-        return nn.functional.ctc_loss(steps, *targets, reduction="sum", zero_infinity=True) / targets[1].sum()
+        return (reading[~is_cut].sum() + 3 * cutting) / counts.sum()
 
     def accuracy(self, network):
         right = 0
         for index in range(self.samples, self.samples + KEPT_BACK // 2):
-            best = network(as_input(self.lines[None, index, :, : self.widths[index]]))[0].argmax(1).tolist()
-            read = [code for code, _ in groupby(best) if code]
-            right += read == self.labels[index, : self.lengths[index]].tolist()
+            logits = network(as_input(self.lines[None, index, :, : self.widths[index]]))[0]
+            read = [code for code, _ in groupby(logits[:, :-1].argmax(1).tolist()) if code]
+            is_cut = logits[:, -1].mean() > 0
+            right += ([] if is_cut else read) == self.labels[index, : self.lengths[index]].tolist()
         return right / (KEPT_BACK // 2)
 
 
@@ -110,14 +116,8 @@ def main(name, folder):
         network.eval()
         with torch.no_grad():
             print(f"Epoch {epoch + 1}: {task.accuracy(network):.1%} of the samples kept back", flush=True)
-        torch.onnx.export(
-            nn.Sequential(network, nn.Softmax(-1)).eval(),
-            (torch.zeros(1, 1, HEIGHT, WIDTH),),
-            Path(vision.__file__).parent / f"weights/{name}.onnx",
-            input_names=["lines"],
-            dynamic_axes={"lines": {0: "count", 3: "width"}},
-            dynamo=False,
-        )
+        example, free = torch.zeros(1, 1, HEIGHT, WIDTH), {0: "count", 3: "width"}
+        write(f"{name}.onnx", nn.Sequential(network, kind.chances), example, free)
 
 
 if __name__ == "__main__":

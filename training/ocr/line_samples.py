@@ -9,16 +9,22 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from screenlore.vision.arrays import stretches
 from screenlore.vision.ocr.latin import ALPHABET, HEIGHT, OTHER, RAISED, scaled
 from training.debian import unpack
 from training.ocr import sources
 from training.ocr.script_samples import Sampler
 
 WIDEST, LONGEST = 224, 30
+_BASELINE = 1.3  # in font sizes from the top of a line, which is two sizes tall
 _USUAL = r"(DejaVu|Liberation|Roboto|Noto|Open)(Sans|Serif|Mono|SansMono)?(-Regular|-Bold)?\.ttf"
 _SLANTED = re.compile(r"Ital|Obli|_R?B?I|Z003|Pilgi", re.IGNORECASE)
 _LOWERED = str.maketrans(RAISED, string.digits)
 _PLAIN = str.maketrans({"−": "-", "–": "-", "‐": "-", "‘": "'", "’": "'", "“": '"', "”": '"', "…": "..."})
+# These are drawn as Latin letters are. To call them OTHER would cast doubt on every A and K.
+_AS_LATIN = str.maketrans(
+    "АВЕКМНОРСТХІЈЅаеорсухіјѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEKMHOPCTXIJSaeopcyxijsABEZHIKMNOPTYXo"
+)
 _SIGNS = "±°×÷·•₹₽₩¢₺₴§½¼©®™«»‹›→←↑↓✓✕★☆▲▼►●○■□—µΩπ≤≥≠√∞¶†¿¡ºª"
 _SCRIPTS = ["Cyrillic"] * 5 + ["Greek"] * 2 + ["Han"] * 3 + ["Hebrew", "Arabic", "Hangul", "Thai", "Armenian"]
 
@@ -26,6 +32,11 @@ _SCRIPTS = ["Cyrillic"] * 5 + ["Greek"] * 2 + ["Han"] * 3 + ["Hebrew", "Arabic",
 @lru_cache(maxsize=8192)
 def _font(path, size):
     return ImageFont.truetype(path, size)
+
+
+def _top_and_baseline(ink):
+    """Of a line as `LineSampler._set` draws it."""
+    return int((ink.max(axis=1) > 90).argmax()), round(_BASELINE * (len(ink) - 8) / 2) + 4
 
 
 class LineSampler(Sampler):
@@ -47,15 +58,24 @@ class LineSampler(Sampler):
         )
 
     def sample(self):
+        """A line and its label, which is empty if an edge has cut the line."""
         while True:
-            ink, label = self._ink()
+            is_cut = self.random.random() < 0.12
+            ink, label = (self._cut(), "") if is_cut else self._whole()
             worn = None if ink is None else self._on_screen(ink)
             line = None if worn is None else scaled(worn)
             fits = line is not None and line.shape[1] <= WIDEST
-            if fits and 0 < len(label) <= min(LONGEST, line.shape[1] // 5):
+            if fits and (is_cut or 0 < len(label) <= min(LONGEST, line.shape[1] // 5)):
                 return line, [ALPHABET.index(character) for character in label]
 
-    def _ink(self):
+    def _text(self):
+        makers = {
+            self._phrase: 44, self._number: 26, self._near_miss: 4, self._identifier: 9,
+            self._shortcut: 2, self._code: 6, self._jumble: 4, self._lone: 5,
+        }  # fmt: skip
+        return " ".join(self.random.choices(list(makers), list(makers.values()))[0]().split())
+
+    def _whole(self):
         kind, choose = self.random.random(), self.random.choice
         if kind < 0.04:
             return self._not_text()[0], OTHER
@@ -63,39 +83,52 @@ class LineSampler(Sampler):
             script = choose(_SCRIPTS)
             word = choose([str, str.capitalize, str.upper])(choose(self.words[script])[:7])
             path = choose(choose(self.families[script]))
-            return self._drawn(word, path) if self.has[path].issuperset(word) else None, OTHER
-        makers = {
-            self._phrase: 46, self._number: 26, self._near_miss: 6, self._identifier: 9,
-            self._shortcut: 2, self._code: 6, self._jumble: 5,
-        }  # fmt: skip
-        text = " ".join(self.random.choices(list(makers), list(makers.values()))[0]().split())
+            ink = self._drawn(word, path) if self.has[path].issuperset(word) else None
+            return ink, self._label(word.translate(_AS_LATIN))
+        text = self._text()
         ink, label = self._set(text), self._label(text)
-        if ink is not None and kind < 0.11:
+        if ink is None or kind >= 0.175:
+            return ink, label
+        if kind < 0.11:
             return ink[::-1, ::-1], OTHER if sum(map(str.islower, text)) > 3 else ""
-        if ink is not None and kind < 0.15:
-            return self._spoilt(ink), OTHER if sum(map(str.isalnum, text)) > 1 else ""
-        if ink is not None and kind < 0.18:
+        if kind < 0.14:
             icon = self._icons(1, len(ink) * 2 // 3)
             icon = np.pad(icon, (((len(ink) - len(icon) + 1) // 2, (len(ink) - len(icon)) // 2), (0, 0)))
             if self.random.random() < 0.6:
                 return np.hstack([icon, ink]), self._label(f"{OTHER} {text}")
             return np.hstack([ink, icon]), self._label(f"{text} {OTHER}")
-        return ink, label
+        top, baseline = _top_and_baseline(ink)
+        if kind < 0.147:  # struck
+            ink[(top + baseline) // 2 + self.random.randint(-1, 1), 4:-4] = 255
+            return ink, OTHER if sum(map(str.isalnum, text)) > 1 else ""
+        if kind < 0.16:  # against a border, which leaves it whole
+            ink[choose([top - 1, top, baseline - 1, baseline]), 4:-4] = 255
+            return ink, label if "_" not in text else ""
+        return self._with_half_a_digit(ink, label)
 
-    def _spoilt(self, ink):
-        """Cut by the edge of a pane, or with a rule through it. What is left passes for other letters."""
-        rows = np.flatnonzero((ink > 90).sum(axis=1) > 0.3 * (ink > 90).sum(axis=1).max())
-        if len(rows) < 5:
+    def _cut(self):
+        """By the top or the bottom of a pane. What is left passes for other letters, and loses its points."""
+        text = self.random.choice([self._text, self._text, self._number, self._lone])()
+        ink = self._set(text) if any(map(str.isalnum, text)) else None
+        if ink is None:
             return None
-        spoilt, kind = ink.copy(), self.random.random()
-        depth = round(self.random.uniform(0.2, 0.65) * (rows[-1] + 1 - rows[0]))
-        if kind < 0.35:
-            spoilt[: rows[0] + depth] = 0
-        elif kind < 0.85:
-            spoilt[rows[-1] + 1 - depth :] = 0
-        else:
-            spoilt[(rows[0] + rows[-1]) // 2 + self.random.randint(-1, 1), 4:-4] = 255
-        return spoilt
+        (top, baseline), is_top = _top_and_baseline(ink), self.random.random() < 0.45
+        depth = max(round(self.random.uniform(0.2 if is_top else 0.14, 0.7) * (baseline - top)), 2)
+        edge = top + depth - 1 if is_top else baseline - depth
+        ink[np.s_[: edge + 1] if is_top else np.s_[edge:]] = 0
+        if self.random.random() < 0.15:
+            ink[edge, 4:-4] = self.random.randint(60, 255)
+        return ink
+
+    def _with_half_a_digit(self, ink, label):
+        """The side of a cell hides part of the first or the last."""
+        marks, is_first = stretches(ink.max(axis=0) > 60), self.random.random() < 0.4
+        if len(marks) != len(label.replace(" ", "")) or label[0 if is_first else -1] not in string.digits:
+            return None, ""
+        start, end = marks[0 if is_first else -1]
+        edge = round(start + self.random.uniform(0.3, 0.65) * (end - start))
+        ink[:, np.s_[:edge] if is_first else np.s_[edge:]] = 0
+        return ink, self._label(OTHER + label[1:] if is_first else label[:-1] + OTHER)
 
     @staticmethod
     def _label(text):
@@ -122,9 +155,13 @@ class LineSampler(Sampler):
             "{}!",
             "{}.",
             '"{}"',
-            "{} " + self._digits(1, 2),
+            "{} " + self._digits(1, 3),
+            self._digits(1, 3) + " {}",
         ]
         return choose([*["{}"] * 20, *ended]).format(text[: choose([14, 18, 24])])
+
+    def _lone(self):
+        return self.random.choice(string.digits * 12 + string.ascii_letters + "$€£%")
 
     def _shortcut(self):
         choose = self.random.choice
@@ -203,9 +240,14 @@ class LineSampler(Sampler):
         over = choose([1, 1, 3])
         parts = re.findall(f"[{RAISED}]+|[$€£¥]|[^{RAISED}$€£¥]+", text)
         has_raised = any(part[0] in RAISED for part in parts)
+        nudges = {}
+        if not has_raised and self.random.random() < 0.5:
+            # Spaces are narrower in some fonts, and some tuck a point under a minus.
+            parts = list(filter(None, re.split(r"( |[-−–](?=[.,][0-9]))", text)))
+            nudges = {" ": between(-0.09, 0.05), **dict.fromkeys("-−–", between(-0.2, 0))}
         tracking = between(-0.07, 0.1) if self.random.random() < 0.1 else 0
         if tracking:
-            parts, over = list(text), 3
+            parts, over, nudges = list(text), 3, {}
         size = over * choose([14, 16, 20, 28] if has_raised else [10, 11, 12, 12, 13, 13, 14, 15, 16, 20, 28])
         shrink = between(0.45, 0.85)
         lift = max(0.72 * (1 - shrink), between(0.2, 0.42)) * size
@@ -215,14 +257,14 @@ class LineSampler(Sampler):
         pen.fontmode = "1" if over == 1 and size >= 11 and self.random.random() < 0.04 else "L"
         x, y = (
             6 * over + self.random.randrange(over),
-            round(1.3 * size) + 4 * over + self.random.randrange(over),
+            round(_BASELINE * size) + 4 * over + self.random.randrange(over),
         )
         for part in parts:
             is_raised = part[0] in RAISED or (has_raised and part in "$€£¥" and self.random.random() < 0.3)
             font = _font(path, round(size * shrink) if is_raised else size)
             place, shown = (x, y - round(lift) * is_raised), part.translate(_LOWERED)
             pen.text(place, shown, 255, font, "ls", features=features)
-            x += round(font.getlength(shown, features=features) + tracking * size)
+            x += round(font.getlength(shown, features=features) + nudges.get(part, tracking) * size)
         if not has_raised and not tracking and "_" not in text and self.random.random() < 0.18:
             # A link is underlined whole, and a menu's access key alone.
             start = self.random.choice([0, 0, self.random.randrange(len(text))])

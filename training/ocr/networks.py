@@ -40,9 +40,16 @@ class ScriptIdentifier(nn.Module):
 
 
 class LineReader(nn.Module):
+    """For each step, a logit for each character, and last the logit that an edge has cut the line."""
+
     def __init__(self):
         super().__init__()
-        self.columns, self.head = Columns(176, [3, 3, 3, 3], strokes=24), nn.Linear(176, len(ALPHABET))
+        self.columns, self.head = Columns(176, [3, 3, 3, 3], strokes=24), nn.Linear(176, len(ALPHABET) + 1)
 
     def forward(self, lines):
         return self.head(self.columns(lines).transpose(1, 2))
+
+
+class LineChances(nn.Module):
+    def forward(self, logits):
+        return torch.cat([logits[..., :-1].softmax(-1), logits[..., -1:]], -1)

@@ -138,13 +138,64 @@ def test_what_has_a_line_through_it_is_read_with_doubt(draw):
     assert struck.score < SURE <= plain.score
 
 
-@pytest.mark.parametrize("hidden", ["margin-top:-6px", "margin-bottom:-7px"])
-def test_a_number_that_the_edge_of_a_pane_cuts_is_right_or_in_doubt(draw, hidden):
-    values = ["$332.20", "9.4%", "63345", "-77.4%", "$961.60", "8.8%", "21369", "$414.75"]
-    pane = f"<div style='overflow:hidden;line-height:16px'><div style='{hidden}'>{{}}</div></div>"
-    spans = read_spans(draw(*map(pane.format, values)).picture)
-    assert spans
-    assert {span.text for span in spans if span.score >= SURE} <= set(values)
+def sure_texts(page):
+    spans = screenlore.read(page.picture, model="builtin").spans
+    return [
+        [span.text for span in spans if span.score >= SURE and cell.contains(span.box.center)]
+        for cell in page.boxes.values()
+    ]
+
+
+@pytest.mark.parametrize("edge", ["", "width:120px;border-block:1px solid #888;text-align:center"])
+@pytest.mark.parametrize("hidden", ["top:-6px", "top:-9px", "bottom:-5px", "bottom:-7px", "bottom:-9px"])
+def test_a_number_that_the_edge_of_a_pane_cuts_is_right_or_in_doubt(draw, hidden, edge):
+    values = ["$332.20", "9.4%", "63345", "-77.4%", ".5", "5.9", "€.23", "1.7", "-9.1", "49.63", "-.4", "8"]
+    pane = (
+        f"<div style='overflow:hidden;line-height:16px;{edge}'><div style='margin-{hidden}'>{{}}</div></div>"
+    )
+    found = sure_texts(draw(*map(pane.format, values)))
+    assert [texts for texts, value in zip(found, values, strict=True) if texts not in ([], [value])] == []
+
+
+def test_whole_numbers_are_not_taken_for_cut_ones(draw):
+    values = [*"0123456789", "17", "1.7", "-41", "AK-1234", "$.5", "98 parcels"]
+    assert sure_texts(draw(*values)) == [[value] for value in values]
+
+
+def test_a_number_with_half_a_digit_hidden_is_in_doubt(draw):
+    cell = "<div style='overflow:hidden'><div style='margin-{}:-4px'>{}</div></div>"
+    cases = [("right", "1,208"), ("right", "43.50"), ("left", "812.5"), ("left", "6021")]
+    assert sure_texts(draw(*(cell.format(*case) for case in cases))) == [[]] * 4
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "border:1px solid;width:150px;height:60px;line-height:.9",
+        "border:2px solid;width:150px;height:40px;text-align:right",
+        "border-left:3px solid;height:70px",
+    ],
+)
+def test_a_number_at_a_border_keeps_its_sign_its_point_and_its_last_digit(draw, style):
+    values = ["-$26", ".15", "-.46", "$2.0", "-9.4", "€100", "-1796", "4.9"]
+    page = draw(*(f"<div style='{style}'>{value}</div>" for value in values))
+    assert [[text.replace("–", "-") for text in texts] for texts in texts_by_cell(page)] == [
+        [each] for each in values
+    ]
+
+
+@pytest.mark.parametrize("frame", ["1px solid;line-height:.9", "2px solid;border-radius:5px;line-height:.85"])
+def test_the_sides_of_a_close_frame_are_no_part_of_a_number(draw, frame):
+    values = ["$66.36", "-3526", "-8.3", "-729.44", "€0.6", "-.92"]
+    page = draw(*(f"<div style='border:{frame}'>{value}</div>" for value in values))
+    found = [[text.replace("–", "-") for text in texts] for texts in sure_texts(page)]
+    assert [texts for texts, value in zip(found, values, strict=True) if texts not in ([], [value])] == []
+    assert sum(map(bool, found)) >= 3
+
+
+def test_a_number_that_an_upright_rule_crosses_is_in_doubt(draw):
+    rule = "<b style='position:absolute;inset:-30px auto -30px 34px;border-left:1px solid'></b>"
+    assert sure_texts(draw(f"<div style='position:relative'>{rule}9,566.03</div>")) == [[]]
 
 
 @pytest.mark.parametrize("size", [16, 32])

@@ -40,8 +40,8 @@ def read_value(
                 ]
                 value = Span(ReadAnswer(tuple(spans)).text, area or frame.picture.size.box)
             text = _pick(value.text, wanted) if wanted else value.text
-            words = [word for span in spans for word in span.words if word.box.overlaps(value.box)]
-            refuse_if_unsure(text, words, is_prose=not (label or wanted))
+            words = [word for span in spans for word in span.words or [span] if word.box.overlaps(value.box)]
+            refuse_if_unsure(text, words, is_prose=not (label or wanted) and any(map(_is_sure, words)))
         except (TargetAbsent, ExpectationUnmet):
             if not context.waiter.await_update(deadline):
                 raise
@@ -54,12 +54,15 @@ def refuse_if_unsure(text: str, words: Sequence[Span], *, is_prose: bool) -> Non
     """Raise if OCR is unsure of the value. In prose only numbers count, as an icon may read as a word."""
     for word in words:
         is_part = word.text in text or text in word.text
-        is_unsure = word.score is not None and word.score < SURE
-        if text and is_part and is_unsure and (not is_prose or any(map(str.isdigit, word.text))):
+        if text and is_part and not _is_sure(word) and (not is_prose or any(map(str.isdigit, word.text))):
             raise ExpectationUnmet(
                 f"The value may be {text[:120]!r}, but {word.text!r} is in doubt ({word.score:.0%}).\n"
                 "Show it larger or sharper, or use the model auto, which reads the accessibility tree."
             )
+
+
+def _is_sure(word: Span) -> bool:
+    return word.score is None or word.score >= SURE
 
 
 def _pick(text: str, pattern: re.Pattern[str]) -> str:

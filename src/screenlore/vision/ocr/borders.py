@@ -22,31 +22,36 @@ from screenlore.vision.arrays import (
     runs,
     stretches,
 )
-from screenlore.vision.colours import middle_colour
 from screenlore.vision.edges import edges_of
-from screenlore.vision.memo import PixelMemo, each
-from screenlore.vision.ocr.lines import propose_lines
-from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import erase_photos
 from screenlore.vision.ocr.readings import read_lines
-from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
-from screenlore.vision.ocr.script_id import like_text
+from screenlore.vision.ocr.regions import TextRegion, distance_from
+from screenlore.vision.ocr.split_numbers import has_figure
+from screenlore.vision.ocr.unruled import SHORTEST_RULE, THICKEST_RULE, unruled_lines
 
-_SHORTEST_RULE = 31
-_THICKEST_RULE = 4
+_WIDENINGS = 3
 _LOWEST, _TALLEST = 7, 48  # of a line of text, in pixels
 _FAINTEST_RULE, _FAINTEST_LETTER = 8, 45
 
 
 def freed_lines(picture: Picture, regions: Sequence[TextRegion]) -> list[TextRegion]:
     """The lines that show once the borders are painted out, wherever unread letters touch one."""
-    lines = []
-    for x1, y1, x2, y2 in _rows_at_borders(picture, regions):
+    return [line for row in _rows_at_borders(picture, regions) for line in _lines_along(picture, Box(*row))]
+
+
+def _lines_along(picture: Picture, row: Box) -> list[TextRegion]:
+    """The window widens while a line runs up to its side, since the rest of that line may lie beyond."""
+    for _ in range(_WIDENINGS):
         # The margin is as tall as the text, so that a border is longer than any letter's stroke.
-        left, top, right, bottom = Box(x1, y1, x2, y2).grown(y2 - y1).on_grid(picture.size)
-        for line in _LINES.map([picture.pixels[top:bottom, left:right]])[0]:
-            if level(box := line.box.shifted(left, top), Box(x1, y1, x2, y2)):
-                lines.append(replace(line, box=box))
+        left, top, right, bottom = row.grown(row.height).on_grid(picture.size)
+        found = unruled_lines.map([picture.pixels[top:bottom, left:right]])[0]
+        lines = [replace(line, box=box) for line in found if level(box := line.box.shifted(left, top), row)]
+        near = Box.around([row, *(line.box for line in lines if line.box.overlaps(row))])
+        if near.width < row.width + row.height / 2:
+            break
+        row = row._replace(
+            x1=near.x1 - row.height * (near.x1 < row.x1), x2=near.x2 + row.height * (near.x2 > row.x2)
+        )
     return lines
 
 
@@ -93,14 +98,14 @@ def is_cut_off(picture: Picture, line: TextRegion, letters: int, regions: Height
 def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterator[Rect]:
     across, down = edges_of(picture)
     flat, upright = (
-        runs(above(down, _FAINTEST_RULE), _SHORTEST_RULE, 1),
-        runs(above(across, _FAINTEST_RULE), 1, _SHORTEST_RULE),
+        runs(above(down, _FAINTEST_RULE), SHORTEST_RULE, 1),
+        runs(above(across, _FAINTEST_RULE), 1, SHORTEST_RULE),
     )
     rules = flat | upright
     # Only upright edges are joined into rows. The remains of a level border would join everything that they
     # touch.
     stems = as_pixels(cv2.subtract(above(across, _FAINTEST_LETTER), upright))
-    stems |= closed(stems, 1, _THICKEST_RULE + 1) & flat  # where one runs through the letters
+    stems |= closed(stems, 1, THICKEST_RULE + 1) & flat  # where one runs through the letters
     erase_photos(stems, picture)
     narrowed = grown(stems, 5, 1)[:, 2::4].copy()  # a quarter of the work
     if not (narrowed.size and cv2.countNonZero(rules)):
@@ -126,6 +131,23 @@ def _rows_at_borders(picture: Picture, regions: Sequence[TextRegion]) -> Iterato
             loose[top:bottom, left:right] = 0
         if cv2.countNonZero(loose) >= 1.5 * (y2 - y1):  # a letter's worth
             yield x1, y1, x2, y2
+    yield from _numbers_with_stubs(picture, regions, stems | (above(down, _FAINTEST_LETTER) > flat), rules)
+
+
+def _numbers_with_stubs(
+    picture: Picture, regions: Sequence[TextRegion], loose: Pixels, rules: Pixels
+) -> Iterator[Rect]:
+    """Far less than a letter changes a number: a minus or a point that was taken for part of a border."""
+    lines = [line for line in regions if _LOWEST <= line.box.height <= _TALLEST]
+    for line in lines:
+        x1, y1, x2, y2 = line.box.grown(1).on_grid(picture.size)
+        loose[y1:y2, x1:x2] = 0
+    for line in lines:
+        box, reach = line.box, line.box.height
+        x1, y1, x2, y2 = row = Box(box.x1 - reach, box.y1, box.x2 + reach, box.y2).on_grid(picture.size)
+        is_by_rule = rules[max(y1 - 2, 0) : y2 + 2, max(x1 - 4, 0) : x2 + 4].any()
+        if (line.is_framed or (is_by_rule and loose[y1:y2, x1:x2].any())) and has_figure(line):
+            yield row
 
 
 def _rows(narrowed: Pixels) -> Iterator[tuple[Rect, bool]]:
@@ -143,44 +165,3 @@ def _rows(narrowed: Pixels) -> Iterator[tuple[Rect, bool]]:
             top, bottom = max(top + start - 2, top), min(top + end + 2, bottom)
         if bottom - top <= min(_TALLEST, 4 * (right - left) / 1.5):
             yield (4 * left, top, 4 * right, bottom), is_crossed
-
-
-def _lines_in(pixels: Pixels) -> list[TextRegion]:
-    paper = middle_colour(pixels)
-    distance = distance_from(paper, pixels)
-    inked = above(distance, 20)
-    text_height = len(pixels) // 3
-    flat = runs(inked, max(_SHORTEST_RULE, 3 * text_height), 1)
-    upright = runs(inked, 1, round(1.6 * text_height) + 2)
-    letters = inked & (1 - (flat | upright))
-    cleaned = pixels.copy()
-    cleaned[(flat | upright) > _crossed(flat, letters) | _crossed(upright.T, letters.T).T] = paper
-    # An upright border parts two cells, unless a letter runs right across it.
-    crossed = _crossed(upright.T, (letters & above(distance, int(distance.max()) // 2)).T)
-    walls = [(start, end) for start, end in stretches(upright.any(axis=0)) if not crossed[start:end].any()]
-    ends = [0, *(x for wall in walls for x in wall), pixels.shape[1]]
-    lines = []
-    for start, end in zip(ends[::2], ends[1::2], strict=True):
-        if end - start > text_height:
-            cell = Picture(
-                as_pixels(
-                    cv2.copyMakeBorder(cleaned[:, start:end], 0, 0, 3, 3, cv2.BORDER_CONSTANT, value=paper)
-                )
-            )
-            lines += [
-                replace(region, box=region.box.shifted(start - 3, 0))
-                for region in lift(cell, propose_lines(find_marks(cell)))
-            ]
-    return like_text(lines)
-
-
-def _crossed(rules: Pixels, letters: Pixels) -> Pixels:
-    """The pixels of level rules that have a letter's stroke right above them and right below."""
-    over, under = letters.copy(), letters.copy()
-    for _ in range(_THICKEST_RULE):
-        over[1:] |= over[:-1] & rules[1:]
-        under[:-1] |= under[1:] & rules[:-1]
-    return over & under & rules
-
-
-_LINES = PixelMemo(each(_lines_in), capacity=1024)

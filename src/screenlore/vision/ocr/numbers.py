@@ -13,19 +13,20 @@ import numpy as np
 from screenlore.core.answers import Span
 from screenlore.core.figures import values_of
 from screenlore.core.images import Pixels
-from screenlore.vision.arrays import above, components, grown
-from screenlore.vision.ocr.latin import RAISED, Character, latin_words
-from screenlore.vision.ocr.recogniser import DOUBTFUL
+from screenlore.vision.arrays import above, grown
+from screenlore.vision.ocr.latin import ALPHABET, LIKE_DIGITS, RAISED, Character, latin_lines
 from screenlore.vision.ocr.regions import TextRegion
-from screenlore.vision.ocr.words import SURE
+from screenlore.vision.ocr.words import DOUBTFUL, SURE
 
 _CURRENCIES = "$€£¥"
 _CENTS = re.compile(rf"[0-9](?P<point>[.,])?(?P<digits>[{RAISED}]{{2}})(?![{RAISED}])")
 _WHOLE_PRICE = re.compile(rf"-?[{_CURRENCIES}](?:[0-9]{{1,3}}(?:,[0-9]{{3}})*|[0-9]+)[0-9]{{2}}")
 _NEARLY_A_PRICE = re.compile(rf"(?:-?[{_CURRENCIES}]|-(?=.*[0-9]))([0-9Oo.,]*[0-9Oo{RAISED}])")
-_NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+")
+_NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+|\W*[SsE]?\W*[Oo]")
+_GAP = re.compile(r"\d (?!\d{3}\b)\d")  # not between thousands, so a point may be hidden in it
+_FIGURE = re.compile(rf"(?=.*[\d{_CURRENCIES}])[\d\W_{RAISED}]+")
 _MINUS = str.maketrans("−–—", "---")
-_AS_DIGITS = str.maketrans("OolI|", "00111")
+_AS_DIGITS = str.maketrans(LIKE_DIGITS)
 _NUMBER = re.compile(rf"(?=.*[0-9])[-+0-9.,%()/:{_CURRENCIES}{RAISED}]+")
 
 
@@ -45,27 +46,32 @@ def with_second_opinion(word: Span, region: TextRegion) -> Span:
     """Reads a word again if it may be a number, and keeps the likelier reading."""
     if region.photo is not None or not _NEARLY_A_NUMBER.fullmatch(word.text):
         return word
-    parts = latin_words.map([_ink_of(word, region)])[0] if word.box.height >= 5 else []
+    parts = latin_lines.map([_ink_of(word, region)])[0].words if word.box.height >= 5 else []
     characters = with_cents_lowered([one for part in parts for one in part.characters])
     text = "".join(one.text for one in characters)
     first, second = word.score or 0, math.prod(part.score for part in parts)
-    if not _NUMBER.fullmatch(text):
-        is_disputed = len(word.text) > 2 and text.translate(_AS_DIGITS) != word.text
-        return replace(word, score=min(first, 0.5)) if is_disputed and _NUMBER.fullmatch(word.text) else word
-    if text == word.text.translate(_MINUS):
-        # The two err alike over a digit or a point that a codec has blurred, so there agreeing proves little.
+    seen = word.text.translate(_MINUS)
+    if _GAP.search(" ".join(part.text for part in parts)):
+        return replace(word, score=min(first, DOUBTFUL))
+    # The general recogniser passes over points, so it vouches only for what fits the form that the other saw.
+    form = math.prod(part.form for part in parts) if _form_of(seen) == _form_of(text) else 0
+    vouched = min(first, max(form, 0.5))
+    if _folded(seen) == _folded(text) and (seen == text or not _NUMBER.fullmatch(text)):
+        # The two err alike over a digit that a codec has blurred, so there agreeing proves little.
         is_trusted = len(text) == 1 or not _has_ringing(region.coverage)
-        return replace(word, score=max(first if is_trusted else min(first, DOUBTFUL), second))
-    # The general recogniser has one confidence for a digit and for the letter that looks like it.
+        return replace(word, score=max(min(vouched, 1 if is_trusted else DOUBTFUL), second * (seen == text)))
+    if not _NUMBER.fullmatch(text):
+        return replace(word, score=min(first, 0.5)) if parts and set(seen) <= set(ALPHABET) else word
+    # It has one confidence for a digit and for the letter that looks like it.
     has_letter, is_price = any(map(str.isalpha, word.text)), bool(set(text) & set(_CURRENCIES))
     if has_letter and not is_price and (first >= SURE or second < 0.9):
-        return word
-    # It passes over points and raised digits, so its confidence says nothing of those.
+        return replace(word, score=vouched)
+    # Its confidence says nothing of points and raised digits.
     is_blind = _digits(text) == _digits(word.text) and len(text) >= len(word.text)
     odds = _odds(second) / (1 if is_blind else max(_odds(min(first, 0.98)), 1))
     if odds > 1 and not (has_letter and second < 0.9):
         return Span(text, word.box, odds / (1 + odds))
-    return replace(word, score=min(first, 1 - second))
+    return replace(word, score=min(vouched, 1 - second))
 
 
 def with_raised_cents(word: Span, region: TextRegion) -> Span:
@@ -81,27 +87,23 @@ def with_raised_cents(word: Span, region: TextRegion) -> Span:
     return Span(f"{word.text[:-2]}.{word.text[-2:]}", word.box, word.score) if is_raised else word
 
 
-def with_kerned_point(word: Span, region: TextRegion) -> Span:
-    """Some fonts tuck a leading point under the minus, where neither recogniser sees it."""
-    if region.photo is not None or not re.fullmatch(r"-[0-9]+%?", word.text.translate(_MINUS)):
-        return word
-    marks = components(above(_ink_of(word, region), 90))[1]
-    (lefts, tops, rights, feet), height = marks.T, word.box.height
-    is_digit = feet - tops >= 0.7 * height
-    if not is_digit.any():  # thin strokes have come apart
-        return word
-    foot = feet[is_digit].max()
-    is_low = (foot - 0.25 * height <= tops) & (tops < foot)
-    if not (is_low & (rights <= lefts[is_digit].min() + 1) & (rights - lefts <= 0.3 * height + 1)).any():
-        return word
-    score = min(word.score or 0, DOUBTFUL) if _has_ringing(region.coverage) else word.score
-    return Span(f"{word.text[0]}.{word.text[1:]}", word.box, score)
-
-
 def is_garbled_price(text: str) -> bool:
     """Whether it is a price or a debit in no notation, as when a comma is read as a point, or a 0 as an O."""
     price = _NEARLY_A_PRICE.fullmatch(text)
     return price is not None and not values_of(price[1])
+
+
+def is_figure(text: str) -> bool:
+    """Whether it is a number with any points and signs, or a currency sign that has lost its number."""
+    return bool(_FIGURE.fullmatch(text))
+
+
+def _folded(text: str) -> str:
+    return text.translate(_AS_DIGITS).lower()
+
+
+def _form_of(text: str) -> str:
+    return re.sub("[0-9]", "0", _folded(text))
 
 
 def _ink_of(word: Span, region: TextRegion) -> Pixels:

@@ -12,17 +12,18 @@ from screenlore.core.layout import HeightIndex, in_reading_order, level, shared_
 from screenlore.vision.arrays import Rects
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import freed_lines
+from screenlore.vision.ocr.cuts import cut_among, may_be_a_minus
 from screenlore.vision.ocr.lines import propose_lines
 from screenlore.vision.ocr.marks import find_marks
 from screenlore.vision.ocr.photos import detect_lines
-from screenlore.vision.ocr.readings import Reading, placed, read_lines
+from screenlore.vision.ocr.readings import placed, read_lines
 from screenlore.vision.ocr.regions import TextRegion, lift, lift_from_photo
+from screenlore.vision.ocr.rivals import with_better_lines
 from screenlore.vision.ocr.rotated import rotated_lines
 from screenlore.vision.ocr.split_numbers import with_numbers_whole
-from screenlore.vision.ocr.words import SURE
+from screenlore.vision.ocr.words import SURE, doubted
 
 _FAINTEST_LONE_MARK = 40  # fainter ones are the corners of pale borders
-_FEWEST_LETTERS = 3  # many an icon looks like fewer from some angle
 _BLOCK = 8  # of a JPEG, which is as far as it rings
 
 
@@ -59,7 +60,7 @@ def all_regions_of(picture: Picture) -> list[TextRegion]:
     """With the lines that are turned, touch a border or lie on a photograph, which take longer to find."""
 
     def compute() -> list[TextRegion]:
-        regions = _with_better_lines(regions_of(picture), awkward_lines(picture))
+        regions = with_better_lines(regions_of(picture), awkward_lines(picture))
         for box in detect_lines(picture):
             met = [
                 region for region in regions if level(region.box, box) and shared_width(region.box, box) > 0
@@ -84,37 +85,11 @@ def awkward_lines(picture: Picture) -> list[TextRegion]:
     return picture.derived("awkward lines", compute)
 
 
-def _with_better_lines(regions: list[TextRegion], lines: Sequence[TextRegion]) -> list[TextRegion]:
-    """Each line replaces the regions that it overlaps, if more characters are read from it."""
-    taken: list[TextRegion] = []
-    for line, reading in sorted(
-        zip(lines, readings_of(lines), strict=True), key=lambda pair: -pair[1].sure_characters
-    ):
-        letters = sum(one.isalnum() for span in reading.spans for one in span.text)
-        if (
-            letters < _FEWEST_LETTERS
-            or reading.score < 0.7
-            or any(one.holds(line.box.center) for one in taken)
-        ):
-            continue
-        parts = [
-            region
-            for region in regions
-            if region.box.overlaps(line.box)
-            and (line.holds(region.box.center) or (region.is_line and region.holds(line.box.center)))
-        ]
-        # Words on a slope may each be read as they lie, but then not in their order.
-        margin = -0.5 if line.rotation and len(parts) > 1 else 0.5
-        if reading.sure_characters > sum(part.sure_characters for part in readings_of(parts)) + margin:
-            taken.append(line)
-            regions = [region for region in regions if region not in parts]
-    return [*regions, *taken]
-
-
 def read_regions(regions: Sequence[TextRegion]) -> list[Text]:
+    readings, cut = read_lines([region.level for region in regions]), cut_among(regions)
     texts = [
-        Text(placed(span, region.place), region)
-        for region, reading in zip(regions, read_lines([region.level for region in regions]), strict=True)
+        Text(placed(doubted(span) if region in cut else span, region.place), region)
+        for region, reading in zip(regions, readings, strict=True)
         for span in reading.spans
         if region.contrast >= _FAINTEST_LONE_MARK or span.words
     ]
@@ -138,10 +113,7 @@ def read_spans(picture: Picture) -> list[Span]:
     picture = without_focus_rings(picture)
     # A lone dot is a speck or a bullet, and three bars are a menu's icon.
     spans = [text.span for text in read_regions(all_regions_of(picture)) if text.span.text not in (".", "≡")]
+    spans = [
+        doubted(span) if span.text == "-" and may_be_a_minus(picture, span.box) else span for span in spans
+    ]
     return in_reading_order(spans, lambda span: span.box)
-
-
-def readings_of(regions: Sequence[TextRegion]) -> list[Reading]:
-    """With their boxes placed in the picture."""
-    read = read_lines([region.level for region in regions])
-    return [reading.placed(region.place) for region, reading in zip(regions, read, strict=True)]

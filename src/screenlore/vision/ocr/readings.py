@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
@@ -19,9 +19,9 @@ from screenlore.vision.memo import PixelMemo
 from screenlore.vision.ocr import tesseract
 from screenlore.vision.ocr.latin import Character
 from screenlore.vision.ocr.numbers import (
+    is_figure,
     is_garbled_price,
     with_cents_lowered,
-    with_kerned_point,
     with_raised_cents,
     with_second_opinion,
 )
@@ -29,7 +29,7 @@ from screenlore.vision.ocr.recogniser import recognise
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.script_id import SCRIPTS, UPSIDE_DOWN, script_chances
 from screenlore.vision.ocr.signs import as_sign
-from screenlore.vision.ocr.words import SURE, spans_of, spans_of_other_script, words_of
+from screenlore.vision.ocr.words import SURE, doubted, spans_of, spans_of_other_script, words_of
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _LIKELY = 0.5
@@ -83,6 +83,12 @@ def read_lines(regions: Sequence[TextRegion]) -> list[Reading]:
         else _reading(_at_origin(region.coverage, region.photo), seen.get(region, ()))
         for region in regions
     ]
+
+
+def readings_of(regions: Sequence[TextRegion]) -> list[Reading]:
+    """With their boxes placed in the picture."""
+    read = read_lines([region.level for region in regions])
+    return [reading.placed(region.place) for region, reading in zip(regions, read, strict=True)]
 
 
 def chances_of(region: TextRegion) -> Mapping[str, float]:
@@ -164,14 +170,18 @@ def _upside_down(lines: Sequence[TextRegion]) -> list[Reading]:
 
 def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
     characters = with_cents_lowered(characters)
-    words = words_of(region, characters)
-    for mend in (with_second_opinion, with_raised_cents, with_kerned_point):
-        words = [mend(word, region) for word in words]
+    words = [
+        with_raised_cents(with_second_opinion(word, region), region) for word in words_of(region, characters)
+    ]
     if not words:
         return Reading()
     # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
     words = [_doubted(word) if tesseract.scripts_in(word.text) else word for word in words]
     words = [_doubted(word) if is_garbled_price(word.text) else word for word in words]
+    if region.photo is None and region.is_framed:
+        words = [
+            doubted(word) if len(word.text) == 1 or any(map(is_figure, word.text)) else word for word in words
+        ]
     words[1:] = [_doubted(word) if _may_lose_its_sign(mark, word) else word for mark, word in pairwise(words)]
     places = np.array([one.x for one in characters if not one.text.isspace()])
     passed = _passed_over(places, region)
@@ -207,7 +217,7 @@ def _doubted_at(columns: NDArray[np.intp], words: list[Span]) -> list[Span]:
 
 
 def _doubted(word: Span) -> Span:
-    return replace(word, score=min(word.score or 0, _LIKELY))
+    return doubted(word, _LIKELY)
 
 
 def _at_origin(coverage: Pixels, photo: Pixels | None = None) -> TextRegion:

@@ -15,7 +15,7 @@ from screenlore.core.images import Pixels
 from screenlore.vision.arrays import above, as_pixels, components, stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
-from screenlore.vision.ocr.latin import OTHER, Character, Word, latin_words
+from screenlore.vision.ocr.latin import Character, latin_lines
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
@@ -26,10 +26,7 @@ _MARGIN = 5
 _SQUEEZE = 0.72
 _SURE = 0.8
 _SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
-DOUBTFUL = 0.8  # a score that is not sure, and still passes for text
 _ENOUGH = re.compile(r"[A-Za-z].*[A-Za-z]|\d.|.\d")  # two letters, or a digit and anything
-# It learnt from so many identifiers that it may pass over a narrow space between a number and a word.
-_RUN_ON = re.compile(r"\d[A-Za-z]{3}|[A-Za-z]{3}\d")
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
 
@@ -44,6 +41,12 @@ def recognise(lines: Sequence[Pixels]) -> list[list[Character]]:
             results[index].append(Character(" ", start, 1.0))
         results[index] += [Character(text, start + x, score) for text, x, score in reading]
     return results
+
+
+def chance_of_cut(coverage: Pixels) -> float:
+    """That an edge hides the top or the foot of the line. Its first piece tells, and has mostly been read."""
+    start, end, _ = next(_pieces(coverage))
+    return latin_lines.map([coverage[:, start:end]])[0].cut
 
 
 def _pieces(line: Pixels) -> Iterator[tuple[int, int, bool]]:
@@ -79,30 +82,16 @@ def _families() -> dict[int, list[int]]:
 def _recognise(crop: Pixels) -> tuple[Character, ...]:
     if crop.ndim == 3:
         return _look(crop, 1)[1]
-    return _as_latin(crop) or _doubted_if_spoilt(_by_general_recogniser(crop), crop)
-
-
-def _doubted_if_spoilt(characters: tuple[Character, ...], coverage: Pixels) -> tuple[Character, ...]:
-    """The general recogniser is sure even of half a line, which the small one knows to be no plain text."""
-    text = "".join(one.text for one in characters)
-    words = _latin_words(coverage) if text.isascii() and _ENOUGH.search(text) else []
-    has_rule = (coverage > 40).mean(axis=1).max() > 0.95  # which leaves the letters whole
-    if not words or has_rule or not all(OTHER in word.text for word in words):
-        return characters
-    return tuple(one._replace(score=min(one.score, DOUBTFUL)) for one in characters)
-
-
-def _latin_words(coverage: Pixels) -> list[Word]:
-    return latin_words.map([coverage])[0] if coverage.shape[1] >= 0.8 * len(coverage) else []
+    return _as_latin(crop) or _by_general_recogniser(crop)
 
 
 def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
     """Nothing unless every word is sure, and there is enough of it to tell from icons."""
-    words = _latin_words(coverage)
+    if coverage.shape[1] < 0.8 * len(coverage):
+        return ()
+    words, cut = latin_lines.map([coverage])[0]
     text = "".join(word.text for word in words)
-    if not _ENOUGH.search(text) or any(
-        word.score < _SURE_OF_LATIN or _RUN_ON.search(word.text) for word in words
-    ):
+    if not _ENOUGH.search(text) or min(1 - cut, *(word.score for word in words)) < _SURE_OF_LATIN:
         return ()
     characters = []
     for word in words:

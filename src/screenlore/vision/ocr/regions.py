@@ -93,6 +93,16 @@ class TextRegion:
         return float(2 * self.coverage.sum() / max(steps.sum(), 1))
 
     @property
+    def is_framed(self) -> bool:
+        """Whether it takes in a box round itself, whose sides pass for letters."""
+        if not self.box.width >= 1.2 * self.box.height >= 9:
+            return False
+        quarter = max(len(self.coverage) // 4, 1)
+        rows = self.coverage[:, quarter:-quarter]  # the corners may be round
+        is_rule = rows.min(axis=1) > np.maximum(0.7 * np.median(rows, axis=1), 90)
+        return bool(is_rule[:quarter].any() and is_rule[-quarter:].any())
+
+    @property
     def is_caret(self) -> bool:
         return self.box.height >= max(11, 7 * self.box.width)
 

@@ -25,7 +25,12 @@ def as_sign(coverage: Pixels) -> str | None:
     is_squat, fullness = 0.7 <= width / height <= 1.4, len(rows) / solid.size
     if len(bars) == bands in (2, 3) and width >= max(height, 5):
         return "=" if bands == 2 else "≡"
-    if fullness >= 0.7 and width >= max(3, 1.7 * height) and height <= 7:
+    if (
+        fullness >= (0.7 if height <= 3 else 0.9)
+        and width >= max(3, 1.7 * height)
+        and height <= 7
+        and down.all()
+    ):
         return "-"
     if fullness >= (0.5 if height <= 3 else 0.7) and height <= 8 and abs(width - height) <= 1 + height // 4:
         return "."

@@ -13,7 +13,8 @@ from screenlore.core.images import Picture
 from screenlore.core.layout import shared_height, shared_width
 from screenlore.vision.arrays import above, components
 from screenlore.vision.edges import edges_of
-from screenlore.vision.ocr.latin import RAISED, Word, latin_words
+from screenlore.vision.ocr.latin import RAISED, Word, latin_lines
+from screenlore.vision.ocr.numbers import is_figure
 from screenlore.vision.ocr.readings import Reading, read_lines
 from screenlore.vision.ocr.regions import TextRegion, distance_from, lift
 
@@ -33,6 +34,11 @@ def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[Text
     return regions
 
 
+def has_figure(region: TextRegion) -> bool:
+    """Whether the quick recogniser sees a digit or a currency sign in it."""
+    return any(is_figure(one.text) for word in _words(region) for one in word.characters)
+
+
 def _has_number(reading: Reading) -> bool:
     """A whole that is in doubt is better than parts that are sure."""
     return reading.score > 0.5 and any(_NUMBER_WITH_SIGN.fullmatch(word.text) for word in reading.words)
@@ -41,7 +47,7 @@ def _has_number(reading: Reading) -> bool:
 def _numbers_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
     """What may be numbers that start or end in the region, and go on outside it."""
     strays = _ink_beside(picture, region)
-    if not strays or not any(map(str.isdecimal, "".join(word.text for word in _words(region)))):
+    if not strays or not has_figure(region):
         return
     for line in _lifted(picture, [region.box, *strays]):
         words = _words(line)
@@ -86,7 +92,7 @@ def _ink_beside(picture: Picture, region: TextRegion) -> list[Box]:
 
 
 def _words(region: TextRegion) -> list[Word]:
-    return latin_words.map([region.coverage])[0]
+    return latin_lines.map([region.coverage])[0].words
 
 
 def _lifted(picture: Picture, boxes: Sequence[Box]) -> list[TextRegion]:

@@ -12,8 +12,8 @@ from screenlore.core.layout import HeightIndex, in_reading_order
 from screenlore.vision.focus_rings import without_focus_rings
 from screenlore.vision.ocr.borders import is_cut_off, touches_border
 from screenlore.vision.ocr.likeness import doubtful_places, is_drawn_alike, is_part_of, lacking, near_misses
-from screenlore.vision.ocr.reader import all_regions_of, awkward_lines, readings_of, regions_of
-from screenlore.vision.ocr.readings import Reading, chances_of, read_as
+from screenlore.vision.ocr.reader import all_regions_of, awkward_lines, regions_of
+from screenlore.vision.ocr.readings import Reading, chances_of, read_as, readings_of
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.script_id import OTHER, SCRIPTS, UPSIDE_DOWN
 from screenlore.vision.ocr.tesseract import can_read, scripts_in

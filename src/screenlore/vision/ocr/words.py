@@ -23,6 +23,7 @@ from screenlore.vision.ocr.recogniser import without_underlines
 from screenlore.vision.ocr.regions import TextRegion
 
 SURE = 0.85
+DOUBTFUL = 0.8  # a score that is not sure, and still passes for text
 _LEAST_SCORE = 0.65
 _LEAST_SCORE_IN_OTHER_SCRIPT = 0.4
 _BLOT = re.compile(r"\w[\u2580-\u25ff]+\w")  # the recogniser is sure of the block that hides a letter
@@ -68,6 +69,11 @@ def spans_of_other_script(words: Sequence[Span], region: TextRegion) -> list[Spa
         for group, score in zip(groups, scores, strict=True)
         if score >= _LEAST_SCORE_IN_OTHER_SCRIPT
     ]
+
+
+def doubted(span: Span, most: float = DOUBTFUL) -> Span:
+    words = tuple(doubted(word, most) for word in span.words)
+    return replace(span, score=span.score and min(span.score, most), words=words)
 
 
 def _widest_space(words: Sequence[Span], region: TextRegion) -> float:
