@@ -378,3 +378,15 @@ def test_the_stripes_that_jpeg_leaves_round_a_rule_join_no_cells(draw):
     spans = read_spans(load_image(saved.getvalue()))
     assert len(spans) >= len(values)
     assert [span.text for span in spans if span.text not in values and span.score >= SURE] == []
+
+
+def test_only_the_word_in_doubt_goes_to_the_general_recogniser(draw, monkeypatch):
+    [line] = regions_of(draw("Please wait, then Retry later today").picture)
+    words = recogniser._latin_words(line.coverage)
+    doubting = [word._replace(score=0.5 if word.text == "Retry" else 1) for word in words]
+    look, widths = recogniser._look, []
+    monkeypatch.setattr(recogniser, "_latin_words", lambda _: doubting)
+    monkeypatch.setattr(recogniser, "_look", lambda crop, by: widths.append(crop.shape[1]) or look(crop, by))
+    read = recogniser._recognise(line.coverage)
+    assert "".join(one.text for one in read) == "Please wait, then Retry later today"
+    assert max(widths) < line.box.width / 2

@@ -15,7 +15,7 @@ from screenlore.core.images import Pixels
 from screenlore.vision.arrays import above, as_pixels, components, stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
-from screenlore.vision.ocr.latin import Character, latin_lines
+from screenlore.vision.ocr.latin import OTHER, Character, Word, latin_lines
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
@@ -27,6 +27,7 @@ _SQUEEZE = 0.72
 _SURE = 0.8
 _SURE_OF_LATIN = 0.95  # below this it now and then drops one of two thin letters
 _ENOUGH = re.compile(r"[A-Za-z].*[A-Za-z]|\d.|.\d")  # two letters, or a digit and anything
+_WORD = re.compile(r"[0-9A-Za-z]{3}[!-~]*")
 _LONGEST_PIECE = 16  # in heights; the network starts to skip letters in longer lines
 _LOOK_ALIKES = ("0Oo〇", "1lI|", "xX×", "*＊", "cC", "sS", "vV", "wW", "zZ", "pP", "uU")
 
@@ -82,17 +83,51 @@ def _families() -> dict[int, list[int]]:
 def _recognise(crop: Pixels) -> tuple[Character, ...]:
     if crop.ndim == 3:
         return _look(crop, 1)[1]
-    return _as_latin(crop) or _by_general_recogniser(crop)
+    words = _latin_words(crop)
+    unsure = [index for index, word in enumerate(words) if word.score < _SURE_OF_LATIN]
+    if not unsure:
+        return _spelt(words) or _by_general_recogniser(crop)
+    return _with_doubts_read_again(crop, words, unsure)
 
 
-def _as_latin(coverage: Pixels) -> tuple[Character, ...]:
-    """Nothing unless every word is sure, and there is enough of it to tell from icons."""
+def _with_doubts_read_again(
+    crop: Pixels, words: Sequence[Word], unsure: Sequence[int]
+) -> tuple[Character, ...]:
+    """The general recogniser is spared the sure words at either end, where a clear space sets them off."""
+    # It needs a neighbour, though, to judge the size of anything but a word.
+    spaces = _spaces(crop, words)
+    lead, trail = (not _WORD.fullmatch(words[index].text) for index in (unsure[0], unsure[-1]))
+    first = max((index for index in spaces if index <= unsure[0] - lead), default=0)
+    last = min((index for index in spaces if index > unsure[-1] + trail), default=len(words))
+    start, end = spaces.get(first, (0, 0))[1], spaces.get(last, (crop.shape[1], 0))[0]
+    before, after = _spelt(words[:first]), _spelt(words[last:])
+    if not _ENOUGH.search("".join(one.text for one in (*before, *after))):
+        return _by_general_recogniser(crop)
+    middle = [one._replace(x=start + one.x) for one in _by_general_recogniser(crop[:, start:end])]
+    return (*before, Character(" ", start, 1.0), *middle, Character(" ", end, 1.0), *after)
+
+
+def _latin_words(coverage: Pixels) -> list[Word]:
+    """None if the line may be cut, holds anything else, or is too little to tell from icons."""
     if coverage.shape[1] < 0.8 * len(coverage):
-        return ()
+        return []
     words, cut = latin_lines.map([coverage])[0]
     text = "".join(word.text for word in words)
-    if not _ENOUGH.search(text) or min(1 - cut, *(word.score for word in words)) < _SURE_OF_LATIN:
-        return ()
+    return words if _ENOUGH.search(text) and OTHER not in text and 1 - cut >= _SURE_OF_LATIN else []
+
+
+def _spaces(coverage: Pixels, words: Sequence[Word]) -> dict[int, tuple[int, int]]:
+    """The blank columns before each word that has a clear space before it."""
+    blanks = [gap for gap in stretches(coverage.max(axis=0) <= 40) if gap[1] - gap[0] >= 0.25 * len(coverage)]
+    return {
+        index: gap
+        for index, (before, word) in enumerate(pairwise(words), 1)
+        for gap in blanks
+        if before.characters[-1].x < sum(gap) / 2 < word.characters[0].x
+    }
+
+
+def _spelt(words: Sequence[Word]) -> tuple[Character, ...]:
     characters = []
     for word in words:
         characters += [one._replace(score=word.score) for one in word.characters]
@@ -168,7 +203,9 @@ def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:
 
 def _glance(crop: Pixels) -> tuple[Character, ...]:
     """One narrow look, however doubtful."""
-    return _as_latin(crop) or _look(without_underlines(crop), _SQUEEZE)[1]
+    words = _latin_words(crop)
+    is_sure = words and all(word.score >= _SURE_OF_LATIN for word in words)
+    return _spelt(words) if is_sure else _look(without_underlines(crop), _SQUEEZE)[1]
 
 
 glances = PixelMemo(partial(on_all_cores, _glance), capacity=2048)

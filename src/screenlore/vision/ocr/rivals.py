@@ -43,7 +43,7 @@ def _reads_more(line: TextRegion, reading: Reading, parts: Sequence[TextRegion])
 
 def _has_better_number(line: TextRegion, reading: Reading, parts: Sequence[TextRegion]) -> bool:
     """A whole number that is in doubt is better than a part that is sure."""
-    numbers = [word for word in reading.words if is_figure(word.text)]
+    numbers = [word for word in reading.words if is_figure(word.text) and "|" not in word.text]
     if line.rotation or not numbers:
         return False
     pieces = [word for part in readings_of(parts) for word in part.words or part.spans]
@@ -52,12 +52,14 @@ def _has_better_number(line: TextRegion, reading: Reading, parts: Sequence[TextR
         return False
     for number in numbers:
         own = [piece for piece in pieces if number.box.contains(piece.box.center)]
-        if any(number.box.width > piece.box.width + 1 and number.text != piece.text for piece in own):
+        keeps_digits = all(_digits_of([piece]) in _digits_of([number]) for piece in own if piece in sure)
+        is_wider = any(number.box.width > piece.box.width + 1 and number.text != piece.text for piece in own)
+        if keeps_digits and is_wider:
             return True
     # Else it may be the same number, less a border that was read as a letter or cast doubt on it.
     is_spoilt = all("|" in piece.text for piece in sure)
-    return reading.is_sure and is_spoilt and _digits_in(numbers) >= _digits_in(pieces)
+    return reading.is_sure and is_spoilt and len(_digits_of(numbers)) >= len(_digits_of(pieces))
 
 
-def _digits_in(words: Sequence[Span]) -> int:
-    return sum(one.isdecimal() for word in words for one in word.text)
+def _digits_of(words: Sequence[Span]) -> str:
+    return "".join(one for word in words for one in word.text if one.isdecimal())
