@@ -103,9 +103,8 @@ def _lines(row: list[T], box_of: Callable[[T], Box]) -> list[tuple[Box, list[T]]
 
 
 def _wraps(upper: Box, lower: Box, leading: float) -> bool:
-    height = max(upper.height, lower.height)
     return (
-        not level(upper, lower)
-        and lower.y1 - upper.y2 <= leading * height
-        and shared_width(upper, lower) > 0.5 * min(upper.width, lower.width)
+        shared_width(upper, lower) > 0.5 * min(upper.width, lower.width)
+        and not level(upper, lower)
+        and lower.y1 - upper.y2 <= leading * max(upper.height, lower.height)
     )

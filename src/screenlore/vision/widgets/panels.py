@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -20,37 +21,32 @@ _TOUCHING = 5  # pixels between the insides of two cells that share a border
 
 def enclosing_panel(picture: Picture, box: Box) -> Box | None:
     """The smallest card, dialog, table row or fieldset that holds `box`, and more than that text alone."""
-    regions, shapes, stacks = _layout_of(picture)
+    layout = picture.derived("layout", lambda: _Layout(picture))
     slack = 0.6 * box.height
-    candidates = [
-        one for one in [*shapes.beside(box, slack), *map(Box.around, stacks)] if holds(one, box, slack)
-    ]
+    candidates = [one for one in layout.outlines.beside(box, slack) if holds(one, box, slack)]
     candidates += filter(None, [_between_rules(picture, box), _under_legend(picture, box)])
-    titles = [
-        top for top, body, *_ in stacks if top.height < 5 * box.height and body.height > 1.5 * top.height
-    ]
+    titles = [top for top in layout.title_bars if top.height < 5 * box.height]
     candidates = [panel for panel in candidates if not any(panel.iou(title) > 0.8 for title in titles)]
-    rows = (_whole_row(panel, shapes.beside(panel, _TOUCHING)) for panel in candidates)
-    for panel in sorted(rows, key=lambda panel: panel.area):
+    for panel in sorted(map(layout.row_of, candidates), key=lambda panel: panel.area):
         is_whole_screen = panel.area >= 0.97 * picture.size.box.area
         if not is_whole_screen and _holds_more(
-            panel, box, regions.beside(panel, _TOUCHING), shapes.beside(panel)
+            panel, box, layout.regions.beside(panel, _TOUCHING), layout.shapes.beside(panel)
         ):
             return Box.around([panel, box])
     return None
 
 
-def _layout_of(picture: Picture) -> tuple[HeightIndex[Box], HeightIndex[Box], list[list[Box]]]:
-    """The boxes of text, shapes and stacks. They are kept, as a query may ask for every row's panel."""
+class _Layout:
+    """What is the same for every box on a screen. It is kept, as a query may ask for every cell's panel."""
 
-    def compute() -> tuple[HeightIndex[Box], HeightIndex[Box], list[list[Box]]]:
-        regions, shapes = (
-            [region.box for region in regions_of(picture)],
-            [shape.box for shape in shapes_of(picture)],
-        )
-        return HeightIndex(regions, lambda box: box), HeightIndex(shapes, lambda box: box), stacks_of(shapes)
-
-    return picture.derived("layout", compute)
+    def __init__(self, picture: Picture) -> None:
+        boxes = [shape.box for shape in shapes_of(picture)]
+        stacks = stacks_of(boxes)
+        self.regions = HeightIndex((region.box for region in regions_of(picture)), lambda box: box)
+        self.shapes = shapes = HeightIndex(boxes, lambda box: box)
+        self.outlines = HeightIndex([*boxes, *map(Box.around, stacks)], lambda box: box)
+        self.title_bars = [top for top, body, *_ in stacks if body.height > 1.5 * top.height]
+        self.row_of = cache(lambda cell: _whole_row(cell, shapes.beside(cell, _TOUCHING)))
 
 
 def _holds_more(panel: Box, box: Box, regions: Sequence[Box], shapes: Sequence[Box]) -> bool:
