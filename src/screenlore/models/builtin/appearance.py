@@ -150,7 +150,7 @@ class Appearance:
     def _is_greyed(self, region: TextRegion | None, control: Control | None) -> bool | None:
         # A menu or a list box may pass for a field of many lines.
         if control and not (control.kind in FIELDS and region and self._is_one_of_many(region, control)):
-            return is_disabled(self._picture, control)
+            return is_disabled(self._picture, control, region)
         return is_greyed(self._picture, region) if region else None
 
     def _is_one_of_many(self, region: TextRegion, field: Control) -> bool:

@@ -11,24 +11,32 @@ from screenlore.vision.widgets.detector import widgets_of
 from screenlore.vision.widgets.tones import strength_of, tones_of
 
 _NETWORK = Network("screenlore", "vision/weights/greying.onnx")
-_YES, _NO = 0.8, 0.1
+_YES, _NO = 0.8, 0.25
 # As a share of the strength of ordinary text. Themes grey to between a quarter and a half, and set
 # secondary text from 0.45 up.
 _GREYED, _SECONDARY, _IN_USE = 0.38, 0.45, 0.55
 _VIVID = 60  # chroma
 
 
-def is_disabled(picture: Picture, control: Control) -> bool | None:
+def is_disabled(picture: Picture, control: Control, label: TextRegion | None) -> bool | None:
     """What is pale in one kit is usual in another, so a network holds it against its labels and its peers."""
+    # A button need not match its peers: a grey one is the lesser choice of two, or is pressed.
+    if control.kind == "button":
+        return control.prediction.has("disabled")
 
     def chances() -> dict[Control, float]:
         return dict(zip(controls_of(picture), _NETWORK.run(tones_of(picture)).tolist(), strict=True))
 
     chance = picture.derived("chances of disabled", chances)[control]
     # A placeholder is as pale, and a step would refuse to type where it can.
-    has_placeholder = control.kind in ("field", "select") and control.prediction.has("placeholder")
-    if control.prediction.may_be_veiled or (has_placeholder and chance > _NO):
+    is_field = control.kind in ("field", "select")
+    if control.prediction.may_be_veiled or (
+        is_field and chance > _NO and control.prediction.has("placeholder")
+    ):
         return None
+    # Many kits draw every empty toggle pale, and a step does not click one that is in doubt.
+    if not is_field and _NO < chance < 0.5 and label and is_greyed(picture, label) is False:
+        return False
     return True if chance >= _YES else False if chance <= _NO else None
 
 
