@@ -289,7 +289,9 @@ def test_a_price_in_any_notation_is_not_garbled(price):
     assert not is_garbled_price(price)
 
 
-@pytest.mark.parametrize("price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50", "-8.582.13", "£o", "$437⁷"])
+@pytest.mark.parametrize(
+    "price", ["$2.940.62", "£.O", "$1,2,3", "-$1O.50", "-8.582.13", "£o", "$437⁷", "€127⁷2"]
+)
 def test_a_price_in_no_notation_is_garbled(price):
     assert is_garbled_price(price)
 

@@ -21,7 +21,7 @@ from screenlore.vision.ocr.words import DOUBTFUL, SURE
 _CURRENCIES = "$€£¥"
 _CENTS = re.compile(rf"[0-9](?P<point>[.,])?(?P<digits>[{RAISED}]{{2}})(?![{RAISED}])")
 _WHOLE_PRICE = re.compile(rf"-?[{_CURRENCIES}](?:[0-9]{{1,3}}(?:,[0-9]{{3}})*|[0-9]+)[0-9]{{2}}")
-_NEARLY_A_PRICE = re.compile(rf"(?:-?[{_CURRENCIES}]|-(?=.*[0-9]))([0-9Oo.,]*[0-9Oo{RAISED}])")
+_NEARLY_A_PRICE = re.compile(rf"(?:-?[{_CURRENCIES}]|-(?=.*[0-9]))([0-9Oo.,{RAISED}]*[0-9Oo{RAISED}])")
 _NEARLY_A_NUMBER = re.compile(r"(?=.*\d)[\W\d]*[^\W\d]?[\W\d]*|[\W\d]*\d[\W\d⁰¹²³⁴-⁹]+|\W*[SsE]?\W*[Oo]")
 _GAP = re.compile(r"\d (?!\d{3}\b)\d")  # not between thousands, so a point may be hidden in it
 _FIGURE = re.compile(rf"(?=.*[\d{_CURRENCIES}])[\d\W_{RAISED}]+")

@@ -182,7 +182,9 @@ def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
         words = [
             doubted(word) if len(word.text) == 1 or any(map(is_figure, word.text)) else word for word in words
         ]
-    words[1:] = [_doubted(word) if _may_lose_its_sign(mark, word) else word for mark, word in pairwise(words)]
+    words[1:] = [
+        _doubted(word) if _may_lack_its_start(last, word) else word for last, word in pairwise(words)
+    ]
     places = np.array([one.x for one in characters if not one.text.isspace()])
     passed = _passed_over(places, region)
     # What is passed over at either end is most often an icon, which is no fault of the word beside it.
@@ -190,10 +192,11 @@ def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
     return Reading(spans_of(words, characters, region), _doubted_at(passed, words))
 
 
-def _may_lose_its_sign(before: Span, word: Span) -> bool:
-    """A doubtful minus or point is dropped as a speck, and then the figure after it is not what is drawn."""
-    is_mark = not before.text.strip("-–—−.,") and (before.score or 0) < SURE
-    return is_mark and word.text[0].isdecimal() and word.box.x1 - before.box.x2 < word.box.height
+def _may_lack_its_start(before: Span, word: Span) -> bool:
+    """What is doubtful is dropped as a speck, but may be a figure's sign, or the digits before its point."""
+    start = r"\d|[.,]\d" if not before.text.strip("-–—−.,") else r"[.,]\d"
+    is_close = word.box.x1 - before.box.x2 < word.box.height
+    return (before.score or 0) < SURE and is_close and bool(re.match(start, word.text))
 
 
 def _passed_over(places: NDArray[np.float64], region: TextRegion) -> NDArray[np.intp]:

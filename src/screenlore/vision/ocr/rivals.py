@@ -54,7 +54,7 @@ def _has_better_number(line: TextRegion, reading: Reading, parts: Sequence[TextR
         own = [piece for piece in pieces if number.box.contains(piece.box.center)]
         keeps_digits = all(_digits_of([piece]) in _digits_of([number]) for piece in own if piece in sure)
         is_wider = any(number.box.width > piece.box.width + 1 and number.text != piece.text for piece in own)
-        if keeps_digits and is_wider:
+        if is_wider and (keeps_digits or reading.is_sure):
             return True
     # Else it may be the same number, less a border that was read as a letter or cast doubt on it.
     is_spoilt = all("|" in piece.text for piece in sure)

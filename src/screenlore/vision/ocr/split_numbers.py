@@ -29,7 +29,7 @@ def with_numbers_whole(picture: Picture, regions: list[TextRegion]) -> list[Text
         for number in _numbers_by(picture, piece) if piece in regions else ():
             parts = [region for region in regions if number.contains(region.box.center)]
             whole = _lifted(picture, [number, *(part.box for part in parts)])
-            if any(map(_has_number, read_lines(whole))):
+            if any(_has_number(reading, parts) for reading in read_lines(whole)):
                 regions = [*(region for region in regions if region not in parts), *whole]
     return regions
 
@@ -39,9 +39,14 @@ def has_figure(region: TextRegion) -> bool:
     return any(is_figure(one.text) for word in _words(region) for one in word.characters)
 
 
-def _has_number(reading: Reading) -> bool:
-    """A whole that is in doubt is better than parts that are sure."""
-    return reading.score > 0.5 and any(_NUMBER_WITH_SIGN.fullmatch(word.text) for word in reading.words)
+def _has_number(whole: Reading, parts: Sequence[TextRegion]) -> bool:
+    """A whole that is in doubt is better than parts that are sure, if it is likely or they bear it out."""
+    numbers = [word.text for word in whole.words if _NUMBER_WITH_SIGN.fullmatch(word.text)]
+    if not numbers or whole.score > 0.5:
+        return bool(numbers)
+    readings = read_lines(sorted(parts, key=lambda part: part.box.x1))
+    pieces = [word.text for reading in readings for word in reading.words]
+    return len(pieces) > 1 and ".".join(pieces) in numbers
 
 
 def _numbers_by(picture: Picture, region: TextRegion) -> Iterator[Box]:
