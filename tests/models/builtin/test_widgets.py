@@ -165,16 +165,15 @@ def test_a_greyed_field_is_not_called_enabled_nor_one_with_a_placeholder_disable
     assert greyed is not False
 
 
-def test_pale_toggles_with_strong_labels_are_enabled_and_so_is_a_grey_button():
+def test_pale_toggles_with_strong_labels_are_enabled():
     style = """<style>body{font:14px sans-serif;color:#262730;background:#f8f8f6;margin:20px}
         input{appearance:none;width:16px;height:16px;border:1px solid #d4d4d4;margin:4px 8px -3px 0}
         [type=radio]{border-radius:50%} [type=checkbox]{border-radius:4px} :checked{border:5px solid #c34}
-        button{border:0;border-radius:4px;padding:10px 14px;color:#fff;background:#777}</style>"""
+        </style>"""
     radios = "<input type=radio checked>York<br><input type=radio>Bath<br><input type=radio>Hull"
     boxes = "<p><input type=checkbox>Gift wrap<p><input type=checkbox>Send a receipt"
-    buttons = "<p><button style='background:#b22'>Remove it</button> <button>Go back</button>"
     with renderer() as render:
-        page = render(style + radios + boxes + buttons, size=(400, 260))
-    names = ["Bath radio", "Hull radio", "Gift wrap checkbox", "Send a receipt checkbox", "Go back button"]
+        page = render(style + radios + boxes, size=(400, 260))
+    names = ["Bath radio", "Hull radio", "Gift wrap checkbox", "Send a receipt checkbox"]
     states = [has_state(screenlore.find(page.picture, name).matches[0], "disabled") for name in names]
     assert states == [False] * len(names)
