@@ -20,24 +20,23 @@ _VIVID = 60  # chroma
 
 def is_disabled(picture: Picture, control: Control, label: TextRegion | None) -> bool | None:
     """What is pale in one kit is usual in another, so a network holds it against its labels and its peers."""
+    seen, is_field = control.prediction, control.kind in ("field", "select")
     # A button need not match its peers: a grey one is the lesser choice of two, or is pressed.
-    if control.kind == "button":
-        return control.prediction.has("disabled")
+    if control.kind == "button" or seen.may_be_veiled:
+        return seen.has("disabled")
 
     def chances() -> dict[Control, float]:
         return dict(zip(controls_of(picture), _NETWORK.run(tones_of(picture)).tolist(), strict=True))
 
     chance = picture.derived("chances of disabled", chances)[control]
-    # A placeholder is as pale, and a step would refuse to type where it can.
-    is_field = control.kind in ("field", "select")
-    if control.prediction.may_be_veiled or (
-        is_field and chance > _NO and control.prediction.has("placeholder")
-    ):
-        return None
-    # Many kits draw every empty toggle pale, and a step does not click one that is in doubt.
-    if not is_field and _NO < chance < 0.5 and label and is_greyed(picture, label) is False:
+    if chance <= _NO:
         return False
-    return True if chance >= _YES else False if chance <= _NO else None
+    # Many kits draw every empty toggle pale, and a step does not click one that is in doubt.
+    if not is_field and chance < 0.5 and label and is_greyed(picture, label) is False:
+        return False
+    # A step will not even try a disabled field. So both networks must agree, and a placeholder is as pale.
+    is_sure = chance >= _YES and seen.has("disabled") and not (is_field and seen.has("placeholder"))
+    return True if is_sure else None
 
 
 def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
