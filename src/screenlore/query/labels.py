@@ -166,7 +166,7 @@ def _parts(label: str, element: Element) -> Iterator[Hit]:
             # Pixels show no boundary between the links of a trail or a list.
             run = link or element
             pieces = re.split(rf"{_SEPARATOR.pattern}|, " if run.kind == "link" else _SEPARATOR, run.text)
-            is_piece = any(same_words(bare(each), label) for each in pieces)
+            is_piece = any(same_words(bare(each), bare(label)) for each in pieces)
             is_whole = is_piece and run.source == "pixels" and (link is not None or len(pieces) > 1)
             yield Hit(run, Fit.ALIKE if is_whole else Fit.PART, part)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from screenlore.core.answers import Span
 from screenlore.core.errors import TargetAbsent, TargetAmbiguous
 from screenlore.core.geometry import Box
-from screenlore.core.layout import level, shared_width
+from screenlore.core.layout import level, shared_height, shared_width
 from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Scene
 from screenlore.query.engine import Search
 from screenlore.query.labels import Fit, find_label
@@ -177,7 +177,7 @@ class _Layout:
         label = self._label
         if label.is_input:
             return self._content(label)
-        right, below = self._right_of(label), self._under(label)
+        right, below = self._right_of(label) or self._second_of_two_lines(), self._under(label)
         if right and self._heads_columns(right, below):
             if below and self._goes_on(below):
                 raise _NoValue(
@@ -191,7 +191,7 @@ class _Layout:
         elif below and right and below.is_input and not right.is_input and self._is_label(right):
             right = None
         if right and self._is_value_beside(right):
-            return self._content(right)
+            return self._wrapped(right) or self._content(right)
         if below and self._is_value_under(below):
             return self._content(below)
         raise _NoValue("has no value after or below it.")
@@ -222,6 +222,38 @@ class _Layout:
             return Span(" ".join(shown), cell.box)
         return Span(element.value, cell.box)
 
+    def _wrapped(self, right: _Cell) -> Span | None:
+        """All the lines of a value that wraps, where the label stands at their middle."""
+        label, lines = self._label.box, [right]
+        for sign in (1, -1):
+            last = right
+            while (line := self._under(last, sign)) and self._is_next_line(last, line):
+                lines.append(last := line)
+        box = Box.around(line.box for line in lines)
+        if len(lines) == 1 or abs(box.center.y - label.center.y) > 0.3 * label.height:
+            return None
+        lines.sort(key=lambda line: line.box.y1)
+        return Span(" ".join(self._content(line).text for line in lines), box)
+
+    def _second_of_two_lines(self) -> _Cell | None:
+        """A label at the middle of two lines is level with neither."""
+        label = self._label.box
+        row = (each for each in self._cells if each.box.x1 >= label.x2 and label.y1 < each.box.y1 < label.y2)
+        line = min(row, key=lambda each: each.box.x1, default=None)
+        return line if line and self._wrapped(line) else None
+
+    def _is_next_line(self, last: _Cell, line: _Cell) -> bool:
+        """Whether it is close and alike, and has no label of its own."""
+        label = self._label.box
+        return (
+            not (last.is_input or line.is_input)
+            and -shared_height(last.box, line.box) < _CLOSE_BELOW * label.height
+            and self._are_alike(last, line)
+            and not any(
+                level(each.box, line.box) and shared_width(each.box, label) > 0 for each in self._cells
+            )
+        )
+
     def _heads_columns(self, right: _Cell, below: _Cell | None) -> bool:
         """Whether the label and the text on its right are two headers, with their values under them."""
         label = self._label
@@ -241,7 +273,7 @@ class _Layout:
                 each for each in self._cells if level(each.box, label.box) and self._are_alike(label, each)
             )
             return sum(self._under(each) is below for each in row) >= 2
-        if not (below and level(below.box, diagonal.box)):
+        if not (below and shared_height(below.box, diagonal.box) > 0):  # a value that wraps starts higher
             return True  # the next header has a value, and this one has none
         third = self._right_of(right)
         has_third = (

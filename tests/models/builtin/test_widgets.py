@@ -7,6 +7,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box, Size
 from screenlore.core.requests import Locate
 from screenlore.core.tree import Node, Tree
+from screenlore.models.builtin import BuiltinModel
 from screenlore.models.builtin.merge import merged
 from screenlore.models.builtin.scene import full_scene
 from screenlore.query.elements import Element, Scene, has_state
@@ -177,3 +178,32 @@ def test_pale_toggles_with_strong_labels_are_enabled():
     names = ["Bath radio", "Hull radio", "Gift wrap checkbox", "Send a receipt checkbox"]
     states = [has_state(screenlore.find(page.picture, name).matches[0], "disabled") for name in names]
     assert states == [False] * len(names)
+
+
+def test_two_dots_are_a_password_and_a_word_of_small_square_letters_is_not():
+    values = ["value=sea", "value=ease", "value=zzz", "type=password value=ab", "type=password value=abcdef"]
+    html = "".join(f"<p><input {each} style='font:16px sans-serif;padding:5px'>" for each in values)
+    with renderer() as render:
+        fields = screenlore.find(render(html, size=(320, 300), scale=2).picture, "field", every=True).matches
+    assert ["password" in field.states for field in fields] == [False, False, False, True, True]
+
+
+def test_links_side_by_side_are_parted_where_the_underline_breaks():
+    links = "<a href=#>Help</a> <a href=#>Contact us.</a> or the <a href=#>Privacy policy</a>"
+    with renderer() as render:
+        picture = render(
+            f"<p style='font:16px sans-serif'>See {links} first", size=(500, 100), scale=2
+        ).picture
+    [line] = full_scene(picture).elements
+    assert [link.text for link in line.links] == ["Help", "Contact us.", "Privacy policy"]
+    assert BuiltinModel().answer(Locate(picture, '"Contact us." link', exact=True))
+
+
+def test_values_are_read_from_a_striped_table_with_no_header_and_whole_where_they_wrap():
+    rows = {"Shade": "Teal", "Owner": "Ann Lee", "Place": "Turks and Caicos Islands", "Trade": "Baker"}
+    style = "td{padding:4px 14px;width:120px} tr:nth-child(even){background:#ccc} table{border-spacing:0}"
+    cells = "".join(f"<tr><td>{label}<td>{value}" for label, value in rows.items())
+    with renderer() as render:
+        picture = render(f"<style>{style}</style><table style='font:15px sans-serif'>{cells}").picture
+    scene = BuiltinModel().scene(picture, None)
+    assert {label: labelled_value(scene, label).text for label in rows} == rows

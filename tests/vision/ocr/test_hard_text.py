@@ -13,6 +13,7 @@ from screenlore.vision.ocr import recogniser, tesseract
 from screenlore.vision.ocr.numbers import is_garbled_price
 from screenlore.vision.ocr.reader import read_spans, regions_of
 from screenlore.vision.ocr.tesseract import require_recogniser
+from screenlore.vision.ocr.underlines import without_underlines
 from screenlore.vision.ocr.unread import unread_text
 from screenlore.vision.ocr.words import SURE
 from tests.support.photos import stop_sign
@@ -119,8 +120,8 @@ def test_an_access_keys_line_is_erased_and_the_tail_of_a_q_is_not(draw):
     underlined, tailed = (
         region.coverage for region in sorted(regions_of(page.picture), key=lambda one: one.box)
     )
-    assert recogniser.without_underlines(underlined).sum() < underlined.sum()
-    assert recogniser.without_underlines(tailed).sum() == tailed.sum()
+    assert without_underlines(underlined).sum() < underlined.sum()
+    assert without_underlines(tailed).sum() == tailed.sum()
 
 
 def test_a_phrase_that_is_read_in_pieces_is_told_as_unread(draw):
@@ -392,3 +393,10 @@ def test_only_the_word_in_doubt_goes_to_the_general_recogniser(draw, monkeypatch
     read = recogniser._recognise(line.coverage)
     assert "".join(one.text for one in read) == "Please wait, then Retry later today"
     assert max(widths) < line.box.width / 2
+
+
+@pytest.mark.parametrize("font", ["13px 'Liberation Sans'", "16px 'DejaVu Sans'", "21px 'Liberation Serif'"])
+def test_the_scraps_of_an_underline_are_no_underscores_and_real_ones_stay(draw, font):
+    cells = ["<u>Privacy policy</u>", "<u>Faq page</u>", "<u>$1,204.50</u>", "my_big_file", "Sum = 0"]
+    page = draw(*(f'<span style="font:{font}">{cell}</span>' for cell in cells))
+    assert texts_by_cell(page) == [[cell.removeprefix("<u>").removesuffix("</u>")] for cell in cells]

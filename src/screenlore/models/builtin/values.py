@@ -8,7 +8,7 @@ import numpy as np
 
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
-from screenlore.core.images import Picture
+from screenlore.core.images import Picture, Pixels
 from screenlore.core.layout import in_reading_order, in_rows
 from screenlore.vision.arrays import above, components
 from screenlore.vision.edges import edges_of
@@ -34,22 +34,24 @@ def entries_of(field: Control) -> list[TextRegion]:
 
 
 def is_masked(field: Control) -> bool:
-    """A row of dots or asterisks: marks all of one size, as wide as tall and solid in the middle."""
-    marks = []
-    for region in entries_of(field):
-        for x1, y1, x2, y2 in components(above(region.coverage, 128))[1].tolist():
-            marks.append(
-                (x2 - x1, y2 - y1, region.box.y1 + y1, region.coverage[(y1 + y2) // 2, (x1 + x2) // 2])
-            )
-    if len(marks) < 3:
+    """A row of dots or asterisks: marks all of one size, and as wide as tall."""
+    marks = [
+        (region.box.y1 + y1, region.coverage[y1:y2, x1:x2])
+        for region in entries_of(field)
+        for x1, y1, x2, y2 in components(above(region.coverage, 128))[1].tolist()
+    ]
+    if len(marks) < 2 or not all(_has_spoke(mark) for _, mark in marks):
         return False
-    widths, heights, tops, middles = np.array(marks).T
-    is_alike = (
-        max(np.ptp(widths), np.ptp(heights), np.ptp(tops)) <= max(1, 0.3 * heights.min())
-        and middles.min() > 128
-    )
-    is_ellipsis = len(marks) == 3 and heights.max() <= 3
+    tops, heights, widths = np.array([(top, *mark.shape) for top, mark in marks]).T
+    is_alike = max(np.ptp(widths), np.ptp(heights), np.ptp(tops)) <= max(1, 0.3 * heights.min())
+    is_ellipsis = len(marks) <= 3 and heights.max() <= 3
     return bool(is_alike and not is_ellipsis and abs(widths.mean() - heights.mean()) <= 0.3 * heights.mean())
+
+
+def _has_spoke(mark: Pixels) -> bool:
+    """Whether ink runs from its middle up to its top. Letters such as a, e, s and x have a gap there."""
+    height, width = mark.shape
+    return bool((mark[: height // 2 + 1, (width - 1) // 2 : width // 2 + 1] > 128).all(axis=0).any())
 
 
 def value_of(picture: Picture, field: Control, spans: Mapping[TextRegion, Sequence[Span]]) -> str | None:

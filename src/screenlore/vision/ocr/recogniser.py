@@ -12,10 +12,11 @@ import cv2
 import numpy as np
 
 from screenlore.core.images import Pixels
-from screenlore.vision.arrays import above, as_pixels, components, stretches
+from screenlore.vision.arrays import as_pixels, stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.networks import Network, on_all_cores
 from screenlore.vision.ocr.latin import OTHER, Character, Word, latin_lines
+from screenlore.vision.ocr.underlines import without_long_lines, without_underlines
 
 _NETWORK = Network("rapidocr", "models/PP-OCRv6_rec_small.onnx")
 _HEIGHT = 48
@@ -112,6 +113,8 @@ def _latin_words(coverage: Pixels) -> list[Word]:
     if coverage.shape[1] < 0.8 * len(coverage):
         return []
     words, cut = latin_lines.map([coverage])[0]
+    if any(one.text in "_.," for word in words for one in word.characters):  # a scrap of an underline, maybe
+        words = latin_lines.map([without_long_lines(coverage)])[0].words
     text = "".join(word.text for word in words)
     return words if _ENOUGH.search(text) and OTHER not in text and 1 - cut >= _SURE_OF_LATIN else []
 
@@ -145,27 +148,6 @@ def _by_general_recogniser(coverage: Pixels) -> tuple[Character, ...]:
     if sureness >= _SURE or not any(character.score > 0.95 for character in characters):
         return characters
     return _look(crop, 1)[1]
-
-
-def without_underlines(coverage: Pixels) -> Pixels:
-    """The line under a menu's access key turns O into Q and v into y."""
-    height = coverage.shape[0]
-    rects = components(above(coverage, 120))[1]
-    letters = rects[rects[:, 3] - rects[:, 1] >= 0.4 * height]
-    baseline = int(np.median(letters[:, 3])) if len(letters) >= 2 else height
-    if baseline >= height:
-        return coverage
-    cleaned = coverage.copy()
-    _, rects, areas = components(above(coverage[baseline:], 40))
-    for (x1, y1, x2, y2), area in zip(rects.tolist(), areas.tolist(), strict=True):
-        mark, over = coverage[baseline + y1 : baseline + y2, x1:x2], coverage[: baseline - 2, x1:x2] > 120
-        # The loose tail of a Q is as thin, but slopes.
-        is_level = (mark > 0.6 * mark.max()).mean(axis=1).max() >= 0.75
-        is_flat = is_level and x2 - x1 >= max(4, 2.2 * (y2 - y1)) and area >= 0.85 * mark.size
-        is_under_letter = over.any(axis=0).mean() > 0.4  # unlike an underscore
-        if is_flat and is_under_letter and (y1 > 0 or y2 > 1 or x2 - x1 > 0.65 * baseline):
-            cleaned[baseline + y1 : baseline + y2, x1:x2] = 0
-    return cleaned[: np.flatnonzero(cleaned.max(axis=1) > 40)[-1] + 1]
 
 
 def _look(crop: Pixels, squeeze: float) -> tuple[float, tuple[Character, ...]]:

@@ -7,9 +7,10 @@ import numpy as np
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.colours import difference
+from screenlore.vision.ocr.reader import regions_of
 from screenlore.vision.ocr.regions import TextRegion, lift
 
-_OTHER_INK, _OTHER_PAPER = 48, 24  # of 255; the stripes of a table differ by less
+_OTHER_INK, _OTHER_PAPER = 48, 24  # of 255
 _BOLDER = 1.22
 
 
@@ -21,8 +22,24 @@ def same_style(picture: Picture, first: Box, second: Box) -> bool:
     thin, thick = sorted((_stroke_width(one), _stroke_width(other)))
     return (
         difference(one.colour, other.colour) < _OTHER_INK
-        and difference(one.paper, other.paper) < _OTHER_PAPER
         and thick < _BOLDER * thin
+        and (_share_paper(one, other) or _stripes_on(picture, one, other) or _stripes_on(picture, other, one))
+    )
+
+
+def _share_paper(one: TextRegion, other: TextRegion) -> bool:
+    return difference(one.paper, other.paper) < _OTHER_PAPER
+
+
+def _stripes_on(picture: Picture, first: TextRegion, second: TextRegion) -> bool:
+    """Whether the next text in their column has the first one's paper again, as in a striped table."""
+    box, step = second.box, second.box.center.y - first.box.center.y
+    return abs(step) > box.height and any(
+        0.5 < (third.box.center.y - box.center.y) / step < 2  # a row whose text wraps is taller
+        and min(map(abs, (third.box.x1 - box.x1, third.box.center.x - box.center.x, third.box.x2 - box.x2)))
+        < 0.25 * box.height
+        and _share_paper(third, first)
+        for third in regions_of(picture)
     )
 
 

@@ -19,8 +19,8 @@ from screenlore.vision.arrays import above
 from screenlore.vision.ocr.latin import Character
 from screenlore.vision.ocr.lines import baseline_of
 from screenlore.vision.ocr.look_alikes import with_look_alikes
-from screenlore.vision.ocr.recogniser import without_underlines
 from screenlore.vision.ocr.regions import TextRegion
+from screenlore.vision.ocr.underlines import without_underlines
 
 SURE = 0.85
 DOUBTFUL = 0.8  # a score that is not sure, and still passes for text
