@@ -181,6 +181,8 @@ def test_frames_come_in_order_when_something_changes_and_only_then(screen):
         clicked = time.monotonic()
         screen.perform(Click(node(screen, "Go").box.center))
         status = node(screen, "Clicked").box
+        # The tree tells of the change before the app paints it.
+        eventually(lambda: screen.capture().picture.crop(status).digest != first.picture.crop(status).digest)
         eventually(lambda: frames and frames[-1].picture.digest == screen.capture().picture.digest)
     finally:
         stop.set()
