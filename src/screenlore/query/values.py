@@ -28,6 +28,7 @@ _LABEL_PUNCTUATION = " :：=#*"
 # In heights of the label: how far under it a figure may stand, how far a word, and the next row.
 _REACH_OF_FIGURE, _REACH_OF_WORD, _REACH_OF_ROW = 2.5, 1.3, 4.0
 _CLOSE_BELOW = 0.6
+_EVEN = 0.1  # lines whose spacing differs by a smaller share are evenly spaced
 
 
 class _NoValue(Exception):
@@ -157,6 +158,11 @@ class _Cell(NamedTuple):
         return 2 * sum(map(str.isdigit, self.text)) > sum(map(str.isalpha, self.text))
 
 
+def _pitch(one: _Cell, other: _Cell) -> float:
+    """From the top of one line to the top of the other, which the tails of letters do not change."""
+    return abs(one.box.y1 - other.box.y1)
+
+
 class _Layout:
     """What stands around a label. A neighbour is its value only if it is no label or heading itself."""
 
@@ -191,7 +197,8 @@ class _Layout:
         elif below and right and below.is_input and not right.is_input and self._is_label(right):
             right = None
         if right and self._is_value_beside(right):
-            return self._wrapped(right) or self._content(right)
+            lines = [self._content(line) for line in self._lines_of(right)]
+            return Span(" ".join(line.text for line in lines), Box.around(line.box for line in lines))
         if below and self._is_value_under(below):
             return self._content(below)
         raise _NoValue("has no value after or below it.")
@@ -222,36 +229,45 @@ class _Layout:
             return Span(" ".join(shown), cell.box)
         return Span(element.value, cell.box)
 
-    def _wrapped(self, right: _Cell) -> Span | None:
-        """All the lines of a value that wraps, where the label stands at their middle."""
-        label, lines = self._label.box, [right]
+    def _lines_of(self, cell: _Cell) -> list[_Cell]:
+        """It and the other lines of the same value, from the top."""
+        lines = [cell]
         for sign in (1, -1):
-            last = right
-            while (line := self._under(last, sign)) and self._is_next_line(last, line):
+            last = cell
+            while (line := self._under(last, sign)) and self._wraps(last, line, sign):
                 lines.append(last := line)
-        box = Box.around(line.box for line in lines)
-        if len(lines) == 1 or abs(box.center.y - label.center.y) > 0.3 * label.height:
-            return None
-        lines.sort(key=lambda line: line.box.y1)
-        return Span(" ".join(self._content(line).text for line in lines), box)
+        return sorted(lines, key=lambda line: line.box.y1)
 
     def _second_of_two_lines(self) -> _Cell | None:
         """A label at the middle of two lines is level with neither."""
         label = self._label.box
         row = (each for each in self._cells if each.box.x1 >= label.x2 and label.y1 < each.box.y1 < label.y2)
         line = min(row, key=lambda each: each.box.x1, default=None)
-        return line if line and self._wrapped(line) else None
+        return line if line and len(self._lines_of(line)) > 1 else None
 
-    def _is_next_line(self, last: _Cell, line: _Cell) -> bool:
-        """Whether it is close and alike, and has no label of its own."""
+    def _wraps(self, last: _Cell, line: _Cell, sign: int) -> bool:
+        """Whether `line` is more of the same value. A tree's texts are whole already."""
         label = self._label.box
-        return (
-            not (last.is_input or line.is_input)
-            and -shared_height(last.box, line.box) < _CLOSE_BELOW * label.height
-            and self._are_alike(last, line)
-            and not any(
-                level(each.box, line.box) and shared_width(each.box, label) > 0 for each in self._cells
-            )
+        is_text = all(each.element.source == "pixels" and not each.is_input for each in (last, line))
+        if not is_text or self._has_label(line) or not self._are_alike(last, line):
+            return False
+        if shared_height(line.box, label) > 0:
+            return True
+        if last.is_figure or -shared_height(last.box, line.box) > _REACH_OF_WORD * label.height:
+            return False
+        beyond = self._under(line, sign)
+        if not beyond:
+            return True
+        ratio = _pitch(last, line) / max(_pitch(line, beyond), 1)
+        if abs(ratio - 1) < _EVEN and self._has_label(beyond):
+            raise _NoValue(f'may or may not have "{line.text}" in its value. Read it with within.')
+        return ratio < 1 + _EVEN
+
+    def _has_label(self, line: _Cell) -> bool:
+        """Whether another label of the same column stands beside it."""
+        return any(
+            shared_height(each.box, line.box) > 0 and shared_width(each.box, self._label.box) > 0
+            for each in self._cells
         )
 
     def _heads_columns(self, right: _Cell, below: _Cell | None) -> bool:

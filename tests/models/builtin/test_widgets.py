@@ -4,6 +4,7 @@ import pytest
 
 import screenlore
 from screenlore.core.answers import Span
+from screenlore.core.errors import TargetAbsent
 from screenlore.core.geometry import Box, Size
 from screenlore.core.requests import Locate
 from screenlore.core.tree import Node, Tree
@@ -207,3 +208,22 @@ def test_values_are_read_from_a_striped_table_with_no_header_and_whole_where_the
         picture = render(f"<style>{style}</style><table style='font:15px sans-serif'>{cells}").picture
     scene = BuiltinModel().scene(picture, None)
     assert {label: labelled_value(scene, label).text for label in rows} == rows
+
+
+def wrapping_table(style):
+    cells = "<tr><th>Owner<td>Ann Lee<tr><th>Place<td>Turks and Caicos Islands<tr><th>Trade<td>Baker"
+    style = f"table{{font:15px sans-serif;border-spacing:0}} th,td{{text-align:left;width:120px;{style}}}"
+    with renderer() as render:
+        return BuiltinModel().scene(render(f"<style>{style}</style><table>{cells}</table>").picture, None)
+
+
+@pytest.mark.parametrize("align", ["top", "middle", "bottom"])
+def test_a_value_that_wraps_is_whole_wherever_its_label_stands(align):
+    scene = wrapping_table(f"padding:4px 14px;vertical-align:{align}")
+    values = [labelled_value(scene, label).text for label in ("Owner", "Place", "Trade")]
+    assert values == ["Ann Lee", "Turks and Caicos Islands", "Baker"]
+
+
+def test_a_line_midway_between_two_rows_is_given_to_neither():
+    with pytest.raises(TargetAbsent, match='may or may not have "Islands"'):
+        labelled_value(wrapping_table("padding:0 14px;vertical-align:top"), "Place")
