@@ -400,3 +400,17 @@ def test_the_scraps_of_an_underline_are_no_underscores_and_real_ones_stay(draw, 
     cells = ["<u>Privacy policy</u>", "<u>Faq page</u>", "<u>$1,204.50</u>", "my_big_file", "Sum = 0"]
     page = draw(*(f'<span style="font:{font}">{cell}</span>' for cell in cells))
     assert texts_by_cell(page) == [[cell.removeprefix("<u>").removesuffix("</u>")] for cell in cells]
+
+
+@pytest.mark.parametrize("font", ["18px 'Liberation Sans'", "15px 'DejaVu Sans'", "24px 'DejaVu Sans Mono'"])
+def test_underscores_stay_in_a_line_with_no_tails(draw, font):
+    cells = ["snake_case_name", "MAX_SIZE"]
+    page = draw(*(f'<span style="font:{font}">{cell}</span>' for cell in cells))
+    assert texts_by_cell(page) == [[cell] for cell in cells]
+
+
+@pytest.mark.parametrize("font", ["13px 'DejaVu Sans'", "24px 'Liberation Sans'"])
+@pytest.mark.parametrize("text", ["__main__", "__init__.py", "user__name"])
+def test_underscores_in_a_row_are_all_read_or_in_doubt(draw, font, text):
+    [span] = read_spans(draw(f'<span style="font:{font}">{text}</span>').picture)
+    assert span.text == text or span.score < SURE

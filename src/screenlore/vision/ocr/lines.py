@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from screenlore.core.images import Pixels
 from screenlore.vision.arrays import Rect, Rects, components, spread, stretches
 from screenlore.vision.memo import PixelMemo, each
-from screenlore.vision.ocr.marks import Marks, stands_as_sign
+from screenlore.vision.ocr.marks import Marks, stands_as_sign, stands_as_underscore
 
 _Linker: TypeAlias = Callable[[Rects, Rects], NDArray[np.bool_]]
 _MOST_SPECKS = 150
@@ -82,7 +82,8 @@ def _same_place(a: Rects, b: Rects) -> NDArray[np.bool_]:
 
 def _same_word(a: Rects, b: Rects) -> NDArray[np.bool_]:
     gap, shared, short, tall = _measure(a, b)
-    return (shared >= 0.6 * short) & (gap <= 0.25 * short) & (tall <= 2.1 * short)
+    are_letters = (shared >= 0.6 * short) & (gap <= 0.25 * short) & (tall <= 2.1 * short)
+    return are_letters | stands_as_underscore(*_by_height(a, b))
 
 
 def _same_glyph(a: Rects, b: Rects) -> NDArray[np.bool_]:

@@ -60,7 +60,7 @@ def find_marks(picture: Picture) -> Marks:
         unclaimed[window] &= 1
         is_straight = is_rule[index] or is_striped
         if is_straight or (_is_structure(own, everything[window]) and not _is_in_word(rects[index], rects)):
-            is_mark[index] = _is_minus(rects[index], rects)
+            is_mark[index] = _is_sign(rects[index], rects)
         if is_mark[index]:
             continue
         mask[window] -= own
@@ -100,12 +100,25 @@ def stands_as_sign(small: Rects, large: Rects, reach: float = 0.65) -> NDArray[n
     return np.asarray((is_point | (is_minus & (gap >= -2))) & (gap <= reach * tall))
 
 
-def _is_minus(rect: Rects, rects: Rects) -> bool:
-    """In large type one is as long as a rule or an empty frame. A point may stand before its digit."""
+def stands_as_underscore(small: Rects, large: Rects) -> NDArray[np.bool_]:
+    """Whether each `small` is a bar just below `large` and beside it. An underline would be under it."""
+    (x1, y1, x2, y2), (left, top, right, bottom) = np.moveaxis(small, -1, 0), np.moveaxis(large, -1, 0)
+    width, height, tall = x2 - x1, y2 - y1, bottom - top
+    is_bar = (
+        (height <= 2 + 0.15 * tall) & (np.maximum(0.4 * tall, 1.5 * height) <= width) & (width <= 2.4 * tall)
+    )
+    is_below = (y2 > bottom) & (y1 - bottom <= 0.4 * tall)
+    is_beside = np.abs(np.maximum(left - x2, x1 - right)) <= 0.25 * tall
+    return np.asarray(is_bar & is_below & is_beside & (tall >= 7))
+
+
+def _is_sign(rect: Rects, rects: Rects) -> bool:
+    """A large minus or underscore is as long as a rule. A point may stand between a minus and its digit."""
     width, height = rect[2:] - rect[:2]
     if not 1.5 * height <= width <= _TALLEST_GLYPH:
         return False
-    return bool(stands_as_sign(rect, rects[rects[:, 3] - rects[:, 1] <= _TALLEST_GLYPH], 1.5).any())
+    glyphs = rects[rects[:, 3] - rects[:, 1] <= _TALLEST_GLYPH]
+    return bool((stands_as_sign(rect, glyphs, 1.5) | stands_as_underscore(rect, glyphs)).any())
 
 
 def _is_structure(own: Pixels, everything: Pixels) -> bool:

@@ -15,6 +15,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Pixels
 from screenlore.core.layout import shared_width
+from screenlore.vision.arrays import stretches
 from screenlore.vision.memo import PixelMemo
 from screenlore.vision.ocr import tesseract
 from screenlore.vision.ocr.latin import Character
@@ -178,6 +179,7 @@ def _reading(region: TextRegion, characters: Sequence[Character]) -> Reading:
     # The recogniser has Greek's letters but not its accents, so it is sure of words that it has misspelt.
     words = [_doubted(word) if tesseract.scripts_in(word.text) else word for word in words]
     words = [_doubted(word) if is_garbled_price(word.text) else word for word in words]
+    words = [_doubted(word) if _lacks_an_underscore(word, region) else word for word in words]
     if region.photo is None and region.is_framed:
         words = [
             doubted(word) if len(word.text) == 1 or any(map(is_figure, word.text)) else word for word in words
@@ -197,6 +199,18 @@ def _may_lack_its_start(before: Span, word: Span) -> bool:
     start = r"\d|[.,]\d" if not before.text.strip("-–—−.,") else r"[.,]\d"
     is_close = word.box.x1 - before.box.x2 < word.box.height
     return (before.score or 0) < SURE and is_close and bool(re.match(start, word.text))
+
+
+def _lacks_an_underscore(word: Span, region: TextRegion) -> bool:
+    """Underscores in a row are one bar, which the recognisers take for too few."""
+    if "_" not in word.text:
+        return False
+    start, end = int(word.box.x1 - region.box.x1), int(word.box.x2 - region.box.x1)
+    count, ink = word.text.count("_"), region.coverage[:, start:end] > 60
+    is_bar = ink.any(axis=0) & ~ink[: len(ink) * 3 // 4].any(axis=0)
+    bars = [x2 - x1 for x1, x2 in stretches(is_bar)]
+    letter = max((word.box.width - sum(bars)) / max(len(word.text) - count, 1), 0.5 * len(ink))
+    return sum(round(bar / letter) for bar in bars) > count
 
 
 def _passed_over(places: NDArray[np.float64], region: TextRegion) -> NDArray[np.intp]:
