@@ -53,6 +53,7 @@ tkinter.messagebox.showwarning(case["title"], case["message"], type="".join(choi
 
 def collect(folder: Path) -> None:
     """Cases that `folder` already has are left as they are."""
+    folder.mkdir(parents=True, exist_ok=True)
     with (HERE / "cases.csv").open(encoding="utf-8") as table:
         cases = list(csv.DictReader(table, delimiter="|"))
     keys = ("part", "kind", "title", "script", "affirm", "decline")

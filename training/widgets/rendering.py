@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -27,18 +27,22 @@ _FONTS = """<style>@font-face{font-family:bi;src:url(bootstrap-icons/font/fonts/
 @font-face{font-family:mdi;src:url(@mdi/font/fonts/materialdesignicons-webfont.woff2)}</style>"""
 
 
-def render(kit: Kit, plans: list[dict], sources: Sources) -> Iterator[Page]:
-    """The kit's themes get an equal run of the plans each. The pixels are RGB."""
+def render(kit: Kit, plans: list[dict], sources: Sources, scripts: Sequence[Path] = ()) -> Iterator[Page]:
+    """The kit's themes get an equal run of the plans each. The pixels are RGB.
+
+    A web kit loads `scripts` after its own.
+    """
     themes = kit.themes.split()
     themed = [(themes[index * len(themes) // len(plans)], plan) for index, plan in enumerate(plans)]
     alike = groupby(themed, lambda pair: (pair[0], kit.toolkit == "web" or pair[1]["scale"]))
     runs = [(theme, [plan for _, plan in run]) for (theme, _), run in alike]
-    for png, labels in (_in_chromium if kit.toolkit == "web" else _natively)(kit, runs, sources):
+    is_web = kit.toolkit == "web"
+    for png, labels in _in_chromium(kit, runs, sources, scripts) if is_web else _natively(kit, runs, sources):
         pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)
         yield pixels, [fitted(label, pixels) for label in labels]
 
 
-def _in_chromium(kit, runs, sources):
+def _in_chromium(kit, runs, sources, scripts):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
@@ -50,7 +54,7 @@ def _in_chromium(kit, runs, sources):
         session = page.context.new_cdp_session(page)
         for theme, plans in runs:
             file = sources.modules / f"{kit.name}.html"
-            file.write_text(_document(kit, theme))
+            file.write_text(_document(kit, theme, scripts))
             page.goto(file.as_uri())
             for plan in plans:
                 metrics = {
@@ -65,8 +69,9 @@ def _in_chromium(kit, runs, sources):
         browser.close()
 
 
-def _document(kit, theme):
-    files = [*kit.files.format(theme).split(), *((HERE / f"web/{name}.js").as_uri() for name in _SCRIPTS)]
+def _document(kit, theme, more):
+    own = [*(HERE / f"web/{name}.js" for name in _SCRIPTS), *more]
+    files = [*kit.files.format(theme).split(), *(script.as_uri() for script in own)]
     sheets = "".join(f'<link rel=stylesheet href="{file}">' for file in files if file.endswith(".css"))
     scripts = "".join(f'<script src="{file}"></script>' for file in files if file.endswith(".js"))
     return f"<!doctype html><meta charset=utf-8>{_FONTS}{sheets}<body>{scripts}"

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 Kind: TypeAlias = Literal[
     "text", "heading", "link", "button", "field", "select", "checkbox", "radio", "switch",
-    "slider", "tab", "item", "row", "icon", "group",
+    "slider", "tab", "item", "row", "icon", "dialog", "group",
 ]  # fmt: skip
 
 # The first role of each kind is the usual one. A role that is not listed is a group.
@@ -25,6 +25,7 @@ _ROLES: dict[Kind, str] = {
     "item": "menuitem option treeitem",
     "row": "row",
     "icon": "img image",
+    "dialog": "dialog alertdialog",
 }
 KIND_OF_ROLE = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
 
@@ -37,6 +38,7 @@ def _roles_of(*kinds: Kind) -> frozenset[str]:
     return frozenset(role for role, kind in KIND_OF_ROLE.items() if kind in kinds)
 
 
+DIALOG_ROLES = _roles_of("dialog")
 FIELD_ROLES = _roles_of("field", "select", "slider")
 TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})  # a menu's are pressed as its other items are
 PRESSABLE_ROLES = _roles_of("button", "link", "tab", "item", "checkbox", "radio") - TOGGLE_ROLES

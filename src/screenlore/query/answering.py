@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from screenlore.core.answers import CountAnswer, LocateAnswer, Match, Span
 from screenlore.core.requests import Locate
+from screenlore.query.dialogs import dialogs_in
 from screenlore.query.elements import PRESSABLE, TOGGLES, Element, Scene
 from screenlore.query.engine import Search, SearchResult
 from screenlore.query.guessing import guesses, is_qualified, learnt_guesses, sure_icon
 from screenlore.query.icons import drawing_of
 from screenlore.query.labels import Fit, Hit
 from screenlore.query.neighbours import neighbours, placement_in
-from screenlore.query.parse import labels_in, readings
+from screenlore.query.parse import is_about_a_dialog, labels_in, readings
 from screenlore.query.text import lines_of, nearest_text
 
 USE_A_VLM = "Use a vision-language model, as in --model Qwen/Qwen3-VL-2B-Instruct@http://localhost:8000/v1."
@@ -35,7 +36,8 @@ def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, SearchResult]:
     # A label that shows, but in the wrong state or place, explains a miss better than any guess.
     is_explained = any(hit.fit > Fit.PART for hit in search.passed_over) and is_qualified(request.query)
     # A step acts on no guess, and looks many times, so it is spared the time that guessing takes.
-    may_guess = not (request.exact or request.wants_field or is_explained)
+    wants_dialog = is_about_a_dialog(request.query)
+    may_guess = not (request.exact or request.wants_field or is_explained or wants_dialog)
     placement = placement_in(request.query) if may_guess else None
     ranked = guesses(request.query, scene) if may_guess and not placement else []
     if ranked and scene.meanings and (icon := sure_icon(request.query, ranked, scene.meanings)):
@@ -45,6 +47,7 @@ def locate(request: Locate, scene: Scene) -> tuple[LocateAnswer, SearchResult]:
     meant = [*learnt, *(guess.element for guess in ranked[:_MOST_NEAREST] if guess.odds > _LEAST_ODDS)]
     meant += neighbours(placement, scene) if placement else []
     nearest = [
+        *map(match_of, dialogs_in(scene, doubtful=True) if wants_dialog else ()),
         *(match_of(_as_hit(each)) for each in meant),
         *_spelt_alike(request.query, scene, search.passed_over),
     ]

@@ -21,7 +21,7 @@ from screenlore.query.text import Passage, lines_of
 
 FIELDS: frozenset[Kind] = frozenset({"field", "select"})
 TOGGLES: frozenset[Kind] = frozenset({"checkbox", "radio", "switch"})
-CONTAINERS: frozenset[Kind] = frozenset({"group", "row"})
+CONTAINERS: frozenset[Kind] = frozenset({"group", "row", "dialog"})
 WORDLESS: frozenset[Kind] = CONTAINERS | {"icon"}  # their names are not drawn
 PRESSABLE: frozenset[Kind] = TOGGLES | {"button", "link", "tab", "item", "icon"}
 _SURE_OF_A_CHARACTER = 0.7
@@ -36,7 +36,7 @@ class Element:
 
     `value` is what a field holds, or None where that cannot be told. `states` are known to hold, and those
     in `unknown` cannot be told either way. `covered_by` says what would take a click that is meant for it,
-    as in "a backdrop".
+    as in "a backdrop". A dialog that `is_doubtful` may as well be a card, and is never found.
 
     An icon has `drawings`, the chance of each thing that it may show, a `vector` for `Meanings`, and
     `has_caption` where text beside or under it says what it is for. `guesses` are the learnt names that it
@@ -54,6 +54,7 @@ class Element:
     value: str | None = None
     unknown: frozenset[State] = frozenset()
     covered_by: str = ""
+    is_doubtful: bool = False
     source: Literal["pixels", "tree", "learnt"] = "pixels"
     colours: frozenset[str] = frozenset()
     drawings: Mapping[str, float] = field(default_factory=dict)

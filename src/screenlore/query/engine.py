@@ -9,6 +9,7 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.layout import in_reading_order, shared_width
 from screenlore.core.roles import Kind
+from screenlore.query.dialogs import dialogs_in, dialogs_titled, in_dialogs
 from screenlore.query.elements import CONTAINERS, FIELDS, PRESSABLE, TOGGLES, Element, Scene, has_state
 from screenlore.query.fields import field_of, past_lists
 from screenlore.query.icons import find_icons, meaning_of
@@ -19,6 +20,7 @@ from screenlore.query.relations import in_region, nearest, related
 from screenlore.query.tables import Cell, cell_at_address, cells_in_rows
 
 _FIELD_TIE = 2.5  # in the costs of `field_of`
+_PANELS = ("group", "dialog")
 _ALONG_A_FIELD = ("right", "row", "beside", "inside")
 _DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
 
@@ -94,6 +96,8 @@ class Search:
 
     def _resolve(self, target: Target, depth: int) -> SearchResult:
         hits = self._described(target, depth)
+        if target.is_in_dialog:
+            hits = in_dialogs(hits, self._scene)
         if not hits or (target.relations and depth >= DEEPEST_ANCHOR):
             return SearchResult()
         keeps_all = target.ordinal is not None or (self._every and not depth)
@@ -186,13 +190,15 @@ class Search:
         if not target.label:
             if not (target.kind or target.relations or target.states):
                 return []
+            if target.kind == "dialog":
+                return dialogs_in(self._scene)
             if target.kind == "link":
                 elements = [*elements, *(link for element in elements for link in element.links)]
             elif target.kind == "icon" and self._scene.icons:  # some were read as a letter
                 listed = [each.box for each in elements if each.kind == "icon" or each.is_icon]
                 drawn = (icon for icon in self._scene.icons() if not any(map(icon.box.overlaps, listed)))
                 elements = [*elements, *drawn]
-            return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind != "group"]
+            return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind not in _PANELS]
         if target.label not in self._labelled:
             self._labelled[target.label] = find_label(target.label, elements)
         if self._labelled[target.label] or target.is_quoted or target.is_part:
@@ -247,6 +253,8 @@ def _of_kind(hits: list[Hit], target: Target, scene: Scene) -> list[Hit]:
         return _fields(hits, scene, FIELDS | {"slider"})
     if kind in TOGGLES:
         return [_whole(hit) for hit in hits if hit.element.kind in TOGGLES]
+    if kind == "dialog":
+        return dialogs_titled(hits, scene)
     if kind == "row":
         rows = [element for element in scene.elements if element.kind == "row"]
         return [

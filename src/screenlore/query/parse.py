@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -39,6 +39,7 @@ class Target:
     region: tuple[float | None, float | None] | None = None
     is_extreme: bool = False
     relations: tuple[tuple[words.Relation, str], ...] = ()
+    is_in_dialog: bool = False
     is_worded: bool = False
     is_doubtful: bool = False
     needs_exact: bool = False
@@ -67,6 +68,7 @@ _LEAD_IN = _pattern(
 _VERB = _pattern(
     r"(?:please )?(?:press|hit|find|locate|select|choose|pick|open|go to|show|use|check|tick) (.+)"
 )
+_DOING = _pattern(r"close |(?!find |locate |where |click )\w+ (?:the|an?) ")
 _FILLING = _pattern(r"(?:set|enter|type|fill in|specify|change) (?:the|your|an?) (.+)")
 _VERB_AND_SUBJECT = _pattern(rf"(?P<icon>{_any_of(words.ICON_VERBS)}) (?P<subject>.+)")
 _SUBJECT_AND_NOUN = _pattern(r"(?P<subject>.+) (?P<icon>settings|options|properties|preferences)")
@@ -102,7 +104,20 @@ def readings(query: str) -> tuple[Target, ...]:
         if len(found) < _MOST_READINGS and target.label and not target.is_quoted:
             peelers = (_wording, _kind, _modifier, _region, _relation)
             found.extend(new for peel in peelers for new in peel(target) if new not in found)
-    return tuple(found)
+    if not _is_about_a_dialog(found):
+        return tuple(found)
+    # "The Settings dialog" is no paraphrase of the Settings button that opens it.
+    return tuple(t if t.kind == "dialog" or t.is_in_dialog else replace(t, is_quoted=True) for t in found)
+
+
+def is_about_a_dialog(query: str) -> bool:
+    return _is_about_a_dialog(readings(query))
+
+
+def _is_about_a_dialog(targets: Sequence[Target]) -> bool:
+    """Unlike "Close dialog" and "open the settings dialog", which say what a control does."""
+    is_named = any(t.kind == "dialog" and (t.is_worded or not t.label[:1].islower()) for t in targets)
+    return any(t.is_in_dialog for t in targets) or (is_named and not _DOING.match(targets[0].label))
 
 
 def icon_readings(query: str) -> list[Target]:
@@ -227,6 +242,9 @@ def _relation(target: Target) -> Iterator[Target]:
             continue
         relation, is_common = words.RELATIONS[word], word in words.COMMON_RELATIONS
         if is_common and not head:
+            continue
+        if relation in _AT_A_SUBJECT and anchor.removeprefix("the ") in words.DIALOGS:
+            yield replace(target, label=head, is_in_dialog=True)
             continue
         anchors = [(relation, anchor)]
         if relation == "inside" and (place := re.fullmatch(r"(.+) (\w+)", anchor)):

@@ -19,6 +19,7 @@ def _spelled(meanings: dict[T, str]) -> dict[str, T]:
     return {word: meaning for meaning, words in meanings.items() for word in _list(words)}
 
 
+DIALOGS = _list("dialog, dialog box, dialog window, dialogue, modal, modal dialog")
 _KINDS: dict[Kind | None, str] = {
     "button": "button, btn, push button, key",
     "link": "link, hyperlink",
@@ -34,6 +35,7 @@ _KINDS: dict[Kind | None, str] = {
     "item": "menu, menu item, menu entry, menu option, list item, item, entry, option",
     "row": "row, table row",
     "icon": "icon, symbol",
+    "dialog": ", ".join([*DIALOGS, "popup", "pop-up"]),
     "heading": "heading, title, header, column header",
     "text": "text, label, word, value, message, cell, number, amount",
     None: "element, control, one, thing",
@@ -109,10 +111,10 @@ COMMON_RELATIONS = frozenset({"after", "before", "over", "for", "of", "in", "on"
 PANELS = _list(
     "card, panel, section, dialog, form, group, box, fieldset, window, modal, pane, area, table, list, menu"
 )
+# "In the toolbar" narrows nothing, since these are not told apart. A popup may be a menu.
 PLACES = _list(
-    "dialog, dialog box, modal, popup, pop-up, window, screen, page, toolbar, tool bar, menu, menu bar, "
-    "menubar, context menu, sidebar, side bar, navigation, navigation bar, navbar, status bar, form, list, "
-    "table, keypad",
+    "popup, pop-up, window, screen, page, toolbar, tool bar, menu, menu bar, menubar, context menu, sidebar, "
+    "side bar, navigation, navigation bar, navbar, status bar, form, list, table, keypad",
 )
 
 # "Insert link" and "Close tab" are commands of their own, not a link called Insert and a tab called Close.

@@ -18,7 +18,8 @@ from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import Locate
-from screenlore.query.parse import PART, readings
+from screenlore.query.dialogs import dialogs_in
+from screenlore.query.parse import PART, is_about_a_dialog, readings
 from screenlore.query.text import find_text, nearest_text, objection_to, similarity
 from screenlore.screens.base import HasPage
 from screenlore.vision.ocr.unread import unread_text
@@ -187,8 +188,9 @@ class Expectations:
             for match in self._context.observer.reader.answer(request).matches:
                 if match.covered_by and not find_text(self._context.observer.text_on(frame), match.label):
                     continue  # the element is in the tree, but hidden
-                if match.box and match.label and (not area or area.contains(match.point)):
-                    yield Occurrence(Span(match.label, match.box), frame.time)
+                label = match.label or "a dialog" * (match.kind == "dialog")
+                if match.box and label and (not area or area.contains(match.point)):
+                    yield Occurrence(Span(label, match.box), frame.time)
 
     def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
         """Why `text` may be on the screen unread, or "". Text that the tree gives needs no OCR."""
@@ -197,6 +199,11 @@ class Expectations:
             for box in unread_text(frame.picture, text.removeprefix(PART)):
                 if (not area or box.overlaps(area)) and not any(each.contains(box.center) for each in stated):
                     return unread_reason(box, text)
+            if is_about_a_dialog(text):
+                scene = self._context.observer.scene(frame)
+                for doubtful in dialogs_in(scene.within(area) if area else scene, doubtful=True):
+                    x, y = doubtful.box.center
+                    return f"the panel at ({x:.0f}, {y:.0f}) may be a dialog. Name a text that only it has."
         return ""
 
     def _undrawn(self, text: str, since: float, search: TextSearch) -> str:

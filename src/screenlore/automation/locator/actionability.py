@@ -19,7 +19,7 @@ from screenlore.core.answers import Match
 from screenlore.core.errors import StepFailed, TargetAbsent, TargetAmbiguous, TargetNotActionable
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
-from screenlore.core.roles import CONTROL_ROLES
+from screenlore.core.roles import CONTROL_ROLES, DIALOG_ROLES
 from screenlore.core.tree import Tree
 from screenlore.query.elements import FIELDS
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
@@ -302,6 +302,6 @@ def _as_the_tree_has_it(match: Match, tree: Tree) -> Match:
     here = [node for node in tree.walk() if node.box.contains(match.point)]
     if controls := [node for node in here if node.role in CONTROL_ROLES]:
         return replace(match, states=min(controls, key=lambda node: node.box.area).states)
-    is_in_front = any(node.role in ("dialog", "alertdialog") or not node.children for node in here)
+    is_in_front = any(node.role in DIALOG_ROLES or not node.children for node in here)
     covers = (cover for node, cover in tree.covered if node.box.contains(match.point) and not is_in_front)
     return replace(match, covered_by=next(covers, ""))

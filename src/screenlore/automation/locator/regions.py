@@ -115,7 +115,7 @@ class _Panel:
             raise TargetAmbiguous(f'The region "{self._text}" could be any of: {places}.')
         match = answer.matches[0]
         anchor = match.box or Box(*match.point, *match.point).grown(4)
-        panel = enclosing_panel(frame.picture, anchor)
+        panel = anchor if match.kind == "dialog" else enclosing_panel(frame.picture, anchor)
         if panel is None and (tree := self._context.observer.tree_of(frame.picture)):
             panel = tree_scene(tree, frame.picture.size).panel_around(anchor)
         if panel is None:

@@ -10,12 +10,12 @@ from screenlore.core.errors import ScreenError, Unsupported
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box, Point
 from screenlore.core.images import Picture
-from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, role_of
+from screenlore.core.roles import CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, role_of
 from screenlore.core.tree import Node, Tree
 from screenlore.models.builtin.icons import icons_of
 from screenlore.models.builtin.scene import full_scene
 from screenlore.models.spec import built_in
-from screenlore.query.elements import Element, Scene
+from screenlore.query.elements import CONTAINERS, Element, Scene
 from screenlore.query.listing import Listing
 
 # A flat button shows no outline, so a press this many text heights from its label may still be on it.
@@ -62,7 +62,7 @@ class View:
     @cached_property
     def pixel_nodes(self) -> tuple[Node, ...]:
         elements = full_scene(self.picture).elements
-        return tuple(_node(each) for each in elements if each.kind != "row" and not each.covered)
+        return tuple(_node(each) for each in elements if each.kind not in CONTAINERS and not each.covered)
 
     @cached_property
     def has_backdrop(self) -> bool:
@@ -112,7 +112,7 @@ class View:
         holders = [
             node.box
             for node in self.tree_nodes
-            if node.role in ("form", "search", "dialog", "alertdialog") and node.box.contains(box.center)
+            if node.role in ("form", "search", *DIALOG_ROLES) and node.box.contains(box.center)
         ]
         return min(holders, key=lambda each: each.area, default=None) or full_scene(
             self.picture

@@ -27,9 +27,9 @@ from screenlore.vision.ocr.readings import read_lines
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.controls import Control, controls_of, is_outline_of, text_height
-from screenlore.vision.widgets.covers import cover_of
 from screenlore.vision.widgets.detector import widgets_of
 from screenlore.vision.widgets.greying import is_disabled, is_greyed
+from screenlore.vision.widgets.layers import layers_of
 
 _SURELY_WRITTEN = 0.97
 _IS_DRAWN_SO = re.compile("[<>›»VvOo口\\u2190-\\u2bff]")  # what arrows and shapes are read as
@@ -129,12 +129,12 @@ class Appearance:
         colours = names_of(control.fill) if control else frozenset[str]()
         if region and (not control or chroma(region.colour) > 60):
             colours |= names_of(region.colour)
-        cover = cover_of(self._picture, box)
+        cover = layers_of(self._picture).cover_of(box)
         facts: dict[State, bool | None] = {
             "checked": control.prediction.has("checked") if control and control.kind in TOGGLES else False,
             "mixed": control.prediction.has("mixed") if control and control.kind == "checkbox" else False,
             "selected": self._selection.selected.get(region) if region else None,
-            "disabled": None if cover else self._is_greyed(region, control),
+            "disabled": self._is_greyed(region, control) if cover == "" else None,
             "password": bool(control and control.kind == "field" and is_masked(control)),
         }
         return Element(
@@ -144,7 +144,7 @@ class Appearance:
             frozenset(state for state, answer in facts.items() if answer),
             unknown=frozenset(state for state, answer in facts.items() if answer is None),
             colours=colours,
-            covered_by=cover,
+            covered_by=cover or "",
         )
 
     def _is_greyed(self, region: TextRegion | None, control: Control | None) -> bool | None:

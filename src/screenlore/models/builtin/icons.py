@@ -19,9 +19,9 @@ from screenlore.vision.icons.recogniser import Recognition, icon_recogniser
 from screenlore.vision.ocr.reader import read_regions, regions_of
 from screenlore.vision.ocr.regions import TextRegion, lift
 from screenlore.vision.widgets.controls import controls_of, text_height
-from screenlore.vision.widgets.covers import cover_of
 from screenlore.vision.widgets.detector import widgets_of
 from screenlore.vision.widgets.greying import is_greyed
+from screenlore.vision.widgets.layers import layers_of
 
 _SURE = 0.9
 _LEAST_SURE = 0.4  # of its drawing, for a mark that the detector did not take for an icon
@@ -51,9 +51,9 @@ def proposals_of(picture: Picture, known: Sequence[Box] = ()) -> Proposals:
 
 
 def icon_element(picture: Picture, glyph: TextRegion, proposals: Proposals) -> Element:
-    cover, seen = cover_of(picture, glyph.box), proposals.chosen.get(glyph)
+    cover, seen = layers_of(picture).cover_of(glyph.box), proposals.chosen.get(glyph)
     said = widgets_of(picture).predict(glyph.box)
-    is_disabled, drawings = None if cover else is_greyed(picture, glyph), seen.drawings if seen else {}
+    is_disabled, drawings = is_greyed(picture, glyph) if cover == "" else None, seen.drawings if seen else {}
     # Some themes draw all their icons pale, so one is surely disabled only beside a stronger one.
     row = (other for other in proposals.chosen if level(other.box, glyph.box))
     if is_disabled and not any(other.contrast > 1.6 * glyph.contrast for other in row):
@@ -67,7 +67,7 @@ def icon_element(picture: Picture, glyph: TextRegion, proposals: Proposals) -> E
         frozenset({"disabled"} if is_disabled else ()),
         unknown=frozenset({"selected", "disabled"} if is_disabled is None else {"selected"}),
         colours=names_of(glyph.colour),
-        covered_by=cover,
+        covered_by=cover or "",
         drawings=drawings,
         vector=seen.vector if seen else None,
         has_caption=said.kind != "expander" and _has_caption(glyph.box, proposals.captions),

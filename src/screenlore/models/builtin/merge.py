@@ -73,6 +73,8 @@ class _Merge:
         """Lend the tree what the pixels know of this element. What the tree lacks of it is returned."""
         if drawn.kind == "row":
             return None if any(each.kind == "row" for each in self._at(drawn.box)) else drawn
+        if drawn.kind == "dialog":
+            return self._add_dialog(drawn)
         if drawn.kind in TOGGLES:
             return self._add_toggle(drawn)
         if owner := self._saying(drawn):
@@ -121,6 +123,12 @@ class _Merge:
             covered_by=now.covered_by,
             source="tree",
         )
+
+    def _add_dialog(self, dialog: Element) -> Element | None:
+        """A page may give its dialog no role. One that the pixels doubt must then cover something."""
+        if any(each.kind == "dialog" for each in self._at(dialog.box)):
+            return None
+        return dialog if self._tree.covered or not dialog.is_doubtful else None
 
     def _add_toggle(self, toggle: Element) -> Element | None:
         control, text = self._control_at(toggle.box), self._saying(toggle) if toggle.label else None

@@ -12,6 +12,7 @@ from screenlore.core.errors import Unsupported
 from screenlore.core.icons import Icons
 from screenlore.core.images import Picture
 from screenlore.core.requests import AnswerT, Ask, Count, Locate, Read, Request
+from screenlore.core.roles import DIALOG_ROLES
 from screenlore.core.tree import Tree
 from screenlore.models.builtin.blind_spots import refuse_if_unknowable
 from screenlore.models.builtin.learnt import with_learnt_icons
@@ -129,11 +130,7 @@ class TreeModel(SceneModel):
 
     def _locate(self, request: Locate) -> LocateAnswer:
         answer = super()._locate(request)
-        dialogs = (
-            [n.box for n in request.tree.walk() if n.role in ("dialog", "alertdialog")]
-            if request.tree
-            else []
-        )
+        dialogs = [n.box for n in request.tree.walk() if n.role in DIALOG_ROLES] if request.tree else []
         if answer.ambiguous and dialogs and not request.exact:  # a stored tree does not say what is covered
             in_front = tuple(match for match in answer.matches if dialogs[-1].contains(match.point))
             return LocateAnswer(in_front, len(in_front) > 1) if in_front else answer

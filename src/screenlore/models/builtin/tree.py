@@ -10,10 +10,10 @@ from functools import partial
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box, Size
 from screenlore.core.layout import HeightIndex, distance, holds, level
-from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, KIND_OF_ROLE, Kind
+from screenlore.core.roles import CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, KIND_OF_ROLE, Kind
 from screenlore.core.tree import Line, Node, State, Tree
 from screenlore.models.builtin.tree_tables import tree_grids
-from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, Element, Scene
+from screenlore.query.elements import FIELDS, PRESSABLE, TOGGLES, WORDLESS, Element, Scene
 from screenlore.query.phrases import same_words
 
 _ROLE_WORD = re.compile(r" (?:icon|button|field)$", re.IGNORECASE)
@@ -27,7 +27,8 @@ def tree_scene(tree: Tree, size: Size) -> Scene:
     panels = [
         node.box
         for node in tree.walk()
-        if node.children and (node.role not in KIND_OF_ROLE or node.role in ("row", "listitem"))
+        if node.children
+        and (node.role not in KIND_OF_ROLE or node.role in ("row", "listitem", *DIALOG_ROLES))
     ]
     boxes = HeightIndex([element.box for element in elements if not element.covered], lambda box: box)
     by_size = HeightIndex(sorted(panels, key=lambda box: box.area), lambda box: box)
@@ -72,12 +73,14 @@ class _Reader:
                 element = self._element(node, "heading" if is_heading else kind)
                 is_header = kind == "row" and any(child.role == "columnheader" for child in node.children)
                 if (
-                    element.names or node.role in CONTROL_ROLES or kind == "row" or node.is_canvas
+                    element.names or node.role in CONTROL_ROLES or kind in ("row", "dialog") or node.is_canvas
                 ) and not is_header:
                     yield element
                 if kind in FIELDS and (value := self._drawn_value(node)):
                     yield Element("text", node.box, value, node.states & {"disabled"}, source="tree")
-                if kind != "group" and not (kind == "text" and parent and parent.kind in PRESSABLE):
+                if kind not in ("group", "dialog") and not (
+                    kind == "text" and parent and parent.kind in PRESSABLE
+                ):
                     parent = element
             stack.extend((child, parent) for child in reversed(node.children))
 
@@ -131,11 +134,7 @@ class _Reader:
         if kind in (*FIELDS, "slider"):
             return []
         if not self._has_lines:
-            is_drawn = (
-                name
-                and kind not in ("group", "icon", "row")
-                and not (kind in TOGGLES and name in self._texts)
-            )
+            is_drawn = name and kind not in WORDLESS and not (kind in TOGGLES and name in self._texts)
             return [Node("text", node.box, name, lines=(Line(name, node.box),))] if is_drawn else []
         if node.lines:
             return [node]

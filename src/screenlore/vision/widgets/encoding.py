@@ -24,7 +24,7 @@ FINE, COARSE, REACH = 4, 8, 32
 MULTIPLE = 32  # of which an input's sides must be one
 
 # A border that is three levels off its paper counts as much as a person sees it, and not as a hundredth.
-_COMPRESSED = (255 * np.log1p(np.arange(256) / 3) / np.log1p(85)).round().astype(np.uint8)
+COMPRESSED = (255 * np.log1p(np.arange(256) / 3) / np.log1p(85)).round().astype(np.uint8)
 
 
 def planes_of(picture: Picture) -> Pixels:
@@ -33,7 +33,7 @@ def planes_of(picture: Picture) -> Pixels:
     chroma = cv2.subtract(cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue))
     lightness = cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY)
     return as_pixels(
-        np.stack([lightness, chroma, *(cv2.LUT(each, _COMPRESSED) for each in edges_of(picture))])
+        np.stack([lightness, chroma, *(cv2.LUT(each, COMPRESSED) for each in edges_of(picture))])
     )
 
 

@@ -17,6 +17,11 @@ _IN_CORE = 0.35
 _SURE, _YES, _NO = 0.9, 0.65, 0.25
 
 
+def decided(chance: float) -> bool | None:
+    """Yes, no or cannot tell."""
+    return True if chance >= _YES else False if chance <= _NO else None
+
+
 @dataclass(frozen=True)
 class Prediction:
     """The chance of each kind and of each state, calibrated on kits that the network was not trained on."""
@@ -33,10 +38,7 @@ class Prediction:
 
     def has(self, state: str) -> bool | None:
         """None where it cannot be told."""
-        chance = self.states[state]
-        if state == "disabled" and self.may_be_veiled:
-            return None
-        return True if chance >= _YES else False if chance <= _NO else None
+        return None if state == "disabled" and self.may_be_veiled else decided(self.states[state])
 
     @property
     def may_be_veiled(self) -> bool:
@@ -70,7 +72,7 @@ class Maps:
         odds = np.exp(kinds - kinds.max())
         return Prediction(
             dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True)),
-            dict(zip(STATES, _sigmoid(states).tolist(), strict=True)),
+            dict(zip(STATES, sigmoid(states).tolist(), strict=True)),
         )
 
     def icons(self) -> list[Outline]:
@@ -94,7 +96,7 @@ class Maps:
 
 
 def _outlines(fine: NDArray[np.float32]) -> Iterator[Outline]:
-    core = _sigmoid(fine[0])
+    core = sigmoid(fine[0])
     labels, rects, _ = components((core > _IN_CORE).view(np.uint8))
     for index, (x1, y1, x2, y2) in enumerate(rects.tolist(), 1):
         chances = core[y1:y2, x1:x2] * (labels[y1:y2, x1:x2] == index)
@@ -121,5 +123,5 @@ def _are_level(first: Box, second: Box) -> bool:
     return abs(first.y2 - second.y2) <= FINE and (tops_agree or second.x1 - first.x2 < 4 * REACH)
 
 
-def _sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)

@@ -41,7 +41,7 @@ class _Layout:
 
     def __init__(self, picture: Picture) -> None:
         boxes = [shape.box for shape in shapes_of(picture)]
-        stacks = stacks_of(boxes)
+        stacks = _stacks_of(boxes)
         self.regions = HeightIndex((region.box for region in regions_of(picture)), lambda box: box)
         self.shapes = shapes = HeightIndex(boxes, lambda box: box)
         self.outlines = HeightIndex([*boxes, *map(Box.around, stacks)], lambda box: box)
@@ -134,7 +134,7 @@ def _under_legend(picture: Picture, box: Box) -> Box | None:
     return panel if panel.x1 <= box.x1 and panel.height > 3 * box.height else None
 
 
-def stacks_of(shapes: Sequence[Box]) -> list[list[Box]]:
+def _stacks_of(shapes: Sequence[Box]) -> list[list[Box]]:
     """Sections of one width that touch, as a dialog's title, body and buttons do."""
     stacks: list[list[Box]] = []
     for shape in sorted((shape for shape in shapes if shape.width >= 120), key=lambda shape: shape.y1):

@@ -16,13 +16,12 @@ from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.layout import distance, holds, in_reading_order, level
-from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.roles import DIALOG_ROLES, FIELD_ROLES
 from screenlore.core.tree import Node, Tree
 from screenlore.query.phrases import tidy
 from screenlore.query.text import find_text
 from screenlore.vision.ocr.reader import read_spans, regions_of
 
-DIALOGS = ("dialog", "alertdialog")
 TEXTS = frozenset(
     {"text", "heading", "label", "cell", "gridcell", "columnheader", "rowheader", "term", "definition"}
 )
@@ -106,7 +105,7 @@ class VisibleTree:
     @cached_property
     def front(self) -> list[VisibleNode]:
         """The usable items: with a dialog open, only its own. Empty if the tree does not match the pixels."""
-        dialogs = [item for item in self.items if item.node.role in DIALOGS]
+        dialogs = [item for item in self.items if item.node.role in DIALOG_ROLES]
         inside = [item for item in self.items if not dialogs or item.is_related(dialogs[-1])]
         return inside if self.agrees else []
 
@@ -211,4 +210,4 @@ def _repeats_parent(item: VisibleNode) -> bool:
 
 def _is_small(item: VisibleNode) -> bool:
     """Whether `item` is no container. A "Save" dialog and its Save button count as two things."""
-    return item.node.role not in (*DIALOGS, "window", "document", "group", "region", "form", "menu")
+    return item.node.role not in (*DIALOG_ROLES, "window", "document", "group", "region", "form", "menu")

@@ -1,8 +1,9 @@
-"""What lies under a layer, and what only looks as if it did, on pages that a real Chromium draws."""
+"""Dialogs, what lies under a layer, and what only looks so, on pages that a real Chromium draws."""
 
 import pytest
 
-from screenlore.vision.widgets.covers import cover_of
+import screenlore
+from screenlore.vision.widgets.layers import layers_of
 from tests.support.rendering import renderer
 
 STYLE = """<style>body{font:15px 'DejaVu Sans';margin:20px} button,input{font:inherit;padding:8px 14px}
@@ -24,14 +25,18 @@ def layer(style, content=""):
 
 
 @pytest.fixture(scope="module")
-def covers():
+def render():
     with renderer() as render:
+        yield render
 
-        def by_name(html):
-            page = render(STYLE + html)
-            return {name: cover_of(page.picture, box) for name, box in page.boxes.items()}
 
-        yield by_name
+@pytest.fixture
+def covers(render):
+    def by_name(html):
+        page = render(STYLE + html)
+        return {name: layers_of(page.picture).cover_of(box) for name, box in page.boxes.items()}
+
+    return by_name
 
 
 @pytest.mark.parametrize(
@@ -74,7 +79,7 @@ def test_a_translucent_bar_covers_what_shows_through_and_not_its_own_text(covers
         "<body style='background:#c0c0c0'>" + ORDERS + DIALOG,
         DARK + ORDERS + DIALOG,
         "<body style='background:#d5dbe5'>" + ORDERS + DIALOG,
-        "<p style='color:#999'><span id=ship>Terms of use</span>" + DIALOG,
+        "<h2>Open orders</h2><p style='color:#999'><span id=ship>Terms of use</span>" + DIALOG,
         layer("width:260px;background:#1f2937;color:#9ca3af;padding:8px", "<p>Inbox<p id=ship>Sent<p>Drafts")
         + DIALOG,
     ],
@@ -82,3 +87,38 @@ def test_a_translucent_bar_covers_what_shows_through_and_not_its_own_text(covers
 )
 def test_a_theme_is_no_layer(covers, html):
     assert covers(html) == {"ship": "", "stay": ""}
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize("theme", ["", DARK], ids=["light", "dark"])
+def test_a_dialog_is_found_with_its_outline_and_title(render, theme, scale):
+    dialog = DIALOG.replace("class=box", "class=box id=dialog")
+    page = render(theme + STYLE + ORDERS + layer("background:#0008") + dialog, size=(800, 600), scale=scale)
+    [match] = screenlore.find(page.picture, "dialog", model="builtin").matches
+    assert match.label == "Leave this page?"
+    assert match.box.iou(page.boxes["dialog"]) > 0.95
+
+
+def test_a_window_above_a_page_is_a_dialog_with_no_backdrop(render):
+    window = """<div id=dialog style="position:fixed;left:240px;top:150px;width:330px;background:#eee;
+        border:1px solid #777;box-shadow:0 4px 18px #0007">
+        <div style="background:#36a;color:#fff;padding:5px 9px">Find a parcel</div>
+        <div style="padding:0 14px"><p>Number <input size=12><p><input type=checkbox> Only late ones
+        <p align=right><button>Close</button> <button>Search</button></div></div>"""
+    page = render(
+        STYLE
+        + ORDERS
+        + "<p>Parcels leave the depot at noon, and reach the coast by the next day." * 8
+        + window,
+        size=(800, 600),
+    )
+    [match] = screenlore.find(page.picture, "Find a parcel dialog", model="builtin").matches
+    assert match.box.iou(page.boxes["dialog"]) > 0.95
+    assert layers_of(page.picture).cover_of(page.boxes["ship"]) == ""
+
+
+@pytest.mark.parametrize(
+    "above", ["", TOAST, layer("background:#0006", SPINNER)], ids=["bare", "toast", "scrim"]
+)
+def test_a_toast_or_a_scrim_is_no_dialog(render, above):
+    assert layers_of(render(STYLE + ORDERS + above, size=(800, 600)).picture).dialogs == []
