@@ -10,7 +10,7 @@ import cv2
 
 from training.widgets.sources import Sources
 
-STEPS = 21_250
+STEPS = 23_000
 
 
 def main():

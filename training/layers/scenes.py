@@ -67,7 +67,7 @@ class Scene:
             self.toast()
         of_pages = {
             None: 36,
-            self.modal: 28,
+            self.modal: 38,
             self.window: 16,
             self.scrim: 10,
             self.local_scrim: 11,
@@ -194,7 +194,7 @@ class Scene:
             self.place(shown, rng.uniform(0, self.box.width - shown.shape[1]), self.box.height, True)
             return
         spare = np.subtract(self.box[2:], piece.shape[1::-1])
-        shares = [0.5, rng.choice([0.5, 0.5, rng.uniform(0.03, 0.5)])]
+        shares = [0.5, rng.choice([0.5, 0.5, rng.uniform(0.03, 0.5), rng.uniform(0.03, 0.2)])]
         self.place(
             piece, *spare * ([rng.random(), rng.uniform(0.1, 1)] if self.chance(astray) else shares), True
         )
@@ -203,8 +203,13 @@ class Scene:
         box = self.box
         if self.chance(0.14):
             return self.unstyled_modal()
-        self.veil(box._replace(y1=self.rng.randint(24, 70)) if self.chance(0.07) else box, hazy=0.15)
-        if self.chance(0.18):
+        if is_faint := not self.is_dark and self.chance(0.35):  # such a layer shows only beside its dialog
+            grey = self.rng.uniform(110, 205) + np.array([self.rng.uniform(-14, 14) for _ in range(3)])
+            self.tint(box, grey, self.rng.uniform(0.18, 0.5))
+            self.marks.append((box, 1, 0))
+        else:
+            self.veil(box._replace(y1=self.rng.randint(24, 70)) if self.chance(0.07) else box, hazy=0.15)
+        if not is_faint and self.chance(0.18):
             return self.drawer()
         self.dialog(self.rng.choice(["dialog"] * 7 + ["window"]), astray=0.07)
         if self.chance(0.06):
@@ -314,8 +319,6 @@ class Scene:
         x, y = (rng.choice([margin, side - margin]) for side in spare)
         if len(piece) < 50:  # one line may be a tooltip, and stand anywhere
             x, y = rng.choice([(x, y), (spare[0] / 2, y), spare * [rng.random(), rng.random()]])
-        elif self.chance(0.15):
-            x = spare[0] / 2
         self.place(piece, x, y, is_raised=self.chance(0.7))
 
     def any_colour(self):

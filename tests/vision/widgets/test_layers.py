@@ -122,3 +122,21 @@ def test_a_window_above_a_page_is_a_dialog_with_no_backdrop(render):
 )
 def test_a_toast_or_a_scrim_is_no_dialog(render, above):
     assert layers_of(render(STYLE + ORDERS + above, size=(800, 600)).picture).dialogs == []
+
+
+def test_a_faint_tint_is_a_backdrop_beside_a_white_dialog(render):
+    dialog = DIALOG.replace("top:200px", "top:50px;border:0;border-radius:12px;box-shadow:0 4px 16px #0003")
+    page = render(
+        STYLE + ORDERS + layer("background:#bba4") + dialog.replace("280px", "380px"), size=(1000, 700)
+    )
+    covers = {name: layers_of(page.picture).cover_of(box) for name, box in page.boxes.items()}
+    assert covers == {"ship": "a backdrop", "stay": ""}
+
+
+def test_a_small_dialog_is_no_field(render):
+    dialog = """<div class=box style="left:440px;top:340px;width:368px;border:0;border-radius:4px">
+        <span style="font-size:20px">Close this order for good?</span>
+        <p align=right style="color:#17d;margin:28px 0 0">CANCEL &emsp; CONFIRM</div>"""
+    picture = render(STYLE + ORDERS + layer("background:#0006") + dialog, size=(1280, 800)).picture
+    assert screenlore.find(picture, "CONFIRM in the dialog", model="builtin")
+    assert not screenlore.find(picture, "field in the dialog", model="builtin")

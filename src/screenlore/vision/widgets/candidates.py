@@ -15,7 +15,8 @@ from screenlore.vision.ocr.reader import marks_of, read_regions, regions_of
 from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.detector import Detection, widgets_of
 from screenlore.vision.widgets.encoding import CONTROLS
-from screenlore.vision.widgets.maps import Prediction
+from screenlore.vision.widgets.layers import layers_of
+from screenlore.vision.widgets.maps import Prediction, decided
 from screenlore.vision.widgets.shapes import fill_of, shapes_of
 
 _SURE, _DOUBTFUL = 0.5, 0.3
@@ -24,7 +25,11 @@ _SMALL_TOGGLES = ("checkbox", "radio")
 
 def detections_of(picture: Picture) -> list[Detection]:
     widgets = widgets_of(picture)
-    scored = widgets.controls()
+    # Close up, a small dialog on a backdrop looks like a field on a grey page.
+    dialogs = [each.box for each in layers_of(picture).dialogs if decided(each.chance)]
+    scored = [
+        (box, score) for box, score in widgets.controls() if all(box.iou(each) < 0.7 for each in dialogs)
+    ]
     found = [Detection(box, widgets.predict(box)) for box, score in scored if score >= _SURE]
     doubtful = [box for box, score in scored if _DOUBTFUL <= score < _SURE]
     for propose in (partial(_borne_out, picture, doubtful), partial(_twins, picture)):
