@@ -25,17 +25,16 @@ _SMALL_TOGGLES = ("checkbox", "radio")
 
 def detections_of(picture: Picture) -> list[Detection]:
     widgets = widgets_of(picture)
-    # Close up, a small dialog on a backdrop looks like a field on a grey page.
-    dialogs = [each.box for each in layers_of(picture).dialogs if decided(each.chance)]
-    scored = [
-        (box, score) for box, score in widgets.controls() if all(box.iou(each) < 0.7 for each in dialogs)
-    ]
+    scored = widgets.controls()
     found = [Detection(box, widgets.predict(box)) for box, score in scored if score >= _SURE]
     doubtful = [box for box, score in scored if _DOUBTFUL <= score < _SURE]
     for propose in (partial(_borne_out, picture, doubtful), partial(_twins, picture)):
         for candidate in propose([each for each in found if each.prediction.kind in _SMALL_TOGGLES]):
             if not any(other.box.iou(candidate.box) > 0.3 for other in found):
                 found.append(candidate)
+    # Close up, a small dialog on a backdrop looks like a field on a grey page.
+    dialogs = [each.box for each in layers_of(picture).dialogs if decided(each.chance)]
+    found = [each for each in found if all(each.box.iou(dialog) < 0.7 for dialog in dialogs)]
     return [_like_its_row(picture, each, found) for each in found]
 
 

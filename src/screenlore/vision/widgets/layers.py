@@ -80,7 +80,8 @@ class Layers:
         lightest, darkest = int(self._lightest.max()), int(self._darkest.min())
         rows, columns = np.nonzero((self._lightest > lightest - 4) | (self._darkest < darkest + 12))
         strong = self._in_pixels(Box(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
-        return strong if lightest > 240 and any(strong.iou(box) > 0.5 for box, _ in self.dialogs) else None
+        is_light = lightest > 240 and np.median(self._lightest) > 200
+        return strong if is_light and any(strong.iou(box) > 0.5 for box, _ in self.dialogs) else None
 
     def _in_pixels(self, cells: Box) -> Box:
         return cells.scaled(self._size.width / GRID.width, self._size.height / GRID.height)
