@@ -15,7 +15,6 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import load_image
 from screenlore.vision.ocr.reader import regions_of
 from screenlore.vision.widgets.layers import layers_of
-from screenlore.vision.widgets.maps import decided
 from training.layers.held_out import screens
 from training.widgets.kits import TEST, VALIDATION
 from training.widgets.sources import Sources
@@ -50,7 +49,7 @@ def of_apps(data, is_validation):
 def outcomes(picture, dialog, lines):
     """A dialog whose box is known is found only by one box with an IoU of 0.8."""
     layers = layers_of(picture)
-    found = [each.box for each in layers.dialogs if decided(each.chance)]
+    found = [each.box for each in layers.dialogs if each.is_sure]
     is_there = not isinstance(dialog, Box) or (len(found) == 1 and found[0].iou(dialog) >= 0.8)
     if not found and layers.dialogs:
         outcome = "unsure"

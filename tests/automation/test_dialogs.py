@@ -1,11 +1,17 @@
 """Steps that speak of a dialog, on a page whose dialog has a role and on one whose dialog has none."""
 
+import sys
+from contextlib import ExitStack
+
 import pytest
 
-from screenlore import ExpectationUnmet, TargetAbsent
+import screenlore
+from screenlore import ExpectationUnmet, TargetAbsent, TargetNotActionable
 from screenlore.core.geometry import Box
 from screenlore.vision.widgets.layers import Dialog, Layers
 from tests.support.browser import title_becomes
+from tests.support.desktop import end
+from tests.support.remote import PASSWORD, TigerVnc
 
 PAGE = """<h2>Deliveries</h2><p>Three parcels wait at the depot.
     <p><button onclick="m.hidden=false">Dispatch</button> <button onclick="done('page')">Cancel</button>
@@ -13,6 +19,19 @@ PAGE = """<h2>Deliveries</h2><p>Three parcels wait at the depot.
     <div {} style="background:#fff;width:380px;margin:260px auto;padding:24px">
     <h3>Send now</h3><p>The van leaves at noon.
     <p><button onclick="m.hidden=true;done('dialog')">Cancel</button> <button>Confirm</button></div></div>"""
+FLASH = "m.hidden=false;setTimeout(()=>m.hidden=true,400)"
+EDITOR = """
+from tkinter import Tk, Text, messagebox, ttk
+root = Tk()
+root.geometry("1000x700+0+0")
+bar, text = ttk.Frame(root), Text(root)
+ttk.Button(bar, text="Publish", command=lambda: text.insert("end", "Published")).pack(side="left")
+ttk.Button(bar, text="Discard", command=lambda: messagebox.askokcancel("Draft", "Discard the draft?")).pack()
+text.insert("end", "The parcels left the depot at noon.\\n" * 3)
+bar.pack(anchor="w")
+text.pack(fill="both", expand=True)
+root.mainloop()
+"""
 
 
 @pytest.mark.parametrize(("model", "role"), [("builtin", ""), ("auto", ""), ("auto", "role=dialog")])
@@ -36,3 +55,47 @@ def test_a_panel_that_may_be_a_dialog_is_not_called_absent(on_page, monkeypatch)
     session = on_page("<h2>Sign in</h2><p>Your parcels are waiting.", model="builtin")
     with pytest.raises(ExpectationUnmet, match=r"Cannot tell .* the panel at \(200, 100\) may be a dialog"):
         session.expect_absent("dialog", hold=0)
+
+
+def test_the_word_is_no_dialog(on_page):
+    session = on_page("<h2>Help</h2><p>Press Escape to leave any dialog that is open.", model="builtin")
+    assert not session.shows("dialog", hold=0)
+    assert session.shows("any dialog that is open", hold=0)
+
+
+def test_a_dialog_that_flashed_is_not_absent(on_page):
+    session = on_page(PAGE.format("").replace("m.hidden=false", FLASH))
+    session.click("Dispatch")
+    with pytest.raises(ExpectationUnmet, match=r"'Send now' at .* flashed"):
+        session.expect_absent("dialog")
+    session.expect_absent("the Print dialog")
+
+
+def test_a_dialog_that_the_last_action_closed_is_absent(on_page):
+    session = on_page(PAGE.format("").replace("m.hidden=true", "setTimeout(()=>m.hidden=true,300)"))
+    session.click("Dispatch")
+    session.click("Cancel in the dialog")
+    session.expect_absent("dialog")
+
+
+def test_what_may_be_covered_must_react_to_the_pointer(on_page, monkeypatch):
+    monkeypatch.setattr(Layers, "cover_of", lambda *_: None)
+    page = "<style>a:hover{color:red}</style><h2>Parcels</h2><p><a href=#>Track it</a><p>Three are waiting"
+    session = on_page(page, model="builtin")
+    session.hover("Track it")
+    with pytest.raises(TargetNotActionable, match="under what may be a translucent layer"):
+        session.hover("Three are waiting", timeout=2)
+
+
+def test_over_vnc_what_is_behind_a_modal_dialog_is_not_clicked(monkeypatch):
+    monkeypatch.setenv("SCREENLORE_VNC_PASSWORD", PASSWORD)
+    with TigerVnc((1024, 768)) as server, ExitStack() as stack:
+        stack.callback(end, server.start(sys.executable, "-c", EDITOR))
+        session = stack.enter_context(screenlore.connect(server.spec))
+        session.click("Discard")
+        session.expect("Discard the draft?")
+        with pytest.raises(TargetNotActionable, match="behind a dialog that may be modal"):
+            session.click("Publish", timeout=3)
+        session.click("Cancel in the dialog")
+        session.click("Publish")
+        session.expect("Published")

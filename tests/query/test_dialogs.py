@@ -74,11 +74,11 @@ def test_a_label_that_speaks_of_a_dialog_is_a_label(find):
         assert [match.label for match in find(label, [*OPEN, thing(label, 10, 500)]).matches] == [label]
 
 
-def test_a_doubtful_dialog_is_not_found_but_leads_the_nearest_and_serves_as_a_place(find):
-    answer = find("dialog", IN_DOUBT)
+@pytest.mark.parametrize("query", ["dialog", "Cancel in the dialog"])
+def test_a_doubtful_dialog_is_not_found_but_leads_the_nearest(find, query):
+    answer = find(query, IN_DOUBT)
     assert not answer
     assert answer.nearest[0].box == BOX
-    assert [match.box[:2] for match in find("Cancel in the dialog", IN_DOUBT).matches] == [(300, 320)]
 
 
 def test_a_dialog_is_counted_and_gives_its_title():

@@ -23,9 +23,10 @@ def _score_json(score: float | None) -> float | None:
 class Match:
     """One thing found. `point` is where to click; some models give no box, score, kind or states.
 
-    The built-in models also say which states are `unknown`, what the match is `covered_by`, a field's
-    `value`, and the `source`, which is "pixels", "tree" or, for an app's own icon, "learnt". `toggle` is the
-    checkbox or switch that seems, by its place alone, to go with the label that was found.
+    The built-in models also say which states are `unknown`, what the match is `covered_by` or that it
+    `may_be_covered`, a field's `value`, and the `source`, which is "pixels", "tree" or, for an app's own
+    icon, "learnt". `toggle` is the checkbox or switch that seems, by its place alone, to go with the label
+    that was found.
     """
 
     point: Point
@@ -36,6 +37,7 @@ class Match:
     states: frozenset[State] = frozenset()
     unknown: frozenset[State] = field(default=frozenset(), kw_only=True, repr=False)
     covered_by: str = field(default="", kw_only=True, repr=False)
+    may_be_covered: bool = field(default=False, kw_only=True, repr=False)
     value: str | None = field(default=None, kw_only=True, repr=False)
     source: str = field(default="", kw_only=True, repr=False)
     toggle: Box | None = field(default=None, kw_only=True, repr=False)

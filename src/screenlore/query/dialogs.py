@@ -32,6 +32,5 @@ def dialogs_titled(titles: Sequence[Hit], scene: Scene) -> list[Hit]:
 
 
 def in_dialogs(hits: Sequence[Hit], scene: Scene) -> list[Hit]:
-    """The query says that there is a dialog, which settles a doubt about one."""
-    boxes = [dialog.box for dialog in dialogs_in(scene) or dialogs_in(scene, doubtful=True)]
+    boxes = [each.box for each in scene.elements if each.kind == "dialog" and not each.is_doubtful]
     return [hit for hit in hits if any(box != hit.box and box.contains(hit.box.center) for box in boxes)]

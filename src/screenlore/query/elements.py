@@ -54,6 +54,7 @@ class Element:
     value: str | None = None
     unknown: frozenset[State] = frozenset()
     covered_by: str = ""
+    may_be_covered: bool = False
     is_doubtful: bool = False
     source: Literal["pixels", "tree", "learnt"] = "pixels"
     colours: frozenset[str] = frozenset()

@@ -20,7 +20,6 @@ from screenlore.query.relations import in_region, nearest, related
 from screenlore.query.tables import Cell, cell_at_address, cells_in_rows
 
 _FIELD_TIE = 2.5  # in the costs of `field_of`
-_PANELS = ("group", "dialog")
 _ALONG_A_FIELD = ("right", "row", "beside", "inside")
 _DRAWN_KINDS = (None, "icon", "button", "link", "item", "tab")
 
@@ -198,7 +197,8 @@ class Search:
                 listed = [each.box for each in elements if each.kind == "icon" or each.is_icon]
                 drawn = (icon for icon in self._scene.icons() if not any(map(icon.box.overlaps, listed)))
                 elements = [*elements, *drawn]
-            return [Hit(e, Fit.EXACT, e.label or Span("", e.box)) for e in elements if e.kind not in _PANELS]
+            things = (each for each in elements if each.kind not in ("group", "dialog"))
+            return [Hit(each, Fit.EXACT, each.label or Span("", each.box)) for each in things]
         if target.label not in self._labelled:
             self._labelled[target.label] = find_label(target.label, elements)
         if self._labelled[target.label] or target.is_quoted or target.is_part:

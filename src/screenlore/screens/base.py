@@ -158,6 +158,11 @@ def blocker_at(screen: Screen, point: Point, *, even_unsure: bool = False) -> st
     return str(ask(point, even_unsure=even_unsure)) if ask else ""
 
 
+def shows_unknown_windows(screen: Screen) -> bool:
+    """Whether it is a desktop that cannot say which of its windows are modal, as one over VNC is."""
+    return screen.platform == "desktop" and not hasattr(screen, "blocker_at")
+
+
 def has_mac_keys(screen: Screen) -> bool:
     """Whether its shortcuts take Cmd. A screen on another machine says so by its optional `is_mac`."""
     return screen.platform != "mobile" and bool(getattr(screen, "is_mac", sys.platform == "darwin"))

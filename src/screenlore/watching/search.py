@@ -64,7 +64,7 @@ class TextSearch:
         self.near_misses: list[Occurrence] = []
         self._history = history
         self._wanted = wanted
-        self._since = since
+        self.since = since
         self._affirmed = affirmed
         self._read = read
         letters = max(sum(map(str.isalnum, wanted)), 1)
@@ -160,18 +160,18 @@ class TextSearch:
     @cached_property
     def at_start(self) -> list[Occurrence]:
         """Where the text showed at `since`."""
-        spans = self._read(self._history.picture(self._since))
+        spans = self._read(self._history.picture(self.since))
         found = find_text(spans, self._wanted, affirmed=self._affirmed)
-        return [Occurrence.among(spans, span, self._since) for span in found]
+        return [Occurrence.among(spans, span, self.since) for span in found]
 
     def _places(self, time: float, box: Box) -> list[Box]:
         return [span.box for span in find_text(self._looks.rows(time, box).spans, self._wanted)]
 
     def _why_unsure(self, until: float, area: Box | None, counts: Callable[[Occurrence], bool]) -> str:
         if gaps := [
-            gap for gap in self._history.gaps(self._since, until) if not area or gap.box.overlaps(area)
+            gap for gap in self._history.gaps(self.since, until) if not area or gap.box.overlaps(area)
         ]:
-            seconds = max(gap.end - max(gap.start, self._since) for gap in gaps)
+            seconds = max(gap.end - max(gap.start, self.since) for gap in gaps)
             return f"frames were lost for {seconds:.1f} s. Give the machine less to do."
         for place in self._unreadable:
             if place.time <= until and (not area or place.span.box.overlaps(area)) and counts(place):

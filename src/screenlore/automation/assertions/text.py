@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+from screenlore.automation.assertions.dialogs import doubt_of_dialogs, passing_dialogs
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
 from screenlore.automation.locator.regions import Region
@@ -18,7 +19,7 @@ from screenlore.core.frames import GAP_SECONDS, Frame
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.core.requests import Locate
-from screenlore.query.dialogs import dialogs_in
+from screenlore.models.spec import built_in
 from screenlore.query.parse import PART, is_about_a_dialog, readings
 from screenlore.query.text import find_text, nearest_text, objection_to, similarity
 from screenlore.screens.base import HasPage
@@ -114,10 +115,9 @@ class Expectations:
                 found, reason = None, ""
             else:
                 named = context.observer.locate(Locate(frame.picture, text, exact=True), area).matches
-                shown = map(_match, self._shown(text, frame, area, affirmed=affirmed))
-                found = next(
-                    chain((each for each in named if not each.covered_by), () if named else shown), None
-                )
+                is_a_kind = any(each.kind == "dialog" and not each.label for each in readings(text))
+                shown = () if named or is_a_kind else self._shown(text, frame, area, affirmed=affirmed)
+                found = next(chain((each for each in named if not each.covered_by), map(_match, shown)), None)
                 reason = "" if found else self._unread(text, frame, area)
             context.evidence.show(frame, region.last, [found] if found else [], is_hit=True)
             left = context.input.last_action_ended_at + hold - time.monotonic()
@@ -164,7 +164,8 @@ class Expectations:
         if not (occurrence := verdict(timeout=0).occurrence or next(on_screen, None)):
             with self._context.evidence.timing("looking"):
                 last = verdict(timeout=timeout)
-            if not (occurrence := last.occurrence):
+                occurrence = last.occurrence or self._passing_dialog(text, search.since, frame, area)
+            if not occurrence:
                 return last.reason
         how = "flashed" if self._show(occurrence, frame, area, is_hit=False) else "shows"
         raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {_match(occurrence)} {how}.')
@@ -188,9 +189,19 @@ class Expectations:
             for match in self._context.observer.reader.answer(request).matches:
                 if match.covered_by and not find_text(self._context.observer.text_on(frame), match.label):
                     continue  # the element is in the tree, but hidden
-                label = match.label or "a dialog" * (match.kind == "dialog")
-                if match.box and label and (not area or area.contains(match.point)):
-                    yield Occurrence(Span(label, match.box), frame.time)
+                is_named = match.label or match.kind == "dialog"
+                if match.box and is_named and (not area or area.contains(match.point)):
+                    yield Occurrence(Span(match.label or "a dialog", match.box), frame.time)
+
+    def _passing_dialog(self, text: str, since: float, last: Frame, area: Box | None) -> Occurrence | None:
+        """No tree is kept of a past frame, so the pixels alone tell."""
+        frames = passing_dialogs(self._context.watcher.history, since, last)
+        for frame in frames if is_about_a_dialog(text) else ():
+            request = Locate(frame.picture, text, exact=True)
+            for match in built_in("builtin").answer(request).matches:
+                if match.box and (not area or area.contains(match.point)):
+                    return Occurrence(Span(match.label or "a dialog", match.box), frame.time)
+        return None
 
     def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
         """Why `text` may be on the screen unread, or "". Text that the tree gives needs no OCR."""
@@ -200,10 +211,7 @@ class Expectations:
                 if (not area or box.overlaps(area)) and not any(each.contains(box.center) for each in stated):
                     return unread_reason(box, text)
             if is_about_a_dialog(text):
-                scene = self._context.observer.scene(frame)
-                for doubtful in dialogs_in(scene.within(area) if area else scene, doubtful=True):
-                    x, y = doubtful.box.center
-                    return f"the panel at ({x:.0f}, {y:.0f}) may be a dialog. Name a text that only it has."
+                return doubt_of_dialogs(self._context.observer.scene(frame), area)
         return ""
 
     def _undrawn(self, text: str, since: float, search: TextSearch) -> str:

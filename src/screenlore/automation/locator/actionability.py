@@ -25,8 +25,9 @@ from screenlore.query.elements import FIELDS
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import similarity
-from screenlore.screens.base import blocker_at
+from screenlore.screens.base import blocker_at, shows_unknown_windows
 from screenlore.vision.ocr.tesseract import require_recogniser
+from screenlore.vision.widgets.layers import layers_of
 from screenlore.watching.caret import changed_regions
 
 # Every target must be visible, unique and still. Which of these must hold too depends on the action.
@@ -78,8 +79,8 @@ class _Wait:
         self._may_scroll = locator.scroll and deadline.timeout > 0
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
         self._is_counting = self._has_hovered = False
-        self._reacting: Box | None = None  # a pale control that has shown itself to be enabled
-        self._dialog = ""  # a dialog that may be modal without declaring it
+        self._reacting: Box | None = None  # a control in doubt that has shown itself to take the pointer
+        self._possible_cover = ""
         self._uncoverings: Iterator[bool] | None = None
         self._retries = self._new_views()
         self._closest: Lookup | None = None
@@ -120,22 +121,34 @@ class _Wait:
             match = _as_the_tree_has_it(match, tree)
         cover = match.covered_by or blocker_at(screen, match.point)
         has_reacted = bool(self._reacting and self._reacting.contains(match.point))
-        if not (cover or has_reacted or match.kind in FIELDS) and "enabled" in self._checks:
-            cover = self._dialog = blocker_at(screen, match.point, even_unsure=True)
+        self._possible_cover = "" if cover or has_reacted else self._what_may_cover(match, lookup.frame)
         # A pale target is trusted if it is a field (its focus is checked later), or if the tree is reliable.
         is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
         is_doubtful = (
             "disabled" in match.unknown and not is_stated and match.kind not in FIELDS and not has_reacted
         )
         failures: dict[Check, str | Literal[False]] = {
-            "uncovered": cover and f"covered by {cover}",
+            "uncovered": (cover and f"covered by {cover}") or self._possible_cover,
             "enabled": ("disabled" in match.states and "disabled") or (is_doubtful and "greyed"),
             "editable": "readonly" in match.states and "read-only",
         }
         return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
 
+    def _what_may_cover(self, match: Match, frame: Frame) -> str:
+        """A cover that only the pointer can rule out. A field's focus is checked later instead."""
+        screen, is_pressed = self._context.screen, "enabled" in self._checks
+        if is_pressed and match.kind in FIELDS:
+            return ""
+        if is_pressed and (dialog := blocker_at(screen, match.point, even_unsure=True)):
+            return f"covered by {dialog}"
+        if is_pressed and shows_unknown_windows(screen):
+            dialogs = [each.box for each in layers_of(frame.picture).dialogs if each.is_sure]
+            if dialogs and not any(box.contains(match.point) for box in dialogs):
+                return "behind a dialog that may be modal"
+        return "under what may be a translucent layer" if match.may_be_covered else ""
+
     def _await_check(self, lookup: Lookup, check: Check, how: str) -> None:
-        is_unsure = "disabled" in lookup.match.unknown if check == "enabled" else bool(self._dialog)
+        is_unsure = "disabled" in lookup.match.unknown if check == "enabled" else bool(self._possible_cover)
         if is_unsure and self._reacts_to_pointer(lookup):
             self._reacting = lookup.box
             return

@@ -10,12 +10,12 @@ from screenlore.automation.safety import wording
 from screenlore.automation.safety.views import View
 from screenlore.core.geometry import Box
 from screenlore.core.layout import distance, holds, in_rows, level, shared_width
-from screenlore.core.roles import CONTROL_ROLES, FIELD_ROLES, TOGGLE_ROLES
+from screenlore.core.roles import CONTROL_ROLES, DIALOG_ROLES, FIELD_ROLES, TOGGLE_ROLES
 from screenlore.core.tree import Node, Tree
 
 LONGEST_LABEL = 6  # words; anything longer that is not known for a control is a sentence
 
-_DIALOG_ROLES = ("dialog", "alertdialog", "alert", "tooltip")
+_PROMPT_ROLES = (*DIALOG_ROLES, "alert", "tooltip")
 _SETTINGS = TOGGLE_ROLES | {"combobox"}
 _MOST_CHOICES = 4  # a longer row is a toolbar, or a row of a table
 _SHORTEST_SENTENCE = 3  # words
@@ -116,7 +116,7 @@ def prompt_of(view: View, button: Node) -> Prompt | None:
 
 def _dialog_around(view: View, box: Box) -> Node | None:
     dialogs = (
-        node for node in view.tree_nodes if node.role in _DIALOG_ROLES and node.box.contains(box.center)
+        node for node in view.tree_nodes if node.role in _PROMPT_ROLES and node.box.contains(box.center)
     )
     return min(dialogs, key=lambda node: node.box.area, default=None)
 

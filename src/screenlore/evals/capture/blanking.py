@@ -10,13 +10,13 @@ from screenlore.automation.secrets import Secrets, sounds_secret
 from screenlore.core.answers import Span
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.core.roles import FIELD_ROLES
+from screenlore.core.roles import DIALOG_ROLES, FIELD_ROLES
 from screenlore.core.tree import Node, Tree
 from screenlore.evals.capture.credentials import credentials_in
 
 _GREY = (96, 96, 96)
 _MARGIN = 3
-_FRAMES = ("window", "dialog", "alertdialog")
+_FRAMES = ("window", *DIALOG_ROLES)
 _SHORTEST_ECHO = 4  # characters: shorter text turns up elsewhere by chance
 
 

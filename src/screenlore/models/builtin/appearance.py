@@ -145,6 +145,7 @@ class Appearance:
             unknown=frozenset(state for state, answer in facts.items() if answer is None),
             colours=colours,
             covered_by=cover or "",
+            may_be_covered=cover is None,
         )
 
     def _is_greyed(self, region: TextRegion | None, control: Control | None) -> bool | None:

@@ -68,6 +68,7 @@ def icon_element(picture: Picture, glyph: TextRegion, proposals: Proposals) -> E
         unknown=frozenset({"selected", "disabled"} if is_disabled is None else {"selected"}),
         colours=names_of(glyph.colour),
         covered_by=cover or "",
+        may_be_covered=cover is None,
         drawings=drawings,
         vector=seen.vector if seen else None,
         has_caption=said.kind != "expander" and _has_caption(glyph.box, proposals.captions),

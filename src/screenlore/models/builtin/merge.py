@@ -121,11 +121,12 @@ class _Merge:
             states=now.states,
             unknown=now.unknown,
             covered_by=now.covered_by,
+            may_be_covered=now.may_be_covered,
             source="tree",
         )
 
     def _add_dialog(self, dialog: Element) -> Element | None:
-        """A page may give its dialog no role. One that the pixels doubt must then cover something."""
+        """A page may give its dialog no role. A doubtful one that covers nothing in the tree is a card."""
         if any(each.kind == "dialog" for each in self._at(dialog.box)):
             return None
         return dialog if self._tree.covered or not dialog.is_doubtful else None
@@ -198,7 +199,9 @@ class _Merge:
         if "disabled" in drawn.states - now.states and (drawn.label or (self._is_hit_tested and node.label)):
             now = replace(now, unknown=now.unknown | {"disabled"})
         if not self._is_hit_tested:
-            now = replace(now, covered_by=now.covered_by or drawn.covered_by)
+            now = replace(
+                now, covered_by=now.covered_by or drawn.covered_by, may_be_covered=drawn.may_be_covered
+            )
         self._listed[node] = now
 
     def _control_at(self, box: Box) -> Element | None:

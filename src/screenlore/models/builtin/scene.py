@@ -27,7 +27,6 @@ from screenlore.vision.ocr.reader import Text, all_regions_of, read_regions, reg
 from screenlore.vision.ocr.regions import TextRegion
 from screenlore.vision.widgets.controls import Control
 from screenlore.vision.widgets.layers import layers_of
-from screenlore.vision.widgets.maps import decided
 from screenlore.vision.widgets.panels import enclosing_panel
 from screenlore.vision.widgets.tables import grids_of
 
@@ -104,8 +103,8 @@ def _elements(picture: Picture, regions: Sequence[TextRegion], texts: Sequence[T
     for control in seen.controls:
         if control not in shown:
             yield element(None, None, control)
-    for box, chance in layers_of(picture).dialogs:
-        yield Element("dialog", box, is_doubtful=not decided(chance))
+    for dialog in layers_of(picture).dialogs:
+        yield Element("dialog", dialog.box, is_doubtful=not dialog.is_sure)
 
 
 def _labels(

@@ -24,13 +24,17 @@ from screenlore.vision.widgets.maps import decided, sigmoid
 from screenlore.vision.widgets.overview import GRID, cells_at, overview_of
 
 _NETWORK = Network("screenlore", "vision/weights/layers.onnx")
-_LEAST_CELLS = 120  # half a percent of the screen
+SMALLEST_DIALOG = 0.005  # of the screen
 _IN_A_DIALOG = 0.2
 
 
 class Dialog(NamedTuple):
     box: Box
     chance: float
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(decided(self.chance))
 
 
 def layers_of(picture: Picture) -> Layers:
@@ -56,7 +60,7 @@ class Layers:
             return "a backdrop"
         if not (is_covered := decided(self.chance_covered(box))):
             return None if is_covered is None else ""
-        return "a backdrop" if any(decided(each.chance) for each in self.dialogs) else "a translucent layer"
+        return "a backdrop" if any(each.is_sure for each in self.dialogs) else "a translucent layer"
 
     @cached_property
     def dialogs(self) -> list[Dialog]:
@@ -64,7 +68,7 @@ class Layers:
         chances = sigmoid(self._dialog)
         labels, _, _ = components((chances > _IN_A_DIALOG).view(np.uint8))
         found = []
-        for index in np.flatnonzero(np.bincount(labels.ravel())[1:] >= _LEAST_CELLS) + 1:
+        for index in np.flatnonzero(np.bincount(labels.ravel())[1:] >= SMALLEST_DIALOG * labels.size) + 1:
             own = chances * (labels == index)
             x1, x2 = _extent(own.sum(axis=0))
             y1, y2 = _extent(own.sum(axis=1))
