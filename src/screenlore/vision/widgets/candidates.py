@@ -16,7 +16,7 @@ from screenlore.vision.ocr.words import SURE
 from screenlore.vision.widgets.detector import Detection, widgets_of
 from screenlore.vision.widgets.encoding import CONTROLS
 from screenlore.vision.widgets.layers import layers_of
-from screenlore.vision.widgets.maps import Prediction, decided
+from screenlore.vision.widgets.maps import Prediction
 from screenlore.vision.widgets.shapes import fill_of, shapes_of
 
 _SURE, _DOUBTFUL = 0.5, 0.3
@@ -33,7 +33,7 @@ def detections_of(picture: Picture) -> list[Detection]:
             if not any(other.box.iou(candidate.box) > 0.3 for other in found):
                 found.append(candidate)
     # Close up, a small dialog on a backdrop looks like a field on a grey page.
-    dialogs = [each.box for each in layers_of(picture).dialogs if decided(each.chance)]
+    dialogs = [each.box for each in layers_of(picture).dialogs if each.is_sure]
     found = [each for each in found if all(each.box.iou(dialog) < 0.7 for dialog in dialogs)]
     return [_like_its_row(picture, each, found) for each in found]
 
