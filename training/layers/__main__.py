@@ -10,14 +10,12 @@ import cv2
 
 from training.widgets.sources import Sources
 
-STEPS = 23_000
-
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", choices=["generate", "fit", "export"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--steps", type=int)
     options = parser.parse_args()
     cv2.setNumThreads(1)
     sources = Sources(options.folder)
@@ -26,9 +24,9 @@ def main():
 
         generate(sources, options.folder / "sheets")
     elif options.stage == "fit":
-        from training.layers.fitting import fit
+        from training.layers.fitting import RECIPE, fit
 
-        fit(sources, options.steps)
+        fit(sources, RECIPE._replace(steps=options.steps or RECIPE.steps))
     else:
         from training.layers.exporting import export
 

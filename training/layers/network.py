@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn import functional
 
 from screenlore.vision.widgets.overview import GRID
-from training.widgets.network import Stage, layer
+from training.widgets.network import layer, stage
 
 
 class Context(nn.Module):
@@ -41,22 +41,22 @@ class Layers(nn.Module):
     def __init__(self):
         super().__init__()
         self.stem = nn.Sequential(layer(8, 32, 4, 2), layer(32, 32))
-        self.to_4 = nn.Sequential(Stage(32, 48), Context(48))
-        self.to_8, self.to_16 = Stage(48, 64), Stage(64, 96)
-        self.places = nn.Parameter(0.2 * torch.randn(1, 96, GRID.height // 16, GRID.width // 16))
-        self.whole = nn.Sequential(Attention(96), Attention(96))
+        self.to_4 = nn.Sequential(stage(32, 56), Context(56))
+        self.to_8, self.to_16 = stage(56, 80, (1, 2)), stage(80, 128)
+        self.places = nn.Parameter(0.2 * torch.randn(1, 128, GRID.height // 16, GRID.width // 16))
+        self.whole = nn.Sequential(*(Attention(128) for _ in range(4)))
         self.ups = nn.ModuleList(layer(wide, narrow, 1, activation=False) for wide, narrow in _WIDTHS)
         self.joins = nn.ModuleList(layer(narrow, narrow) for _, narrow in _WIDTHS)
         self.head = nn.Conv2d(32, 2 * 4, 1)
 
     def forward(self, overview):
         levels = [self.stem((overview - 128) / 64)]
-        for stage in (self.to_4, self.to_8):
-            levels.append(stage(levels[-1]))
+        for down in (self.to_4, self.to_8):
+            levels.append(down(levels[-1]))
         features = self.whole(self.to_16(levels[-1]) + self.places)
         for up, join, level in zip(self.ups, self.joins, reversed(levels), strict=True):
             features = join(level + functional.interpolate(up(features), scale_factor=2.0))
         return functional.pixel_shuffle(self.head(features), 2)
 
 
-_WIDTHS = [(96, 64), (64, 48), (48, 32)]
+_WIDTHS = [(128, 80), (80, 56), (56, 32)]

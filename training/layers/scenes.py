@@ -9,11 +9,10 @@ import numpy as np
 from screenlore.core.geometry import Box
 from screenlore.core.layout import holds
 from screenlore.vision.widgets.overview import GRID
-from training.layers.sheets import Sheet
-from training.widgets import words
+from training.layers import look_alikes
+from training.layers.sheets import BLACK, WHITE, Sheet, cut
 from training.widgets.compression import through_jpeg
 
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 _FINE = 4  # the labels are drawn this much finer than the grid, so that a cell at an edge gets its share
 
 
@@ -25,8 +24,9 @@ class Scene:
 
     def __init__(self, sheets: list[Sheet], photos: list[np.ndarray], rng: random.Random):
         self.sheets, self.photos, self.rng = sheets, photos, rng
-        self.sheet = rng.choice(sheets)
-        self.pixels, self.marks = self.sheet.screen.copy(), []
+        self.sheet = max(rng.sample(sheets, 2), key=lambda each: each.is_program)  # the harder screens
+        self.palette = _palette(rng, is_light=self.sheet.screen[::40, ::40].mean() > 200)
+        self.pixels, self.marks = cv2.transform(self.sheet.screen, self.palette), []
         self.paper = tuple(np.median(self.pixels[::40, ::40], axis=(0, 1)).tolist())
         self.is_dark = np.mean(self.paper) < 110
         if self.chance(0.03) and not self.sheet.is_program:
@@ -55,14 +55,11 @@ class Scene:
             sides = box.scaled(fine.shape[2] / self.box.width, fine.shape[1] / self.box.height)
             for plane, fact in zip(fine, facts, strict=True):
                 if fact is not None:
-                    plane[_cut(sides)] = 255 * fact
+                    plane[cut(sides)] = 255 * fact
         return np.stack([cv2.resize(plane, GRID, interpolation=cv2.INTER_AREA) for plane in fine])
 
     def stack(self):
-        if self.chance(0.25 if self.sheet.is_program else 0.05):
-            self.artwork()
-        elif self.chance(0.15) and self.box.width > 600:
-            self.side_bar()
+        look_alikes.add_to(self)
         if self.chance(0.08):
             self.toast()
         of_pages = {
@@ -82,50 +79,24 @@ class Scene:
         for _ in range(self.rng.choice([0, 0, 0, 0, 0, 0, 1, 1, 2])):
             self.toast()
 
-    def side_bar(self):
-        """Dark, opaque and with dim text, beside a page of any tone."""
-        rng = self.rng
-        box, tint = self.box._replace(x2=rng.randint(160, 300)), np.array([-1, 0, 1]) * rng.uniform(0, 14)
-        self.tint(box, rng.uniform(16, 55) + tint, 1)
-        ink, step = rng.uniform(140, 215) + tint, rng.randint(24, 44)
-        for row in range(1, rng.randint(3, 14)):
-            cv2.putText(self.pixels, words.name(rng), (14, row * step), 0, 0.5, ink.tolist(), 1, cv2.LINE_AA)
-
-    def artwork(self):
-        """What is being edited or shown: a photograph, a picture of a screen, or a sheet with shapes."""
-        rng = self.rng
-        width, height = (int(side * rng.uniform(0.15, 0.62)) for side in self.box[2:])
-        blank = np.full((1, 1, 3), rng.choice([WHITE, WHITE, WHITE, BLACK, self.any_colour()]), np.uint8)
-        source = rng.choice([blank, blank, rng.choice(self.photos), rng.choice(self.sheets).screen])
-        work = cv2.resize(source, (width, height))
-        for _ in range(rng.randint(0, 4) * (source is blank)):
-            x, y, size = rng.randrange(width), rng.randrange(height), rng.randint(8, max(height // 3, 9))
-            colour, stroke = rng.choice([BLACK, self.any_colour()]), rng.choice([-1, 1, 2])
-            if self.chance(0.4):
-                cv2.putText(work, words.name(rng), (x // 2, y), 0, size / 40, colour, 1 + size // 20)
-            elif self.chance(0.5):
-                cv2.circle(work, (x, y), size // 2, colour, stroke)
-            else:
-                cv2.rectangle(work, (x, y), (x + size, y + rng.randint(8, 2 * size)), colour, stroke)
-        spare = np.subtract(self.box[2:], [width, height])
-        self.place(work, *spare * [rng.uniform(0.3, 0.7), rng.uniform(0.35, 0.7)], is_raised=self.chance(0.3))
-
     def piece(self, kind):
         """Mostly the screen's own, which has its theme."""
         sheet = self.sheet if self.chance(0.6) else self.rng.choice(self.sheets)
         while kind not in sheet.pieces:
             sheet = self.rng.choice(self.sheets)
         piece = self.rng.choice(sheet.pieces[kind])
+        piece = piece if kind == "words" else cv2.transform(piece, self.palette)
         if kind == "dialog" and (piece[::8, ::8].mean() < 110) != self.is_dark and self.chance(0.85):
             return self.piece(kind)
         most = 0.96 * min(self.box.width / piece.shape[1], self.box.height / piece.shape[0])
         zoom = min(
-            most, self.rng.uniform(0.65, 1.45) if kind in ("dialog", "window") and self.chance(0.35) else 1
+            most,
+            self.rng.uniform(0.65, 1.45) if kind in ("dialog", "window") and self.chance(0.35) else 1,
         )
         return piece if zoom == 1 else cv2.resize(piece, None, fx=zoom, fy=zoom)
 
     def tint(self, box, colour, opacity):
-        if (part := self.pixels[_cut(box)]).size:
+        if (part := self.pixels[cut(box)]).size:
             blend = np.column_stack([np.eye(3) * (1 - opacity), np.multiply(colour, opacity)])
             part[:] = cv2.transform(part, blend)
 
@@ -144,7 +115,7 @@ class Scene:
                 rng.uniform(0.38, 0.85) if self.is_dark else rng.triangular(0.14, 0.88, 0.4),
             )
         if self.chance(0.12):
-            part = self.pixels[_cut(box)]
+            part = self.pixels[cut(box)]
             for _ in range(2):
                 part[:] = cv2.blur(part, (rng.choice([3, 3, 5, 5, 9, 15, 31, 55]),) * 2)
             opacity *= rng.choice([0, 0.5, 1])
@@ -158,7 +129,7 @@ class Scene:
         box, has_shadow = Box.from_xywh(x, y, width, height), is_raised and self.chance(0.65)
         if has_shadow:
             self.shadow(box)
-        under, piece = self.pixels[_cut(box)], piece.copy()
+        under, piece = self.pixels[cut(box)], piece.copy()
         if is_raised and self.chance(0.45 if has_shadow else 0.8):
             rim = np.add(piece[-3, 2], rng.choice([-1, -1, 1]) * rng.uniform(20, 130), dtype=float)
             cv2.rectangle(piece, (0, 0), (width - 1, height - 1), rim.tolist(), rng.choice([1, 1, 1, 3, 5]))
@@ -184,7 +155,7 @@ class Scene:
         kept = cv2.convertScaleAbs(
             np.outer(down, across).astype(np.float32), None, -self.rng.uniform(30, 140), 255
         )
-        part = self.pixels[_cut(area)]
+        part = self.pixels[cut(area)]
         part[:] = cv2.multiply(part, cv2.merge([kept] * 3), scale=1 / 255)
 
     def dialog(self, kind, astray):
@@ -203,13 +174,16 @@ class Scene:
         box = self.box
         if self.chance(0.14):
             return self.unstyled_modal()
-        if is_faint := not self.is_dark and self.chance(0.35):  # such a layer shows only beside its dialog
+        if not self.is_dark and self.chance(0.35):  # such a layer shows only beside its dialog
             grey = self.rng.uniform(110, 205) + np.array([self.rng.uniform(-14, 14) for _ in range(3)])
-            self.tint(box, grey, self.rng.uniform(0.18, 0.5))
+            is_black = self.chance(0.25)
+            self.tint(
+                box, BLACK if is_black else grey, self.rng.uniform(*(0.08, 0.16) if is_black else (0.18, 0.5))
+            )
             self.marks.append((box, 1, 0))
         else:
             self.veil(box._replace(y1=self.rng.randint(24, 70)) if self.chance(0.07) else box, hazy=0.15)
-        if not is_faint and self.chance(0.18):
+        if self.chance(0.18):
             return self.drawer()
         self.dialog(self.rng.choice(["dialog"] * 7 + ["window"]), astray=0.07)
         if self.chance(0.06):
@@ -231,6 +205,8 @@ class Scene:
     def drawer(self):
         piece, (_, _, width, height) = self.piece("dialog"), self.box
         is_upright = self.chance(0.8)
+        if not self.is_dark and self.chance(0.2):
+            piece = cv2.convertScaleAbs(piece, None, -0.8, 238)
         size = (height, min(piece.shape[1], int(0.85 * width))) if is_upright else (len(piece), width)
         piece = piece[: int(len(piece) * self.rng.choice([0.6, 1, 1])) if is_upright else None]
         whole = cv2.repeat(piece[len(piece) // 2 :][:1, 2:3], *size)
@@ -246,7 +222,7 @@ class Scene:
 
     def local_scrim(self):
         shown = (box for box in self.sheet.panels if holds(self.box, box))
-        used = [box for box in shown if self.pixels[_cut(box)][::3, ::3].std() > 8]
+        used = [box for box in shown if self.pixels[cut(box)][::3, ::3].std() > 8]
         if used:
             box = self.rng.choice(used)
             if self.chance(0.35):
@@ -256,7 +232,7 @@ class Scene:
 
     def block_of(self, panel):
         """A stretch of it that starts and ends between lines."""
-        rows = self.pixels[_cut(panel.grown(-6))][:, ::2, 1]
+        rows = self.pixels[cut(panel.grown(-6))][:, ::2, 1]
         is_drawn = np.ptp(rows, axis=1) > 40
         starts, ends = (np.flatnonzero(np.diff(is_drawn.astype(int)) == way) for way in (1, -1))
         blocks = [(top, bottom) for top in starts for bottom in ends if 60 < bottom - top < 400]
@@ -266,7 +242,7 @@ class Scene:
     def busy(self, box):
         """A spinner, a word, both or neither."""
         rng, (x, y) = self.rng, map(int, box.center)
-        is_dark = self.pixels[_cut(box)][::9, ::9].mean() < 170
+        is_dark = self.pixels[cut(box)][::9, ::9].mean() < 170
         colour = rng.choice([WHITE if is_dark else (40, 40, 40), (30, 120, 240), self.any_colour()])
         if self.chance(0.6):
             radius, turn = rng.randint(8, 32), rng.uniform(0, 360)
@@ -353,7 +329,7 @@ class Scene:
         return cv2.resize(program.screen[:height], (self.box.width, height))
 
     def move_to(self, ground, left, top):
-        ground[_cut(self.box.shifted(left, top))] = self.pixels
+        ground[cut(self.box.shifted(left, top))] = self.pixels
         self.pixels, self.marks = ground, [(box.shifted(left, top), *facts) for box, *facts in self.marks]
 
     def spoil(self):
@@ -374,6 +350,10 @@ class Scene:
             self.pixels = through_jpeg(self.pixels, rng.uniform(30, 92))
 
 
-def _cut(box):
-    x1, y1, x2, y2 = (max(round(side), 0) for side in box)
-    return np.s_[y1:y2, x1:x2]
+def _palette(rng, is_light):
+    """Other hues, and sometimes light for dark, so that no screen's own tones can be learnt by heart."""
+    hues = np.eye(3)[rng.sample(range(3), 3)]
+    if is_light and rng.random() < 0.15:
+        paper, ink = rng.choice([0, rng.uniform(0, 70), rng.uniform(15, 50)]), rng.uniform(200, 255)
+        return np.column_stack([hues * (paper - ink) / 255, [ink] * 3])
+    return np.column_stack([hues, [0] * 3])

@@ -17,6 +17,8 @@ from training.widgets.rendering import render
 from training.widgets.sources import Sources
 
 SCRIPT = Path(__file__).parent / "web/screens.js"
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+_MOST_OF_A_KIT = 1200
 
 
 class Sheet(NamedTuple):
@@ -36,7 +38,7 @@ def generate(sources: Sources, folder: Path) -> None:
 
 
 def _draw(sources: Sources, folder: Path, kit: Kit) -> None:
-    stems = [folder / f"{kit.name}-{index:04}" for index in range(kit.pages)]
+    stems = [folder / f"{kit.name}-{index:04}" for index in range(min(kit.pages, _MOST_OF_A_KIT))]
     if stems[-1].with_suffix(".json").exists():
         return
     plans = [ScreenPlanner(f"sheet {stem.name}", sources, True).page() for stem in stems]
@@ -44,7 +46,7 @@ def _draw(sources: Sources, folder: Path, kit: Kit) -> None:
         cv2.imwrite(str(stem.with_suffix(".png")), pixels[:, :, ::-1])
         kind = plan["columns"][0]["children"][0]["screen"]["kind"]
         stem.with_suffix(".json").write_text(json.dumps({"kind": kind, "parts": labels}))
-    print(f"{kit.name}: {kit.pages} sheets", flush=True)
+    print(f"{kit.name}: {len(stems)} sheets", flush=True)
 
 
 def load(file: Path) -> Sheet:
@@ -66,3 +68,8 @@ def looks_shaded(sheet: Sheet) -> bool:
     """A made-up theme may put a page on a middling grey. Real pages are only so under a backdrop."""
     paper = np.median(sheet.screen[::20, ::20], axis=(0, 1))
     return not sheet.is_program and 90 < paper.mean() < 190 and np.ptp(paper) < 40
+
+
+def cut(box):
+    x1, y1, x2, y2 = (max(round(side), 0) for side in box)
+    return np.s_[y1:y2, x1:x2]

@@ -15,8 +15,8 @@ from torch.optim.lr_scheduler import OneCycleLR
 
 from screenlore.vision.ocr.latin import STRIDE
 from screenlore.vision.ocr.script_id import HEIGHT, WIDTH
+from training.muon import Muon
 from training.ocr import line_samples, script_samples
-from training.ocr.muon import Muon
 from training.ocr.networks import LineChances, LineReader, ScriptIdentifier
 from training.onnx_files import write
 from training.precision import low_precision

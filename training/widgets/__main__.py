@@ -10,14 +10,12 @@ import cv2
 
 from training.widgets.kits import TRAINING, VALIDATION
 
-STEPS = 84_000
-
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", choices=["generate", "fit", "export", "greying"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--steps", type=int)
     options = parser.parse_args()
     cv2.setNumThreads(1)
     if options.stage == "generate":
@@ -28,9 +26,9 @@ def main():
         generate(TRAINING, sources, options.folder / "training")
         generate(VALIDATION, sources, options.folder / "validation")
     elif options.stage == "fit":
-        from training.widgets.fitting import fit
+        from training.widgets.fitting import RECIPE, fit
 
-        fit(options.folder, options.steps)
+        fit(options.folder, RECIPE._replace(steps=options.steps or RECIPE.steps))
     elif options.stage == "greying":
         from training.widgets import greying
 

@@ -6,14 +6,15 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from screenlore import vision
 from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
-from screenlore.vision.widgets.encoding import KINDS, MULTIPLE, STATES, planes_of, voters_of
+from screenlore.vision.widgets.encoding import KINDS, MULTIPLE, STATES, planes_of
+from training import onnx_files
+from training.fitting import fitted
 from training.widgets.compression import through_jpeg
-from training.widgets.fitting import pooled
+from training.widgets.fitting import CHECKPOINT, pooled
 from training.widgets.network import Detector
-from training.widgets.samples import as_input, cover, load, states_of, under
+from training.widgets.samples import as_input, cover, load, span_of, states_of, under
 
 _TEMPERATURES = torch.logspace(-0.3, 0.6, 40)
 
@@ -26,16 +27,16 @@ def logits_on(network, files):
         pixels = np.ascontiguousarray(page.pixels[:height, :width])
         is_covered = cover(pixels, np.random.default_rng(index)) if index % 5 == 4 else None
         pixels = through_jpeg(pixels, 60) if index % 4 == 3 else pixels
-        coarse = network(as_input(planes_of(Picture(pixels))[None]))[1]
-        cells = np.arange(coarse[0, 0].numel()).reshape(coarse.shape[2:])
+        coarse = network(as_input(torch.from_numpy(planes_of(Picture(pixels)))[None]))[1]
         shown = [
-            (label | under(is_covered, box), cells[voters_of(Box(*box))].ravel())
+            (label | under(is_covered, box), span_of(Box(*box)))
             for label, box in zip(page.labels, page.boxes.tolist(), strict=True)
             if label["kind"] in KINDS and box[2] <= width and box[3] <= height
         ]
-        labels, voters = zip(*shown, strict=True)
+        labels, spans = zip(*shown, strict=True)
         kinds = torch.tensor([KINDS.index(label["kind"]) for label in labels])
-        results.append([*pooled(coarse, voters), kinds, torch.tensor(list(map(states_of, labels))).float()])
+        said = [each[0] for each in pooled(coarse, torch.tensor([spans]))]
+        results.append([*said, kinds, torch.tensor(list(map(states_of, labels))).float()])
     return map(torch.cat, zip(*results, strict=True))
 
 
@@ -62,18 +63,10 @@ def temperatures(network, files):
 
 @torch.no_grad()
 def export(folder: Path) -> None:
-    network = Detector().eval()
-    network.load_state_dict(torch.load(folder / "checkpoint.pt")[1])
+    network = fitted(Detector(), folder / CHECKPOINT)
     heats = temperatures(network, sorted((folder / "validation").glob("*.json")))
     network.head.weight[-len(heats) :] /= heats[:, None, None, None]
     network.head.bias[-len(heats) :] /= heats
     network.stem[0][0].weight /= 64  # So the package need not scale its input.
     network.forward = network.maps
-    torch.onnx.export(
-        network,
-        (torch.zeros(1, 4, 64, 64),),
-        Path(vision.__file__).parent / "weights/widgets.onnx",
-        input_names=["planes"],
-        dynamic_axes={"planes": {2: "height", 3: "width"}},
-        dynamo=False,
-    )
+    onnx_files.write("widgets.onnx", network, torch.zeros(1, 4, 64, 64), {2: "height", 3: "width"})

@@ -14,20 +14,20 @@ def layer(inputs, outputs, kernel=3, stride=1, dilation=(1, 1), activation=True)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), *[nn.ReLU(inplace=True)] * activation)
 
 
-class Stage(nn.Module):
-    """Halves the resolution. Controls are wider than they are tall, so `reach` looks further sideways."""
+class Residual(nn.Sequential):
+    """Controls are wider than they are tall, so `reach` looks further sideways."""
 
-    def __init__(self, inputs, outputs, reach=1):
-        super().__init__()
-        self.down = layer(inputs, outputs, stride=2)
-        self.residual = nn.Sequential(
-            layer(outputs, outputs), layer(outputs, outputs, dilation=(1, reach), activation=False)
-        )
-        nn.init.constant_(self.residual[1][1].weight, 0.3)
+    def __init__(self, width, reach=1):
+        super().__init__(layer(width, width), layer(width, width, dilation=(1, reach), activation=False))
+        nn.init.constant_(self[1][1].weight, 0.3)
 
     def forward(self, features):
-        features = self.down(features)
-        return torch.relu(features + self.residual(features))
+        return torch.relu(features + super().forward(features))
+
+
+def stage(inputs, outputs, reaches=(1,)):
+    """Halves the resolution."""
+    return nn.Sequential(layer(inputs, outputs, stride=2), *(Residual(outputs, reach) for reach in reaches))
 
 
 class Detector(nn.Module):
@@ -36,8 +36,8 @@ class Detector(nn.Module):
     def __init__(self):
         super().__init__()
         self.stem = nn.Sequential(layer(4, 32, 6, 4), layer(32, 32))
-        self.to_8, self.to_16, self.to_32 = Stage(32, 48), Stage(48, 80), Stage(80, 96, 2)
-        self.from_32, self.at_16 = layer(96, 80, 1, activation=False), layer(80, 80)
+        self.to_8, self.to_16, self.to_32 = stage(32, 48), stage(48, 80), stage(80, 112, (1, 2))
+        self.from_32, self.at_16 = layer(112, 80, 1, activation=False), layer(80, 80)
         self.from_16, self.at_8 = layer(80, 48, 1, activation=False), layer(48, 80)
         self.head = nn.Conv2d(80, 40 + 2 + VOTES, 1)
         with torch.no_grad():

@@ -1,4 +1,4 @@
-"""Batches of crops, changed at random in scale, tone and compression, with what the network should give."""
+"""Crops, changed at random in scale, tone and compression, with what the network should give."""
 
 import json
 import math
@@ -25,8 +25,7 @@ from screenlore.vision.widgets.encoding import (
 )
 from training.widgets.compression import through_jpeg, through_video
 
-# Count, height and width. Small crops hold more controls for their cost, and large ones teach context.
-_SHAPES = [(10, 128, 256), (10, 128, 256), (8, 160, 256), (5, 160, 416), (3, 256, 448)]
+_FRAME, _MOST_THINGS = Box(0, 0, 384, 256), 64
 _CENTRED = {
     "button": 1.1, "field": 1.3, "select": 1.8, "checkbox": 1.1, "radio": 1.1, "switch": 1.4, "slider": 1,
     "tab": 1.4, "item": 0.6, "link": 0.4, "graphic": 0.2, "icon": 0.25, "expander": 0.6, "cell": 0.04,
@@ -57,7 +56,7 @@ def load(file: Path) -> Page:
 
 
 def _zoom(page, rng):
-    if rng.random() < 0.6:
+    if rng.random() < 0.5:
         return 1
     return min(max(math.exp(rng.normal(0.05, 0.22)), 10 / page.font_size), 24 / page.font_size)
 
@@ -122,7 +121,11 @@ def _recoloured(pixels, rng):
         pixels = np.ascontiguousarray(pixels[:, :, rng.permutation(3)])
     if rng.random() < 0.12:
         pixels = 255 - pixels
-    if rng.random() < 0.6:
+    if rng.random() < 0.3:
+        grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        vividness = rng.uniform(0.6, 1.4)
+        pixels = cv2.addWeighted(pixels, vividness, grey, 1 - vividness, 0)
+    if rng.random() < 0.5:
         return pixels
     low, high = rng.uniform(0, 0.12), rng.uniform(0.9, 1.02)
     levels = low + (high - low) * (np.arange(256) / 255) ** math.exp(rng.normal(0, 0.12))
@@ -153,41 +156,55 @@ def cover(crop, rng):
 
 
 def as_input(planes):
-    return torch.from_numpy(planes).contiguous(memory_format=torch.channels_last).float().sub_(64).div_(64)
+    return planes.contiguous(memory_format=torch.channels_last).float().sub_(64).div_(64)
 
 
-class Batch:
-    """Each map in `fine` holds the core, its weight, four distances and their weights."""
+def crops(pages, count, seed):
+    rng = np.random.default_rng(seed)
+    made = [Crop(pages, rng) for _ in range(count)]
+    things = np.zeros((count, _MOST_THINGS, 6 + len(STATES)), np.float32)
+    for rows, crop in zip(things, made, strict=True):
+        if kept := sorted(crop.things, key=lambda row: -row[5])[:_MOST_THINGS]:
+            rows[: len(kept)] = kept
+    fine = torch.from_numpy(np.stack([crop.fine for crop in made])).half()
+    return np.stack([crop.planes for crop in made]), fine, things
+
+
+def span_of(box):
+    rows, columns = voters_of(box)
+    return [rows.start, rows.stop, columns.start, columns.stop]
+
+
+class Crop:
+    """Each map in `fine` holds the core, its weight, four distances and their weights.
+
+    Each of `things` is the span of its voters, its kind, its weight and its states.
+    """
 
     def __init__(self, pages, rng):
-        count, height, width = _SHAPES[rng.integers(len(_SHAPES))]
-        self.fine = np.zeros((count, 2, 10, height // FINE, width // FINE), np.float32)
-        self.fine[:, :, 1] = 1
-        self._cells = np.arange(count * height * width // COARSE**2).reshape(count, height // COARSE, -1)
-        self.voters, self.kinds, self.states, self.weights = [], [], [], []
-        crops = np.empty((count, height, width, 3), np.uint8)
-        for index, crop in enumerate(crops):
-            tiles = _mosaic if rng.random() < 0.35 else _scene
-            shown = []
-            for tile, page, *place in tiles(pages, Box(0, 0, width, height), rng):
-                pixels, boxes = _cut(tile, page, *place)
-                crop[tile.y1 : tile.y2, tile.x1 : tile.x2] = _recoloured(pixels, rng)
-                inside = ((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(axis=1)
-                shown += [(page.labels[at], Box(*boxes[at].tolist()), tile) for at in np.flatnonzero(inside)]
-            is_covered = cover(crop, rng) if tiles is _scene and rng.random() < 0.14 else None
-            # Icons come last, so that what is known of them overrules what their controls leave open.
-            for label, box, tile in sorted(shown, key=lambda each: each[0]["kind"] in ICONS):
-                if seen := box.intersection(tile):
-                    self._add(index, label | under(is_covered, seen), box, seen)
-            if rng.random() < 0.2:
-                crop[:] = through_jpeg(crop, rng.uniform(30, 95))
-        if rng.random() < 0.06:
-            crops = np.split(through_video(np.concatenate(crops), rng.uniform(20, 36)), count)
-        planes = np.stack([planes_of(Picture(np.ascontiguousarray(crop))) for crop in crops])
-        self.planes = as_input(planes)
+        self.fine = np.zeros((2, 10, _FRAME.height // FINE, _FRAME.width // FINE), np.float32)
+        self.fine[:, 1] = 1
+        self.things, shown = [], []
+        crop = np.empty((_FRAME.height, _FRAME.width, 3), np.uint8)
+        tiles = _mosaic if rng.random() < 0.25 else _scene
+        for tile, page, *place in tiles(pages, _FRAME, rng):
+            pixels, boxes = _cut(tile, page, *place)
+            crop[tile.y1 : tile.y2, tile.x1 : tile.x2] = _recoloured(pixels, rng)
+            inside = ((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(axis=1)
+            shown += [(page.labels[at], Box(*boxes[at].tolist()), tile) for at in np.flatnonzero(inside)]
+        is_covered = cover(crop, rng) if tiles is _scene and rng.random() < 0.1 else None
+        # Icons come last, so that what is known of them overrules what their controls leave open.
+        for label, box, tile in sorted(shown, key=lambda each: each[0]["kind"] in ICONS):
+            if seen := box.intersection(tile):
+                self._add(label | under(is_covered, seen), box, seen)
+        if rng.random() < 0.2:
+            crop = through_jpeg(crop, rng.uniform(30, 95))
+        elif rng.random() < 0.2:
+            crop = through_video(crop, rng.uniform(20, 36))
+        self.planes = planes_of(Picture(np.ascontiguousarray(crop)))
 
-    def _add(self, index, label, box, seen):
-        kind, (controls, icons), cells = label["kind"], self.fine[index], _fine_cells(seen)
+    def _add(self, label, box, seen):
+        kind, (controls, icons), cells = label["kind"], self.fine, _fine_cells(seen)
         is_clear = seen.height > 0.8 * box.height and seen.width > min(0.8 * box.width, 70)
         if kind in ("ignore", "unsure") or (label["framed"] and not is_clear):
             controls[1][cells] = 0
@@ -208,11 +225,9 @@ class Batch:
             icons[1][cells] *= 3  # A letter looks much like an icon.
         if label["kind"] in ICONS:
             self._outline(icons, box, seen)
-        if kind and (voters := self._cells[index][voters_of(seen)].ravel()).size:
-            self.voters.append(voters)
-            self.kinds.append(KINDS.index(kind))
-            self.states.append(states_of(label))
-            self.weights.append(_WEIGHTS.get(kind, 1) * (1 if seen.width > 0.8 * box.width else 0.4))
+        if kind:
+            weight = _WEIGHTS.get(kind, 1) * (1 if seen.width > 0.8 * box.width else 0.4)
+            self.things.append([*span_of(seen), KINDS.index(kind), weight, *states_of(label)])
 
     def _outline(self, fine, box, seen):
         rows, columns = _fine_cells(seen)

@@ -35,7 +35,7 @@ def is_disabled(picture: Picture, control: Control, label: TextRegion | None) ->
     if not is_field and chance < 0.5 and label and is_greyed(picture, label) is False:
         return False
     # A step will not even try a disabled field. So both networks must agree, and a placeholder is as pale.
-    is_sure = chance >= _YES and seen.has("disabled") and not (is_field and seen.has("placeholder"))
+    is_sure = chance >= _YES and seen.states["disabled"] > 0.5 and not (is_field and seen.has("placeholder"))
     return True if is_sure else None
 
 
@@ -45,6 +45,6 @@ def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
     if region.photo is not None or max(chroma(region.colour), chroma(region.paper)) > _VIVID:
         return said
     strength = strength_of(picture, region)
-    if strength < (_SECONDARY if said else _GREYED):
+    if strength < (_GREYED if said is False else _SECONDARY):
         return True
     return None if said or strength < _IN_USE else said

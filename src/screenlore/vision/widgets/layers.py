@@ -47,17 +47,13 @@ class Layers:
     def __init__(self, picture: Picture) -> None:
         self._size, self._edges = picture.size, edges_of(picture)
         self._lines = [region.box.center for region in regions_of(picture) if region.is_line]
-        overview = overview_of(picture)
-        self._lightest, self._darkest = overview[:2]
-        self._covered, self._dialog = _NETWORK.run(overview[None].astype(np.float32))[0]
+        self._covered, self._dialog = _NETWORK.run(overview_of(picture)[None].astype(np.float32))[0]
 
     def chance_covered(self, box: Box) -> float:
         return float(sigmoid(self._covered[cells_at(box, self._size)].mean()))
 
     def cover_of(self, box: Box) -> str | None:
         """What covers the middle of `box`. It is empty where nothing does, and None where that is unsure."""
-        if self._outshining and not self._outshining.contains(box.center):
-            return "a backdrop"
         if not (is_covered := decided(self.chance_covered(box))):
             return None if is_covered is None else ""
         return "a backdrop" if any(each.is_sure for each in self.dialogs) else "a translucent layer"
@@ -77,15 +73,6 @@ class Layers:
             if box and decided(chance) is not False and any(map(box.contains, self._lines)):
                 found.append(Dialog(box, chance))
         return found
-
-    @cached_property
-    def _outshining(self) -> Box | None:
-        """A white dialog that holds all that is lightest or darkest. The network can miss a faint tint."""
-        lightest, darkest = int(self._lightest.max()), int(self._darkest.min())
-        rows, columns = np.nonzero((self._lightest > lightest - 4) | (self._darkest < darkest + 12))
-        strong = self._in_pixels(Box(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
-        is_light = lightest > 240 and np.median(self._lightest) > 200
-        return strong if is_light and any(strong.iou(box) > 0.5 for box, _ in self.dialogs) else None
 
     def _in_pixels(self, cells: Box) -> Box:
         return cells.scaled(self._size.width / GRID.width, self._size.height / GRID.height)
