@@ -35,6 +35,13 @@ def detections_of(picture: Picture) -> list[Detection]:
     # Close up, a small dialog on a backdrop looks like a field on a grey page.
     dialogs = [each.box for each in layers_of(picture).dialogs if each.is_sure]
     found = [each for each in found if all(each.box.iou(dialog) < 0.7 for dialog in dialogs)]
+    # A focus ring round a toggle and its label looks like a button.
+    toggles = [each.box for each in found if each.prediction.kind in _SMALL_TOGGLES]
+    found = [
+        each
+        for each in found
+        if each.prediction.kind != "button" or not any(each.box.contains(box.center) for box in toggles)
+    ]
     return [_like_its_row(picture, each, found) for each in found]
 
 
