@@ -1,4 +1,4 @@
-"""The training loop of the networks for widgets, layers and icons. It takes a GPU if there is one."""
+"""The training loop of the networks for widgets and for layers. It takes a GPU if there is one."""
 
 import os
 from collections import defaultdict
@@ -13,10 +13,14 @@ from training.muon import Muon
 from training.precision import DEVICE
 
 _WARM_UP, _CHECKPOINT_EVERY = 200, 500
+# A network learns its pool by heart, which makes it erratic on anything else. So a run ends on new samples.
+_POOLED_SHARE = 0.94
+# After this step the norms take no statistics from a small batch. Those would blur faint tones.
+_SETTLED = 1250
 
 
 class Recipe(NamedTuple):
-    """A sample costs more to make than to learn from, so batches are drawn from a `pool` of recent ones."""
+    """A GPU learns faster than samples are made, so it draws each `batch` from a `pool` of recent ones."""
 
     steps: int
     batch: int
@@ -33,7 +37,7 @@ class _Numbered:
         return self.make(step)
 
 
-class Pool:
+class _Pool:
     def __init__(self, size):
         self.size, self.added, self.arrays = size, 0, []
 
@@ -51,19 +55,15 @@ class Pool:
         return [array[places] for array in self.arrays]
 
 
-def loader(new_samples, steps):
-    workers = max(os.cpu_count() - 1, 1)
-    return DataLoader(
-        _Numbered(new_samples), None, sampler=steps, num_workers=workers, pin_memory=DEVICE == "cuda"
-    )
-
-
-def batches(new_samples, recipe, first):
-    """Each step's number, the share of the run that is done, and its batch."""
-    pool, steps = Pool(recipe.pool), range(first + 1, recipe.steps + 1)
-    for step, samples in zip(steps, loader(new_samples, steps), strict=True):
-        pool.add(samples)
-        yield step, step / recipe.steps, pool.draw(recipe.batch)
+def _batches(new_samples, recipe, first):
+    pool, steps = _Pool(recipe.pool), range(first + 1, recipe.steps + 1)
+    workers, has_gpu = max(os.cpu_count() - 1, 1), DEVICE == "cuda"
+    loader = DataLoader(_Numbered(new_samples), None, sampler=steps, num_workers=workers, pin_memory=has_gpu)
+    for step, samples in zip(steps, loader, strict=True):
+        if has_gpu and step < _POOLED_SHARE * recipe.steps:
+            pool.add(samples)
+            samples = pool.draw(recipe.batch)
+        yield step, [each.to(DEVICE) for each in samples]
 
 
 def fit(network: torch.nn.Module, new_samples: Callable, losses: Callable, recipe: Recipe, file: Path):
@@ -73,7 +73,7 @@ def fit(network: torch.nn.Module, new_samples: Callable, losses: Callable, recip
     """
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
-    network.to(DEVICE, memory_format=torch.channels_last).train()
+    network.to(DEVICE, memory_format=torch.channels_last)
     named = network.named_parameters()
     hidden = [each for name, each in named if each.ndim == 4 and not name.startswith(("head", "places"))]
     others = [each for each in network.parameters() if not any(each is one for one in hidden)]
@@ -86,16 +86,18 @@ def fit(network: torch.nn.Module, new_samples: Callable, losses: Callable, recip
         first, *states = torch.load(file, DEVICE)
         for part, state in zip([network, *optimisers], states, strict=True):
             part.load_state_dict(state)
-    for step, done, batch in batches(new_samples, recipe, first):
+    for step, batch in _batches(new_samples, recipe, first):
+        network.train(step <= _SETTLED or len(batch[0]) == recipe.batch)
+        share = min(step / _WARM_UP, 1, 1.5 * (1 - step / recipe.steps)) * (1 if network.training else 0.3)
         terms = losses(network, *batch)
         network.zero_grad()
         sum(terms.values()).backward()
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = recipe.rate * min(step / _WARM_UP, 1, 1.5 * (1 - done))
+            optimiser.param_groups[0]["lr"] = recipe.rate * share
             optimiser.step()
         for name, loss in terms.items():
             sums[name] += loss.detach() / _CHECKPOINT_EVERY
-        if step % _CHECKPOINT_EVERY == 0 or done == 1:
+        if step % _CHECKPOINT_EVERY == 0 or step == recipe.steps:
             states = [part.state_dict() for part in [network, *optimisers]]
             torch.save([step, *states], file.with_suffix(".new"))
             file.with_suffix(".new").replace(file)

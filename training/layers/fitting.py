@@ -18,7 +18,7 @@ from training.layers.sheets import load, looks_shaded
 from training.precision import low_precision
 from training.widgets.sources import Sources
 
-RECIPE, NEW_EACH_STEP = fitting.Recipe(steps=30_000, batch=160, pool=100_000, rate=0.002), 16
+RECIPE, NEW_EACH_STEP = fitting.Recipe(steps=20_000, batch=160, pool=100_000, rate=0.002), 20
 CHECKPOINT = "layers.pt"
 
 

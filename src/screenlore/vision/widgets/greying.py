@@ -38,10 +38,9 @@ def is_disabled(picture: Picture, control: Control, label: TextRegion | None) ->
     if not is_field and chance < 0.5 and label and is_greyed(picture, label) is False:
         return False
     # A step will not even try a disabled field. So both networks must be sure, and a placeholder is as pale.
-    agrees = (
-        seen.states["disabled"] >= _YES and not seen.has("placeholder") if is_field else seen.has("disabled")
-    )
-    return True if chance >= _YES and agrees else None
+    if is_field and (seen.states["disabled"] < _YES or seen.has("placeholder")):
+        return None
+    return True if chance >= _YES and seen.has("disabled") else None
 
 
 def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
