@@ -18,7 +18,6 @@ from training.widgets.sources import Sources
 
 SCRIPT = Path(__file__).parent / "web/screens.js"
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-_MOST_OF_A_KIT = 1200
 
 
 class Sheet(NamedTuple):
@@ -38,7 +37,7 @@ def generate(sources: Sources, folder: Path) -> None:
 
 
 def _draw(sources: Sources, folder: Path, kit: Kit) -> None:
-    stems = [folder / f"{kit.name}-{index:04}" for index in range(min(kit.pages, _MOST_OF_A_KIT))]
+    stems = [folder / f"{kit.name}-{index:04}" for index in range(kit.pages)]
     if stems[-1].with_suffix(".json").exists():
         return
     plans = [ScreenPlanner(f"sheet {stem.name}", sources, True).page() for stem in stems]
@@ -46,7 +45,7 @@ def _draw(sources: Sources, folder: Path, kit: Kit) -> None:
         cv2.imwrite(str(stem.with_suffix(".png")), pixels[:, :, ::-1])
         kind = plan["columns"][0]["children"][0]["screen"]["kind"]
         stem.with_suffix(".json").write_text(json.dumps({"kind": kind, "parts": labels}))
-    print(f"{kit.name}: {len(stems)} sheets", flush=True)
+    print(f"{kit.name}: {kit.pages} sheets", flush=True)
 
 
 def load(file: Path) -> Sheet:

@@ -13,7 +13,7 @@ from training.precision import low_precision
 from training.widgets.network import Detector
 from training.widgets.samples import as_input, crops, load
 
-RECIPE, NEW_EACH_STEP = fitting.Recipe(steps=33_000, batch=192, pool=30_000), 32
+RECIPE, NEW_EACH_STEP = fitting.Recipe(steps=18_000, batch=192, pool=30_000), 16
 CHECKPOINT = "widgets.pt"
 
 

@@ -32,8 +32,8 @@ _GTK = """Arc Arc-Dark BlackMATE Blackbird Blue-Submarine Bluebird DarkMint Gree
     Materia-dark-compact Materia-light-compact Menta Numix Orchis Orchis-Dark-Compact TraditionalOk"""
 
 TRAINING = [
-    Kit("random", "web", 2400),
-    Kit("desktop", "web", 600),
+    Kit("random", "web", 1200),
+    Kit("desktop", "web", 440),
     Kit("desktop-chromium", "web", 42, _BOTH),
     Kit("chromium", "web", 400, _BOTH),
     Kit("bootstrap", "web", 48, _BOTH, "bootstrap/dist/css/bootstrap.min.css"),

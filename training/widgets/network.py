@@ -36,8 +36,8 @@ class Detector(nn.Module):
     def __init__(self):
         super().__init__()
         self.stem = nn.Sequential(layer(4, 32, 6, 4), layer(32, 32))
-        self.to_8, self.to_16, self.to_32 = stage(32, 48), stage(48, 80), stage(80, 112, (1, 2))
-        self.from_32, self.at_16 = layer(112, 80, 1, activation=False), layer(80, 80)
+        self.to_8, self.to_16, self.to_32 = stage(32, 48), stage(48, 80), stage(80, 96, (2,))
+        self.from_32, self.at_16 = layer(96, 80, 1, activation=False), layer(80, 80)
         self.from_16, self.at_8 = layer(80, 48, 1, activation=False), layer(48, 80)
         self.head = nn.Conv2d(80, 40 + 2 + VOTES, 1)
         with torch.no_grad():

@@ -32,6 +32,7 @@ _CENTRED = {
 }  # fmt: skip
 _WEIGHTS = {"text": 0.25, "cell": 0.25, "graphic": 0.4, "icon": 0.3, "item": 0.6}
 _ROOM_AFTER = dict.fromkeys(["checkbox", "radio", "switch"], (10, 50))  # for the start of a label
+_STANDING_ALONE = ("button", "field", "select")
 _LARGEST_FONT = 21
 
 
@@ -98,6 +99,21 @@ def _mosaic(pages, frame, rng):
                 zoom,
             )
             left = right
+
+
+def _alone(pages, frame, rng):
+    """One control or one text, with nothing round it. The pages are crowded, and many screens are bare."""
+    while True:
+        page, is_text = pages[rng.integers(len(pages))], rng.random() < 0.3
+        at = rng.integers(len(page.labels)) if is_text else np.searchsorted(page.centres, rng.random())
+        label, box, zoom = page.labels[at], Box(*page.boxes[at]).grown(4), _zoom(page, rng)
+        is_wanted = label["kind"] == "text" if is_text else label["kind"] in _STANDING_ALONE
+        is_plain = is_wanted and not label.get("whole") and (is_text or label["framed"])
+        width, height = math.ceil(zoom * box.width), math.ceil(zoom * box.height)
+        if is_plain and width < frame.width and height < frame.height:
+            left, top = rng.integers([frame.width - width, frame.height - height]).tolist()
+            yield Box(left, top, left + width, top + height), page, np.array(box[:2]), zoom
+            return
 
 
 def _cut(tile, page, corner, zoom):
@@ -186,10 +202,13 @@ class Crop:
         self.fine[:, 1] = 1
         self.things, shown = [], []
         crop = np.empty((_FRAME.height, _FRAME.width, 3), np.uint8)
-        tiles = _mosaic if rng.random() < 0.25 else _scene
+        tiles = rng.choice([_scene, _mosaic, _alone], p=[0.6, 0.25, 0.15])
         for tile, page, *place in tiles(pages, _FRAME, rng):
             pixels, boxes = _cut(tile, page, *place)
-            crop[tile.y1 : tile.y2, tile.x1 : tile.x2] = _recoloured(pixels, rng)
+            pixels = _recoloured(pixels, rng)
+            if tiles is _alone:
+                crop[:] = np.median(np.concatenate([pixels[0], pixels[-1]]), axis=0)
+            crop[tile.y1 : tile.y2, tile.x1 : tile.x2] = pixels
             inside = ((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(axis=1)
             shown += [(page.labels[at], Box(*boxes[at].tolist()), tile) for at in np.flatnonzero(inside)]
         is_covered = cover(crop, rng) if tiles is _scene and rng.random() < 0.1 else None

@@ -54,7 +54,7 @@ a{padding:8px 14px;display:inline-block} label{display:block;margin:10px 0}</sty
 <p><span id=caption style="opacity:.62">Updated an hour ago</span>
 <p><input id=hinted placeholder="Search people">
 <div class=menu><div><span id=item>Open</span></div><div>Rename</div>
-<div><span id=item_off style="opacity:.38">Paste here</span></div><div>Close</div></div>
+<div><span id=item_off style="opacity:.42">Paste here</span></div><div>Close</div></div>
 <label><input type=checkbox id=ticked checked> Receipts</label>
 <label><input type=checkbox id=empty> Reminders</label>
 <label><input type=checkbox id=some> Folders</label>

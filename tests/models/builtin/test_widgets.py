@@ -97,7 +97,7 @@ def test_the_next_header_is_no_value_where_a_rows_cells_run_together(labels):
 def test_a_toggle_in_a_paler_shade_than_its_fellows_is_disabled():
     box = "<p><input type=checkbox checked style='zoom:1.4;accent-color:#07a;opacity:{}'> {}"
     with renderer() as render:
-        rows = "".join(box.format(*row) for row in ((1, "Email"), (0.5, "Letters"), (1, "Phone")))
+        rows = "".join(box.format(*row) for row in ((1, "Email"), (0.55, "Letters"), (1, "Phone")))
         picture = render(f"<body style='font:15px sans-serif'>{rows}", size=(300, 200)).picture
     states = [screenlore.find(picture, f"{name} checkbox").matches[0].states for name in ("Email", "Letters")]
     assert ["disabled" in each for each in states] == [False, True]
@@ -227,13 +227,3 @@ def test_a_value_that_wraps_is_whole_wherever_its_label_stands(align):
 def test_a_line_midway_between_two_rows_is_given_to_neither():
     with pytest.raises(TargetAbsent, match='may or may not have "Islands"'):
         labelled_value(wrapping_table("padding:0 14px;vertical-align:top"), "Place")
-
-
-@pytest.mark.parametrize("ring", ["1px dashed #aaa", "1px solid #888", "2px solid #38e"])
-def test_a_focus_ring_round_a_checkbox_and_its_label_is_no_button(ring):
-    row = "<p><label style='padding:3px 12px 3px 0;outline:{}'><input type=checkbox {}> {}</label>"
-    rows = row.format("none", "", "Round the totals") + row.format(ring, "checked", "Group the digits")
-    with renderer() as render:
-        picture = render(f"<body style='font:15px sans-serif'>{rows}", size=(320, 160)).picture
-    [match] = screenlore.find(picture, "Group the digits").matches
-    assert (match.kind, match.states) == ("checkbox", {"checked"})

@@ -32,29 +32,10 @@ def detections_of(picture: Picture) -> list[Detection]:
         for candidate in propose([each for each in found if each.prediction.kind in _SMALL_TOGGLES]):
             if not any(other.box.iou(candidate.box) > 0.3 for other in found):
                 found.append(candidate)
-    found = _less_frames(picture, found)
-    return [_as_drawn(picture, _like_its_row(picture, each, found)) for each in found]
-
-
-def _less_frames(picture: Picture, found: Sequence[Detection]) -> list[Detection]:
-    """Close up, a small dialog looks like a field, and a focus ring round a toggle like a button."""
+    # Close up, a small dialog on a backdrop looks like a field on a grey page.
     dialogs = [each.box for each in layers_of(picture).dialogs if each.is_sure]
-    toggles = [box.center for box, said in found if said.kind in _SMALL_TOGGLES]
-    return [
-        each
-        for each in found
-        if all(each.box.iou(dialog) < 0.7 for dialog in dialogs)
-        and not (each.prediction.kind == "button" and any(map(each.box.contains, toggles)))
-    ]
-
-
-def _as_drawn(picture: Picture, one: Detection) -> Detection:
-    """A checkbox is square. A wider box has run into its label, or into a ring round both."""
-    box, said = one
-    if said.kind not in _SMALL_TOGGLES or box.width < 1.25 * box.height:
-        return one
-    drawn = (each.box for each in shapes_of(picture) if box.iou(each.box) > 0.5)
-    return Detection(max(drawn, key=box.iou, default=box), said)
+    found = [each for each in found if all(each.box.iou(dialog) < 0.7 for dialog in dialogs)]
+    return [_like_its_row(picture, each, found) for each in found]
 
 
 def _borne_out(picture: Picture, boxes: Sequence[Box], toggles: Sequence[Detection]) -> Iterator[Detection]:

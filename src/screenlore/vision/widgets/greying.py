@@ -21,12 +21,9 @@ _VIVID = 60  # chroma
 def is_disabled(picture: Picture, control: Control, label: TextRegion | None) -> bool | None:
     """What is pale in one kit is usual in another, so a network holds it against its labels and its peers."""
     seen, is_field = control.prediction, control.kind in ("field", "select")
-    if seen.may_be_veiled:
-        return None
     # A button need not match its peers: a grey one is the lesser choice of two, or is pressed.
-    if control.kind == "button":
-        is_faint = label is not None and strength_of(picture, label) < _SECONDARY
-        return True if is_faint and seen.states["disabled"] > 0.5 else seen.has("disabled")
+    if control.kind == "button" or seen.may_be_veiled:
+        return seen.has("disabled")
 
     def chances() -> dict[Control, float]:
         return dict(zip(controls_of(picture), _NETWORK.run(tones_of(picture)).tolist(), strict=True))
@@ -37,10 +34,9 @@ def is_disabled(picture: Picture, control: Control, label: TextRegion | None) ->
     # Many kits draw every empty toggle pale, and a step does not click one that is in doubt.
     if not is_field and chance < 0.5 and label and is_greyed(picture, label) is False:
         return False
-    # A step will not even try a disabled field. So both networks must be sure, and a placeholder is as pale.
-    if is_field and (seen.states["disabled"] < _YES or seen.has("placeholder")):
-        return None
-    return True if chance >= _YES and seen.has("disabled") else None
+    # A step will not even try a disabled field. So both networks must agree, and a placeholder is as pale.
+    is_sure = chance >= _YES and seen.has("disabled") and not (is_field and seen.has("placeholder"))
+    return True if is_sure else None
 
 
 def is_greyed(picture: Picture, region: TextRegion) -> bool | None:
