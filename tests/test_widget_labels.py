@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from training.widgets.labels import fitted
+from training.widgets.labels import tightened
 
 
 def page(*rectangles):
@@ -25,7 +25,7 @@ def page(*rectangles):
     ids=["padded-checkbox", "button-with-a-margin", "flat-button", "underlined-field"],
 )
 def test_a_box_loses_the_margins_that_do_not_show(kind, laid_out, drawn, box, framed):
-    assert fitted({"kind": kind, "box": laid_out}, page(drawn)) == {
+    assert tightened({"kind": kind, "box": laid_out}, page(drawn)) == {
         "kind": kind,
         "box": box,
         "framed": framed,
@@ -42,4 +42,4 @@ def test_a_box_loses_the_margins_that_do_not_show(kind, laid_out, drawn, box, fr
     ids=["hidden", "cut-off", "with-its-label"],
 )
 def test_a_checkbox_that_does_not_show_whole_and_alone_is_ignored(laid_out, drawn):
-    assert fitted({"kind": "checkbox", "box": laid_out}, page(*drawn))["kind"] == "ignore"
+    assert tightened({"kind": "checkbox", "box": laid_out}, page(*drawn))["kind"] == "ignore"

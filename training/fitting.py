@@ -104,6 +104,6 @@ def fit(network: torch.nn.Module, new_samples: Callable, losses: Callable, recip
             print(f"Step {step}:", *(f"{name} {sums.pop(name):.4f}" for name in terms), flush=True)
 
 
-def fitted(network: torch.nn.Module, file: Path):
+def trained(network: torch.nn.Module, file: Path):
     network.load_state_dict(torch.load(file, "cpu")[1])
     return network.cpu().eval()

@@ -7,7 +7,7 @@ from torch.nn import functional
 from screenlore.core.geometry import Box
 from screenlore.vision.widgets.overview import GRID, cells_at, overview_of
 from training import onnx_files
-from training.fitting import fitted
+from training.fitting import trained
 from training.layers.fitting import CHECKPOINT
 from training.layers.held_out import screens
 from training.layers.network import Layers
@@ -48,7 +48,7 @@ def calibration(cases, shifts):
 
 @torch.no_grad()
 def export(sources: Sources) -> None:
-    network = fitted(Layers(), sources.folder / CHECKPOINT)
+    network = trained(Layers(), sources.folder / CHECKPOINT)
     covered, dialog = cases_of(network, sources)
     # Dialogs get no shift: one that is chosen on web pages alone invents dialogs in programs.
     lines = torch.stack(

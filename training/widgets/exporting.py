@@ -10,7 +10,7 @@ from screenlore.core.geometry import Box
 from screenlore.core.images import Picture
 from screenlore.vision.widgets.encoding import KINDS, MULTIPLE, STATES, planes_of
 from training import onnx_files
-from training.fitting import fitted
+from training.fitting import trained
 from training.widgets.compression import through_jpeg
 from training.widgets.fitting import CHECKPOINT, pooled
 from training.widgets.network import Detector
@@ -63,7 +63,7 @@ def temperatures(network, files):
 
 @torch.no_grad()
 def export(folder: Path) -> None:
-    network = fitted(Detector(), folder / CHECKPOINT)
+    network = trained(Detector(), folder / CHECKPOINT)
     heats = temperatures(network, sorted((folder / "validation").glob("*.json")))
     network.head.weight[-len(heats) :] /= heats[:, None, None, None]
     network.head.bias[-len(heats) :] /= heats

@@ -65,7 +65,7 @@ def with_fewer_peers(tones):
     return torch.cat([tones[:, :1], tones[torch.arange(count)[:, None], chosen]], 1)
 
 
-def fitted(tones, facts):
+def new_member(tones, facts):
     judge, count = Judge(tones.shape[2]), len(tones) // BATCH
     optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=EPOCHS * count)
@@ -89,4 +89,4 @@ def fit(folder: Path) -> None:
         files = rng.permutation(sorted((folder / "training").glob("*.json")))[:PAGES]
         np.savez(stored, *map(np.array, zip(*examples(files, rng), strict=True)))
     tones, facts = (torch.from_numpy(each).float() for each in np.load(stored).values())
-    write("greying.onnx", Jury(fitted(tones, facts) for _ in range(MEMBERS)), tones[:1], {0: "controls"})
+    write("greying.onnx", Jury(new_member(tones, facts) for _ in range(MEMBERS)), tones[:1], {0: "controls"})

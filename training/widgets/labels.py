@@ -6,7 +6,7 @@ _VISIBLE = 4  # of 255
 _SHAPES = {"checkbox": (0.7, 1.45), "radio": (0.75, 1.35), "switch": (1.15, 3.6), "slider": (2, 200)}
 
 
-def fitted(label: dict, pixels: np.ndarray) -> dict:
+def tightened(label: dict, pixels: np.ndarray) -> dict:
     """`framed` says whether its outline shows. What is cut off or hidden gets the kind "ignore".
 
     A frame around an icon has the kind "unsure", since it may or may not be called a button.

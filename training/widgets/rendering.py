@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from screenlore.screens.chromium import QUIET_SWITCHES
 from training.widgets.kits import Kit
-from training.widgets.labels import fitted
+from training.widgets.labels import tightened
 from training.widgets.sources import Sources
 
 HERE = Path(__file__).parent
@@ -39,7 +39,7 @@ def render(kit: Kit, plans: list[dict], sources: Sources, scripts: Sequence[Path
     is_web = kit.toolkit == "web"
     for png, labels in _in_chromium(kit, runs, sources, scripts) if is_web else _natively(kit, runs, sources):
         pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)
-        yield pixels, [fitted(label, pixels) for label in labels]
+        yield pixels, [tightened(label, pixels) for label in labels]
 
 
 def _in_chromium(kit, runs, sources, scripts):
