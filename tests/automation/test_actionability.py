@@ -106,6 +106,9 @@ def test_behind_a_dialog_that_may_be_modal_a_target_must_react_to_the_pointer(on
     session._context.screen.blocker_at = lambda point, even_unsure: "the dialog 'Find'" * even_unsure
     with pytest.raises(TargetNotActionable, match="covered by the dialog 'Find'"):
         session.click("Recall", timeout=0)
+    with pytest.raises(TargetNotActionable, match="covered by the dialog 'Find'"):
+        session.click("Recall", offset=(2, 2), timeout=0)
+    session.expect_state("Recall", "enabled")
     assert clicks(session) == []
     session.click("Dispatch")
     assert title_becomes(session, "sent")

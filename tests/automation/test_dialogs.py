@@ -1,7 +1,7 @@
 """Steps that speak of a dialog, on a page whose dialog has a role and on one whose dialog has none."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import pytest
 
@@ -57,6 +57,24 @@ def test_a_panel_that_may_be_a_dialog_is_not_called_absent(on_page, monkeypatch)
         session.expect_absent("dialog", hold=0)
 
 
+@pytest.mark.parametrize(("chance", "is_absent"), [(0.5, True), (0.9, False)])
+def test_a_card_that_covers_nothing_on_a_page_is_never_found_as_a_dialog(
+    on_page, monkeypatch, chance, is_absent
+):
+    monkeypatch.setattr(Layers, "dialogs", [Dialog(Box(0, 0, 400, 200), chance)])
+    session = on_page(f"<h2 style='width:300px'>Sign in</h2><p>It weighs {chance} kg.")  # scenes are cached
+    assert not session.find("dialog")
+    with nullcontext() if is_absent else pytest.raises(ExpectationUnmet, match="may be a dialog"):
+        session.expect_absent("dialog", hold=0)
+
+
+def test_the_tree_says_nothing_against_a_dialog_on_a_canvas(on_page, monkeypatch):
+    monkeypatch.setattr(Layers, "dialogs", [Dialog(Box(100, 200, 400, 400), 0.5)])
+    session = on_page("<h2>Plan</h2><canvas width=900 height=500 style='background:#cde'></canvas>")
+    with pytest.raises(ExpectationUnmet, match="may be a dialog"):
+        session.expect_absent("dialog", hold=0)
+
+
 def test_the_word_is_no_dialog(on_page):
     session = on_page("<h2>Help</h2><p>Press Escape to leave any dialog that is open.", model="builtin")
     assert not session.shows("dialog", hold=0)
@@ -71,11 +89,46 @@ def test_a_dialog_that_flashed_is_not_absent(on_page):
     session.expect_absent("the Print dialog")
 
 
-def test_a_dialog_that_the_last_action_closed_is_absent(on_page):
-    session = on_page(PAGE.format("").replace("m.hidden=true", "setTimeout(()=>m.hidden=true,300)"))
+def test_a_dialog_that_never_kept_still_has_flashed(on_page):
+    bar = (
+        "<style>@keyframes k{to{background:#f00}}</style><p style='height:60px;animation:k .3s infinite'></p>"
+    )
+    page = PAGE.format("").replace("m.hidden=false", FLASH).replace("<p>The van", f"{bar}<p>The van")
+    session = on_page(page)
+    session.click("Dispatch")
+    with pytest.raises(ExpectationUnmet, match=r"'Send now' at .* flashed"):
+        session.expect_absent("dialog")
+
+
+def test_a_dialog_that_took_the_place_of_another_has_flashed(on_page):
+    failing = "m.querySelector('h3').textContent='Upload error';setTimeout(()=>m.hidden=true,400)"
+    session = on_page(PAGE.format("").replace("m.hidden=true", failing))
+    session.click("Dispatch")
+    session.click("Cancel in the dialog")
+    with pytest.raises(ExpectationUnmet, match=r"'Upload error' at .* flashed"):
+        session.expect_absent("the Upload error dialog")
+
+
+def test_a_passing_panel_that_may_be_a_dialog_is_not_called_absent(on_page, monkeypatch):
+    monkeypatch.setattr(Dialog, "is_sure", False)
+    session = on_page(PAGE.format("").replace("m.hidden=false", FLASH))
+    session.click("Dispatch")
+    with pytest.raises(
+        ExpectationUnmet, match=r"Cannot tell .* did not flash: the panel at .* may be a dialog"
+    ):
+        session.expect_absent("dialog")
+
+
+@pytest.mark.parametrize("last_look", ["", "opacity:0", "scale:0.3", "translate:0 -500px"])
+def test_a_dialog_that_the_last_action_closed_is_absent(on_page, last_look):
+    closing = (
+        f"m.firstElementChild.style.cssText+='transition:.3s;{last_look}';setTimeout(()=>m.hidden=true,300)"
+    )
+    session = on_page(PAGE.format("").replace("m.hidden=true", closing))
     session.click("Dispatch")
     session.click("Cancel in the dialog")
     session.expect_absent("dialog")
+    session.expect_absent("the Print dialog")
 
 
 def test_what_may_be_covered_must_react_to_the_pointer(on_page, monkeypatch):

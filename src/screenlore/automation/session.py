@@ -42,7 +42,7 @@ from screenlore.automation.assertions.values import expect_value
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
 from screenlore.automation.flows.recorder import FlowRecorder
-from screenlore.automation.locator.actionability import TO_POINT, wait_for
+from screenlore.automation.locator.actionability import TO_POINT, TO_SEE, wait_for
 from screenlore.automation.locator.regions import Region, Within
 from screenlore.automation.locator.target import Locator
 from screenlore.automation.safety.policy import Policy, terminal_question
@@ -304,7 +304,7 @@ class Session:
         """Scroll until a target shows."""
         with self._step("scroll_to", target, timeout) as deadline:
             locator = Locator(words_of(target), Region.of(self._context, within))
-            return wait_for(self._context, locator, deadline, TO_POINT).match
+            return wait_for(self._context, locator, deadline, TO_SEE).match
 
     def go_to(self, url: str | os.PathLike[str], *, timeout: float | None = None) -> None:
         """Open a URL or an HTML file, once the last action has had its effect."""

@@ -23,8 +23,8 @@ def _score_json(score: float | None) -> float | None:
 class Match:
     """One thing found. `point` is where to click; some models give no box, score, kind or states.
 
-    The built-in models also say which states are `unknown`, what the match is `covered_by` or that it
-    `may_be_covered`, a field's `value`, and the `source`, which is "pixels", "tree" or, for an app's own
+    The built-in models also say which states are `unknown`, what the match is `covered_by` (None where
+    that cannot be told), a field's `value`, and the `source`, which is "pixels", "tree" or, for an app's own
     icon, "learnt". `toggle` is the checkbox or switch that seems, by its place alone, to go with the label
     that was found.
     """
@@ -36,8 +36,7 @@ class Match:
     kind: str = ""
     states: frozenset[State] = frozenset()
     unknown: frozenset[State] = field(default=frozenset(), kw_only=True, repr=False)
-    covered_by: str = field(default="", kw_only=True, repr=False)
-    may_be_covered: bool = field(default=False, kw_only=True, repr=False)
+    covered_by: str | None = field(default="", kw_only=True, repr=False)
     value: str | None = field(default=None, kw_only=True, repr=False)
     source: str = field(default="", kw_only=True, repr=False)
     toggle: Box | None = field(default=None, kw_only=True, repr=False)

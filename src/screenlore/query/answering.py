@@ -101,7 +101,6 @@ def match_of(hit: Hit, score: float = 0) -> Match:
         states=element.states,
         unknown=element.unknown,
         covered_by=element.covered_by,
-        may_be_covered=element.may_be_covered,
         value=element.value,
         source=element.source,
         toggle=element.box if is_beside and not is_stated else None,

@@ -36,7 +36,8 @@ class Element:
 
     `value` is what a field holds, or None where that cannot be told. `states` are known to hold, and those
     in `unknown` cannot be told either way. `covered_by` says what would take a click that is meant for it,
-    as in "a backdrop". A dialog that `is_doubtful` may as well be a card, and is never found.
+    as in "a backdrop", or is None where that cannot be told. A dialog that `is_doubtful` may as well be a
+    card, and is never found.
 
     An icon has `drawings`, the chance of each thing that it may show, a `vector` for `Meanings`, and
     `has_caption` where text beside or under it says what it is for. `guesses` are the learnt names that it
@@ -53,8 +54,7 @@ class Element:
     is_cut: bool = False
     value: str | None = None
     unknown: frozenset[State] = frozenset()
-    covered_by: str = ""
-    may_be_covered: bool = False
+    covered_by: str | None = ""
     is_doubtful: bool = False
     source: Literal["pixels", "tree", "learnt"] = "pixels"
     colours: frozenset[str] = frozenset()

@@ -158,7 +158,7 @@ def blocker_at(screen: Screen, point: Point, *, even_unsure: bool = False) -> st
     return str(ask(point, even_unsure=even_unsure)) if ask else ""
 
 
-def shows_unknown_windows(screen: Screen) -> bool:
+def hides_modality(screen: Screen) -> bool:
     """Whether it is a desktop that cannot say which of its windows are modal, as one over VNC is."""
     return screen.platform == "desktop" and not hasattr(screen, "blocker_at")
 

@@ -2,40 +2,85 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import pairwise
 
+from screenlore.automation.deadline import Deadline
 from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
-from screenlore.core.images import Picture
 from screenlore.query.dialogs import dialogs_in
 from screenlore.query.elements import Scene
-from screenlore.vision.widgets.layers import SMALLEST_DIALOG, layers_of
+from screenlore.vision.widgets.layers import SMALLEST_DIALOG, Dialog, layers_of
 from screenlore.watching.history import History
+from screenlore.watching.search import Occurrence, SearchResult
 
-_HELD_SECONDS = 0.08  # a frame of a fade is replaced sooner
+_HELD_SECONDS = 0.08  # a frame of an animation is replaced sooner
 
 
 def doubt_of_dialogs(scene: Scene, area: Box | None) -> str:
-    for doubtful in dialogs_in(scene.within(area) if area else scene, doubtful=True):
-        x, y = doubtful.box.center
-        return f"the panel at ({x:.0f}, {y:.0f}) may be a dialog. Name a text that only it has."
-    return ""
+    doubtful = dialogs_in(scene.within(area) if area else scene, doubtful=True)
+    return _doubt_of(doubtful[0].box) if doubtful else ""
 
 
-def passing_dialogs(history: History, since: float, last: Frame) -> Iterator[Frame]:
-    """The frames that show a dialog which came after `since`, and had gone by `last`."""
-    least = SMALLEST_DIALOG * last.picture.size.box.area
-    times = sorted({each.time for each in history.changes(since, last.time) if each.box.area >= least})
-    held = [time for time, later in pairwise(times) if later - time >= _HELD_SECONDS]
-    before = _dialogs(history.picture(since)) if held else []
-    for frame in (Frame(time, history.picture(time)) for time in held):
-        shown = _dialogs(frame.picture)
-        lasting = [*before, *_dialogs(last.picture)]
-        if any(not any(box.iou(other) > 0.5 for other in lasting) for box in shown):
-            yield frame
-        before = [box for box in before if any(map(box.overlaps, shown))]
+def passing_dialog(
+    history: History,
+    since: float,
+    last: Frame,
+    area: Box | None,
+    wanted_in: Callable[[Frame], Occurrence | None],
+    deadline: Deadline,
+) -> SearchResult:
+    """Whether the wanted dialog came after `since`, and had gone by `last`.
+
+    One that showed at `since` does not count, however it fades or slides, unless it goes and comes back.
+    """
+    verdict, moments = SearchResult("no"), _moments(history, since, last, area)
+    if len(moments) < 2:
+        return verdict
+    first = Frame(since, history.picture(since))
+    earlier = dialogs = _passing(first, last, area)
+    was_there = any(not each.is_sure or wanted_in(first) for each in earlier)
+    for time, later in pairwise(moments):
+        if not (moments[time] or dialogs):
+            continue
+        if deadline.passed:
+            return SearchResult("cannot tell", reason="too many frames changed. Give a longer timeout.")
+        frame = Frame(time, history.picture(time))
+        dialogs = _passing(frame, last, area)
+        if not dialogs and later - time >= _HELD_SECONDS:
+            earlier, was_there = [], False
+        for dialog in dialogs:
+            if dialog.is_sure and not was_there and (occurrence := wanted_in(frame)):
+                return SearchResult("yes", occurrence)
+            if not (dialog.is_sure or earlier):
+                verdict = SearchResult("cannot tell", reason=_doubt_of(dialog.box))
+    return verdict
 
 
-def _dialogs(picture: Picture) -> list[Box]:
-    return [each.box for each in layers_of(picture).dialogs if each.is_sure]
+def _moments(history: History, since: float, last: Frame, area: Box | None) -> dict[float, bool]:
+    """When something changed, and whether it was as large as a dialog. A small one may be a new title."""
+    moments: dict[float, bool] = {}
+    for change in history.changes(since, last.time, area):
+        if change.box.area >= SMALLEST_DIALOG * last.picture.size.box.area:
+            moments[change.time] = True
+        elif history.changes(change.time, change.time + _HELD_SECONDS, change.box) == [change]:
+            moments.setdefault(change.time, False)
+    return moments
+
+
+def _passing(frame: Frame, last: Frame, area: Box | None) -> list[Dialog]:
+    """Less the panels that `last` shows too, which are judged there. A sure dialog may have been replaced."""
+
+    def stays(dialog: Dialog) -> bool:
+        lasting = layers_of(last.picture).dialogs
+        return any(
+            each.box.iou(dialog.box) > 0.5 and not (each.is_sure and dialog.is_sure) for each in lasting
+        )
+
+    dialogs = layers_of(frame.picture).dialogs
+    return [each for each in dialogs if (not area or each.box.overlaps(area)) and not stays(each)]
+
+
+def _doubt_of(panel: Box) -> str:
+    x, y = panel.center
+    return f"the panel at ({x:.0f}, {y:.0f}) may be a dialog. Name a text that only it has."

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, get_args
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
-from screenlore.automation.locator.actionability import TO_POINT, resting_place, wait_for
+from screenlore.automation.locator.actionability import TO_SEE, resting_place, wait_for
 from screenlore.automation.locator.regions import Region
 from screenlore.automation.locator.target import Locator
 from screenlore.core.actions import Hover
@@ -45,7 +45,7 @@ def expect_state(context: Context, control: Locator, state: ControlState, deadli
     fact, wanted = STATES[state]
     may_hover = context.screen.platform != "mobile"
     while True:
-        lookup = wait_for(context, control, deadline, TO_POINT)
+        lookup = wait_for(context, control, deadline, TO_SEE)
         match = lookup.match
         if not match.kind:  # this model gives only a point, with no kind or state
             check_answer(context, f'Is "{control.query}" {state}?', control.region, deadline)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
-from screenlore.automation.assertions.dialogs import doubt_of_dialogs, passing_dialogs
+from screenlore.automation.assertions.dialogs import doubt_of_dialogs, passing_dialog
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
 from screenlore.automation.locator.regions import Region
@@ -115,8 +115,8 @@ class Expectations:
                 found, reason = None, ""
             else:
                 named = context.observer.locate(Locate(frame.picture, text, exact=True), area).matches
-                is_a_kind = any(each.kind == "dialog" and not each.label for each in readings(text))
-                shown = () if named or is_a_kind else self._shown(text, frame, area, affirmed=affirmed)
+                is_any_dialog = any(each.kind == "dialog" and not each.label for each in readings(text))
+                shown = () if named or is_any_dialog else self._shown(text, frame, area, affirmed=affirmed)
                 found = next(chain((each for each in named if not each.covered_by), map(_match, shown)), None)
                 reason = "" if found else self._unread(text, frame, area)
             context.evidence.show(frame, region.last, [found] if found else [], is_hit=True)
@@ -164,8 +164,10 @@ class Expectations:
         if not (occurrence := verdict(timeout=0).occurrence or next(on_screen, None)):
             with self._context.evidence.timing("looking"):
                 last = verdict(timeout=timeout)
-                occurrence = last.occurrence or self._passing_dialog(text, search.since, frame, area)
-            if not occurrence:
+                if last.answer == "no" and is_about_a_dialog(text):
+                    history, wanted_in = self._context.watcher.history, partial(_in_pixels, text, area)
+                    last = passing_dialog(history, search.since, frame, area, wanted_in, Deadline(timeout))
+            if not (occurrence := last.occurrence):
                 return last.reason
         how = "flashed" if self._show(occurrence, frame, area, is_hit=False) else "shows"
         raise ExpectationUnmet(f'Expected "{text}"{region} to be absent, but {_match(occurrence)} {how}.')
@@ -186,22 +188,11 @@ class Expectations:
             request = Locate(
                 frame.picture, text, exact=True, tree=self._context.observer.tree_of(frame.picture)
             )
-            for match in self._context.observer.reader.answer(request).matches:
-                if match.covered_by and not find_text(self._context.observer.text_on(frame), match.label):
-                    continue  # the element is in the tree, but hidden
-                is_named = match.label or match.kind == "dialog"
-                if match.box and is_named and (not area or area.contains(match.point)):
-                    yield Occurrence(Span(match.label or "a dialog", match.box), frame.time)
-
-    def _passing_dialog(self, text: str, since: float, last: Frame, area: Box | None) -> Occurrence | None:
-        """No tree is kept of a past frame, so the pixels alone tell."""
-        frames = passing_dialogs(self._context.watcher.history, since, last)
-        for frame in frames if is_about_a_dialog(text) else ():
-            request = Locate(frame.picture, text, exact=True)
-            for match in built_in("builtin").answer(request).matches:
-                if match.box and (not area or area.contains(match.point)):
-                    return Occurrence(Span(match.label or "a dialog", match.box), frame.time)
-        return None
+            matches = self._context.observer.reader.answer(request).matches
+            on_screen = partial(self._context.observer.text_on, frame)
+            # A covered element may be in the tree, and yet be hidden.
+            shown = (each for each in matches if not each.covered_by or find_text(on_screen(), each.label))
+            yield from _occurrences(shown, frame, area)
 
     def _unread(self, text: str, frame: Frame, area: Box | None) -> str:
         """Why `text` may be on the screen unread, or "". Text that the tree gives needs no OCR."""
@@ -314,6 +305,19 @@ class Expectations:
             + (f"Seen instead: {listed}." if near else what_shows(frame))
             + (f"\nIt may have been missed: {reason}" if reason else "")
         )
+
+
+def _in_pixels(text: str, area: Box | None, frame: Frame) -> Occurrence | None:
+    """No tree is kept of a past frame."""
+    matches = built_in("builtin").answer(Locate(frame.picture, text, exact=True)).matches
+    return next(_occurrences(matches, frame, area), None)
+
+
+def _occurrences(matches: Iterable[Match], frame: Frame, area: Box | None) -> Iterator[Occurrence]:
+    for match in matches:
+        label = match.label or ("a dialog" if match.kind == "dialog" else "")
+        if match.box and label and (not area or area.contains(match.point)):
+            yield Occurrence(Span(label, match.box), frame.time)
 
 
 def _match(occurrence: Occurrence) -> Match:

@@ -25,14 +25,15 @@ from screenlore.query.elements import FIELDS
 from screenlore.query.parse import PART, labels_in, rarest_labels, readings
 from screenlore.query.phrases import phrase, same_words, tidy
 from screenlore.query.text import similarity
-from screenlore.screens.base import blocker_at, shows_unknown_windows
+from screenlore.screens.base import blocker_at, hides_modality
 from screenlore.vision.ocr.tesseract import require_recogniser
 from screenlore.vision.widgets.layers import layers_of
 from screenlore.watching.caret import changed_regions
 
 # Every target must be visible, unique and still. Which of these must hold too depends on the action.
-Check: TypeAlias = Literal["uncovered", "enabled", "editable"]
-TO_POINT: frozenset[Check] = frozenset({"uncovered"})
+Check: TypeAlias = Literal["uncovered", "unblocked", "enabled", "editable"]
+TO_SEE: frozenset[Check] = frozenset({"uncovered"})
+TO_POINT: frozenset[Check] = TO_SEE | {"unblocked"}
 TO_PRESS: frozenset[Check] = TO_POINT | {"enabled"}
 TO_TYPE: frozenset[Check] = TO_PRESS | {"editable"}
 
@@ -42,6 +43,7 @@ _FIRST_PAUSE_SECONDS = 1.0
 _QUICK_LOOKUP_SECONDS = 0.3
 _GLANCE_SECONDS = 0.5
 _TRIES_AFTER_DEADLINE = 2
+_UNDER_A_DOUBT = "under what may be a translucent layer"
 
 
 def wait_for(
@@ -80,7 +82,6 @@ class _Wait:
         self._has_ordinal = any(each.ordinal is not None for each in readings(locator.query))
         self._is_counting = self._has_hovered = False
         self._reacting: Box | None = None  # a control in doubt that has shown itself to take the pointer
-        self._possible_cover = ""
         self._uncoverings: Iterator[bool] | None = None
         self._retries = self._new_views()
         self._closest: Lookup | None = None
@@ -121,34 +122,38 @@ class _Wait:
             match = _as_the_tree_has_it(match, tree)
         cover = match.covered_by or blocker_at(screen, match.point)
         has_reacted = bool(self._reacting and self._reacting.contains(match.point))
-        self._possible_cover = "" if cover or has_reacted else self._what_may_cover(match, lookup.frame)
+        is_proved = has_reacted or (
+            "editable" in self._checks and match.kind in FIELDS
+        )  # by its focus, later
+        may_be_covered = match.covered_by is None and not is_proved
         # A pale target is trusted if it is a field (its focus is checked later), or if the tree is reliable.
         is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
         is_doubtful = (
             "disabled" in match.unknown and not is_stated and match.kind not in FIELDS and not has_reacted
         )
         failures: dict[Check, str | Literal[False]] = {
-            "uncovered": (cover and f"covered by {cover}") or self._possible_cover,
+            "uncovered": f"covered by {cover}" if cover else may_be_covered and _UNDER_A_DOUBT,
+            "unblocked": not is_proved and self._possible_blocker(match.point, lookup.frame),
             "enabled": ("disabled" in match.states and "disabled") or (is_doubtful and "greyed"),
             "editable": "readonly" in match.states and "read-only",
         }
         return next(((check, how) for check, how in failures.items() if how and check in self._checks), None)
 
-    def _what_may_cover(self, match: Match, frame: Frame) -> str:
-        """A cover that only the pointer can rule out. A field's focus is checked later instead."""
-        screen, is_pressed = self._context.screen, "enabled" in self._checks
-        if is_pressed and match.kind in FIELDS:
-            return ""
-        if is_pressed and (dialog := blocker_at(screen, match.point, even_unsure=True)):
+    def _possible_blocker(self, point: Point, frame: Frame) -> str:
+        """A dialog that may be modal, which only the pointer can rule out."""
+        screen = self._context.screen
+        if dialog := blocker_at(screen, point, even_unsure=True):
             return f"covered by {dialog}"
-        if is_pressed and shows_unknown_windows(screen):
-            dialogs = [each.box for each in layers_of(frame.picture).dialogs if each.is_sure]
-            if dialogs and not any(box.contains(match.point) for box in dialogs):
-                return "behind a dialog that may be modal"
-        return "under what may be a translucent layer" if match.may_be_covered else ""
+        dialogs = layers_of(frame.picture).dialogs if hides_modality(screen) else []
+        is_outside = dialogs and not any(each.box.contains(point) for each in dialogs)
+        return "behind a dialog that may be modal" if is_outside else ""
 
     def _await_check(self, lookup: Lookup, check: Check, how: str) -> None:
-        is_unsure = "disabled" in lookup.match.unknown if check == "enabled" else bool(self._possible_cover)
+        is_unsure = (
+            "disabled" in lookup.match.unknown
+            if check == "enabled"
+            else check == "unblocked" or how == _UNDER_A_DOUBT
+        )
         if is_unsure and self._reacts_to_pointer(lookup):
             self._reacting = lookup.box
             return
@@ -156,15 +161,13 @@ class _Wait:
         has_changed = changed_regions(lookup.frame.picture, self._context.waiter.last_seen.picture)
         if has_changed and not self._patience.passed:
             return
-        if check == "uncovered" and lookup.match.covered_by not in ("", "a backdrop"):
+        if check == "uncovered" and lookup.match.covered_by not in (None, "", "a backdrop"):
             self._uncoverings = self._uncoverings or self._ways_to_uncover(lookup)
             if not self._deadline.passed and next(self._uncoverings, False):
                 return
         if not self._context.waiter.await_update(self._patience):
             self._context.evidence.show(lookup.frame, self._locator.region.last, [lookup.match], is_hit=False)
-            remedy = (
-                "Close what is in the way first." if check == "uncovered" else "Do what enables it first."
-            )
+            remedy = "Close what is in the way first." if check in TO_POINT else "Do what enables it first."
             raise TargetNotActionable(
                 f"{self._locator} was still {how} after {self._waited}.\n"
                 f"{remedy} If it only looks so, use force."

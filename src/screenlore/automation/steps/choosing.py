@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
-from screenlore.automation.locator.actionability import TO_POINT, TO_PRESS, wait_for
+from screenlore.automation.locator.actionability import TO_PRESS, TO_SEE, wait_for
 from screenlore.automation.locator.regions import Region
 from screenlore.automation.locator.target import Locator, Lookup
 from screenlore.automation.observer import is_rule_based, read_spans
@@ -135,7 +135,7 @@ def _is_selected(tree: Tree, option: str) -> bool:
 
 
 def set_number(context: Context, locator: Locator, wanted: float, deadline: Deadline) -> None:
-    lookup = wait_for(context, locator, deadline, TO_POINT)
+    lookup = wait_for(context, locator, deadline, TO_SEE)
     # From pixels, a spin box with its arrows showing passes for a drop-down list.
     (_type_number if lookup.match.kind in FIELDS else _move_slider)(
         context, lookup, locator, wanted, deadline

@@ -12,7 +12,7 @@ from typing import Literal
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
-from screenlore.automation.locator.actionability import TO_POINT, TO_PRESS, Check, unmoved, wait_for
+from screenlore.automation.locator.actionability import TO_POINT, TO_PRESS, TO_SEE, Check, unmoved, wait_for
 from screenlore.automation.locator.regions import Region
 from screenlore.automation.locator.target import Locator, Lookup
 from screenlore.automation.locator.wheel import PAGE_FRACTION
@@ -103,7 +103,7 @@ def _click_greyed(context: Context, target: Locator, lookup: Lookup, deadline: D
     """Click, and require a change. Only a click tells whether a greyed button is really disabled."""
     if context.screen.platform != "mobile":
         context.input.send(actions.Hover(lookup.match.point))
-        lookup = wait_for(context, target, deadline, TO_POINT)
+        lookup = wait_for(context, target, deadline, TO_SEE)
     before = Before.read(context, lookup.frame)
     context.input.act(actions.Click(lookup.match.point))
     if not context.waiter.until(partial(before.shows_click, lookup.box), deadline):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from screenlore.automation.context import Context
 from screenlore.automation.deadline import Deadline
-from screenlore.automation.locator.actionability import TO_POINT, wait_for
+from screenlore.automation.locator.actionability import TO_SEE, wait_for
 from screenlore.automation.locator.target import Locator, Lookup
 from screenlore.core.actions import Click
 from screenlore.core.answers import Match
@@ -50,7 +50,7 @@ def click_toggle(context: Context, locator: Locator, lookup: Lookup, deadline: D
 def set_toggle(context: Context, locator: Locator, wanted: bool, deadline: Deadline) -> Match:
     """A toggle that is already in the wanted state is left alone, even if it is disabled."""
     state = "checked" if wanted else "unchecked"
-    lookup = wait_for(context, locator, deadline, TO_POINT)
+    lookup = wait_for(context, locator, deadline, TO_SEE)
     for _ in range(2):  # a half-checked box may take two clicks
         match = lookup.match
         if has_state(match, "checked") == wanted:

@@ -144,8 +144,7 @@ class Appearance:
             frozenset(state for state, answer in facts.items() if answer),
             unknown=frozenset(state for state, answer in facts.items() if answer is None),
             colours=colours,
-            covered_by=cover or "",
-            may_be_covered=cover is None,
+            covered_by=cover,
         )
 
     def _is_greyed(self, region: TextRegion | None, control: Control | None) -> bool | None:

@@ -121,15 +121,18 @@ class _Merge:
             states=now.states,
             unknown=now.unknown,
             covered_by=now.covered_by,
-            may_be_covered=now.may_be_covered,
             source="tree",
         )
 
     def _add_dialog(self, dialog: Element) -> Element | None:
-        """A page may give its dialog no role. A doubtful one that covers nothing in the tree is a card."""
+        """An app may give its dialog no role. If the tree lists its contents and nothing covered, that
+        speaks for a card."""
         if any(each.kind == "dialog" for each in self._at(dialog.box)):
             return None
-        return dialog if self._tree.covered or not dialog.is_doubtful else None
+        inside = (each for each in self._overlapping(dialog.box) if each.box.area < dialog.box.area)
+        if self._tree.covered or not any(dialog.box.contains(each.box.center) for each in inside):
+            return dialog
+        return None if dialog.is_doubtful else replace(dialog, is_doubtful=self._is_hit_tested)
 
     def _add_toggle(self, toggle: Element) -> Element | None:
         control, text = self._control_at(toggle.box), self._saying(toggle) if toggle.label else None
@@ -139,7 +142,8 @@ class _Merge:
         if control is None:  # the app draws it with no role
             if text and toggle.label:
                 self._relabelled.add(text)
-            return replace(toggle, covered_by=text.covered_by if text else toggle.covered_by)
+            return replace(toggle, covered_by=(self._listed[text] if text else toggle).covered_by)
+        self._lend_cover(control, toggle)
         if "checked" in control.unknown - toggle.unknown:
             now, marks = self._listed[control], toggle.states & {"checked", "mixed"}
             self._listed[control] = replace(now, states=now.states | marks, unknown=now.unknown - {"checked"})
@@ -198,11 +202,13 @@ class _Merge:
         # Qt calls a disabled tab enabled, and a page may disable a button by its style and its script.
         if "disabled" in drawn.states - now.states and (drawn.label or (self._is_hit_tested and node.label)):
             now = replace(now, unknown=now.unknown | {"disabled"})
-        if not self._is_hit_tested:
-            now = replace(
-                now, covered_by=now.covered_by or drawn.covered_by, may_be_covered=drawn.may_be_covered
-            )
         self._listed[node] = now
+        self._lend_cover(node, drawn)
+
+    def _lend_cover(self, node: Element, drawn: Element) -> None:
+        now = self._listed[node]
+        if not (self._is_hit_tested or now.covered or drawn.covered_by == ""):
+            self._listed[node] = replace(now, covered_by=drawn.covered_by)
 
     def _control_at(self, box: Box) -> Element | None:
         controls = [e for e in self._at(box) if e.kind in (*PRESSABLE, *FIELDS, "slider") and not e.covered]
@@ -210,7 +216,7 @@ class _Merge:
         controls = [each for each in controls if each.kind != "icon" or each.box.area < 9 * box.area]
         return min(controls, key=lambda each: each.box.area, default=None)
 
-    def _cover_at(self, box: Box) -> str:
+    def _cover_at(self, box: Box) -> str | None:
         """What covers the node that is drawn here, unless something in front has its text close by."""
         if self._tree.covered and self._tree.roots and not self._is_hit_tested:
             # A modal dialog blocks a whole window, with all that the tree leaves out of it.

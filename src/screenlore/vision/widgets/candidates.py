@@ -33,7 +33,7 @@ def detections_of(picture: Picture) -> list[Detection]:
             if not any(other.box.iou(candidate.box) > 0.3 for other in found):
                 found.append(candidate)
     # Close up, a small dialog on a backdrop looks like a field on a grey page.
-    dialogs = [each.box for each in layers_of(picture).dialogs if each.is_sure]
+    dialogs = layers_of(picture).sure_dialogs
     found = [each for each in found if all(each.box.iou(dialog) < 0.7 for dialog in dialogs)]
     return [_like_its_row(picture, each, found) for each in found]
 

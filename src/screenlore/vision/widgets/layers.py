@@ -46,8 +46,14 @@ class Layers:
 
     def __init__(self, picture: Picture) -> None:
         self._size, self._edges = picture.size, edges_of(picture)
-        self._lines = [region.box.center for region in regions_of(picture) if region.is_line]
-        self._covered, self._dialog = _NETWORK.run(overview_of(picture)[None].astype(np.float32))[0]
+        self._covered, dialog = _NETWORK.run(overview_of(picture)[None].astype(np.float32))[0]
+        self._in_dialog = sigmoid(dialog)
+        regions = regions_of(picture) if self._in_dialog.max() > _IN_A_DIALOG else []
+        self._lines = [region.box.center for region in regions if region.is_line]
+
+    @property
+    def sure_dialogs(self) -> list[Box]:
+        return [each.box for each in self.dialogs if each.is_sure]
 
     def chance_covered(self, box: Box) -> float:
         return float(sigmoid(self._covered[cells_at(box, self._size)].mean()))
@@ -56,16 +62,15 @@ class Layers:
         """What covers the middle of `box`. It is empty where nothing does, and None where that is unsure."""
         if not (is_covered := decided(self.chance_covered(box))):
             return None if is_covered is None else ""
-        return "a backdrop" if any(each.is_sure for each in self.dialogs) else "a translucent layer"
+        return "a backdrop" if self.sure_dialogs else "a translucent layer"
 
     @cached_property
     def dialogs(self) -> list[Dialog]:
         """With those that are in doubt. A patch with no text or no outline is none."""
-        chances = sigmoid(self._dialog)
-        labels, _, _ = components((chances > _IN_A_DIALOG).view(np.uint8))
+        labels, _, _ = components((self._in_dialog > _IN_A_DIALOG).view(np.uint8))
         found = []
         for index in np.flatnonzero(np.bincount(labels.ravel())[1:] >= SMALLEST_DIALOG * labels.size) + 1:
-            own = chances * (labels == index)
+            own = self._in_dialog * (labels == index)
             x1, x2 = _extent(own.sum(axis=0))
             y1, y2 = _extent(own.sum(axis=1))
             rough = self._in_pixels(Box(x1, y1, x2, y2))
