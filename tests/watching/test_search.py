@@ -113,6 +113,6 @@ def test_it_cannot_tell_over_lost_frames_or_what_it_has_not_got_to():
     frame = frame_of(page(), 4)
     frame.note_gap(3.5, Box(0, 0, 100, 100))
     history.record(frame)
-    assert "lost for 0.5 s" in verdict(history, "refused").reason
+    assert "lost for 0.50 s" in verdict(history, "refused").reason
     assert verdict(history, "refused", area=Box(200, 200, 300, 300)).answer == "no"
     assert search.verdict(4).answer == "yes"

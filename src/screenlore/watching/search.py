@@ -172,7 +172,7 @@ class TextSearch:
             gap for gap in self._history.gaps(self.since, until) if not area or gap.box.overlaps(area)
         ]:
             seconds = max(gap.end - max(gap.start, self.since) for gap in gaps)
-            return f"frames were lost for {seconds:.1f} s. Give the machine less to do."
+            return f"frames were lost for {seconds:.2f} s. Give the machine less to do."
         for place in self._unreadable:
             if place.time <= until and (not area or place.span.box.overlaps(area)) and counts(place):
                 return unread_reason(place.span.box, self._wanted)

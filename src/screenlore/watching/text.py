@@ -86,7 +86,7 @@ def account_of(event: Event) -> str:
             dx, dy = event.shift
             return f"Scrolled {Scroll(-dx, -dy).direction} by {max(abs(dx), abs(dy)):.0f} px."
         case "gap":
-            return f"Frames were lost for {seconds:.1f} s."
+            return f"Frames were lost for {seconds:.2f} s."
         case _:
             return f"Something moved for {seconds:.1f} s."
 

@@ -34,12 +34,13 @@ def passing_dialog(
 
     One that showed at `since` does not count, however it fades or slides, unless it goes and comes back.
     """
-    verdict, moments = SearchResult("no"), _moments(history, since, last, area)
+    moments = _moments(history, since, last, area)
     if len(moments) < 2:
-        return verdict
+        return SearchResult("no")
     first = Frame(since, history.picture(since))
-    earlier = dialogs = _passing(first, last, area)
-    was_there = any(not each.is_sure or wanted_in(first) for each in earlier)
+    dialogs = _passing(first, last, area)
+    was_there = any(not each.is_sure or wanted_in(first) for each in dialogs)
+    showings = [[Dialog(each.box, 1) for each in dialogs]]  # the dialogs between two screens that have none
     for time, later in pairwise(moments):
         if not (moments[time] or dialogs):
             continue
@@ -47,14 +48,21 @@ def passing_dialog(
             return SearchResult("cannot tell", reason="too many frames changed. Give a longer timeout.")
         frame = Frame(time, history.picture(time))
         dialogs = _passing(frame, last, area)
+        if not was_there and any(each.is_sure for each in dialogs) and (occurrence := wanted_in(frame)):
+            return SearchResult("yes", occurrence)
+        showings[-1] += dialogs
         if not dialogs and later - time >= _HELD_SECONDS:
-            earlier, was_there = [], False
-        for dialog in dialogs:
-            if dialog.is_sure and not was_there and (occurrence := wanted_in(frame)):
-                return SearchResult("yes", occurrence)
-            if not (dialog.is_sure or earlier):
-                verdict = SearchResult("cannot tell", reason=_doubt_of(dialog.box))
-    return verdict
+            was_there = False
+            showings.append([])
+    showings[-1] += [Dialog(each.box, 1) for each in layers_of(last.picture).dialogs]
+    # A dialog is in doubt while it fades, so only a panel that was never more than that is left.
+    panels = (
+        panel.box
+        for showing in showings
+        for panel in showing
+        if not any(each.is_sure and each.box.overlaps(panel.box) for each in showing)
+    )
+    return next((SearchResult("cannot tell", reason=_doubt_of(box)) for box in panels), SearchResult("no"))
 
 
 def _moments(history: History, since: float, last: Frame, area: Box | None) -> dict[float, bool]:

@@ -164,9 +164,10 @@ class Expectations:
         if not (occurrence := verdict(timeout=0).occurrence or next(on_screen, None)):
             with self._context.evidence.timing("looking"):
                 last = verdict(timeout=timeout)
-                if last.answer == "no" and is_about_a_dialog(text):
+                if not last.occurrence and is_about_a_dialog(text):
                     history, wanted_in = self._context.watcher.history, partial(_in_pixels, text, area)
-                    last = passing_dialog(history, search.since, frame, area, wanted_in, Deadline(timeout))
+                    seen = passing_dialog(history, search.since, frame, area, wanted_in, Deadline(timeout))
+                    last = last if seen.answer == "no" else seen
             if not (occurrence := last.occurrence):
                 return last.reason
         how = "flashed" if self._show(occurrence, frame, area, is_hit=False) else "shows"
