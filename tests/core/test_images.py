@@ -1,6 +1,8 @@
 import io
 import pickle
 import struct
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -159,3 +161,11 @@ def test_a_picture_does_not_follow_the_array_it_came_from():
 def test_a_bad_image_names_its_cause(image, cause):
     with pytest.raises(InputError, match=cause):
         load_image(image)
+
+
+def test_two_things_are_derived_at_once_and_each_only_once():
+    picture, meeting = load_image(Image.new("RGB", (4, 4))), threading.Barrier(2, timeout=10)
+    with ThreadPoolExecutor(4) as pool:
+        first, second, again, _ = pool.map(lambda key: picture.derived(key, meeting.wait), "abab")
+    assert {first, second} == {0, 1}
+    assert again == first

@@ -47,7 +47,7 @@ class Picture:
         self.pixels = pixels.view()
         self.pixels.flags.writeable = False
         self._derived: dict[Hashable, Any] = {}
-        self._lock = threading.RLock()
+        self._locks: dict[Hashable, threading.Lock] = {}
 
     def __repr__(self) -> str:
         return f"Picture({self.size.width}x{self.size.height})"
@@ -73,7 +73,7 @@ class Picture:
 
     def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Remember `compute()` under `key` for as long as this picture lives."""
-        with self._lock:
+        with self._locks.setdefault(key, threading.Lock()):  # other keys may be worked out meanwhile
             if key not in self._derived:
                 self._derived[key] = compute()
             return cast(T, self._derived[key])
@@ -100,7 +100,7 @@ class DeferredPicture(Picture):
 
     def __init__(self, size: Size, draw: Callable[[], Pixels]) -> None:
         self.profile, self._size, self._draw = None, size, draw
-        self._derived, self._lock = {}, threading.RLock()
+        self._derived, self._locks = {}, {}
 
     @property
     def size(self) -> Size:

@@ -73,3 +73,8 @@ def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return list(pool.map(work, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(*jobs: Callable[[], object]) -> None:
+    """For work that is remembered. Python's share of one job fills the core that another's network leaves."""
+    on_all_cores(lambda job: job(), jobs)

@@ -43,8 +43,8 @@ def appearance_of(picture: Picture) -> Appearance:
 class Appearance:
     def __init__(self, picture: Picture) -> None:
         regions = regions_of(picture)
+        self.controls = controls_of(picture)  # first, since it runs the networks side by side
         self._picture, self._widgets = picture, widgets_of(picture)
-        self.controls = controls_of(picture)
         self.owners = {region: control for control in reversed(self.controls) for region in control.contents}
         self._unit = text_height(regions)
         toggles = [control for control in self.controls if control.kind in TOGGLES]

@@ -12,12 +12,14 @@ from screenlore.core.images import Picture
 from screenlore.core.layout import HeightIndex, holds
 from screenlore.vision.colours import Colour
 from screenlore.vision.edges import edges_of
+from screenlore.vision.networks import side_by_side
 from screenlore.vision.ocr.reader import regions_of
 from screenlore.vision.ocr.regions import TextRegion, lift
 from screenlore.vision.widgets.candidates import detections_of
 from screenlore.vision.widgets.detector import widgets_of
+from screenlore.vision.widgets.layers import layers_of
 from screenlore.vision.widgets.maps import Prediction
-from screenlore.vision.widgets.shapes import fill_of
+from screenlore.vision.widgets.shapes import fill_of, shapes_of
 
 ControlKind: TypeAlias = Literal["button", "field", "select", "checkbox", "radio", "switch", "slider"]
 
@@ -43,6 +45,7 @@ def controls_of(picture: Picture) -> list[Control]:
     def compute() -> list[Control]:
         regions = HeightIndex(regions_of(picture), lambda region: region.box)
         controls: list[Control] = []
+        side_by_side(lambda: widgets_of(picture), lambda: (shapes_of(picture), layers_of(picture)))
         icons = widgets_of(picture).icons()
         for found, said in sorted(detections_of(picture), key=lambda each: each.box.area):
             if said.kind in ("field", "select"):
