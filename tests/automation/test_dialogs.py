@@ -2,13 +2,23 @@
 
 import sys
 from contextlib import ExitStack, nullcontext
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import screenlore
 from screenlore import ExpectationUnmet, TargetAbsent, TargetNotActionable
+from screenlore.automation.assertions import dialogs
+from screenlore.automation.deadline import Deadline
+from screenlore.automation.locator import actionability
+from screenlore.core.answers import Span
+from screenlore.core.frames import Frame
 from screenlore.core.geometry import Box
+from screenlore.core.images import Picture
 from screenlore.vision.widgets.layers import Dialog, Layers
+from screenlore.watching.history import History
+from screenlore.watching.search import Occurrence
 from tests.support.browser import title_becomes
 from tests.support.desktop import end
 from tests.support.remote import PASSWORD, TigerVnc
@@ -109,6 +119,29 @@ def test_a_dialog_that_took_the_place_of_another_has_flashed(on_page):
         session.expect_absent("the Upload error dialog")
 
 
+def test_a_doubtful_dialog_does_not_excuse_the_one_that_took_its_place(monkeypatch):
+    pictures = [Picture(np.full((300, 400, 3), tone, np.uint8)) for tone in (0, 100, 200)]
+    box, chances = Box(100, 100, 300, 200), {0: [0.5], 100: [0.9], 200: []}
+
+    def layers_of(picture):
+        return SimpleNamespace(dialogs=[Dialog(box, each) for each in chances[picture.pixels[0, 0, 0]]])
+
+    def wanted_in(frame):
+        return Occurrence(Span("Upload error", box), frame.time) if frame.time == 1 else None
+
+    monkeypatch.setattr(dialogs, "layers_of", layers_of)
+    first, second, last = (Frame(time, picture) for time, picture in enumerate(pictures))
+    history = History(first)
+    history.record(second)
+    history.record(last)
+    assert dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(9)).answer == "cannot tell"
+    chances[0] = []
+    assert dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(9)).answer == "yes"
+    assert (
+        "too many frames" in dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(0)).reason
+    )
+
+
 def test_a_passing_panel_that_may_be_a_dialog_is_not_called_absent(on_page, monkeypatch):
     monkeypatch.setattr(Dialog, "is_sure", False)
     session = on_page(PAGE.format("").replace("m.hidden=false", FLASH))
@@ -138,6 +171,15 @@ def test_what_may_be_covered_must_react_to_the_pointer(on_page, monkeypatch):
     session.hover("Track it")
     with pytest.raises(TargetNotActionable, match="under what may be a translucent layer"):
         session.hover("Three are waiting", timeout=2)
+
+
+@pytest.mark.parametrize("own", [[], [Dialog(Box(0, 0, 400, 200), 0.5)]])
+def test_a_doubtful_dialog_may_block_a_target_and_shelters_none(on_page, monkeypatch, own):
+    monkeypatch.setattr(actionability, "hides_modality", lambda screen: True)
+    monkeypatch.setattr(Layers, "dialogs", [*own, Dialog(Box(600, 300, 900, 500), 0.9 if own else 0.5)])
+    session = on_page("<h2>Parcels</h2><p>Four are on their way", model="builtin")
+    with pytest.raises(TargetNotActionable, match="behind a dialog that may be modal"):
+        session.hover("Four are on their way", timeout=2)
 
 
 def test_over_vnc_what_is_behind_a_modal_dialog_is_not_clicked(monkeypatch):

@@ -39,7 +39,8 @@ def passing_dialog(
         return SearchResult("no")
     first = Frame(since, history.picture(since))
     dialogs = _passing(first, last, area)
-    was_there = any(not each.is_sure or wanted_in(first) for each in dialogs)
+    was_there = bool(dialogs and wanted_in(first))
+    doubtful = [each.box for each in dialogs if not each.is_sure]  # these may have been the wanted one
     showings = [[Dialog(each.box, 1) for each in dialogs]]  # the dialogs between two screens that have none
     for time, later in pairwise(moments):
         if not (moments[time] or dialogs):
@@ -49,10 +50,12 @@ def passing_dialog(
         frame = Frame(time, history.picture(time))
         dialogs = _passing(frame, last, area)
         if not was_there and any(each.is_sure for each in dialogs) and (occurrence := wanted_in(frame)):
+            if doubtful:
+                return SearchResult("cannot tell", reason=_doubt_of(doubtful[0]))
             return SearchResult("yes", occurrence)
         showings[-1] += dialogs
         if not dialogs and later - time >= _HELD_SECONDS:
-            was_there = False
+            was_there, doubtful = False, []
             showings.append([])
     showings[-1] += [Dialog(each.box, 1) for each in layers_of(last.picture).dialogs]
     # A dialog is in doubt while it fades, so only a panel that was never more than that is left.

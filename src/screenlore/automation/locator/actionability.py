@@ -122,9 +122,8 @@ class _Wait:
             match = _as_the_tree_has_it(match, tree)
         cover = match.covered_by or blocker_at(screen, match.point)
         has_reacted = bool(self._reacting and self._reacting.contains(match.point))
-        is_proved = has_reacted or (
-            "editable" in self._checks and match.kind in FIELDS
-        )  # by its focus, later
+        # A field to type in shows later, by taking the focus, that nothing is in the way.
+        is_proved = has_reacted or ("editable" in self._checks and match.kind in FIELDS)
         may_be_covered = match.covered_by is None and not is_proved
         # A pale target is trusted if it is a field (its focus is checked later), or if the tree is reliable.
         is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
@@ -144,8 +143,11 @@ class _Wait:
         screen = self._context.screen
         if dialog := blocker_at(screen, point, even_unsure=True):
             return f"covered by {dialog}"
-        dialogs = layers_of(frame.picture).dialogs if hides_modality(screen) else []
-        is_outside = dialogs and not any(each.box.contains(point) for each in dialogs)
+        if not hides_modality(screen):
+            return ""
+        layers = layers_of(frame.picture)
+        dialogs = layers.sure_dialogs or [each.box for each in layers.dialogs]
+        is_outside = dialogs and not any(box.contains(point) for box in dialogs)
         return "behind a dialog that may be modal" if is_outside else ""
 
     def _await_check(self, lookup: Lookup, check: Check, how: str) -> None:
