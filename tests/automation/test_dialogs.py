@@ -135,7 +135,9 @@ def test_a_doubtful_dialog_does_not_excuse_the_one_that_took_its_place(monkeypat
     history.record(second)
     history.record(last)
     assert dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(9)).answer == "cannot tell"
-    chances[0] = []
+    chances[200] = [0.5]  # a card that stays, and that a tree would dismiss
+    assert dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(9)).answer == "cannot tell"
+    chances[0] = chances[200] = []
     assert dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(9)).answer == "yes"
     assert (
         "too many frames" in dialogs.passing_dialog(history, 0.5, last, None, wanted_in, Deadline(0)).reason

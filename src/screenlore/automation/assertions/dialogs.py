@@ -40,7 +40,7 @@ def passing_dialog(
     first = Frame(since, history.picture(since))
     dialogs = _passing(first, last, area)
     was_there = bool(dialogs and wanted_in(first))
-    doubtful = [each.box for each in dialogs if not each.is_sure]  # these may have been the wanted one
+    doubtful = [each.box for each in layers_of(first.picture).dialogs if not each.is_sure]
     showings = [[Dialog(each.box, 1) for each in dialogs]]  # the dialogs between two screens that have none
     for time, later in pairwise(moments):
         if not (moments[time] or dialogs):
@@ -50,12 +50,13 @@ def passing_dialog(
         frame = Frame(time, history.picture(time))
         dialogs = _passing(frame, last, area)
         if not was_there and any(each.is_sure for each in dialogs) and (occurrence := wanted_in(frame)):
-            if doubtful:
-                return SearchResult("cannot tell", reason=_doubt_of(doubtful[0]))
+            # A panel that was in doubt at the start may have been this very dialog.
+            if panel := next(filter(occurrence.span.box.overlaps, doubtful), None):
+                return SearchResult("cannot tell", reason=_doubt_of(panel))
             return SearchResult("yes", occurrence)
         showings[-1] += dialogs
         if not dialogs and later - time >= _HELD_SECONDS:
-            was_there, doubtful = False, []
+            was_there = False
             showings.append([])
     showings[-1] += [Dialog(each.box, 1) for each in layers_of(last.picture).dialogs]
     # A dialog is in doubt while it fades, so only a panel that was never more than that is left.
@@ -80,16 +81,13 @@ def _moments(history: History, since: float, last: Frame, area: Box | None) -> d
 
 
 def _passing(frame: Frame, last: Frame, area: Box | None) -> list[Dialog]:
-    """Less the panels that `last` shows too, which are judged there. A sure dialog may have been replaced."""
+    """Less the doubtful panels that `last` shows too, which are judged there."""
 
     def stays(dialog: Dialog) -> bool:
-        lasting = layers_of(last.picture).dialogs
-        return any(
-            each.box.iou(dialog.box) > 0.5 and not (each.is_sure and dialog.is_sure) for each in lasting
-        )
+        return any(each.box.iou(dialog.box) > 0.5 for each in layers_of(last.picture).dialogs)
 
-    dialogs = layers_of(frame.picture).dialogs
-    return [each for each in dialogs if (not area or each.box.overlaps(area)) and not stays(each)]
+    dialogs = (each for each in layers_of(frame.picture).dialogs if not area or each.box.overlaps(area))
+    return [each for each in dialogs if each.is_sure or not stays(each)]
 
 
 def _doubt_of(panel: Box) -> str:
