@@ -43,7 +43,7 @@ _FIRST_PAUSE_SECONDS = 1.0
 _QUICK_LOOKUP_SECONDS = 0.3
 _GLANCE_SECONDS = 0.5
 _TRIES_AFTER_DEADLINE = 2
-_UNDER_A_DOUBT = "under what may be a translucent layer"
+_MAYBE_COVERED = "under what may be a translucent layer"
 
 
 def wait_for(
@@ -125,14 +125,15 @@ class _Wait:
         # A field to type in shows later, by taking the focus, that nothing is in the way.
         is_proved = has_reacted or ("editable" in self._checks and match.kind in FIELDS)
         may_be_covered = match.covered_by is None and not is_proved
+        may_be_blocked = "unblocked" in self._checks and not (cover or is_proved)
         # A pale target is trusted if it is a field (its focus is checked later), or if the tree is reliable.
         is_stated = match.source == "tree" and (match.kind == "text" or screen.platform == "browser")
         is_doubtful = (
             "disabled" in match.unknown and not is_stated and match.kind not in FIELDS and not has_reacted
         )
         failures: dict[Check, str | Literal[False]] = {
-            "uncovered": f"covered by {cover}" if cover else may_be_covered and _UNDER_A_DOUBT,
-            "unblocked": not is_proved and self._possible_blocker(match.point, lookup.frame),
+            "uncovered": f"covered by {cover}" if cover else may_be_covered and _MAYBE_COVERED,
+            "unblocked": may_be_blocked and self._possible_blocker(match.point, lookup.frame),
             "enabled": ("disabled" in match.states and "disabled") or (is_doubtful and "greyed"),
             "editable": "readonly" in match.states and "read-only",
         }
@@ -154,7 +155,7 @@ class _Wait:
         is_unsure = (
             "disabled" in lookup.match.unknown
             if check == "enabled"
-            else check == "unblocked" or how == _UNDER_A_DOUBT
+            else check == "unblocked" or how == _MAYBE_COVERED
         )
         if is_unsure and self._reacts_to_pointer(lookup):
             self._reacting = lookup.box
