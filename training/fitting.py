@@ -81,7 +81,7 @@ def fit(network: torch.nn.Module, new_samples: Callable, losses: Callable, recip
         Muon(hidden, recipe.weight_decay),
         torch.optim.AdamW(others, 0, (0.9, 0.99), weight_decay=recipe.weight_decay / 3, fused=True),
     ]
-    first, sums = 0, defaultdict(float)
+    first, recent = 0, defaultdict(list)
     if file.exists():
         first, *states = torch.load(file, DEVICE)
         for part, state in zip([network, *optimisers], states, strict=True):
@@ -96,12 +96,13 @@ def fit(network: torch.nn.Module, new_samples: Callable, losses: Callable, recip
             optimiser.param_groups[0]["lr"] = recipe.rate * share
             optimiser.step()
         for name, loss in terms.items():
-            sums[name] += loss.detach() / _CHECKPOINT_EVERY
+            recent[name].append(loss.detach())
         if step % _CHECKPOINT_EVERY == 0 or step == recipe.steps:
             states = [part.state_dict() for part in [network, *optimisers]]
             torch.save([step, *states], file.with_suffix(".new"))
             file.with_suffix(".new").replace(file)
-            print(f"Step {step}:", *(f"{name} {sums.pop(name):.4f}" for name in terms), flush=True)
+            means = (f"{name} {torch.stack(recent.pop(name)).mean():.4f}" for name in terms)
+            print(f"Step {step}:", *means, flush=True)
 
 
 def trained(network: torch.nn.Module, file: Path):
